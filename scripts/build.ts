@@ -1,13 +1,14 @@
 /** Bundles the command line and the library into `dist/`. Start-up is most of a small run; src/cli/bundle.ts says how it is kept short. */
+import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
-import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { resolve } from "node:path";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import ts from "typescript";
 import { BUNDLE_PREFIX, type BundleName } from "../src/cli/bundle.ts";
 import { BUILD_STAMP } from "../src/project/cache-key.ts";
-import { storeBytecode } from "./bytecode.ts";
 import { writeLicences } from "./licences.ts";
 
 const rawText: Plugin = {
@@ -108,6 +109,18 @@ async function buildLibrary(entry: string): Promise<void> {
   for (const name of ["index.d.ts", "index.d.cts"]) await writeFile(`dist/${name}`, outputText);
 }
 
+/** The builder's own home and repository are kept out of reach, since real commands run. */
+async function storeBytecode(): Promise<void> {
+  const home = await mkdtemp(join(tmpdir(), "agf-build-"));
+  try {
+    const cwd = await mkdtemp(join(home, "project-"));
+    const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home };
+    execFileSync(process.execPath, [...process.execArgv, resolve("scripts/bytecode.ts")], { cwd, env, stdio: "pipe" });
+  } finally {
+    await rm(home, { recursive: true, force: true });
+  }
+}
+
 await build({
   ...common,
   entryPoints: ["src/cli/bin.ts"],
@@ -128,4 +141,4 @@ writeLicences(
   bundles.flatMap(({ inputs }) => inputs),
   "dist/LICENCES.txt",
 );
-await storeBytecode(resolve("dist"));
+await storeBytecode();

@@ -35,6 +35,7 @@ export function tuneEngine(requireBuiltin: (id: string) => unknown): void {
   for (const id of BUILTINS) requireBuiltin(id);
   setFlag("--interrupt-budget=2000000", NODE_20);
   setFlag("--interrupt-budget-for-feedback-allocation=4000", NODE_20);
+  setFlag("--no-reset-interrupt-on-ic-update", NODE_20);
   setFlag("--no-parallel-scavenge");
   setFlag("--semi-space-growth-factor=1");
 }

@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { CONTROLS } from "../syntax/text.ts";
 
 const STYLES = ["bold", "dim", "underline", "red", "green", "yellow", "cyan"] as const;
 
@@ -12,7 +13,7 @@ export function colorsFor(stream: { isTTY?: boolean }, env: NodeJS.ProcessEnv): 
 }
 
 /** Control characters other than tab and line feed, and the marks that reorder text on screen. */
-const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+const UNPRINTABLE = new RegExp(`[${CONTROLS}\u202a-\u202e\u2066-\u2069](?<![\t\n])`, "g");
 
 /** Spells out what would act on a terminal. Apply it to users' text before any colour is added. */
 export function printable(text: string): string {

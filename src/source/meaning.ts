@@ -7,6 +7,7 @@ import { parseToolRule } from "../ir/tools.ts";
 import { type Fields, type KeyPath, valueAt } from "../syntax/data.ts";
 import { illegalInName, illegalInPath } from "../syntax/file-names.ts";
 import { globProblem, hasWildcards } from "../syntax/globs.ts";
+import { HAS_CONTROL } from "../syntax/text.ts";
 import type { SourceFiles } from "./files.ts";
 
 type Complain = (code: Code, path: KeyPath, message: string, help: string) => void;
@@ -14,9 +15,7 @@ type Complain = (code: Code, path: KeyPath, message: string, help: string) => vo
 function nameProblem({ kind, name }: AnySpec): string | undefined {
   if (kind === "command") return name.split(":").map(illegalInName).find(Boolean);
   if (kind === "rule" || kind === "skill" || kind === "agent") return illegalInName(name);
-  // Most names are plain, and a pattern with a Unicode class is slow on first use.
-  if (/^[a-z][\w-]*$/i.test(name)) return undefined;
-  if (/\p{Cc}/u.test(name)) return "has a control character";
+  if (HAS_CONTROL.test(name)) return "has a control character";
   const parts = kind === "mcp" ? name.split("/") : [name];
   return parts.some((part) => /^(?:\.\.?|\.git|__proto__)$|[/\\]/.test(part))
     ? "is a path, and must be a plain name"

@@ -1,3 +1,5 @@
+import { HAS_CONTROL } from "./text.ts";
+
 const RESERVED = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/i;
 /** `.git`, and what Windows and macOS resolve to it. */
 const GIT_FOLDER = /^(?:\.git|git~1)$/i;
@@ -14,7 +16,7 @@ export function illegalInName(name: string): string | undefined {
   if (name === "" || name === "." || name === "..") return "is not a file name";
   if (/[/\\]/.test(name)) return "has a slash, and must be one part of a path";
   if (GIT_FOLDER.test(name.replace(/\p{Cf}/gu, ""))) return "is that of git's own folder";
-  if (/\p{Cc}/u.test(name)) return "has a control character";
+  if (HAS_CONTROL.test(name)) return "has a control character";
   const character = /[<>:"|?*]/.exec(name)?.[0];
   if (character) return `has \`${character}\`, which Windows does not allow`;
   if (/[. ]$/.test(name)) return "ends in a dot or a space, which Windows does not allow";

@@ -19,6 +19,10 @@ export interface Position {
   column: number;
 }
 
+/** `\p{Cc}`, for a character class. Node takes half a millisecond over each pattern that has that shorthand. */
+export const CONTROLS = String.raw`\0-\x1f\x7f-\x9f`;
+export const HAS_CONTROL = new RegExp(`[${CONTROLS}]`);
+
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** Throws a `TypeError` for bytes that are not UTF-8. */

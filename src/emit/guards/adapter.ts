@@ -9,6 +9,7 @@ import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { Contributor } from "../../ir/output.ts";
 import { goesTo, serversOf } from "../../ir/source.ts";
 import { asList, type Fields, isFields, unique, withoutUndefined } from "../../syntax/data.ts";
+import { CONTROLS } from "../../syntax/text.ts";
 import type { Emission } from "../emission.ts";
 import { markerFor } from "../marker.ts";
 import type { Target } from "../target.ts";
@@ -33,9 +34,9 @@ export function hostOf(target: Target): Host | undefined {
 
 /** What no quoting keeps as text in every one of those shells, or from a tool that fills in `$NAME` beforehand. */
 const QUOTINGS: Record<Quoting, { quote: string; unsafe: RegExp }> = {
-  posix: { quote: "'", unsafe: /[%'\\\p{Cc}]/gu },
-  portable: { quote: "'", unsafe: /[%'"$\\\p{Cc}\u2018-\u201e]/gu },
-  windows: { quote: '"', unsafe: /[%"$`!\\\p{Cc}\u2018-\u201e]/gu },
+  posix: { quote: "'", unsafe: new RegExp(`[%'\\\\${CONTROLS}]`, "g") },
+  portable: { quote: "'", unsafe: new RegExp(`[%'"$\\\\${CONTROLS}\u2018-\u201e]`, "g") },
+  windows: { quote: '"', unsafe: new RegExp(`[%"$\`!\\\\${CONTROLS}\u2018-\u201e]`, "g") },
 };
 
 function percentEncode(char: string): string {
