@@ -54,11 +54,15 @@ function isStrictJson(bytes: Buffer): boolean {
 
 /** `value` without the members, at any depth, that `goes` picks once their own members are sifted. */
 function sifted(value: Value, goes: (member: Value) => boolean, sort = false): Value {
-  const kept = (member: Value | undefined): Value[] =>
-    member === undefined ? [] : [sifted(member, goes, sort)].filter((inner) => !goes(inner));
-  if (Array.isArray(value)) return sort ? value.flatMap(kept).map(canonical).sort() : value.flatMap(kept);
-  if (!isFields(value)) return value;
-  return Object.fromEntries(Object.entries(value).flatMap(([key, member]) => kept(member).map((v) => [key, v])));
+  const sift = (member: Value | undefined) => member && sifted(member, goes, sort);
+  const stays = (member: Value | undefined): member is Value => member !== undefined && !goes(member);
+  if (isFields(value)) {
+    const members = Object.entries(value).map(([key, member]) => [key, sift(member)] as const);
+    return Object.fromEntries(members.filter(([, member]) => stays(member)));
+  }
+  if (!Array.isArray(value)) return value;
+  const items = value.map(sift).filter(stays);
+  return sort ? items.map(canonical).sort() : items;
 }
 
 /** TOML cannot write some empty tables and lists, nor need it. */

@@ -1,4 +1,4 @@
-import { type Node, parseTree, visit } from "jsonc-parser";
+import { createScanner, type Node, parseTree, visit } from "jsonc-parser";
 import type { Fields, KeyPath, Value } from "../../syntax/data.ts";
 import { JSON_OPTIONS } from "../../syntax/json.ts";
 import { editCommaList } from "./comma-list.ts";
@@ -10,7 +10,9 @@ export function printJson(data: Fields): string {
 }
 
 export function hasJsonValue(text: string): boolean {
-  return parseTree(text, [], JSON_OPTIONS) !== undefined;
+  const scanner = createScanner(text, true);
+  scanner.scan();
+  return scanner.getTokenLength() > 0;
 }
 
 function rangeOf({ offset, length }: Node): Range {
@@ -32,7 +34,8 @@ function memberIndex(): (container: Node, member: string | number) => number {
 export function editJson(text: string, edits: readonly ContainerEdit[]): string {
   const root = parseTree(text, [], JSON_OPTIONS) as Node;
   const comments: Range[] = [];
-  visit(text, { onComment: (start, length) => comments.push({ start, end: start + length }) }, JSON_OPTIONS);
+  if (/\/[/*]/.test(text))
+    visit(text, { onComment: (start, length) => comments.push({ start, end: start + length }) }, JSON_OPTIONS);
   const layout = new Layout(text, comments);
   const first = root.children?.[0];
   const indentUnit = (first && layout.breakBefore(first.offset) !== undefined && layout.indentAt(first.offset)) || "  ";
