@@ -116,9 +116,10 @@ export function checkFiles(subjects: readonly Subject[], project: Project, selec
   return findings;
 }
 
-export function checkAcrossFiles(project: Project, selection: Selection): Finding[] {
+/** With `about`, the findings in other files than these may be left out. */
+export function checkAcrossFiles(project: Project, selection: Selection, about?: readonly Subject[]): Finding[] {
   return RULES.flatMap((rule) =>
-    rule.on === "project" && runs(project, selection, rule.code)
+    rule.on === "project" && runs(project, selection, rule.code) && (about?.some(rule.mayReport) ?? true)
       ? Array.from(rule.check(project), (problem) => findingOf(rule.code, problem))
       : [],
   );

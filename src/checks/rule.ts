@@ -35,6 +35,8 @@ export interface FileRule {
 export interface ProjectRule {
   code: Code;
   on: "project";
+  /** Whether it could report on this file. An editor, which asks about one file, is spared the others. */
+  mayReport(subject: Subject): boolean;
   check(project: Project): Iterable<Problem>;
 }
 
@@ -44,8 +46,15 @@ export function fileRule(code: Code, on: FileRule["on"], check: FileRule["check"
   return { code, on, check };
 }
 
-export function projectRule(code: Code, check: ProjectRule["check"]): ProjectRule {
-  return { code, on: "project", check };
+/** `about` names the files that it reports on: those of some kinds, the tools' own, or any. */
+export function projectRule(
+  code: Code,
+  about: readonly Kind[] | "native" | "all",
+  check: ProjectRule["check"],
+): ProjectRule {
+  const mayReport = ({ kind, draft }: Subject): boolean =>
+    about === "all" || (about === "native" ? !draft : about.includes(kind));
+  return { code, on: "project", mayReport, check };
 }
 
 export const INSTRUCTIONS: readonly Kind[] = ["instructions", "rule"];

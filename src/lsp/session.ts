@@ -68,7 +68,7 @@ export class Session {
     // The tree is not kept, or each change would lay one more over the last.
     this.#opened = { ...opened, project: kept };
     const project = { ...kept, tree };
-    const found = [...checkFiles(fresh, project, {}), ...checkAcrossFiles(project, {})];
+    const found = [...checkFiles(fresh, project, {}), ...checkAcrossFiles(project, {}, draft && fresh)];
     return settle(project, diagnostics, found, { reports: (other) => other === path }).findings;
   }
 

@@ -23,7 +23,7 @@ const emptySpec = fileRule(
 );
 
 /** One finding for each kind, on its first spec. */
-export const deadSpec = projectRule("LINT004", function* ({ source, subjects }) {
+export const deadSpec = projectRule("LINT004", "all", function* ({ source, subjects }) {
   for (const kind of specKinds) {
     const takers = TARGETS.filter(({ capabilities }) => supportOf(capabilities, kind).level !== "unsupported").map(
       ({ id }) => id,

@@ -52,7 +52,7 @@ const MANIFESTS = TARGETS.flatMap(({ id }) => {
   );
 });
 
-const misplacedFile = projectRule("AGF016", function* (project): Generator<Problem> {
+const misplacedFile = projectRule("AGF016", "native", function* (project): Generator<Problem> {
   for (const native of project.natives) {
     const { path, kind, example, miscased, name } = native;
     const { reason, expected } = misplacement(native) ?? {};
@@ -108,7 +108,7 @@ const misplacedFile = projectRule("AGF016", function* (project): Generator<Probl
   }
 });
 
-const personalTracked = projectRule("AGF018", function* (project) {
+const personalTracked = projectRule("AGF018", "native", function* (project) {
   const personal = project.natives.filter(
     ({ personal, scope, path }) => personal && (scope === "" || /\.local\./.test(path)),
   );
@@ -140,7 +140,7 @@ function linesOf(text: string): string[] {
   return text.split("\n").flatMap((line) => (/^\s*(?:$|#|<!--)/.test(line) ? [] : line.trim()));
 }
 
-const neverSeen = projectRule("AGF316", function* (project) {
+const neverSeen = projectRule("AGF316", "native", function* (project) {
   const { subjects, natives, tools } = project;
   const entries = natives.filter(({ kind, misplaced }) => kind === "instructions" && !misplaced);
   const shared = subjects.filter(

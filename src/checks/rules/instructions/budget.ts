@@ -1,12 +1,12 @@
 /** How much each tool loads at start-up. */
 import { posix } from "node:path";
 import type { Target } from "../../../emit/target.ts";
-import type { FileOutput, Output } from "../../../ir/output.ts";
+import type { Contributor, FileOutput, Output } from "../../../ir/output.ts";
 import { groupBy, valueAt } from "../../../syntax/data.ts";
 import { findFrontmatter } from "../../../syntax/frontmatter.ts";
 import { type Span, wholeFile } from "../../../syntax/text.ts";
 import { listWords } from "../../../syntax/words.ts";
-import { isRootText, type Problem, projectRule } from "../../rule.ts";
+import { isRootText, type Problem, projectRule, TEXTS } from "../../rule.ts";
 import { once, type Project, type Subject, subjectsByPath, toolName } from "../../subject.ts";
 import { asFlag, nameOf, textField } from "../../views/fields.ts";
 import { foldersUp } from "../../views/paths.ts";
@@ -35,17 +35,25 @@ function wordCount(project: Project, text: string): number {
 }
 
 const rootOutputs = once((outputs: readonly Output[]) =>
-  outputs.filter((output): output is FileOutput => output.type === "file" && isRootText(output)),
+  outputs.filter(
+    (output): output is Omit<FileOutput, "content"> & { content: string } =>
+      output.type === "file" && typeof output.content === "string" && isRootText(output),
+  ),
 );
 
 function generated(project: Project, { id }: Target, wanted: (path: string) => boolean, onlyAlways = false): Loaded[] {
-  return rootOutputs(project.outputs).flatMap(({ targets, path, content: text, from }) => {
-    if (typeof text !== "string" || !targets.includes(id) || !wanted(path)) return [];
-    const origins = from.flatMap((each) => subjectsByPath(project).get(each.path) ?? []);
-    if (onlyAlways && !origins.every(isAlwaysOn)) return [];
-    const start = /^---\n.*?\n---\n/s.test(text) ? findFrontmatter({ path, text })?.bodyStart : 0;
-    return { path, text, body: text.slice(start), at: () => origins[0]?.document.locate([]) ?? wholeFile(path) };
-  });
+  const subjects = subjectsByPath(project);
+  const isOnAlways = ({ path }: Contributor): boolean =>
+    !subjects.has(path) || isAlwaysOn(subjects.get(path) as Subject);
+  return rootOutputs(project.outputs)
+    .filter(
+      ({ targets, path, from }) => targets.includes(id) && wanted(path) && (!onlyAlways || from.every(isOnAlways)),
+    )
+    .map(({ path, content: text, from }) => {
+      const start = /^---\n.*?\n---\n/s.test(text) ? findFrontmatter({ path, text })?.bodyStart : 0;
+      const origin = (): Subject | undefined => from.map((each) => subjects.get(each.path)).find(Boolean);
+      return { path, text, body: text.slice(start), at: () => origin()?.document.locate([]) ?? wholeFile(path) };
+    });
 }
 
 function isInRules({ rules }: Target, path: string): boolean {
@@ -189,7 +197,7 @@ function* overBytes(project: Project, target: Target): Generator<Problem> {
   }
 }
 
-const sessionBudget = projectRule("LINT011", function* (project) {
+const sessionBudget = projectRule("LINT011", TEXTS, function* (project) {
   yield* overWords(project);
   for (const target of project.tools) yield* overBytes(project, target);
 });

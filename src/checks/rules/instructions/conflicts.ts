@@ -5,7 +5,7 @@ import { targetsNamed } from "../../../../targets/index.ts";
 import { groupBy } from "../../../syntax/data.ts";
 import type { Document } from "../../../syntax/document.ts";
 import type { Span } from "../../../syntax/text.ts";
-import { projectRule } from "../../rule.ts";
+import { INSTRUCTIONS, projectRule } from "../../rule.ts";
 import { once, type Project, type Subject } from "../../subject.ts";
 import { foldersUp } from "../../views/paths.ts";
 import { lineAround, proseOf } from "../../views/prose.ts";
@@ -82,7 +82,7 @@ function hasOwnLockfile({ tree }: Project, inner: string, outer: string): boolea
   return between.some((folder) => LOCKFILES.some((name) => tree.has(`${folder}/${name}`)));
 }
 
-const conflicting = projectRule("AGF301", function* (project) {
+const conflicting = projectRule("AGF301", INSTRUCTIONS, function* (project) {
   const files = instructionFiles(project)
     .filter(({ document }) => stancesOf(document).length > 0)
     .map((subject) => ({ subject, folder: folderOf(subject) }))
@@ -113,7 +113,7 @@ const conflicting = projectRule("AGF301", function* (project) {
   }
 });
 
-const nestedLayer = projectRule("AGF313", function* (project) {
+const nestedLayer = projectRule("AGF313", INSTRUCTIONS, function* (project) {
   const entries = new Map(
     instructionFiles(project).flatMap((subject) =>
       subject.kind === "instructions" ? [[subject.path, subject] as const] : [],

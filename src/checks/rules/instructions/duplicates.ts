@@ -115,10 +115,10 @@ function* pairProblems(project: Project, scopes: boolean): Generator<Problem> {
   }
 }
 
-const duplicate = projectRule("AGF302", (project) => pairProblems(project, false));
-const inconsistentScope = projectRule("AGF304", (project) => pairProblems(project, true));
+const duplicate = projectRule("AGF302", INSTRUCTIONS, (project) => pairProblems(project, false));
+const inconsistentScope = projectRule("AGF304", INSTRUCTIONS, (project) => pairProblems(project, true));
 
-const nearDuplicate = projectRule("AGF305", function* (project) {
+const nearDuplicate = projectRule("AGF305", INSTRUCTIONS, function* (project) {
   const held = instructionFiles(project).flatMap((subject) =>
     linesOf(subject.document).map((line) => ({ ...line, subject })),
   );

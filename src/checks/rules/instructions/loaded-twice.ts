@@ -66,7 +66,7 @@ function* doubledTexts(project: Project, target: Target, loaded: Subject[]): Gen
   }
 }
 
-const deliveredTwice = projectRule("AGF207", function* (project) {
+const deliveredTwice = projectRule("AGF207", "native", function* (project) {
   for (const target of project.tools) {
     const loaded = project.subjects.filter(
       ({ draft, readers, native }) => !draft && !native?.example && readers.some((reader) => reader.target === target),

@@ -12,7 +12,7 @@ import { once, type Project, type Subject, toolName } from "../../subject.ts";
 import { blocksOf, brief, codeList, type Entry, entriesAt, inOwnCase, nameOf, textField } from "../../views/fields.ts";
 import { proseOf } from "../../views/prose.ts";
 
-const duplicateName = projectRule("LINT003", function* ({ subjects }) {
+const duplicateName = projectRule("LINT003", "native", function* ({ subjects }) {
   const named = subjects.filter(({ kind, draft }) => !draft && (kind === "skill" || kind === "agent"));
   for (const [first, ...others] of groupBy(named, (each) =>
     [each.kind, each.scope, each.place, nameOf(each)].join("\n"),

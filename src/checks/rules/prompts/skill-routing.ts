@@ -38,7 +38,7 @@ const noRouting = fileRule("AGF103", ["skill"], function* (subject, project) {
   };
 });
 
-const sameRouting = projectRule("AGF103", function* ({ subjects }) {
+const sameRouting = projectRule("AGF103", ["skill"], function* ({ subjects }) {
   const skills = subjects.filter((subject) => subject.kind === "skill" && isModelInvoked(subject));
   const words = (skill: Subject): string[] => wordsOf(textField(skill.document, "description") ?? "");
   const compete = (a: Subject, b: Subject): boolean =>
