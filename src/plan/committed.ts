@@ -1,14 +1,17 @@
 /** What git's trees say about ownership. Loaded only when the records leave a doubt. */
+import { posix } from "node:path";
 import { blobsOf } from "../disk/git.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { hashOf } from "../store/content.ts";
 import { groupBy } from "../syntax/data.ts";
 import { conflictOffset } from "../syntax/text.ts";
 import { findBlock } from "./edit/block.ts";
+import { editOfMerged, isEditOfMergedEntry } from "./merges.ts";
+import { linesIn, Past } from "./past.ts";
 import { isPersonalContent, type Owned, parseRecord, printRecord } from "./records.ts";
 import { formatOf, parseShared } from "./shared-file.ts";
 import { hashOfValue, Slot } from "./slot.ts";
-import { isConflict, type PlannedEntry, type Verdict, worstOf } from "./states.ts";
+import { isConflict, type PlannedEntry, type PlannedFile, type Verdict, worstOf } from "./states.ts";
 
 /** The bytes of these paths in a tree of git's, or with no name in its index. `AUTO_MERGE` is what the last merge wrote. */
 function blobsIn(root: string, tree: "HEAD" | "AUTO_MERGE" | "", paths: string[]): Map<string, Buffer | undefined> {
@@ -19,13 +22,9 @@ function blobsIn(root: string, tree: "HEAD" | "AUTO_MERGE" | "", paths: string[]
   return new Map(paths.map((path, index) => [path, blobs[index]]));
 }
 
-function linesOf(manifest: Buffer | undefined): string[] {
-  return manifest?.toString().split(/\r?\n/) ?? [];
-}
-
 /**
- * Settles what only looks edited: a merge of two generated files that is as git made or committed it, and what the
- * committed manifest lists, as after `git restore` of one file.
+ * Settles what only looks edited: git's merge of two generated files, and what the committed manifest lists, as after
+ * `git restore` of one file. For a real edit, it finds the text that was edited.
  */
 export function consultGit(
   root: string,
@@ -39,28 +38,43 @@ export function consultGit(
   const committed = blobsIn(root, "HEAD", [manifest, ...pathsOf(edited)]);
   const made = blobsIn(root, "AUTO_MERGE", pathsOf(edited.filter(({ merged }) => merged)));
   const listed = groupBy(
-    linesOf(committed.get(manifest)).flatMap((line) => parseRecord(line) ?? []),
+    linesIn(committed.get(manifest)).flatMap((line) => parseRecord(line) ?? []),
     ({ path }) => path,
   );
+  const isGits = ({ path, before }: PlannedFile): boolean =>
+    [committed.get(path), made.get(path)].some((bytes) => bytes && before && hashOf(bytes) === hashOf(before));
+  const isRecorded = (path: string, bytes: Buffer | undefined): boolean =>
+    recordsOf(path).some(({ kind, hash }) => kind === "file" && bytes && hash === hashOf(bytes));
+  for (const { file } of edited) {
+    if (isRecorded(file.path, committed.get(file.path))) file.lastWritten = committed.get(file.path);
+  }
+  // History can be long, so it is searched only where the last commit has no answer.
+  const lacksBase = (file: PlannedFile): boolean => !(file.entries || file.lastWritten || file.before?.includes(0));
+  const open = edited.filter(({ file, merged }) => (merged ? isGits(file) : lacksBase(file)));
+  const past = new Past(root, posix.dirname(manifest), pathsOf(open));
+
   for (const { file, merged } of edited) {
     const { path, before, after, entries } = file;
     if (!before) continue;
-    const blob = committed.get(path);
-    if (blob && recordsOf(path).some(({ kind, hash }) => kind === "file" && hash === hashOf(blob)))
-      file.lastWritten = blob;
-    const isGits = [blob, made.get(path)].some((bytes) => bytes && hashOf(bytes) === hashOf(before));
-    const isMerge = merged === true && isGits && conflictOffset(after?.toString() ?? "") < 0;
+    const mayBeMerge = merged === true && isGits(file) && conflictOffset(after?.toString() ?? "") < 0;
     const records = listed.get(path) ?? [];
     if (entries) {
       const written = new Set(
         records.flatMap(({ kind, hash, at }) => (kind === "theirs" ? [] : hash + JSON.stringify(at))),
       );
-      const isListed = ({ at, found = null }: PlannedEntry): boolean =>
-        isGits && written.has(hashOfValue(found) + JSON.stringify(at));
-      for (const entry of entries) if (entry.state === "edited" && (isMerge || isListed(entry))) entry.state = "stale";
+      const isStale = (entry: PlannedEntry): boolean =>
+        (isGits(file) && written.has(hashOfValue(entry.found ?? null) + JSON.stringify(entry.at))) ||
+        (mayBeMerge && !isEditOfMergedEntry(entry, past));
+      for (const entry of entries) if (entry.state === "edited" && isStale(entry)) entry.state = "stale";
       file.state = worstOf(["stale", ...entries.filter(isConflict).map(({ state }) => state)]);
-    } else if (isMerge || collect([], () => heldIn(before, path, records))?.length) {
+    } else if (collect([], () => heldIn(before, path, records))?.length) {
       file.state = "stale";
+    } else if (mayBeMerge) {
+      const edit = editOfMerged(file, recordsOf(path), past);
+      if (edit) file.lastWritten = edit.base;
+      else file.state = "stale";
+    } else if (!merged && lacksBase(file)) {
+      file.lastWritten = past.versionsOf(path).find((bytes) => isRecorded(path, bytes));
     }
   }
 }
@@ -96,7 +110,7 @@ export function personalInIndex(root: string, records: Owned[]): string[] {
 export function handWrittenHere(root: string, manifest: string, records: Owned[]): Set<Owned> {
   const byPath = groupBy(records, ({ path }) => path);
   const blobs = blobsIn(root, "HEAD", [manifest, ...byPath.keys()]);
-  const listed = new Set(linesOf(blobs.get(manifest)));
+  const listed = new Set(linesIn(blobs.get(manifest)));
   const held = [...byPath].flatMap(([path, some]) => {
     const bytes = blobs.get(path);
     return (bytes && collect([], () => heldIn(bytes, path, some))) ?? [];

@@ -56,7 +56,7 @@ export interface PlannedFile {
   entries?: PlannedEntry[];
   /** For such a JSON file: whether it has a comment, a trailing comma or a byte order mark. */
   isLoose?: boolean;
-  /** For an edited file that agf owns whole, what agf wrote, if the source or git's HEAD still gives it. */
+  /** For an edited file that agf owns whole, what agf wrote, if the source or git's history still gives it. */
   lastWritten?: Buffer;
 }
 

@@ -18,7 +18,7 @@ export function unrecordedFiles(
   const isUnrecorded = ({ path, kind, hash, only }: Owned): boolean => {
     if (only || kind !== "file") return false;
     const held = recordsOf(path);
-    // A merge leaves both sides' lines, and git's HEAD then vouches for the file.
+    // A merge leaves both sides' lines, and git's history then vouches for the file.
     return !held.some((record) => !record.only && record.hash === hash) && !isMerged(held);
   };
   const first = wanted.find(isUnrecorded);

@@ -240,6 +240,78 @@ describe("git's part", () => {
     expect(await run(app.root)).toEqual([{ "AGENTS.md": "edited" }, ["AGF204"]]);
   });
 
+  const JOINS = {
+    merged: [["merge", "-q", "other", "-m", "merge"]],
+    squashed: [
+      ["merge", "-q", "--squash", "other"],
+      ["commit", "-qm", "squash"],
+    ],
+  };
+  const server = (first, last) => `command: ${first}\nargs:\n  - a\n  - b\nenv:\n  A: b\n  Z: ${last}\n`;
+
+  /** Two branches that changed one text and one server are joined, and nobody has compiled since. */
+  async function joined(how, onBranch = () => {}) {
+    const app = await repository(["claude"]);
+    await app.commit({ "mcps/db.yaml": server("db", "z") });
+    app.git("checkout", "-qb", "other");
+    await app.commit({ "AGNOSTIC_AI.md": lines("one", "6"), "mcps/db.yaml": server("theirs", "z") });
+    onBranch(app);
+    app.git("checkout", "-q", "main");
+    await app.commit({ "AGNOSTIC_AI.md": lines("1", "six"), "mcps/db.yaml": server("db", "ours") });
+    for (const command of JOINS[how]) app.git(...command);
+    app.git("branch", "-qD", "other");
+    return app;
+  }
+  const commitEdit = (path, from, to) => (app) => {
+    app.write({ [path]: app.read(path).replace(from, to) });
+    app.git("commit", "-qam", "by hand");
+  };
+
+  describe.each(Object.keys(JOINS))("once two branches are %s", (how) => {
+    test("the source may change the very lines that they changed", async () => {
+      const app = await joined(how);
+      app.write(source(["claude"], { "AGNOSTIC_AI.md": "Later.\n", "mcps/db.yaml": "command: later\n" }));
+      expect(await run(app.root)).toEqual([{ "CLAUDE.md": "stale", ".mcp.json": "stale" }, []]);
+    });
+
+    test.each([
+      ["an added line", "\n3\n", "\n3\nMine.\n"],
+      ["a changed line", "\n3\n", "\nthree\n"],
+      ["a deleted line", "\n3\n", "\n"],
+    ])("%s, committed before or after that, is a hand edit that adopt takes in", async (_, from, to) => {
+      const edit = commitEdit("CLAUDE.md", from, to);
+      const [early, late] = [await joined(how, edit), await joined(how)];
+      edit(late);
+      for (const app of [early, late]) {
+        expect(await run(app.root)).toEqual([{ "CLAUDE.md": "edited" }, ["AGF204"]]);
+        expect(app.agf("adopt", "--apply").code).toBe(0);
+        expect(app.read(".agnostic-ai/AGNOSTIC_AI.md")).toBe(lines("one", "six").replace(from, to));
+      }
+    });
+
+    test("adopt never takes a newer line of the source for one that the edit deleted", async () => {
+      const app = await joined(how, commitEdit("CLAUDE.md", "\n3\n", "\nthree\n"));
+      const newer = `${lines("one", "six")}\nNewer.\n`;
+      app.write(source(["claude"], { "AGNOSTIC_AI.md": newer }));
+      const { code, stderr } = app.agf("adopt", "--apply");
+      expect([code, /AGF\d+/.exec(stderr)[0], app.read(".agnostic-ai/AGNOSTIC_AI.md")]).toEqual([1, "AGF040", newer]);
+    });
+
+    test("a committed change of an entry that both had changed is a hand edit", async () => {
+      const app = await joined(how);
+      commitEdit(".mcp.json", '"ours"', '"by hand"')(app);
+      expect(await run(app.root)).toEqual([{ ".mcp.json": "edited" }, ["AGF204"]]);
+    });
+  });
+
+  test("a committed hand edit is adopted, though the source has changed elsewhere since", async () => {
+    const app = await repository(["claude"]);
+    commitEdit("CLAUDE.md", "\n6\n", "\nsix\n")(app);
+    app.write(source(["claude"], { "AGNOSTIC_AI.md": lines("one", "6") }));
+    expect(app.agf("adopt", "--apply").code).toBe(0);
+    expect([app.read(".agnostic-ai/AGNOSTIC_AI.md"), await run(app.root)]).toEqual([lines("one", "six"), CLEAN]);
+  });
+
   test("a conflict in a shared file is named, and either side mends it", async () => {
     const app = await branches({ "mcps/y.yaml": "command: y\n" }, { "mcps/z.yaml": "command: z\n" });
     const { diagnostics } = await compile({ cwd: app.root });
