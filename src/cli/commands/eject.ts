@@ -10,7 +10,7 @@ import { DRY_RUN_OPTION } from "../options.ts";
 const command: Command<Omit<EjectOptions, "cwd">> = {
   summary: "Leave agf, with working tool files and no markers",
   options: [
-    ["--clean", "Remove what agf wrote instead; hand-written and hand-edited content stays"],
+    ["--clean", "Remove all generated files and entries instead, those made from adopted ones too"],
     DRY_RUN_OPTION,
     ["--force", "Overwrite hand edits of generated files; `agf undo` brings them back"],
   ],
@@ -28,11 +28,14 @@ const command: Command<Omit<EjectOptions, "cwd">> = {
     const first = dependents.length > 0 ? `First mend what still names that folder: ${listWords(dependents)}.\n` : "";
     const hook = unhooked ? printable(`${done ? "Removed" : "This would remove"} the check from ${unhooked}.\n`) : "";
     const spare = listWords(source.map((path) => `\`${path}\``));
+    const next = flags.clean
+      ? `The only copy of what was removed, adopted text included, is now in \`${source.at(-1)}\`.\n\`agf undo\` reverses this; \`agf eject\` without \`--clean\` then leaves you working files.`
+      : `You may now delete ${spare}.\n${first}Until then, \`agf undo\` reverses this.`;
     return {
       diagnostics,
       json: planJson(files, diagnostics, "write"),
       text: changesText(files, done, colors, flags.verbose || !done) + hook + summary,
-      hint: done ? `You may now delete ${spare}.\n${first}Until then, \`agf undo\` reverses this.` : undefined,
+      hint: done ? next : undefined,
     };
   },
 };
