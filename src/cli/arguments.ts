@@ -19,7 +19,9 @@ export function parseArguments(name: string, command: Command, words: string[]):
   for (const word of words.slice(0, end)) {
     const flag = word.split("=")[0] ?? "";
     if (!/^--?[a-z]/i.test(flag) || known.includes(flag)) continue;
-    throw new UsageError(`\`agf ${name}\` has no option \`${flag}\``, suggest(flag, known, seeHelp));
+    // Any letter is one slip away from any other.
+    const help = flag.length > 2 ? suggest(flag, known, seeHelp) : seeHelp;
+    throw new UsageError(`\`agf ${name}\` has no option \`${flag}\``, help);
   }
 
   const cli = cac("agf");

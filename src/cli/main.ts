@@ -85,6 +85,12 @@ export async function main(argv: string[]): Promise<number> {
   } catch (thrown) {
     outcome = failure(thrown);
   }
-  printOutcome(name, { ...outcome, json: { ...command?.emptyJson, ...outcome.json } }, printing);
+  try {
+    printOutcome(name, { ...outcome, json: { ...command?.emptyJson, ...outcome.json } }, printing);
+  } catch (thrown) {
+    // As when stdout is a file on a full disk.
+    outcome = failure(thrown);
+    printOutcome(name, outcome, {});
+  }
   return outcome.exitCode ?? (hasErrors(outcome.diagnostics ?? []) ? 1 : 0);
 }

@@ -8,6 +8,7 @@ import { MARKER } from "../emit/marker.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Source } from "../ir/source.ts";
+import { STATE } from "../plan/ledger.ts";
 import { unmanagedMatcher } from "../plan/refusals.ts";
 import type { PlannedFile } from "../plan/states.ts";
 import type { Build } from "../project/build.ts";
@@ -31,6 +32,8 @@ export function untrackCommand(paths: readonly string[]): string {
 /** AGF021. */
 export function trackedDespiteIgnored(root: string, files: readonly PlannedFile[]): Diagnostic[] {
   const generated = new Set(files.flatMap(({ path, state }) => (state === "unmanaged" ? [] : path)));
+  // Nothing ignores it on a branch from before agf, where `git add -A` takes it.
+  generated.add(`${SOURCE_FOLDER}/${STATE}`);
   const tracked = gitPaths(root, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]) ?? [];
   return unique(tracked)
     .filter((path) => generated.has(path))

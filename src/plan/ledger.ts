@@ -13,7 +13,7 @@ import { type Owned, parseRecord, printRecord } from "./records.ts";
 
 const VERSION = 1;
 const MANIFEST = "manifest";
-const STATE = ".sync-state";
+export const STATE = ".sync-state";
 const HEADER = /^# agf manifest (\d+)/;
 /** A merge that ignores `merge=union`, as on a web host, leaves these. Both sides' lines then count. */
 const NOT_A_RECORD = /^(?:$|#|<{7}|={7}|>{7}|\|{7})/;

@@ -3,6 +3,8 @@
  * every generated file has its recorded content, a compile need neither emit nor plan. After a change it still spares
  * parsing the shared files that the change does not touch. It is no record of ownership, and never leads to a write.
  */
+import { accessSync, constants } from "node:fs";
+import { dirname } from "node:path";
 import { collect, type Diagnostic } from "../ir/diagnostic.ts";
 import type { Source } from "../ir/source.ts";
 import { IGNORE_ALL, openCache, RECORD_FILES, readLedger, recordPath } from "../plan/ledger.ts";
@@ -61,12 +63,22 @@ function settles({ outputs, personal, excluded }: Build, { files, records = [], 
   );
 }
 
+/** A run in a container may have left the cache's folder to another user, and that must not fail a compile. */
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Adds the cache to a plan's changes. A run that writes nothing else does not write it either. */
 export function remember(disk: Changeset, key: () => string, built: Build, emitted: Diagnostic[], plan: Plan): void {
   const opened = disk.changes().length > 0 && settles(built, plan) && openCache(disk);
   // On a branch that has no source, nothing else would keep it out of git.
   const hiding = opened && openCache(disk, ".gitignore");
-  if (!opened || !hiding) return;
+  if (!opened || !hiding || (hiding.content && !isWritable(dirname(disk.absolute(hiding.path))))) return;
   if (!hiding.content) disk.write(hiding, IGNORE_ALL, { worth: "state" });
   const whole = new Set(plan.records?.filter(({ kind }) => kind === "file").map(({ path }) => path));
   const planned = new Set(built.outputs.map(({ path }) => path));

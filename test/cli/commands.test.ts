@@ -1,4 +1,5 @@
-import { execSync } from "node:child_process";
+import { execSync, spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { DEFAULT_TARGETS, REGISTRY } from "../../capabilities/index.ts";
 import { parseArguments } from "../../src/cli/arguments.ts";
@@ -75,6 +76,14 @@ describe("the command line", () => {
     });
     const { stdout } = made.agf("compile", "--diff");
     expect([stdout.includes("API_KEY"), stdout.includes("user-9f8e7d")]).toEqual([true, false]);
+  });
+
+  test.runIf(existsSync("/dev/full"))("a full disk under stdout is an error without a stack trace", () => {
+    const { status, stderr } = spawnSync(`"${process.execPath}" "${BIN}" targets >/dev/full`, { shell: true });
+    expect([status, stderr.toString().split("\n")[0]]).toEqual([
+      1,
+      "error[AGF026]: ENOSPC: no space left on device, write",
+    ]);
   });
 
   test("a closed pipe is no error", () => {

@@ -59,3 +59,24 @@ test("eject names the config as the project spells it", () => {
   made.agf("compile");
   expect(made.agf("eject").stderr).toMatch(/^You may now delete `agnostic-ai.yml` and `.agnostic-ai\/`/);
 });
+
+test("eject --clean says that the source is the only copy, and never that it may go", () => {
+  const made = project({ "CLAUDE.md": "Mine.\n" });
+  made.agf("adopt", "--apply");
+  expect(made.agf("eject", "--clean").stderr).toBe(
+    "The only copy of what was removed, adopted text included, is now in `.agnostic-ai/`.\n" +
+      "`agf undo` reverses this; `agf eject` without `--clean` then leaves you working files.\n",
+  );
+});
+
+test("doctor --fix --dry-run reports what doctor does, and writes nothing", () => {
+  const made = project(source(["claude"], { "AGNOSTIC_AI.md": "Hi.\n" }));
+  const [before, plain, dry] = [made.tree(), made.agf("doctor"), made.agf("doctor", "--fix", "--dry-run")];
+  expect([dry.code, dry.stdout, made.tree()]).toEqual([1, plain.stdout, before]);
+});
+
+test("an unknown letter is not taken for a slip of another", () => {
+  const made = project();
+  expect(made.agf("status", "-t").stderr).toContain("help: `agf status --help` shows how to call it.");
+  expect(made.agf("status", "--jsno").stderr).toContain("help: Did you mean `--json`?");
+});

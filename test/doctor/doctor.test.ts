@@ -113,7 +113,7 @@ test("the blocks after the drift are no drift, but for divergent scripts", () =>
   });
   app.agf("compile");
   app.git("init", "-q");
-  app.git("add", "-f", "CLAUDE.md");
+  app.git("add", "-f", "CLAUDE.md", ".agnostic-ai/.sync-state");
   app.write({ "../bin/git": `-> ${app.git("--exec-path").trim()}/git` });
   const env = { PATH: app.path("../bin") };
   expect(app.agf("doctor", { env })).toMatchObject({
@@ -121,7 +121,7 @@ test("the blocks after the drift are no drift, but for divergent scripts", () =>
     stdout: `2 generated files, all up to date.
 
 Tracked despite ignored (AGF021):
-  git rm --cached -- CLAUDE.md
+  git rm --cached -- .agnostic-ai/.sync-state CLAUDE.md
 
 MCP servers (AGF805):
   missing  a  uvx: Install uv (https://docs.astral.sh/uv), or add its folder to PATH.

@@ -1,4 +1,5 @@
 /** The cache may make a compile quicker, and nothing else. */
+import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, lstatSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -188,4 +189,20 @@ test("an ignore file of the user's beside the cache stays", () => {
 test("a source that is mostly large assets gets no cache", async () => {
   const app = sample().write({ ".agnostic-ai/skills/ship/model.bin": Buffer.alloc(1 << 20) });
   expect([(await compileCached({ cwd: app.root })).written, app.has(CACHE)]).toEqual([true, false]);
+});
+
+/** Root may write anywhere, so it becomes nobody once agf's code is loaded and asks where it is. */
+const AS_NOBODY = `const { cwd } = process;
+process.cwd = () => (process.getuid() === 0 && process.mainModule?.loaded && process.setuid(65534), cwd());`;
+
+test("a cache folder that cannot be written does not fail a compile", () => {
+  const app = project({ ...source(["claude"], { "AGNOSTIC_AI.md": "Old.\n" }), "../nobody.cjs": AS_NOBODY });
+  app.agf("compile");
+  const cache = app.read(CACHE);
+  app.write({ ".agnostic-ai/AGNOSTIC_AI.md": "New.\n" });
+  if (process.getuid() === 0) execFileSync("chown", ["-R", "65534", app.path("..")]);
+  chmodSync(app.path(".agnostic-ai/.cache"), 0o555);
+  const { code } = app.agf("compile", { env: { NODE_OPTIONS: `--require ${app.path("../nobody.cjs")}` } });
+  chmodSync(app.path(".agnostic-ai/.cache"), 0o755);
+  expect([code, app.read("CLAUDE.md").endsWith("New.\n"), app.read(CACHE)]).toEqual([0, true, cache]);
 });

@@ -13,7 +13,7 @@ import { type Command, type Invocation, type Outcome, UsageError } from "../comm
 import { withGlobal } from "../global.ts";
 import { oneOf, TARGET_OPTION } from "../options.ts";
 
-type Flags = Omit<DoctorOptions, "cwd">;
+type Flags = Omit<DoctorOptions, "cwd"> & { dryRun?: boolean };
 
 const CHECKS = ["config", "install", "mcp"] as const;
 
@@ -80,6 +80,7 @@ const command: Command<Flags> = {
   options: [
     TARGET_OPTION,
     ["--fix", "Write missing, stale and edited files; `agf undo` brings an edit back"],
+    ["--dry-run", "With --fix, only report, as plain `agf doctor` does"],
     ["--backup", "With --fix, first copy each overwritten file to <path>.bak"],
     ["--check-globs", "Report rules whose globs match no file"],
     ["--check-references", "Report relative links in skills that lead to no file"],
@@ -97,7 +98,8 @@ const command: Command<Flags> = {
     const [name] = args;
     if (flags.backup && !flags.fix)
       throw new UsageError("`--backup` needs `--fix`", "Run `agf doctor --fix --backup`.");
-    if (name === undefined) return examine(invocation);
+    if (name === undefined)
+      return examine(flags.dryRun ? { ...invocation, flags: { ...flags, fix: false, backup: false } } : invocation);
     const subcommand = SUBCOMMANDS[oneOf("check", name, CHECKS)];
     if (flags.fix || flags.checkGlobs || flags.checkReferences)
       throw new UsageError(
