@@ -11,7 +11,7 @@ export type Pace = "short" | "usual";
 const NODE_20 = ["11.3."];
 
 /** V8 renames its flags now and then, and complains of one that it does not know. */
-function setFlag(flag: string, versions = ["11.", "12."]): void {
+function setFlag(flag: string, versions = ["11.", "12.", "13."]): void {
   if (versions.some((version) => process.versions.v8.startsWith(version))) setFlagsFromString(flag);
 }
 
