@@ -10,6 +10,7 @@ import type * as Library from "../src/index.ts";
 import { AGF, ENV, median, printTable, timed } from "./measure.ts";
 
 const RULE = ".agnostic-ai/rules/rule-0.md";
+const LIBRARY = pathToFileURL(resolve("dist/index.js")).href;
 const REPEATS = 9;
 
 async function repeated(action: (index: number) => Promise<unknown>, pause = 0): Promise<number> {
@@ -93,12 +94,19 @@ function timeEditor(root: string): Promise<number> {
 }
 
 async function timeLibrary(cwd: string): Promise<number[]> {
-  const agf: typeof Library = await import(pathToFileURL(resolve("dist/index.js")).href);
+  const agf: typeof Library = await import(LIBRARY);
   const edit = async (index: number): Promise<unknown> => {
     appendFileSync(join(cwd, RULE), `\n- Applied ${index}.\n`);
     return agf.apply(await agf.plan({ cwd }));
   };
-  return [await repeated(() => agf.load({ cwd })), await repeated(edit), await repeated(() => agf.lint({ cwd }))];
+  const script = (code: string): number => timed(["--input-type=module", "-e", code], cwd);
+  const imports = Array.from({ length: REPEATS }, () => script(`import ${JSON.stringify(LIBRARY)}`) - script(""));
+  return [
+    median(imports),
+    await repeated(() => agf.load({ cwd })),
+    await repeated(edit),
+    await repeated(() => agf.lint({ cwd })),
+  ];
 }
 
 /** What the adapter adds to an empty Node process that starts the same hook. */
@@ -129,6 +137,7 @@ export async function timeInterfaces(shapes: Record<string, () => string>): Prom
   const rows = [
     "watch: save to output",
     "editor: change to diagnostics",
+    "library: import, beyond Node's start",
     "library: load",
     "library: plan and apply an edit",
     "library: lint",

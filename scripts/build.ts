@@ -42,7 +42,10 @@ const common: BuildOptions = {
   target: "node20",
   format: "cjs",
   mainFields: ["module", "main"],
-  plugins: [rawText],
+  plugins: [rawText, dropUnused],
+  supported: { "dynamic-import": false },
+  minifyWhitespace: true,
+  minifySyntax: true,
   logLevel: "warning",
 };
 
@@ -85,9 +88,6 @@ async function buildBundle(name: BundleName, entry: string, plugins: Plugin[]): 
     ...common,
     entryPoints: [entry],
     plugins: [rawText, dropUnused, ...plugins],
-    supported: { "dynamic-import": false },
-    minifyWhitespace: true,
-    minifySyntax: true,
     // The whole bundle keeps its names, for the stack traces of AGF_DEBUG.
     minifyIdentifiers: name !== "cli",
     write: false,
@@ -101,7 +101,9 @@ async function buildBundle(name: BundleName, entry: string, plugins: Plugin[]): 
 
 /** One CommonJS file serves both kinds of module, so that a plan made through one can be applied through the other. */
 async function buildLibrary(entry: string): Promise<void> {
-  await build({ ...common, entryPoints: [entry], outfile: "dist/index.cjs" });
+  await build({ ...common, entryPoints: [entry], outfile: "dist/library.cjs" });
+  // Before Node imports a CommonJS file, it searches that and its plain re-exports for names, which doubles the time.
+  await writeFile("dist/index.cjs", 'const library = require("./library.cjs");\nmodule.exports = library;\n');
   // Node cannot find the names that a bundle exports by reading it.
   const names = Object.keys(createRequire(import.meta.url)(resolve("dist/index.cjs"))).join(", ");
   await writeFile("dist/index.js", `import library from "./index.cjs";\nexport const { ${names} } = library;\n`);

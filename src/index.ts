@@ -3,9 +3,6 @@
  * rejected only for a fault in agf. The exported types name nothing from outside this file, which is all that ships.
  */
 import { resolve } from "node:path";
-import { planAdoption } from "./adopt/index.ts";
-import { projectSite } from "./adopt/site.ts";
-import { lint as lintProject } from "./checks/lint.ts";
 import { errorCode } from "./disk/paths.ts";
 import { diagnosticOf, error, hasErrors, type Diagnostic as Located } from "./ir/diagnostic.ts";
 import { allSpecs } from "./ir/source.ts";
@@ -14,7 +11,6 @@ import { build } from "./project/build.ts";
 import { compile } from "./project/compile.ts";
 import { projectRoot } from "./project/from-root.ts";
 import { diagnosticJson } from "./report/diagnostics.ts";
-import { findingJson } from "./report/findings.ts";
 import type { Change } from "./store/changeset.ts";
 import type { Place } from "./store/place.ts";
 import { apply as applyChanges, settle } from "./store/transaction.ts";
@@ -210,7 +206,10 @@ export function plan({ cwd = ".", global, personal, targets, force }: PlanOption
 /** Works out how the tools' own files, and hand edits, go into the source. It writes nothing. */
 export function adopt({ cwd = ".", tools, targets, prefer, shareHooks }: AdoptOptions = {}): Promise<Adoption> {
   return guarded<Adoption>({ targets: [], specs: [], edits: [], replaced: [], removed: [], left: [] }, async () => {
-    const site = projectSite(projectRoot(resolve(cwd)));
+    const root = projectRoot(resolve(cwd));
+    const { planAdoption } = await import("./adopt/index.ts");
+    const { projectSite } = await import("./adopt/site.ts");
+    const site = projectSite(root);
     const planned = await planAdoption(site, { tools, target: targets, prefer, shareHooks });
     const { specs, edits, replaced, removed, left, changes, diagnostics } = planned;
     const result = { ...resultOf(diagnostics), targets: planned.targets, specs, edits, replaced, removed, left };
@@ -241,7 +240,10 @@ export function apply(planned: Plan | Adoption): Promise<Applied> {
 /** Checks the source and the hand-written tool files. It writes only with `fix`. */
 export function lint({ cwd = ".", paths, pedantic, fix }: LintOptions = {}): Promise<Linted> {
   return guarded<Linted>({ findings: [], fixed: [] }, async () => {
-    const result = await lintProject({ cwd: resolve(cwd), paths, pedantic, fix });
+    const options = { cwd: resolve(cwd), paths, pedantic, fix };
+    const { lint: lintProject } = await import("./checks/lint.ts");
+    const { findingJson } = await import("./report/findings.ts");
+    const result = await lintProject(options);
     const [findings = [], fixed = []] = [result.findings, result.fixed].map(
       (list) => list.map(findingJson) as unknown as Finding[],
     );
