@@ -86,6 +86,17 @@ function blockPath({ config, configOrigin }: Settings, outputs: readonly Output[
   return ".gitignore";
 }
 
+/** The kinds whose entries in a shared file name scripts, the adapter or a policy file. */
+const RUNNING: readonly ItemKind[] = ["hook", "settings", "ignore", "environment"];
+
+/** The files that a clone needs beside the committed ones, or its hooks would fail, or refuse every call. */
+function neededBy(committed: readonly Output[], outputs: readonly Output[]): Output[] {
+  const keysOf = ({ from, targets }: Output): string[] =>
+    from.filter(({ kind }) => RUNNING.includes(kind)).flatMap(({ path }) => targets.map((id) => `${id} ${path}`));
+  const wanted = new Set(committed.flatMap(keysOf));
+  return outputs.filter((output) => output.type === "file" && keysOf(output).some((key) => wanted.has(key)));
+}
+
 /**
  * Each generated file gets a line of its own. A line for its folder would also hide the user's files there from git,
  * and no `!` line could bring one back. Without `markers` (the project is leaving agf) the generated files are not
@@ -101,13 +112,16 @@ export async function gitignoreOutputs(
   const diagnostics: Diagnostic[] = [];
   const isCommitted = commitTest(settings, diagnostics);
   const isUnmanaged = await unmanagedMatcher(sync?.unmanaged);
-  const committed = new Set(outputs.filter(isCommitted).map(({ path }) => path));
+  const allowed = allowLines(settings, diagnostics);
+  const allowing = ignore().add(allowed);
+  const listed = new Set(outputs.filter(isCommitted).map(({ path }) => path));
+  const inGit = ({ path }: Output): boolean =>
+    listed.has(path) || (allowed.length > 0 && ignore.isPathValid(path) && allowing.test(path).unignored);
+  const committed = new Set([...listed, ...neededBy(outputs.filter(inGit), outputs).map(({ path }) => path)]);
   const generated = markers
     ? outputs.map(({ path }) => path).filter((path) => !committed.has(path) && !isUnmanaged(path))
     : [];
-  const allowed = allowLines(settings, diagnostics);
   // A pattern such as `*.yaml` is meant for generated files, and must not bring the local config into git.
-  const allowing = ignore().add(allowed);
   const personal = LOCAL_CONFIG_FILES.filter((path) => allowing.test(path).unignored).map((path) => `/${path}`);
   const linesOf = (more: string[]): string[] => [
     ...unique([...generated, ...UNCOMMITTED_SOURCE, ...more])

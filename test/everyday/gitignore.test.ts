@@ -98,3 +98,32 @@ test.each([
   const app = compiled(settings);
   expect([app.codes, app.has("CLAUDE.md")]).toEqual([[code], code.startsWith("warning")]);
 });
+
+test.each([
+  "commit: [hooks]",
+  "commit: [settings]",
+  "commit: [mcps]",
+  "commit: [ignores]",
+  "allow: [.codex/hooks.json, .gemini/settings.json]",
+])("with { %s }, a clone has every generated file that its hooks and policies name", (settings) => {
+  const specs = {
+    "hooks/guard.yaml": "event: PreToolUse\nmatcher: Bash\ncommand: .agnostic-ai/scripts/guard.sh\n",
+    "scripts/guard.sh*": '#!/bin/sh\n. "$(dirname "$0")/helper.sh"\n',
+    "scripts/helper.sh": "true\n",
+    "settings/team.yaml": 'permissions: { deny: ["Bash(curl *)"] }\n',
+    "ignore/all.md": "secrets/\n",
+    "mcps/db.yaml": "command: db\n",
+  };
+  const app = project(source(["claude", "codex", "gemini"], specs, `gitignore: { enabled: true, ${settings} }\n`));
+  app.git("init", "-q");
+  expect(app.agf("compile").code).toBe(0);
+  const seen = app.git("ls-files", "--others", "--exclude-standard").split("\n");
+  const needs = {
+    ".codex/hooks.json": /^\.codex\/hooks\/|^\.agents\/agf\/(?!gemini|claude)/,
+    ".gemini/settings.json": /^\.gemini\/(?:hooks|policies)\/|^\.agents\/agf\/(?!codex|claude)/,
+    ".claude/settings.json": /^\.claude\/hooks\//,
+  };
+  const all = Object.keys(app.tree()).map((path) => path.replace(/\*$/, ""));
+  const needed = seen.flatMap((file) => all.filter((path) => needs[file]?.test(path)));
+  expect([needed.length > 0, needed.filter((path) => !seen.includes(path))]).toEqual([true, []]);
+});
