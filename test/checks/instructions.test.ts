@@ -95,6 +95,7 @@ rule("AGF305", {
 rule("AGF306", {
   fires: [
     [mdc('globs: ["a/**", "b/*.ts"]'), "2 warning", page("globs: a/**,b/*.ts")],
+    [mdc('globs: ["*.ts", "src/*.{a,b}"]'), "2 warning", page("globs: *.ts,src/*.a,src/*.b")],
     [mdc('globs: "*.ts"'), "2 warning", page("globs: *.ts")],
     [mdc("globs:\n- a/**"), "2 warning", page("globs: a/**")],
   ],

@@ -1,6 +1,6 @@
 /** A rule's patterns, and whether anything loads it. */
 import { type KeyPath, lookUp } from "../../../syntax/data.ts";
-import { globProblem } from "../../../syntax/globs.ts";
+import { expandBraces, globProblem } from "../../../syntax/globs.ts";
 import { replace, textAt, valueSpan } from "../../fixes/edits.ts";
 import { fileRule } from "../../rule.ts";
 import { once, type Subject, toolName } from "../../subject.ts";
@@ -66,12 +66,14 @@ const unmatchableSyntax = fileRule("AGF306", ["rule"], function* (subject) {
   const doubt = isFlushList
     ? "does not read list items that are not indented"
     : "may keep the quotes or brackets as part of the pattern";
+  // The commas inside braces would cut a pattern.
+  const bare = patterns.flatMap((pattern) => (globProblem(pattern) ? pattern : expandBraces(pattern))).join(",");
   const space = document.file.text.charAt(at.start - 1) === ":" ? " " : "";
   yield {
     at,
     message: `portability: ${toolName(tool)} does not read this as YAML, and ${doubt}, so the rule may never attach`,
-    help: `Write \`${path[0]}: ${patterns.join(",")}\`.`,
-    fix: replace(at, space + patterns.join(",")),
+    help: `Write \`${path[0]}: ${bare}\`.`,
+    fix: replace(at, space + bare),
   };
 });
 
