@@ -109,7 +109,8 @@ export async function addSpec(
   { cwd, global, dryRun }: { cwd: string; global?: boolean; dryRun?: boolean },
 ): Promise<string> {
   const { place, folder: top, source } = await openSource(cwd, global);
-  if (!/^[a-z0-9][a-z0-9-]*$/.test(name) || name.length > 64 || illegalInName(name)) {
+  const parts = kind === "command" ? name.split(":") : [name];
+  if (name.length > 64 || parts.some((part) => !/^[a-z0-9][a-z0-9-]*$/.test(part) || illegalInName(part))) {
     const help =
       "Use up to 64 lower-case letters, digits and hyphens, as in `api-style`: every tool takes such a name.";
     throw new Refusal(error("AGF027", wholeFile(""), `\`${name}\` cannot be a name`, help));
@@ -119,8 +120,10 @@ export async function addSpec(
   const { folder, format } = SPEC_KINDS[kind];
   const extension = format === "yaml" ? "yaml" : "md";
   const base = configuredPath(place.root, source.config.sources?.[folder] ?? `${top}/${folder}`);
-  const path = kind === "skill" ? `${base}/${name}/SKILL.md` : `${base}/${name}.${extension}`;
+  const path = kind === "skill" ? `${base}/${name}/SKILL.md` : `${base}/${parts.join("-")}.${extension}`;
   const text = readFileSync(packagePath("templates", "new", `${kind}.${extension}`), "utf8");
-  create(place, new Map([[path, text.replaceAll("NAME", name)]]), `new ${kind} ${name}`, dryRun);
+  // No file's name may have the colon of a group.
+  const named = parts.length > 1 ? text.replace("---\n", '---\nname: "NAME"\n') : text;
+  create(place, new Map([[path, named.replaceAll("NAME", name)]]), `new ${kind} ${name}`, dryRun);
   return path;
 }

@@ -136,6 +136,12 @@ describe("init and new", () => {
     expect(made.agf("list").stdout).toBe(specKinds.map((kind) => `${kind}\tmy-${kind}\tproject\n`).join(""));
   });
 
+  test("new puts a command in a group", () => {
+    const made = project(source(["claude"]));
+    expect(made.agf("new", "command", "git:commit").stdout).toBe("  created  .agnostic-ai/commands/git-commit.md\n");
+    expect([made.agf("compile").code, made.has(".claude/commands/git/commit.md")]).toEqual([0, true]);
+  });
+
   test("new refuses a name that is taken or unsafe", () => {
     const made = project(source(FIVE, { "rules/deep/a.md": "Mine.\n" }));
     const before = made.tree();
