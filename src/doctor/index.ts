@@ -55,7 +55,7 @@ export interface Examination {
 function noteBackups(disk: Changeset): Map<string, string> {
   const records = `${projectPath(disk.place.root, disk.place.records)}/`;
   const overwritten = disk.changes().filter(({ path, after }) => after && !path.startsWith(records));
-  return new Map(overwritten.flatMap(({ path, before }) => (before ? [[path, backUp(disk, path, before)]] : [])));
+  return backUp(disk, new Map(overwritten.flatMap(({ path, before }) => (before ? [[path, before]] : []))));
 }
 
 async function survey(built: Build, targets: string[], files: PlannedFile[], tree: Tree | undefined): Promise<Blocks> {

@@ -79,7 +79,8 @@ export function consultGit(
   }
 }
 
-function heldIn(bytes: Buffer, path: string, records: Owned[]): Owned[] {
+/** Those of `records` whose content a file with these bytes has. */
+export function heldIn(bytes: Buffer, path: string, records: Owned[]): Owned[] {
   let root: Slot | undefined;
   const lists = new Map<Slot, Set<string>>();
   const itemsOf = (list: Slot): Set<string> =>

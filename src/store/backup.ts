@@ -1,8 +1,11 @@
+import { ignoredByGit } from "../disk/git.ts";
+import { isConfined, projectPath } from "../disk/paths.ts";
 import type { Changeset } from "./changeset.ts";
 import type { Content } from "./content.ts";
+import { historyPath } from "./history.ts";
 
-/** Notes a copy of `content` at `<path>.bak`, or at `.bak.2` and so on where another backup is there. Gives its path. */
-export function backUp(disk: Changeset, path: string, content: Content): string {
+/** At `<path>.bak`, or at `.bak.2` and so on where another backup is there. */
+function noteCopy(disk: Changeset, path: string, content: Content): string {
   for (let number = 1; ; number++) {
     const backup = disk.openLink(number === 1 ? `${path}.bak` : `${path}.bak.${number}`);
     const held = backup.content;
@@ -10,4 +13,18 @@ export function backUp(disk: Changeset, path: string, content: Content): string 
     if (!held || (held.type === "file" && content.type === "file" && held.bytes.equals(content.bytes)))
       return backup.path;
   }
+}
+
+/**
+ * Notes a copy of each content, and gives the copies' paths. What git ignores may be personal or secret, and git would
+ * add a copy beside it; so that goes into the history folder, which ignores itself.
+ */
+export function backUp(disk: Changeset, contents: ReadonlyMap<string, Content>): Map<string, string> {
+  const { place } = disk;
+  const inside = [...contents.keys()].filter((path) => isConfined(place.root, disk.absolute(path)));
+  const ignored = ignoredByGit(place.root, inside);
+  const folder = projectPath(place.root, historyPath(place, "backups"));
+  const copyOf = (path: string, content: Content): string =>
+    noteCopy(disk, ignored.has(path) ? `${folder}/${path}` : path, content);
+  return new Map([...contents].map(([path, content]) => [path, copyOf(path, content)]));
 }

@@ -7,7 +7,7 @@ import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { backUp } from "./backup.ts";
 import { type Change, Changeset } from "./changeset.ts";
-import { isSame } from "./content.ts";
+import { type Content, isSame } from "./content.ts";
 import { finishedRuns, HISTORY_FOLDER, historyNames, historyPath, PENDING, readEntry } from "./history.ts";
 import { type Journal, type JournalStep, matches } from "./journal.ts";
 import type { Place } from "./place.ts";
@@ -35,6 +35,8 @@ export interface UndoOptions {
   /** Goes ahead over a newer edit, after copying it to `<path>.bak`. */
   force?: boolean;
   dryRun?: boolean;
+  /** What else speaks against the changes, unless they are forced. */
+  objections?: (disk: Changeset) => Diagnostic[];
 }
 
 function isFolderStep({ before, after }: JournalStep): boolean {
@@ -62,9 +64,9 @@ export function listRuns(place: Place): Run[] {
   return journals.map(runOf).reverse();
 }
 
-function reversal(place: Place, journal: Journal, force: boolean): Undone {
+function reversal(place: Place, journal: Journal, { force, objections }: UndoOptions): Undone {
   const disk = new Changeset(place);
-  const [diagnostics, backups]: [Diagnostic[], string[]] = [[], []];
+  const [diagnostics, newer]: [Diagnostic[], Map<string, Content>] = [[], new Map()];
   for (const { path, before, after, worth } of journal.steps.filter((step) => !isFolderStep(step)).reverse()) {
     collect(diagnostics, () => {
       const seen = disk.openLink(path);
@@ -80,14 +82,16 @@ function reversal(place: Place, journal: Journal, force: boolean): Undone {
         diagnostics.push(error("AGF204", wholeFile(path), message, now.path === path ? help : "Remove the new link."));
         return;
       }
-      if (isNewer && now.content) backups.push(backUp(disk, path, now.content));
+      if (isNewer && now.content) newer.set(path, now.content);
       disk.put(now, before, worth === "state" ? worth : "generated");
     });
   }
+  const backups = [...backUp(disk, newer).values()];
+  if (!force) diagnostics.push(...(objections?.(disk) ?? []));
   return { run: runOf(journal), changes: disk.changes(), backups, diagnostics };
 }
 
-function undoLast(home: Place, names: string[], { force = false, dryRun = false }: UndoOptions): Undone {
+function undoLast(home: Place, names: string[], options: UndoOptions): Undone {
   const entry = finishedRuns(names).at(-1);
   if (!entry) return { changes: [], backups: [], diagnostics: [] };
   const journal = readEntry(home, entry);
@@ -99,8 +103,8 @@ function undoLast(home: Place, names: string[], { force = false, dryRun = false 
   // What the user named for that run, such as a git hook, may be put back too.
   const named = new Set(journal.genuine ? journal.steps.map(({ path }) => resolve(home.root, path)) : []);
   const place: Place = { ...home, alsoWritable: (path) => named.has(path) || home.alsoWritable?.(path) === true };
-  const undone = reversal(place, journal, force);
-  if (dryRun || hasErrors(undone.diagnostics)) return undone;
+  const undone = reversal(place, journal, options);
+  if (options.dryRun || hasErrors(undone.diagnostics)) return undone;
 
   const folders = new Map(journal.steps.filter(isFolderStep).map((step) => [step.path, step.before]));
   const steps = stepsOf(place, undone.changes, {

@@ -189,3 +189,37 @@ describe("where the team keeps its files out of git", () => {
     expect([app.agf("compile").code, outputs(app)]).toEqual([0, before]);
   });
 });
+
+describe("what is personal stays out of git", () => {
+  const SERVER = local({ "mcps/notes.yaml": "command: my-notes\n" });
+
+  test.each([[["doctor", "--fix", "--backup"]], [["undo", "--force"]]])("when %j backs it up", (command) => {
+    const app = team(["claude"], SHARED);
+    app.write(local({ "AGNOSTIC_AI.md": "Use my-words.\n" })).agf("compile");
+    app.write({ "CLAUDE.local.md": "Use my-edit.\n" });
+    expect(app.agf(...command).code).toBe(0);
+    expect([app.read(".agnostic-ai/.history/backups/CLAUDE.local.md.bak"), staged(app)]).toEqual([
+      "Use my-edit.\n",
+      null,
+    ]);
+  });
+
+  test("when undo would bring it back to a file that the team now shares", () => {
+    const app = team(["claude"], SHARED, "", { ".gitignore": ".mcp.json\n" });
+    app.write(SERVER).agf("compile");
+    app.write({ ".gitignore": "" }).agf("compile");
+    app.git("add", "-A");
+    app.git("commit", "-qm", "Share the servers");
+    const { code, json } = app.agf("undo", "--json");
+    expect([code, json().diagnostics, staged(app)]).toMatchObject([1, [{ code: "AGF021", path: ".mcp.json" }], null]);
+    expect([app.agf("undo", "--force").code, app.read(".mcp.json").includes("my-notes")]).toEqual([0, true]);
+  });
+
+  test("and undo brings a personal file back with the line that hides it", () => {
+    const app = team(["claude"], SHARED);
+    app.write(local({ "AGNOSTIC_AI.md": "Use my-words.\n" })).agf("compile");
+    app.remove(".agnostic-ai/local");
+    app.agf("compile");
+    expect([app.agf("undo").code, app.has("CLAUDE.local.md"), staged(app)]).toEqual([0, true, null]);
+  });
+});

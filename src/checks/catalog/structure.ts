@@ -63,7 +63,7 @@ export const STRUCTURE: Rows = {
     "A generated file is missing, stale (the source moved on), edited by hand, or orphaned (no longer generated, and kept because it was edited).",
     "Run `agf compile`. For an edit, `agf adopt` keeps it and `agf doctor --fix` drops it."],
   AGF021: ["tracked-despite-ignored", "info", "HIGH", "rec", "none",
-    "Git both tracks and ignores a generated file. An error where a personal exclusion hides a file of the team, or a personal file is staged.",
+    "Git both tracks and ignores a generated file. An error where a personal exclusion hides a file of the team, or a personal file is staged, or `undo` would put personal entries into a tracked one.",
     "Run the `git rm --cached` command that `agf doctor` prints."],
   AGF022: ["script-divergence", "error", "HIGH", "rec", "none",
     "One script name has different contents under two tools' `scripts/<tool>/` folders.",

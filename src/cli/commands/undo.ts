@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { error, hasErrors } from "../../ir/diagnostic.ts";
 import { findHome, homePlace } from "../../layers/home.ts";
+import { personalExposed } from "../../project/undo-personal.ts";
 import { filesText } from "../../report/files.ts";
 import { printable, table } from "../../report/terminal.ts";
 import { findRoot } from "../../source/root.ts";
@@ -66,7 +67,8 @@ const command: Command<Flags> = {
     const place = flags.global
       ? homePlace(findHome())
       : projectPlace(findRoot(cwd) ?? rootWithHistory(realpathSync.native(cwd)));
-    return flags.list ? listed(listRuns(place)) : undone(undo(place, flags), invocation);
+    if (flags.list) return listed(listRuns(place));
+    return undone(undo(place, { ...flags, objections: flags.global ? undefined : personalExposed }), invocation);
   },
 };
 
