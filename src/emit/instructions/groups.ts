@@ -37,14 +37,30 @@ function hasOwnRules({ rules }: Target): boolean {
   return rules?.modes.always !== undefined;
 }
 
-function isShared(block: Block, members: readonly Target[]): boolean {
+/** Whether all that a tool is to load must stand in the instruction file that it shares with others. */
+export function hasOnlySharedFile(target: Target): boolean {
+  return !hasOwnRules(target) && !target.instructions?.retreat;
+}
+
+/** Whether one file with all the text would be cut by a tool that could have the rules in files of their own. */
+function isCrowded(members: readonly Target[], blocks: readonly Block[]): boolean {
+  return members.some((member) => {
+    const cap = hasOwnRules(member) && member.capabilities.kinds.instructions?.caps?.file;
+    if (!cap) return false;
+    const text = blocks.map(({ needs, segment }) => (needs.includes(member) ? segment.text : "")).join("");
+    return (cap.unit === "bytes" ? Buffer.byteLength(text) : text.length) > cap.limit;
+  });
+}
+
+function isShared(block: Block, members: readonly Target[], crowded: boolean): boolean {
   const needs = members.filter((member) => block.needs.includes(member));
   const [first] = needs;
   if (!first) return false;
   if (block.pinned) return true;
   // A tool that stands alone gets its always-on rules as the plain rule files that its users know.
   if (members.length === 1) return !block.views || !hasOwnRules(first);
-  if (needs.some((member) => !hasOwnRules(member) && !member.instructions?.retreat)) return true;
+  if (needs.some(hasOnlySharedFile)) return true;
+  if (crowded && block.views) return false;
   const harmless = members.every((member) => block.allowed.includes(member));
   return harmless && (needs.length === members.length || !needs.every(hasOwnRules));
 }
@@ -52,21 +68,21 @@ function isShared(block: Block, members: readonly Target[]): boolean {
 function mustLeave(target: Target, members: readonly Target[], blocks: readonly Block[]): boolean {
   if (!target.instructions?.retreat || members.length === 1) return false;
   if (members.some((other) => readingOf(other, target) === "both")) return true;
+  const crowded = isCrowded(members, blocks);
   return blocks.some(
     (block) =>
       !isBlank(block) &&
-      (isShared(block, members)
+      (isShared(block, members, crowded)
         ? !block.allowed.includes(target)
         : block.needs.includes(target) && !hasOwnRules(target)),
   );
 }
 
 export function planGroups(targets: readonly Target[], blocks: readonly Block[]): Group[] {
-  const group = (members: Target[], retreated: boolean): Group => ({
-    members,
-    retreated,
-    shared: blocks.filter((block) => isShared(block, members)),
-  });
+  const group = (members: Target[], retreated: boolean): Group => {
+    const crowded = isCrowded(members, blocks);
+    return { members, retreated, shared: blocks.filter((block) => isShared(block, members, crowded)) };
+  };
   return connect(targets).flatMap((members) => {
     const leaver = members.find((member) => mustLeave(member, members, blocks));
     if (!leaver) return [group(members, false)];
