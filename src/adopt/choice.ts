@@ -14,7 +14,7 @@ import type { Site } from "./site.ts";
 export interface AdoptOptions {
   /** Read only the files of these tools or compilers. */
   tools?: readonly string[];
-  /** The targets of the source. Default: those that it has, or else the tools found. */
+  /** Targets to add to the source. A new source gets only these, or else the tools found. */
   target?: TargetFlag;
   /** The tool or compiler whose version all get, where versions differ. */
   prefer?: string;
@@ -88,7 +88,7 @@ export function chooseTools(
     : formerTargets
       ? []
       : [...toolsFound(files, site.targets), ...ofPeers];
-  const chosen = given.length > 0 ? given : [...toolsWith(site, formerTargets ?? []), ...inUse];
+  const chosen = [...toolsWith(site, formerTargets ?? []), ...(given.length > 0 ? given : inUse)];
   const isBare = chosen.length === 0 && peers.some(({ specs }) => specs.length > 0);
   const targets = toolsWith(site, isBare ? DEFAULT_TARGETS : chosen.map(({ id }) => id));
   return { targets, reading: only ? inUse : [...inUse, ...targets], formerTargets };
