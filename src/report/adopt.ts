@@ -2,6 +2,7 @@
 import type { Adoption } from "../adopt/summary.ts";
 import type { Counts } from "../adopt/tally.ts";
 import { type ItemKind, nounOf } from "../ir/kinds.ts";
+import type { Content } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { countOf, listWords } from "../syntax/words.ts";
 import { type Colors, printable, table } from "./terminal.ts";
@@ -48,6 +49,17 @@ function leftLines({ left }: Adoption, verbose: boolean): string {
     })
     .map(printable)
     .join("");
+}
+
+/** A unified diff from the disk to the plan, with a blank line after it. */
+export async function adoptionDiff({ changes }: Adoption, colors: Colors): Promise<string> {
+  const { diffOf } = await import("./diff.ts");
+  const textOf = (content?: Content): Buffer | string | undefined =>
+    content?.type === "file" ? content.bytes : content?.type === "link" ? `link to ${content.target}\n` : undefined;
+  const diffs = changes
+    .filter(({ worth }) => worth !== "state")
+    .map(({ path, before, after }) => diffOf({ path, before: textOf(before), after: textOf(after) }, colors));
+  return diffs.length > 0 ? `${diffs.join("")}\n` : "";
 }
 
 export function adoptionText(adoption: Adoption, colors: Colors, verbose = false): string {

@@ -4,7 +4,7 @@ import { emptyLists } from "../../adopt/summary.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
 import { projectRoot } from "../../project/from-root.ts";
 import type { TargetFlag } from "../../project/select.ts";
-import { adoptionText } from "../../report/adopt.ts";
+import { adoptionDiff, adoptionText } from "../../report/adopt.ts";
 import { listWords } from "../../syntax/words.ts";
 import { UsageError } from "../command.ts";
 import { confirm } from "../confirm.ts";
@@ -15,6 +15,7 @@ import { isTerminal } from "../streams.ts";
 interface AdoptFlags extends GlobalFlag {
   apply?: boolean;
   dryRun?: boolean;
+  diff?: boolean;
   target?: TargetFlag;
   prefer?: string;
   shareHooks?: boolean;
@@ -27,7 +28,11 @@ export default withGlobal<AdoptFlags>(
     options: [
       ["--apply", "Carry the plan out; `agf undo` reverses it"],
       ["--dry-run", "Only print the plan, and do not ask"],
-      ["-t, --target <targets>", "The tools to compile for, separated by commas (default: the tools found)"],
+      ["--diff", "Show what would change as a diff, and write nothing"],
+      [
+        "-t, --target <targets>",
+        "Targets to add, separated by commas; a new source gets only these (default: the tools found)",
+      ],
       ["--prefer <tool>", "Where versions differ, give every tool this one's"],
       ["--share-hooks", "Give every target the hooks that only some had"],
     ],
@@ -39,8 +44,9 @@ export default withGlobal<AdoptFlags>(
     ],
     emptyJson: { applied: false, ...emptyLists() },
     async run({ args, flags, cwd, colors }) {
-      if (flags.apply && flags.dryRun)
-        throw new UsageError("`--apply` and `--dry-run` exclude each other", "Leave out one of them.");
+      const preview = flags.diff ? "--diff" : flags.dryRun && "--dry-run";
+      if (flags.apply && preview)
+        throw new UsageError(`\`--apply\` and \`${preview}\` exclude each other`, "Leave out one of them.");
       const site = flags.global
         ? await (await import("../../adopt/home-site.ts")).homeSite()
         : projectSite(projectRoot(cwd));
@@ -49,9 +55,10 @@ export default withGlobal<AdoptFlags>(
         tools: args.flatMap((word) => word.toLowerCase().split(",")),
       });
       const { changes, diagnostics, root: _, ...plan } = adoption;
+      const diff = flags.diff && !flags.json ? await adoptionDiff(adoption, colors) : "";
       const outcome = {
         diagnostics,
-        text: adoptionText(adoption, colors, flags.verbose),
+        text: diff + adoptionText(adoption, colors, flags.verbose),
         json: { applied: false, ...plan },
       };
       if (hasErrors(diagnostics)) return { ...outcome, hint: "Nothing was written." };
@@ -63,7 +70,7 @@ export default withGlobal<AdoptFlags>(
         };
       }
       const asks =
-        !flags.apply && !flags.dryRun && !flags.json && !flags.quiet && isTerminal("stdin") && isTerminal("stdout");
+        !flags.apply && !preview && !flags.json && !flags.quiet && isTerminal("stdin") && isTerminal("stdout");
       if (asks) printOutcome("adopt", outcome, flags);
       const shown = asks ? { text: "" } : outcome;
       if (!flags.apply && !(asks && (await confirm("Apply this plan?")))) {
