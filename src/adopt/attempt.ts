@@ -13,6 +13,7 @@ import type { Merged } from "../read/merge/merged.ts";
 import { stepsTo } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
 import { unique } from "../syntax/data.ts";
+import { writeRemedies } from "./cuts.ts";
 import type { Attempt, Ground } from "./ground.ts";
 import { merge } from "./merging.ts";
 import {
@@ -121,20 +122,24 @@ async function plan(
   return { disk, removed: [...removed, ...husks], files, diagnostics: [...build.diagnostics, ...diagnostics] };
 }
 
-/** Nothing if it has left more alone, and must be made again. */
+/** Nothing if it has left more alone or found a remedy for a cut, and must be made again. */
 export async function attempt(ground: Ground): Promise<Attempt | undefined> {
-  const { site, project, leaving, targets } = ground;
+  const { site, project, leaving, withheld, raised, targets } = ground;
   const { merged, notes } = merge(ground);
   const { writer, specs, scripts } = write(ground, merged);
-  const leftBefore = leaving.size;
+  const [leftBefore, remedies] = [leaving.size, withheld.size + raised.size];
   configure(ground, { writer, unmanaged: [] });
   // With nothing to add, the source is the one that has been built.
   const isBuilt =
     specs.size + scripts.length === 0 && targets.map(({ id }) => id).join() === ground.formerTargets?.join();
-  const build = isBuilt && ground.start ? ground.start : await site.build({ pending: writer.writes });
+  let build = isBuilt && ground.start ? ground.start : await site.build({ pending: writer.writes });
   for (const [{ from }, reason] of refusedSpecs(specs, build.diagnostics))
     for (const item of from) leaving.add(item, { reason });
   if (leaving.size > leftBefore) return undefined;
+  if (remedies > 0) {
+    writeRemedies(ground, build, writer);
+    build = await site.build({ pending: writer.writes });
+  }
 
   const isEnabled = ({ file }: NativeItem): boolean => file.targets.some((tool) => targets.includes(tool));
   const taken = [...ground.items, ...ground.redundant].filter((item) => !leaving.has(item) && isEnabled(item));
@@ -177,5 +182,5 @@ export async function attempt(ground: Ground): Promise<Attempt | undefined> {
   const isRisky =
     taken.length + ground.peerSpecs.size > 0 || targets.some(({ id }) => !ground.formerTargets?.includes(id));
   const losses = isRisky && !isEmpty && !hasErrors(result.diagnostics) ? readBack(ground, result) : [];
-  return leaving.size === leftBefore ? { ...result, losses } : undefined;
+  return leaving.size === leftBefore && withheld.size + raised.size === remedies ? { ...result, losses } : undefined;
 }

@@ -17,7 +17,7 @@ import type { Site } from "./site.ts";
 import type { SourceWrites } from "./spec-file.ts";
 import type { Survey } from "./survey.ts";
 
-/** What stays the same from try to try. Only `leaving` grows. */
+/** What stays the same from try to try. Only `leaving`, `withheld` and `raised` change. */
 export interface Ground extends Survey, Choice {
   site: Site;
   wishes: Wishes;
@@ -35,6 +35,10 @@ export interface Ground extends Survey, Choice {
   /** Files that git ignores, and that another compiler generated from this source. */
   disposable: string[];
   generated: Generated;
+  /** The new rules, by their paths, that some tools must do without, or `cutBy` would cut text that it had. */
+  withheld: Map<string, { from: Target[]; cutBy: Target }>;
+  /** The settings that raise a tool's cap on instructions. */
+  raised: Map<Target, { key: string; limit: number }>;
 }
 
 export interface Attempt {

@@ -13,7 +13,7 @@ import { addPeers } from "./peers/index.ts";
 import type { Site } from "./site.ts";
 import { type Adoption, refused, summarize } from "./summary.ts";
 import { survey } from "./survey.ts";
-import { filesForFolders, hiddenFolders, ignoredOutputs } from "./unlisted.ts";
+import { filesForFolders, hiddenFolders, ignoredOutputs, unreadEntries } from "./unlisted.ts";
 import { SourceWriter } from "./writer.ts";
 
 export type { AdoptOptions };
@@ -39,7 +39,12 @@ export async function planAdoption(site: Site, options: AdoptOptions = {}): Prom
     const { leaving } = await survey({ project, reading: site.targets, wishes, peers, generated });
     return {
       ...refused(site, []),
-      left: [...leaving.all, ...filesForFolders(site, project), ...hiddenFolders(site, () => false)],
+      left: [
+        ...leaving.all,
+        ...unreadEntries(project, site.targets, leaving, generated),
+        ...filesForFolders(site, project),
+        ...hiddenFolders(site, () => false),
+      ],
     };
   }
   const shared = project.only(({ personal, ignored }) => !personal && !ignored);
@@ -63,8 +68,10 @@ export async function planAdoption(site: Site, options: AdoptOptions = {}): Prom
     peerSpecs,
     disposable: peers.length > 0 ? ignoredOutputs(site, peers) : [],
     generated,
+    withheld: new Map(),
+    raised: new Map(),
   };
-  // Each try that finds a loss leaves more alone, so this ends.
+  // Each try that finds a loss leaves more alone, or has one more remedy for a cut, so this ends.
   for (;;) {
     const result = await attempt(ground);
     if (result) return summarize(ground, result);

@@ -48,7 +48,7 @@ export function removeOriginals(
   return removed;
 }
 
-const HUSK = /^(?:[\s{}[\],]|"(?:version|\$schema)"\s*:\s*(?:\d+|"[^"]*")|"\w+"\s*:\s*(?=[{[]))*$/;
+export const HUSK = /^(?:[\s{}[\],]|"(?:version|\$schema)"\s*:\s*(?:\d+|"[^"]*")|"\w+"\s*:\s*(?=[{[]))*$/;
 
 /** Removes those of these shared files that say nothing any more, now that their entries are gone. Gives their paths. */
 export function removeHusks(disk: Changeset, paths: readonly string[]): string[] {

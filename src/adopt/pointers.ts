@@ -1,7 +1,10 @@
 /** Files that are named by their paths, which compiling may change. */
 import { posix } from "node:path";
+import { allSpecs } from "../ir/source.ts";
 import type { NativeItem } from "../read/item.ts";
 import type { NativeProject } from "../read/project.ts";
+import { pathsUnder, type Tree } from "../read/tree.ts";
+import { groupBy } from "../syntax/data.ts";
 import type { Attempt } from "./ground.ts";
 
 const STUB_LENGTH = 600;
@@ -39,11 +42,39 @@ export function whyPinned(project: NativeProject): (item: NativeItem) => string 
   };
 }
 
-/** The places where a new spec names an original that is removed. */
-export function danglingMentions({ specs, removed, build }: Attempt): { spec: string; path: string }[] {
+/** The instruction files that are removed, each with the outputs in which its tool finds the text from now on. */
+export function movedInstructions({ specs, removed, build }: Attempt): { item: NativeItem; to: string[] }[] {
   const written = new Set(build.outputs.map(({ path }) => path));
   const gone = new Set(removed.filter((path) => !written.has(path)));
-  return [...(gone.size > 0 ? specs : [])].flatMap(([spec, { body }]) =>
-    pathsIn(body).flatMap((path) => (gone.has(path) ? { spec, path } : [])),
+  // One file may have been parted into two specs.
+  const sources = [...specs].flatMap(([spec, { from }]) =>
+    from.flatMap((item) => (item.kind === "instructions" && gone.has(item.file.path) ? { spec, item } : [])),
+  );
+  return [...groupBy(sources, ({ item }) => item.file.path).values()].flatMap((same) => {
+    const { item } = same[0] as (typeof sources)[number];
+    const { id, instructions, rules } = item.target;
+    const { scope } = item.file;
+    const isItsOwn = (path: string): boolean =>
+      path.startsWith(`${rules?.folder}/`) ||
+      (scope ? path.startsWith(`${scope}/`) : path === instructions?.file || path === instructions?.retreat?.file);
+    const own = build.outputs.filter(
+      ({ path, targets, from }) =>
+        isItsOwn(path) && targets.includes(id) && from.some((part) => same.some(({ spec }) => spec === part.path)),
+    );
+    return own.length > 0 ? { item, to: own.map(({ path }) => path) } : [];
+  });
+}
+
+/** The places where the source names an original that is removed. */
+export function danglingMentions(tree: Tree, { removed, build, disk }: Attempt): { spec: string; path: string }[] {
+  const written = new Set([...build.outputs, ...disk.changes().filter(({ after }) => after)].map(({ path }) => path));
+  // Of a link to a folder, it is the files behind it that texts name.
+  const files = removed.flatMap((path) => (tree.has(path) ? path : pathsUnder(tree, path)));
+  const gone = new Set(files.filter((path) => !written.has(path)));
+  const items = gone.size > 0 ? [...build.source.instructions, ...allSpecs(build.source)] : [];
+  return items.flatMap(({ origin: { file, body } }) =>
+    (body.match(/[\w~/-]+(?:\.+[\w~/-]+)*|(?:\.[\w~/-]+)+/g) ?? [])
+      .map((word) => word.replace(/^\.\//, ""))
+      .flatMap((path) => (gone.has(path) ? { spec: file.path, path } : [])),
   );
 }

@@ -35,7 +35,7 @@ function textOf({ item: { kind, name, file, document } }: Load): string {
 }
 
 /** Whether `after` is in context whenever `before` is. A rule that waited to be called for must still wait. */
-function covers(after: Load, before: Load): boolean {
+export function covers(after: Load, before: Load): boolean {
   if (before.when === "described" || before.when === "manual") return after.when === before.when;
   if (after.when === "start") return true;
   const within = (glob: string, wider: string): boolean =>

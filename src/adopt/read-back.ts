@@ -4,13 +4,15 @@ import { loadsOf, versionsOf } from "../read/loads.ts";
 import { NativeProject } from "../read/project.ts";
 import { layOver } from "../read/tree.ts";
 import { groupBy } from "../syntax/data.ts";
+import { avoidCuts, type Cut, cutsOf } from "./cuts.ts";
 import type { Attempt, Ground } from "./ground.ts";
 import { lossesOf } from "./proof.ts";
 
 export function readBack(
   ground: Ground,
-  { disk, files, specs, taken, notes }: Pick<Attempt, "disk" | "files" | "specs" | "taken" | "notes">,
+  result: Pick<Attempt, "build" | "disk" | "files" | "specs" | "taken" | "notes">,
 ): Attempt["losses"] {
+  const { disk, files, specs, taken, notes } = result;
   const { site, project, leaving } = ground;
   const redundant = new Set(ground.redundant);
   const changes = disk.changes().map(({ path, after }) => {
@@ -39,12 +41,16 @@ export function readBack(
   const takenItems = new Set(taken);
   const takenAt = groupBy(taken, ({ file }) => file.path);
   const byPath = (path = ""): NativeItem | undefined => takenAt.get(path)?.[0];
-  return ground.targets.flatMap((tool) => {
+  const leftBefore = leaving.size;
+  const cuts: Cut[] = [];
+  const losses = ground.targets.flatMap((tool) => {
+    const loads = loadsOf(after, tool);
+    cuts.push(...cutsOf(ground, tool, after, loads));
     const own = versionsOf(tool, ground.loads.get(tool) ?? []).filter(
       // A hook stays with the tool that it was written for, and the plan says so.
       ({ item, via, why }) => !isWaived(item) && !waived.has(via ?? "") && (item.kind !== "hook" || why === "own"),
     );
-    return lossesOf(tool, own, loadsOf(after, tool)).flatMap((loss) => {
+    return lossesOf(tool, own, loads).flatMap((loss) => {
       const { item, via } = loss.load;
       const importer = via ? (byPath(via) ?? byPath(own.find((load) => load.item.file.path === via)?.via)) : undefined;
       const beside = takenAt.get(item.file.path) ?? [];
@@ -59,4 +65,6 @@ export function readBack(
       return original ? [] : [{ ...loss, tool }];
     });
   });
+  // What has just been left alone changes the sizes.
+  return leaving.size > leftBefore ? losses : [...losses, ...avoidCuts(ground, result, cuts)];
 }

@@ -6,14 +6,42 @@ import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { countOf, listWords } from "../syntax/words.ts";
 import type { Attempt, Ground } from "./ground.ts";
-import { danglingMentions } from "./pointers.ts";
+import { danglingMentions, movedInstructions } from "./pointers.ts";
 
 function targetsNote({ targets, formerTargets }: Ground): string | undefined {
-  const ids = targets.map(({ id }) => id);
-  const was = formerTargets ?? ids;
-  const [gained, lost] = [ids.filter((id) => !was.includes(id)), was.filter((id) => !ids.includes(id))];
-  const parts = [gained[0] && `gains ${listWords(gained)}`, lost[0] && `loses ${listWords(lost)}`].filter(Boolean);
-  return parts[0] && `\`targets\` ${parts.join(", and ")}.`;
+  const gained = targets.flatMap(({ id }) => (formerTargets?.includes(id) === false ? id : []));
+  return gained[0] && `\`targets\` gains ${listWords(gained)}.`;
+}
+
+function cutNotes({ withheld, raised }: Ground, { build }: Attempt): string[] {
+  const byCause = groupBy(build.source.specs.rule, ({ origin }) => {
+    const { from = [], cutBy } = withheld.get(origin.file.path) ?? {};
+    const names = listWords(from.map(({ capabilities }) => capabilities.name));
+    return cutBy && `So that ${cutBy.capabilities.name} cuts no text at its size cap, ${names} will not gain`;
+  });
+  const rules = [...byCause].flatMap(([cause, own]) =>
+    cause
+      ? `${cause} ${countOf(own.length, "rule")} (see \`targets-exclude\`): ${listWords(own.map(({ name }) => name))}.`
+      : [],
+  );
+  const caps = [...raised].map(
+    ([{ capabilities }, { key, limit }]) =>
+      `So that ${capabilities.name} cuts no text at its size cap, a new settings spec raises \`${key}\` to ${limit}. That holds once you trust the project there.`,
+  );
+  return [...rules, ...caps];
+}
+
+function moveNotes(result: Attempt): string[] {
+  const moves = movedInstructions(result).map(({ item: { file, target }, to }) => ({
+    isRoot: file.scope === "",
+    text: `${file.path} is removed, and ${target.capabilities.name} gets its text from ${listWords(to)}`,
+  }));
+  const [first, ...rest] = moves.filter(({ isRoot }) => !isRoot);
+  const others = rest.length > 0 ? `; likewise for ${countOf(rest.length, "other such file")}` : "";
+  return [
+    ...moves.flatMap(({ isRoot, text }) => (isRoot ? `${text}.` : [])),
+    ...(first ? [`${first.text}${others}.`] : []),
+  ];
 }
 
 function hookNotes(ground: Ground, { specs }: Attempt): string[] {
@@ -46,11 +74,13 @@ export function notesOf(ground: Ground, result: Attempt): string[] {
   const sources = new Set(result.build.source.files);
   const behind = unique([...going].map(tree.real).filter((path) => !going.has(path) && !sources.has(path)));
   const prompts = result.taken.filter((item) => becomesSkill(item) && Object.keys(item.own).length > 0);
-  const dangling = danglingMentions(result);
+  const dangling = danglingMentions(tree, result);
   const keys = unique(prompts.flatMap(({ own }) => Object.keys(own).map((key) => `\`${key}\``)));
   return [
     targetsNote(ground),
     ejected.length > 0 && `agf takes back ${countOf(ejected.length, "file")} that \`eject\` had handed over.`,
+    ...cutNotes(ground, result),
+    ...moveNotes(result),
     ...hookNotes(ground, result),
     ...[...groupBy(result.notes, ({ text }) => text)].map(
       ([text, own]) => `${unique(own.map(({ path }) => path)).join(", ")}: ${text}.`,
@@ -88,7 +118,7 @@ export function warningsOf({ site, leaving }: Ground, { build, specs, losses, ta
     warning(
       "AGF041",
       wholeFile(path),
-      `${listWords(unique(same.map(({ tool }) => tool.capabilities.name)))} will no longer load this file, which is left as it is`,
+      `${listWords(unique(same.map(({ tool }) => tool.capabilities.name)))} will no longer load ${same.every((loss) => "cut" in loss) ? "all of " : ""}this file, which is left as it is`,
       "If it is no example, move its text into the source.",
     ),
   );

@@ -9,7 +9,7 @@ import type { Left } from "./leaving.ts";
 import { notesOf, warningsOf } from "./remarks.ts";
 import type { Site } from "./site.ts";
 import { type Tally, tally } from "./tally.ts";
-import { filesForFolders, hiddenFolders } from "./unlisted.ts";
+import { filesForFolders, hiddenFolders, unreadEntries } from "./unlisted.ts";
 
 export interface Adoption {
   root: string;
@@ -59,6 +59,7 @@ export function summarize(ground: Ground, result: Attempt): Adoption {
   const hidden = hiddenFolders(site, (folder) => generated.some((path) => path.startsWith(folder)));
   const left = [
     ...[...leaving.all, ...filesForFolders(site, ground.project)].filter(({ path }) => !settled.has(path)),
+    ...unreadEntries(ground.project, ground.reading, leaving, ground.generated),
     ...hidden,
     ...dropped,
     ...(ground.edits?.left ?? []),

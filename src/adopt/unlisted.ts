@@ -1,15 +1,19 @@
-/** What lies at the tools' places and is not among the native files: what git ignores, and files in a folder's place. */
+/** What lies at the tools' places and gives no item: what git ignores, files in a folder's place, and bad entries. */
 
 import { ignoredByGit } from "../disk/git.ts";
 import { statOf } from "../disk/read.ts";
+import { ADAPTER_FOLDER, hostOf } from "../emit/guards/adapter.ts";
+import type { Target } from "../emit/target.ts";
+import { unreadEvents } from "../read/guards/hooks.ts";
 import { keyOf } from "../read/merge/group.ts";
 import { placesOf } from "../read/places.ts";
 import { NativeProject } from "../read/project.ts";
 import { openTree, pathsUnder, stepsTo } from "../read/tree.ts";
 import { IGNORED } from "../read/usable.ts";
-import { unique } from "../syntax/data.ts";
-import type { Left } from "./leaving.ts";
-import { filesOf } from "./originals.ts";
+import { asList, unique } from "../syntax/data.ts";
+import type { Generated } from "./existing.ts";
+import { hasEntries, type Leaving, type Left } from "./leaving.ts";
+import { filesOf, HUSK } from "./originals.ts";
 import type { PeerSource } from "./peers/peer.ts";
 import type { Site } from "./site.ts";
 
@@ -46,4 +50,33 @@ export function filesForFolders({ tree, targets }: Site, { files }: NativeProjec
   return unique(folders)
     .filter((path) => !read.has(path) && tree.has(path) && statOf(tree.root, path)?.size)
     .map((path) => ({ path, reason: "a tool looks for a folder here, so it does not load this file" }));
+}
+
+/** The hooks that give no item, and the files of hooks, servers or rules that give none at all. */
+export function unreadEntries(
+  project: NativeProject,
+  reading: readonly Target[],
+  leaving: Leaving,
+  generated: Generated,
+): Left[] {
+  const files = project.files.filter(
+    (file) => hasEntries(file) && !leaving.hasFile(file.path) && !generated.hasFile(file),
+  );
+  return files.flatMap((file): Left[] => {
+    const { path, kind, targets } = file;
+    const tool = targets.find((owner) => reading.includes(owner));
+    const document = tool && !file.ignored && !path.startsWith(ADAPTER_FOLDER) && project.document(file);
+    if (!document) return [];
+    const unread = `${tool.capabilities.name} ignores it (\`agf lint\` then says why), or no spec can hold it`;
+    const places = [...asList(tool.hooks?.file), ...asList(tool.hooks?.otherFiles)];
+    const host = kind === "hook" && places.some((place) => path.startsWith(place)) && hostOf(tool);
+    const events = host ? unique(unreadEvents(host, document)) : [];
+    if (events.length > 0) return events.map((event) => ({ path, entry: `a hook on ${event}`, reason: unread }));
+    // A settings file has other uses.
+    const isSettings = targets.some(({ settings }) => settings?.file === path);
+    // The hook that enforces permission rules is no item, since it comes back from those.
+    const isGuard = document.file.text.includes(ADAPTER_FOLDER);
+    const isUsed = isSettings || isGuard || project.at(path).some((role) => project.items(role).length > 0);
+    return isUsed || HUSK.test(document.file.text) ? [] : [{ path, reason: unread }];
+  });
 }

@@ -32,13 +32,15 @@ export function specsOf(p) {
 }
 
 /** A tool finds a file whether or not git ignores it. */
-export function loads(root, id) {
+export function toolFiles(root) {
   const tree = openTree(
     root,
     readdirSync(root).filter((name) => name !== ".git"),
   );
-  return loadsOf(new NativeProject(tree, TARGETS), targetsNamed([id])[0]);
+  return new NativeProject(tree, TARGETS);
 }
+
+export const loads = (root, id) => loadsOf(toolFiles(root), targetsNamed([id])[0]);
 
 /** The lines of text that a tool has in context, at the start or for a path. */
 export function context(p, id, path?) {

@@ -1,28 +1,33 @@
 import { expect, it } from "vitest";
+import { loadedTexts } from "../../src/read/caps.ts";
 import { duplicatesOf, versionsOf } from "../../src/read/loads.ts";
-import { targetsNamed } from "../../targets/index.ts";
-import { loads } from "../adopt/support.ts";
+import { TARGETS } from "../../targets/index.ts";
+import { loads, toolFiles } from "../adopt/support.ts";
 import { corpusNames, corpusProject } from "../support/corpus.ts";
-import { FIVE } from "../support/project.ts";
 
 /** The words of each line of a body, but for imports, whose files are compared by themselves. */
-function linesOf({ item }) {
-  const lines = item.document.body.split("\n").filter((line) => !/(?:^|\s)@\S+\.md/.test(line));
+function linesOf(body) {
+  const lines = body.split("\n").filter((line) => !/(?:^|\s)@\S+\.md/.test(line));
   return lines.map((line) => line.replace(/[^\p{L}\p{N}]+/gu, " ").trim()).filter(Boolean);
 }
 
-/** What a tool has, by a plainer measure than adopt's own: lines of text, files of skills, and what else it has by name. */
+/** What a tool has, by a plainer measure than adopt's own: lines within its caps, files of skills, and what else it has by name. */
 function holdings(root, tool) {
   const all = loads(root, tool.id).filter(({ item }) => !item.file.personal && !item.file.example);
+  const texts = loadedTexts(toolFiles(root), tool, all);
+  const cuts = new Map(
+    texts.map(({ load, text, cut }) => [load.item.file.path, cut && new Set(linesOf(text.slice(0, cut.at)))]),
+  );
   const facts = versionsOf(tool, all).flatMap((load) => {
-    const { kind, name, fields, assets } = load.item;
+    const { kind, name, fields, assets, document, file } = load.item;
     const label =
       kind === "hook"
         ? `${fields.event} ${String(fields.command).split("/").at(-1)}`
         : kind === "mcp" || kind === "settings"
           ? name
           : [];
-    return [...linesOf(load), ...assets.map(({ path }) => `${name}/${path}`)].concat(label);
+    const lines = linesOf(document.body).filter((line) => cuts.get(file.path)?.has(line) ?? true);
+    return [...lines, ...assets.map(({ path }) => `${name}/${path}`)].concat(label);
   });
   return { facts: new Set(facts), duplicates: duplicatesOf(tool, all).length };
 }
@@ -30,7 +35,8 @@ function holdings(root, tool) {
 it.each(corpusNames())("%s is adopted without loss, and undone", (name) => {
   const p = corpusProject(name);
   const tree = p.tree();
-  const tools = targetsNamed(FIVE);
+  const { targets } = p.agf("adopt", "--json").json();
+  const tools = TARGETS.filter(({ id }) => targets.includes(id));
   const before = new Map(tools.map((tool) => [tool, holdings(p.root, tool)]));
 
   const result = p.agf("adopt", "--apply", "--json");
@@ -40,7 +46,7 @@ it.each(corpusNames())("%s is adopted without loss, and undone", (name) => {
   expect(p.agf("compile", "--check").code).toBe(0);
   expect(p.agf("adopt").stdout).toMatch(/Nothing to adopt.\n$/);
 
-  for (const tool of tools.filter(({ id }) => report.targets.includes(id))) {
+  for (const tool of tools) {
     const [was, now] = [before.get(tool), holdings(p.root, tool)];
     expect([...(was?.facts ?? [])].filter((fact) => !now.facts.has(fact)).slice(0, 5), `lost to ${tool.id}`).toEqual(
       [],

@@ -1,6 +1,6 @@
 /** A tool's hooks, as hook specs. */
 import { REGISTRY } from "../../../capabilities/index.ts";
-import { type Host, settingsIn } from "../../emit/guards/adapter.ts";
+import { ADAPTER_FOLDER, type Host, settingsIn } from "../../emit/guards/adapter.ts";
 import { inSeconds } from "../../emit/guards/handlers.ts";
 import { matchFor, NEEDS } from "../../emit/guards/hook-form.ts";
 import { isValidMatcher, matchesAll } from "../../emit/guards/matcher.ts";
@@ -44,7 +44,10 @@ function handlersIn({ layout }: Host, { data }: Document): Handler[] {
   return places.filter(isOn).flatMap((place) =>
     mappingsIn(valueAt(data, place), place).flatMap(([group, groupAt]) => {
       const isFlat = (layout.shape === "flat" || layout.flatEvents?.includes(String(place.at(-1)))) && !group.hooks;
-      const handlers = isFlat ? [[group, groupAt] as const] : mappingsIn(group.hooks, [...groupAt, "hooks"]);
+      // A group with no list of handlers counts as one handler that says nothing.
+      const handlers = Array.isArray(group.hooks)
+        ? mappingsIn(group.hooks, [...groupAt, "hooks"])
+        : [[isFlat ? group : {}, groupAt] as const];
       return handlers.map(([native, at]) => ({ event: String(place.at(-1)), native, at, group, groupAt }));
     }),
   );
@@ -126,6 +129,13 @@ function specOf(host: Host, handler: Handler, readers: Fields): { data: Fields; 
   const match = data.decision && matchFor(data.matcher);
   if (match) Object.assign(data, { event: undefined, matcher: undefined, on: "before-tool", match });
   return { data, generated };
+}
+
+/** The events of the hooks that give no spec, though a person wrote them. */
+export function unreadEvents(host: Host, document: Document): string[] {
+  return handlersIn(host, document)
+    .filter((handler) => !specOf(host, handler, {}) && !JSON.stringify(handler.native).includes(ADAPTER_FOLDER))
+    .map(({ event }) => event);
 }
 
 export function readHooks(host: Host, document: Document): GuardDraft[] {
