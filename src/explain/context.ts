@@ -2,7 +2,8 @@
 import { has } from "../../capabilities/support.ts";
 import { TARGETS } from "../../targets/index.ts";
 import type { Target } from "../emit/target.ts";
-import { type Load, loadsFor, loadsOf, settingsOf } from "../read/loads.ts";
+import { capOf } from "../read/caps.ts";
+import { type Load, loadsFor, loadsOf } from "../read/loads.ts";
 import { placesOf } from "../read/places.ts";
 import { NativeProject } from "../read/project.ts";
 import { openTree } from "../read/tree.ts";
@@ -65,10 +66,8 @@ function reasonFor({ why, via, globs, skipped, when, item }: Load): string {
 
 /** How many bytes of one instruction or rule file the tool takes. */
 function limitOf(project: NativeProject, target: Target, kind: string): number {
-  const cap = kind === "instructions" || kind === "rule" ? target.capabilities.kinds[kind]?.caps?.file : undefined;
-  if (cap?.unit !== "bytes") return Number.POSITIVE_INFINITY;
-  const raised = cap.raisedBy && settingsOf(project, target)[cap.raisedBy];
-  return typeof raised === "number" ? raised : cap.limit;
+  const cap = capOf(project, target, kind);
+  return cap?.unit === "bytes" ? cap.limit : Number.POSITIVE_INFINITY;
 }
 
 export function contextOf(project: NativeProject, target: Target, path: string | undefined): Context {
