@@ -10,7 +10,8 @@ const atStart: HandlerType[] = ["command", "mcp_tool"];
 
 const events: Record<string, EventFacts> = {
   ...eventsNamed("PreToolUse PostToolUse PostToolUseFailure PermissionRequest PermissionDenied", { matcher: "tool" }),
-  ...eventsNamed("UserPromptSubmit Stop PostToolBatch TaskCreated TaskCompleted TeammateIdle", { matcher: false }),
+  UserPromptSubmit: { matcher: false, defaultSeconds: 30 },
+  ...eventsNamed("Stop PostToolBatch TaskCreated TaskCompleted TeammateIdle", { matcher: false }),
   ...eventsNamed("UserPromptExpansion SubagentStop", { matcher: "text" }),
   SessionStart: { matcher: ["startup", "resume", "clear", "compact", "fork"], handlers: atStart },
   Setup: { matcher: ["init", "maintenance"], handlers: atStart },
@@ -38,6 +39,7 @@ export const hook: HookFacts = {
   events: Object.fromEntries(Object.entries(events).map(([name, facts]) => [name, { ...facts, claude: name }])),
   handlers: ["command", "http", "mcp_tool", "prompt", "agent"],
   timeoutUnit: "seconds",
+  defaultSeconds: 600,
   matcherSyntax: "claude",
   tools: Object.fromEntries(TOOLS.split(" ").map((name) => [name, [name]])),
   mcpTool: "mcp__SERVER__TOOL",

@@ -35,6 +35,7 @@ export const hook: HookFacts = {
   handlers: ["command", "mcp_tool"],
   policySees: "plain",
   timeoutUnit: "seconds",
+  defaultSeconds: 600,
   matcherSyntax: "claude",
   tools: { Bash: ["Bash"], apply_patch: ["Edit", "Write", "Delete"], spawn_agent: ["Agent"] },
   mcpTool: "mcp__SERVER__TOOL",

@@ -41,6 +41,7 @@ export const hook: HookFacts = {
   },
   handlers: ["command", "http"],
   timeoutUnit: "seconds",
+  defaultSeconds: 30,
   matcherSyntax: "anchored",
   tools: {
     bash: ["Bash"],

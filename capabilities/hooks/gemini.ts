@@ -28,6 +28,7 @@ export const hook: HookFacts = {
   handlers: ["command"],
   policySees: "direct",
   timeoutUnit: "milliseconds",
+  defaultSeconds: 60,
   matcherSyntax: "unanchored",
   tools: {
     run_shell_command: ["Bash"],

@@ -13,6 +13,8 @@ export interface EventFacts {
   matcher?: "tool" | "text" | string[] | false;
   /** Where it differs from the tool's `handlers`. */
   handlers?: HandlerType[];
+  /** Where it differs from the tool's. */
+  defaultSeconds?: number;
   /** The Claude Code event that it stands for. A portable hook goes to the first event that names its own. */
   claude?: string;
   /** Set where it fires for one family of tools alone. It is then used where the general event knows too little. */
@@ -32,6 +34,8 @@ export interface HookFacts extends KindFacts {
   events: Record<string, EventFacts>;
   handlers: HandlerType[];
   timeoutUnit: "seconds" | "milliseconds";
+  /** How long it waits for a hook that has no timeout. Absent: nobody knows. */
+  defaultSeconds?: number;
   /** For a tool that counts in seconds, but takes a number from this one up for milliseconds. */
   millisecondsFrom?: number;
   /**

@@ -48,3 +48,19 @@ test("a tool that keys its hooks by name needs only data", async () => {
     { event: "AfterAgent", target: "gemini", command: "a" },
   ]);
 });
+
+test.each([
+  ['for f in "$(dirname "$0")"/checks.d/*; do . "$f"; done', ["a/checks.d/1.sh", "a/checks.d/deep/2.sh"]],
+  ['for f in "$(dirname "$0")"/check-*; do . "$f"; done', ["a/check-push.sh"]],
+  ['. "$(dirname "$0")/../lib/common.sh"', ["lib/common.sh", "lib/more.sh"]],
+  ["# for gemini", []],
+])("the script `%s` is copied with %j", async (line, helpers) => {
+  const all = "a/checks.d/1.sh a/checks.d/deep/2.sh a/check-push.sh a/.venv/x lib/common.sh lib/more.sh gemini/b.sh";
+  const { files } = await emitted(["claude"], {
+    "hooks/guard.yaml": { on: "before-tool", command: "sh .agnostic-ai/scripts/a/guard.sh" },
+    "scripts/a/guard.sh": line,
+    ...Object.fromEntries(all.split(" ").map((path) => [`scripts/${path}`, ""])),
+  });
+  const copied = Object.keys(files).flatMap((path) => path.split(".claude/hooks/").slice(1));
+  expect(copied).toEqual(["a/guard.sh", ...helpers].sort());
+});

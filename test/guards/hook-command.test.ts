@@ -50,6 +50,29 @@ test.each([
   expect(verdicts(app(hook).agf("hook", "test", "guard", "--json", ...flags))).toBe(expected);
 });
 
+test.each([
+  ["that lacks its exec bit", { "scripts/a/guard.sh": "#!/bin/sh\nexit 2\n" }, "0 block block"],
+  [
+    "with a folder that it names",
+    { "scripts/a/guard.sh*": '#!/bin/sh\n. "$(dirname "$0")"/checks.d/*\n', "scripts/a/checks.d/1.sh": "exit 2\n" },
+    "0 block block",
+  ],
+  [
+    "without a file that it does not name",
+    { "scripts/a/guard.sh*": '#!/bin/sh\n[ -f "$(dirname "$0")"/y$((1+1)) ] && exit 2\nexit 0\n', "scripts/a/y2": "" },
+    "0 allow allow",
+  ],
+  [
+    "at its depth in the project",
+    { "scripts/a/guard.sh*": '#!/bin/sh\n[ -f "$(dirname "$0")/../../../agnostic-ai.yaml" ] && exit 2\nexit 0\n' },
+    "0 block allow",
+  ],
+])("judges the copy of a script %s", (_, scripts, expected) => {
+  const hook = "on: before-tool\ncommand: .agnostic-ai/scripts/a/guard.sh\n";
+  const run = project(source(["claude", "copilot"], { "hooks/guard.yaml": hook, ...scripts }));
+  expect(verdicts(run.agf("hook", "test", "guard", "--json"))).toBe(expected);
+});
+
 test("takes a payload from a file", () => {
   const run = app("on: before-tool\nmatch: mcp:db").write({
     "p.json": '{"tool_name":"mcp__db__drop","tool_input":{"force":true}}',

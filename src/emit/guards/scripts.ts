@@ -1,5 +1,6 @@
 /** Finds the files of `scripts/` that a command names. */
 import { posix } from "node:path";
+import { KNOWN_IDS } from "../../../capabilities/index.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { Asset, Source } from "../../ir/source.ts";
 import { asList } from "../../syntax/data.ts";
@@ -48,20 +49,30 @@ function scriptsFor(assets: Asset[], folders: string[]): Map<string, Asset> {
   return new Map(folders.toReversed().flatMap(named));
 }
 
-/** A script, and those beside it that it names, such as a library that it loads. */
+/** The way from one script's folder to another script, without any `..`. */
+function stepsTo(from: string, to: string): string[] {
+  return posix
+    .relative(`/${posix.dirname(from)}`, `/${to}`)
+    .split("/")
+    .filter((step) => step !== "..");
+}
+
+/** A script, and the files and whole folders beside or above it that it names, such as a library that it loads. */
 function withHelpers(first: Script, available: Map<string, Asset>): Script[] {
-  const found = [first];
+  const [found, others] = [[first], new Map(available)];
+  others.delete(first.name);
   for (const { asset, name } of found) {
-    const words = new Set(textIn(asset).match(/[\w-]+/g));
-    const folder = posix.dirname(name) === "." ? "" : `${posix.dirname(name)}/`;
-    for (const [other, helper] of available) {
-      const parts =
-        other
-          .slice(folder.length)
-          .replace(/\.\w+$/, "")
-          .match(/[\w-]+/g) ?? [];
-      const isNamed = other.startsWith(folder) && parts.every((part) => part === "__init__" || words.has(part));
-      if (isNamed && !found.some((script) => script.name === other)) found.push({ asset: helper, name: other });
+    const text = textIn(asset);
+    const words = new Set(text.match(/[\w-]+/g)).add("__init__");
+    const globs = [...text.matchAll(/\/([\w.-]*)\*([\w.-]*)/g)].filter(([glob]) => /\w/.test(glob));
+    const isNamed = (path: string): boolean => (path.match(/[\w-]+/g) ?? []).every((word) => words.has(word));
+    for (const [other, helper] of others) {
+      const steps = stepsTo(name, other);
+      const [step = ""] = steps;
+      // A tool's own folder holds its versions of the scripts, and is no library.
+      const path = steps.length > 1 && !KNOWN_IDS.has(step) ? step : steps.join("/").replace(/\.\w+$/, "");
+      const fits = globs.some(([, start = "", end = ""]) => step.startsWith(start) && step.endsWith(end));
+      if ((fits || isNamed(path)) && others.delete(other)) found.push({ asset: helper, name: other });
     }
   }
   return found;

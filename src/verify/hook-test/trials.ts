@@ -1,7 +1,7 @@
 /** Runs one hook of the source against a sample event for each target. Nothing has to be compiled first. */
 import { spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
 import { supportOf } from "../../../capabilities/support.ts";
 import { type Emission, newEmission } from "../../emit/emission.ts";
 import { adapterCode, adapterWords, dialectOf, type Host } from "../../emit/guards/adapter.ts";
@@ -10,6 +10,7 @@ import { formOf } from "../../emit/guards/hook-form.ts";
 import { hostsOf } from "../../emit/guards/hooks.ts";
 import { matches } from "../../emit/guards/matcher.ts";
 import { type Route, routesOf } from "../../emit/guards/routes.ts";
+import { isProgram, type PlaceScript } from "../../emit/guards/scripts.ts";
 import { withoutPrefixes } from "../../emit/guards/shell.ts";
 import type { Target } from "../../emit/target.ts";
 import { viewOf } from "../../emit/view.ts";
@@ -30,7 +31,20 @@ interface Bench {
   root: string;
   /** Holds the adapter. */
   folder: string;
+  /** The name of a folder in the root, for the scripts' copies. */
+  copies: string;
   sample: Sample;
+}
+
+/** Copies a script as a compile does. The copy lies as deep in the project, since a script may look upwards from itself. */
+function copier({ emission, root, copies }: Bench, { target, layout }: Host): PlaceScript {
+  return (script) => {
+    const path = posix.join(copies, target.id, ...layout.scripts.split("/").slice(2), script.name);
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, copies, ".gitignore"), "*\n");
+    writeFileSync(join(root, path), script.asset.content, { mode: isProgram(emission.source, script) ? 0o755 : 0o644 });
+    return path;
+  };
 }
 
 function programOf(run: Run, { target, layout }: Host, route: Route, { root, folder }: Bench): string[] {
@@ -74,7 +88,8 @@ function trialsOf(bench: Bench, spec: Spec<"hook">, target: Target): Trial[] {
     const payload = nativePayload(host, route, original);
     if (!payload || !isWanted(host, route, original, payload)) return [];
 
-    return runsOf(emission.source, view, host, form, { place: ({ asset }) => asset.source, asLine: false }).map(
+    const usual = host.facts.events[route.event]?.defaultSeconds ?? host.facts.defaultSeconds ?? DEFAULT_SECONDS;
+    return runsOf(emission.source, view, host, form, { place: copier(bench, host), asLine: false }).map(
       (run): Trial => {
         // A tool that tests `if` itself is not here to do so, and the adapter does it in the same way.
         const filtered = "command" in run && view.fields.if && lookUp(host.facts.keys, "if");
@@ -95,7 +110,7 @@ function trialsOf(bench: Bench, spec: Spec<"hook">, target: Target): Trial[] {
           },
           input: JSON.stringify(payload),
           encoding: "utf8",
-          timeout: Math.ceil((secondsOf(view, host) ?? DEFAULT_SECONDS) * 1000),
+          timeout: Math.ceil((secondsOf(view, host) ?? usual) * 1000),
           killSignal: "SIGKILL",
         });
         const answered = { exitCode: status, stdout: stdout ?? "", stderr: stderr ?? error?.message ?? "" };
@@ -122,6 +137,11 @@ export function testHook(
   const emission = newEmission(source, targets, false);
   return inScratchFolder(async (folder) => {
     for (const [name, text] of Object.entries(adapterCode(true))) writeFileSync(join(folder, name), text);
-    return wanted.flatMap((target) => trialsOf({ emission, root, folder, sample }, spec, target));
+    const copies = `.${basename(folder)}`;
+    try {
+      return wanted.flatMap((target) => trialsOf({ emission, root, folder, copies, sample }, spec, target));
+    } finally {
+      rmSync(join(root, copies), { recursive: true, force: true });
+    }
   });
 }
