@@ -1,4 +1,4 @@
-import type { Value } from "../syntax/data.ts";
+import type { Fields, Value } from "../syntax/data.ts";
 import type { Span } from "../syntax/text.ts";
 import type { ItemKind } from "./kinds.ts";
 
@@ -31,6 +31,14 @@ export interface Selector {
   where: Record<string, string | null>;
 }
 
+/** For a key of a mapping in which order counts, so that its place depends on what the user has there. */
+export interface KeyOrder {
+  /** The lowest and the highest index that it may have among the mapping's other members. */
+  bounds(others: [key: string, value: Value | undefined][]): [number, number];
+  /** Whether a file that holds `data` must do without the key, since no place would be right. */
+  isBarred(data: Fields): boolean;
+}
+
 /** One entry of a JSON or TOML file that the user and other programs write to as well. */
 export interface EntryOutput extends Placed {
   type: "entry";
@@ -45,6 +53,7 @@ export interface EntryOutput extends Placed {
   mode: "key" | "item" | "default";
   /** For a key: a scalar that may stand in its mapping's place, and means the same as a mapping of this one pair. */
   shorthand?: [key: string, value: Value];
+  order?: KeyOrder;
   value: Value;
 }
 

@@ -1,10 +1,11 @@
 /** The ownership table, for the keys and list items of one shared file. */
 import type { EntryOutput } from "../ir/output.ts";
-import { groupBy, type KeyPath, type Value } from "../syntax/data.ts";
+import { type Fields, groupBy, type KeyPath, type Value } from "../syntax/data.ts";
 import { Containers } from "./containers.ts";
 import { planItems } from "./items.ts";
+import { arrangeKeys } from "./key-order.ts";
 import type { Address, Owned } from "./records.ts";
-import { hashOfValue, type Slot } from "./slot.ts";
+import { hashOfValue, Slot } from "./slot.ts";
 import { isMerged, type PlannedEntry, stateOfOther } from "./states.ts";
 
 export interface EntryRules {
@@ -87,8 +88,7 @@ function planDefault(work: Work, output: EntryOutput, records: Owned[]): void {
     work.records.push({ kind: "default", hash: hashOfValue(value), targets, at });
 }
 
-/** Changes `root` to hold `outputs`, as if every conflict were forced, and says what it found. */
-export function planEntries(root: Slot, outputs: EntryOutput[], records: Owned[], rules: EntryRules): Work {
+function planInPlace(root: Slot, outputs: EntryOutput[], records: Owned[], rules: EntryRules): Work {
   const entries: PlannedEntry[] = [];
   const claimed = rules.claimed.flatMap((path) =>
     path.reduce((slots: Slot[], step) => slots.flatMap((slot) => slot.member(step) ?? []), [root]),
@@ -138,5 +138,19 @@ export function planEntries(root: Slot, outputs: EntryOutput[], records: Owned[]
   containers.prune(needed, unneeded);
   items.finish();
   if (work.records.length > 0) work.records.push(...containers.records());
+  return work;
+}
+
+/** Changes `root` to hold `outputs`, as if every conflict were forced, and says what it found. */
+export function planEntries(root: Slot, outputs: EntryOutput[], records: Owned[], rules: EntryRules): Work {
+  if (!outputs.some(({ order }) => order)) return planInPlace(root, outputs, records, rules);
+  const data = planInPlace(new Slot(root.value), outputs, records, rules).root.value as Fields;
+  const wanted = outputs.filter(({ order }) => !order?.isBarred(data));
+  const work = planInPlace(root, wanted, records, rules);
+  const owned = new Set(work.records.map(addressKey));
+  arrangeKeys(
+    work,
+    wanted.filter((output) => owned.has(addressKey(output)) && rules.isSelected(output.targets)),
+  );
   return work;
 }

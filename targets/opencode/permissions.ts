@@ -2,6 +2,7 @@
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { PermissionRule, RuleKeys } from "../../src/emit/guards/layout.ts";
 import type { AgentLayout } from "../../src/emit/target.ts";
+import type { KeyOrder } from "../../src/ir/output.ts";
 import { asList, type Fields, isFields, lookUp, unique, type Value } from "../../src/syntax/data.ts";
 
 const WHOLE_TOOLS: Record<string, string> = { WebFetch: "webfetch", WebSearch: "websearch" };
@@ -11,6 +12,39 @@ const SERVER_TOOLS = "*_*";
 
 function entriesOf(value: Value | undefined): [string, Value | undefined][] {
   return isFields(value) ? Object.entries(value) : [];
+}
+
+/** What all that a pattern matches starts with. A last ` *` also matches nothing. */
+function stemOf(pattern: string): string {
+  return pattern.replace(/ \*$|[*?].*/s, "");
+}
+
+function mayOverlap(a: string, b: string): boolean {
+  return stemOf(a).startsWith(stemOf(b)) || stemOf(b).startsWith(stemOf(a));
+}
+
+function covers(wide: string, narrow: string): boolean {
+  return /^[^*?]*\*$/.test(wide) && `${narrow} `.startsWith(wide.slice(0, -1));
+}
+
+/** The last match wins, so a question stands after what would allow all of it, and before each denial that is left. */
+function questionOrder([, tool = "", pattern]: string[]): KeyOrder {
+  const own = pattern ?? tool;
+  return {
+    bounds(others) {
+      const lowest = others.findLastIndex(([key, decision]) => decision === "allow" && covers(key, own)) + 1;
+      const denial = others.findIndex(([key, is], index) => index >= lowest && is === "deny" && mayOverlap(key, own));
+      return [lowest, denial < 0 ? others.length : denial];
+    },
+    // Each pattern of a tool comes after an earlier denial of all tools.
+    isBarred({ permission }) {
+      const tools = entriesOf(permission);
+      const index = tools.findIndex(([key]) => key === tool);
+      const fallback = tools.slice(0, index).findLast(([key]) => covers(key, tool));
+      const isOpened = entriesOf(tools[index]?.[1]).some(([key, is]) => is === "allow" && covers(key, own));
+      return pattern !== undefined && fallback?.[1] === "deny" && !isOpened;
+    },
+  };
 }
 
 export function permissionKeys(file: string): RuleKeys {
@@ -28,6 +62,7 @@ export function permissionKeys(file: string): RuleKeys {
       const key = pattern === undefined && lookUp(WHOLE_TOOLS, tool);
       return key ? ["permission", key] : undefined;
     },
+    orderOf: ({ decision }, at) => (decision === "ask" ? questionOrder(at) : undefined),
     read({ permission }) {
       const found = entriesOf(permission).flatMap(([key, value]) => {
         const tool = Object.keys(WHOLE_TOOLS).find((name) => WHOLE_TOOLS[name] === key);
@@ -51,7 +86,9 @@ export function permissionKeys(file: string): RuleKeys {
 export function agentPermissions({ tools = {} }: Capabilities): NonNullable<AgentLayout["dialect"]> {
   const builtIn = unique(Object.values(tools).flat());
   const write = ({ tools: listed, disallowedTools, ...fields }: Fields): Fields => {
-    const allowed = asList(listed).map(String);
+    const allowed = asList(listed)
+      .map(String)
+      .filter((name) => !asList(disallowedTools).includes(name));
     const others = listed ? [...builtIn.filter((name) => !allowed.includes(name)), SERVER_TOOLS] : [];
     const entries = [
       ...others.map((name) => [name, "deny"]),

@@ -143,6 +143,8 @@ export interface RuleKeys {
   shorthand?: EntryOutput["shorthand"];
   /** The keys down to the rule, or nothing where the tool has no exact equal. */
   write(rule: PermissionRule, all: readonly PermissionRule[]): string[] | undefined;
+  /** Where a rule's key must stand, so that it beats no stricter rule. */
+  orderOf(rule: PermissionRule, at: string[]): EntryOutput["order"];
   /** The rules that have an exact form in the source. */
   read(data: Fields): { rule: PermissionRule; at: KeyPath }[];
 }

@@ -31,7 +31,12 @@ export function addFileOnce(
 export function addEntry(
   emission: Emission,
   { id }: Target,
-  { file, format = "json", shorthand }: Partial<SharedFile & Pick<EntryOutput, "shorthand">> & { file: string },
+  {
+    file,
+    format = "json",
+    shorthand,
+    order,
+  }: Partial<SharedFile & Pick<EntryOutput, "shorthand" | "order">> & { file: string },
   from: Contributor[],
   mode: EntryOutput["mode"],
   at: EntryOutput["at"],
@@ -47,5 +52,6 @@ export function addEntry(
     at,
     value,
     ...(shorthand && { shorthand }),
+    ...(order && { order }),
   });
 }

@@ -52,7 +52,10 @@ function addNatively(
   const from = contributor(rule.item);
   const at = keys?.write(rule, all);
   if (keys && at) {
-    addEntry(emission, target, keys, [from], "key", at, rule.decision);
+    // A key has one decision, and a question must not take the place of a denial.
+    const isDenied = (other: SourceRule) => other.decision === "deny" && String(keys.write(other, all)) === String(at);
+    if (rule.decision === "deny" || !all.some(isDenied))
+      addEntry(emission, target, { ...keys, order: keys.orderOf(rule, at) }, [from], "key", at, rule.decision);
     return true;
   }
   const asked = policy?.own && emission.source.config.outputs?.[target.id]?.["exec-policies-from-permissions"];
