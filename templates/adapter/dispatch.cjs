@@ -6,7 +6,10 @@
 const { exec } = require("node:child_process");
 const { readFileSync } = require("node:fs");
 const { join, resolve } = require("node:path");
-const { field, parseObject } = require("./payload.cjs");
+
+// Without a file name, `require` does not read the project's package.json, which may not parse.
+module.filename = "";
+const { field, parseObject } = require(join(__dirname, "payload.cjs"));
 
 const DEFAULT_SECONDS = 60;
 

@@ -5,7 +5,20 @@
 // <tool>.json, beside this file, says how that tool spells its events and answers. Values are percent-encoded.
 const { existsSync, readFileSync } = require("node:fs");
 const { dirname, join, resolve } = require("node:path");
-const { matches, nativeInput, parseObject, payloadsOf } = require("./payload.cjs");
+
+// With `node -e`, no script's name comes before the arguments.
+const argv = process.argv.slice(require.main === module ? 2 : 1);
+
+process.on("uncaughtException", (error) => {
+  console.error(`${__filename}: ${error.message.split("\n")[0]}`);
+  // Every tool takes exit 2 with a text for a refusal. Rules that cannot be checked must not let a call through.
+  process.exitCode = argv.some((word) => /^(rules|failClosed)=/.test(word)) ? 2 : 1;
+});
+
+// Without a file name, `require` does not read the project's package.json, which may not parse.
+module.filename = "";
+const load = (name) => require(join(__dirname, name));
+const { matches, nativeInput, parseObject, payloadsOf } = load("payload.cjs");
 
 const GATES = ["PreToolUse", "PermissionRequest", "UserPromptSubmit"];
 const STOPS = ["Stop", "SubagentStop"];
@@ -162,9 +175,11 @@ function answer(parts, answers) {
 }
 
 function main([tool, eventName, ...words]) {
-  const dialect = require(`./${tool}.json`);
+  const dialect = load(`${tool}.json`);
   const event = dialect.events[eventName];
   const settings = parseSettings(words);
+  // A tool that gives up on a hook lets the call run.
+  if (settings.failClosed) settings.timeout ??= event.defaultSeconds ?? dialect.defaultSeconds;
   const native = parseObject(readFileSync(0, "utf8"));
   if (!native) throw new Error("the event on stdin is not a JSON object");
   const root = projectRoot(dialect, words.at(-1), native);
@@ -172,12 +187,12 @@ function main([tool, eventName, ...words]) {
   const wanted = payloads.filter(
     (payload) =>
       matches(settings.matcher, payload, native, dialect) &&
-      (!settings.if || require("./rules.cjs").applies(settings.if, payload, root)),
+      (!settings.if || load("rules.cjs").applies(settings.if, payload, root)),
   );
   const verdicts = [];
   for (const payload of wanted) {
     if (settings.rules) {
-      verdicts.push(require("./rules.cjs").judge(require(`./${settings.rules}`), payload, root));
+      verdicts.push(load("rules.cjs").judge(load(settings.rules), payload, root));
       continue;
     }
     const result = runScript(settings, payload, root, tool);
@@ -196,16 +211,5 @@ function main([tool, eventName, ...words]) {
   answer(answersFor(combine(verdicts, payloads.length), event, rewrite), event.answers);
 }
 
-function start(words) {
-  try {
-    main(words);
-  } catch (error) {
-    console.error(`${__filename}: ${error.message.split("\n")[0]}`);
-    // Every tool takes exit 2 with a text for a refusal. Rules that cannot be checked must not let a call through.
-    process.exitCode = words.some((word) => /^(rules|failClosed)=/.test(word)) ? 2 : 1;
-  }
-}
-
-if (require.main === module) start(process.argv.slice(2));
-// For `node -e`, where no script's name comes before the arguments.
-module.exports = () => start(process.argv.slice(1));
+if (require.main === module) main(argv);
+module.exports = () => main(argv);

@@ -1,8 +1,11 @@
 // Tests a call against permission rules in Claude Code's syntax, for tools that have no such rules.
 const { existsSync, readdirSync, realpathSync } = require("node:fs");
 const { basename, dirname, isAbsolute, join, relative, resolve, sep } = require("node:path");
-const { commandsOf, isPlain } = require("./commands.cjs");
-const { callsOfPatch } = require("./payload.cjs");
+
+// Without a file name, `require` does not read the project's package.json, which may not parse.
+module.filename = "";
+const { commandsOf, isPlain } = require(join(__dirname, "commands.cjs"));
+const { callsOfPatch } = require(join(__dirname, "payload.cjs"));
 
 const RUN_PLAINLY =
   "To ask, run the command by itself, with no redirection or variable, and with special characters in quotes.";
@@ -10,7 +13,11 @@ const RUN_PLAINLY =
 /** What the tools call the folder in which a command is to run. */
 const FOLDER_KEYS = ["dir_path", "working_directory", "workdir", "directory", "cwd", "Cwd"];
 
+/** A variable, or a command's output, in the place of a path's first folder. */
+const COMPUTED = /^(?:\$\w+|\$\{[^}]*\}|\$\(.*\)|`.*`)(?=\/)/s;
+
 const home = () => require("node:os").homedir();
+const isFolder = (path) => existsSync(join(path, "/"));
 
 /** `*` stands for any text. No regular expression, whose time could grow with every star. */
 function isLike(pattern, text) {
@@ -49,10 +56,10 @@ function fileTest(pattern, root) {
   const base = start === "//" ? resolve("/") : start === "~/" ? home() : root;
   const isAnchored = (start !== "" && start !== "./") || glob.replace(/\/\*\*$/, "").includes("/");
   const expression = globExpression(isAnchored ? "" : "(?:.*/)?", glob, "is");
-  return (file, isFolder) => {
+  return (file, isAbove) => {
     const path = relative(base, file).replaceAll(sep, "/");
     const isInside = !/^(?:$|\.\.(?:\/|$))/.test(path) && !isAbsolute(path);
-    return isInside && (isFolder || !pattern.endsWith("/")) && expression.test(path);
+    return isInside && (isAbove || !pattern.endsWith("/")) && expression.test(path);
   };
 }
 
@@ -60,7 +67,7 @@ function fileTest(pattern, root) {
 function coveringPattern(patterns, file, root) {
   const tests = patterns.map((pattern) => fileTest(pattern, root));
   // A call on a folder is a call on what is in it.
-  const start = existsSync(join(file, "/")) ? join(file, "\u0001") : file;
+  const start = isFolder(file) ? join(file, "\u0001") : file;
   for (let level = start; level !== dirname(level); level = dirname(level)) {
     const last = patterns.findLast((_, at) => tests[at](level, level !== start));
     if (last && !last.startsWith("!")) return last;
@@ -73,34 +80,87 @@ function realPath(file) {
   return dirname(file) === file ? file : join(realPath(dirname(file)), basename(file));
 }
 
+function namesIn(folder) {
+  try {
+    return readdirSync(folder);
+  } catch {
+    // The shell, too, passes over what it cannot list.
+    return [];
+  }
+}
+
+function filesLike(path) {
+  if (!/[*?[]/.test(path)) return [path];
+  const glob = basename(path);
+  const expression = globExpression(glob[0] === "." ? "" : "(?!\\.)", glob);
+  return filesLike(dirname(path)).flatMap((folder) =>
+    namesIn(folder).flatMap((name) => (name === glob || expression.test(name) ? join(folder, name) : [])),
+  );
+}
+
+function gitRoot(folder) {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
+}
+
+/** A folder that cannot be worked out is taken for the root, where rules hold. */
+function computedFolder(text, folder, root) {
+  if (/^\$\{?HOME\}?$/.test(text)) return home();
+  if (/^\W+pwd\W*$/i.test(text)) return folder;
+  if (/\b(?:mk)?te?mp(?:_?dir)?\b/i.test(text)) return require("node:os").tmpdir();
+  return (text.includes("--show-toplevel") && gitRoot(folder)) || root;
+}
+
 /** The files that a shell's word stands for. */
-function expand(word, folder) {
-  const file = resolve(folder, word.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/)/, home));
-  if (!/[*?]/.test(basename(file)) || !existsSync(join(dirname(file), "/"))) return [file];
-  const expression = globExpression(basename(file)[0] === "." ? "" : "(?!\\.)", basename(file));
-  return readdirSync(dirname(file)).flatMap((name) => (expression.test(name) ? join(dirname(file), name) : []));
+function expand(word, folder, root) {
+  const path = word.replace(/^~(?=\/)/, "$HOME").replace(COMPUTED, (text) => computedFolder(text, folder, root));
+  const file = resolve(folder, path);
+  const found = /[*?[]/.test(word) ? filesLike(file) : [];
+  // Brackets may be part of a name.
+  return found.length > 0 && /[*?]/.test(word) ? found : [file, ...found];
+}
+
+/** Where a shell is after a command. `last` is for `cd -`, `pushed` for `popd`, and `outer` for the end of a subshell. */
+function placeAfter({ program, args }, place, root) {
+  const { folder, last = root, pushed, outer } = place;
+  if (program === "(") return { ...place, outer: place };
+  if (program === ")") return outer ?? place;
+  if (program === "popd") return { ...(pushed ?? place), last: folder, outer };
+  if (program !== "cd" && program !== "pushd") return place;
+  const word = args.find((arg) => !/^-./.test(arg)) ?? "~";
+  const next = /^(?:-|\$OLDPWD)$/.test(word) ? last : expand(`${word || "."}/`, folder, root)[0];
+  return { folder: next, last: folder, pushed: program === "pushd" ? place : pushed, outer };
 }
 
 /** What a call does, as far as can be seen. */
-function effectsOf(payload) {
+function effectsOf(payload, root) {
   const { tool_input: input = {}, cwd } = payload;
   const tools = payload.tools ?? [payload.tool_name];
   const line = tools.includes("Bash") ? String(input.command ?? "") : "";
   const commands = commandsOf(line);
   const named = [input.file_path ?? (tools.includes("Grep") ? input.path : undefined), input.include].flat();
-  const own = named.flatMap((path) => (typeof path === "string" ? expand(path, cwd) : []));
+  const own = named.flatMap((path) => (typeof path === "string" ? expand(path, cwd, root) : []));
   const isWrite = tools.some((tool) => /^(?:Edit|Write|Delete|MultiEdit|NotebookEdit)$/.test(tool));
   const reads = tools.includes("Read") || tools.includes("Grep") ? own : [];
   const writes = isWrite ? own : [];
-  let folder = resolve(cwd, FOLDER_KEYS.map((key) => input[key]).find((path) => typeof path === "string") ?? ".");
+  const removes = [];
+  const start = FOLDER_KEYS.map((key) => input[key]).find((path) => typeof path === "string") ?? ".";
+  let place = { folder: resolve(cwd, start) };
   for (const command of commands) {
-    if (command.program === "cd" && command.args[0]) folder = expand(command.args[0], folder)[0] ?? folder;
+    const files = (words) => words.flatMap((word) => expand(word, place.folder, root));
     const patched = command.program === "apply_patch" ? callsOfPatch(line).map((call) => call.input.file_path) : [];
-    reads.push(...command.reads.flatMap((word) => expand(word, folder)));
-    writes.push(...[...command.writes, ...patched].flatMap((word) => expand(word, folder)));
+    const copied = files(command.target ? [command.target] : []).flatMap((target) =>
+      isFolder(target) || command.target.endsWith("/")
+        ? files(command.copies).map((file) => join(target, basename(file)))
+        : target,
+    );
+    reads.push(...files(command.reads));
+    writes.push(...files([...command.writes, ...patched]), ...copied);
+    removes.push(...files(command.removes));
+    place = placeAfter(command, place, root);
   }
   const withLinks = (files) => files.flatMap((file) => [file, realPath(file)]);
-  return { tools, input, line, commands, reads: withLinks(reads), writes: withLinks(writes) };
+  return { tools, input, line, commands, reads: withLinks(reads), writes: withLinks([...writes, ...removes]), removes };
 }
 
 function parseRule(rule) {
@@ -124,13 +184,19 @@ function coversCall({ tool, pattern }, effects) {
   return URL.canParse(url) && isLike(pattern.toLowerCase(), `domain:${new URL(url).hostname.replace(/\.$/, "")}`);
 }
 
+/** What patterns name outright, below a folder that is removed or moved. */
+function removedWith({ removes }, patterns, root) {
+  const named = patterns.map((pattern) => join(root, pattern.replace(/[^/]*[*?[].*/s, "")));
+  return named.filter((file) => removes.some((folder) => file.startsWith(folder + sep)) && existsSync(file));
+}
+
 /** The first of `rules` that covers the call. */
 function firstRule(rules, effects, root) {
   const parsed = rules.map((entry) => ({ ...entry, ...parseRule(entry.rule) }));
   for (const tool of ["Read", "Edit", "Write"]) {
     const own = parsed.filter((rule) => rule.tool === tool && rule.pattern !== undefined);
     const patterns = own.map(({ pattern }) => pattern);
-    for (const file of filesFor(tool, effects)) {
+    for (const file of [...filesFor(tool, effects), ...removedWith(effects, patterns, root)]) {
       const covering = coveringPattern(patterns, file, root);
       if (covering) return own[patterns.indexOf(covering)];
     }
@@ -141,7 +207,7 @@ function firstRule(rules, effects, root) {
 /** Whether a hook's `if` holds for a call. */
 function applies(rule, payload, root) {
   const { tool, pattern } = parseRule(rule);
-  const effects = payload.tool_name && effectsOf(payload);
+  const effects = payload.tool_name && effectsOf(payload, root);
   const tools = tool === "Edit" && pattern ? ["Edit", "Write"] : [tool];
   return Boolean(
     effects && tools.some((name) => coversCall({ tool: name }, effects)) && firstRule([{ rule }], effects, root),
@@ -149,7 +215,7 @@ function applies(rule, payload, root) {
 }
 
 function judge({ deny = [], ask = [], ignore = [] }, payload, root) {
-  const effects = effectsOf(payload);
+  const effects = effectsOf(payload, root);
   const explain = (decision, verb, { rule, reason = "" }) => ({
     decision,
     reason: `The project's rule ${rule} ${verb} this call. ${reason}`.trim(),

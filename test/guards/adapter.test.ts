@@ -191,6 +191,21 @@ test("a script that hangs is stopped, and blocks only with failClosed", async ()
   ]);
 });
 
+test("with failClosed and no timeout, a script is stopped before the tool would give up on it", async () => {
+  const app = await adapted("gemini", { on: "before-tool", command: "exec sleep 30", failClosed: true });
+  const dialect = app.json(".agents/agf/gemini.json");
+  app.write({ ".agents/agf/gemini.json": JSON.stringify({ ...dialect, defaultSeconds: 0.5 }) });
+  expect([dialect.defaultSeconds, app.send({ tool_name: "glob" }).reply]).toEqual([
+    60,
+    { decision: "block", reason: "The hook `exec sleep 30` failed: timed out" },
+  ]);
+});
+
+test("the adapter's clock follows a timeout under the tool's own key", async () => {
+  const app = await adapted("copilot", { on: "before-tool", failClosed: true, "x-copilot": { timeoutSec: 5 } });
+  expect(app.line).toContain(" timeout=5 ");
+});
+
 test("a script's refusal holds although a program that it started runs on", async () => {
   const app = await adapted("gemini", { on: "before-tool", command: "sleep 4 & exit 2", timeout: 2 });
   expect(app.send({ tool_name: "glob" }).reply.decision).toBe("block");
@@ -226,6 +241,25 @@ test("rules that cannot be checked refuse the call", async () => {
   app.remove(".agents/agf/copilot.rules.json");
   const { bash } = app.files[".github/hooks/agnostic-ai.json"].hooks.preToolUse[0];
   expect(app.run(bash, { toolName: "bash", toolArgs: { command: "ls" } }).code).toBe(2);
+});
+
+test("an adapter that lacks a part refuses the call", async () => {
+  const app = await adapted("gemini", { on: "before-tool", failClosed: true });
+  app.remove(".agents/agf/payload.cjs");
+  expect(app.send({ tool_name: "glob" }).code).toBe(2);
+});
+
+test.each([
+  ["claude", "Bash"],
+  ["gemini", "run_shell_command"],
+])("%s's hook runs although the project's package.json does not parse", async (id, tool_name) => {
+  const hook = { on: "before-tool", if: "Bash(cat *)", failClosed: true };
+  const app = await adapted(id, hook, { "package.json": "{\n<<<<<<< HEAD\n" });
+  const { code, stderr } = app.send(
+    { cwd: app.root, tool_name, tool_input: { command: "cat a" } },
+    { CLAUDE_PROJECT_DIR: app.root },
+  );
+  expect([code, stderr, app.payloads().length]).toEqual([0, "", 1]);
 });
 
 test("any text gets through a shell to the adapter, and is read back", () => {

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import fc from "fast-check";
 import ignore from "ignore";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { project } from "../support/project.ts";
 
 const { judge } = createRequire(import.meta.url)("../../templates/adapter/rules.cjs");
@@ -45,6 +45,14 @@ test("a command rule holds wherever the command stands", () => {
     "cat <<'EOF'\nit's\nEOF\ngit push",
     "a # it's\ngit push",
     "echo $((1<<2))\ngit push",
+    'echo "$(cd $(dirname a) && git push)"',
+    'echo "$(echo ")"; git push)"',
+    'echo "`git push`"',
+    "git push $(git remote) main",
+    "git {push,origin}",
+    "case a in a) git push ;; esac",
+    'cd "C:\\a\\"; git push',
+    'echo "a`n"; git push',
   ];
   expect(lines.filter((line) => !denies("Bash(git push:*)")(line))).toEqual([]);
 });
@@ -61,6 +69,10 @@ test("a command rule leaves alone text that only mentions the command", () => {
     'git commit -m "$(cat <<\'EOF\'\nExplain `git push`\n\ngit push is "next" (soon)\nEOF\n)"',
     "command -v git push",
     "time echo git push",
+    "echo $(date) git push",
+    'echo "$(date); git push"',
+    'echo "\\$(git push)"',
+    'cat <<EOF\n"git push\n$(date); git push\nEOF',
   ];
   expect(lines.filter(denies("Bash(git push *)"))).toEqual([]);
 });
@@ -90,6 +102,117 @@ test.each([
 ])("%s", (rule, denied, passed) => {
   const { root } = project({ ".env": "", link: "-> .env" });
   expect([...denied, ...passed].filter(denies(rule, root))).toEqual(denied);
+});
+
+describe("everyday shell", () => {
+  const FILES = ["db/schema.sql", "db/seed.sql", "migrations/1.sql", "web/db/schema.sql", "new/schema.sql", ".env"];
+  const deny = ["Edit(/db/schema.sql)", "Edit(/migrations/**)", "Read(.env)"].map((rule) => ({ rule }));
+  const refused = (lines, folder = "") => {
+    const app = project({ ".git/HEAD": "", ...Object.fromEntries(FILES.map((path) => [folder + path, ""])) });
+    const root = app.path(folder);
+    const call = (command) => ({ cwd: root, tool_name: "Bash", tool_input: { command } });
+    return lines.filter((line) => judge({ deny }, call(line), root).decision === "deny");
+  };
+
+  test.each([
+    [
+      "changes of folder",
+      [
+        "(cd web && npm test) && rm db/schema.sql",
+        "(cd web && npm run build); echo x > db/schema.sql",
+        "(cd web && npm run build) > db/schema.sql",
+        'echo "$(cd web; pwd)" > db/schema.sql',
+        "sh -c 'cd web'; rm db/schema.sql",
+        "cd web && npm test && cd - && rm db/schema.sql",
+        'cd web; cd "$OLDPWD"; rm db/schema.sql',
+        'cd web && cd "$(git rev-parse --show-toplevel)" && sed -i s/a/b/ db/schema.sql',
+        'cd web && cd "$ROOT/db" && rm schema.sql',
+        'cd db && rm "$(pwd)/schema.sql"',
+        'rm "${CLAUDE_PROJECT_DIR}"/db/schema.sql',
+        "pushd db && rm schema.sql",
+        "pushd web; cd db; popd; rm db/schema.sql",
+        "cd -P db && (rm schema.sql)",
+      ],
+      [
+        "cd web && rm db/schema.sql",
+        "(cd web && rm db/schema.sql)",
+        "(cd db); rm schema.sql",
+        "pushd db; popd; rm schema.sql",
+        "cd && rm db/schema.sql",
+        'cd "$(mktemp -d)" && touch db/schema.sql',
+        'cp db/schema.sql "$TMPDIR/db/schema.sql"',
+      ],
+    ],
+    [
+      "copies and removals",
+      [
+        "cp /tmp/schema.sql db/",
+        "mv /tmp/schema.sql db",
+        "cp new/*.sql db",
+        "cp -t migrations a.sql",
+        "mv --target-directory=db new/schema.sql",
+        "rsync -a new/schema.sql db/",
+        "git rm -f db/schema.sql",
+        "git mv db/schema.sql a",
+        "rm -rf db",
+        "mv db old",
+        "rm $(cat list) db/schema.sql",
+        "rm -- -a db/schema.sql",
+        "perl -pi -e s/a/b/ db/schema.sql",
+      ],
+      [
+        "cp /tmp/seed.sql db/",
+        "cp -t new db/schema.sql",
+        "cp new/schema.sql db/seed.sql",
+        "git rm --cached .env",
+        "rm -rf web",
+        "rsync -a --exclude .env web/ new/",
+        "perl -Mstrict -ne print db/schema.sql",
+      ],
+    ],
+    [
+      "braces and globs",
+      [
+        "rm db/{schema,seed}.sql",
+        "rm {a,d{a,b}}/schema.sql",
+        "cat .env{,.local}",
+        "mv db/schema.sql{,.bak}",
+        "sed -i s/a/b/ */schema.sql",
+        "rm d[a-c]/s*",
+      ],
+      ["cp db/schema.sql{,.bak}", "rm 'db/{schema,seed}.sql'", "rm */seed.sql", "rm */*/schema.sql"],
+    ],
+    [
+      "options",
+      [
+        "grep --regexp=KEY .env",
+        "grep -eKEY .env",
+        "grep -A 3 KEY .env",
+        "grep -f .env a",
+        "grep -r KEY --include=.env",
+        "rg -g .env KEY",
+        "sed --expression=p .env",
+        "awk -F= -v a=b 1 .env",
+        "jq -e . .env",
+      ],
+      [
+        "grep -rn KEY . --exclude .env",
+        "grep -A 3 .env README.md",
+        "grep -nC 3 .env README.md",
+        "grep -e a -e .env README.md",
+        "grep -i a db/schema.sql",
+        "rg -g '!.env' -t js .env",
+        "jq --arg a b .env a.json",
+      ],
+    ],
+  ])("%s", (_, denied, passed) => {
+    expect(refused([...denied, ...passed])).toEqual(denied);
+  });
+
+  test("the git root need not be the project's", () => {
+    const lines = ["app/db", "db"].map((folder) => `cd $(git rev-parse --show-toplevel) && rm ${folder}/schema.sql`);
+    expect(refused(lines, "app/")).toEqual([lines[0]]);
+  });
 });
 
 test.each([
@@ -132,8 +255,10 @@ test("a long line takes no longer than its length", { timeout: 10_000 }, () => {
     `echo "${"\\a".repeat(100_000)}"`,
     "a;".repeat(50_000),
     '"$('.repeat(5000),
+    `${"$(".repeat(20_000)}${")".repeat(20_000)}`,
+    `echo ${"{a,c}".repeat(500)}`,
   ];
-  expect(lines.map((line) => denies("Bash(*a*a*a*b)")(line))).toEqual([false, false, false, false]);
+  expect(lines.map((line) => denies("Bash(*a*a*a*b)")(line))).toEqual(lines.map(() => false));
 });
 
 test("a question that the tool asks by itself is the hook's only where the tool would miss it", () => {

@@ -20,6 +20,11 @@ import { addFileOnce } from "./outputs.ts";
 export const ADAPTER_FOLDER = ".agents/agf/";
 export const ADAPTER = `${ADAPTER_FOLDER}hook.cjs`;
 
+/** Of all tools that say how long they wait for a hook. It is assumed for the others. */
+const SHORTEST_DEFAULT_SECONDS = 30;
+/** The default of `dispatch.cjs`. */
+const DISPATCHER_SECONDS = 60;
+
 /** A target that has hooks. */
 export interface Host {
   target: Target;
@@ -86,13 +91,14 @@ export function settingsIn(command: string, { target, layout }: Host): Fields | 
 /** What the adapter knows of one tool. */
 export function dialectOf({ layout, facts }: Host, servers: string[]): object {
   const { events: own, otherTools, ...dialect } = layout.adapter?.dialect ?? {};
-  const events = Object.entries(facts.events).flatMap(([name, { claude, only, unlessStatus }]) =>
-    claude ? [[name, { claude, only, unlessStatus, answers: {}, ...own?.[name] }]] : [],
+  const events = Object.entries(facts.events).flatMap(([name, { claude, only, unlessStatus, defaultSeconds }]) =>
+    claude ? [[name, { claude, only, unlessStatus, defaultSeconds, answers: {}, ...own?.[name] }]] : [],
   );
   return {
     version: 1,
     userLevel: layout.adapter?.userLevel,
     listedIn: layout.adapter?.searches && layout.file,
+    defaultSeconds: layout.runner ? DISPATCHER_SECONDS : (facts.defaultSeconds ?? SHORTEST_DEFAULT_SECONDS),
     ...dialect,
     tools: { ...facts.tools, ...otherTools },
     mcpTool: facts.mcpTool,

@@ -20,7 +20,9 @@ export function needsAdapter(view: View<"hook">, { layout, facts }: Host, { term
   return ADAPTER_FIELDS.some((field) => view.fields[field] && isLacking(field));
 }
 
-export function secondsOf({ fields, own }: View<"hook">, { facts }: Host): number | undefined {
+export function secondsOf({ fields, own, verbatim }: View<"hook">, { facts }: Host): number | undefined {
+  const native = verbatim[facts.keys?.timeout ?? "timeout"];
+  if (typeof native === "number") return inSeconds(facts, native);
   return fields.timeout && (own.has("timeout") ? inSeconds(facts, fields.timeout) : fields.timeout);
 }
 
