@@ -1,96 +1,74 @@
 /** What git's trees say about ownership. Loaded only when the records leave a doubt. */
-import { posix } from "node:path";
-import { blobsOf } from "../disk/git.ts";
-import { collect } from "../ir/diagnostic.ts";
 import { hashOf } from "../store/content.ts";
-import { groupBy } from "../syntax/data.ts";
+import { groupBy, type Value } from "../syntax/data.ts";
 import { conflictOffset } from "../syntax/text.ts";
-import { findBlock } from "./edit/block.ts";
-import { editOfMerged, isEditOfMergedEntry } from "./merges.ts";
-import { linesIn, Past } from "./past.ts";
-import { isPersonalContent, type Owned, parseRecord, printRecord } from "./records.ts";
-import { formatOf, parseShared } from "./shared-file.ts";
-import { hashOfValue, Slot } from "./slot.ts";
-import { isConflict, type PlannedEntry, type PlannedFile, type Verdict, worstOf } from "./states.ts";
+import { blobsIn, commitsChanging, heldIn, linesIn, recordsIn, versionsOf } from "./in-git.ts";
+import { type Join, Joins } from "./merges.ts";
+import type { Planner } from "./planner.ts";
+import { type Address, isPersonalContent, type Owned, printRecord } from "./records.ts";
+import { hashOfValue } from "./slot.ts";
+import { isConflict, type PlannedFile, worstOf } from "./states.ts";
 
-/** The bytes of these paths in a tree of git's, or with no name in its index. `AUTO_MERGE` is what the last merge wrote. */
-function blobsIn(root: string, tree: "HEAD" | "AUTO_MERGE" | "", paths: string[]): Map<string, Buffer | undefined> {
-  const blobs = blobsOf(
-    root,
-    paths.map((path) => `${tree}:./${path}`),
-  );
-  return new Map(paths.map((path, index) => [path, blobs[index]]));
+function holds({ before }: PlannedFile, bytes: Buffer | undefined): boolean {
+  return bytes !== undefined && before !== undefined && hashOf(bytes) === hashOf(before);
+}
+
+/** Tells whether one of these records has a value at an address. */
+function valueTest(records: readonly Owned[]): (at: Address, value?: Value) => boolean {
+  const known = new Set(records.flatMap(({ kind, hash, at }) => (kind === "theirs" ? [] : hash + JSON.stringify(at))));
+  return (at, value = null) => known.has(hashOfValue(value) + JSON.stringify(at));
+}
+
+/** `records` are further ones that count, and `join` is set for a file that the manifest lists twice. */
+function settle(file: PlannedFile, records: readonly Owned[], join: Join | undefined): void {
+  const { path, before, after, entries } = file;
+  const isAsJoined = holds(file, join?.bytes) && conflictOffset(after?.toString() ?? "") < 0;
+  const all = [...records, ...(join?.records ?? [])];
+  if (!entries) {
+    if (isAsJoined || heldIn(before, path, all).length > 0) file.state = "stale";
+    // An edit of a merged file was made on neither side's text.
+    else if (join) file.lastWritten = conflictOffset(join.bytes?.toString() ?? "") < 0 ? join.bytes : undefined;
+    return;
+  }
+  const [isWritten, isJoined] = [valueTest(all), valueTest(join?.records ?? [])];
+  for (const entry of entries.filter(({ state }) => state === "edited")) {
+    if (isWritten(entry.at, entry.found) || (isAsJoined && !join?.records)) entry.state = "stale";
+    else if (join) entry.lastWritten = isJoined(entry.at, entry.wanted) ? entry.wanted : undefined;
+  }
+  file.state = worstOf(["stale", ...entries.filter(isConflict).map(({ state }) => state)]);
 }
 
 /**
  * Settles what only looks edited: git's merge of two generated files, and what the committed manifest lists, as after
  * `git restore` of one file. For a real edit, it finds the text that was edited.
  */
-export function consultGit(
-  root: string,
-  manifest: string,
-  verdicts: Verdict[],
-  recordsOf: (path: string) => Owned[],
-): void {
+export async function consultGit({ disk, ledger, verdicts, recordsOf, options }: Planner): Promise<void> {
   const edited = verdicts.flatMap(({ file, merged }) => (file?.state === "edited" ? { file, merged } : []));
   if (edited.length === 0) return;
-  const pathsOf = (some: typeof edited): string[] => some.map(({ file }) => file.path);
-  const committed = blobsIn(root, "HEAD", [manifest, ...pathsOf(edited)]);
-  const made = blobsIn(root, "AUTO_MERGE", pathsOf(edited.filter(({ merged }) => merged)));
-  const listed = groupBy(
-    linesIn(committed.get(manifest)).flatMap((line) => parseRecord(line) ?? []),
-    ({ path }) => path,
-  );
-  const isGits = ({ path, before }: PlannedFile): boolean =>
-    [committed.get(path), made.get(path)].some((bytes) => bytes && before && hashOf(bytes) === hashOf(before));
+  const [root, manifest] = [disk.place.root, ledger.manifest.opened.path];
+  const committed = blobsIn(root, "HEAD", [manifest, ...edited.map(({ file }) => file.path)]);
+  const listed = groupBy(recordsIn(committed.get(manifest)), ({ path }) => path);
+  const joins = new Joins(root, manifest, options.outputsAt);
   const isRecorded = (path: string, bytes: Buffer | undefined): boolean =>
     recordsOf(path).some(({ kind, hash }) => kind === "file" && bytes && hash === hashOf(bytes));
-  for (const { file } of edited) {
-    if (isRecorded(file.path, committed.get(file.path))) file.lastWritten = committed.get(file.path);
+  const baseless: PlannedFile[] = [];
+  for (const { file, merged } of edited) {
+    const { path, entries, before } = file;
+    const blob = committed.get(path);
+    if (isRecorded(path, blob)) file.lastWritten = blob;
+    // An entry that was set back to its committed value is an edit, unless the whole file was.
+    const records = entries && !holds(file, blob) ? [] : (listed.get(path) ?? []);
+    settle(file, records, merged ? await joins.find(file, recordsOf(path)) : undefined);
+    if (file.state === "edited" && !(merged || entries || file.lastWritten || before?.includes(0))) baseless.push(file);
   }
   // History can be long, so it is searched only where the last commit has no answer.
-  const lacksBase = (file: PlannedFile): boolean => !(file.entries || file.lastWritten || file.before?.includes(0));
-  const open = edited.filter(({ file, merged }) => (merged ? isGits(file) : lacksBase(file)));
-  const past = new Past(root, posix.dirname(manifest), pathsOf(open));
-
-  for (const { file, merged } of edited) {
-    const { path, before, after, entries } = file;
-    if (!before) continue;
-    const mayBeMerge = merged === true && isGits(file) && conflictOffset(after?.toString() ?? "") < 0;
-    const records = listed.get(path) ?? [];
-    if (entries) {
-      const written = new Set(
-        records.flatMap(({ kind, hash, at }) => (kind === "theirs" ? [] : hash + JSON.stringify(at))),
-      );
-      const isStale = (entry: PlannedEntry): boolean =>
-        (isGits(file) && written.has(hashOfValue(entry.found ?? null) + JSON.stringify(entry.at))) ||
-        (mayBeMerge && !isEditOfMergedEntry(entry, past));
-      for (const entry of entries) if (entry.state === "edited" && isStale(entry)) entry.state = "stale";
-      file.state = worstOf(["stale", ...entries.filter(isConflict).map(({ state }) => state)]);
-    } else if (collect([], () => heldIn(before, path, records))?.length) {
-      file.state = "stale";
-    } else if (mayBeMerge) {
-      const edit = editOfMerged(file, recordsOf(path), past);
-      if (edit) file.lastWritten = edit.base;
-      else file.state = "stale";
-    } else if (!merged && lacksBase(file)) {
-      file.lastWritten = past.versionsOf(path).find((bytes) => isRecorded(path, bytes));
-    }
-  }
-}
-
-/** Those of `records` whose content a file with these bytes has. */
-export function heldIn(bytes: Buffer, path: string, records: Owned[]): Owned[] {
-  let root: Slot | undefined;
-  const lists = new Map<Slot, Set<string>>();
-  const itemsOf = (list: Slot): Set<string> =>
-    lists.get(list) ??
-    (lists.set(list, new Set(list.members.map(({ value }) => hashOfValue(value)))).get(list) as Set<string>);
-  return records.filter(({ kind, hash, at, format = formatOf(path) }) => {
-    if (!at) return hashOf(kind === "block" ? (findBlock(path, bytes.toString())?.text ?? "") : bytes) === hash;
-    root ??= new Slot(parseShared(format, path, bytes).data);
-    return root.find(at).some((slot) => (kind === "item" ? itemsOf(slot).has(hash) : hashOfValue(slot.value) === hash));
-  });
+  const commits = commitsChanging(
+    root,
+    "HEAD",
+    baseless.map(({ path }) => path),
+  );
+  for (const file of baseless)
+    file.lastWritten = versionsOf(root, commits, file.path).find((bytes) => isRecorded(file.path, bytes));
 }
 
 /** The personal files that git's index has with personal content, and that HEAD lacks. */
@@ -100,7 +78,7 @@ export function personalInIndex(root: string, records: Owned[]): string[] {
   const [staged, committed] = [blobsIn(root, "", paths), blobsIn(root, "HEAD", paths)];
   return [...byPath].flatMap(([path, some]) => {
     const bytes = committed.get(path) ? undefined : staged.get(path);
-    return bytes && collect([], () => heldIn(bytes, path, some))?.length ? path : [];
+    return heldIn(bytes, path, some).length > 0 ? path : [];
   });
 }
 
@@ -112,9 +90,6 @@ export function handWrittenHere(root: string, manifest: string, records: Owned[]
   const byPath = groupBy(records, ({ path }) => path);
   const blobs = blobsIn(root, "HEAD", [manifest, ...byPath.keys()]);
   const listed = new Set(linesIn(blobs.get(manifest)));
-  const held = [...byPath].flatMap(([path, some]) => {
-    const bytes = blobs.get(path);
-    return (bytes && collect([], () => heldIn(bytes, path, some))) ?? [];
-  });
+  const held = [...byPath].flatMap(([path, some]) => heldIn(blobs.get(path), path, some));
   return new Set(held.filter((record) => !listed.has(printRecord(record))));
 }

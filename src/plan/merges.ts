@@ -1,52 +1,108 @@
 /**
- * Git's merge of two generated files has a hash that neither side recorded, and so has a hand edit that was committed
- * beside or after it. They differ in that all text of the merge comes from a compile.
+ * Where git has joined two lines of work that both compiled, a generated file has a hash that neither side recorded.
+ * So has a hand edit, made on either side or since. The source as it was at the join tells the two apart.
  */
-import { hashOf } from "../store/content.ts";
-import { isFields, type Value } from "../syntax/data.ts";
-import { linesIn, type Past } from "./past.ts";
+import { queryGit } from "../disk/git.ts";
+import type { Output } from "../ir/output.ts";
+import { asBuffer, hashOf } from "../store/content.ts";
+import { conflictOffset } from "../syntax/text.ts";
+import { commitsChanging, heldIn, linesIn, recordsIn, versionsOf } from "./in-git.ts";
+import type { PlanOptions } from "./options.ts";
 import type { Owned } from "./records.ts";
-import type { PlannedEntry, PlannedFile } from "./states.ts";
+import { hashOfValue } from "./slot.ts";
+import { isMerged, type PlannedFile } from "./states.ts";
 
-const NO_TEXT = /^(?:\s*$|[<=>|]{7}(?: |$))/;
+/** What a merge, a rebase, a pick or a stash last wrote, before any commit. */
+const UNCOMMITTED = "AUTO_MERGE";
+const UNCOMMITTED_SIDES = ["HEAD", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
 
-function textOf(bytes: Buffer | undefined): Set<string> {
-  return new Set(linesIn(bytes).filter((line) => !NO_TEXT.test(line)));
+export interface Join {
+  /** What a compile would have recorded there. Absent if the source had a conflict or another error. */
+  records?: Owned[];
+  /** The file as the join left it, unless a hand edit came with it. */
+  bytes?: Buffer;
 }
 
-/** Whether a file or its block shows a hand edit, and if history has it, what that was made on. */
-export function editOfMerged(
-  { path, before, after }: PlannedFile,
-  records: readonly Owned[],
-  past: Past,
-): { base?: Buffer } | undefined {
-  const versions = past.versionsOf(path);
-  const isRecorded = (bytes: Buffer): boolean => records.some(({ hash }) => hash === hashOf(bytes));
-  const [found, planned, sides] = [textOf(before), textOf(after), versions.filter(isRecorded).map(textOf)];
-  const doubtful = [...found].filter((line) => !planned.has(line) && !sides.some((side) => side.has(line)));
-  // A squashed or rebased branch leaves its source in the history, but not the file that it compiled.
-  const inSource = new Set(past.sourceLinesWith(doubtful));
-  const added = new Set(doubtful.filter((line) => !inSource.has(line)));
-  const isKeptByAll = (line: string): boolean => sides.length > 0 && sides.every((side) => side.has(line));
-  const deleted = [...planned].filter((line) => !found.has(line) && isKeptByAll(line));
-  if (added.size + deleted.length === 0) return undefined;
-  const lacksOnlyTheEdit = (text: Set<string>): boolean =>
-    [...found].every((line) => text.has(line) !== added.has(line)) && deleted.every((line) => text.has(line));
-  // Where the source has gained a line since, the plan would make the edit seem to delete it.
-  const hasGained = [...planned].some((line) => !found.has(line) && !isKeptByAll(line));
-  const bases = after && !hasGained ? [...versions, after] : versions;
-  return { base: bases.find((bytes) => lacksOnlyTheEdit(textOf(bytes))) };
+function recordOf(output: Output): Owned {
+  const { path, targets } = output;
+  if (output.type === "entry")
+    return { path, targets, kind: output.mode, hash: hashOfValue(output.value), at: output.at };
+  return {
+    path,
+    targets,
+    kind: output.type,
+    hash: hashOf(asBuffer(output.type === "file" ? output.content : output.text)),
+  };
 }
 
-function scalarsIn(value: Value | undefined): string[] {
-  if (Array.isArray(value) || isFields(value)) return Object.values(value).flatMap(scalarsIn);
-  return String(value ?? "").split("\n");
+function hashesOf(records: readonly Owned[]): string {
+  return [...new Set(records.flatMap(({ only, hash }) => (only ? [] : hash)))].sort().join();
 }
 
-/** Whether an entry of a shared file has a value that no source gave. */
-export function isEditOfMergedEntry({ found, wanted }: PlannedEntry, past: Past): boolean {
-  const planned = new Set(scalarsIn(wanted));
-  const doubtful = scalarsIn(found).filter((text) => text !== "" && !planned.has(text));
-  const lines = past.sourceLinesWith(doubtful);
-  return doubtful.some((text) => !lines.some((line) => line.includes(text)));
+export class Joins {
+  readonly #outputs = new Map<string, readonly Output[] | undefined>();
+  readonly #manifests = new Map<string, Owned[]>();
+  readonly #joins = new Map<string, Join>();
+
+  constructor(
+    private readonly root: string,
+    private readonly manifest: string,
+    private readonly outputsAt: PlanOptions["outputsAt"],
+  ) {}
+
+  /** The join that gave a file these records. */
+  async find({ path, after }: PlannedFile, records: readonly Owned[]): Promise<Join> {
+    const gave = (tree: string): boolean => hashesOf(this.#listed(tree, path)) === hashesOf(records);
+    if (gave("HEAD")) return this.#lastBefore("HEAD", path);
+    return gave(UNCOMMITTED) ? this.#at(UNCOMMITTED, UNCOMMITTED_SIDES, path, after) : {};
+  }
+
+  #listed(tree: string, path: string): Owned[] {
+    const all = this.#manifests.get(tree) ?? recordsIn(versionsOf(this.root, [tree], this.manifest)[0]);
+    this.#manifests.set(tree, all);
+    return all.filter((record) => record.path === path);
+  }
+
+  async #lastBefore(tip: string, path: string): Promise<Join> {
+    const hashes = hashesOf(this.#listed(tip, path));
+    const commits = commitsChanging(this.root, tip, [this.manifest]);
+    const commit = commits.findLast((each) => hashesOf(this.#listed(each, path)) === hashes);
+    if (!commit) return {};
+    const key = `${commit} ${path}`;
+    const parents = linesIn(queryGit(this.root, ["rev-parse", `${commit}^@`])).filter(Boolean);
+    const join = this.#joins.get(key) ?? (await this.#at(commit, parents, path));
+    this.#joins.set(key, join);
+    return join;
+  }
+
+  async #at(tree: string, sides: string[], path: string, planned?: Buffer): Promise<Join> {
+    if (!this.#outputs.has(tree)) this.#outputs.set(tree, await this.outputsAt?.(tree));
+    const outputs = this.#outputs.get(tree)?.filter((output) => output.path === path);
+    const records = outputs?.map(recordOf);
+    const [bytes, ...versions] = versionsOf(this.root, [tree, ...sides], path);
+    if (heldIn(bytes, path, records ?? []).length > 0) return { records, bytes };
+
+    // Git's merge of the texts can differ from a compile of the merged source, above all where it left a conflict.
+    const compiled = outputs?.map((output) => (output.type === "file" ? asBuffer(output.content) : undefined)) ?? [];
+    // A stash may have been compiled from a spec that git does not track, so today's plan counts too.
+    const known = new Set([...versions, ...compiled, planned].flatMap(linesIn));
+    const hasBothSides = versions.filter(Boolean).length > 1;
+    const hasNoNewLine = linesIn(bytes).every((line) => known.has(line) || /^[<=>]{7}/.test(line));
+    const isGits =
+      tree === UNCOMMITTED
+        ? hasBothSides || hasNoNewLine || !records || conflictOffset(bytes?.toString() ?? "") >= 0
+        : hasBothSides && hasNoNewLine;
+    if (!isGits) return { records };
+    for (const [index, side] of sides.entries()) {
+      if (await this.#isEdited(side, path, versions[index])) return { records };
+    }
+    return { records, bytes };
+  }
+
+  async #isEdited(commit: string, path: string, bytes: Buffer | undefined): Promise<boolean> {
+    if (!bytes) return false;
+    const listed = this.#listed(commit, path);
+    if (heldIn(bytes, path, listed).length > 0) return false;
+    return !isMerged(listed) || !(await this.#lastBefore(commit, path)).bytes?.equals(bytes);
+  }
 }

@@ -1,4 +1,4 @@
-import type { EntryOutput } from "../ir/output.ts";
+import type { EntryOutput, Output } from "../ir/output.ts";
 import type { KeyPath } from "../syntax/data.ts";
 import type { Owned } from "./records.ts";
 import type { Sources } from "./refusals.ts";
@@ -35,6 +35,8 @@ export interface PlanOptions {
   leaving?: boolean;
   /** Whether a JSON or TOML file is known to be as planned, with these very bytes, entries and records. */
   isSettled?(subject: Subject<EntryOutput>): boolean;
+  /** What the source in one of git's trees compiles to, if it does. It tells git's merge of a file from a hand edit. */
+  outputsAt?(tree: string): Promise<readonly Output[] | undefined>;
   /** A manifest that lacks a file which is as planned is an error. */
   checksManifest?: boolean;
 }

@@ -89,12 +89,7 @@ export async function plan(
   const needsWords = (part: Pick<PlannedFile, "state">): boolean => isConflict(part) || part.state === "orphaned";
   if (files.some((file) => needsWords(file) || file.entries?.some(needsWords))) {
     const { describeConflicts } = await import("./conflicts.ts");
-    (await import("./committed.ts")).consultGit(
-      disk.place.root,
-      ledger.manifest.opened.path,
-      verdicts,
-      planner.recordsOf,
-    );
+    await (await import("./committed.ts")).consultGit(planner);
     diagnostics.push(...describeConflicts(files, options.overwrite ?? []));
   }
   // What the tools tolerate is known for a project's files; their user-level ones differ.

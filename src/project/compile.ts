@@ -67,7 +67,15 @@ export async function planBuild(
 ): Promise<Plan> {
   const { source, outputs, place, planning, personal, excluded } = built;
   const sources = { files: source.files, direct: source.direct, folders: sourceFolders(source) };
-  const all = { couldProduce, sources, unmanaged: source.config.sync?.unmanaged, ...planning, ...options };
+  const outputsAt = async (tree: string) => (await import("./past.ts")).outputsAt(disk.place.root, sources, tree);
+  const all = {
+    couldProduce,
+    sources,
+    outputsAt: place ? undefined : outputsAt,
+    unmanaged: source.config.sync?.unmanaged,
+    ...planning,
+    ...options,
+  };
   const ledger = readLedger(disk);
   const hadPersonal = ledger.records.some(isPersonalRecord);
   if (place) return (await import("./global.ts")).planGlobal(disk, outputs, all, ledger);

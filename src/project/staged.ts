@@ -1,6 +1,6 @@
 /** Plans a compile of the project as git's index has it, which is what a commit would hold. */
 import { couldProduce } from "../../targets/index.ts";
-import { blobsOf, gitPaths, ignoredByGit } from "../disk/git.ts";
+import { ignoredByGit } from "../disk/git.ts";
 import { collect, type Diagnostic, error, hasErrors, Refusal } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import { ignoreRulesOf } from "../layers/git-view.ts";
@@ -13,31 +13,8 @@ import { shellWord } from "../syntax/quoting.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { type Build, build, requireRoot } from "./build.ts";
 import { type Compiled, narrow, placeOf, planBuild } from "./compile.ts";
+import { unstagedFiles } from "./past.ts";
 import type { TargetFlag } from "./select.ts";
-
-type Staged = Map<string, { content: Buffer; executable: boolean } | null>;
-
-/** The index's content of each file that differs on the disk; null for one that it lacks. */
-function unstagedFiles(root: string): Staged {
-  const untracked = gitPaths(root, ["ls-files", "-z", "--others", "--exclude-standard"]);
-  if (!untracked) {
-    throw new Refusal(error("AGF027", wholeFile(""), "`--staged` needs a git repository", "Leave it out."));
-  }
-  const staged: Staged = new Map(untracked.map((path) => [path, null]));
-  const modified = (gitPaths(root, ["ls-files", "-z", "--modified", "--stage"]) ?? [])
-    .map((line) => /^(100\d+) (\w+) 0\t(.+)$/s.exec(line))
-    .filter((match) => match !== null);
-  const blobs = blobsOf(
-    root,
-    modified.map(([, , id = ""]) => id),
-  );
-  for (const [index, [, mode, , path = ""]] of modified.entries()) {
-    const content = blobs[index];
-    if (!content) throw new Refusal(error("AGF026", wholeFile(""), "git cannot read its index", "Run `git status`."));
-    staged.set(path, { content, executable: mode === "100755" });
-  }
-  return staged;
-}
 
 /** Such a file is fine on this disk and missing from the commit, as when another worktree has a personal one there. */
 function hiddenHere({ root, excluded = [] }: Build, disk: Changeset, files: PlannedFile[]): Diagnostic[] {
@@ -65,6 +42,7 @@ function personalStaged(root: string, { ledger }: Plan, outputs: ReadonlySet<str
 
 export async function planStaged(cwd: string, target: TargetFlag): Promise<Compiled> {
   const pending = unstagedFiles(requireRoot(cwd));
+  if (!pending) throw new Refusal(error("AGF027", wholeFile(""), "`--staged` needs a git repository", "Leave it out."));
   const built = await build({ cwd, pending, personal: false });
   const { targets, diagnostics, only } = narrow(built, target);
   const result = { build: built, targets, files: [], diagnostics, written: false, isFirst: false };

@@ -242,22 +242,41 @@ describe("git's part", () => {
 
   const JOINS = {
     merged: [["merge", "-q", "other", "-m", "merge"]],
+    "merged with no commit yet": [["merge", "-q", "--no-commit", "other"]],
     squashed: [
       ["merge", "-q", "--squash", "other"],
       ["commit", "-qm", "squash"],
     ],
+    "squashed with no commit yet": [["merge", "-q", "--squash", "other"]],
+    rebased: [["rebase", "-q", "other"]],
+    "joined by a stash": [
+      ["checkout", "-q", "other"],
+      ["reset", "-q", "--soft", "main~"],
+      ["stash", "-q"],
+      ["checkout", "-q", "main"],
+      ["stash", "pop", "-q"],
+    ],
   };
+  const INSTRUCTIONS = ".agnostic-ai/AGNOSTIC_AI.md";
   const server = (first, last) => `command: ${first}\nargs:\n  - a\n  - b\nenv:\n  A: b\n  Z: ${last}\n`;
+  const text = (first, last) => `${lines(first, last)}\n7\n\n8\n\n9\n\n@notes.md\n\n10\n\n11\n\n12\n`;
+  const JOINED = text("one", "six");
 
   /** Two branches that changed one text and one server are joined, and nobody has compiled since. */
   async function joined(how, onBranch = () => {}) {
-    const app = await repository(["claude"]);
-    await app.commit({ "mcps/db.yaml": server("db", "z") });
+    const app = await repository(["claude", "codex"]);
+    app.write({ "notes.md": "Old note.\n" });
+    await app.commit({ "AGNOSTIC_AI.md": text("1", "6"), "mcps/db.yaml": server("db", "z"), "rules/a.md": rule("A") });
     app.git("checkout", "-qb", "other");
-    await app.commit({ "AGNOSTIC_AI.md": lines("one", "6"), "mcps/db.yaml": server("theirs", "z") });
+    app.write({ "notes.md": "Their note.\n" });
+    await app.commit({
+      "AGNOSTIC_AI.md": text("one", "6"),
+      "mcps/db.yaml": server("theirs", "z"),
+      "rules/b.md": rule("B"),
+    });
     onBranch(app);
     app.git("checkout", "-q", "main");
-    await app.commit({ "AGNOSTIC_AI.md": lines("1", "six"), "mcps/db.yaml": server("db", "ours") });
+    await app.commit({ "AGNOSTIC_AI.md": text("1", "six"), "mcps/db.yaml": server("db", "ours") });
     for (const command of JOINS[how]) app.git(...command);
     app.git("branch", "-qD", "other");
     return app;
@@ -266,42 +285,72 @@ describe("git's part", () => {
     app.write({ [path]: app.read(path).replace(from, to) });
     app.git("commit", "-qam", "by hand");
   };
+  const conflictsIn = async (cwd) => {
+    const [drift] = await run(cwd, { dryRun: true });
+    return Object.keys(drift).filter((path) => !["stale", "leftover"].includes(drift[path]));
+  };
 
   describe.each(Object.keys(JOINS))("once two branches are %s", (how) => {
-    test("the source may change the very lines that they changed", async () => {
+    test("the source may change all that they changed", async () => {
       const app = await joined(how);
-      app.write(source(["claude"], { "AGNOSTIC_AI.md": "Later.\n", "mcps/db.yaml": "command: later\n" }));
-      expect(await run(app.root)).toEqual([{ "CLAUDE.md": "stale", ".mcp.json": "stale" }, []]);
+      app.remove(".agnostic-ai/rules/b.md");
+      app.write({ [INSTRUCTIONS]: "Later.\n", "notes.md": "", ".agnostic-ai/mcps/db.yaml": "command: later\n" });
+      expect([await conflictsIn(app.root), (await run(app.root))[1]]).toEqual([[], []]);
     });
 
-    test.each([
-      ["an added line", "\n3\n", "\n3\nMine.\n"],
-      ["a changed line", "\n3\n", "\nthree\n"],
-      ["a deleted line", "\n3\n", "\n"],
-    ])("%s, committed before or after that, is a hand edit that adopt takes in", async (_, from, to) => {
-      const edit = commitEdit("CLAUDE.md", from, to);
-      const [early, late] = [await joined(how, edit), await joined(how)];
-      edit(late);
-      for (const app of [early, late]) {
-        expect(await run(app.root)).toEqual([{ "CLAUDE.md": "edited" }, ["AGF204"]]);
-        expect(app.agf("adopt", "--apply").code).toBe(0);
-        expect(app.read(".agnostic-ai/AGNOSTIC_AI.md")).toBe(lines("one", "six").replace(from, to));
-      }
+    test("adopt takes a hand edit, and neither doubles nor brings back a line", async () => {
+      const app = await joined(how);
+      app.write({ [INSTRUCTIONS]: JOINED.replace("one\n\n", "") });
+      app.write({ "CLAUDE.md": app.read("CLAUDE.md").replace("\n3\n", "\n3\nMine.\n") });
+      expect(app.agf("adopt", "--apply").code).toBe(0);
+      expect(app.read(INSTRUCTIONS)).toBe(JOINED.replace("one\n\n", "").replace("\n3\n", "\n3\nMine.\n"));
     });
 
-    test("adopt never takes a newer line of the source for one that the edit deleted", async () => {
+    test("a hand edit that came with a branch stops a compile, and adopt leaves the source alone", async () => {
       const app = await joined(how, commitEdit("CLAUDE.md", "\n3\n", "\nthree\n"));
-      const newer = `${lines("one", "six")}\nNewer.\n`;
-      app.write(source(["claude"], { "AGNOSTIC_AI.md": newer }));
-      const { code, stderr } = app.agf("adopt", "--apply");
-      expect([code, /AGF\d+/.exec(stderr)[0], app.read(".agnostic-ai/AGNOSTIC_AI.md")]).toEqual([1, "AGF040", newer]);
+      const adopted = app.agf("adopt", "--apply", "--json").json().diagnostics;
+      expect(await conflictsIn(app.root)).toEqual(["CLAUDE.md"]);
+      expect([adopted.some(({ code }) => code === "AGF040"), app.read(INSTRUCTIONS)]).toEqual([true, JOINED]);
     });
+  });
 
-    test("a committed change of an entry that both had changed is a hand edit", async () => {
-      const app = await joined(how);
-      commitEdit(".mcp.json", '"ours"', '"by hand"')(app);
-      expect(await run(app.root)).toEqual([{ ".mcp.json": "edited" }, ["AGF204"]]);
+  test.each([
+    ["an added line", "CLAUDE.md", "\n3\n", "\n3\nMine.\n"],
+    ["a copied line", "CLAUDE.md", "\n3\n", "\n3\n4\n"],
+    ["two swapped lines", "CLAUDE.md", "\n3\n\n4\n", "\n4\n\n3\n"],
+    ["a deleted line", "CLAUDE.md", "\none\n", "\n"],
+    ["a line that is set back", "CLAUDE.md", "\none\n", "\n1\n"],
+    ["a shortened value", ".mcp.json", '"ours"', '"our"'],
+    ["a deleted argument", ".mcp.json", '"a",', ""],
+  ])("%s that is committed after a merge is a hand edit, in a shallow clone too", async (_, path, from, to) => {
+    const app = await joined("merged");
+    commitEdit(path, from, to)(app);
+    app.git("clone", "-q", "--depth=1", `file://${app.root}`, "../copy");
+    expect([await conflictsIn(app.root), await conflictsIn(app.path("../copy"))]).toEqual([[path], [path]]);
+    expect([app.agf("adopt", "--apply").code, await run(app.root)]).toEqual([0, CLEAN]);
+  });
+
+  test("a stash that was compiled from an untracked spec is no hand edit", async () => {
+    const app = await repository(["codex"]);
+    await compile({ cwd: app.write(source(["codex"], { "rules/new.md": "New.\n" })).root });
+    app.git("stash", "-qu");
+    await app.commit({ "AGNOSTIC_AI.md": lines("one", "6") });
+    app.git("stash", "pop", "-q");
+    app.write({ [INSTRUCTIONS]: "Later.\n" });
+    expect(await run(app.root)).toEqual([{ "AGENTS.md": "stale" }, []]);
+  });
+
+  test("a conflict with a branch that is itself a merge is git's work", async () => {
+    const app = await joined("merged");
+    app.git("checkout", "-qb", "third", "main~");
+    await app.commit({ "rules/c.md": rule("C") });
+    spawnSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", "merge", "main"], {
+      cwd: app.root,
+      env: app.env,
     });
+    expect([app.read("AGENTS.md").includes("<<<<<<<"), await conflictsIn(app.root)]).toEqual([true, []]);
+    app.git("commit", "-qam", "With the markers");
+    expect(await conflictsIn(app.root)).toEqual([]);
   });
 
   test("a committed hand edit is adopted, though the source has changed elsewhere since", async () => {

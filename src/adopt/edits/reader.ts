@@ -116,7 +116,9 @@ export class EditReader {
           .join("\n"),
       );
     const hasMovedOn = after !== undefined && !lastWritten?.equals(after);
-    if (!lastWritten || (hasMovedOn && typeof output.content !== "string"))
+    if (!lastWritten)
+      throw refusal("this was edited by hand, and git does not have the text that the edit was made on");
+    if (hasMovedOn && typeof output.content !== "string")
       throw refusal("this was edited by hand, and its source has changed as well");
     refuseSecret(path, findSecrets(before.toString()).length > findSecrets(lastWritten.toString()).length);
     const original = this.#originalOf(output);
