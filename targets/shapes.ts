@@ -52,8 +52,11 @@ export const FROM_ROOT: Pick<AdapterLayout, "launch"> = {
   launch: { command: { run: "node FILE", quoting: "portable" } },
 };
 
-/** `module.paths` has `node_modules` in each folder above, so this searches upwards, in any shell and without git. */
-export const SEARCH_UPWARDS = `node -e "require(require.resolve('../FILE',{paths:module.paths}))()"`;
+/**
+ * `module.paths` has `node_modules` in each folder above, so this searches upwards, in any shell and without git.
+ * Without a file name, `require` does not read the project's package.json, which may not parse.
+ */
+export const SEARCH_UPWARDS = `node -e "module.filename='';require(require.resolve('../FILE',{paths:module.paths}))()"`;
 
 /** For a tool whose hooks may start in any folder of the project. */
 export const FROM_ANYWHERE: Pick<AdapterLayout, "launch" | "searches"> = {

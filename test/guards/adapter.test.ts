@@ -251,6 +251,7 @@ test("an adapter that lacks a part refuses the call", async () => {
 
 test.each([
   ["claude", "Bash"],
+  ["codex", "Bash"],
   ["gemini", "run_shell_command"],
 ])("%s's hook runs although the project's package.json does not parse", async (id, tool_name) => {
   const hook = { on: "before-tool", if: "Bash(cat *)", failClosed: true };

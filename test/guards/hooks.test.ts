@@ -6,7 +6,7 @@ import { emitted } from "./support.ts";
 const [CLAUDE, CODEX, CURSOR] = [".claude/settings.json", ".codex/hooks.json", ".cursor/hooks.json"];
 const [GEMINI, COPILOT] = [".gemini/settings.json", ".github/hooks/agnostic-ai.json"];
 const RUN = "node .agents/agf/hook.cjs";
-const SEARCH = `node -e "require(require.resolve('../.agents/agf/hook.cjs',{paths:module.paths}))()"`;
+const SEARCH = `node -e "module.filename='';require(require.resolve('../.agents/agf/hook.cjs',{paths:module.paths}))()"`;
 const ASIDE = '[ -z "$CURSOR_PROJECT_DIR$COPILOT_PROJECT_DIR" ] || exit 0; ';
 
 const hook = (fields, targets = FIVE, more = {}) =>
