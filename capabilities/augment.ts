@@ -67,6 +67,7 @@ export const augment = (): Capabilities => ({
       },
       handlers: ["command"],
       timeoutUnit: "milliseconds",
+      defaultSeconds: 60,
       matcherSyntax: "unanchored",
       // Version 1 renamed the tools, and both versions are in use.
       tools: {

@@ -72,6 +72,7 @@ export const kiro = (): Capabilities => ({
       },
       handlers: ["command"],
       timeoutUnit: "seconds",
+      defaultSeconds: 60,
       matcherSyntax: "unanchored",
       tools: { execute_bash: ["Bash"], read_file: ["Read"], fs_write: ["Write"], str_replace: ["Edit"] },
     },

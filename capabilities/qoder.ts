@@ -70,6 +70,7 @@ export function qoder(): Capabilities {
         ),
         handlers: ["command", "http", "prompt", "agent"],
         timeoutUnit: "seconds",
+        defaultSeconds: 600,
         matcherSyntax: "claude",
         tools,
         mcpTool: "mcp__SERVER__TOOL",

@@ -1,4 +1,4 @@
-import { degraded, MEASURED, native, sameKeys, unverified } from "../claims.ts";
+import { degraded, MEASURED, native, sameKeys, unsupported, unverified } from "../claims.ts";
 import type { KindFacts, Support } from "../types.ts";
 import { eventsNamed, hookTraits, permissionTraits } from "./shared.ts";
 import type { HookFacts } from "./types.ts";
@@ -16,6 +16,11 @@ export const hook: HookFacts = {
   otherKeys: ["bash", "powershell", "timeoutSec", "comment"],
   traits: {
     ...hookTraits(measured),
+    "below-git-root": unsupported(
+      measured,
+      "it loads hooks from the git root alone, so in this project below it no hook runs, not even the one that enforces rules",
+      "Move these specs to a project in the git root, or exclude this tool from them.",
+    ),
     PreCompact: notSeen,
     Notification: notSeen,
     http: unverified("it posts its own payload, which is not Claude Code's, and none was seen to arrive"),

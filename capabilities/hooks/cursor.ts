@@ -12,6 +12,7 @@ export const hook: HookFacts = {
   keys: sameKeys("timeout failClosed loop_limit prompt model"),
   traits: {
     ...hookTraits(hooks),
+    "below-git-root": unverified("its CLI may load hooks from the git root alone, and this project lies below that"),
     prompt: unverified("its prompt hooks get its own payload, and cloud agents do not run them"),
   },
   events: {

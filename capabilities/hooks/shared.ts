@@ -55,7 +55,7 @@ export function permissionTraits(evidence: Evidence): Record<string, Support> {
 
 /** Traits that word what happens to one hook or rule. They are no claim about a tool, and no row of its table. */
 export const SITUATIONS: readonly string[] = [
-  ..."without-adapter other-events other-tools dead-matcher detached other-contract other-types"
+  ..."without-adapter other-events other-tools dead-matcher detached other-contract other-types below-git-root"
     .split(" ")
     .map((trait) => `hook.${trait}`),
   ..."inexact-allow deny-by-hook ask-by-hook ask-as-deny no-exception unenforced write-pattern protected-reason"

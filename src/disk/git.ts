@@ -10,6 +10,10 @@ function repositoryOf(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
 }
 
+export function isBelowGitRoot(root: string): boolean {
+  return (repositoryOf(root) ?? root) !== root;
+}
+
 function runGit(root: string, args: string[], input?: string): { status: number | null; stdout: Buffer } {
   // A repository's own config may name a file-system monitor, which git would start.
   const options = ["--no-optional-locks", "-c", "core.fsmonitor=false"];

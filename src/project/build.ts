@@ -1,7 +1,9 @@
 /** The first half of every command: find the project, load its source, and emit its outputs in memory. */
 import { targetsNamed } from "../../targets/index.ts";
+import { isBelowGitRoot } from "../disk/git.ts";
 import { readText } from "../disk/read.ts";
 import { gapDiagnostics } from "../emit/gaps.ts";
+import { gapsBelowGitRoot } from "../emit/guards/git-root.ts";
 import { emit } from "../emit/index.ts";
 import { hiddenInstructions } from "../emit/instructions/hidden.ts";
 import type { Target } from "../emit/target.ts";
@@ -118,6 +120,8 @@ export async function buildProject(root: string, loaded: Loaded, options: Projec
     return pending?.has(path) ? undefined : collect([], () => readText(root, path))?.text;
   };
   built.diagnostics.push(...hiddenInstructions(built.targets, built.outputs, textOf));
+  const unreached = isBelowGitRoot(root) ? gapsBelowGitRoot(built.source, built.targets, built.outputs) : [];
+  built.diagnostics.push(...gapDiagnostics(unreached, built.source.config));
   const team = built.source.config.gitignore?.enabled ? await withGitignore(built, markers) : built;
   if (hasLocalLayer(root, pending)) return (await import("./local.ts")).withLocalLayer(team, options);
   return personal === false ? { ...team, planning: { keeps: isPersonalRecord } } : team;

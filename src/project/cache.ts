@@ -5,6 +5,7 @@
  */
 import { accessSync, constants } from "node:fs";
 import { dirname } from "node:path";
+import { isBelowGitRoot } from "../disk/git.ts";
 import { collect, type Diagnostic } from "../ir/diagnostic.ts";
 import type { Source } from "../ir/source.ts";
 import { IGNORE_ALL, openCache, RECORD_FILES, readLedger, recordPath } from "../plan/ledger.ts";
@@ -39,7 +40,7 @@ function isCrlfScript(bytes: Uint8Array): boolean {
   return isScript(bytes) && bytes.includes(0x0d);
 }
 
-/** Of the watched files, and of where the source really lies, since no output may land there. */
+/** Of the watched files, of where the source really lies, since no output may land there, and of where git starts. */
 function hashOfWatched(disk: Changeset, source: Source, watched: string[]): string {
   const linked = [...sourceFolders(source), ...source.files.filter((path) => !source.direct?.has(path))];
   const places = linked.map((path) => collect([], () => disk.realPath(path)));
@@ -47,7 +48,7 @@ function hashOfWatched(disk: Changeset, source: Source, watched: string[]): stri
     const opened = collect([], () => disk.open(path));
     return [opened?.path, opened?.content?.bytes.length, opened?.content && hashOf(opened.content.bytes)];
   });
-  return hashOf(JSON.stringify([places, contents]));
+  return hashOf(JSON.stringify([places, contents, isBelowGitRoot(disk.place.root)]));
 }
 
 /** Whether the run after this plan will find every file current, and have nothing of its own to say. */

@@ -326,6 +326,21 @@ test.each(["claude", "codex", "gemini"])("%s finds the root of a project below t
   expect(app.calls("guard").map(({ root }) => root)).toEqual([app.root]);
 });
 
+test("Copilot loads hooks from the git root alone", async () => {
+  const hooks = (name) =>
+    JSON.stringify({ version: 1, hooks: { preToolUse: [{ type: "command", bash: `touch ${name}` }] } });
+  const app = project({ ".github/hooks/a.json": hooks("outer"), "web/.github/hooks/a.json": hooks("inner") });
+  await runClient("copilot", app, { folder: "web", script: [touch("a")] });
+  expect(["outer", "inner", "web/inner", "web/a"].filter(app.has)).toEqual(["outer", "web/a"]);
+});
+
+test.each(["codex", "gemini"])("%s heeds a rule although package.json does not parse", async (id) => {
+  const specs = { "settings/team.yaml": JSON.stringify({ permissions: { deny: ["Edit(denied)"] } }) };
+  const app = compiled({}, {}, { specs, files: { "package.json": "{\n<<<<<<< HEAD\n" } });
+  await runClient(id, app, { script: ["denied", "free"].map(touch) });
+  expect(["denied", "free"].filter(app.has)).toEqual(["free"]);
+});
+
 test("Copilot runs a Claude Code entry that does not step aside, and takes its key for a shell first", async () => {
   const handler = (name, more) => ({ type: "command", command: `touch ${name}`, ...more });
   const hooks = {

@@ -64,3 +64,21 @@ test.each([
   const copied = Object.keys(files).flatMap((path) => path.split(".claude/hooks/").slice(1));
   expect(copied).toEqual(["a/guard.sh", ...helpers].sort());
 });
+
+test("a project below the git root is told what Copilot loses there, also when the cache is warm", () => {
+  const files = Object.entries(source(["claude", "copilot"], SPECS));
+  const app = project(Object.fromEntries(files.map(([path, text]) => [`web/${path}`, text])));
+  const lost = (command) =>
+    app
+      .agf(command, "--json", { cwd: "web" })
+      .json()
+      .diagnostics.flatMap(({ code, path, message }) => (message.includes("git root") ? `${code} ${path}` : []));
+  const all = ["hooks/guard.yaml", "ignore/build.md", "settings/team.yaml"].map(
+    (path) => `AGF201 .agnostic-ai/${path}`,
+  );
+  expect(lost("compile")).toEqual([]);
+  app.git("init", "-q");
+  expect([lost("compile").sort(), lost("doctor").sort()]).toEqual([all, all]);
+  app.git("-C", "web", "init", "-q");
+  expect(lost("compile")).toEqual([]);
+});
