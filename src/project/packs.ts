@@ -11,7 +11,7 @@ import { type Grant, grantsAmong, grantsOf } from "../packs/grants.ts";
 import { LOCK_FILE, packFolder } from "../packs/index.ts";
 import { type PackState, stateOf } from "../packs/installed.ts";
 import { isPackName, type Pack, plainPack, printLock, readLock } from "../packs/lock.ts";
-import { SourceFiles } from "../source/files.ts";
+import { LITTER, SourceFiles } from "../source/files.ts";
 import { Changeset } from "../store/changeset.ts";
 import { projectPlace } from "../store/place.ts";
 import { settle } from "../store/transaction.ts";
@@ -47,6 +47,8 @@ export interface PackPlan {
   disk: Changeset;
   changes: PackChange[];
   diagnostics: Diagnostic[];
+  /** Whether a copy that may hold hand edits can go. */
+  force: boolean;
 }
 
 function conflict(message: string, help: string): Refusal {
@@ -84,8 +86,26 @@ function differences(before: PackFiles, after: PackFiles): PackFileChange[] {
     });
 }
 
+/** The lock has one hash for all files, so it shows that a copy differs, but neither where nor who changed it. */
+function guardEdits(
+  { disk, diagnostics, force }: PackPlan,
+  name: string,
+  locked: Pack | undefined,
+  files: PackFileChange[],
+): void {
+  const own = new Map([...copyOf(disk, name)].filter(([path]) => !LITTER.test(posix.basename(path))));
+  const lost = files.filter(({ path }) => own.has(path));
+  if (force || lost.length === 0 || (locked && stateOf(locked, own) === "installed")) return;
+  const message = `this is not ${locked ? "the locked version of the pack" : "a locked pack"}, so it may hold hand edits, and these files would be replaced or removed`;
+  const pulled = locked ? " If only the lock has moved on, run `agf packs install` first." : "";
+  const help = `To keep an edit, copy the spec into the project's source. \`--force\` then goes ahead, and \`agf undo\` brings the files back.${pulled}`;
+  const detail = lost.map(({ path }) => path).join("\n");
+  diagnostics.push({ ...error("AGF204", wholeFile(`${packFolder(name)}/`), message, help), detail });
+}
+
 /** With `isPinned` it brings the very content that the lock names, to which whoever locked it has said yes. */
-function bring({ disk, diagnostics }: PackPlan, before: Pack | undefined, wanted: Pack, isPinned: boolean): PackChange {
+function bring(plan: PackPlan, before: Pack | undefined, wanted: Pack, isPinned: boolean): PackChange {
+  const { disk, diagnostics } = plan;
   const { root } = disk.place;
   const fetched = fetchPack(root, wanted, (isPinned && wanted.sha) || wanted.ref);
   diagnostics.push(...fetched.diagnostics);
@@ -96,13 +116,15 @@ function bring({ disk, diagnostics }: PackPlan, before: Pack | undefined, wanted
   }
   const copy = copyOf(disk, wanted.name);
   const files = differences(copy, fetched.files);
+  if (!isPinned) guardEdits(plan, wanted.name, before, files);
   // Only a copy of the locked version shows what has had a yes.
   const agreed: PackFiles = before && stateOf(before, installedFiles(root, before)) === "installed" ? copy : new Map();
   const unseen = isPinned || after.hash === before?.hash ? [] : differences(agreed, fetched.files);
   const paths = unseen.map(({ path }) => path);
   const grants = paths.length > 0 ? grantsAmong(paths, grantsOf(root, agreed), grantsOf(root, fetched.files)) : [];
   noteCopy(disk, before ?? { name: wanted.name }, fetched.files);
-  const shown = new Map([...files, ...unseen].map((file) => [file.path, file]));
+  const asked = unseen.filter(({ path }) => grants.some((grant) => grant.path === path));
+  const shown = new Map([...files, ...asked].map((file) => [file.path, file]));
   return { name: wanted.name, before, after, files: [...shown.values()], grants };
 }
 
@@ -116,6 +138,7 @@ function changeOf(plan: PackPlan, action: "install" | "update" | "remove", word:
   if (action === "update") return [bring(plan, pack, { ...pack, ref: ref ?? pack.ref }, false)];
   if (action === "remove") {
     const files = differences(copyOf(plan.disk, name), new Map());
+    guardEdits(plan, name, pack, files);
     noteCopy(plan.disk, pack, new Map());
     return [{ name, before: pack, files, grants: [] }];
   }
@@ -153,12 +176,12 @@ async function problemsOf({ disk, changes }: PackPlan): Promise<Diagnostic[]> {
 }
 
 /** Fetches what the request needs, and writes nothing in the project. */
-export async function planPacks(cwd: string, request: PackRequest): Promise<PackPlan> {
+export async function planPacks(cwd: string, request: PackRequest, force = false): Promise<PackPlan> {
   const root = requireRoot(cwd);
   const place = projectPlace(root);
   settle(place);
   const reader = new SourceFiles(root);
-  const plan: PackPlan = { disk: new Changeset(place), changes: [], diagnostics: reader.diagnostics };
+  const plan: PackPlan = { disk: new Changeset(place), changes: [], diagnostics: reader.diagnostics, force };
   const lockFile = plan.disk.open(LOCK_FILE);
   const locked = readLock(reader).map(plainPack);
   if (hasErrors(plan.diagnostics)) return plan;

@@ -20,7 +20,7 @@ export interface Entry {
 }
 
 /** What systems and editors leave in folders, and never a part of a source. */
-const LITTER = /^(?:\.git|\.DS_Store|Thumbs\.db|desktop\.ini|\.#.*|.*~|\..*\.sw[a-p])$/;
+export const LITTER = /^(?:\.git|\.DS_Store|Thumbs\.db|desktop\.ini|\.#.*|.*~|\..*\.sw[a-p])$/;
 
 /** The loader's view of the disk: confined to the project, bounded, and with a record of what was read. */
 export class SourceFiles {

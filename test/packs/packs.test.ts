@@ -76,6 +76,27 @@ describe("a pack's life", () => {
     expect(app.has(OUTPUT)).toBe(false);
   });
 
+  test("update and remove keep an edited copy, unless forced", () => {
+    const pack = repository({ "rules/style.md": rule("Use tabs."), "rules/same.md": rule("Same.") });
+    const app = consumer();
+    app.ok("packs", "add", pack.url, "--name", "team");
+    app.write({ ".agnostic-ai/packs/team/.DS_Store": "" });
+    app.ok("packs", "update");
+    for (const [path, action] of [
+      ["rules/style.md", "change"],
+      ["NOTES.md", "remove"],
+    ]) {
+      app.write({ [`.agnostic-ai/packs/team/${path}`]: "Mine.\n" });
+      pack.commit({ "rules/style.md": rule(path) });
+      expect([app.refused("packs", "update"), app.refused("packs", "remove", "team")]).toEqual([
+        ["AGF204"],
+        ["AGF204"],
+      ]);
+      const { files } = app.ok("packs", "update", "--force", "--json").json().packs[0];
+      expect(files.filter((file) => file.path === path || file.action === "add")).toEqual([{ path, action }]);
+    }
+  });
+
   test("an absent, stale or edited pack stops a compile, and install brings the locked commit", () => {
     const pack = repository(GUARDED);
     const app = consumer();

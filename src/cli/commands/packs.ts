@@ -14,6 +14,7 @@ interface Flags {
   name?: string | number;
   path?: string | number;
   yes?: boolean;
+  force?: boolean;
   dryRun?: boolean;
   diff?: boolean;
 }
@@ -54,7 +55,7 @@ function list(cwd: string): Outcome {
 async function change(invocation: Invocation<Flags>): Promise<Outcome> {
   const { cwd, flags, colors } = invocation;
   const request = requestOf(invocation);
-  const { disk, changes, diagnostics } = await planPacks(cwd, request);
+  const { disk, changes, diagnostics } = await planPacks(cwd, request, flags.force);
   const json = { applied: false, packs: changes.map(packChangeJson) };
   if (hasErrors(diagnostics)) return { json, diagnostics, hint: "Nothing was changed." };
   let text = formatPackChanges(changes, colors, flags.diff === true) || "The packs are up to date.\n";
@@ -75,7 +76,12 @@ async function change(invocation: Invocation<Flags>): Promise<Outcome> {
   }
   apply(disk.place, disk.changes(), `packs ${request.action}`);
   const commit = request.action === "install" ? "" : `, and commit \`${LOCK_FILE}\` with what it writes`;
-  const hint = changes.length > 0 ? `Run \`agf compile\`${commit}.` : undefined;
+  const replaced = changes.some(({ files }) => files.some(({ before }) => before));
+  const undo =
+    replaced && (flags.force || request.action === "install")
+      ? " If you had edited a file above, `agf undo` brings it back."
+      : "";
+  const hint = changes.length > 0 ? `Run \`agf compile\`${commit}.${undo}` : undefined;
   return { text, json: { ...json, applied: true }, diagnostics, hint };
 }
 
@@ -86,6 +92,7 @@ export default {
     ["--name <name>", "For add: the pack's name (default: the last part of its source)"],
     ["--path <folder>", "For add: the subfolder of the source that holds the specs"],
     ["-y, --yes", "Allow the hooks, MCP servers, permissions and scripts that come in"],
+    ["--force", "Replace or remove a copy that was edited by hand; `agf undo` brings it back"],
     ["--dry-run", "Show what would change, and write nothing"],
     ["--diff", "Show the text of every change"],
   ],
