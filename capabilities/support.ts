@@ -89,7 +89,7 @@ const WITHOUT_FOR_ANY_KIND: typeof WITHOUT = {
     help: "Rename it.",
   },
   "shared-folder": { loss: "it has only the skills folder that other tools read too, and gets their version" },
-  "other-keys": { loss: "it does not have this key, which is left out", help: "Move the key under `x-<target>`." },
+  "other-keys": { loss: "it does not have this key, which has no effect", help: "Move the key under `x-<target>`." },
   "foreign-model": {
     loss: "the model is another vendor's, so this tool uses its default",
     help: "Name a model for each tool, as in `model: { claude: sonnet, codex: gpt-5.5 }`.",
@@ -119,7 +119,7 @@ export function supportOf(tool: Capabilities, feature: string): Support {
   }
   const without = lookUp(WITHOUT, feature) ?? lookUp(WITHOUT_FOR_ANY_KIND, trait);
   const article = /^(?:[aeiou]|MCP)/.test(nounOf(kind)) ? "an" : "a";
-  const loss = without?.loss ?? `it has no \`${trait}\` for ${article} ${nounOf(kind)}, so that field is left out`;
+  const loss = without?.loss ?? `it has no \`${trait}\` for ${article} ${nounOf(kind)}, so that field has no effect`;
   return { level: without?.leftOut ? "unsupported" : "degraded", loss, help: without?.help, evidence: tool.evidence };
 }
 

@@ -14,6 +14,8 @@ export interface Validation extends Mended {
   findings: Finding[];
   /** How many specs the source has. */
   entries: number;
+  /** Whether it has no instructions or overlays either. */
+  isEmpty: boolean;
 }
 
 async function deadSpecs(project: Project): Promise<Finding[]> {
@@ -33,5 +35,8 @@ export async function validate(options: Fixing & { cwd: string; global?: boolean
     : { ...(await openGround(ground, new Map(), opening)), fixed: [], changes: [] };
   const loading = asFindings(diagnostics, project).filter(({ gap, severity }) => !gap || severity === "error");
   const findings = [...loading.map(masked), ...(await deadSpecs(project))];
-  return { findings, fixed, changes, entries: project.source ? allSpecs(project.source).length : 0 };
+  const { source } = project;
+  const entries = source ? allSpecs(source).length : 0;
+  const isEmpty = entries === 0 && !source?.instructions.length && !source?.overlays.length;
+  return { findings, fixed, changes, entries, isEmpty };
 }

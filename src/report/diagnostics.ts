@@ -66,7 +66,7 @@ function withRepeatsFolded(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   });
 }
 
-const MISSING_FIELD = /^(.+ has no )(`[^`]+`)( for an? [^,]+), so that field is left out/;
+const MISSING_FIELD = /^(.+ has no )(`[^`]+`)( for an? [^,]+), so that field has no effect/;
 
 /** The fields that one tool lacks for one kind share a line. */
 function withFieldsJoined(gaps: readonly Diagnostic[]): Diagnostic[] {
@@ -77,7 +77,7 @@ function withFieldsJoined(gaps: readonly Diagnostic[]): Diagnostic[] {
     if (!first || group.length === 1) return group;
     const [tool, , kind] = partsOf(first);
     const fields = group.map((diagnostic) => `${partsOf(diagnostic)[1]} (in ${diagnostic.gap?.count})`);
-    return { ...first, message: `${tool}${listWords(fields, "or")}${kind}, so those fields are left out` };
+    return { ...first, message: `${tool}${listWords(fields, "or")}${kind}, so those fields have no effect` };
   });
 }
 

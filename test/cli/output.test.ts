@@ -86,3 +86,17 @@ test("eject shows a hand edit as compile does, and keeps it", () => {
   const before = made.write({ "CLAUDE.md": `${made.read("CLAUDE.md")}Mine.\n` }).tree();
   expect([made.agf("eject").stderr, made.tree()]).toEqual([made.agf("compile").stderr, before]);
 });
+
+test("instructions alone are no empty source", () => {
+  const { code, stderr } = project(source(["claude"], { "AGNOSTIC_AI.md": "Hi.\n" })).agf("validate");
+  expect([code, stderr]).toEqual([0, ""]);
+});
+
+test("a field that a shared file holds for another tool is not said to be left out", () => {
+  const p = project(source(["claude", "copilot"], { "mcps/db.yaml": "command: db\ncwd: db\n" }));
+  const [{ message }] = p.agf("compile", "--json").json().diagnostics;
+  expect([message, p.json(".mcp.json").mcpServers.db.cwd]).toEqual([
+    "Claude Code has no `cwd` for an MCP server, so that field has no effect (1 MCP server: db)",
+    "db",
+  ]);
+});

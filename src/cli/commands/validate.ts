@@ -30,7 +30,7 @@ const command: Command<GlobalFlag & { fix?: boolean; dryRun?: boolean }> = {
       exitCode: ok ? 0 : 1,
       diagnostics: findings,
       text: `${dryRun ? formatChanges(result) : ""}${formatFixed(result, dryRun)}loaded ${countOf(entries, "entry", "entries")}. ${verdict}.\n`,
-      hint: entries === 0 && ok ? NO_SPECS + (global ? "" : EXAMPLES) : undefined,
+      hint: result.isEmpty && ok ? NO_SPECS + (global ? "" : EXAMPLES) : undefined,
       json: { entries, ok, fixed: fixed.map(findingJson) },
     };
   },
