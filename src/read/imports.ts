@@ -1,6 +1,6 @@
 /** The `@path` imports of a native file, for the tools that expand them. */
 import { posix } from "node:path";
-import { findMarks } from "../source/marks.ts";
+import { findMarks, unescapePath } from "../source/marks.ts";
 import { blockStarts } from "../syntax/blocks.ts";
 import type { Tree } from "./tree.ts";
 
@@ -14,12 +14,12 @@ export interface Import {
   path?: string;
 }
 
-const MAY_BE_A_PATH = /(?<!\S)@([\w./-]*[\w/])/g;
+const MAY_BE_A_PATH = /(?<!\S)@((?:\\ |[\w./-])*[\w/])/g;
 
 /** Paths start beside the importing file. Words that are surely no file are left out. */
 export function importsOf(tree: Tree, importer: string, body: string): Import[] {
   const resolve = (written: string): string | undefined => {
-    const path = posix.join(posix.dirname(importer), written);
+    const path = posix.join(posix.dirname(importer), unescapePath(written));
     return !written.startsWith("/") && !path.startsWith("../") && tree.has(path) ? path : undefined;
   };
   const mayImport = (written: string): boolean => /^\.|\.[a-z]{1,8}$/i.test(written) || resolve(written) !== undefined;

@@ -28,7 +28,7 @@ export class Lines {
       if (this.#gists.size === 0) for (const known of exact) this.#gists.add(gistOfLine(known));
       if (this.#gists.has(gist)) return false;
       // An import's path is rewritten, or gives way to the file's text, which is compared by itself.
-      const around = line.split(/(?<!\S)@[\w./-]*[./][\w./-]*\w/).map(gistOfLine);
+      const around = line.split(/(?<!\S)@(?:\\ |[\w./-])*[./](?:\\ |[\w./-])*\w/).map(gistOfLine);
       return (
         around.length === 1 ||
         (around.some(Boolean) && ![...this.#gists].some((known) => around.every((part) => known.includes(part))))

@@ -10,7 +10,7 @@ import { targetHelp } from "./config.ts";
 import type { SourceFiles } from "./files.ts";
 import { importedDocument, mayBeMentioned, namesAFile, packFolderOf, resolveImport } from "./imports.ts";
 import { isPersonalLayer } from "./layer.ts";
-import { type Fence, fenceAdmits, findMarks, idsOn, type Mark } from "./marks.ts";
+import { escapePath, type Fence, fenceAdmits, findMarks, idsOn, type Mark, unescapePath } from "./marks.ts";
 
 /** Where the text at hand stands: the files that led to it, its fence, and the import in the spec's own file. */
 interface Place {
@@ -63,6 +63,8 @@ class BodyCutter {
         const message = "an indented fence marker is text, so what follows reaches every tool";
         this.files.diagnostics.push(warning("AGF010", at, message, "Move it, and its `::end`, to the line's start."));
         add(written);
+      } else if (mark.type === "misspelt") {
+        this.warnOfSpelling(mark, at);
       } else if (mark.type === "tildes") {
         add(written, "`".repeat(written.length));
       } else if (mark.type === "word") {
@@ -87,6 +89,15 @@ class BodyCutter {
 
   private complain(code: Code, at: Span, message: string, help: string): undefined {
     this.files.diagnostics.push(error(code, at, message, help));
+  }
+
+  private warnOfSpelling({ written, path }: Mark & { type: "misspelt" }, at: Span): void {
+    // A name that is too long for the disk is no file either.
+    if (!collect([], () => resolveImport(this.files, this.draft, at.file.path, path))) return;
+    const message = `this names the file \`${path}\`, but is not spelled as an import, so it stays text`;
+    const spelled = escapePath(path.replace(/^(?![A-Za-z._])/, "./"));
+    const help = `Write \`@${spelled}\`; or put it in backticks if it is no import.`;
+    this.files.diagnostics.push(warning("AGF307", { ...at, end: at.start + written.length }, message, help));
   }
 
   private inherit(parent: Segment[], { only }: Place): void {
@@ -128,7 +139,7 @@ class BodyCutter {
   private importedBy({ word, place }: Mark & { type: "word" }, at: Span): string | null | undefined {
     if (place === "inert") return undefined;
     const { files, draft } = this;
-    const written = word.slice(1);
+    const written = unescapePath(word.slice(1));
     const path = resolveImport(files, draft, at.file.path, written);
     if (!path && (place !== "line" || !namesAFile(written))) return undefined;
     // A personal file is absent on other machines, and the outputs must be the same there.
@@ -146,7 +157,13 @@ class BodyCutter {
   private bringIn(path: string, at: Span, place: Place, before = ""): undefined {
     const { chain, only, importOffset = at.start } = place;
     if (!this.options.inline) {
-      this.segments.push({ text: `@${path}\n`, offset: importOffset, only, imported: path, reference: true });
+      this.segments.push({
+        text: `@${escapePath(path)}\n`,
+        offset: importOffset,
+        only,
+        imported: path,
+        reference: true,
+      });
       return;
     }
     const isMention = before !== "";

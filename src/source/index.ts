@@ -41,7 +41,7 @@ async function bodyOf(
   const { body, bodyStart } = draft.document;
   if (parent && body.trim() === "") return parent;
   const imports = draft.kind === "instructions" || draft.kind === "rule" || draft.kind === "review";
-  if (!mayHaveMarkers(body) && !(imports && body.includes("@") && /(?<!\S)@[A-Za-z./_]/.test(body))) {
+  if (!mayHaveMarkers(body) && !(imports && body.includes("@") && /(?<!\S)@["'\w./]/.test(body))) {
     return body === "" ? [] : [{ text: body, offset: bodyStart }];
   }
   const inline = draft.kind !== "instructions" || (config.sync?.["resolve-imports"] ?? "inline") === "inline";

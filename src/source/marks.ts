@@ -16,13 +16,27 @@ export type Mark = {
   | { type: "conflict" }
   /** An `@word`: alone on its line, in a sentence, or in a comment or indented code, where it is never an import. */
   | { type: "word"; word: string; place: "line" | "sentence" | "inert" }
+  /** An `@` before what may be a file's path, in a spelling that is no import. It takes up no text. */
+  | { type: "misspelt"; written: string; path: string }
   /** A `~~~` around an `@word`. Only backticks hide a word from a tool that takes each for an import. */
   | { type: "tildes" }
 );
 
 const FENCE_MARKER = /^(\\+)?::(?:targets?(-exclude)?:?(?:[ \t]+(.*))?|(end|parent)[ \t]*)(?:\n|$)/gim;
 const STRAY = /^(?:[ \t]+::targets?(?:-exclude)?:?[ \t]|(<{7}) ).*/gim;
-const AT_WORD = /(?<=^|\s)@(?=[A-Za-z./_])[^\s`]+([ \t]*(?:\n|$))?/g;
+/** As in Claude Code, a backslash makes a space part of the word. */
+const AT_WORD = /(?<=^|\s)@(?=[A-Za-z./_])(?:\\ |[^\s`])+([ \t]*(?:\n|$))?/g;
+/** Up to the first ending such as `.md`, in quotes or not. */
+const AT_FILE = /(?<=^|\s)@(["']?)([^\s`@"'][^\n`@"']{0,200}?\.[A-Za-z]\w*)(?![\w/-]|\.\w)\1/g;
+
+/** The path that an import's word stands for. */
+export function unescapePath(written: string): string {
+  return written.replaceAll("\\ ", " ");
+}
+
+export function escapePath(path: string): string {
+  return path.replaceAll(" ", "\\ ");
+}
 
 const PLAIN: Root = { type: "root", children: [] };
 
@@ -64,11 +78,19 @@ function wordMarks(body: string, code: Range[], html: Range[]): Mark[] {
       marks.push({ type: "word", start, end: start + match.length, word: match.trimEnd(), place: "line" });
     } else {
       // The sentence's own punctuation is no part of the word.
-      const word = /^@[\p{L}\p{N}_./@+:-]*[\p{L}\p{N}_/]/u.exec(match)?.[0] ?? match.trimEnd();
+      const word = /^@(?:\\ |[\p{L}\p{N}_./@+:-])*[\p{L}\p{N}_/]/u.exec(match)?.[0] ?? match.trimEnd();
       marks.push({ type: "word", start, end: start + word.length, word, place: inert ? "inert" : "sentence" });
     }
   }
   return marks;
+}
+
+function misspeltMarks(body: string, inert: Range[][]): Mark[] {
+  return [...body.matchAll(AT_FILE)].flatMap(({ 0: written, 2: name = "", index: start }): Mark[] => {
+    const isImport = /^@[A-Za-z./_]\S*$/.test(written.replaceAll("\\ ", ""));
+    if (isImport || inert.some((ranges) => rangeAt(ranges, start))) return [];
+    return [{ type: "misspelt", start, end: start, written, path: unescapePath(name) }];
+  });
 }
 
 function marksIn(body: string, withWords: boolean): Mark[] {
@@ -93,14 +115,15 @@ function marksIn(body: string, withWords: boolean): Mark[] {
         end: start + line.length,
       }),
     );
-  const words = withWords ? wordMarks(body, code, rangesOf(tree, ["html"])) : [];
+  const html = withWords ? rangesOf(tree, ["html"]) : [];
+  const words = withWords ? [...misspeltMarks(body, [code, html]), ...wordMarks(body, code, html)] : [];
   return [...fences, ...strays, ...words].sort((a, b) => a.start - b.start);
 }
 
 /** In order. A fence marker in a code block is text, and so is an `@word` in backticks. */
 export function findMarks(body: string, withWords: boolean): Mark[] {
   // Parsing is slow, so only the blocks that may hold a mark are parsed.
-  const mayHaveMarks = withWords ? /^[ \t\\]*::|^<{7} |(?<!\S)@[A-Za-z./_]/m : /^[ \t\\]*::|^<{7} /m;
+  const mayHaveMarks = withWords ? /^[ \t\\]*::|^<{7} |(?<!\S)@["'\w./]/m : /^[ \t\\]*::|^<{7} /m;
   return proseParts(body).flatMap(([start, end]) => {
     const block = body.slice(start, end);
     const marks = mayHaveMarks.test(block) ? marksIn(block, withWords) : [];

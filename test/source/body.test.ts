@@ -11,6 +11,8 @@ const more = {
   "docs/style.md": "---\ntitle: Style\n---\nTabs.\n@more.md\n",
   "docs/more.md": "More.",
   "docs/loop.md": "@loop.md\n",
+  "docs/my style.md": "Spaces.\n",
+  "2024.md": "Old.\n",
   "package.json": "{}\n",
   ".env": "KEY=1",
 };
@@ -30,6 +32,9 @@ test.each([
   ["Build @acme/ui first.\n@docs/style.md\n", "gemini", "Build `@acme/ui` first.\nTabs.\nMore.\n"],
   ["@docs/more.md\n@docs/more.md\n", "claude", "More.\n"],
   ["See @docs/more.md, then go.\n", "claude", "See `@docs/more.md`, then go.\n\nMore.\n"],
+  ["@docs/my\\ style.md\n", "codex", "Spaces.\n"],
+  ["See @docs/my\\ style.md.\n", "claude", "See `@docs/my\\ style.md`.\n\nSpaces.\n"],
+  ["@docs/no such.md `@docs/my style.md`\n", "claude", "@docs/no such.md `@docs/my style.md`\n"],
   ["@package.json\n", "codex", "`package.json`:\n\n```json\n{}\n```\n"],
   ["Never read @.env here.\n", "claude", "Never read `@.env` here.\n"],
   ["`@docs/more.md` a@b.c\n```\n@docs/more.md\n```\n", "gemini", "`@docs/more.md` a@b.c\n```\n@docs/more.md\n```\n"],
@@ -44,6 +49,14 @@ test.each([
   const { files, problems } = await emitted([target], { "AGNOSTIC_AI.md": text }, { more });
   expect([Object.values(files), problems]).toEqual([[expected], []]);
 });
+
+test.each(["@docs/my style.md", '@"docs/my style.md"', "See @'docs/more.md' first.", "@2024.md"])(
+  "%s names a file and is no import",
+  async (line) => {
+    const { files, problems } = await emitted(["claude"], { "AGNOSTIC_AI.md": `${line}\n` }, { more });
+    expect([Object.values(files), problems]).toEqual([[`${line}\n`], [expect.stringMatching(/^AGF307 /)]]);
+  },
+);
 
 test("an import cycle, and an import from outside, are errors", async () => {
   const { problems } = await emitted(

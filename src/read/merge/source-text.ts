@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { has } from "../../../capabilities/support.ts";
 import { GUIDE_FOLDER } from "../../emit/marker.ts";
 import { mayBeMentioned, namesAFile } from "../../source/imports.ts";
-import { findMarks } from "../../source/marks.ts";
+import { escapePath, findMarks, unescapePath } from "../../source/marks.ts";
 import { importsOf } from "../imports.ts";
 import type { NativeItem } from "../item.ts";
 import { reachOf } from "../rule.ts";
@@ -32,7 +32,8 @@ function withRootImports(item: NativeItem, { tree, takenAt, mayBeWritten, note }
   let [body, from, after] = ["", 0, ""];
   for (const { start, end, written, alone, ...found } of importsOf(tree, file.path, document.body)) {
     // Where nothing expands it, `@path` is a hint to the model, and starts at the root.
-    const path = found.path ?? (tree.has(written) && !/^\/|\.\.\//.test(written) ? written : undefined);
+    const named = unescapePath(written);
+    const path = found.path ?? (tree.has(named) && !/^\/|\.\.\//.test(named) ? named : undefined);
     const taken = path === undefined ? undefined : takenAt(path);
     const quoted = `\`${written}\`${alone ? "\n" : ""}`;
     let text = document.body.slice(start, end);
@@ -51,8 +52,8 @@ function withRootImports(item: NativeItem, { tree, takenAt, mayBeWritten, note }
     } else if (!alone && !(expands && found.path)) {
       text = `\`@${written}\``;
     } else {
-      if (path !== written.replace(/^\.\//, "")) text = text.replace(written, () => path);
-      if (!alone && !mayBeMentioned(path)) after += `\n@${path}\n`;
+      if (path !== named.replace(/^\.\//, "")) text = text.replace(written, () => escapePath(path));
+      if (!alone && !mayBeMentioned(path)) after += `\n@${escapePath(path)}\n`;
     }
     body += document.body.slice(from, start) + text;
     from = end;

@@ -4,6 +4,7 @@ import { fileSchema } from "../../../../capabilities/schemas/index.ts";
 import { has } from "../../../../capabilities/support.ts";
 import type { Target } from "../../../emit/target.ts";
 import type { Tree } from "../../../read/tree.ts";
+import { unescapePath } from "../../../source/marks.ts";
 import type { Document } from "../../../syntax/document.ts";
 import { plainDocument } from "../../../syntax/frontmatter.ts";
 import { LIMITS } from "../../../syntax/limits.ts";
@@ -14,7 +15,7 @@ import { brief } from "../../views/fields.ts";
 import { exists, leavesProject, readIfText, wouldBeIgnored } from "../../views/paths.ts";
 import { proseOf } from "../../views/prose.ts";
 
-const AT_WORD = /(?<!\S)@((?:\.{1,2}\/)*[\w.][\w./-]{0,300})(?![\w./-]*[@(])/g;
+const AT_WORD = /(?<!\S)@((?:\.{1,2}\/)*[\w.](?:\\ |[\w./-]){0,300})(?![\w./-]*[@(])/g;
 /** Any other ending is far more often a decorator, a domain or a package, and `@Next.js` is a name. */
 const NAMES_A_FILE =
   /^\.\.?\/|\.(?:mdc?|mdx|markdown|txt|rst|jsonc?|ya?ml|toml|xml)$|^(?:[a-z]|.*\/).*\.(?:[cm]?[jt]sx?|py|rs|go|rb|java|sql|css|html)$|\/.*\.(?:sh|pdf|png|csv|prisma|graphql)$|\.MD$/;
@@ -32,7 +33,7 @@ const importsOf = once((document: Document): Import[] => {
     return {
       at: prose.span(index, written.length + 1),
       written,
-      path: posix.join(posix.dirname(document.file.path), written),
+      path: posix.join(posix.dirname(document.file.path), unescapePath(written)),
     };
   });
 });

@@ -27,7 +27,7 @@ const unguarded = fileRule("AGF312", ["instructions"], function* (subject) {
   ];
   const ownerOf = (line: string) =>
     CONFIG_LINES.find(({ pattern }) => pattern.test(line.replace(/^[\s-]+/, "").trim()))?.target;
-  const isImport = (line: string): boolean => /^@\S+\.\w+$/.test(line) && !draft && !importerOf(subject);
+  const isImport = (line: string): boolean => /^@(?:\\ |\S)+\.\w+$/.test(line) && !draft && !importerOf(subject);
   if (!candidates.some(([line]) => ownerOf(line) || isImport(line))) return;
   for (const { 0: line, 1: hashes, index } of candidates) {
     if (prose.zoneAt(index + line.search(/\S/)) !== "prose") continue;
