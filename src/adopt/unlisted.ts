@@ -1,6 +1,5 @@
 /** What lies at the tools' places and gives no item: what git ignores, files in a folder's place, and bad entries. */
 
-import { ignoredByGit } from "../disk/git.ts";
 import { statOf } from "../disk/read.ts";
 import { ADAPTER_FOLDER, hostOf } from "../emit/guards/adapter.ts";
 import type { Target } from "../emit/target.ts";
@@ -8,8 +7,8 @@ import { unreadEvents } from "../read/guards/hooks.ts";
 import { keyOf } from "../read/merge/group.ts";
 import { placesOf } from "../read/places.ts";
 import { NativeProject } from "../read/project.ts";
-import { openTree, pathsUnder, stepsTo } from "../read/tree.ts";
-import { IGNORED } from "../read/usable.ts";
+import { openTree, stepsTo } from "../read/tree.ts";
+import { IGNORED, ignoredFolders } from "../read/usable.ts";
 import { asList, unique } from "../syntax/data.ts";
 import type { Generated } from "./existing.ts";
 import { hasEntries, type Leaving, type Left } from "./leaving.ts";
@@ -19,12 +18,7 @@ import type { Site } from "./site.ts";
 
 /** The tools' folders that are not read because git ignores them, which their owner may not know. */
 export function hiddenFolders({ tree, targets }: Site, isKnown: (folder: string) => boolean): Left[] {
-  const places = targets.flatMap(placesOf).filter(({ personal }) => !personal);
-  const unlisted = unique(places.map(({ at }) => at)).filter(
-    (at) => pathsUnder(tree, at).length === 0 && statOf(tree.root, at)?.isDirectory() && tree.real(at) === at,
-  );
-  const folders = unlisted.map((at) => `${at}/`).filter((folder) => !isKnown(folder));
-  return folders.length > 0 ? [...ignoredByGit(tree.root, folders)].map((path) => ({ path, reason: IGNORED })) : [];
+  return ignoredFolders(tree, targets).flatMap((path) => (isKnown(path) ? [] : { path, reason: IGNORED }));
 }
 
 /** Projects that use another compiler mostly have git ignore its outputs. */

@@ -5,6 +5,7 @@ import type { ItemKind, SpecKind } from "../ir/kinds.ts";
 import type { Asset, Draft } from "../ir/source.ts";
 import { type Fields, type KeyPath, lookUp, type Value, withoutUndefined } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
+import { withDecimals } from "../syntax/exact.ts";
 import type { NativeFile } from "./classify.ts";
 
 /** What a reader makes of a tool's keys. */
@@ -43,7 +44,8 @@ export interface ItemParts extends Partial<Reading> {
 
 export function nativeItem(file: NativeFile, target: Target, original: Document, parts: ItemParts): NativeItem {
   const { kind = file.kind, name, body = "", assets = [], entries = [], spelled = {}, generator, disabled } = parts;
-  const [fields, own] = [withoutUndefined(parts.fields ?? {}), withoutUndefined(parts.own ?? {})];
+  const fields = withoutUndefined(parts.fields ?? {});
+  const own = withDecimals(original, withoutUndefined(parts.own ?? {}), entries[0] ?? []);
   const data = Object.keys(own).length > 0 ? { ...fields, [`x-${target.id}`]: own } : fields;
   const locate: Document["locate"] = ([key, ...below], part) => {
     const native =

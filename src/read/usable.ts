@@ -1,18 +1,23 @@
 /** Which native files and items can go into a shared source, and why the others cannot. */
 import { posix } from "node:path";
 import { has } from "../../capabilities/support.ts";
+import { ignoredByGit } from "../disk/git.ts";
+import { statOf } from "../disk/read.ts";
 import type { Target } from "../emit/target.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { nounOf } from "../ir/kinds.ts";
-import { groupBy } from "../syntax/data.ts";
+import { groupBy, unique } from "../syntax/data.ts";
+import { findInexact } from "../syntax/exact.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { positionAt } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
 import type { NativeFile } from "./classify.ts";
 import { importsOf } from "./imports.ts";
 import type { NativeItem } from "./item.ts";
+import { placesOf } from "./places.ts";
 import type { NativeProject } from "./project.ts";
 import { findSecrets, secretPaths } from "./secrets.ts";
+import { pathsUnder, type Tree } from "./tree.ts";
 
 export interface Unusable {
   reason: string;
@@ -21,6 +26,15 @@ export interface Unusable {
 }
 
 export const IGNORED = "git ignores it; `git add -f` it to have it adopted";
+
+/** The tools' folders of which no file is listed, because git ignores them. Each ends in a slash. */
+export function ignoredFolders(tree: Tree, targets: readonly Target[]): string[] {
+  const places = targets.flatMap(placesOf).filter(({ personal }) => !personal);
+  const folders = unique(places.map(({ at }) => at))
+    .filter((at) => pathsUnder(tree, at).length === 0 && statOf(tree.root, at)?.isDirectory() && tree.real(at) === at)
+    .map((at) => `${at}/`);
+  return folders.length > 0 ? [...ignoredByGit(tree.root, folders)] : [];
+}
 
 export function whyNotFile(project: NativeProject, file: NativeFile): Unusable | undefined {
   const reason = (text: string): Unusable => ({ reason: text });
@@ -78,6 +92,8 @@ export function whyNotItem({ tree }: NativeProject, item: NativeItem): Unusable 
   const { kind, file, document } = item;
   const secret = secretIn(item);
   if (secret) return { reason: `it holds ${secret}, which agf never copies`, secret: true };
+  const inexact = findInexact({ ...item.fields, ...item.own });
+  if (inexact) return { reason: `its \`${inexact.path.join(".")}\` is ${inexact.what}, which a source cannot hold` };
   const names = groupBy(item.assets, ({ path }) => foldName(path));
   const twins = [...names.values()].find((same) => same.length > 1)?.map(({ path }) => path);
   if (twins) return { reason: `its ${listWords(twins)} would be one file on macOS and Windows` };

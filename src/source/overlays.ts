@@ -9,6 +9,7 @@ import { parseToml } from "../syntax/toml.ts";
 import { parseYamlOrList } from "../syntax/yaml.ts";
 import type { Configuration } from "./config.ts";
 import { configuredPath, type SourceFiles } from "./files.ts";
+import { checkVerbatim } from "./values.ts";
 
 const PARSERS: [RegExp, (file: TextFile) => Document][] = [
   [/^[^/]+\.json$/i, parseJson],
@@ -19,7 +20,9 @@ const PARSERS: [RegExp, (file: TextFile) => Document][] = [
 /** A file directly in `overlays/` is merged into a tool's own, so it is parsed. One in a subfolder is only copied. */
 export function readOverlay(asset: Asset, diagnostics: Diagnostic[]): Overlay {
   const parse = PARSERS.find(([name]) => name.test(asset.path))?.[1];
-  return { ...asset, document: parse && collect(diagnostics, () => parse(toTextFile(asset.source, asset.content))) };
+  const document = parse && collect(diagnostics, () => parse(toTextFile(asset.source, asset.content)));
+  if (!document) return asset;
+  return { ...asset, document: { ...document, data: checkVerbatim({ document, diagnostics }, document.data, []) } };
 }
 
 /** The files that `outputs.<target>.exec-policies-file` name, each as an overlay `exec-policies-file:<target>`. */

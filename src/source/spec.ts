@@ -10,14 +10,16 @@ import { nearest } from "../syntax/words.ts";
 import { checkTargetId } from "./config.ts";
 import type { SourceFiles } from "./files.ts";
 import { checkMeaning } from "./meaning.ts";
-import { type Checking, checkValue } from "./values.ts";
+import { type Checking, checkValue, checkVerbatim } from "./values.ts";
 
 function checkNativeBlock(checking: Checking, kind: SpecKind, key: string, block: Fields): Fields {
   const checked = Object.entries(block).map(([field, value]) => {
     const type = liftedField(kind, field);
     return [
       field,
-      type && value !== null && value !== undefined ? checkValue(checking, type, value, [key, field]) : value,
+      type && value !== null && value !== undefined
+        ? checkValue(checking, type, value, [key, field])
+        : checkVerbatim(checking, value, [key, field]),
     ];
   });
   return Object.fromEntries(checked);
@@ -79,7 +81,7 @@ export function buildSpec(files: SourceFiles, draft: Draft<SpecKind>, body: Segm
     } else if (id && isFields(value) && nearest(id, KNOWN_IDS)) {
       checkTargetId(id, () => document.locate([key], "key"), files.diagnostics);
     } else if (key !== "$schema" && key !== "__proto__") {
-      extra[key] = value;
+      extra[key] = checkVerbatim(checking, value, [written]);
       warnOfNearMiss(checking, kind, key, targets);
     }
   }

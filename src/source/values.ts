@@ -2,6 +2,7 @@ import { type Code, type Diagnostic, error } from "../ir/diagnostic.ts";
 import type { Collection, FieldsOf, FieldTable, FieldType, Section } from "../ir/field-types.ts";
 import { type Fields, isFields, type KeyPath, lookUp, type Value, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
+import { findInexact, withDecimals } from "../syntax/exact.ts";
 import { suggest } from "../syntax/words.ts";
 
 /** Where values come from and where complaints go. `visit` sees each known key, to add a check of its own. */
@@ -39,6 +40,21 @@ function asSpelled(document: Document, given: Value | undefined, checked: Value,
   return Object.fromEntries(Object.entries(checked).map(([key, item]) => [key, item && inner(item, key)]));
 }
 
+function refuseInexact({ document, diagnostics }: Checking, value: Value | undefined, at: KeyPath): void {
+  const { path, what } = findInexact(value, at) ?? {};
+  if (!path) return;
+  const message = `\`${dotted(path)}\` is ${what}, and would not arrive as it is written`;
+  const help =
+    "Put it in quotes if it is text. Else set it in the tool's own settings file, where agf leaves it alone.";
+  diagnostics.push(error("AGF001", document.locate(path), message, help));
+}
+
+/** For a value that agf passes on unread. */
+export function checkVerbatim<Given extends Value | undefined>(checking: Checking, value: Given, path: KeyPath): Given {
+  refuseInexact(checking, value, path);
+  return withDecimals(checking.document, value, path);
+}
+
 /** The value in its field's type, or nothing after an error has been recorded. */
 export function checkValue(checking: Checking, type: FieldType, value: Value, path: KeyPath): Value | undefined {
   checking.visit?.(type, path);
@@ -53,7 +69,12 @@ export function checkValue(checking: Checking, type: FieldType, value: Value, pa
     }
   }
   const result = type.schema.safeParse(value);
-  if (result.success) return asSpelled(checking.document, value, result.data as Value, path);
+  if (result.success) {
+    const checked = asSpelled(checking.document, value, result.data as Value, path);
+    if (isFields(checked)) return checkVerbatim(checking, checked, path);
+    refuseInexact(checking, checked, path);
+    return checked;
+  }
   const inner = (result.error.issues[0]?.path ?? []) as KeyPath;
   const fault = inner.length > 0 ? `\`${dotted([...path, ...inner])}\` does not fit` : describe(value);
   const message = `\`${dotted(path)}\` must be ${type.expected}, but ${fault}`;

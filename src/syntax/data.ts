@@ -7,8 +7,20 @@ export interface Fields {
 /** Keys and list indexes, from the top of a document down to one value. */
 export type KeyPath = readonly (string | number)[];
 
+/** A number that TOML and YAML print as it was written: `1.0` is no integer, and version `1.10` is not `1.1`. */
+export class Decimal extends Number {
+  constructor(private readonly text: string) {
+    super(text);
+  }
+
+  override toString(): string {
+    return this.text;
+  }
+}
+
 export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  return !(value instanceof Date || value instanceof Decimal);
 }
 
 export function valueAt(value: Value | undefined, path: KeyPath): Value | undefined {

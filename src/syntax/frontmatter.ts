@@ -1,4 +1,4 @@
-import { type Fields, isFields, type Value } from "./data.ts";
+import { Decimal, type Fields, isFields, type Value } from "./data.ts";
 import { type Document, SyntaxProblem } from "./document.ts";
 import { restOfLine, type TextFile } from "./text.ts";
 import { parseYaml } from "./yaml.ts";
@@ -49,6 +49,7 @@ const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]|-(?=--)/g;
 
 function printScalar(value: Value): string {
   if (typeof value === "string" && PLAIN.test(value) && !RESERVED.test(value)) return value;
+  if (value instanceof Decimal) return String(value);
   return JSON.stringify(value).replace(
     NEEDS_ESCAPE,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
