@@ -2,7 +2,7 @@ import { projectPath } from "../disk/paths.ts";
 import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
 import type { Plan } from "../plan/plan.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
-import { type Build, build } from "../project/build.ts";
+import { type Build, build, requireSource } from "../project/build.ts";
 import { carryOut, narrow, placeOf, planBuild } from "../project/compile.ts";
 import type { TargetFlag } from "../project/select.ts";
 import { openTree, type Tree } from "../read/tree.ts";
@@ -85,7 +85,7 @@ async function survey(built: Build, targets: string[], files: PlannedFile[], tre
 
 /** Compares the generated files with the source, and looks at what else could keep them from working. */
 export async function doctor(options: DoctorOptions): Promise<Examination> {
-  const built = await build({ cwd: options.cwd, global: options.global });
+  const built = await build({ cwd: options.cwd, global: options.global }).then(requireSource);
   const { targets, diagnostics, only } = narrow(built, options.target);
   if (hasErrors(diagnostics)) return { files: [], diagnostics, fixed: false, backups: new Map(), healthy: false };
 

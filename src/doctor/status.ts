@@ -4,7 +4,7 @@ import { type Diagnostic, diagnosticOf, hasErrors } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER, SPEC_KINDS, specKinds } from "../ir/kinds.ts";
 import { allSpecs } from "../ir/source.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
-import { type BuildOptions, build } from "../project/build.ts";
+import { type BuildOptions, build, requireSource } from "../project/build.ts";
 import { placeOf, planBuild } from "../project/compile.ts";
 import { Changeset } from "../store/changeset.ts";
 import { unique } from "../syntax/data.ts";
@@ -39,7 +39,7 @@ function newestTime(root: string, files: readonly PlannedFile[]): number {
 export async function status(
   options: Pick<BuildOptions, "cwd" | "global">,
 ): Promise<{ status: Status; diagnostics: Diagnostic[] }> {
-  const built = await build(options);
+  const built = await build(options).then(requireSource);
   const place = placeOf(built);
   const { root, source } = built;
   const diagnostics = built.diagnostics.filter(({ severity }) => severity === "error");

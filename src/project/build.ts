@@ -136,3 +136,15 @@ export async function build(options: BuildOptions): Promise<Build> {
     ? (await import("./global.ts")).buildGlobal(options)
     : buildAt(requireRoot(options.cwd), options);
 }
+
+/** Whether the source has neither instructions nor specs, but for the local layer's. */
+export function hasNoSpecs({ drafts }: Build): boolean {
+  return drafts.every(({ layer }) => layer === "local");
+}
+
+/** Refuses a project of `compile --from`, whose outputs would all seem left over. */
+export async function requireSource(built: Build): Promise<Build> {
+  if (!built.place && hasNoSpecs(built) && built.source.overlays.length === 0)
+    (await import("./from-forgotten.ts")).refuseForgottenFrom(built.root, built.outputs);
+  return built;
+}

@@ -1,15 +1,22 @@
 import { posix } from "node:path";
-import { collect, type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
+import { couldProduce } from "../../targets/index.ts";
+import { USERS } from "../../targets/users.ts";
+import { collect, type Diagnostic, hasErrors, warning } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
-import { findHome } from "../layers/home.ts";
-import type { Plan } from "../plan/plan.ts";
+import { findHome, spelledOut } from "../layers/home.ts";
+import { readLedger, writeLedger } from "../plan/ledger.ts";
+import type { Plan, PlanOptions } from "../plan/plan.ts";
+import { isPersonalRecord, type Owned } from "../plan/records.ts";
 import type { PlannedFile } from "../plan/states.ts";
 import { Changeset } from "../store/changeset.ts";
 import { asBuffer } from "../store/content.ts";
 import { projectPlace } from "../store/place.ts";
 import { unique } from "../syntax/data.ts";
-import { type BuildOptions, build } from "./build.ts";
+import { wholeFile } from "../syntax/text.ts";
+import { countOf, listWords } from "../syntax/words.ts";
+import { asTheyAre } from "./as-they-are.ts";
+import { type Build, type BuildOptions, build, hasNoSpecs } from "./build.ts";
 import { carryOut, placeOf, planBuild } from "./compile.ts";
 import { findHook, noteHook } from "./git-hook.ts";
 
@@ -46,6 +53,39 @@ async function refusalOf(options: BuildOptions, own: Diagnostic[]): Promise<Diag
   return hasErrors(diagnostics) ? diagnostics : own;
 }
 
+/** What the source cannot give stays as it is: another profile's files, and all files if there are no specs. */
+function handOver(disk: Changeset, built: Build): { outputs: Output[] } & Pick<PlanOptions, "claims" | "keeps"> {
+  const isBlank = hasNoSpecs(built);
+  const stays = (record: Owned): boolean =>
+    built.place
+      ? isBlank || built.planning?.keeps?.(record) === true
+      : isBlank && !isPersonalRecord(record) && couldProduce(record.path);
+  const rewritten = new Set(built.outputs.flatMap(({ type, path }) => (type === "entry" ? [] : path)));
+  const records = readLedger(disk).records.filter((record) => stays(record) && !rewritten.has(record.path));
+  const kept = asTheyAre(disk, records);
+  const paths = new Set(kept.map(({ path }) => path));
+  return {
+    outputs: [...built.outputs.filter(({ path }) => !paths.has(path)), ...kept],
+    claims: kept.map(({ path }) => ({ path })),
+    keeps: ({ path }) => paths.has(path),
+  };
+}
+
+/** A record alone cannot make agf delete outside the tools' folders, so another profile's are kept for a run of its own. */
+function keepOtherProfiles(disk: Changeset, { planning }: Build, { ledger }: Plan): Diagnostic[] {
+  const isThere = ({ path }: Owned): boolean => collect([], () => disk.open(path))?.content !== undefined;
+  const records = ledger.records.filter((record) => planning?.keeps?.(record) && isThere(record));
+  const [first, ...rest] = unique(records.map(({ path }) => path));
+  if (!first) return [];
+  writeLedger(disk, readLedger(disk), records, 0);
+  const ids = records.flatMap(({ targets }) => targets);
+  const variables = unique(ids.flatMap((id) => Object.keys(USERS[id]?.user?.moves ?? {}))).map((name) => `\`${name}\``);
+  const others = rest.length > 0 ? ` (and ${countOf(rest.length, "other")})` : "";
+  const message = `this file${others} was written for another profile, so it stays, and so does its record`;
+  const help = `Run \`agf eject --clean\` again, with ${listWords(variables, "or")} as it was for that profile.`;
+  return [warning("AGF020", wholeFile(spelledOut(findHome(), first)), message, help)];
+}
+
 /** Hands the tools' files over to the user, or removes them. The source stays, and `undo` reverses either. */
 export async function eject({ cwd, global, clean, dryRun, force }: EjectOptions): Promise<Ejected> {
   const built = await build({ cwd, global, markers: false });
@@ -55,13 +95,19 @@ export async function eject({ cwd, global, clean, dryRun, force }: EjectOptions)
   const errors = clean ? [] : built.diagnostics.filter(({ severity }) => severity === "error");
   if (hasErrors(errors)) return { files: [], diagnostics: errors, source, dependents: [] };
 
-  const wanted = clean ? { source: built.source, place: built.place, planning: built.planning, outputs: [] } : built;
+  const wanted = clean ? { source: built.source, place: built.place, planning: built.planning } : built;
   // The check would refuse the very commit that leaves agf.
   const hook = global ? undefined : collect([], () => findHook(built.root));
-  const makePlan = async (disk: Changeset): Promise<Plan & Pick<Ejected, "unhooked">> => {
-    const planned = await planBuild(disk, wanted, { leaving: true, overwrite: force ? ["edited", "unowned"] : [] });
+  const makePlan = async (disk: Changeset): Promise<Plan & Pick<Ejected, "unhooked" | "dependents">> => {
+    const { outputs, ...sparing } = clean ? { outputs: [] } : handOver(disk, built);
+    const overwrite = force ? (["edited", "unowned"] as const) : [];
+    const planned = await planBuild(disk, { ...wanted, outputs }, { ...sparing, leaving: true, overwrite });
+    if (clean && global) planned.diagnostics.push(...keepOtherProfiles(disk, built, planned));
+    const dependents = unique(
+      outputs.filter((output) => names(output, `${posix.basename(folder)}/`)).map(({ path }) => path),
+    );
     const change = hook && collect([], () => noteHook(disk, hook, true));
-    return { ...planned, unhooked: change?.action === "removed" ? change.path : undefined };
+    return { ...planned, dependents, unhooked: change?.action === "removed" ? change.path : undefined };
   };
   const place = hook ? projectPlace(built.root, [hook.file]) : placeOf(built);
   const planned = await (dryRun
@@ -70,6 +116,5 @@ export async function eject({ cwd, global, clean, dryRun, force }: EjectOptions)
 
   const isRefused = planned.diagnostics.some(({ code, severity }) => code === "AGF204" && severity === "error");
   const diagnostics = isRefused ? await refusalOf({ cwd, global }, planned.diagnostics) : planned.diagnostics;
-  const dependents = wanted.outputs.filter((output) => names(output, `${posix.basename(folder)}/`));
-  return { ...planned, diagnostics, source, dependents: unique(dependents.map(({ path }) => path)) };
+  return { ...planned, diagnostics, source };
 }

@@ -1,6 +1,8 @@
 import { TARGETS } from "../../targets/index.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
+import type { Output } from "../ir/output.ts";
 import { readLedger } from "../plan/ledger.ts";
+import { isPersonalRecord } from "../plan/records.ts";
 import { findNativeFiles } from "../read/classify.ts";
 import { openTree } from "../read/tree.ts";
 import { toolsFound } from "../read/usable.ts";
@@ -10,16 +12,16 @@ import { wholeFile } from "../syntax/text.ts";
 
 /**
  * For a source with no specs, whose every output would be a leftover. `compile --from` leaves just that: outputs for
- * some tools, beside the hand-written files of a tool that has none.
+ * some tools, beside the hand-written files of a tool that has none. `wanted` come from the config or the local layer.
  */
-export function refuseForgottenFrom(root: string): void {
+export function refuseForgottenFrom(root: string, wanted: readonly Output[] = []): void {
   const { records } = readLedger(new Changeset(projectPlace(root)));
-  if (records.length === 0) return;
+  if (records.every((record) => isPersonalRecord(record) || wanted.some(({ path }) => path === record.path))) return;
   const written = new Set(records.flatMap(({ path, targets }) => [path, ...targets]));
   const byHand = findNativeFiles(openTree(root), TARGETS).filter(({ path }) => !written.has(path));
   const from = toolsFound(byHand, TARGETS).flatMap(({ id }) => (written.has(id) ? [] : id));
   if (from.length === 0) return;
-  const message = "this project has generated files and no specs, so compiling without `--from` would delete them all";
-  const help = `Run \`agf compile --from ${from.join(",")}\`. \`agf compile --force\` deletes them.`;
+  const message = "this project has generated files and no specs, so only `compile --from` knows what they should hold";
+  const help = `Run \`agf compile --from ${from.join(",")}\`; with \`--check\` it only looks for drift. \`agf adopt\` makes a source, and \`agf compile --force\` deletes the generated files.`;
   throw new Refusal(error("AGF002", wholeFile(""), message, help));
 }

@@ -13,7 +13,7 @@ import { mergeItems } from "../read/merge/index.ts";
 import type { Merged } from "../read/merge/merged.ts";
 import { NativeProject } from "../read/project.ts";
 import { openTree } from "../read/tree.ts";
-import { whyNotFile, whyNotItem } from "../read/usable.ts";
+import { ignoredFolders, whyNotFile, whyNotItem } from "../read/usable.ts";
 import { SourceFiles } from "../source/files.ts";
 import { assembleSource, loadSource } from "../source/index.ts";
 import { asList, unique } from "../syntax/data.ts";
@@ -25,6 +25,18 @@ import { parseTargets, type TargetFlag } from "./select.ts";
 
 function refusal(code: "AGF002" | "AGF027" | "AGF205", message: string, help: string): Refusal {
   return new Refusal(error(code, wholeFile(""), message, help));
+}
+
+/** Outputs get committed, so what git ignores stays out of them. A tool's personal files are known to, and need no word. */
+function ignoredFiles(all: NativeProject, from: readonly Target[]): Diagnostic[] {
+  const files = all.files.filter(
+    (file) => file.ignored && !file.personal && all.items(file).some(({ generator }) => generator !== "agf"),
+  );
+  const paths = unique([...files.map(({ path }) => path), ...ignoredFolders(all.tree, from)]);
+  const message = "git ignores this, so it goes to no other tool";
+  return paths.map((path) =>
+    warning("AGF201", wholeFile(path), message, "If the team needs it, add it with `git add -f`."),
+  );
 }
 
 function usableItems(project: NativeProject, from: readonly Target[], diagnostics: Diagnostic[]): NativeItem[] {
@@ -136,12 +148,16 @@ export async function buildFrom(cwd: string, fromFlag: TargetFlag, targetFlag: T
   );
   const project = everything.only(({ personal, ignored }) => !personal && !ignored);
   const items = usableItems(project, from, diagnostics);
-  if (project.files.length === 0)
+  const ignored = ignoredFiles(everything, from);
+  diagnostics.push(...ignored);
+  if (project.files.length === 0) {
+    const hidden = listWords(ignored.map(({ at }) => at.file.path));
     throw refusal(
       "AGF002",
-      `this project has no files of ${listWords(from.map(({ capabilities }) => capabilities.name))}`,
-      "Name the tool whose files you write by hand.",
+      `this project has no files of ${listWords(from.map(({ capabilities }) => capabilities.name))}${hidden && ` but ${hidden}, which git ignores`}`,
+      hidden ? "Run `git add -f` on what the other tools should get." : "Name the tool whose files you write by hand.",
     );
+  }
   const tell = ({ file }: NativeItem, text: string): void => {
     diagnostics.push(warning("AGF202", wholeFile(file.path), text, "Mend it there."));
   };

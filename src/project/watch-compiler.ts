@@ -8,7 +8,7 @@ import { CONFIG_FILES } from "../source/root.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { wholeFile } from "../syntax/text.ts";
-import { type Build, build } from "./build.ts";
+import { type Build, build, requireSource } from "./build.ts";
 import { type Compiled, carryOut, narrow, placeOf, planBuild } from "./compile.ts";
 import type { TargetFlag } from "./select.ts";
 
@@ -59,7 +59,7 @@ export class Recompiler {
     }
     this.#hadConfig = hasConfig;
     try {
-      const built = await build({ cwd: this.root, parsed: this.#parsed });
+      const built = await build({ cwd: this.root, parsed: this.#parsed }).then(requireSource);
       return { build: built, diagnostics: built.diagnostics };
     } catch (thrown) {
       return { diagnostics: [refusalOf(thrown)] };

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { project } from "../support/project.ts";
+import { project, source } from "../support/project.ts";
 import { adopt, context, json, loads, page, specsOf } from "./support.ts";
 
 const CLAUDE = {
@@ -39,7 +39,9 @@ it.each([{}, { "agnostic-ai.yaml": "targets: [claude, codex]\n" }])(
     const result = p.agf("compile", "--json");
     expect([result.code, result.json().diagnostics.map(({ help }) => help), p.tree()]).toEqual([
       1,
-      ["Run `agf compile --from claude`. `agf compile --force` deletes them."],
+      [
+        "Run `agf compile --from claude`; with `--check` it only looks for drift. `agf adopt` makes a source, and `agf compile --force` deletes the generated files.",
+      ],
       tree,
     ]);
     expect([p.agf("compile", "--force").code, p.has("AGENTS.md"), p.has("CLAUDE.md")]).toEqual([0, false, true]);
@@ -54,4 +56,94 @@ it.each([
   const p = project(files);
   const result = p.agf("compile", "--from", from, "-t", target, "--force", "--json");
   expect([result.code, result.json().diagnostics.map(({ code }) => code), p.tree()]).toEqual([1, ["AGF205"], files]);
+});
+
+const said = (run) =>
+  run.json().diagnostics.flatMap(({ code, path, severity }) => (severity === "info" ? [] : `${code} ${path}`));
+const outside = (p) => Object.fromEntries(Object.entries(p.tree()).filter(([path]) => !/^\.?agnostic-ai/.test(path)));
+
+it("has each command that needs a source name --from, and change nothing", () => {
+  const p = project(CLAUDE);
+  p.git("init", "-q");
+  p.agf("compile", "--from", "claude");
+  p.git("add", "-A");
+  const tree = p.tree();
+  const commands = [
+    "doctor",
+    "doctor --fix",
+    "doctor mcp",
+    "status",
+    "explain AGENTS.md",
+    "install-hook",
+    "verify",
+    "compile --check --staged",
+  ];
+  for (const command of commands) {
+    const { code, stderr } = p.agf(...command.split(" "));
+    expect([code, stderr], command).toEqual([1, expect.stringContaining("Run `agf compile --from claude`")]);
+  }
+  expect([p.tree(), p.has(".git/hooks/pre-commit")]).toEqual([tree, false]);
+});
+
+it("ejects with every output in place, edits included", () => {
+  const p = project(CLAUDE);
+  p.agf("compile", "--from", "claude");
+  p.write({ "AGENTS.md": "Edited.\n" });
+  const [tree, files] = [p.tree(), outside(p)];
+  expect(p.agf("eject").code).toBe(0);
+  const unmarked = Object.entries(files).map(([path, text]) => [path, text.replace(/<!-- Generated.*\n\n/, "")]);
+  expect([outside(p), p.has(".agnostic-ai/manifest")]).toEqual([Object.fromEntries(unmarked), false]);
+  expect([p.agf("undo").code, outside(p)]).toEqual([0, files]);
+  expect(p.read(".agnostic-ai/manifest")).toBe(tree[".agnostic-ai/manifest"]);
+});
+
+it.each(["", "gitignore: { enabled: true }\n"])("ejects the same files after the specs were deleted: %j", (config) => {
+  const specs = {
+    "AGNOSTIC_AI.md": "Root.\n",
+    "rules/always.md": "Always.\n",
+    "rules/sql.md": page('globs: "*.sql"', "No stars.\n"),
+    "commands/go.md": page("description: Go"),
+    "hooks/done.yaml": "event: Stop\ncommand: .agnostic-ai/scripts/done.sh\n",
+    "ignore/all.md": "dist/\n",
+    "mcps/db.yaml": "command: db\n",
+  };
+  const rest = { "scripts/done.sh*": "#!/bin/sh\n", "overlays/claude.settings.json": '{ "theme": "dark" }' };
+  const [whole, emptied] = [[], Object.keys(specs)].map((gone) => {
+    const p = project(source(["claude", "codex", "cursor", "gemini"], { ...specs, ...rest }, config));
+    expect(p.agf("compile").code).toBe(0);
+    for (const path of gone) p.remove(`.agnostic-ai/${path}`);
+    expect(p.agf("eject").code).toBe(0);
+    return outside(p);
+  });
+  expect(emptied).toEqual(whole);
+});
+
+it("sends a hand edit to the tool's own file", () => {
+  const p = project(CLAUDE);
+  p.agf("compile", "--from", "claude", "-t", "codex");
+  p.write({ "AGENTS.md": "Edited.\n" });
+  const { diagnostics } = p.agf("compile", "--from", "claude", "-t", "codex", "--json").json();
+  expect(diagnostics.find(({ code }) => code === "AGF204").help).toBe(
+    "To keep this text, put it in Claude Code's own file. `agf compile --from claude -t codex --force` then replaces it here, and `agf undo` brings it back. `agf adopt` makes a source instead, which ends `--from`.",
+  );
+});
+
+it("says what git ignores, but for personal files", () => {
+  const p = project({ ...CLAUDE, "CLAUDE.local.md": "Mine.\n", ".gitignore": ".mcp.json\n.claude/\n*.local.md\n" });
+  p.git("init", "-q");
+  const run = p.agf("compile", "--from", "claude", "-t", "codex", "--json");
+  expect([run.code, said(run).sort(), p.has(".codex")]).toEqual([
+    0,
+    ["AGF201 .claude/rules/", "AGF201 .claude/skills/", "AGF201 .mcp.json"],
+    false,
+  ]);
+});
+
+it.each([
+  ["compile", "--from", "claude"],
+  ["adopt", "--apply"],
+])("%s inlines an import with a space", (...command) => {
+  const p = project({ ".claude/CLAUDE.md": "Root.\n@../docs/my\\ style.md\n", "docs/my style.md": "Tabs.\n" });
+  expect(p.agf(...command, "-t", "codex").code).toBe(0);
+  expect(p.read("AGENTS.md").replace(/<!--.*\n\n/, "")).toBe("Root.\nTabs.\n");
 });

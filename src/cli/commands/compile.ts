@@ -1,4 +1,5 @@
 import { hasErrors } from "../../ir/diagnostic.ts";
+import { build, hasNoSpecs, requireSource } from "../../project/build.ts";
 import type { Report } from "../../project/compile.ts";
 import { compileCached } from "../../project/compile-cached.ts";
 import type { TargetFlag } from "../../project/select.ts";
@@ -92,8 +93,12 @@ export default withGlobal<CompileFlags>(
       checkUsage(flags);
       if (flags.format === "json") flags.json = true;
       if (flags.watch) return (await import("../watch.ts")).watch(invocation);
-      if (flags.staged)
-        return checked(await (await import("../../project/staged.ts")).planStaged(cwd, flags.target), invocation);
+      if (flags.staged) {
+        const staged = await (await import("../../project/staged.ts")).planStaged(cwd, flags.target);
+        // The specs may only be unstaged, so the disk decides.
+        if (hasNoSpecs(staged.build)) await build({ cwd }).then(requireSource);
+        return checked(staged, invocation);
+      }
       const { target, force, check, dryRun, diff, global } = flags;
       const result = await compileCached({
         cwd,
@@ -105,6 +110,8 @@ export default withGlobal<CompileFlags>(
         force,
         dryRun: check || dryRun || diff,
       });
+      if (flags.from !== undefined)
+        result.diagnostics = (await import("../../project/from-advice.ts")).adviseFrom(result.diagnostics, flags);
       return (check ? checked : compiled)(result, invocation);
     },
   },

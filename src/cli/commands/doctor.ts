@@ -2,7 +2,7 @@ import { type DoctorOptions, doctor, type Examination } from "../../doctor/index
 import { checkServers, findClients } from "../../doctor/programs.ts";
 import { collect, type Diagnostic, hasErrors } from "../../ir/diagnostic.ts";
 import { driftDiagnostics } from "../../plan/drift.ts";
-import { build, requireRoot } from "../../project/build.ts";
+import { build, requireRoot, requireSource } from "../../project/build.ts";
 import { selectTargets } from "../../project/select.ts";
 import { blocksText, clientRows, examinationJson, examinationText, serverRows } from "../../report/doctor.ts";
 import { EMPTY_PLAN_JSON } from "../../report/plan.ts";
@@ -37,7 +37,7 @@ const SUBCOMMANDS: Record<(typeof CHECKS)[number], (invocation: Invocation<Flags
     return { json: { clients }, text: table(clientRows(clients)) };
   },
   async mcp({ cwd, flags }) {
-    const built = await build({ cwd, global: flags.global });
+    const built = await build({ cwd, global: flags.global }).then(requireSource);
     const errors = built.diagnostics.filter(({ severity }) => severity === "error");
     const { servers, findings } = checkServers(built, selectTargets(flags.target, built.source.targets));
     const text = table(serverRows(servers)) || "The source has no MCP servers.\n";

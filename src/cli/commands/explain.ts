@@ -1,6 +1,6 @@
 import { CATALOG, explainCode } from "../../checks/catalog/index.ts";
 import { traceSubject } from "../../explain/subject.ts";
-import { build } from "../../project/build.ts";
+import { build, requireSource } from "../../project/build.ts";
 import { codeText, fileText, specText } from "../../report/explanation.ts";
 import { suggest } from "../../syntax/words.ts";
 import { type Command, UsageError } from "../command.ts";
@@ -24,7 +24,7 @@ const command: Command<GlobalFlag> = {
         suggest(subject, codes, "docs/rules.md lists the codes."),
       );
     }
-    const built = await build({ cwd, global: flags.global });
+    const built = await build({ cwd, global: flags.global }).then(requireSource);
     const diagnostics = built.diagnostics.filter(({ severity, gap }) => severity === "error" && !gap);
     const names = CATALOG.map(({ name }) => name);
     const trace = traceSubject(built, cwd, subject, names);

@@ -1,3 +1,4 @@
+import { build, requireSource } from "../../project/build.ts";
 import { installHook } from "../../project/git-hook.ts";
 import { printable } from "../../report/terminal.ts";
 import type { Command } from "../command.ts";
@@ -11,6 +12,7 @@ export default {
     ["agf install-hook --remove", "Take it out"],
   ],
   async run({ cwd, flags }) {
+    if (!flags.remove) await build({ cwd }).then(requireSource);
     const { path, action } = installHook(cwd, flags);
     const say = (done: string, planned: string): string => (flags.dryRun ? `Dry run: this would ${planned}` : done);
     const text = {

@@ -1,6 +1,6 @@
 import { hasErrors } from "../../ir/diagnostic.ts";
 import { isDrift } from "../../plan/states.ts";
-import { type Build, build } from "../../project/build.ts";
+import { type Build, build, requireSource } from "../../project/build.ts";
 import { compile } from "../../project/compile.ts";
 import { selectTargets, type TargetFlag } from "../../project/select.ts";
 import { type Command, type Invocation, type Outcome, UsageError } from "../command.ts";
@@ -87,7 +87,7 @@ const command: Command<Flags> = {
     const { cwd, flags } = invocation;
     timeoutOf(flags);
     // What is verified has to be the same on every machine.
-    const built = await build({ cwd, personal: false });
+    const built = await build({ cwd, personal: false }).then(requireSource);
     if (hasErrors(built.diagnostics)) return { diagnostics: built.diagnostics };
     const targets = selectTargets(flags.target, built.source.targets);
     return (flags.probe ? runProbe : runOwnVerifier)(built, targets, invocation);
