@@ -2,10 +2,11 @@
 import { posix } from "node:path";
 import { ignoredByGit } from "../disk/git.ts";
 import { statOf } from "../disk/read.ts";
+import { withHelpers } from "../emit/guards/scripts.ts";
 import type { Config } from "../ir/config.ts";
 import { liftedField } from "../ir/fields.ts";
 import { INSTRUCTIONS_FILE, type ItemKind, SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
-import type { Draft } from "../ir/source.ts";
+import type { Asset, Draft } from "../ir/source.ts";
 import { gistOf, heeds } from "../read/merge/fields.ts";
 import type { Merged } from "../read/merge/merged.ts";
 import { findSecrets } from "../read/secrets.ts";
@@ -83,9 +84,14 @@ export class SourceWriter {
         .some((rest) => /^[\s"';&|)]/.test(rest));
     const isPlain = (path: string): boolean =>
       tree.has(path) && tree.real(path) === path && findSecrets(tree.bytes(path).content.toString()).length === 0;
-    // A copy in another tool's folder would not find the files beside it, so then the script stays the only one.
-    const named =
-      isShared && inFolder.some((path) => !path.endsWith(".sh")) ? [] : inFolder.filter(isNamed).filter(isPlain);
+    // A copy in another tool's folder needs the files that it loads. Unless all can come, the script stays the only one.
+    const needed = (path: string): string[] => {
+      if (!isShared) return [path];
+      if (inFolder.some((other) => !other.endsWith(".sh") || !isPlain(other))) return [];
+      const assets = new Map(inFolder.map((name) => [name, { path: name, source: name, ...tree.bytes(name) }]));
+      return withHelpers({ name: path, asset: assets.get(path) as Asset }, assets).map(({ name }) => name);
+    };
+    const named = unique(inFolder.filter(isNamed).filter(isPlain).flatMap(needed));
     const scripts = named.map(
       (path) => [path, `${sourceFolder}/scripts/${id}/${path.slice(`.${id}/hooks/`.length)}`] as const,
     );

@@ -58,7 +58,7 @@ function stepsTo(from: string, to: string): string[] {
 }
 
 /** A script, and the files and whole folders beside or above it that it names, such as a library that it loads. */
-function withHelpers(first: Script, available: Map<string, Asset>): Script[] {
+export function withHelpers(first: Script, available: Map<string, Asset>): Script[] {
   const [found, others] = [[first], new Map(available)];
   others.delete(first.name);
   for (const { asset, name } of found) {
