@@ -13,7 +13,7 @@ import { HISTORY_FOLDER } from "../store/history.ts";
 import { type Place, projectPlace } from "../store/place.ts";
 import { CHANGED_MEANWHILE } from "../store/steps.ts";
 import { apply, settle } from "../store/transaction.ts";
-import { type Build, type BuildOptions, build, requireRoot } from "./build.ts";
+import { type Build, type BuildOptions, build, requireRoot, requireSource } from "./build.ts";
 import { selectTargets, type TargetFlag } from "./select.ts";
 
 const ATTEMPTS = 3;
@@ -127,8 +127,8 @@ async function buildSource(options: BuildOptions, force?: boolean): Promise<Buil
   const { cwd } = options;
   if (options.global) return build(options);
   const built = findRoot(cwd) ? await build(options) : undefined;
+  if (built && !force) await requireSource(built);
   if (built && (built.drafts.length > 0 || built.outputs.length > 0)) return built;
-  if (built && !force) (await import("./from-forgotten.ts")).refuseForgottenFrom(built.root);
   (await import("./rivals.ts")).refuseRivals(built?.root ?? cwd);
   return built ?? build({ cwd: requireRoot(cwd) });
 }

@@ -14,7 +14,7 @@ import { wholeFile } from "../syntax/text.ts";
  * For a source with no specs, whose every output would be a leftover. `compile --from` leaves just that: outputs for
  * some tools, beside the hand-written files of a tool that has none. `wanted` come from the config or the local layer.
  */
-export function refuseForgottenFrom(root: string, wanted: readonly Output[] = []): void {
+export function refuseForgottenFrom(root: string, wanted: readonly Output[]): void {
   const { records } = readLedger(new Changeset(projectPlace(root)));
   if (records.every((record) => isPersonalRecord(record) || wanted.some(({ path }) => path === record.path))) return;
   const written = new Set(records.flatMap(({ path, targets }) => [path, ...targets]));

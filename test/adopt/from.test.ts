@@ -147,3 +147,13 @@ it.each([
   expect(p.agf(...command, "-t", "codex").code).toBe(0);
   expect(p.read("AGENTS.md").replace(/<!--.*\n\n/, "")).toBe("Root.\nTabs.\n");
 });
+
+it.each([{ "agnostic-ai.yaml": "gitignore: { enabled: true }\n" }, { ".agnostic-ai/local/rules/mine.md": "Mine.\n" }])(
+  "misses --from also where there are other outputs: %j",
+  (more) => {
+    const p = project({ ...CLAUDE, ...more });
+    p.agf("compile", "--from", "claude");
+    const tree = p.tree();
+    expect([said(p.agf("compile", "--json")), p.tree()]).toEqual([[expect.stringMatching(/^AGF002 /)], tree]);
+  },
+);

@@ -95,7 +95,7 @@ function insertion(origins: (SourceLine | undefined)[], at: number, added: strin
 
 /** Compiling puts an `@word` in backticks, which the source's lines did not have. */
 function unquoted(text: string, replaced: readonly SourceLine[]): string {
-  return text.replace(/`(@[^\s`]+)`/g, (quoted, word: string) =>
+  return text.replace(/`(@(?:\\ |[^\s`])+)`/g, (quoted, word: string) =>
     replaced.some((line) => line.text.includes(word) && !line.text.includes(`\`${word}`)) ? word : quoted,
   );
 }
