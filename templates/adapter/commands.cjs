@@ -141,11 +141,12 @@ function filesOf(program, args) {
     const target = values(/^(?:t|--target-directory)$/)[0] ?? operands.pop();
     return { [program === "mv" ? "removes" : "reads"]: operands, copies: operands, target };
   }
-  if (!FILTERS.test(program)) return {};
+  if (!FILTERS.test(program) || (program === "rg" && args.includes("--files"))) return {};
   const files = operands.slice(values(/^(?:[ef]|--regexp|--expression|--file)$/).length > 0 ? 0 : 1);
   const inPlace = /^(?:sed|perl|yq)$/.test(program) && args.some((word) => /^-[a-zE\d]*i|^--in-?place/.test(word));
-  const named = values(/^(?:[fg]|--file|--include|--i?glob)$/).filter((glob) => !glob.startsWith("!"));
-  return { reads: [...files, ...named], writes: inPlace ? files : [] };
+  const globs = values(/^(?:g|--include|--i?glob)$/).filter((glob) => !glob.startsWith("!") && /\w/.test(glob));
+  const picked = (files.length > 0 ? files : ["."]).flatMap((folder) => globs.map((glob) => `${folder}/${glob}`));
+  return { reads: [...files, ...picked, ...values(/^(?:f|--file)$/)], writes: inPlace ? files : [] };
 }
 
 /** A command as it is written, and each command that it is seen to start. */

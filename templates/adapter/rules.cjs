@@ -103,17 +103,25 @@ function gitRoot(folder) {
   return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
 }
 
-/** A folder that cannot be worked out is taken for the root, where rules hold. */
+/** Nothing for a folder that cannot be worked out. */
 function computedFolder(text, folder, root) {
   if (/^\$\{?HOME\}?$/.test(text)) return home();
   if (/^\W+pwd\W*$/i.test(text)) return folder;
   if (/\b(?:mk)?te?mp(?:_?dir)?\b/i.test(text)) return require("node:os").tmpdir();
-  return (text.includes("--show-toplevel") && gitRoot(folder)) || root;
+  if (text.includes("--show-toplevel")) return gitRoot(folder);
+  return /project|root/i.test(text) ? root : undefined;
 }
 
 /** The files that a shell's word stands for. */
 function expand(word, folder, root) {
-  const path = word.replace(/^~(?=\/)/, "$HOME").replace(COMPUTED, (text) => computedFolder(text, folder, root));
+  const written = word.replace(/^~(?=\/)/, "$HOME");
+  const [computed = ""] = COMPUTED.exec(written) ?? [];
+  const rest = written.slice(computed.length);
+  // An unknown folder is taken for the root, where rules hold, if a plain name follows it.
+  const start =
+    computed && (computedFolder(computed, folder, root) ?? (/^\/[^/*?[]+(?:\/|$)/.test(rest) ? root : null));
+  if (start === null) return [];
+  const path = start + rest;
   const file = resolve(folder, path);
   const found = /[*?[]/.test(word) ? filesLike(file) : [];
   // Brackets may be part of a name.
@@ -128,7 +136,7 @@ function placeAfter({ program, args }, place, root) {
   if (program === "popd") return { ...(pushed ?? place), last: folder, outer };
   if (program !== "cd" && program !== "pushd") return place;
   const word = args.find((arg) => !/^-./.test(arg)) ?? "~";
-  const next = /^(?:-|\$OLDPWD)$/.test(word) ? last : expand(`${word || "."}/`, folder, root)[0];
+  const next = /^(?:-|\$OLDPWD)$/.test(word) ? last : (expand(`${word || "."}/`, folder, root)[0] ?? root);
   return { folder: next, last: folder, pushed: program === "pushd" ? place : pushed, outer };
 }
 
@@ -150,7 +158,7 @@ function effectsOf(payload, root) {
     const files = (words) => words.flatMap((word) => expand(word, place.folder, root));
     const patched = command.program === "apply_patch" ? callsOfPatch(line).map((call) => call.input.file_path) : [];
     const copied = files(command.target ? [command.target] : []).flatMap((target) =>
-      isFolder(target) || command.target.endsWith("/")
+      command.copies.length > 0 && (isFolder(target) || command.target.endsWith("/"))
         ? files(command.copies).map((file) => join(target, basename(file)))
         : target,
     );
