@@ -7,6 +7,7 @@ import type { Config } from "../ir/config.ts";
 import { liftedField } from "../ir/fields.ts";
 import { INSTRUCTIONS_FILE, type ItemKind, SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
 import type { Asset, Draft } from "../ir/source.ts";
+import { walkFiles } from "../read/list.ts";
 import { gistOf, heeds } from "../read/merge/fields.ts";
 import type { Merged } from "../read/merge/merged.ts";
 import { findSecrets } from "../read/secrets.ts";
@@ -87,7 +88,8 @@ export class SourceWriter {
     // A copy in another tool's folder needs the files that it loads. Unless all can come, the script stays the only one.
     const needed = (path: string): string[] => {
       if (!isShared) return [path];
-      if (inFolder.some((other) => !other.endsWith(".sh") || !isPlain(other))) return [];
+      const hasIgnored = walkFiles(tree.root, `${hooks?.scripts}/`).some((other) => !inFolder.includes(other));
+      if (hasIgnored || inFolder.some((other) => !other.endsWith(".sh") || !isPlain(other))) return [];
       const assets = new Map(inFolder.map((name) => [name, { path: name, source: name, ...tree.bytes(name) }]));
       return withHelpers({ name: path, asset: assets.get(path) as Asset }, assets).map(({ name }) => name);
     };

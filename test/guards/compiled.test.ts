@@ -54,6 +54,8 @@ test.each([
   ['for f in "$(dirname "$0")"/check-*; do . "$f"; done', ["a/check-push.sh"]],
   ['. "$(dirname "$0")/../lib/common.sh"', ["lib/common.sh", "lib/more.sh"]],
   ["# for gemini", []],
+  ["# Checks the lib", []],
+  ['case "$f" in src/*.sh | */*.sh) exit 2 ;; esac', []],
 ])("the script `%s` is copied with %j", async (line, helpers) => {
   const all = "a/checks.d/1.sh a/checks.d/deep/2.sh a/check-push.sh a/.venv/x lib/common.sh lib/more.sh gemini/b.sh";
   const { files } = await emitted(["claude"], {

@@ -64,15 +64,20 @@ export function withHelpers(first: Script, available: Map<string, Asset>): Scrip
   for (const { asset, name } of found) {
     const text = textIn(asset);
     const words = new Set(text.match(/[\w-]+/g)).add("__init__");
-    const globs = [...text.matchAll(/\/([\w.-]*)\*([\w.-]*)/g)].filter(([glob]) => /\w/.test(glob));
+    const inPaths = new Set(text.match(/(?<=\/)[\w.-]+|(?<![\w.-])[\w.-]+(?=\/)/g));
+    // Only a glob in a computed folder can mean the script's own.
+    const globs = [...text.matchAll(/(?<=[)}]"?|\$\w{1,60}"?)\/([\w.-]*)\*([\w.-]*)/g)].filter(([glob]) =>
+      /\w/.test(glob),
+    );
     const isNamed = (path: string): boolean => (path.match(/[\w-]+/g) ?? []).every((word) => words.has(word));
     for (const [other, helper] of others) {
       const steps = stepsTo(name, other);
       const [step = ""] = steps;
       // A tool's own folder holds its versions of the scripts, and is no library.
-      const path = steps.length > 1 && !KNOWN_IDS.has(step) ? step : steps.join("/").replace(/\.\w+$/, "");
+      const isInFolder = steps.length > 1 && !KNOWN_IDS.has(step) && inPaths.has(step);
       const fits = globs.some(([, start = "", end = ""]) => step.startsWith(start) && step.endsWith(end));
-      if ((fits || isNamed(path)) && others.delete(other)) found.push({ asset: helper, name: other });
+      const isWanted = isInFolder || fits || isNamed(steps.join("/").replace(/\.\w+$/, ""));
+      if (isWanted && others.delete(other)) found.push({ asset: helper, name: other });
     }
   }
   return found;
