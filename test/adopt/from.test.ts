@@ -97,6 +97,19 @@ it("ejects with every output in place, edits included", () => {
   expect(p.read(".agnostic-ai/manifest")).toBe(tree[".agnostic-ai/manifest"]);
 });
 
+it("ejects with the user's lines that only look like markers", () => {
+  const [asset, line] = ["# agf:start mine\n", "<!-- rule: never push on Friday -->\n"];
+  const p = project({
+    ...CLAUDE,
+    ".claude/skills/s/SKILL.md": page("name: s\ndescription: d"),
+    ".claude/skills/s/a.sh": asset,
+  });
+  p.agf("compile", "--from", "claude", "-t", "codex");
+  p.write({ "AGENTS.md": p.read("AGENTS.md") + line });
+  expect(p.agf("eject").code).toBe(0);
+  expect([p.read(".agents/skills/s/a.sh"), p.read("AGENTS.md").endsWith(line)]).toEqual([asset, true]);
+});
+
 it.each(["", "gitignore: { enabled: true }\n"])("ejects the same files after the specs were deleted: %j", (config) => {
   const specs = {
     "AGNOSTIC_AI.md": "Root.\n",
