@@ -53,7 +53,7 @@ export class Joins {
   /** The join that gave a file these records. */
   async find({ path, after }: PlannedFile, records: readonly Owned[]): Promise<Join> {
     const gave = (tree: string): boolean => hashesOf(this.#listed(tree, path)) === hashesOf(records);
-    if (gave("HEAD")) return this.#lastBefore("HEAD", path);
+    if (gave("HEAD")) return this.#lastBefore("HEAD", path, after);
     return gave(UNCOMMITTED) ? this.#at(UNCOMMITTED, UNCOMMITTED_SIDES, path, after) : {};
   }
 
@@ -63,14 +63,14 @@ export class Joins {
     return all.filter((record) => record.path === path);
   }
 
-  async #lastBefore(tip: string, path: string): Promise<Join> {
+  async #lastBefore(tip: string, path: string, planned?: Buffer): Promise<Join> {
     const hashes = hashesOf(this.#listed(tip, path));
     const commits = commitsChanging(this.root, tip, [this.manifest]);
     const commit = commits.findLast((each) => hashesOf(this.#listed(each, path)) === hashes);
     if (!commit) return {};
     const key = `${commit} ${path}`;
     const parents = linesIn(queryGit(this.root, ["rev-parse", `${commit}^@`])).filter(Boolean);
-    const join = this.#joins.get(key) ?? (await this.#at(commit, parents, path));
+    const join = this.#joins.get(key) ?? (await this.#at(commit, parents, path, planned));
     this.#joins.set(key, join);
     return join;
   }
@@ -82,16 +82,14 @@ export class Joins {
     const [bytes, ...versions] = versionsOf(this.root, [tree, ...sides], path);
     if (heldIn(bytes, path, records ?? []).length > 0) return { records, bytes };
 
-    // Git's merge of the texts can differ from a compile of the merged source, above all where it left a conflict.
+    // Git's merge of the texts can differ from a compile of the merged source, as where it left a conflict, or a side
+    // had not compiled. It is then trusted unless it has text that nothing accounts for.
     const compiled = outputs?.map((output) => (output.type === "file" ? asBuffer(output.content) : undefined)) ?? [];
     // A stash may have been compiled from a spec that git does not track, so today's plan counts too.
     const known = new Set([...versions, ...compiled, planned].flatMap(linesIn));
-    const hasBothSides = versions.filter(Boolean).length > 1;
     const hasNoNewLine = linesIn(bytes).every((line) => known.has(line) || /^[<=>]{7}/.test(line));
-    const isGits =
-      tree === UNCOMMITTED
-        ? hasBothSides || hasNoNewLine || !records || conflictOffset(bytes?.toString() ?? "") >= 0
-        : hasBothSides && hasNoNewLine;
+    const mayHaveConflict = tree === UNCOMMITTED && (!records || conflictOffset(bytes?.toString() ?? "") >= 0);
+    const isGits = hasNoNewLine || mayHaveConflict;
     if (!isGits) return { records };
     for (const [index, side] of sides.entries()) {
       if (await this.#isEdited(side, path, versions[index])) return { records };

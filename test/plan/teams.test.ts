@@ -322,13 +322,27 @@ describe("git's part", () => {
     ["a line that is set back", "CLAUDE.md", "\none\n", "\n1\n"],
     ["a shortened value", ".mcp.json", '"ours"', '"our"'],
     ["a deleted argument", ".mcp.json", '"a",', ""],
-  ])("%s that is committed after a merge is a hand edit, in a shallow clone too", async (_, path, from, to) => {
+  ])("%s that is committed after a merge is a hand edit", async (_, path, from, to) => {
     const app = await joined("merged");
     commitEdit(path, from, to)(app);
-    app.git("clone", "-q", "--depth=1", `file://${app.root}`, "../copy");
-    expect([await conflictsIn(app.root), await conflictsIn(app.path("../copy"))]).toEqual([[path], [path]]);
+    expect(await conflictsIn(app.root)).toEqual([path]);
     expect([app.agf("adopt", "--apply").code, await run(app.root)]).toEqual([0, CLEAN]);
   });
+
+  test("in a shallow clone, new text after a merge is a hand edit, and a newer source is none", async () => {
+    const app = await joined("merged");
+    commitEdit(INSTRUCTIONS, "\n3\n", "\n3\nNewer.\n")(app);
+    commitEdit("CLAUDE.md", "\n4\n", "\n4\nMine.\n")(app);
+    app.git("clone", "-q", "--depth=1", `file://${app.root}`, "../copy");
+    expect(await conflictsIn(app.path("../copy"))).toEqual(["CLAUDE.md"]);
+  });
+
+  test.each(["squashed", "rebased"])(
+    "a branch that changed its source without compiling is %s with no alarm",
+    async (how) => {
+      expect(await conflictsIn((await joined(how, commitEdit(INSTRUCTIONS, "\n3\n", "\nthree\n"))).root)).toEqual([]);
+    },
+  );
 
   test("a stash that was compiled from an untracked spec is no hand edit", async () => {
     const app = await repository(["codex"]);
