@@ -3,6 +3,7 @@
  * its list, or the same mapping has appeared under another selector, that is an edit. A text item is never edited:
  * a different text is the user's own.
  */
+import { withoutPreamble } from "../emit/guards/adapter.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import { groupBy, isFields, type Value } from "../syntax/data.ts";
 import type { EntryRecord, Work } from "./entries.ts";
@@ -100,7 +101,13 @@ export function planItems(
     if (!work.isSelected(record.targets)) {
       work.records.push(...held);
     } else if (slot) {
-      work.entries.push({ at: record.at, targets: record.targets, state: "leftover", found: slot.value });
+      work.entries.push({
+        at: record.at,
+        targets: record.targets,
+        state: "leftover",
+        found: slot.value,
+        foundAt: slot.path,
+      });
       work.unmatched.delete(slot);
       slot.remove();
     } else if (isTrusted(record)) {
@@ -135,7 +142,13 @@ export function planItems(
       return { slot, state: "stale" };
     }
     const record = item.records.some(isTrusted) ? item : vanishedFrom.get(listOf(item))?.pop();
-    return { slot: record && editOf(record, value), state: "edited" };
+    if (record) return { slot: editOf(record, value), state: "edited" };
+    // An ejected project has no records, and its call of the adapter must not come to stand twice.
+    const call = withoutPreamble(canonical(value));
+    const strangers = call === canonical(value) ? [] : strangersIn(item);
+    const slot = strangers.find((held) => withoutPreamble(canonical(held.slot.value)) === call)?.slot;
+    if (slot) accounted.add(slot);
+    return { slot, state: "stale" };
   };
 
   const place = (output: EntryOutput): void => {

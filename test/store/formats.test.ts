@@ -5,7 +5,7 @@
 import { readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { project, REPOSITORY } from "../support/project.ts";
+import { project, REPOSITORY, source } from "../support/project.ts";
 
 const SAMPLES = join(REPOSITORY, "fixtures/formats");
 const sample = (name) => JSON.parse(readFileSync(join(SAMPLES, name), "utf8"));
@@ -76,4 +76,20 @@ test.each([
   const [tree, run] = [app.tree(), app.agf(command, "--json")];
   const found = errors(run).map(({ code, path, help }) => [code, path, help]);
   expect([run.code, found, app.tree()]).toEqual([1, [["AGF030", path, "Upgrade agf."]], tree]);
+});
+
+test.each(["adopt --apply", "compile --force"])("`%s` does not double the hooks that 0.1.0 ejected", (line) => {
+  const app = project(
+    source(["codex"], {
+      "hooks/done.yaml": "event: Stop\ncommand: make\n",
+      "settings/team.yaml": 'permissions: { deny: ["Read(.env)"] }\n',
+    }),
+  );
+  app.agf("compile");
+  const compiled = app.read(".codex/hooks.json");
+  app.agf("eject");
+  const released = `node -e \\"require(require.resolve('../.agents/agf/hook.cjs',{paths:module.paths}))()\\"`;
+  app.write({ ".codex/hooks.json": compiled.replace(/node -e .*\(\)\\"/g, released) });
+  expect([app.read(".codex/hooks.json") === compiled, app.agf(...line.split(" ")).code]).toEqual([false, 0]);
+  expect(app.json(".codex/hooks.json")).toEqual(JSON.parse(compiled));
 });

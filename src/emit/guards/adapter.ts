@@ -69,9 +69,15 @@ export function launchFields(id: string, adapter: AdapterLayout, event: string, 
   return Object.fromEntries(lines);
 }
 
+/** Without what an inline script does before it looks for the adapter, which files of different releases spell differently. */
+export function withoutPreamble(text: string): string {
+  return text.replace(/(?<=node -e \\?")module\.[^;"]*;(?=require\()/g, "");
+}
+
 /** The inverse of `launchFields`: the settings in a command line, if that starts the adapter. */
-export function settingsIn(command: string, { target, layout }: Host): Fields | undefined {
-  const start = `${layout.adapter?.launch[layout.commandKeys[0]]?.run.replace("FILE", ADAPTER)} ${target.id} `;
+export function settingsIn(written: string, { target, layout }: Host): Fields | undefined {
+  const launch = layout.adapter?.launch[layout.commandKeys[0]]?.run.replace("FILE", ADAPTER);
+  const [command, start] = [withoutPreamble(written), withoutPreamble(`${launch} ${target.id} `)];
   if (!command.startsWith(start)) return undefined;
   const settings: Fields = {};
   for (const [, quoted, bare] of command.slice(start.length).matchAll(/'([^']*)'|(\S+)/g)) {
