@@ -3,7 +3,7 @@
  * its list, or the same mapping has appeared under another selector, that is an edit. A text item is never edited:
  * a different text is the user's own.
  */
-import { withoutPreamble } from "../emit/guards/adapter.ts";
+import { ADAPTER_FOLDER, withoutPreamble } from "../emit/guards/adapter.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import { groupBy, isFields, type Value } from "../syntax/data.ts";
 import type { EntryRecord, Work } from "./entries.ts";
@@ -144,9 +144,11 @@ export function planItems(
     const record = item.records.some(isTrusted) ? item : vanishedFrom.get(listOf(item))?.pop();
     if (record) return { slot: editOf(record, value), state: "edited" };
     // An ejected project has no records, and its call of the adapter must not come to stand twice.
-    const call = withoutPreamble(canonical(value));
-    const strangers = call === canonical(value) ? [] : strangersIn(item);
-    const slot = strangers.find((held) => withoutPreamble(canonical(held.slot.value)) === call)?.slot;
+    const isSameCall = ({ slot }: Held): boolean =>
+      withoutPreamble(canonical(slot.value)) === withoutPreamble(canonical(value));
+    const strangers = strangersIn(item);
+    const slot =
+      strangers.length > 0 && canonical(value).includes(ADAPTER_FOLDER) ? strangers.find(isSameCall)?.slot : undefined;
     if (slot) accounted.add(slot);
     return { slot, state: "stale" };
   };
