@@ -1,10 +1,12 @@
 /** Keeps what an adoption adds to a file from pushing what a tool had past its size cap. */
 import { activationOf, conditionOf } from "../emit/instructions/activation.ts";
 import { hasOnlySharedFile } from "../emit/instructions/groups.ts";
+import { guidePath } from "../emit/marker.ts";
 import type { Target } from "../emit/target.ts";
 import type { Spec } from "../ir/source.ts";
 import type { Build } from "../project/build.ts";
 import { type LoadedText, loadedTexts } from "../read/caps.ts";
+import { indexOf } from "../read/generated.ts";
 import { Lines } from "../read/lines.ts";
 import { type Load, settingsOf } from "../read/loads.ts";
 import type { NativeProject } from "../read/project.ts";
@@ -48,9 +50,10 @@ export function cutsOf(ground: Ground, tool: Target, after: NativeProject, loads
 }
 
 /** About what a rule adds to an instruction file: its text, or a line of the index. */
-function weightOf({ fields, scope, origin }: Spec<"rule">): number {
+function weightOf({ name, fields, scope, origin }: Spec<"rule">): number {
   const activation = activationOf(fields, scope);
-  return Buffer.byteLength(activation.mode === "always" || activation.folder ? origin.body : conditionOf(activation));
+  const line = `- ${conditionOf(activation)}: \`${guidePath(name)}\`\n`;
+  return Buffer.byteLength(activation.mode === "always" || activation.folder ? origin.body : line);
 }
 
 /** Withholds the largest new rules from the tools that did not have them, and for whose sake they are in these files. */
@@ -62,10 +65,13 @@ function withhold(ground: Ground, { build, specs }: Pick<Attempt, "build" | "spe
   );
   const atStart = bound.flatMap((reader) => ground.loads.get(reader) ?? []).filter(({ when }) => when === "start");
   const known = new Lines(atStart.map(({ item }) => item.document.body));
-  const isGain = ({ origin: { file, body } }: Spec<"rule">): boolean => {
+  const indexed = new Set(atStart.flatMap(({ item }) => indexOf(item.original.body).map(({ path }) => path)));
+  const isGain = ({ name, origin: { file, body } }: Spec<"rule">): boolean => {
     const merged = specs.get(file.path);
     const isNew = ground.peerSpecs.has(file.path) || (merged !== undefined && !merged.base);
-    const wasTheirs = merged?.from.some((item) => item.file.targets.some((owner) => bound.includes(owner)));
+    const wasTheirs =
+      indexed.has(guidePath(name)) ||
+      merged?.from.some((item) => item.file.targets.some((owner) => bound.includes(owner)));
     return isNew && inside.has(file.path) && !wasTheirs && known.missing(body).length > 0;
   };
   const gains = bound.length > 0 ? build.source.specs.rule.filter(isGain) : [];

@@ -14,6 +14,10 @@ export const BARE_INSTRUCTIONS = "# Project instructions";
 /** Holds a rendered copy of each rule that an index line or an import points to. */
 export const GUIDE_FOLDER = ".agents/guides";
 
+export function guidePath(rule: string, suffix = ""): string {
+  return `${GUIDE_FOLDER}/${rule.replace(/\s+/g, "-")}${suffix}.md`;
+}
+
 /** A shared file has no marker only if all of its readers say so. */
 function wantsMarker({ markers, source }: Emission, readers: readonly Target[]): boolean {
   return markers && readers.some(({ id }) => source.config.outputs?.[id]?.["provenance-header"] !== false);

@@ -112,3 +112,18 @@ it("adopts a file that its tool cuts already", async () => {
   const adoption = await adopt(p, { target: "antigravity" });
   expect([adoption.left, cutsIn(adoption).map(({ code }) => code)]).toEqual([[], ["AGF206"]]);
 });
+
+it("withholds no rule that an ejected index already gives the tool", () => {
+  const rules = Array.from({ length: 400 }, (_, n) => [
+    `rules/r${n}.md`,
+    `---\nglobs: "${"long/".repeat(10)}${n}/*.ts"\n---\nRule ${n} says so.\n`,
+  ]);
+  const p = project(source(["claude", "codex"], Object.fromEntries(rules)));
+  for (const command of ["compile", "eject"]) p.agf(command);
+  for (const path of [".agnostic-ai", "agnostic-ai.yaml"]) p.remove(path);
+  expect(p.agf("adopt", "--apply", "-t", "claude,codex").code).toBe(0);
+  expect([p.read("AGENTS.md").match(/^- Work on/gm).length, p.read(".codex/config.toml")]).toEqual([
+    400,
+    "project_doc_max_bytes = 65536\n",
+  ]);
+});

@@ -4,7 +4,7 @@ import { has } from "../../../capabilities/support.ts";
 import type { Spec } from "../../ir/source.ts";
 import { groupBy } from "../../syntax/data.ts";
 import { type Emission, uses, usesIfStated } from "../emission.ts";
-import { GUIDE_FOLDER } from "../marker.ts";
+import { guidePath } from "../marker.ts";
 import { addPage } from "../page.ts";
 import { emitManualRule } from "../prompts/commands.ts";
 import type { Target } from "../target.ts";
@@ -63,7 +63,7 @@ function placeByPointer(placing: Placing, group: [Use, ...Use[]], all: Use[], su
   const { view, activation } = group[0];
   const { spec } = view;
   const { folder } = activation;
-  const path = `${GUIDE_FOLDER}/${spec.name.replace(/\s+/g, "-")}${suffix}.md`;
+  const path = guidePath(spec.name, suffix);
   const [indexed, importing]: [Target[], Target[]] = [[], []];
   for (const use of group) {
     const { target } = use;
