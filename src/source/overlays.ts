@@ -17,11 +17,21 @@ const PARSERS: [RegExp, (file: TextFile) => Document][] = [
   [/^[^/]+\.ya?ml$|^exec-policies-file:/i, parseYamlOrList],
 ];
 
+function nestsDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels < 0 || Object.values(value).some((item) => nestsDeeper(item, levels - 1));
+}
+
 /** A file directly in `overlays/` is merged into a tool's own, so it is parsed. One in a subfolder is only copied. */
 export function readOverlay(asset: Asset, diagnostics: Diagnostic[]): Overlay {
   const parse = PARSERS.find(([name]) => name.test(asset.path))?.[1];
   const document = parse && collect(diagnostics, () => parse(toTextFile(asset.source, asset.content)));
   if (!document) return asset;
+  if (nestsDeeper(document.data, LIMITS.nesting)) {
+    const message = `values nest over ${LIMITS.nesting} levels deep`;
+    diagnostics.push(error("AGF025", document.locate([]), message, "Flatten them."));
+    return asset;
+  }
   return { ...asset, document: { ...document, data: checkVerbatim({ document, diagnostics }, document.data, []) } };
 }
 

@@ -55,3 +55,13 @@ test("adopt keeps a decimal, and leaves an item with a value that would change",
     ["its `k` is a number too large to copy exactly,", "its `k` is a date or a time,"],
   ]);
 });
+
+test.each([
+  [64, []],
+  [2500, ["AGF025 .agnostic-ai/overlays/claude.settings.json:1"]],
+])("an overlay that nests %i deep gives %j", (depth, expected) => {
+  const p = project(
+    source(["claude"], { "overlays/claude.settings.json": `${'{"a":'.repeat(depth)}1${"}".repeat(depth)}` }),
+  );
+  expect(problems(p.agf("compile", "--json"))).toEqual(expected);
+});
