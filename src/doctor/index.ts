@@ -20,7 +20,7 @@ export interface DoctorOptions {
   target?: TargetFlag;
   /** Write missing, stale and edited files, and delete leftovers. */
   fix?: boolean;
-  /** With `fix`, copy each overwritten file to `<path>.bak`. */
+  /** With `fix`, back each overwritten file up. */
   backup?: boolean;
   checkGlobs?: boolean;
   checkReferences?: boolean;

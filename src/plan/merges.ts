@@ -10,7 +10,7 @@ import { commitsChanging, heldIn, linesIn, recordsIn, versionsOf } from "./in-gi
 import type { PlanOptions } from "./options.ts";
 import type { Owned } from "./records.ts";
 import { hashOfValue } from "./slot.ts";
-import { isMerged, type PlannedFile } from "./states.ts";
+import { isMerged, type PlannedFile, sharedHashes } from "./states.ts";
 
 /** What a merge, a rebase, a pick or a stash last wrote, before any commit. */
 const UNCOMMITTED = "AUTO_MERGE";
@@ -36,7 +36,7 @@ function recordOf(output: Output): Owned {
 }
 
 function hashesOf(records: readonly Owned[]): string {
-  return [...new Set(records.flatMap(({ only, hash }) => (only ? [] : hash)))].sort().join();
+  return sharedHashes(records).sort().join();
 }
 
 export class Joins {

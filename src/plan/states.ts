@@ -1,4 +1,4 @@
-import type { KeyPath, Value } from "../syntax/data.ts";
+import { type KeyPath, unique, type Value } from "../syntax/data.ts";
 import type { Address, Owned } from "./records.ts";
 
 /** Least serious first. A shared file has the most serious state of its entries. */
@@ -23,9 +23,14 @@ export function stateOfOther(hash: string, records: readonly Owned[]): State {
   return records.some((record) => record.hash === hash) ? "stale" : records.length > 0 ? "edited" : "unowned";
 }
 
+/** The hashes that the manifest has among these records. */
+export function sharedHashes(records: readonly Owned[]): string[] {
+  return unique(records.flatMap(({ only, hash }) => (only ? [] : hash)));
+}
+
 /** Whether the manifest has two hashes for one thing, as it has after a merge. */
 export function isMerged(records: readonly Owned[]): boolean {
-  return new Set(records.flatMap(({ only, hash }) => (only ? [] : hash))).size > 1;
+  return sharedHashes(records).length > 1;
 }
 
 /** An entry of a shared file that is not as planned. */

@@ -85,6 +85,11 @@ export function buildLoaded(
   return { root, source, drafts, targets, outputs, gaps, diagnostics: [...diagnostics, ...further] };
 }
 
+/** What a project, unlike the home source, loses by lying below the git root. */
+export function unreachedHooks({ root, source, targets, outputs }: Build): Diagnostic[] {
+  return isBelowGitRoot(root) ? gapDiagnostics(gapsBelowGitRoot(source, targets, outputs), source.config) : [];
+}
+
 async function withGitignore(built: Build, markers: boolean | undefined): Promise<Build> {
   const { gitignoreOutputs } = await import("./gitignore.ts");
   const { outputs, excluded, diagnostics } = await gitignoreOutputs(built.source, built.targets, built.outputs, {
@@ -120,8 +125,7 @@ export async function buildProject(root: string, loaded: Loaded, options: Projec
     return pending?.has(path) ? undefined : collect([], () => readText(root, path))?.text;
   };
   built.diagnostics.push(...hiddenInstructions(built.targets, built.outputs, textOf));
-  const unreached = isBelowGitRoot(root) ? gapsBelowGitRoot(built.source, built.targets, built.outputs) : [];
-  built.diagnostics.push(...gapDiagnostics(unreached, built.source.config));
+  built.diagnostics.push(...unreachedHooks(built));
   const team = built.source.config.gitignore?.enabled ? await withGitignore(built, markers) : built;
   if (hasLocalLayer(root, pending)) return (await import("./local.ts")).withLocalLayer(team, options);
   return personal === false ? { ...team, planning: { keeps: isPersonalRecord } } : team;

@@ -19,7 +19,7 @@ import { assembleSource, loadSource } from "../source/index.ts";
 import { asList, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
-import { type Build, buildLoaded } from "./build.ts";
+import { type Build, buildLoaded, unreachedHooks } from "./build.ts";
 import { projectRoot } from "./from-root.ts";
 import { parseTargets, type TargetFlag } from "./select.ts";
 
@@ -191,6 +191,7 @@ export async function buildFrom(cwd: string, fromFlag: TargetFlag, targetFlag: T
     true,
     targets,
   );
+  built.diagnostics.push(...unreachedHooks(built));
 
   // A file that a target shares with a tool of `--from` stays the original, and can take in nothing more.
   const isShared = ({ path }: Output): boolean =>

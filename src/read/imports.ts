@@ -1,7 +1,9 @@
 /** The `@path` imports of a native file, for the tools that expand them. */
+
 import { posix } from "node:path";
-import { findMarks, unescapePath } from "../source/marks.ts";
+import { findMarks } from "../source/marks.ts";
 import { blockStarts } from "../syntax/blocks.ts";
+import { unescapePath } from "../syntax/quoting.ts";
 import type { Tree } from "./tree.ts";
 
 export interface Import {

@@ -1,16 +1,18 @@
 /** Cuts a Markdown body into segments at its `::target` fences and `@path` imports. */
+
 import { KNOWN_IDS } from "../../capabilities/index.ts";
 import { type Code, collect, error, warning } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Draft, Segment } from "../ir/source.ts";
 import type { Document } from "../syntax/document.ts";
 import { inMib, LIMITS } from "../syntax/limits.ts";
+import { escapePath, unescapePath } from "../syntax/quoting.ts";
 import type { Span } from "../syntax/text.ts";
 import { targetHelp } from "./config.ts";
 import type { SourceFiles } from "./files.ts";
 import { importedDocument, mayBeMentioned, namesAFile, packFolderOf, resolveImport } from "./imports.ts";
 import { isPersonalLayer } from "./layer.ts";
-import { escapePath, type Fence, fenceAdmits, findMarks, idsOn, type Mark, unescapePath } from "./marks.ts";
+import { type Fence, fenceAdmits, findMarks, idsOn, type Mark } from "./marks.ts";
 
 /** Where the text at hand stands: the files that led to it, its fence, and the import in the spec's own file. */
 interface Place {

@@ -1,7 +1,9 @@
 /** Finds the places in a Markdown body that mean something to agf. It needs remark, so it is loaded on demand. */
+
 import type { Root } from "mdast";
 import { proseParts } from "../syntax/blocks.ts";
 import { parseStructure, type Range, rangeAt, rangesOf } from "../syntax/markdown.ts";
+import { unescapePath } from "../syntax/quoting.ts";
 
 export type Mark = {
   start: number;
@@ -28,15 +30,6 @@ const STRAY = /^(?:[ \t]+::targets?(?:-exclude)?:?[ \t]|(<{7}) ).*/gim;
 const AT_WORD = /(?<=^|\s)@(?=[A-Za-z./_])(?:\\ |[^\s`])+([ \t]*(?:\n|$))?/g;
 /** Up to the first ending such as `.md`, in quotes or not. */
 const AT_FILE = /(?<=^|\s)@(["']?)([^\s`@"'][^\n`@"']{0,200}?\.[A-Za-z]\w*)(?![\w/-]|\.\w)\1/g;
-
-/** The path that an import's word stands for. */
-export function unescapePath(written: string): string {
-  return written.replaceAll("\\ ", " ");
-}
-
-export function escapePath(path: string): string {
-  return path.replaceAll(" ", "\\ ");
-}
 
 const PLAIN: Root = { type: "root", children: [] };
 

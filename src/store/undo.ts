@@ -32,7 +32,7 @@ export interface Undone {
 }
 
 export interface UndoOptions {
-  /** Goes ahead over a newer edit, after copying it to `<path>.bak`. */
+  /** Goes ahead over a newer edit, after backing it up. */
   force?: boolean;
   dryRun?: boolean;
   /** What else speaks against the changes, unless they are forced. */
@@ -78,7 +78,7 @@ function reversal(place: Place, journal: Journal, { force, objections }: UndoOpt
       const isNewer = now.content && worth !== "state" && !matches(now.content, after);
       if (now.path !== path || (isNewer && !force)) {
         const message = `this has changed since \`agf ${journal.command}\`, and undoing that would destroy the change`;
-        const help = "`agf undo --force` first copies the newer content to a `.bak` file beside it.";
+        const help = "`agf undo --force` first copies the newer content to a `.bak` file, and names that.";
         diagnostics.push(error("AGF204", wholeFile(path), message, now.path === path ? help : "Remove the new link."));
         return;
       }

@@ -7,3 +7,13 @@ export function shellWord(word: string): string {
 export function ignoreLiteral(path: string): string {
   return path.replace(/[\\*?[]| $/g, "\\$&");
 }
+
+/** A path as the word of an `@` import. */
+export function escapePath(path: string): string {
+  return path.replaceAll(" ", "\\ ");
+}
+
+/** The path that an import's word stands for. */
+export function unescapePath(written: string): string {
+  return written.replaceAll("\\ ", " ");
+}

@@ -170,3 +170,13 @@ it.each([{ "agnostic-ai.yaml": "gitignore: { enabled: true }\n" }, { ".agnostic-
     expect([said(p.agf("compile", "--json")), p.tree()]).toEqual([[expect.stringMatching(/^AGF002 /)], tree]);
   },
 );
+
+it("says that Copilot runs no hooks below the git root", () => {
+  const permissions = { deny: ["Bash(curl *)"] };
+  const p = project({ "web/.claude/settings.json": JSON.stringify({ permissions }), "web/agnostic-ai.yaml": "" });
+  p.git("init", "-q");
+  const run = p.agf("compile", "--from", "claude", "-t", "copilot", "--json", { cwd: "web" });
+  expect(run.json().diagnostics.filter(({ code }) => code === "AGF201")).toMatchObject([
+    { feature: "settings.below-git-root" },
+  ]);
+});

@@ -5,7 +5,7 @@ import { cutBody } from "../../src/source/body.ts";
 import { SourceFiles } from "../../src/source/files.ts";
 import { plainDocument } from "../../src/syntax/frontmatter.ts";
 import { emitted } from "../support/emitted.ts";
-import { scratch } from "../support/project.ts";
+import { project, scratch, source } from "../support/project.ts";
 
 const more = {
   "docs/style.md": "---\ntitle: Style\n---\nTabs.\n@more.md\n",
@@ -109,4 +109,14 @@ test("whatever the fences, a target gets exactly the lines that are meant for it
     expect(got.split("\n").filter(Boolean)).toEqual(expected);
   });
   fc.assert(property, { seed: 2, numRuns: 300 });
+});
+
+test("an import that is passed through keeps the escape of its space", () => {
+  const specs = source(
+    ["claude"],
+    { "AGNOSTIC_AI.md": "@docs/my\\ style.md\n" },
+    "sync: { resolve-imports: passthrough }\n",
+  );
+  const app = project({ ...specs, "docs/my style.md": "Spaces.\n" });
+  expect([app.agf("compile").code, app.read("CLAUDE.md").split("\n").at(-2)]).toEqual([0, "@docs/my\\ style.md"]);
 });

@@ -81,7 +81,10 @@ const command: Command<Flags> = {
     TARGET_OPTION,
     ["--fix", "Write missing, stale and edited files; `agf undo` brings an edit back"],
     ["--dry-run", "With --fix, only report, as plain `agf doctor` does"],
-    ["--backup", "With --fix, first copy each overwritten file to <path>.bak"],
+    [
+      "--backup",
+      "With --fix, first copy each overwritten file to <path>.bak; one that git ignores, into the history folder",
+    ],
     ["--check-globs", "Report rules whose globs match no file"],
     ["--check-references", "Report relative links in skills that lead to no file"],
   ],

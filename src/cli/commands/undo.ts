@@ -56,7 +56,7 @@ const command: Command<Flags> = {
   options: [
     ["--list", "Show the history, newest first"],
     DRY_RUN_OPTION,
-    ["--force", "Go ahead over newer edits, after copying each to <path>.bak"],
+    ["--force", "Go ahead over newer edits, after making a .bak copy of each"],
   ],
   examples: [
     ["agf undo", "Put the files back as they were before the last run"],

@@ -1,7 +1,9 @@
 /** The pieces of always-on text, and how a list of them becomes a file's body. */
+
 import { posix } from "node:path";
 import type { Item, Segment } from "../../ir/source.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
+import { escapePath } from "../../syntax/quoting.ts";
 import type { Emission } from "../emission.ts";
 import { INDEX_HEADING, INDEX_INTRO, ruleCommentFor } from "../marker.ts";
 import type { Target } from "../target.ts";
@@ -49,7 +51,7 @@ export function itemText(
 ): string {
   const quoted = needsQuotedWords(readers);
   const runs = blocks.map(({ segment: { text, quoted: inBackticks, reference, imported = "" } }) =>
-    reference ? `@${posix.relative(folder, imported)}\n` : (quoted && inBackticks) || text,
+    reference ? `@${escapePath(posix.relative(folder, imported))}\n` : (quoted && inBackticks) || text,
   );
   return expand(emission, item, joinRuns(runs), readers);
 }

@@ -1,9 +1,11 @@
 /** Rewrites a native text's `@path` words and `::` lines, so that they mean in the source what they meant where they stood. */
+
 import { posix } from "node:path";
 import { has } from "../../../capabilities/support.ts";
 import { GUIDE_FOLDER } from "../../emit/marker.ts";
 import { mayBeMentioned, namesAFile } from "../../source/imports.ts";
-import { escapePath, findMarks, unescapePath } from "../../source/marks.ts";
+import { findMarks } from "../../source/marks.ts";
+import { escapePath, unescapePath } from "../../syntax/quoting.ts";
 import { importsOf } from "../imports.ts";
 import type { NativeItem } from "../item.ts";
 import { reachOf } from "../rule.ts";
