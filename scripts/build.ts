@@ -1,10 +1,8 @@
 /** Bundles the command line and the library into `dist/`. Start-up is most of a small run; src/cli/bundle.ts says how it is kept short. */
-import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
-import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import ts from "typescript";
 import { BUNDLE_PREFIX, type BundleName } from "../src/cli/bundle.ts";
@@ -111,18 +109,6 @@ async function buildLibrary(entry: string): Promise<void> {
   for (const name of ["index.d.ts", "index.d.cts"]) await writeFile(`dist/${name}`, outputText);
 }
 
-/** The builder's own home and repository are kept out of reach, since real commands run. */
-async function storeBytecode(): Promise<void> {
-  const home = await mkdtemp(join(tmpdir(), "agf-build-"));
-  try {
-    const cwd = await mkdtemp(join(home, "project-"));
-    const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home };
-    execFileSync(process.execPath, [...process.execArgv, resolve("scripts/bytecode.ts")], { cwd, env, stdio: "pipe" });
-  } finally {
-    await rm(home, { recursive: true, force: true });
-  }
-}
-
 await build({
   ...common,
   entryPoints: ["src/cli/bin.ts"],
@@ -135,12 +121,9 @@ const bundles = await Promise.all([
   buildBundle("markdown", MARKDOWN, []),
 ]);
 const stamp = hash("sha256", bundles.map(({ code }) => code).join(""));
-// V8 takes bytecode for any text of the same length, so none of an earlier build may stay.
-for (const name of await readdir("dist")) if (name.endsWith(".v8")) await rm(`dist/${name}`);
 for (const { name, code } of bundles) await writeFile(`dist/${name}.js`, code.replaceAll(BUILD_STAMP, stamp));
 await buildLibrary("src/index.ts");
 writeLicences(
   bundles.flatMap(({ inputs }) => inputs),
   "dist/LICENCES.txt",
 );
-await storeBytecode();

@@ -1,10 +1,7 @@
-/**
- * Loads a bundle with the bytecode that the build stored beside it, since parsing and compiling it would take a third
- * of a small run. V8 refuses bytecode of another Node version, and then compiles as usual.
- */
-import { existsSync, readFileSync } from "node:fs";
+/** Loads the bundle that a command line needs, through the code cache, and runs it. */
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Script } from "node:vm";
+import { CachedScript } from "./code-cache.ts";
 import { type Pace, setPace, tuneEngine } from "./engine.ts";
 import type { main } from "./main.ts";
 
@@ -28,8 +25,14 @@ function partFor([command = "", ...options]: string[]): Part {
   return (command === "compile" || command === "sync") && !needsMore ? "compile" : "cli";
 }
 
+/** Runs of one kind use much the same code. Arguments and the values of options are left out: they may be private. */
+function kindOfRun(argv: string[], exitCode: number): string {
+  const words = argv.flatMap((word, at) => (at === 0 ? /^[a-z-]+$/ : /^--[a-z-]+/).exec(word) ?? []);
+  return [...words, exitCode].join(" ");
+}
+
 export class Bundles {
-  readonly loaded = new Map<Part, { script: Script; exports: unknown }>();
+  private readonly loaded = new Map<Part, { cached: CachedScript; exports: unknown }>();
 
   constructor(
     private readonly folder: string,
@@ -39,25 +42,27 @@ export class Bundles {
     if (pace) tuneEngine(requireBuiltin);
   }
 
-  load(part: Part): unknown {
+  private load(part: Part): unknown {
     const known = this.loaded.get(part);
     if (known) return known.exports;
-    const [file, bytecode] = [join(this.folder, `${BUNDLE_OF[part]}.js`), join(this.folder, `${part}.v8`)];
-    const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
-    // Bytecode is valid only under the flags that it was stored with.
+    const file = join(this.folder, `${BUNDLE_OF[part]}.js`);
+    // Bytecode is valid only under the flags that it was saved with.
     if (this.pace) setPace("usual");
-    // V8 shares the bytecode of scripts that have one text and one name.
-    const script = new Script(readFileSync(file, "latin1"), { filename: `${file}#${part}`, cachedData });
+    const usesCache = this.pace !== undefined && !process.env.NODE_DISABLE_COMPILE_CACHE;
+    const cached = new CachedScript(readFileSync(file), `${file}#${part}`, usesCache);
     if (this.pace === "short" && (part === "compile" || part === "cli")) setPace("short");
     const requireAny = (id: string): unknown =>
       id.startsWith(BUNDLE_PREFIX) ? this.load(id.slice(BUNDLE_PREFIX.length) as Part) : this.requireBuiltin(id);
     const module = { exports: {} };
-    script.runInThisContext()(module, requireAny, this.folder);
-    this.loaded.set(part, { script, exports: module.exports });
+    cached.script.runInThisContext()(module, requireAny, this.folder);
+    this.loaded.set(part, { cached, exports: module.exports });
     return module.exports;
   }
 
-  run(argv: string[]): Promise<number> {
-    return (this.load(partFor(argv)) as { main: typeof main }).main(argv);
+  async run(argv: string[]): Promise<number> {
+    const exitCode = await (this.load(partFor(argv)) as { main: typeof main }).main(argv);
+    if (this.pace) setPace("usual");
+    for (const { cached } of this.loaded.values()) cached.save(kindOfRun(argv, exitCode));
+    return exitCode;
   }
 }

@@ -4,23 +4,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fs from "fs-extra";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { packInto } from "../support/pack.ts";
 import { project, REPOSITORY, source } from "../support/project.ts";
 
 const base = realpathSync(mkdtempSync(join(tmpdir(), "agf-package-")));
 const installed = join(base, "user/node_modules/agf");
 const RULE = "---\nglobs: '**/*.ts'\n---\nUse tabs.\n";
 
-/** Packs a copy, since `prepare` would rebuild `dist/` under the other tests; and unpacks it with no dependencies. */
 beforeAll(() => {
-  const { scripts: _, ...manifest } = fs.readJsonSync(join(REPOSITORY, "package.json"));
-  const present = manifest.files.filter((name) => fs.existsSync(join(REPOSITORY, name)));
-  for (const name of present) fs.copySync(join(REPOSITORY, name), join(base, "copy", name));
-  fs.outputJsonSync(join(base, "copy/package.json"), manifest);
-  const pack = ["pack", "--offline", "--silent", "--no-update-notifier", "--cache", join(base, "cache")];
-  const tarball = execFileSync("npm", pack, { cwd: join(base, "copy"), encoding: "utf8" }).trim();
   fs.ensureDirSync(installed);
-  execFileSync("tar", ["-xzf", join(base, "copy", tarball), "-C", installed, "--strip-components=1"]);
-  fs.removeSync(join(base, "copy"));
+  execFileSync("tar", ["-xzf", packInto(base), "-C", installed, "--strip-components=1"]);
 });
 afterAll(() => fs.removeSync(base));
 
