@@ -19,7 +19,15 @@ test.each(readdirSync(FIXTURES))("%s", async (name) => {
   );
   await expect(report.join("\n")).toMatchFileSnapshot(join(FIXTURES, name, "expected.txt"));
 
-  expect([run.code, copy.agf("compile", "--check").code, copy.agf("compile").code]).toEqual([0, 0, 0]);
-  const apartFromState = (files) => Object.entries(files).filter(([path]) => !path.endsWith(".sync-state"));
-  expect(apartFromState(copy.tree())).toEqual(apartFromState(tree));
+  expect(run.code).toBe(0);
+
+  // The second run has nothing to do: with the cache, and without it, where the planner must find each file current.
+  const apartFromState = (files) => Object.entries(files).filter(([path]) => !/\.sync-state$|\/\.cache\//.test(path));
+  for (const hasCache of [true, false]) {
+    if (!hasCache) copy.remove(".agnostic-ai/.cache");
+    const [check, again] = [copy.agf("compile", "--check"), copy.agf("compile")];
+    expect([check.code, again.code]).toEqual([0, 0]);
+    expect(again.stdout).toMatch(/^Compiled for [^:]+: \d+ unchanged\.\n$/);
+    expect(apartFromState(copy.tree())).toEqual(apartFromState(tree));
+  }
 });
