@@ -1,5 +1,5 @@
 /** `compile --check`: the drift, and what to do about it. */
-import { ignoredByGit } from "../disk/git.ts";
+import { possiblyIgnored } from "../disk/git.ts";
 import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
 import { driftDiagnostics } from "../plan/drift.ts";
 import { isDrift } from "../plan/states.ts";
@@ -19,7 +19,7 @@ function nextStep({ build, files, diagnostics }: Report, { from, target, global,
   const run = hasErrors(diagnostics) ? `Mend the errors above, then run ${command}` : `Run ${command}`;
   if (global) return `${run}.`;
   const missing = files.flatMap(({ path, state }) => (state === "missing" ? path : []));
-  const ignored = ignoredByGit(build.root, missing).size;
+  const ignored = possiblyIgnored(build.root, missing).size;
   if (ignored === 0) return `${run}, and ${staged ? "stage" : "commit"} the result.`;
   return `${run}. git ignores ${ignored} of the missing files, so every fresh clone lacks them. In CI, \`--check --staged\` checks only what git holds.`;
 }

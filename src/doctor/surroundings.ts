@@ -2,7 +2,7 @@
 import { quote } from "shell-quote";
 import { KNOWN_IDS } from "../../capabilities/index.ts";
 import { TARGETS } from "../../targets/index.ts";
-import { gitPaths } from "../disk/git.ts";
+import { ifGitWorks, trackedAndIgnored } from "../disk/git.ts";
 import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
 import { MARKER } from "../emit/marker.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
@@ -34,8 +34,7 @@ export function trackedDespiteIgnored(root: string, files: readonly PlannedFile[
   const generated = new Set(files.flatMap(({ path, state }) => (state === "unmanaged" ? [] : path)));
   // Nothing ignores it on a branch from before agf, where `git add -A` takes it.
   generated.add(`${SOURCE_FOLDER}/${STATE}`);
-  const tracked = gitPaths(root, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]) ?? [];
-  return unique(tracked)
+  return (ifGitWorks(() => trackedAndIgnored(root)) ?? [])
     .filter((path) => generated.has(path))
     .map((path) => ({
       code: "AGF021",

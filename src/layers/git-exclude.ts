@@ -1,6 +1,6 @@
 /** The lines in `.git/info/exclude` that keep personal files out of `git status`. */
 import { posix, resolve } from "node:path";
-import { queryGit } from "../disk/git.ts";
+import { gitFolders } from "../disk/git.ts";
 import { projectPath, realPathOf } from "../disk/paths.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "../source/root.ts";
@@ -26,11 +26,11 @@ export interface Excluded {
 }
 
 export function findExcludeFile(root: string): ExcludeFile | undefined {
-  const answer = queryGit(root, ["rev-parse", "--git-common-dir", "--git-dir", "--show-prefix"]);
-  const [common, own, prefix = ""] = answer?.toString().split("\n") ?? [];
-  if (!common || !own) return undefined;
-  const worktree = projectPath(resolve(root, common), resolve(root, own));
-  return { path: realPathOf(resolve(root, common, "info/exclude")), prefix, label: posix.join("/", worktree, prefix) };
+  const folders = gitFolders(root);
+  if (!folders) return undefined;
+  const { common, own, prefix } = folders;
+  const label = posix.join("/", projectPath(common, own), prefix);
+  return { path: realPathOf(resolve(common, "info/exclude")), prefix, label };
 }
 
 /** A file stays listed for as long as it exists, since the user or a tool may have put more into it. */

@@ -1,10 +1,11 @@
 /** What git will ignore in every checkout once this run is over. The disk may still hold an older managed block. */
 import { posix } from "node:path";
 import ignore from "ignore";
+import { ignoreRulesOf } from "../disk/git.ts";
 import { readText, realPathIn } from "../disk/read.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { findBlock } from "../plan/edit/block.ts";
-import { type Exposure, exposedToGit, ignoreRulesOf } from "./git-view.ts";
+import { type Exposure, exposedToGit } from "./git-view.ts";
 import type { Team } from "./personal-source.ts";
 
 const GITIGNORE = ".gitignore";

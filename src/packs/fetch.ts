@@ -2,7 +2,7 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
-import { queryGit } from "../disk/git.ts";
+import { hasUncommittedChanges } from "../disk/git.ts";
 import { type Diagnostic, hasErrors, warning } from "../ir/diagnostic.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER, SPEC_FOLDERS } from "../ir/kinds.ts";
 import { SourceFiles } from "../source/files.ts";
@@ -59,8 +59,7 @@ function isRepository(folder: string): boolean {
 }
 
 function uncommitted(folder: string, { source, path = "." }: Pack): Diagnostic[] {
-  const query = ["--literal-pathspecs", "status", "--porcelain", "--", path];
-  if (!existsSync(join(folder, ".git")) || !queryGit(folder, query)?.length) return [];
+  if (!existsSync(join(folder, ".git")) || !hasUncommittedChanges(folder, path)) return [];
   const message = "this repository has uncommitted changes, and a pack is pinned to a commit, so they are not taken";
   return [warning("AGF056", wholeFile(source), message, "Commit them, then run `agf packs update`.")];
 }

@@ -1,5 +1,5 @@
 /** Generated files and their records, as git's trees have them. */
-import { blobsOf, queryGit } from "../disk/git.ts";
+import { blobsOf, latestCommits } from "../disk/git.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { hashOf } from "../store/content.ts";
 import { findBlock } from "./edit/block.ts";
@@ -37,8 +37,7 @@ export function versionsOf(root: string, trees: readonly string[], path: string)
 
 /** The latest commits up to `tip` that changed one of these files, newest first. */
 export function commitsChanging(root: string, tip: string, paths: readonly string[]): string[] {
-  const query = ["--literal-pathspecs", "rev-list", `-${COMMITS}`, "--topo-order", tip, "--stdin"];
-  return paths.length > 0 ? linesIn(queryGit(root, query, `--\n${paths.join("\n")}\n`)).filter(Boolean) : [];
+  return latestCommits(root, tip, paths, COMMITS);
 }
 
 /** Those of `records` whose content a file with these bytes has. None, if it does not parse. */

@@ -2,7 +2,7 @@
 
 import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { queryGit } from "../disk/git.ts";
+import { gitFolders } from "../disk/git.ts";
 import { isConfined, projectPath, realPathOf } from "../disk/paths.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { type FoundBlock, findBlock, withBlock } from "../plan/edit/block.ts";
@@ -41,18 +41,14 @@ function notInstalled(path: string, message: string, help: string): Refusal {
 }
 
 export function findHook(root: string): HookFile {
-  const ask = (...words: string[]) =>
-    queryGit(root, ["rev-parse", ...words])
-      ?.toString()
-      .replace(/\n$/, "");
-  const [top, prefix = "", common = ""] = [ask("--show-toplevel"), ask("--show-prefix"), ask("--git-common-dir")];
-  if (!top) throw notInstalled("", "this project is in no git repository", "Run `git init` first.");
-  const hooks = resolve(root, ask("--git-path", "hooks") ?? "");
+  const folders = gitFolders(root);
+  if (!folders) throw notInstalled("", "this project is in no git repository", "Run `git init` first.");
+  const { top, prefix, common, hooks } = folders;
   // Husky writes the folder `_` anew on each install, and its hooks call those beside it.
   const isHusky = hooks.endsWith(join(".husky", "_"));
   const file = realPathOf(join(hooks, isHusky ? ".." : "", "pre-commit"));
   const isShared = isConfined(realpathSync.native(top), file);
-  if (!isShared && !isConfined(realpathSync.native(resolve(root, common)), file)) {
+  if (!isShared && !isConfined(realpathSync.native(common), file)) {
     const message = "the hook lies outside this repository, so other repositories may run it too";
     throw notInstalled(file, message, `Add \`agf ${CHECK}\` to it yourself, or unset \`core.hooksPath\`.`);
   }

@@ -1,9 +1,8 @@
 /** Plans a compile of the project as git's index has it, which is what a commit would hold. */
 import { couldProduce } from "../../targets/index.ts";
-import { ignoredByGit } from "../disk/git.ts";
+import { gitFolders, ignoredByGit, ignoreRulesOf } from "../disk/git.ts";
 import { collect, type Diagnostic, error, hasErrors, Refusal } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
-import { ignoreRulesOf } from "../layers/git-view.ts";
 import { personalInIndex } from "../plan/committed.ts";
 import type { Plan } from "../plan/plan.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
@@ -41,7 +40,8 @@ function personalStaged(root: string, { ledger }: Plan, outputs: ReadonlySet<str
 }
 
 export async function planStaged(cwd: string, target: TargetFlag): Promise<Compiled> {
-  const pending = unstagedFiles(requireRoot(cwd));
+  const root = requireRoot(cwd);
+  const pending = gitFolders(root) && unstagedFiles(root);
   if (!pending) throw new Refusal(error("AGF027", wholeFile(""), "`--staged` needs a git repository", "Leave it out."));
   const built = await build({ cwd, pending, personal: false });
   const { targets, diagnostics, only } = narrow(built, target);

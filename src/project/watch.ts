@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { queryGit } from "../disk/git.ts";
+import { gitFolders, ifGitWorks } from "../disk/git.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import { LOCK_FILE } from "../packs/index.ts";
 import { CONFIG_FILES, LOCAL_CONFIG_FILES } from "../source/root.ts";
@@ -40,7 +40,7 @@ export interface WatchOptions {
 
 /** Gives how much longer to wait, when the last change was `still` ms ago, for git to finish with the files. */
 function gitDelay(root: string): (still: number) => number {
-  const folder = queryGit(root, ["rev-parse", "--absolute-git-dir"])?.toString().trim();
+  const folder = ifGitWorks(() => gitFolders(root))?.own;
   const has = (name: string): boolean => folder !== undefined && existsSync(join(folder, name));
   return (still) => {
     if (has("index.lock") && still < GIT_PATIENCE_MS) return WRITE_AFTER_MS;

@@ -1,4 +1,4 @@
-import { ignoredByGit } from "../disk/git.ts";
+import { possiblyIgnored } from "../disk/git.ts";
 import { isConfined, projectPath } from "../disk/paths.ts";
 import type { Changeset } from "./changeset.ts";
 import type { Content } from "./content.ts";
@@ -22,7 +22,7 @@ function noteCopy(disk: Changeset, path: string, content: Content): string {
 export function backUp(disk: Changeset, contents: ReadonlyMap<string, Content>): Map<string, string> {
   const { place } = disk;
   const inside = [...contents.keys()].filter((path) => isConfined(place.root, disk.absolute(path)));
-  const ignored = ignoredByGit(place.root, inside);
+  const ignored = possiblyIgnored(place.root, inside);
   const folder = projectPath(place.root, historyPath(place, "backups"));
   const copyOf = (path: string, content: Content): string =>
     noteCopy(disk, ignored.has(path) ? `${folder}/${path}` : path, content);

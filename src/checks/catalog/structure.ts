@@ -143,4 +143,7 @@ export const STRUCTURE: Rows = {
   AGF059: ["git-hook-not-installed", "error", "HIGH", "docs", "none",
     "`agf install-hook` found no repository, or a hook that it cannot add to.",
     "Add the line that the message gives to your hook."],
+  AGF060: ["git-failed", "error", "HIGH", "docs", "none",
+    "The project is in a git repository and agf needs an answer from git, but git is not installed, refuses the repository or fails. agf stops, since a guess could delete or expose a file.",
+    "Fix the cause that the message gives, such as a missing `safe.directory` entry."],
 };

@@ -1,7 +1,7 @@
 /** Questions about the project's files that several rules ask. Nothing outside the project is looked at. */
 import { posix } from "node:path";
 import ignore from "ignore";
-import { ignoredByGit, queryGit } from "../../disk/git.ts";
+import { possiblyIgnored, repositoryOf } from "../../disk/git.ts";
 import { statOf } from "../../disk/read.ts";
 import { collect } from "../../ir/diagnostic.ts";
 import { type Tree, textOf } from "../../read/tree.ts";
@@ -36,8 +36,8 @@ export function wouldBeIgnored({ tree }: Project, path: string): boolean {
 }
 
 const ignoredFiles = once(({ tree, subjects }: Project) =>
-  queryGit(tree.root, ["rev-parse", "--git-dir"])
-    ? ignoredByGit(
+  repositoryOf(tree.root)
+    ? possiblyIgnored(
         tree.root,
         subjects.map(({ path }) => tree.real(path)),
       )
