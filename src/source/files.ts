@@ -5,6 +5,7 @@ import { isConfined, projectPath } from "../disk/paths.ts";
 import { followInside, onFile, readBytes, realPathIn, refuseFile, statOf, toTextFile } from "../disk/read.ts";
 import { collect, type Diagnostic } from "../ir/diagnostic.ts";
 import type { Document } from "../syntax/document.ts";
+import { isJunk, marksJunkFolder } from "../syntax/junk.ts";
 import { LIMITS } from "../syntax/limits.ts";
 import { compareText, type TextFile } from "../syntax/text.ts";
 import { LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "./root.ts";
@@ -19,8 +20,7 @@ export interface Entry {
   real: string;
 }
 
-/** What systems and editors leave in folders, and never a part of a source. */
-export const LITTER = /^(?:\.git|\.DS_Store|Thumbs\.db|desktop\.ini|\.#.*|.*~|\..*\.sw[a-p])$/;
+export const LITTER = { test: isJunk };
 
 /** The loader's view of the disk: confined to the project, bounded, and with a record of what was read. */
 export class SourceFiles {
@@ -128,13 +128,14 @@ export class SourceFiles {
       throw refuseFile("AGF025", folder.path, `folders nest over ${LIMITS.nesting} levels deep`, "Flatten them.");
     }
     const children = onFile(folder.path, () => readdirSync(folder.real, { withFileTypes: true }));
+    if (ancestors.length > 0 && children.some(({ name }) => marksJunkFolder(name))) return;
     this.entriesWalked += children.length;
     if (this.entriesWalked > LIMITS.sourceFiles) {
       const message = `the source has over ${LIMITS.sourceFiles.toLocaleString("en")} files and folders`;
       throw refuseFile("AGF025", folder.path, message, "Move what no agent needs out of the source.");
     }
     for (const child of children.sort((a, b) => compareText(a.name, b.name))) {
-      if (LITTER.test(child.name)) continue;
+      if (isJunk(child.name)) continue;
       const plain = { path: `${folder.path}/${child.name}`, real: folder.real + sep + child.name };
       const entry = child.isSymbolicLink() ? collect(this.diagnostics, () => this.entry(plain.path)) : plain;
       if (!entry) continue;
