@@ -1,7 +1,7 @@
 /** Keeps agf's check in git's pre-commit hook, as a marked block before whatever else the hook does. */
 
 import { realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { gitFolders } from "../disk/git.ts";
 import { isConfined, projectPath, realPathOf } from "../disk/paths.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
