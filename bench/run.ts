@@ -1,10 +1,11 @@
-/** `npm run bench [-- peers commands interfaces corpus] [--runs 5] [--seed 1] [--shapes small,large]` prints the tables of docs/speed.md. */
+/** `npm run bench [-- peers commands interfaces scaling corpus] [--runs 5] [--seed 1] [--shapes small,large]` prints the tables of docs/speed.md. */
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { timeCommands } from "./commands.ts";
 import { timeInterfaces } from "./interfaces.ts";
 import { median, printTable, SCRATCH, timed } from "./measure.ts";
 import { comparePeers } from "./peers.ts";
+import { timeScaling } from "./scaling.ts";
 import { shapes, timeCorpus } from "./shapes.ts";
 
 const text = { type: "string" } as const;
@@ -25,6 +26,7 @@ console.log(
 if (wants("peers")) comparePeers(runs, seed);
 if (wants("commands")) timeCommands(chosen(values.shapes?.split(",")), runs);
 if (wants("interfaces")) await timeInterfaces(chosen(values.shapes?.split(",") ?? ["small", "large", "huge"]));
+if (wants("scaling")) timeScaling();
 if (wants("corpus") && process.env.AGF_CORPUS) {
   printTable("Real repositories, in ms", [
     ["", "lint", "adopt --apply", "compile --check"],
