@@ -36,6 +36,14 @@ const IOCTL = 'import fcntl,socket,struct;s=socket.socket();fcntl.ioctl(s,0x8914
 const inside = `{ ip link set lo up 2>/dev/null || python3 -c '${IOCTL}'; } && exec "$@"`;
 const vitest = [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", "clients"];
 const namespaces = process.getuid?.() === 0 ? ["--net"] : ["--net", "--map-root-user"];
-const { PATH, TMPDIR, TERM, CI } = process.env;
-const env = { PATH: `${PATH}:/usr/sbin:/sbin`, TMPDIR, TERM, CI, HOME: join(folder, "home"), AGF_CLIENTS: folder };
+const { PATH, TMPDIR, TERM, CI, AGF_ALL_COMBINATIONS } = process.env;
+const env = {
+  PATH: `${PATH}:/usr/sbin:/sbin`,
+  TMPDIR,
+  TERM,
+  CI,
+  AGF_ALL_COMBINATIONS,
+  HOME: join(folder, "home"),
+  AGF_CLIENTS: folder,
+};
 run("unshare", [...namespaces, "sh", "-c", inside, "sh", ...vitest, ...process.argv.slice(2)], env);
