@@ -25,7 +25,7 @@ function isAccepted(gap: Gap, { coverage }: Config): boolean {
     (entry) =>
       (entry.target?.includes(gap.target) ?? true) &&
       [kind, `${kind}s`, pluralOf(kind)].includes(entry.kind ?? kind) &&
-      (entry.field === undefined || entry.field === field || entry.field === gap.subject),
+      (entry.field === undefined || [field, gap.subject, gap.file].includes(entry.field)),
   );
 }
 
@@ -66,11 +66,13 @@ function describe(gaps: [Gap, ...Gap[]], severity: Severity): Diagnostic {
   const counted =
     item.kind === "instructions" ? "the instructions" : `${countOf(items.length, nounOf(item.kind))}: ${some(items)}`;
   const parts = subjects.length > 0 ? `${some(subjects.map((subject) => `\`${subject}\``))} in ` : "";
+  const files = unique(gaps.flatMap(({ file }) => (file ? `\`${file}\`` : [])));
+  const unwritten = files.length > 0 ? `; not written: ${some(files)}` : "";
   return {
     code,
     severity,
     at: first.at(),
-    message: `${lossInWords(first)} (${code === "AGF201" ? "left out: " : ""}${parts}${counted})`,
+    message: `${lossInWords(first)} (${code === "AGF201" ? "left out: " : ""}${parts}${counted}${unwritten})`,
     help: first.help || `If that is fine, add \`${acceptEntry(first)}\` to \`coverage.accept\`.`,
     gap: { target, feature, count: items.length },
   };

@@ -84,4 +84,6 @@ export interface Gap {
   help: string;
   /** The part of the spec that is lost, where it is not the whole field: a tool name, a permission rule. */
   subject?: string;
+  /** The output that would carry the item, where the loss is that agf does not write it. */
+  file?: string;
 }

@@ -103,6 +103,11 @@ async function withGitignore(built: Build, markers: boolean | undefined): Promis
   };
 }
 
+async function checkUnmanaged(built: Build, pending: Pending | undefined): Promise<Build> {
+  if (!built.source.config.sync?.unmanaged?.length) return built;
+  return (await import("./unmanaged.ts")).withUnmanagedGaps(built, pending);
+}
+
 type ProjectOptions = Omit<BuildOptions, "cwd" | "global">;
 
 /** The team's layers: the packs, and over them the project. */
@@ -127,8 +132,9 @@ export async function buildProject(root: string, loaded: Loaded, options: Projec
   built.diagnostics.push(...hiddenInstructions(built.targets, built.outputs, textOf));
   built.diagnostics.push(...unreachedHooks(built));
   const team = built.source.config.gitignore?.enabled ? await withGitignore(built, markers) : built;
-  if (hasLocalLayer(root, pending)) return (await import("./local.ts")).withLocalLayer(team, options);
-  return personal === false ? { ...team, planning: { keeps: isPersonalRecord } } : team;
+  if (hasLocalLayer(root, pending))
+    return checkUnmanaged(await (await import("./local.ts")).withLocalLayer(team, options), pending);
+  return checkUnmanaged(personal === false ? { ...team, planning: { keeps: isPersonalRecord } } : team, pending);
 }
 
 export async function buildAt(root: string, options: ProjectOptions): Promise<Build> {
@@ -137,7 +143,7 @@ export async function buildAt(root: string, options: ProjectOptions): Promise<Bu
 
 export async function build(options: BuildOptions): Promise<Build> {
   return options.global
-    ? (await import("./global.ts")).buildGlobal(options)
+    ? checkUnmanaged(await (await import("./global.ts")).buildGlobal(options), options.pending)
     : buildAt(requireRoot(options.cwd), options);
 }
 
