@@ -1,34 +1,33 @@
 import type { Diagnostic } from "../ir/diagnostic.ts";
-import { findSecrets, isSecretField, mask, maskSecrets } from "../read/secrets.ts";
-import type { Span, TextFile } from "../syntax/text.ts";
-import { once } from "./subject.ts";
+import { withoutSecrets } from "../syntax/mask.ts";
+import { maskSecrets } from "../syntax/secrets.ts";
+import type { TextFile } from "../syntax/text.ts";
 
-const ASSIGNED =
-  /(?<![\w-])([\w-]{1,60})(?:["']? ?[:=] ?|(?<=--[\w-]+)["']?,? ?)(?:"([^"\n]{1,500})"|'([^'\n]{1,500})'|((?:Bearer |Basic )?[^\s"',}&]+))/g;
+const maskedFiles = new WeakMap<TextFile, TextFile>();
 
-/** The text with each credential starred out, and every offset as it was. It needs no parse, so it serves a broken file too. */
-export function withoutSecrets(text: string): string {
-  const starred = (value: string): string => mask(value).replace(/\*+$/, "").padEnd(value.length, "*");
-  let [result, from] = ["", 0];
-  for (const { start, end } of findSecrets(text)) {
-    [result, from] = [result + text.slice(from, start) + text.slice(start, end).replace(/.+/g, starred), end];
-  }
-  return (result + text.slice(from)).replace(
-    ASSIGNED,
-    (whole: string, key: string, double?: string, single?: string, bare?: string) => {
-      const value = double ?? single ?? bare ?? "";
-      const start = whole.lastIndexOf(value);
-      return isSecretField(key, value)
-        ? whole.slice(0, start) + starred(value) + whole.slice(start + value.length)
-        : whole;
-    },
-  );
+function maskedFile(file: TextFile): TextFile {
+  const result = maskedFiles.get(file) ?? { path: file.path, text: withoutSecrets(file.text) };
+  maskedFiles.set(file, result).set(result, result);
+  return result;
 }
 
-const maskedFile = once((file: TextFile): TextFile => ({ path: file.path, text: withoutSecrets(file.text) }));
-
-/** A diagnostic that any printer may quote. */
+/** A diagnostic that any printer may quote. What is hidden on the quoted line is hidden in the message too. */
 export function masked<Shown extends Diagnostic>(diagnostic: Shown): Shown {
-  const at: Span = { ...diagnostic.at, file: maskedFile(diagnostic.at.file) };
-  return { ...diagnostic, at, message: maskSecrets(diagnostic.message), help: maskSecrets(diagnostic.help) };
+  const { at, message, help, detail } = diagnostic;
+  const file = maskedFile(at.file);
+  const from = Math.max(at.start - 200, 0);
+  const hidden = [...file.text.slice(from, at.end + 200).matchAll(/\*{4,}/g)].flatMap(({ 0: stars, index }) => {
+    const value = at.file.text.slice(from + index, from + index + stars.length);
+    // A plain word is more likely to be part of the message's own sentence.
+    return value === stars ? [] : /^[a-z]+$/.test(value) ? [`\`${value}\``, `"${value}"`] : value;
+  });
+  const clean = (text: string): string =>
+    hidden.reduce((rest, value) => rest.replaceAll(value, "****"), maskSecrets(text));
+  return {
+    ...diagnostic,
+    at: { ...at, file },
+    message: clean(message),
+    help: clean(help),
+    detail: detail && maskSecrets(detail),
+  };
 }

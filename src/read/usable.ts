@@ -9,6 +9,7 @@ import { nounOf } from "../ir/kinds.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { findInexact } from "../syntax/exact.ts";
 import { foldName } from "../syntax/file-names.ts";
+import { findSecrets } from "../syntax/secrets.ts";
 import { positionAt } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
 import type { NativeFile } from "./classify.ts";
@@ -16,7 +17,7 @@ import { importsOf } from "./imports.ts";
 import type { NativeItem } from "./item.ts";
 import { placesOf } from "./places.ts";
 import type { NativeProject } from "./project.ts";
-import { findSecrets, secretPaths } from "./secrets.ts";
+import { privateValueIn } from "./secrets.ts";
 import { pathsUnder, type Tree } from "./tree.ts";
 
 export interface Unusable {
@@ -65,12 +66,12 @@ export function whyNotFile(project: NativeProject, file: NativeFile): Unusable |
   return undefined;
 }
 
-function secretIn({ kind, fields, own, original, document, assets }: NativeItem): string | undefined {
-  const [key] =
-    kind === "mcp" || kind === "hook" || kind === "agent"
-      ? secretPaths({ ...fields, ...own, description: undefined })
-      : [];
-  if (key) return `a literal secret in \`${key.join(".")}\``;
+function secretIn(tree: Tree, { kind, fields, own, original, document, assets, file }: NativeItem): string | undefined {
+  const value = privateValueIn(
+    { ...fields, ...own, description: undefined, metadata: undefined },
+    { tree, path: file.path },
+  );
+  if (value) return value;
   const isWhole = kind !== "mcp" && kind !== "hook" && kind !== "settings";
   const texts = [
     ["", isWhole ? original.file.text : JSON.stringify(document.data)],
@@ -90,7 +91,7 @@ export function becomesSkill({ file, target }: NativeItem): boolean {
 
 export function whyNotItem({ tree }: NativeProject, item: NativeItem): Unusable | undefined {
   const { kind, file, document } = item;
-  const secret = secretIn(item);
+  const secret = secretIn(tree, item);
   if (secret) return { reason: `it holds ${secret}, which agf never copies`, secret: true };
   const inexact = findInexact({ ...item.fields, ...item.own });
   if (inexact) return { reason: `its \`${inexact.path.join(".")}\` is ${inexact.what}, which a source cannot hold` };

@@ -1,3 +1,4 @@
+import { masked } from "../checks/mask.ts";
 import { acceptEntry } from "../emit/gaps.ts";
 import type { Diagnostic, Severity } from "../ir/diagnostic.ts";
 import { type Fields, groupBy, unique } from "../syntax/data.ts";
@@ -33,7 +34,7 @@ function quote({ file, start, end }: Span, colors: Colors, paint: (text: string)
 
 /** One diagnostic, in the manner of rustc: code, place, the quoted line, and one fix. */
 export function formatDiagnostic(diagnostic: Diagnostic, colors: Colors): string {
-  const { code, severity, at, message, help, detail, related = [] } = diagnostic;
+  const { code, severity, at, message, help, detail, related = [] } = masked(diagnostic);
   const paint = { error: colors.red, warning: colors.yellow, info: colors.cyan }[severity];
   const heading = `${colors.bold(paint(`${severity}[${code}]`))}: `;
   return [
@@ -127,7 +128,8 @@ export function formatDiagnostics(diagnostics: readonly Diagnostic[], colors: Co
 }
 
 /** The shape of a diagnostic in every `--json` output. A place that is a whole file has line 1. */
-export function diagnosticJson({ code, severity, at, message, help, detail, related, gap }: Diagnostic): Fields {
+export function diagnosticJson(diagnostic: Diagnostic): Fields {
+  const { code, severity, at, message, help, detail, related, gap } = masked(diagnostic);
   const place = ({ file, start }: Span): Fields => ({ path: file.path, ...positionAt(file, start) });
   const notes = related?.map((other) => ({ ...place(other.at), note: other.note }));
   return { code, severity, ...place(at), message, help, detail, related: notes, ...gap };

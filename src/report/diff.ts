@@ -1,5 +1,4 @@
 /** Unified diffs, for every command that shows what it would change. */
-import { withoutSecrets } from "../checks/mask.ts";
 import { hunksOf } from "../plan/difference.ts";
 import { type Colors, printable } from "./terminal.ts";
 
@@ -15,10 +14,8 @@ export function diffLine(line: string, colors: Colors): string {
   return paint(printable(line));
 }
 
-/** The lines around a change in a settings file may hold the user's keys, and a key may span lines. */
 function shown(content: Buffer | string = ""): string {
-  const text = content.toString();
-  return text.includes("\0") ? text : withoutSecrets(text).replace(/^\ufeff/, "<BOM>");
+  return content.toString().replace(/^\ufeff/, "<BOM>");
 }
 
 export function diffOf({ path, before, after }: FileChange, colors: Colors): string {
@@ -26,5 +23,5 @@ export function diffOf({ path, before, after }: FileChange, colors: Colors): str
   const head = printable(`--- ${name("a", before)}\n+++ ${name("b", after)}`);
   const [from, to] = [shown(before), shown(after)];
   const lines = hunksOf(from, to, 3).map((line) => diffLine(line, colors));
-  return `${colors.bold(head)}\n${lines.join("\n") || "(only the mode, the line ends or a masked secret differ)"}\n`;
+  return `${colors.bold(head)}\n${lines.join("\n") || "(only the mode or the line ends differ)"}\n`;
 }

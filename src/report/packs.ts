@@ -19,10 +19,10 @@ function headingOf({ name, before, after }: PackChange): string {
   return `${name}: ${(after ?? before)?.source} (${[...versions].join(" -> ")})`;
 }
 
-/** Nothing is masked: the user is about to allow this text. */
+/** The user is about to allow this text, so only what is surely a credential is masked. */
 function textOf({ before = Buffer.alloc(0), after = Buffer.alloc(0) }: PackFileChange, colors: Colors): string {
   const [from, to] = [Buffer.from(before), Buffer.from(after)];
-  const hunks = hunksOf(from, to, 3);
+  const hunks = hunksOf(from, to, 3, String);
   // What needs a yes is never hidden for its length: a text that is too far from the old one is shown whole.
   const isCut = hunks.length === 1 && !to.includes(0) && to.length > 0;
   const lines = isCut ? to.toString().replace(/^/gm, "+").split("\n") : hunks;

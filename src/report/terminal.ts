@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { maskSecrets } from "../syntax/secrets.ts";
 import { CONTROLS } from "../syntax/text.ts";
 
 const STYLES = ["bold", "dim", "underline", "red", "green", "yellow", "cyan"] as const;
@@ -15,9 +16,9 @@ export function colorsFor(stream: { isTTY?: boolean }, env: NodeJS.ProcessEnv): 
 /** Control characters other than tab and line feed, and the marks that reorder text on screen. */
 const UNPRINTABLE = new RegExp(`[${CONTROLS}\u202a-\u202e\u2066-\u2069](?<![\t\n])`, "g");
 
-/** Spells out what would act on a terminal. Apply it to users' text before any colour is added. */
+/** Masks credentials, and spells out what would act on a terminal. Apply it to users' text before any colour is added. */
 export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return maskSecrets(text).replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** Left-aligned columns, two spaces apart. Cells are made printable. */

@@ -1,5 +1,4 @@
 import { error, Refusal } from "../../ir/diagnostic.ts";
-import { maskSecrets } from "../../read/secrets.ts";
 import { type TextFile, wholeFile } from "../../syntax/text.ts";
 import type { Setting } from "../spec-file.ts";
 import type { LineEdit } from "./lines.ts";
@@ -14,5 +13,5 @@ export type Edit = { from: string; to: string } & (
 const BY_HAND = "Make the change in the source by hand, then run `agf compile --force`.";
 
 export function clash(path: string, message: string, detail?: string, help = BY_HAND): Refusal {
-  return new Refusal({ ...error("AGF040", wholeFile(path), message, help), detail: detail && maskSecrets(detail) });
+  return new Refusal({ ...error("AGF040", wholeFile(path), message, help), detail });
 }

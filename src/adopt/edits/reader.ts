@@ -2,11 +2,11 @@
 import { posix } from "node:path";
 import { toTextFile } from "../../disk/read.ts";
 import type { Target } from "../../emit/target.ts";
-import type { Refusal } from "../../ir/diagnostic.ts";
+import { collect, type Refusal } from "../../ir/diagnostic.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { FileOutput, Output } from "../../ir/output.ts";
 import { type AnySpec, allSpecs, type Item } from "../../ir/source.ts";
-import { hunksOf } from "../../plan/difference.ts";
+import { entryText, hunksOf } from "../../plan/difference.ts";
 import { canonical } from "../../plan/slot.ts";
 import type { PlannedEntry, PlannedFile } from "../../plan/states.ts";
 import type { Build } from "../../project/build.ts";
@@ -16,23 +16,35 @@ import { readItems } from "../../read/items.ts";
 import { escapeMarkers } from "../../read/merge/source-text.ts";
 import { parseNativeText } from "../../read/parse.ts";
 import type { NativeProject } from "../../read/project.ts";
-import { findSecrets, maskSecrets, secretPaths } from "../../read/secrets.ts";
+import { privateValueIn } from "../../read/secrets.ts";
 import { pathsUnder, textOf } from "../../read/tree.ts";
 import { type Fields, unique, valueAt } from "../../syntax/data.ts";
+import { parseJson } from "../../syntax/json.ts";
+import { withoutSecrets } from "../../syntax/mask.ts";
+import { findSecrets } from "../../syntax/secrets.ts";
 import type { TextFile } from "../../syntax/text.ts";
+import { parseToml } from "../../syntax/toml.ts";
 import { overlaps } from "../existing.ts";
 import { clash, type Edit } from "./edit.ts";
 import { fieldEdits } from "./fields.ts";
 import { lineEdits, linesOf } from "./lines.ts";
 
-function refuseSecret(path: string, holdsOne: boolean): void {
-  if (holdsOne)
-    throw clash(
-      path,
-      "the edit adds a literal secret, which agf never copies",
-      undefined,
-      "Put a variable such as `${TOKEN}` in its place.",
-    );
+function refuseSecret(path: string, what: string | undefined): void {
+  if (!what) return;
+  const help =
+    "Put a variable such as `${TOKEN}` in its place. If the value is no secret, make the change in the source, then run `agf compile --force`.";
+  throw clash(path, `the edit adds ${what}, which agf never copies`, undefined, help);
+}
+
+function secretsIn(content: Buffer): string[] {
+  const text = content.toString();
+  return findSecrets(text).map(({ start, end }) => text.slice(start, end));
+}
+
+/** The values of a JSON or TOML file. Any other file, and one that does not parse, has none. */
+function dataOf(path: string, content: Buffer): Fields | undefined {
+  const parse = /\.jsonc?$/.test(path) ? parseJson : path.endsWith(".toml") ? parseToml : undefined;
+  return collect([], () => parse?.(toTextFile(path, content)).data);
 }
 
 const PAGES = ["rule", "skill", "agent", "command"];
@@ -73,10 +85,8 @@ export class EditReader {
 
   #settings(from: string, spec: Item, was: NativeItem, now: NativeItem): Edit[] {
     const settings = spec.kind === "instructions" ? [] : fieldEdits(spec as AnySpec, was, now);
-    refuseSecret(
-      from,
-      settings.some(([at, value]) => secretPaths(value, at).length > 0),
-    );
+    const source = { tree: this.project.tree, path: from, known: [spec.origin.data, was.document.data] };
+    for (const [at, value] of settings) refuseSecret(from, privateValueIn(value, { ...source, at }));
     return settings.map((setting) => ({ from, to: spec.origin.file.path, file: spec.origin.file, setting }));
   }
 
@@ -120,9 +130,14 @@ export class EditReader {
       throw refusal("this was edited by hand, and git does not have the text that the edit was made on");
     if (hasMovedOn && typeof output.content !== "string")
       throw refusal("this was edited by hand, and its source has changed as well");
-    refuseSecret(path, findSecrets(before.toString()).length > findSecrets(lastWritten.toString()).length);
+    const oldSecrets = secretsIn(lastWritten);
+    if (secretsIn(before).some((secret) => !oldSecrets.includes(secret))) refuseSecret(path, "a literal secret");
     const original = this.#originalOf(output);
-    if (original) return [{ from: path, to: original, copy: this.project.tree.bytes(path) }];
+    if (original) {
+      const { tree } = this.project;
+      refuseSecret(path, privateValueIn(dataOf(path, before), { tree, path, known: dataOf(path, lastWritten) }));
+      return [{ from: path, to: original, copy: tree.bytes(path) }];
+    }
 
     const specs = unique(output.from.flatMap((part) => this.#items.get(part.path) ?? []));
     const [spec] = specs;
@@ -133,7 +148,7 @@ export class EditReader {
     const lines = lineEdits(was.body, now.body, known, this.#homeOf(path, spec));
     if (typeof lines === "string") {
       const why = hasMovedOn ? "that has changed in the source as well" : "that agf made up";
-      throw refusal(`the edit touches a line ${why}: "${maskSecrets(lines).slice(0, 80)}"`);
+      throw refusal(`the edit touches a line ${why}: "${withoutSecrets(lines).slice(0, 80)}"`);
     }
     const edits = lines.map((edit): Edit => ({ from: path, to: edit.file.path, lines: edit }));
     if (!was.item || !now.item) return edits;
@@ -144,13 +159,9 @@ export class EditReader {
 
   ofEntry(path: string, { at, found, foundAt = [], wanted, lastWritten }: PlannedEntry): Edit[] {
     const name = `\`${at.filter((step) => typeof step === "string").join(".")}\``;
-    const detail = `- ${JSON.stringify(wanted)}\n+ ${JSON.stringify(found)}`;
+    const detail = hunksOf(entryText(at, wanted), entryText(at, found), 1).slice(1, 30).join("\n");
     if (lastWritten === undefined)
-      throw clash(
-        path,
-        `${name} was edited by hand, and its source has changed as well`,
-        secretPaths(found).length > 0 ? undefined : detail,
-      );
+      throw clash(path, `${name} was edited by hand, and its source has changed as well`, detail);
     const output = this.build.outputs.find(
       (other) =>
         other.path === path &&
@@ -173,11 +184,7 @@ export class EditReader {
       const edits = was && now && !now.disabled ? this.#settings(path, spec, was, now) : [];
       if (edits.length > 0) return edits;
     }
-    throw clash(
-      path,
-      `the edit of ${name} has no place in the source`,
-      secretPaths(found).length > 0 ? undefined : detail,
-    );
+    throw clash(path, `the edit of ${name} has no place in the source`, detail);
   }
 
   /** Files that were put into a generated skill's folder. */

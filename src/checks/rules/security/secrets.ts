@@ -1,13 +1,14 @@
-import { findSecrets, isSecretField, secretPaths } from "../../../read/secrets.ts";
 import { isFields, type KeyPath, type Value, valueAt } from "../../../syntax/data.ts";
-import { setValue, unsafe, valueSpan } from "../../fixes/edits.ts";
+import { isSecretField, secretPaths, VARIABLE_MAP } from "../../../syntax/secret-values.ts";
+import { findKnownSecrets } from "../../../syntax/secrets.ts";
+import { valueSpan } from "../../fixes/edits.ts";
 import { fileRule } from "../../rule.ts";
 import { brief } from "../../views/fields.ts";
 import { isIgnored } from "../../views/paths.ts";
 import { layoutOf, serverRule } from "../../views/servers.ts";
 
 const secretValue = fileRule("AGF504", "all", function* ({ document: { file }, path }, project) {
-  const secrets = findSecrets(file.text);
+  const secrets = findKnownSecrets(file.text);
   for (const { what, start, end, masked } of secrets.length > 0 && !isIgnored(project, path) ? secrets : []) {
     const [before, after] = [file.text.slice(Math.max(start - 110, 0), start), file.text.slice(end, end + 20)];
     // `app:app@db` is a default, and `@localhost` a database on each developer's own machine.
@@ -24,7 +25,7 @@ const secretValue = fileRule("AGF504", "all", function* ({ document: { file }, p
 });
 
 function* secretFields(value: Value | undefined, path: KeyPath): Generator<KeyPath> {
-  const isHolder = /^(?:env|environment|(?:http_)?headers|set)$/.test(String(path.at(-1)));
+  const isHolder = VARIABLE_MAP.test(String(path.at(-1)));
   const entries = Array.isArray(value) ? [...value.entries()] : isFields(value) ? Object.entries(value) : [];
   for (const [key, item] of entries) {
     if (isHolder && isSecretField(String(key), item)) yield [...path, key];
@@ -36,7 +37,7 @@ const plaintextSecret = fileRule("AGF509", ["mcp", "hook", "settings", "config"]
   const { document, draft, tool, kind } = subject;
   for (const path of secretFields(document.data, [])) {
     const [key, value] = [String(path.at(-1)), String(valueAt(document.data, path))];
-    if (findSecrets(value).length > 0 || isIgnored(project, subject.path)) continue;
+    if (findKnownSecrets(value).length > 0 || isIgnored(project, subject.path)) continue;
     const name = /^authorization$/i.test(key) ? "API_TOKEN" : key.toUpperCase().replace(/\W/g, "_");
     const isServer = draft ? kind === "mcp" : path[0] === (layoutOf(subject) ?? tool.mcp)?.at[0];
     const spelling = isServer ? (draft ? "${NAME}" : (layoutOf(subject) ?? tool.mcp)?.variable) : undefined;
@@ -45,7 +46,6 @@ const plaintextSecret = fileRule("AGF509", ["mcp", "hook", "settings", "config"]
       at: valueSpan(document, path),
       message: `safety policy: \`${brief(key)}\` has a literal value, which anyone who gets this file can read`,
       help: `${meant ? `Write \`${meant}\`` : "Take it from the environment"}, and rotate the value if it was ever committed.`,
-      fix: meant ? unsafe(setValue(document, path, meant)) : undefined,
     };
   }
 });
@@ -56,7 +56,7 @@ const secretArgument = serverRule("AGF509", function* ({ subject, entry, path, k
     const value = String(valueAt(document.data, at));
     // A flag such as `--use-token` takes no value, so the next word must look like a credential too.
     if (!/[A-Za-z]\d|\d[A-Za-z]/.test(value) || value.includes("$")) continue;
-    if (findSecrets(value).length > 0 || isIgnored(project, subject.path)) continue;
+    if (findKnownSecrets(value).length > 0 || isIgnored(project, subject.path)) continue;
     yield {
       at: valueSpan(document, at),
       message: "safety policy: this passes a literal credential, which anyone who gets this file can read",

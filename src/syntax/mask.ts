@@ -1,0 +1,95 @@
+/** Hides credentials in the text of a file before a part of it is printed. It needs no parse, so it serves a broken file too. */
+import { COMMAND_KEY, inArgument, inCommand, inNamedValue, type Literal, VARIABLE_MAP } from "./secret-values.ts";
+import { findSecrets, isSecretName, mask } from "./secrets.ts";
+
+type Range = [start: number, end: number];
+
+const QUOTED = String.raw`"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?`;
+/** A key of JSON, YAML, TOML or a shell, up to its value; or the end of a TOML table's name. */
+const KEY = /(?<![\w-])([\w-]{1,80})["']?[ \t]*(?:[:=](?!\/\/)[ \t]*|\][ \t]*$)/gm;
+const SCALAR = new RegExp(String.raw`${QUOTED}|(?:\$\{[^{}\n]*\}|[^\n,{}[\]])+`, "y");
+const WORD = new RegExp(String.raw`${QUOTED}|(?:Bearer |Basic )?[^\s"',}&]+`, "y");
+const LIST_ITEM = new RegExp(String.raw`${QUOTED}|(?!- )[^\s,[\]"'][^\n,\]]*`, "g");
+const BRACKET = new RegExp(String.raw`${QUOTED}|[[\]{}]`, "g");
+const SECRET_OPTION = /(?<![\w-])(--[\w-]{1,60})["']?,? ["']?([^\s"',]+)/g;
+
+function matchAt(pattern: RegExp, text: string, start: number): RegExpExecArray | null {
+  pattern.lastIndex = start;
+  return pattern.exec(text);
+}
+
+/** Where the mapping or list ends that follows a key: at its closing bracket, the next table, or the next outer line. */
+function endOfBlock(text: string, key: RegExpExecArray): number {
+  const start = key.index + key[0].length;
+  if (key[0].includes("]")) return matchAt(/^[ \t]*\[/gm, text, start)?.index ?? text.length;
+  if (matchAt(/\s*[[{]/y, text, start)) {
+    let depth = 0;
+    for (let found = matchAt(BRACKET, text, start); found; found = BRACKET.exec(text)) {
+      if (/^[[{]/.test(found[0])) depth++;
+      else if (/^[\]}]/.test(found[0]) && --depth === 0) return found.index;
+    }
+    return text.length;
+  }
+  if (!matchAt(/(?:[|>][+-]?)?[ \t]*(?:#.*)?$/my, text, start)) return start;
+  const indent = Math.min(key.index - text.lastIndexOf("\n", key.index) - 1, 200);
+  return matchAt(new RegExp(`\\n {0,${indent}}(?!- )[^\\s#]`, "g"), text, start)?.index ?? text.length;
+}
+
+function unquoted(token: string): string {
+  return token.trim().replace(/^["']|["']$/g, "");
+}
+
+/** The places of the literals in a token. Where quoting has changed a literal, the whole token is hidden. */
+function rangesOf(token: string, start: number, literals: readonly Literal[]): Range[] {
+  return literals.map(({ text }) => {
+    const at = token.lastIndexOf(text);
+    return at < 0 ? [start, start + token.length] : [start + at, start + at + text.length];
+  });
+}
+
+function inList(text: string, start: number, end: number): Range[] {
+  const items = [...text.slice(start, end).matchAll(LIST_ITEM)];
+  return items.flatMap(({ 0: token, index }, at) =>
+    rangesOf(token, start + index, inArgument(unquoted(items[at - 1]?.[0] ?? ""), unquoted(token))),
+  );
+}
+
+function* secretRanges(text: string): Generator<Range> {
+  for (const { start, end } of findSecrets(text)) yield [start, end];
+  for (const { 0: whole, 1: option = "", 2: word = "", index } of text.matchAll(SECRET_OPTION))
+    if (isSecretName(option)) yield* rangesOf(whole, index, inArgument(option, word));
+  let [mapEnd, valueEnd] = [0, 0];
+  for (const key of text.matchAll(KEY)) {
+    if (key.index < valueEnd) continue;
+    const [name, start] = [key[1] ?? "", key.index + key[0].length];
+    const isInMap =
+      key.index < mapEnd || /(?:env|headers)\.["']?$/.test(text.slice(Math.max(key.index - 9, 0), key.index));
+    const isCommand = !isInMap && COMMAND_KEY.test(name);
+    if (!isInMap && VARIABLE_MAP.test(name)) mapEnd = endOfBlock(text, key);
+    else if (isInMap || isCommand || /ur[il]$/i.test(name)) {
+      const blockEnd = endOfBlock(text, key);
+      const token = blockEnd > start ? "" : (matchAt(SCALAR, text, start)?.[0] ?? "");
+      const value = unquoted(token);
+      yield* rangesOf(token, start, isCommand ? inCommand(value.replaceAll('\\"', '"')) : inNamedValue(name, value));
+      if (isCommand) yield* inList(text, start, blockEnd);
+      else if (isInMap && /[|>]/.test(text.charAt(start))) yield [start + 1, blockEnd];
+      valueEnd = start + token.length;
+    } else if (isSecretName(name)) {
+      const token = matchAt(WORD, text, start)?.[0] ?? "";
+      yield* rangesOf(token, start, inNamedValue(name, unquoted(token)));
+    }
+  }
+}
+
+/** The text with stars over each credential and each value that could be one. Every offset and line stays as it was. */
+export function withoutSecrets(text: string): string {
+  let [result, from] = ["", 0];
+  for (const [start, end] of [...secretRanges(text)].sort(([a], [b]) => a - b)) {
+    if (end <= from) continue;
+    const value = text.slice(Math.max(start, from), end);
+    const shown = start < from ? "" : mask(value).replace(/\*+$/, "");
+    result += text.slice(from, start) + shown + value.slice(shown.length).replace(/[^\r\n]/g, "*");
+    from = end;
+  }
+  return result + text.slice(from);
+}
