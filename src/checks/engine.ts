@@ -3,6 +3,7 @@ import { type Certainty, type Code, compareDiagnostics, type Diagnostic, type Se
 import { unique } from "../syntax/data.ts";
 import { compareText, type TextFile } from "../syntax/text.ts";
 import { entryOf } from "./catalog/index.ts";
+import { withCheckedFixes } from "./fixes/safety.ts";
 import { levelsOf } from "./levels.ts";
 import { masked } from "./mask.ts";
 import { ignoreTest } from "./open/project.ts";
@@ -161,7 +162,7 @@ export function settle(
   const unused = (ran("AGF005") ? [...files] : []).flatMap((file) => [...limited("AGF005", unusedIn(file))]);
   const isHidden = ({ code, gap, severity }: Finding): boolean =>
     !selection.verbose && gap !== undefined && /^AGF20[23]$/.test(code) && severity !== "error" && !levels.has(code);
-  const findings = [...kept.filter((finding) => !isHidden(finding)), ...unused]
+  const findings = withCheckedFixes(project, [...kept.filter((finding) => !isHidden(finding)), ...unused])
     .map((finding) =>
       masked({ ...finding, severity: (levels.get(finding.code) as Severity | undefined) ?? finding.severity }),
     )

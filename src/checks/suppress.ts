@@ -3,7 +3,7 @@ import type { Code } from "../ir/diagnostic.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
 import { positionAt, type Span, type TextFile } from "../syntax/text.ts";
 import { explainCode } from "./catalog/index.ts";
-import { lineStart, replace, wholeLines } from "./fixes/edits.ts";
+import { lineStart, replace, textAt, wholeLines } from "./fixes/edits.ts";
 import type { Finding, Problem } from "./rule.ts";
 import { once } from "./subject.ts";
 import { proseOf } from "./views/prose.ts";
@@ -59,12 +59,15 @@ export function unusedSuppression({ at, words }: Suppression, ran: (code: Code) 
   const from = lineStart(at.file.text, at.start);
   const before = at.file.text.slice(from, at.start);
   const isAlone = before.trim() === "" && /^\n?$/.test(at.file.text.slice(at.end, wholeLines(at).end));
+  // A reason is the author's text, and a comment that goes on in the next line cannot be removed in part.
+  const isBare = !textAt(at).includes(" -- ") && /^(?:#|\/\/)|(?:-->|\*\/)$/.test(textAt(at));
+  const removal = replace(isAlone ? wholeLines(at) : { ...at, start: from + before.trimEnd().length }, "");
   return {
     at,
     message: unknown
       ? `there is no rule \`${unknown}\`, so this comment silences nothing`
       : "this comment silences nothing",
     help: unknown ? "Name a code such as AGF302, and put a reason after ` -- `." : "Remove it.",
-    fix: unknown ? undefined : replace(isAlone ? wholeLines(at) : { ...at, start: from + before.trimEnd().length }, ""),
+    fix: unknown || !isBare ? undefined : removal,
   };
 }

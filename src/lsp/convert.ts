@@ -1,6 +1,7 @@
 /** Findings in the protocol's terms. */
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import {
   type CodeAction,
   CodeActionKind,
@@ -9,6 +10,7 @@ import {
   type Range,
   type TextEdit,
 } from "vscode-languageserver/node";
+import { parseEdited } from "../checks/fixes/preview.ts";
 import type { Finding } from "../checks/rule.ts";
 import { offsetAt, positionAt, type Span } from "../syntax/text.ts";
 
@@ -51,27 +53,31 @@ function suppression({ code, at }: Finding): TextEdit | undefined {
   const start = offsetAt(file, { line, column: 1 });
   const headerEnd = file.text.startsWith("---\n") ? file.text.indexOf("\n---", 3) : -1;
   const isData = /\.ya?ml$/.test(file.path) || start <= headerEnd;
-  // JSON has no comments, a TOML line may lie inside a string, and nothing may stand before frontmatter.
-  if (/\.(?:json|toml)$/.test(file.path) || (line === 1 && headerEnd >= 0) || /^AGF00[35]$/.test(code))
+  // JSON has no comments, a line of TOML or of a rules script may lie inside a string, and nothing may stand before frontmatter.
+  if (/\.(?:jsonc?|toml|rules)$/.test(file.path) || (line === 1 && headerEnd >= 0) || /^AGF00[35]$/.test(code))
     return undefined;
   const text = `agf-disable-next-line ${code}`;
-  return { range: rangeOf({ file, start, end: start }), newText: isData ? `# ${text}\n` : `<!-- ${text} -->\n` };
+  const edit = { at: { file, start, end: start }, text: isData ? `# ${text}\n` : `<!-- ${text} -->\n` };
+  // Inside a YAML value of several lines, the comment would cut the value or become a part of it.
+  if (isData && !isDeepStrictEqual(parseEdited(file, [edit])?.data, parseEdited(file, [])?.data)) return undefined;
+  return { range: rangeOf(edit.at), newText: edit.text };
 }
 
 export function actionsOf(finding: Finding, uri: string, root: string): CodeAction[] {
   const { fix, help, code } = finding;
   const common = { kind: CodeActionKind.QuickFix, diagnostics: [diagnosticOf(finding, root)] };
   const edits = fix?.edits?.map(({ at, text }) => ({ range: rangeOf(at), newText: text })) ?? [];
+  const title = fix?.unsafe ? `${help} (unsafe fix)` : help;
   const actions: CodeAction[] = [];
   if (fix?.moveTo) {
     const move = { kind: "rename" as const, oldUri: uri, newUri: uriOf(root, fix.moveTo) };
     actions.push({
       ...common,
-      title: help,
+      title,
       edit: { documentChanges: [{ textDocument: { uri, version: null }, edits }, move] },
     });
   } else if (edits.length > 0) {
-    actions.push({ ...common, title: help, isPreferred: !fix?.unsafe, edit: { changes: { [uri]: edits } } });
+    actions.push({ ...common, title, isPreferred: !fix?.unsafe, edit: { changes: { [uri]: edits } } });
   }
   const comment = suppression(finding);
   if (comment)

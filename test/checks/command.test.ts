@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import Ajv from "ajv";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { applyEdits } from "../../src/checks/fixes/apply.ts";
+import { applyEdits } from "../../src/checks/fixes/edits.ts";
 import { lint } from "../../src/checks/lint.ts";
 import { FIVE, project, source } from "../support/project.ts";
 import { mdc, page, server, skill, skillAt, skillText } from "./harness.ts";
@@ -69,7 +69,7 @@ describe("lint", () => {
         "warning[AGF310]",
         "LOW certainty",
         "info[AGF315]",
-        "Checked 2 files: 1 error, 1 warning, 1 note. --fix mends 1, --fix-unsafe 1 more.",
+        "Checked 2 files: 1 error, 1 warning, 1 note. --fix mends 1.",
       ],
     ]);
     expect([made.agf("lint", "CLAUDE.md").code, made.agf("lint", "CLAUDE.md", "--strict").code]).toEqual([0, 1]);
@@ -289,7 +289,7 @@ describe("validate", () => {
       "LINT010",
       "LINT014",
     ]);
-    expect(codes(made.agf("lint", "--global", "--fix", "--json", options).json().findings)).toEqual([
+    expect(codes(made.agf("lint", "--global", "--fix-unsafe", "--json", options).json().findings)).toEqual([
       "LINT010",
       "LINT014",
     ]);
@@ -298,12 +298,12 @@ describe("validate", () => {
 
   test("--fix repairs the source, and nothing else", () => {
     const made = project({
-      ...source(["claude"], { "hooks/a.yaml": "# ours\nevent: stoP\ncommand: x\n" }),
+      ...source(["claude"], { "hooks/a.yaml": '# ours\nevent: Stop\ncommand: x\ntimeout: "5"\n' }),
       ...skill("context: Fork"),
     });
-    expect([made.agf("validate").code, made.agf("validate", "--fix").code]).toEqual([1, 0]);
+    expect(made.agf("validate", "--fix").code).toBe(0);
     expect([made.read(".agnostic-ai/hooks/a.yaml"), made.read(".claude/skills/demo/SKILL.md")]).toEqual([
-      "# ours\nevent: Stop\ncommand: x\n",
+      "# ours\nevent: Stop\ncommand: x\ntimeout: 5\n",
       skillText("context: Fork"),
     ]);
   });

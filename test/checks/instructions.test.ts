@@ -187,9 +187,7 @@ rule("AGF314", {
   quiet: [mdc("alwaysApply: false"), mdc("description: x"), { ".claude/rules/a.md": "Text\n" }],
 });
 rule("AGF315", {
-  fires: [
-    [claudeMd("- Be helpful and accurate.\nFollow best practices. Use tabs.\n"), "1 info, 2 info", "Use tabs.\n"],
-  ],
+  fires: [[claudeMd("- Be helpful and accurate.\nFollow best practices. Use tabs.\n"), "1 info, 2 info"]],
   quiet: [claudeMd("Be accurate about currency rounding.\n")],
 });
 rule("AGF316", {

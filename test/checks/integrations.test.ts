@@ -9,8 +9,8 @@ const x = run("x");
 
 rule("LINT005", {
   fires: [
-    [hook("Stop", x, "Bash"), "1 warning", hooksText("Stop", x)],
-    [spec("hooks/a.yaml", "event: Stop\nmatcher: Bash\ncommand: x\n"), "2 warning", "event: Stop\ncommand: x\n"],
+    [hook("Stop", x, "Bash"), "1 warning"],
+    [spec("hooks/a.yaml", "event: Stop\nmatcher: Bash\ncommand: x\n"), "2 warning"],
   ],
   quiet: [hook("SessionEnd", x, "clear"), hook("Stop", x, ""), hook("Interrupt", x, "a")],
 });
@@ -127,13 +127,9 @@ rule("AGF709", {
 });
 rule("AGF710", {
   fires: [
-    [
-      hook("Stop", { type: "prompt", async: true, prompt: "x" }),
-      "1 warning",
-      hooksText("Stop", { type: "prompt", prompt: "x" }),
-    ],
-    [hook("Stop", { model: "haiku", once: true, ...x }), "1 warning, 1 warning", hooksText("Stop", x)],
-    [hook("Stop", { if: "Bash(x)", ...x }), "1 error", hooksText("Stop", x)],
+    [hook("Stop", { type: "prompt", async: true, prompt: "x" }), "1 warning"],
+    [hook("Stop", { model: "haiku", once: true, ...x }), "1 warning, 1 warning"],
+    [hook("Stop", { if: "Bash(x)", ...x }), "1 error"],
   ],
   quiet: [skill("hooks:\n  Stop:\n    - hooks:\n        - { type: command, command: x, once: true, async: true }")],
 });

@@ -226,7 +226,7 @@ rule("AGF301", {
 });
 
 rule("AGF012", {
-  fires: [mended(claudeMd, "a <b and c> d\n</rules>\n", "a <b and c> d\n", "2 warning")],
+  fires: [[claudeMd("a <b and c> d\n</rules>\n"), "2 warning"]],
   quiet: ["<div hidden>\na\n</div>\n", '<Tabs items={["a"]}>\na\n</Tabs>\n', '<when test="a > b">\na\n</when>\n'].map(
     claudeMd,
   ),

@@ -245,7 +245,7 @@ rule("AGF011", {
 });
 rule("AGF012", {
   fires: [
-    [claudeMd("Text\n</rules>\n"), "2 warning", "Text\n"],
+    [claudeMd("Text\n</rules>\n"), "2 warning"],
     [claudeMd("<a>\n<b>\n</a>\n</b>\n"), "3 warning"],
     [claudeMd("<a>\n<b>\n</a>\n"), "3 warning", "<a>\n<b>\n</b>\n</a>\n"],
   ],
@@ -332,14 +332,10 @@ rule("AGF018", {
 });
 rule("AGF019", {
   fires: [
-    [skill("agent: Explore"), "4 warning", skillText()],
-    [mdc("globs: src/**\nalwaysApply: true"), "2 warning", page("alwaysApply: true")],
-    [
-      { ".claude-plugin/plugin.json": "{}", "agents/demo.md": skillText("permissionMode: plan") },
-      "4 warning",
-      skillText(),
-    ],
-    [{ ".codex/config.toml": 'notify = ["x"]\nmodel = "m"\n' }, "1 warning", 'model = "m"\n'],
+    [skill("agent: Explore"), "4 warning"],
+    [mdc("globs: src/**\nalwaysApply: true"), "2 warning"],
+    [{ ".claude-plugin/plugin.json": "{}", "agents/demo.md": skillText("permissionMode: plan") }, "4 warning"],
+    [{ ".codex/config.toml": 'notify = ["x"]\nmodel = "m"\n' }, "1 warning"],
   ],
   quiet: [
     skill("agent: Explore\ncontext: fork"),
@@ -365,7 +361,7 @@ rule("AGF033", {
     [
       { ".claude/settings.json": '{\n  // ours\n  "model": "opus",\n}\n' },
       "2 error, 3 error",
-      '{\n  "model": "opus"\n}\n',
+      '{\n  // ours\n  "model": "opus"\n}\n',
     ],
     [agent("color: red\ntools: [Read]", undefined, ".gemini"), "4 error, 5 error"],
     [{ ".gemini/commands/a.toml": '\ufeffprompt = "x"\n' }, "1 error", 'prompt = "x"\n'],

@@ -44,7 +44,7 @@ export const INSTRUCTIONS: Rows = {
   AGF314: ["rule-never-attaches", "warning", "MEDIUM", "docs", "none",
     "A Cursor or Copilot rule has nothing that makes the editor load it: no patterns, no description, and no always-on switch.",
     "Add one of those. For a manual Cursor rule, write `alwaysApply: false`."],
-  AGF315: ["filler-instruction", "info", "LOW", "rec", "unsafe",
+  AGF315: ["filler-instruction", "info", "LOW", "rec", "none",
     "A whole sentence tells a model nothing, such as \"Be helpful\" or \"Follow best practices\".",
     "Delete it, or say what to do in this project."],
   AGF316: ["never-seen", "warning", "HIGH", "docs", "none",

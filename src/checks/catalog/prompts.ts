@@ -29,7 +29,7 @@ export const PROMPTS: Rows = {
   AGF109: ["vague-name", "info", "LOW", "rec", "none",
     "A skill or subagent is named by one generic word, such as `helper`.",
     "Name it for its task."],
-  AGF110: ["unknown-tool", "warning", "MEDIUM", "docs", "safe",
+  AGF110: ["unknown-tool", "warning", "MEDIUM", "docs", "unsafe",
     "A tool list names a tool that agf does not know. Names are case-sensitive, and an unknown one is left out of the list.",
     "Correct the name. If the tool is new, suppress the finding."],
   AGF111: ["tool-allowed-and-denied", "error", "HIGH", "rec", "none",

@@ -11,7 +11,7 @@ export const SOURCE: Rows = {
   LINT004: ["dead-spec", "warning", "HIGH", "docs", "none",
     "No enabled target supports the spec's kind, so it is written nowhere.",
     "Enable one of the targets that the finding lists, or delete the spec."],
-  LINT005: ["ignored-matcher", "warning", "HIGH", "docs", "unsafe",
+  LINT005: ["ignored-matcher", "warning", "HIGH", "docs", "none",
     "A hook has a matcher on an event that ignores matchers, so it runs every time.",
     "Remove the matcher, and filter inside the script."],
   LINT006: ["unclosed-frontmatter", "error", "HIGH", "docs", "none",

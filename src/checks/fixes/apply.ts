@@ -1,31 +1,17 @@
 /** Turns findings into new file contents, and hands those to the store. */
 import type { FileBytes } from "../../disk/read.ts";
-import type { Edit } from "../../ir/diagnostic.ts";
 import type { Tree } from "../../read/tree.ts";
 import { Changeset } from "../../store/changeset.ts";
 import type { Place } from "../../store/place.ts";
 import { apply } from "../../store/transaction.ts";
 import { groupBy } from "../../syntax/data.ts";
 import type { Finding } from "../rule.ts";
+import { applyEdits } from "./edits.ts";
 
 /** New contents by path; null for a file that has moved away. */
 export type Changes = Map<string, FileBytes | null>;
 
-/** Edits count in text with LF and no BOM. The file keeps its own, and new lines end as its first does. */
-export function applyEdits(raw: string, edits: readonly Edit[]): string {
-  const lineEnd = /\r\n?|\n/.exec(raw)?.[0] ?? "\n";
-  let [result, copied, position, offset] = ["", 0, raw.startsWith("\ufeff") ? 1 : 0, 0];
-  const seek = (target: number): number => {
-    for (; offset < target; offset++) position += raw.startsWith("\r\n", position) ? 2 : 1;
-    return position;
-  };
-  for (const { at, text } of edits.toSorted((a, b) => a.at.start - b.at.start)) {
-    if (at.start < offset) continue;
-    result += raw.slice(copied, seek(at.start)) + text.replaceAll("\n", lineEnd);
-    copied = seek(at.end);
-  }
-  return result + raw.slice(copied);
-}
+const BOM_BYTES = 3;
 
 /** The fixes that do not touch each other. The rest wait for the next round. */
 function compatible(findings: Finding[]): Finding[] {
@@ -52,12 +38,11 @@ export function fixOnce(tree: Tree, findings: readonly Finding[]): Map<string, {
     const fixed = compatible(all.filter(({ fix }) => !fix?.moveTo || (isFree(fix.moveTo) && !tree.links.has(path))));
     if (fixed.length === 0) continue;
     const { content, executable } = tree.bytes(path);
-    const text = applyEdits(
-      content.toString(),
-      fixed.flatMap(({ fix }) => fix?.edits ?? []),
-    );
+    const edits = fixed.flatMap(({ fix }) => fix?.edits ?? []);
+    // A file that is only moved may not be valid UTF-8, so its bytes are not decoded.
+    const edited = edits.length > 0 ? Buffer.from(applyEdits(content.toString(), edits)) : content;
     const moveTo = fixed.find(({ fix }) => fix?.moveTo)?.fix?.moveTo;
-    const file = { content: Buffer.from(fixed.some(({ fix }) => fix?.dropBom) ? text.slice(1) : text), executable };
+    const file = { content: fixed.some(({ fix }) => fix?.dropBom) ? edited.subarray(BOM_BYTES) : edited, executable };
     taken.add(moveTo ?? path);
     round.set(path, {
       fixed,

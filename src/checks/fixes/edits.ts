@@ -1,5 +1,6 @@
 /** Fixes as edits on ranges, so that comments and layout survive. Each gives nothing where the text is not as expected. */
 import { modify } from "jsonc-parser";
+import type { Edit } from "../../ir/diagnostic.ts";
 import { isFields, type KeyPath, type Value, valueAt } from "../../syntax/data.ts";
 import type { Document } from "../../syntax/document.ts";
 import { printYaml } from "../../syntax/frontmatter.ts";
@@ -22,6 +23,22 @@ export function lineStart(text: string, offset: number): number {
 export function wholeLines({ file, start, end }: Span): Span {
   const last = restOfLine(file, Math.max(start, end - 1)).end;
   return { file, start: lineStart(file.text, start), end: Math.min(last + 1, file.text.length) };
+}
+
+/** Edits count in text with LF and no BOM. The file keeps its own, and new lines end as its first does. */
+export function applyEdits(raw: string, edits: readonly Edit[]): string {
+  const lineEnd = /\r\n?|\n/.exec(raw)?.[0] ?? "\n";
+  let [result, copied, position, offset] = ["", 0, raw.startsWith("\ufeff") ? 1 : 0, 0];
+  const seek = (target: number): number => {
+    for (; offset < target; offset++) position += raw.startsWith("\r\n", position) ? 2 : 1;
+    return position;
+  };
+  for (const { at, text } of edits.toSorted((a, b) => a.at.start - b.at.start)) {
+    if (at.start < offset) continue;
+    result += raw.slice(copied, seek(at.start)) + text.replaceAll("\n", lineEnd);
+    copied = seek(at.end);
+  }
+  return result + raw.slice(copied);
 }
 
 export function replace(at: Span, text: string): Fix {

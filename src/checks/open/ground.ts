@@ -1,7 +1,7 @@
 /** Where a check's files come from: a project, with or without a source, or the home source. */
-import { existsSync, readdirSync, realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { queryGit } from "../../disk/git.ts";
+import { readdirSync, realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { ifGitWorks, isIgnoredFolder, repositoryOf } from "../../disk/git.ts";
 import { realPathOf } from "../../disk/paths.ts";
 import { readBytes, statOf } from "../../disk/read.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
@@ -25,10 +25,8 @@ export interface Ground {
 /** The folder with the source; else the repository's root; else the folder itself. */
 export function lintRoot(folder: string): string {
   const start = realpathSync.native(folder);
-  const repository = (at: string): string | undefined =>
-    existsSync(join(at, ".git")) ? at : dirname(at) === at ? undefined : repository(dirname(at));
-  const root = findRoot(start) ?? repository(start) ?? start;
-  return root === start || findRoot(start) || !queryGit(start, ["check-ignore", "."]) ? root : start;
+  const root = findRoot(start) ?? repositoryOf(start) ?? start;
+  return root === start || findRoot(start) || !ifGitWorks(() => isIgnoredFolder(start)) ? root : start;
 }
 
 /** A fix in a repository with no source leaves its history in the source's folder, and that makes no source. */

@@ -1,6 +1,7 @@
 import type { Rule } from "../rule.ts";
 import { KEY_RULES } from "./files/keys.ts";
 import { PLACEMENT_RULES } from "./files/placement.ts";
+import { SKIPPED_FILE_RULES } from "./files/skipped.ts";
 import { TOLERANCE_RULES } from "./files/tolerance.ts";
 import { VALUE_RULES } from "./files/values.ts";
 import { HOOK_BEHAVIOUR_RULES } from "./hooks/behaviour.ts";
@@ -52,6 +53,7 @@ export const RULES: readonly Rule[] = [
   ...SECRET_RULES,
   ...SECURITY_RULES,
   ...SKILL_RULES,
+  ...SKIPPED_FILE_RULES,
   ...SPEC_RULES,
   ...TIMEOUT_RULES,
   ...TOLERANCE_RULES,

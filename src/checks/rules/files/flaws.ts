@@ -15,7 +15,6 @@ import {
   together,
   unsafe,
   valueSpan,
-  wholeLines,
 } from "../../fixes/edits.ts";
 import { type Fix, TEXTS } from "../../rule.ts";
 import type { Project, Reader, Subject } from "../../subject.ts";
@@ -74,12 +73,9 @@ function looseValue({ at, strict }: Repair): Found {
 function* jsonFlaws(file: TextFile): Generator<Found> {
   const comments: Span[] = [];
   visit(file.text, { onComment: (start, length) => void comments.push({ file, start, end: start + length }) });
-  const endsLine = ({ end }: Span): boolean => /^[ \t]*(?:\n|$)/.test(file.text.slice(end, end + 200));
-  const withLine = (at: Span): Span =>
-    endsLine(at) && textAt(wholeLines(at)).trim() === textAt(at) ? wholeLines(at) : at;
   if (comments[0]) {
-    const fix = { edits: comments.map((at) => ({ at: withLine(at), text: "" })), unsafe: true };
-    yield { flaw: "json-comment", at: comments[0], cause: "JSON has no comments", help: "Remove the comments.", fix };
+    const help = "Move the comments out of this file.";
+    yield { flaw: "json-comment", at: comments[0], cause: "JSON has no comments", help };
   }
   const errors: ParseError[] = [];
   parse(file.text, errors, { allowEmptyContent: true });

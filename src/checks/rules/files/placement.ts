@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { toolSchema } from "../../../../capabilities/schemas/index.ts";
 import { TARGETS } from "../../../../targets/index.ts";
-import { gitPaths } from "../../../disk/git.ts";
+import { ifGitWorks, trackedAmong } from "../../../disk/git.ts";
 import type { Target } from "../../../emit/target.ts";
 import { type NativeFile, SKILL_FILE } from "../../../read/classify.ts";
 import { asList, groupBy, valueAt } from "../../../syntax/data.ts";
@@ -113,9 +113,7 @@ const personalTracked = projectRule("AGF018", "native", function* (project) {
     ({ personal, scope, path }) => personal && (scope === "" || /\.local\./.test(path)),
   );
   const paths = [...new Set(personal.map(({ path }) => path))];
-  for (const path of (paths.length > 0 &&
-    gitPaths(project.tree.root, ["--literal-pathspecs", "ls-files", "-z", "--", ...paths])) ||
-    []) {
+  for (const path of ifGitWorks(() => trackedAmong(project.tree.root, paths)) ?? []) {
     const help = `Run \`git rm --cached ${path}\`, and add it to \`.gitignore\`.`;
     yield {
       at: topOf(project, path),

@@ -6,7 +6,7 @@ import { replace, textAt, unsafe } from "../../fixes/edits.ts";
 import { fileRule, type Problem } from "../../rule.ts";
 import { isSource, oncePerSubject, type Reader, type Subject, toolName } from "../../subject.ts";
 import { brief, entriesAt } from "../../views/fields.ts";
-import { proseOf } from "../../views/prose.ts";
+import { lineAround, proseOf } from "../../views/prose.ts";
 
 import { type Found, flawsOf } from "./flaws.ts";
 
@@ -38,7 +38,8 @@ function describe(subject: Subject, found: Found): (Problem & { stops: boolean }
   return { at, message: `${clauses.join(", and ")}, because ${cause}`, help, fix, severity, stops: harmed.some(stops) };
 }
 
-const harmsOf = oncePerSubject((subject, project) =>
+/** The ways in which a tool drops or misreads a file because of how it is written. */
+export const harmsOf = oncePerSubject((subject, project) =>
   isSource(subject) ? [] : [...flawsOf(subject, project)].flatMap((found) => describe(subject, found) ?? []),
 );
 
@@ -55,7 +56,9 @@ function* deletedWords({ document, readers }: Subject): Generator<Problem> {
     : []) {
     const at = prose.span(index, word.length);
     const message = `${greedy && toolName(greedy.target)} takes \`${brief(word)}\` for an import, and deletes the word if it names no file`;
-    yield { at, message, help: "Put it in backticks.", fix: unsafe(replace(at, `\`${word}\``)) };
+    // In `@types/*` or `@scope/name:1`, backticks around the match would split the word.
+    const isWhole = /^[.,:;!?)*_]*(?:\s|$)/.test(lineAround(prose.text, index + word.length).after) && /\w$/.test(word);
+    yield { at, message, help: "Put it in backticks.", fix: isWhole ? unsafe(replace(at, `\`${word}\``)) : undefined };
   }
 }
 
@@ -63,7 +66,7 @@ function* deletedWords({ document, readers }: Subject): Generator<Problem> {
 function* reservedText({ document, tool }: Subject): Generator<Problem> {
   const parts: string[] = [];
   tool.agents?.prompt?.write(document.body, (_trait, part) => parts.push(part ?? ""));
-  for (const part of unique(parts).slice(0, 10)) {
+  for (const part of unique(parts)) {
     const at = proseOf(document).span(document.body.indexOf(part), part.length);
     const message = `${toolName(tool)} takes \`${part}\` for its own syntax, so the subagent fails when it is called`;
     yield { at, message, help: "Write it without the braces." };

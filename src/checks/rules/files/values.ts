@@ -6,7 +6,7 @@ import { type Fields, isFields, type KeyPath, type Value, valueAt } from "../../
 import { printYaml, withFrontmatter } from "../../../syntax/frontmatter.ts";
 import { restOfLine } from "../../../syntax/text.ts";
 import { listWords } from "../../../syntax/words.ts";
-import { formatOf, insert, removeKey, renameKey, setValue, textAt, together, valueSpan } from "../../fixes/edits.ts";
+import { insert, renameKey, setValue, textAt, together, valueSpan } from "../../fixes/edits.ts";
 import { fileRule, type Problem, TEXTS } from "../../rule.ts";
 import { type Subject, toolName } from "../../subject.ts";
 import { asFlag, blocksOf, brief, codeList, entriesAt, inOwnCase, isBlank, pathsOf } from "../../views/fields.ts";
@@ -135,7 +135,6 @@ const ineffectiveField = fileRule("AGF019", "all", function* (subject) {
       at: document.locate([key], "key"),
       message: `${draft ? `\`${key}\` has no effect` : `${toolName(tool)} ignores \`${key}\``} here: ${why}`,
       help: `Remove \`${key}\`${otherwise}.`,
-      fix: formatOf(document.file) === "toml" && isFields(document.data[key]) ? undefined : removeKey(document, [key]),
     };
   }
 });

@@ -4,7 +4,7 @@ import { fileSchema } from "../../../../capabilities/schemas/index.ts";
 import { SOURCE_FOLDER } from "../../../ir/kinds.ts";
 import { isVendored } from "../../../read/list.ts";
 import { lookUp } from "../../../syntax/data.ts";
-import { narrow, removeKey, valueSpan } from "../../fixes/edits.ts";
+import { narrow, valueSpan } from "../../fixes/edits.ts";
 import type { Problem } from "../../rule.ts";
 import { commandsOf, SHELLS } from "../../shell/commands.ts";
 import { brief, codeList, isBlank } from "../../views/fields.ts";
@@ -18,7 +18,6 @@ const ignoredField = handlerRule("AGF710", function* (handler) {
     at: document.locate([...path, key], "key"),
     message: `\`${key}\` ${why}`,
     help: `Remove \`${key}\`.`,
-    fix: removeKey(document, [...path, key]),
   });
   const isSet = (key: string): boolean =>
     !isBlank(fields[key]) && fields[key] !== false && lookUp(facts.keys, key) !== undefined;
@@ -28,7 +27,7 @@ const ignoredField = handlerRule("AGF710", function* (handler) {
   }
   if (path.length > group.length && !isBlank(fields.matcher)) {
     const help = "Move it up, beside the `hooks` list that holds this handler.";
-    yield { ...problem("matcher", "is not read inside a handler, so it limits nothing"), help, fix: undefined };
+    yield { ...problem("matcher", "is not read inside a handler, so it limits nothing"), help };
   }
   if (isSet("once") && kind !== "skill" && kind !== "command")
     yield problem("once", "counts only in a skill's frontmatter, so this hook runs every time");

@@ -1,7 +1,7 @@
 /** Matchers that select nothing, or everything. */
 import { mcpToolOf } from "../../../ir/tools.ts";
 import { splitOutsideBrackets } from "../../../syntax/words.ts";
-import { narrow, removeKey, replacePart, unsafe, valueSpan } from "../../fixes/edits.ts";
+import { narrow, replacePart, valueSpan } from "../../fixes/edits.ts";
 import type { Problem } from "../../rule.ts";
 import { toolName } from "../../subject.ts";
 import { brief, codeList, inOwnCase } from "../../views/fields.ts";
@@ -14,7 +14,6 @@ const ignoredMatcher = handlerRule("LINT005", function* (handler) {
     at: subject.document.locate([...group, "matcher"]),
     message: `${event} ignores matchers, so this hook runs every time`,
     help: "Remove the matcher, and filter inside the script if need be.",
-    fix: removeKey(subject.document, [...group, "matcher"]),
   };
 });
 
@@ -106,13 +105,12 @@ const deadMatcher = handlerRule("AGF708", function* (handler): Generator<Problem
     // An empty alternative matches every tool.
     const runsAtAll = dead.length < names.length || matcher.includes("||");
     for (const { name, why, meant, help } of dead) {
-      const fix = meant ? replacePart(at, name, meant) : undefined;
       yield {
         at: narrow(at, name),
         severity: runsAtAll && !meant ? "warning" : undefined,
         message: `\`${brief(name)}\` ${why}, so it never matches`,
         help: meant ? `Write \`${meant}\`.` : (help ?? ""),
-        fix: meant?.toLowerCase() === name.toLowerCase() ? fix : unsafe(fix),
+        fix: meant ? replacePart(at, name, meant) : undefined,
       };
     }
   }

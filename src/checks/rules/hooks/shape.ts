@@ -3,7 +3,7 @@ import { TARGETS } from "../../../../targets/index.ts";
 import type { Code } from "../../../ir/diagnostic.ts";
 import { isFields, type KeyPath, lookUp, valueAt } from "../../../syntax/data.ts";
 import { nearest } from "../../../syntax/words.ts";
-import { addKey, renameKey, setValue, unsafe } from "../../fixes/edits.ts";
+import { addKey, renameKey, setValue } from "../../fixes/edits.ts";
 import { type FileRule, fileRule, type Problem } from "../../rule.ts";
 import { toolName } from "../../subject.ts";
 import { brief, codeList, inOwnCase, isBlank } from "../../views/fields.ts";
@@ -120,7 +120,7 @@ const invalidShape = setRule("AGF702", function* (set) {
       at: document.locate([key]),
       message,
       help: `Write \`${entry}\` at the top.`,
-      fix: key in document.data ? unsafe(fix) : fix,
+      fix,
     };
   }
 });

@@ -79,11 +79,17 @@ const ABSOLUTE =
   /(?<![\w/.:~$%}>)*-])(?:file:\/\/\/?\w|[A-Z]:[\\/]{1,2}\w|\/(?:Users|home|usr|opt)\/(?!bin\/env\b)\w)[^\s`'")\]]{0,200}/g;
 const HOSTED = TARGETS.flatMap(({ id }) => toolSchema(id).hostedFolders ?? []);
 const CLIMBING = /(?<![\w/.])(?:\.\.\/){1,40}\w[^\s`'")\]]{0,200}/g;
-/** Each part starts with a letter, which a Markdown escape never does. */
-const BACKSLASHED = /(?<![\w\\/:%.-])[\w.-]{1,60}(?:\\\.?[A-Za-z](?:[\w.-]{0,60}\w)?){1,12}(?![\w\\(])/g;
+/** Each part starts with a letter, after at most a dot or an `@`, which a Markdown escape never does. */
+const BACKSLASHED = /(?<![\w\\/:%.-]|\\@)[\w.-]{1,60}(?:\\[.@]?[A-Za-z](?:[\w.-]{0,60}\w)?){1,12}(?![\w\\(])/g;
 /** An extension or a usual folder tells a path from a namespace, and from a text with `\n` in it. */
 const SURELY_A_PATH =
   /\w\.(?:mdc?|txt|jsonc?|ya?ml|toml|xml|csv|log|[cm]?[jt]sx?|py|rb|go|rs|cs|csproj|sln|cpp|java|kt|php|sql|html|css|sh|ps1|bat|cmd|exe|dll|png|pdf)$|^(?:\.{1,2}|src|scripts|docs|tests|references|assets)\\\w\w/;
+
+/** A backslash that is left on the line may belong to the same path, as after a space, and then a fix would do half. */
+function convertsWholeLine(text: string, offset: number): boolean {
+  const { before, after } = lineAround(text, offset);
+  return !(before + after).replace(BACKSLASHED, (path) => (SURELY_A_PATH.test(path) ? "" : path)).includes("\\");
+}
 
 /** `bases` are the folders that a relative path may start at. */
 export function* nonPortablePaths(document: Document, bases: string[]): Generator<Problem> {
@@ -123,7 +129,8 @@ export function* nonPortablePaths(document: Document, bases: string[]): Generato
   for (const { at, path } of prose.text.includes("\\") ? found(BACKSLASHED, (each) => SURELY_A_PATH.test(each)) : []) {
     const meant = path.replaceAll("\\", "/");
     const message = `portability: \`${brief(path)}\` has backslashes, which only Windows takes for separators`;
-    yield { at, message, help: `Write \`${brief(meant)}\`.`, fix: prose.isVerbatim ? replace(at, meant) : undefined };
+    const isWhole = prose.isVerbatim && convertsWholeLine(prose.text, at.start - document.bodyStart);
+    yield { at, message, help: `Write \`${brief(meant)}\`.`, fix: isWhole ? replace(at, meant) : undefined };
   }
 }
 

@@ -3,7 +3,6 @@ import { toolSchema } from "../../../../capabilities/schemas/index.ts";
 import { TARGETS } from "../../../../targets/index.ts";
 import type { Document } from "../../../syntax/document.ts";
 import { offsetAt, restOfLine } from "../../../syntax/text.ts";
-import { replace, wholeLines } from "../../fixes/edits.ts";
 import { fileRule, INSTRUCTIONS, type Problem } from "../../rule.ts";
 import { toolName } from "../../subject.ts";
 import { brief } from "../../views/fields.ts";
@@ -55,16 +54,10 @@ const FILLER =
 const filler = fileRule("AGF315", INSTRUCTIONS, function* ({ document }) {
   const prose = proseOf(document);
   for (const { 0: sentence, index } of prose.find(FILLER, "prose")) {
-    const at = prose.span(index, sentence.length);
-    const line = wholeLines(at);
-    const isAlone =
-      line.end - line.start < 200 &&
-      !/\p{L}/u.test(at.file.text.slice(line.start, at.start) + at.file.text.slice(at.end, line.end));
     yield {
-      at,
+      at: prose.span(index, sentence.length),
       message: `"${sentence.trim()}" tells a model nothing`,
       help: "Delete it, or say what to do in this project.",
-      fix: replace(isAlone ? line : at, ""),
     };
   }
 });

@@ -20,7 +20,7 @@ const argumentsInCommand = serverRule("AGF806", function* ({ subject, fields, pa
   const command = fields[key("command")];
   const isPath = /^\S*[/\\]/.test(`${command}`) && !/\s-|\s\.{0,2}\/|^\S+\.\w+\s/.test(`${command}`);
   if (typeof command !== "string" || !/\S\s+\S/.test(command) || isPath || /^\$\{[^}]*\}$/.test(command)) return;
-  const words = /[$`\\*?]/.test(command) || command.length > 2000 ? [] : parse(command);
+  const words = /[$`\\*?]|^\w+=/.test(command) || command.length > 2000 ? [] : parse(command);
   const [program, ...rest] = words.every((word) => typeof word === "string") ? words : [];
   const args = [...rest, ...asList(fields[key("args")])];
   const { document } = subject;

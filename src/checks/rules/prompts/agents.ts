@@ -48,7 +48,8 @@ const invalidName = fileRule("AGF121", ["agent"], function* ({ document, schema 
     at: valueSpan(document, ["name"]),
     message: `the subagent's name \`${brief(name)}\` must be lower-case letters, digits and hyphens, with no hyphen first`,
     help: `Write \`name: ${meant || "code-reviewer"}\`, and update whatever calls it.`,
-    fix: meant === "" ? undefined : setValue(document, ["name"], meant),
+    // Letters outside ASCII would be dropped from the name.
+    fix: meant === "" || /[^ -~]/.test(name) ? undefined : setValue(document, ["name"], meant),
   };
 });
 

@@ -193,11 +193,13 @@ const foreignPlaceholder = fileRule("AGF140", ["command"], function* ({ document
     const uses = [...prose.find(new RegExp(other.replace(/\W/g, "\\$&"), "g"), "prose", "span")];
     const spans = uses.map(({ index }) => prose.span(index, other.length));
     if (!spans[0]) continue;
+    // A use in a code block, or one with an index, has no sure equivalent, and a fix would leave it behind.
+    const isEveryUse = prose.text.split(other).length - 1 === uses.length && !prose.text.includes(`${other}[`);
     yield {
       at: spans[0],
       message: `portability: \`${other}\` is another tool's placeholder, which ${toolName(tool)} passes on as plain text`,
       help: `Write \`${own}\`.`,
-      fix: prose.isVerbatim ? together(...spans.map((at) => replace(at, own))) : undefined,
+      fix: prose.isVerbatim && isEveryUse ? together(...spans.map((at) => replace(at, own))) : undefined,
     };
   }
 });

@@ -1,7 +1,7 @@
 /** Tags and fences that are left open. */
 import type { Document } from "../../../syntax/document.ts";
 import { positionAt, type Span } from "../../../syntax/text.ts";
-import { insert, replace, textAt, wholeLines } from "../../fixes/edits.ts";
+import { insert, replace, textAt } from "../../fixes/edits.ts";
 import { fileRule, type Problem, TEXTS } from "../../rule.ts";
 import { once } from "../../subject.ts";
 import { lineAround, type Prose, proseOf } from "../../views/prose.ts";
@@ -17,7 +17,9 @@ interface Tag {
   isPlain: boolean;
 }
 
-const TAG = /(?<!\\)<(\/?)([A-Za-z][\w.:-]{0,60})(\s(?:"[^"<]{0,500}"|[^<>"]){0,500})?(?<!\/)>/g;
+/** An attribute in braces, as in JSX, may hold other tags, so such a tag is matched only up to the brace. */
+const TAG =
+  /(?<!\\)<(\/?)([A-Za-z][\w.:-]{0,60})(?:(\s(?:"[^"<]{0,500}"|[^<>"]){0,500})?(?<!\/)>|(\s[^<>{]{0,500}=\{))/g;
 const ATTRIBUTES = /^(?:\s+[\w:-]+\s?=\s?(?:"[^"]*"|'[^']*'|[\w-]+)|\s+open)*\s*$/;
 /** HTML that has no end tag, or needs none. */
 const UNPAIRED = new Set(
@@ -28,8 +30,8 @@ const UNPAIRED = new Set(
 const PLACEHOLDER = /^(?:your|my|insert|paste)[-_]|[-_]here$/;
 
 function tagsOf({ text }: Prose): Tag[] {
-  return [...text.matchAll(TAG)].flatMap(({ 0: whole, 1: slash, 2: name = "", 3: rest = "", index }): Tag[] => {
-    const isPlain = ATTRIBUTES.test(rest);
+  return [...text.matchAll(TAG)].flatMap(({ 0: whole, 1: slash, 2: name = "", 3: rest = "", 4: jsx, index }): Tag[] => {
+    const isPlain = !jsx && ATTRIBUTES.test(rest);
     if (UNPAIRED.has(name.toLowerCase()) || (slash && !isPlain)) return [];
     const startsLine = /^[\s>]*$/.test(lineAround(text, index).before);
     const alone = startsLine && lineAround(text, index + whole.length).after.trim() === "";
@@ -149,7 +151,6 @@ const mismatchedTag = fileRule("AGF012", TEXTS, function* ({ document }) {
   for (const { tag, open, crosses } of stray) {
     const [at, inner] = [spanOf(tag), open.at(-1)];
     const stack = open.map((each) => `<${each.name}> (line ${positionAt(at.file, spanOf(each).start).line})`);
-    const removal = replace(tag.alone ? wholeLines(at) : at, "");
     const closedLater = inner && stray.length < 20 && prose.text.includes(`</${inner.name}>`, tag.offset);
     const closeFirst = replace(at, `</${inner?.name}>${tag.alone ? "\n" : ""}${textAt(at)}`);
     yield {
@@ -161,7 +162,7 @@ const mismatchedTag = fileRule("AGF012", TEXTS, function* ({ document }) {
       help: crosses
         ? `Put \`</${inner?.name}>\` before it.`
         : `Remove it, or add \`<${tag.name}>\` where the section starts.`,
-      fix: !prose.isVerbatim || (crosses && closedLater) ? undefined : crosses ? closeFirst : removal,
+      fix: prose.isVerbatim && crosses && !closedLater ? closeFirst : undefined,
     };
   }
 });

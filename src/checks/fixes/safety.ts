@@ -1,0 +1,104 @@
+/**
+ * Decides which fixes are safe, whichever rule made them. A safe fix leaves alone all that a file grants, restricts or
+ * runs. Every key counts as such unless it is listed here, so a key that a tool adds later is protected too.
+ */
+import { fileSchema } from "../../../capabilities/schemas/index.ts";
+import { TARGETS } from "../../../targets/index.ts";
+import { SHELL_BLOCK } from "../../emit/prompts/syntax.ts";
+import type { ItemKind } from "../../ir/kinds.ts";
+import { canonical } from "../../plan/slot.ts";
+import { checkedValue } from "../../read/item.ts";
+import { groupBy, type Value } from "../../syntax/data.ts";
+import type { Document } from "../../syntax/document.ts";
+import { type Finding, type Fix, ROOT_TEXTS } from "../rule.ts";
+import { harmsOf } from "../rules/files/tolerance.ts";
+import { isSource, once, type Project, type Subject } from "../subject.ts";
+import { asFlag } from "../views/fields.ts";
+import { textAt } from "./edits.ts";
+import { parseEdited } from "./preview.ts";
+
+const DESCRIPTIVE_KEYS = new Set(
+  [
+    "name title description when_to_use argument-hint prompt paths model effort color context",
+    "license compatibility metadata version author tags keywords category",
+  ].flatMap((line) => line.split(" ")),
+);
+
+/** The flags that limit who may start a skill, each with the value that sets the limit. */
+const LIMITING_FLAGS = new Map([
+  ["disable-model-invocation", true],
+  ["user-invocable", false],
+]);
+
+const SHELL_BLOCKS = [
+  SHELL_BLOCK,
+  /^```!\n[^`]*/gm,
+  ...TARGETS.map(({ id }) => fileSchema(id, "command").shellBlock).filter((pattern) => pattern instanceof RegExp),
+];
+
+/** The settings and shell commands in a file that could grant, restrict or run something. */
+function powersOf({ kind, draft }: Subject, { data, file }: Document): Value[] {
+  // The loader takes several spellings of a value, and the tools get the same from each.
+  const loaded = (key: string, value: Value | undefined): Value =>
+    (draft && checkedValue(kind as ItemKind, key, value)) ?? value ?? null;
+  const settings = Object.entries(data).filter(([key]) => !DESCRIPTIVE_KEYS.has(key) && !LIMITING_FLAGS.has(key));
+  return [
+    ...settings.map(([key, value]) => [key, loaded(key, value)]),
+    ...SHELL_BLOCKS.flatMap((pattern) => file.text.match(pattern) ?? []),
+  ];
+}
+
+/** A tool may take any text for true, so even `"false"` to `false` can lift a limit. */
+function liftsLimit(before: Document, after: Document): boolean {
+  return [...LIMITING_FLAGS].some(
+    ([key, limit]) => key in before.data && after.data[key] !== before.data[key] && asFlag(after.data[key]) !== limit,
+  );
+}
+
+/** Whether a tool could be skipping the file, or a part of it, for a reason that these fixes remove. */
+function mayStartToLoad(subject: Subject, project: Project, findings: Finding[]): boolean {
+  const isDefect = ({ code, severity }: Finding): boolean => code !== "AGF005" && severity !== "info";
+  return !isSource(subject) && (findings.some(isDefect) || harmsOf(subject, project).length > 0);
+}
+
+function areSafe(subject: Subject, project: Project, findings: Finding[]): boolean {
+  const { kind, document } = subject;
+  if (ROOT_TEXTS.includes(kind)) return true;
+  const edits = findings.flatMap(({ fix }) => fix?.edits ?? []);
+  const edited = parseEdited(document.file, edits);
+  if (!edited || liftsLimit(document, edited)) return false;
+  const powers = powersOf(subject, edited);
+  if (canonical(powers) !== canonical(powersOf(subject, document))) return false;
+  // A subagent has tools even if it lists none, and any other file than a prompt is there to configure something.
+  const isPlainPrompt = (kind === "skill" || kind === "command") && powers.length === 0;
+  return isPlainPrompt || !mayStartToLoad(subject, project, findings);
+}
+
+const COMMENT = /(?<!\S)(?:#|\/\/|\/\*|<!--)\s*(?!\s|agf-disable)(.+)/g;
+
+/** A value that is written anew may have had comments between its lines. */
+function deletesComment({ edits = [] }: Fix): boolean {
+  const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const written = new Set(edits.flatMap(({ text }) => wordsIn(text)));
+  const comments = edits.flatMap(({ at }) => [...textAt(at).matchAll(COMMENT)]);
+  return comments.some(([, text = ""]) => wordsIn(text).some((word) => !written.has(word)));
+}
+
+const rolesByPath = once(({ subjects }: Project) => groupBy(subjects, ({ path }) => path));
+
+/** Marks each fix that could grant something as unsafe, and removes each that would delete a comment. */
+export function withCheckedFixes(project: Project, findings: readonly Finding[]): Finding[] {
+  const kept = findings.map((each) => (each.fix && deletesComment(each.fix) ? { ...each, fix: undefined } : each));
+  // One rule's fixes in one file are tried together, so that a file is not parsed again for each finding.
+  const groups = groupBy(
+    kept.filter(({ fix }) => fix && !fix.unsafe),
+    ({ code, at }) => `${code} ${at.file.path}`,
+  );
+  const granting = new Set(
+    [...groups.values()].flatMap((group) => {
+      const roles = rolesByPath(project).get(group[0]?.at.file.path ?? "");
+      return roles?.every((subject) => areSafe(subject, project, group)) ? [] : group;
+    }),
+  );
+  return kept.map((each) => (granting.has(each) ? { ...each, fix: { ...each.fix, unsafe: true } } : each));
+}
