@@ -10,10 +10,11 @@ import { isDrift } from "./plan/states.ts";
 import { build } from "./project/build.ts";
 import { compile } from "./project/compile.ts";
 import { projectRoot } from "./project/from-root.ts";
+import { recoverInterruptedRuns } from "./project/recover.ts";
 import { diagnosticJson } from "./report/diagnostics.ts";
 import type { Change } from "./store/changeset.ts";
 import type { Place } from "./store/place.ts";
-import { apply as applyChanges, settle } from "./store/transaction.ts";
+import { apply as applyChanges } from "./store/transaction.ts";
 import { wholeFile } from "./syntax/text.ts";
 
 /** As in the command line's `--json`. */
@@ -161,22 +162,39 @@ function resultOf(diagnostics: readonly Located[]): Result {
   return { ok: !hasErrors(diagnostics), diagnostics: diagnostics.map(diagnosticJson) as unknown as Diagnostic[] };
 }
 
-/** Runs `work`. If that refuses its input or a file operation fails, gives `empty` with the reason. */
-async function guarded<T extends Result>(empty: Omit<T, keyof Result>, work: () => Promise<T>): Promise<T> {
+/** Where a function works: absolute paths in a project, or the home folder. */
+interface Scope {
+  paths: string[];
+  global?: boolean;
+}
+
+/**
+ * Rolls back an interrupted run, and then runs `work`. If that refuses its input or a file operation fails, gives
+ * `empty` with the reason.
+ */
+async function guarded<T extends Result>(
+  { paths, global }: Scope,
+  empty: Omit<T, keyof Result>,
+  work: () => Promise<T>,
+): Promise<T> {
+  let recovered: Located[] = [];
   try {
-    return await work();
+    recovered = await recoverInterruptedRuns(paths, global);
+    const result = await work();
+    result.diagnostics = [...resultOf(recovered).diagnostics, ...result.diagnostics];
+    return result;
   } catch (thrown) {
     const help = "Check that the path exists, and that you may use it.";
     const failure =
       diagnosticOf(thrown) ?? (errorCode(thrown) && error("AGF026", wholeFile(""), (thrown as Error).message, help));
     if (!failure) throw thrown;
-    return { ...empty, ...resultOf([failure]) } as T;
+    return { ...empty, ...resultOf([...recovered, failure]) } as T;
   }
 }
 
 /** Reads and checks the source, with its packs and its local layer. It looks at no generated file. */
 export function load({ cwd = ".", global, personal }: SourceOptions = {}): Promise<Source> {
-  return guarded<Source>({ root: "", targets: [], specs: [] }, async () => {
+  return guarded<Source>({ paths: [resolve(cwd)], global }, { root: "", targets: [], specs: [] }, async () => {
     const { root, source, diagnostics } = await build({ cwd: resolve(cwd), global, personal });
     const specs = [...source.instructions, ...allSpecs(source)].map(({ kind, name, layer, origin }) => {
       return { kind, name, layer, path: origin.file.path, data: origin.data, body: origin.body };
@@ -187,7 +205,7 @@ export function load({ cwd = ".", global, personal }: SourceOptions = {}): Promi
 
 /** Works out what a compile would do, and writes nothing. */
 export function plan({ cwd = ".", global, personal, targets, force }: PlanOptions = {}): Promise<Plan> {
-  return guarded<Plan>({ root: "", upToDate: false, files: [] }, async () => {
+  return guarded<Plan>({ paths: [resolve(cwd)], global }, { root: "", upToDate: false, files: [] }, async () => {
     const planned = await compile({ cwd: resolve(cwd), global, personal, target: targets, force, dryRun: true });
     const files = planned.files.map(({ path, targets, state, action, before, after }) => {
       // Copies, since the transaction holds these very bytes.
@@ -205,7 +223,8 @@ export function plan({ cwd = ".", global, personal, targets, force }: PlanOption
 
 /** Works out how the tools' own files, and hand edits, go into the source. It writes nothing. */
 export function adopt({ cwd = ".", tools, targets, prefer, shareHooks }: AdoptOptions = {}): Promise<Adoption> {
-  return guarded<Adoption>({ targets: [], specs: [], edits: [], replaced: [], removed: [], left: [] }, async () => {
+  const empty = { targets: [], specs: [], edits: [], replaced: [], removed: [], left: [] };
+  return guarded<Adoption>({ paths: [resolve(cwd)] }, empty, async () => {
     const root = projectRoot(resolve(cwd));
     const { planAdoption } = await import("./adopt/index.ts");
     const { projectSite } = await import("./adopt/site.ts");
@@ -223,7 +242,8 @@ export function adopt({ cwd = ".", tools, targets, prefer, shareHooks }: AdoptOp
  * plan has an error, or if a file that it would write has changed since it was made.
  */
 export function apply(planned: Plan | Adoption): Promise<Applied> {
-  return guarded<Applied>({ changed: [] }, async () => {
+  // The plan was made earlier. If a run has been interrupted since, the transaction rolls that back and refuses.
+  return guarded<Applied>({ paths: [] }, { changed: [] }, async () => {
     const transaction = transactions.get(planned);
     if (!transaction) {
       if (planned?.ok === false) return { ok: false, diagnostics: planned.diagnostics, changed: [] };
@@ -231,7 +251,6 @@ export function apply(planned: Plan | Adoption): Promise<Applied> {
       return { ...resultOf([error("AGF027", wholeFile(""), "this is no plan of agf's", help)]), changed: [] };
     }
     const { place, changes, command } = transaction;
-    settle(place);
     applyChanges(place, changes, command);
     return { ...resultOf([]), changed: changes.map(({ path }) => path).sort() };
   });
@@ -239,7 +258,8 @@ export function apply(planned: Plan | Adoption): Promise<Applied> {
 
 /** Checks the source and the hand-written tool files. It writes only with `fix`. */
 export function lint({ cwd = ".", paths, pedantic, fix }: LintOptions = {}): Promise<Linted> {
-  return guarded<Linted>({ findings: [], fixed: [] }, async () => {
+  const scope = { paths: [".", ...(paths ?? [])].map((path) => resolve(cwd, path)) };
+  return guarded<Linted>(scope, { findings: [], fixed: [] }, async () => {
     const options = { cwd: resolve(cwd), paths, pedantic, fix };
     const { lint: lintProject } = await import("./checks/lint.ts");
     const { findingJson } = await import("./report/findings.ts");

@@ -1,6 +1,8 @@
+import { resolve } from "node:path";
 import { version } from "../../package.json";
 import { errorCode } from "../disk/paths.ts";
 import { type Diagnostic, diagnosticOf, error, hasErrors } from "../ir/diagnostic.ts";
+import { recoverInterruptedRuns } from "../project/recover.ts";
 import { diagnosticJson, formatDiagnostics } from "../report/diagnostics.ts";
 import { colorsFor, printable } from "../report/terminal.ts";
 import { lookUp } from "../syntax/data.ts";
@@ -63,6 +65,7 @@ export async function main(argv: string[]): Promise<number> {
   let printing: Printing = { json: words.includes("--json") && !asksHelp };
   let command: Command | undefined;
   let outcome: Outcome;
+  let recovered: Diagnostic[] = [];
   try {
     if (at < 0) {
       const asksVersion = words.some((word) => ["--version", "-V", "-v"].includes(word));
@@ -79,14 +82,21 @@ export async function main(argv: string[]): Promise<number> {
         const { args, flags } = parseArguments(name, command, words.toSpliced(at, 1));
         printing = flags;
         const colors = colorsFor({ isTTY: isTerminal("stdout") }, process.env);
-        outcome = await command.run({ args, flags, cwd: process.cwd(), colors });
+        const cwd = process.cwd();
+        // A path among the arguments may lie in another project.
+        const paths = /\bpaths?\b/.test(command.args ?? "") ? args.map((path) => resolve(path)) : [];
+        recovered = await recoverInterruptedRuns([cwd, ...paths], "global" in flags && Boolean(flags.global));
+        // It is said at once, since the command may ask a question or run for hours.
+        if (recovered.length > 0 && !flags.json) printOutcome(name, { diagnostics: recovered }, flags);
+        outcome = await command.run({ args, flags, cwd, colors });
       }
     }
   } catch (thrown) {
     outcome = failure(thrown);
   }
   try {
-    printOutcome(name, { ...outcome, json: { ...command?.emptyJson, ...outcome.json } }, printing);
+    const diagnostics = [...(printing.json ? recovered : []), ...(outcome.diagnostics ?? [])];
+    printOutcome(name, { ...outcome, diagnostics, json: { ...command?.emptyJson, ...outcome.json } }, printing);
   } catch (thrown) {
     // As when stdout is a file on a full disk.
     outcome = failure(thrown);

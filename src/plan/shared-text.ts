@@ -19,7 +19,8 @@ export function noteShared(
 ): void {
   const worth = isForced ? "precious" : "generated";
   const before = opened.content?.bytes;
-  if (after) disk.write(opened, after, { worth });
+  // The new file holds the only copy of the user's own entries.
+  if (after) disk.write(opened, after, { worth, flush: before !== undefined });
   else disk.remove(opened, worth);
   Object.assign(file, {
     action: after ? (before ? "update" : "create") : "delete",

@@ -3,7 +3,6 @@ import type { Source } from "../ir/source.ts";
 import { findRoot } from "../source/root.ts";
 import { Changeset } from "../store/changeset.ts";
 import { projectPlace } from "../store/place.ts";
-import { settle } from "../store/transaction.ts";
 import { buildProject, hasLocalLayer, loadProject, requireRoot } from "./build.ts";
 import { readEntry, recall, remember, settledSharedFiles } from "./cache.ts";
 import { sourceKey } from "./cache-key.ts";
@@ -25,7 +24,6 @@ export async function compileCached(options: CompileOptions): Promise<Report> {
   const root = !(global || force) && (from ?? target) === undefined && findRoot(cwd) && requireRoot(cwd);
   if (!root || hasLocalLayer(root)) return compile(options);
   const place = projectPlace(root);
-  if (!dryRun) settle(place);
   const loaded = await loadProject(root);
   const { source, drafts } = loaded;
   if (drafts.length === 0) return compile(options);

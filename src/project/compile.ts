@@ -135,9 +135,6 @@ async function buildSource(options: BuildOptions, force?: boolean): Promise<Buil
 
 export async function compile(options: CompileOptions): Promise<Compiled> {
   const { cwd, global, personal, from, target, dryRun, force } = options;
-  const root = dryRun || global ? undefined : findRoot(cwd);
-  // A killed run may have been changing the source too.
-  if (root) settle(projectPlace(root));
   if (from === undefined) return compileBuild(await buildSource({ cwd, global, personal }, force), options);
   return compileBuild(await (await import("./from.ts")).buildFrom(cwd, from, target), { dryRun, force });
 }

@@ -1,7 +1,7 @@
 /** Compiles one project again and again. A run parses only the specs, and opens only the outputs, that have changed. */
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { type Diagnostic, diagnosticOf, error, hasErrors } from "../ir/diagnostic.ts";
+import { type Diagnostic, diagnosticOf, error, hasErrors, Refusal } from "../ir/diagnostic.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
 import { CONFIG_FILES } from "../source/root.ts";
@@ -10,6 +10,7 @@ import type { Document } from "../syntax/document.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { type Build, build, requireSource } from "./build.ts";
 import { type Compiled, carryOut, narrow, placeOf, planBuild } from "./compile.ts";
+import { recoverInterruptedRuns } from "./recover.ts";
 import type { TargetFlag } from "./select.ts";
 
 export interface Rebuilt {
@@ -49,21 +50,27 @@ export class Recompiler {
     readonly target: TargetFlag,
   ) {}
 
-  /** Reads the source, and writes nothing. */
+  /** Reads the source. Another run may have been interrupted since the last time, so that is rolled back first. */
   async build(): Promise<Rebuilt> {
+    try {
+      const recovered = await recoverInterruptedRuns([this.root]);
+      const built = await this.#build();
+      const diagnostics = [...recovered, ...built.diagnostics];
+      return { build: { ...built, diagnostics }, diagnostics };
+    } catch (thrown) {
+      return { diagnostics: [refusalOf(thrown)] };
+    }
+  }
+
+  #build(): Promise<Build> {
     const hasConfig = CONFIG_FILES.some((name) => this.#stamp(name) !== "");
     // Without its config the project would be compiled for the default targets, or taken for the one around it.
     if (!hasConfig && (this.#hadConfig || this.#stamp(SOURCE_FOLDER) === "")) {
       const help = "Bring it back, or switch to a branch that has it.";
-      return { diagnostics: [error("AGF002", wholeFile(CONFIG_FILE), "the project's config has gone", help)] };
+      throw new Refusal(error("AGF002", wholeFile(CONFIG_FILE), "the project's config has gone", help));
     }
     this.#hadConfig = hasConfig;
-    try {
-      const built = await build({ cwd: this.root, parsed: this.#parsed }).then(requireSource);
-      return { build: built, diagnostics: built.diagnostics };
-    } catch (thrown) {
-      return { diagnostics: [refusalOf(thrown)] };
-    }
+    return build({ cwd: this.root, parsed: this.#parsed }).then(requireSource);
   }
 
   async write({ build: built, diagnostics }: Rebuilt): Promise<Recompiled> {

@@ -44,6 +44,8 @@ export interface Writing {
   worth?: Worth;
   /** The content's `hashOf`, which spares the journal from working it out again. */
   hash?: string;
+  /** See `FileContent`. */
+  flush?: boolean;
 }
 
 interface Folder {
@@ -98,7 +100,7 @@ export class Changeset {
     return projectPath(this.place.root, this.#folder(this.absolute(path), path).real);
   }
 
-  write(opened: Opened, content: string | Uint8Array, { executable, mode, worth, hash }: Writing = {}): void {
+  write(opened: Opened, content: string | Uint8Array, { executable, mode, worth, hash, flush }: Writing = {}): void {
     if (opened.blockedBy) {
       const message = `this is a file, and agf needs a folder here for \`${opened.path}\``;
       throw refuseFile("AGF024", opened.blockedBy, message, "Move the file out of the way.");
@@ -107,7 +109,7 @@ export class Changeset {
     let bits = old?.type === "file" ? old.mode : 0o666 & ~this.#umask;
     if (executable === false) bits &= ~0o111;
     else if (executable && !(bits & 0o100)) bits |= 0o100 | ((bits & 0o044) >> 2);
-    this.put(opened, { type: "file", bytes: asBuffer(content), mode: mode ?? bits, hash }, worth);
+    this.put(opened, { type: "file", bytes: asBuffer(content), mode: mode ?? bits, hash, flush }, worth);
   }
 
   /** Removes a file or a link, and with it the folders that this empties. */

@@ -10,6 +10,8 @@ export interface FileContent {
   mode: number;
   /** `hashOf(bytes)`, where whoever made the content had it at hand. */
   hash?: string;
+  /** Whether it must be on the disk before it takes the place of the old file, so that a power cut cannot empty it. */
+  flush?: boolean;
 }
 
 /** What one path holds. */

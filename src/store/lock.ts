@@ -21,11 +21,16 @@ export function isLock(name: string): boolean {
   return LOCK.test(name);
 }
 
-function isHeld(place: Place, name: string, host: string): boolean {
+function thisHost(): string {
+  return hostname().replace(/[^\w.-]/g, "_");
+}
+
+/** Whether the run that made this lock may still be running. */
+export function isHeld(place: Place, name: string): boolean {
   const [, pid, holderHost] = LOCK.exec(name) ?? [];
   const stats = lstatSync(historyPath(place, name), { throwIfNoEntry: false });
   if (!stats || Date.now() - stats.mtimeMs > LONGEST_RUN_MS) return false;
-  if (holderHost !== host) return true;
+  if (holderHost !== thisHost()) return true;
   try {
     return process.kill(Number(pid), 0);
   } catch (thrown) {
@@ -34,7 +39,7 @@ function isHeld(place: Place, name: string, host: string): boolean {
 }
 
 /** Gives the names in the history folder once the lock is ours. */
-function acquire(place: Place, own: string, host: string): string[] {
+function acquire(place: Place, own: string): string[] {
   const deadline = Date.now() + PATIENCE_MS;
   const file = historyPath(place, own);
   for (;;) {
@@ -49,7 +54,7 @@ function acquire(place: Place, own: string, host: string): string[] {
     }
     const names = historyNames(place);
     const others = names.filter((name) => isLock(name) && name !== own);
-    const holder = others.find((name) => isHeld(place, name, host));
+    const holder = others.find((name) => isHeld(place, name));
     if (!holder) {
       for (const name of others) removeIfThere(historyPath(place, name));
       return names;
@@ -78,10 +83,9 @@ function release(place: Place, own: string): void {
 }
 
 export function withLock<T>(place: Place, work: (historyNames: string[]) => T): T {
-  const host = hostname().replace(/[^\w.-]/g, "_");
-  const own = `lock-${process.pid}-${host}`;
+  const own = `lock-${process.pid}-${thisHost()}`;
   try {
-    const names = acquire(place, own, host);
+    const names = acquire(place, own);
     // The folder ignores itself, since a project with no source has no other ignore file of agf's.
     const ignoreFile = historyPath(place, IGNORE_FILE);
     const size = lstatSync(ignoreFile, { throwIfNoEntry: false })?.size;

@@ -15,7 +15,7 @@ export function create(path: string, content: Content, umask: number): void {
     return;
   }
   if (content.type === "folder") mkdirSync(path, content.mode);
-  else writeFileSync(path, content.bytes, { flag: "wx", mode: content.mode });
+  else writeFileSync(path, content.bytes, { flag: "wx", mode: content.mode, flush: content.flush });
   if (content.mode & (umask | 0o7000)) chmodSync(path, content.mode);
 }
 

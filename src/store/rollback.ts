@@ -1,7 +1,8 @@
-import { lstatSync, renameSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, renameSync, rmSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { isConfined, realPathOf } from "../disk/paths.ts";
-import { collect, type Diagnostic } from "../ir/diagnostic.ts";
+import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
+import { wholeFile } from "../syntax/text.ts";
 import { contentAt, isSame } from "./content.ts";
 import { finishedRuns, historyNames, historyPath, nextEntry, PENDING, readEntry } from "./history.ts";
 import { holdsPrecious, type Journal, type JournalStep, matches } from "./journal.ts";
@@ -27,7 +28,8 @@ function restore({ path, before, after }: JournalStep, absolute: string, tempora
   if (isSame(now, before)) return true;
   if (!matches(now, after)) return false;
   if (before) {
-    create(temporary, before, process.umask());
+    // The journal, which has the only other copy, is deleted next.
+    create(temporary, before.type === "file" ? { ...before, flush: true } : before, process.umask());
     renameSync(temporary, absolute);
   } else if (now) {
     discard(absolute, now.type);
@@ -37,9 +39,9 @@ function restore({ path, before, after }: JournalStep, absolute: string, tempora
 
 /**
  * Reverses those steps of the pending run that were taken, and ends it. It can itself be killed and run again. An edit
- * made since a crash stays, and the old content that it covers goes to the history.
+ * made since a crash stays, and the old content that it covers goes to the history. Gives the steps that it left.
  */
-export function rollBack(place: Place, journal: Journal, mayBeTaken = (_step: number): boolean => true): void {
+export function rollBack(place: Place, journal: Journal, mayBeTaken = (_step: number): boolean => true): JournalStep[] {
   const steps = journal.steps.map((step, index) => {
     const absolute = resolve(place.root, step.path);
     return { step, absolute, temporary: temporaryPath(absolute, journal.id, index) };
@@ -54,15 +56,29 @@ export function rollBack(place: Place, journal: Journal, mayBeTaken = (_step: nu
   const pending = historyPath(place, PENDING);
   if (holdsPrecious(covered)) renameSync(pending, historyPath(place, nextEntry(historyNames(place), true)));
   else rmSync(pending);
+  return covered;
 }
 
-/** Under the lock: ends a run that was killed. True if there was one. */
-export function recover(place: Place, names: readonly string[]): boolean {
-  if (!names.includes(PENDING)) return false;
+function interrupted(message: string, help: string, detail?: string): Diagnostic {
+  return { ...warning("AGF061", wholeFile(""), message, help), detail };
+}
+
+/** Under the lock: ends a run that was killed, if there is one, and says what became of it. */
+export function recover(place: Place, names: readonly string[]): Diagnostic | undefined {
+  if (!names.includes(PENDING)) return undefined;
   const journal = readEntry(place, PENDING);
   // No step starts before the journal is whole, and an undo is finished once its entry is gone.
-  const isOver = !journal || (journal.undoes !== undefined && !finishedRuns(names).includes(journal.undoes));
-  if (isOver) rmSync(historyPath(place, PENDING), { recursive: true });
-  else rollBack(place, journal);
-  return true;
+  if (!journal || (journal.undoes !== undefined && !finishedRuns(names).includes(journal.undoes))) {
+    rmSync(historyPath(place, PENDING), { recursive: true });
+    return journal
+      ? interrupted("an earlier `agf undo` was interrupted after its last change", "Do not repeat it: it is complete.")
+      : interrupted("an earlier run of agf was interrupted before it changed a file", "Run that command again.");
+  }
+  // A file in a folder that was never made is gone with that folder.
+  const kept = rollBack(place, journal).filter(({ path }) => existsSync(resolve(place.root, path)));
+  return interrupted(
+    `an earlier \`agf ${journal.command}\` was interrupted, so agf has rolled its changes back`,
+    "Run that command again if you still want its changes.",
+    kept.map(({ path }) => `${path} has changed since then, and stays as it is`).join("\n") || undefined,
+  );
 }

@@ -2,10 +2,11 @@
 import { renameSync, rmSync, unlinkSync } from "node:fs";
 import { errorCode, projectPath } from "../disk/paths.ts";
 import { refuseFile } from "../disk/read.ts";
+import { collect, type Diagnostic, Refusal } from "../ir/diagnostic.ts";
 import type { Change } from "./changeset.ts";
 import { dropOldEntries, historyNames, historyPath, nextEntry, PENDING, readEntry } from "./history.ts";
 import { type Heading, holdsPrecious, writeJournal } from "./journal.ts";
-import { isLock, withLock } from "./lock.ts";
+import { isHeld, isLock, withLock } from "./lock.ts";
 import { create, discard, temporaryPath } from "./operations.ts";
 import { type Place, parentOf } from "./place.ts";
 import { recover, rollBack } from "./rollback.ts";
@@ -25,16 +26,40 @@ function worded(thrown: unknown, path: string, outcome = "so nothing was changed
   return refuseFile("AGF026", path, `this cannot be written (${code}), ${outcome}`, help);
 }
 
-/** Runs `work` under the lock, after ending any run that was killed. */
-export function exclusively<T>(place: Place, work: (historyNames: string[]) => T): T {
+function locked<T>(place: Place, work: (historyNames: string[]) => T): T {
   try {
-    return withLock(place, (names) => work(recover(place, names) ? historyNames(place) : names));
+    return withLock(place, work);
   } catch (thrown) {
     throw worded(thrown, projectPath(place.root, historyPath(place)));
   }
 }
 
-/** Waits for a running transaction, and rolls back a killed one. Call it before planning changes. */
+/**
+ * Rolls back a run that was killed, and says so. Call it before reading any file. It takes the lock only if a run has
+ * left something behind or is writing right now, and in the second case it waits for that run to finish.
+ */
+export function recoverInterrupted(place: Place): Diagnostic | undefined {
+  const names = historyNames(place);
+  if (names.includes(PENDING)) return locked(place, (held) => recover(place, held));
+  // A run that was killed outside its transaction has left only its lock, which need not stop a command that only reads.
+  const locks = names.filter(isLock);
+  if (locks.length === 0 || locks.some((name) => isHeld(place, name))) return undefined;
+  return collect([], () => locked(place, (held) => recover(place, held)));
+}
+
+/**
+ * Runs `work` under the lock. If another run was killed since this one began, the files that this one has read may be
+ * half changed. That run is then rolled back, and this one is refused.
+ */
+export function exclusively<T>(place: Place, work: (historyNames: string[]) => T): T {
+  return locked(place, (names) => {
+    const recovered = recover(place, names);
+    if (recovered) throw new Refusal({ ...recovered, severity: "error", help: "Run this command again." });
+    return work(names);
+  });
+}
+
+/** Waits for a running transaction. Call it before planning changes. */
 export function settle(place: Place): void {
   if (historyNames(place).some((name) => name === PENDING || isLock(name))) exclusively(place, () => undefined);
 }

@@ -12,7 +12,7 @@ import { finishedRuns, HISTORY_FOLDER, historyNames, historyPath, PENDING, readE
 import { type Journal, type JournalStep, matches } from "./journal.ts";
 import type { Place } from "./place.ts";
 import { stepsOf } from "./steps.ts";
-import { exclusively, settle, transact } from "./transaction.ts";
+import { exclusively, transact } from "./transaction.ts";
 
 export interface Run {
   command: string;
@@ -83,7 +83,9 @@ function reversal(place: Place, journal: Journal, { force, objections }: UndoOpt
         return;
       }
       if (isNewer && now.content) newer.set(path, now.content);
-      disk.put(now, before, worth === "state" ? worth : "generated");
+      // The history entry, which has the only copy of what agf did not write, is deleted by this run.
+      const restored = before?.type === "file" ? { ...before, flush: worth === "precious" } : before;
+      disk.put(now, restored, worth === "state" ? worth : "generated");
     });
   }
   const backups = [...backUp(disk, newer).values()];
@@ -121,7 +123,6 @@ function undoLast(home: Place, names: string[], options: UndoOptions): Undone {
 
 /** Reverses the last run: bytes, modes, links, folders and records. It changes nothing if it reports an error. */
 export function undo(place: Place, options: UndoOptions = {}): Undone {
-  if (!options.dryRun) settle(place);
   const names = historyNames(place);
   if (options.dryRun || finishedRuns(names).length === 0) return undoLast(place, names, options);
   return exclusively(place, (locked) => undoLast(place, locked, options));

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { truncateSync } from "node:fs";
 import { expect, test } from "vitest";
 import { hashOf } from "../../src/store/content.ts";
-import { settle } from "../../src/store/transaction.ts";
+import { recoverInterrupted } from "../../src/store/transaction.ts";
 import { project, readTree, source } from "../support/project.ts";
 import { file, key, site } from "./support.ts";
 
@@ -62,7 +62,7 @@ test("no committed journal reaches beyond the project, by a path or by a link th
   ];
   const journal = `${JSON.stringify({ version: 1, id: "a", command: "c", time: "t", stamp: "1:1", steps })}\nyyy`;
   const app = site({ ...AROUND, ".agnostic-ai/.history/pending": journal });
-  settle(app.place);
+  recoverInterrupted(app.place);
   expect([around(app), app.has(".agnostic-ai/.history/pending")]).toEqual([UNTOUCHED, false]);
 });
 

@@ -1,7 +1,7 @@
 import { plan } from "../../src/plan/plan.ts";
 import { Changeset } from "../../src/store/changeset.ts";
 import { projectPlace } from "../../src/store/place.ts";
-import { apply, settle } from "../../src/store/transaction.ts";
+import { apply } from "../../src/store/transaction.ts";
 import { project } from "../support/project.ts";
 
 const placed = (path) => ({ path, targets: ["claude"], from: [] });
@@ -47,7 +47,6 @@ export function site(files = {}) {
     /** Everything but the history. */
     all: () => without(app.tree(), /^\.agnostic-ai\/\.history\//),
     async sync(outputs, { prepare, ...options } = {}) {
-      settle(place);
       const disk = new Changeset(place);
       prepare?.(disk);
       const planned = await plan(disk, outputs, { couldProduce: (path) => !path.startsWith("src/"), ...options });

@@ -6,7 +6,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { compile } from "../../src/project/compile.ts";
 import { Changeset } from "../../src/store/changeset.ts";
 import { projectPlace } from "../../src/store/place.ts";
-import { apply, settle } from "../../src/store/transaction.ts";
+import { apply, recoverInterrupted } from "../../src/store/transaction.ts";
 import { undo } from "../../src/store/undo.ts";
 import { without } from "../plan/support.ts";
 import { project, readTree, scratch, source } from "../support/project.ts";
@@ -93,6 +93,7 @@ describe.each([
     const operations = await atEveryOperation(dead, copy, run, async (root, succeeded) => {
       if (dead) expectNoTornFile(root, before, after);
       else expect(visible(root)).toEqual(succeeded ? after : before);
+      recoverInterrupted(projectPlace(root));
       expect([await run(root), visible(root)]).toEqual([true, after]);
       undo(projectPlace(root));
       expect(visible(root)).toEqual(before);
@@ -113,7 +114,7 @@ describe.each([
       (root) => undo(projectPlace(root)),
       (root) => {
         expectNoTornFile(root, before, after);
-        settle(projectPlace(root));
+        recoverInterrupted(projectPlace(root));
         if (visible(root)["CLAUDE.md"] === after["CLAUDE.md"]) {
           expect(visible(root)).toEqual(after);
           undo(projectPlace(root));
@@ -138,7 +139,7 @@ test.each(["SIGKILL", "SIGINT"])("after a real %s at each rename, the next run c
       null,
     );
     expectNoTornFile(cwd, before, after);
-    expect([(await compile({ cwd, force: true })).written, visible(cwd)]).toEqual([true, after]);
+    expect([app.agf("compile", "--force", { cwd }).code, visible(cwd)]).toEqual([0, after]);
     expect(readdirSync(join(cwd, ".agnostic-ai/.history"))).toEqual([".gitignore", "00000001.run", "00000002.keep"]);
   }
 });
@@ -152,7 +153,7 @@ test("an edit made after a crash survives the recovery", async () => {
     (root) => {
       if (visible(root)["CLAUDE.md"] !== after["CLAUDE.md"]) return;
       writeFileSync(join(root, "CLAUDE.md"), "Later.\n");
-      settle(projectPlace(root));
+      recoverInterrupted(projectPlace(root));
       expect(visible(root)["CLAUDE.md"]).toBe("Later.\n");
       expect(Object.values(readTree(root)).join()).toContain("An edit.\n");
     },
@@ -181,11 +182,13 @@ test("a private file stays private, in the history too", async () => {
 
 test("a live holder's lock is waited for", async () => {
   const app = project(source(["claude"], { "AGNOSTIC_AI.md": "One.\n" }));
-  const script = `setTimeout(() => require("fs").rmSync(".agnostic-ai/.history/lock-" + process.pid + "-${hostname()}"), 600)`;
+  const script = `setTimeout(() => {
+    fs.writeFileSync("seen", String(fs.existsSync("CLAUDE.md")));
+    fs.rmSync(".agnostic-ai/.history/lock-" + process.pid + "-${hostname()}");
+  }, 600)`;
   mkdirSync(app.path(".agnostic-ai/.history"));
-  const started = Date.now();
   const holder = spawn(process.execPath, ["-e", script], { cwd: app.root });
   app.write({ [`.agnostic-ai/.history/lock-${holder.pid}-${hostname()}`]: "" });
   expect((await compile({ cwd: app.root })).written).toBe(true);
-  expect(Date.now() - started).toBeGreaterThan(600);
+  expect([app.read("seen"), app.has("CLAUDE.md")]).toEqual(["false", true]);
 });
