@@ -10,9 +10,11 @@ import { generatorOf, unmark } from "../read/generated.ts";
 import type { NativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
 import type { Merged } from "../read/merge/merged.ts";
+import { isInNestedProject } from "../read/shared.ts";
 import { stepsTo } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
-import { unique } from "../syntax/data.ts";
+import { groupBy, unique } from "../syntax/data.ts";
+import { commentsOfItem, commentsToCarry } from "./comments.ts";
 import { writeRemedies } from "./cuts.ts";
 import type { Attempt, Ground } from "./ground.ts";
 import { merge } from "./merging.ts";
@@ -44,7 +46,11 @@ function write(
   )) {
     const [model] = spec.from;
     const forAll = spec.from.some(({ target }) => target === prefer) || targets.every((tool) => tool === model?.target);
-    const path = spec.base ? writer.extend(spec, spec.base, forAll) : writer.add({ ...spec, model: model?.original });
+    // An instruction file is text from its first line on, so all of it is in the body.
+    const comments = commentsToCarry(spec.from.filter(({ file }) => file.kind !== "instructions").map(commentsOfItem));
+    const path = spec.base
+      ? writer.extend({ ...spec, comments }, spec.base, forAll)
+      : writer.add({ ...spec, comments, model: model?.original });
     if (path) specs.set(path, spec);
     if (spec.kind === "hook") scripts.push(...writer.addScripts(spec, shareHooks || spec.from.length > 1));
   }
@@ -75,6 +81,15 @@ function inTheWay({ project, leaving }: Ground, { outputs }: Build, going: Reado
   );
   const remembered = leaving.all.filter(({ remembered, entry }) => remembered && !entry);
   return unique([...blocked, ...remembered].map(({ path }) => skillOf(path)?.concat("/") ?? path));
+}
+
+/** The outputs that would be new to this source, and that lie in the folder of another agf project. */
+function inNestedProjects({ site, existing }: Ground, { outputs }: Build): string[] {
+  const ours = new Set(existing?.plan.ledger.records.map(({ path }) => path));
+  const paths = unique(outputs.map(({ path }) => path)).filter((path) => !ours.has(path) && !path.startsWith("."));
+  return [...groupBy(paths, (path) => folderOf({ path }))].flatMap(([folder, own]) =>
+    isInNestedProject(site.tree.root, folder) ? own : [],
+  );
 }
 
 /** What is to become of the project, but for the outputs. */
@@ -166,9 +181,12 @@ export async function attempt(ground: Ground): Promise<Attempt | undefined> {
   const claims = [...earlier, ...claimsOf(taken), ...naming];
   const known = build.source.config.sync?.unmanaged ?? [];
   const replaced = new Set([...going, ...earlier.map(({ path }) => path)]);
-  const unmanaged = [...inTheWay(ground, build, replaced), ...blocking, ...keptLinks].filter(
-    (path) => !known.includes(path),
-  );
+  const unmanaged = [
+    ...inTheWay(ground, build, replaced),
+    ...inNestedProjects(ground, build),
+    ...blocking,
+    ...keptLinks,
+  ].filter((path) => !known.includes(path));
 
   const changes = { writer, going, claims, unlinked: twins.filter((path) => !keptLinks.includes(path)), unmanaged };
   let planned = await plan(ground, build, changes);

@@ -1,7 +1,7 @@
 /** Makes a source of what a project has, or adds to the one that is there. Nothing here prints. */
 import { hasErrors } from "../ir/diagnostic.ts";
 import { type Loads, loadsOf } from "../read/loads.ts";
-import { NativeProject } from "../read/project.ts";
+import { readableProject } from "../read/shared.ts";
 import { withTextLinks } from "../read/text-links.ts";
 import { apply, settle } from "../store/transaction.ts";
 import { attempt } from "./attempt.ts";
@@ -9,6 +9,7 @@ import { type AdoptOptions, chooseTools, readPeers, wishesOf } from "./choice.ts
 import { carryEdits } from "./edits/index.ts";
 import { generatedBy, NOTHING_GENERATED, planExisting } from "./existing.ts";
 import type { Ground } from "./ground.ts";
+import { addPeerComments } from "./peer-comments.ts";
 import { addPeers } from "./peers/index.ts";
 import type { Site } from "./site.ts";
 import { type Adoption, refused, summarize } from "./summary.ts";
@@ -25,13 +26,14 @@ export async function planAdoption(site: Site, options: AdoptOptions = {}): Prom
   if (build && hasErrors(build.diagnostics)) return refused(site, build.diagnostics);
   const existing = build && (await planExisting(site, build));
   const generated = existing ? generatedBy(existing) : NOTHING_GENERATED;
-  const project = withTextLinks(new NativeProject(site.tree, site.targets), site.targets, generated.hasFile);
+  const project = withTextLinks(readableProject(site.tree, site.targets), site.targets, generated.hasFile);
 
   // Hand edits and another compiler's specs go in first; native files are then merged into that source.
   const writer = new SourceWriter(site, build?.source.config);
   const edits = existing && carryEdits(project, site.targets, existing, writer);
   if (edits?.clashes.length) return refused(site, edits.clashes);
   const peers = readPeers(site, wishes, build);
+  addPeerComments(site.tree, peers);
   const { start, writes, peerSpecs } = await addPeers(site, peers, build, writer.writes);
 
   const choice = chooseTools(site, wishes, project.files, build, peers);

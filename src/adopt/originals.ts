@@ -1,4 +1,5 @@
 /** Takes away the originals of what was adopted, so that nothing loads twice. */
+import { posix } from "node:path";
 import { statOf } from "../disk/read.ts";
 import type { Target } from "../emit/target.ts";
 import type { Output } from "../ir/output.ts";
@@ -45,7 +46,31 @@ export function removeOriginals(
     const { content, executable } = tree.bytes(path);
     disk.write(disk.open(path), content, { executable });
   }
+  for (const link of removed) relinkIgnored(disk, tree, link);
   return removed;
+}
+
+/**
+ * What git ignores behind a folder's link must still reach the tool when that link goes, and must stay out of git. So
+ * each such file or folder gets a link of its own, and a line in the `.gitignore` beside the old link.
+ */
+function relinkIgnored(disk: Changeset, tree: Tree, link: string): void {
+  const isBelow = (path: string): boolean => path.startsWith(`${link}/`);
+  const topOf = (path: string): string =>
+    stepsTo(path).findLast((step) => isBelow(step) && pathsUnder(tree, step).length === 0) ?? path;
+  const tops = unique((tree.ignoredBehindLinks ?? []).filter(isBelow).map(topOf));
+  if (tops.length === 0) return;
+  for (const path of tops)
+    disk.put(disk.openLink(path), { type: "link", target: posix.relative(posix.dirname(path), tree.real(path)) });
+  const folder = posix.dirname(link);
+  const file = disk.open(posix.join(folder, ".gitignore"));
+  const old = file.content?.bytes.toString().replace(/[^\n]$/, "$&\n") ?? "";
+  disk.write(file, old + tops.map((path) => `/${literalPattern(posix.relative(folder, path))}\n`).join(""));
+}
+
+/** The pattern of a `.gitignore` that matches just this path. */
+export function literalPattern(path: string): string {
+  return path.replace(/[[\]*?\\]| $/g, "\\$&");
 }
 
 export const HUSK = /^(?:[\s{}[\],]|"(?:version|\$schema)"\s*:\s*(?:\d+|"[^"]*")|"\w+"\s*:\s*(?=[{[]))*$/;

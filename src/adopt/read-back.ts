@@ -1,7 +1,7 @@
 /** Reads the planned tree as the tools would, and leaves each original that would lose something. */
 import type { NativeItem } from "../read/item.ts";
 import { loadsOf, versionsOf } from "../read/loads.ts";
-import { NativeProject } from "../read/project.ts";
+import { readableProject } from "../read/shared.ts";
 import { layOver } from "../read/tree.ts";
 import { groupBy } from "../syntax/data.ts";
 import { avoidCuts, type Cut, cutsOf } from "./cuts.ts";
@@ -27,12 +27,15 @@ export function readBack(
     const file = after && !written.has(path) && written.get(disk.realPath(path));
     if (file) written.set(path, file);
   }
-  const after = new NativeProject(
-    layOver(site.tree, written),
-    site.targets,
+  const after = readableProject(layOver(site.tree, written), site.targets).only(
     ({ personal, ignored }) => !personal && !ignored,
   );
-  const settled = new Set([...specs.values()].flatMap(({ differences, from }) => (differences?.settled ? from : [])));
+  // The preferred version must arrive whole where a spec that was there already may stand in its way.
+  const settled = new Set(
+    [...specs.values()].flatMap(({ differences, from, base }) =>
+      differences?.settled ? from.filter(({ target }) => !base || target !== ground.wishes.prefer) : [],
+    ),
+  );
   const isWaived = (item: NativeItem): boolean =>
     settled.has(item) ||
     ground.generated.has(item) ||

@@ -6,6 +6,7 @@ import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { countOf, listWords } from "../syntax/words.ts";
 import type { Attempt, Ground } from "./ground.ts";
+import { lostCommentNotes } from "./lost-comments.ts";
 import { danglingMentions, movedInstructions } from "./pointers.ts";
 
 function targetsNote({ targets, formerTargets }: Ground): string | undefined {
@@ -67,6 +68,14 @@ function hookNotes(ground: Ground, { specs }: Attempt): string[] {
   ];
 }
 
+function extensionNotes({ specs }: Attempt): string[] {
+  const paths = [...specs].flatMap(([path, { base, kind }]) => (base && kind !== "settings" ? path : []));
+  if (paths.length === 0) return [];
+  return [
+    `All that was in ${listWords(paths)} stays, and what the tools' own files had besides is added. Check for text or fields that are now there in two versions.`,
+  ];
+}
+
 export function notesOf(ground: Ground, result: Attempt): string[] {
   const { peers, existing: { ejected = [] } = {} } = ground;
   const { tree } = ground.site;
@@ -82,6 +91,8 @@ export function notesOf(ground: Ground, result: Attempt): string[] {
     ...cutNotes(ground, result),
     ...moveNotes(result),
     ...hookNotes(ground, result),
+    ...lostCommentNotes(ground, result),
+    ...extensionNotes(result),
     ...[...groupBy(result.notes, ({ text }) => text)].map(
       ([text, own]) => `${unique(own.map(({ path }) => path)).join(", ")}: ${text}.`,
     ),
@@ -111,7 +122,7 @@ export function warningsOf({ site, leaving }: Ground, { build, specs, losses, ta
         "AGF042",
         wholeFile(path),
         `${entry ? `\`${entry}\`` : "this file"} is left where it is: ${reason}`,
-        "Put a variable such as `${TOKEN}` in its place, rotate it, and run `agf adopt` again.",
+        "Put a variable such as `${TOKEN}` in its place, and run `agf adopt` again. If the value is no secret, commit the file first, or write the spec by hand.",
       ),
     );
   const lost = [...groupBy(losses, ({ load }) => load.item.file.path)].map(([path, same]) =>

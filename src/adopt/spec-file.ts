@@ -1,6 +1,6 @@
 /** Writes specs as a person would, and edits those that a person wrote. */
-import { isMap, isScalar, isSeq, parseDocument } from "yaml";
-import { type ItemKind, SPEC_KINDS } from "../ir/kinds.ts";
+import { isMap, isScalar, isSeq, type Node, parseDocument } from "yaml";
+import { SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
 import { applySplices } from "../plan/edit/splice.ts";
 import { canonical } from "../plan/slot.ts";
 import type { Merged } from "../read/merge/merged.ts";
@@ -8,10 +8,13 @@ import { type Fields, type KeyPath, type Value, valueAt, withoutUndefined } from
 import type { Document } from "../syntax/document.ts";
 import { illegalInName } from "../syntax/file-names.ts";
 import { findFrontmatter, printYaml, withFrontmatter } from "../syntax/frontmatter.ts";
+import { type PlacedComment, placedComments, withComments } from "./comments.ts";
 
 export interface NewSpec extends Pick<Merged, "kind" | "name" | "scope" | "data" | "body" | "assets"> {
   /** A Markdown file whose frontmatter, with its comments and layout, is kept if it says the same. */
   model?: Document;
+  /** The comments of its originals. */
+  comments?: PlacedComment[];
 }
 
 /** Source files by path, as they are to be written. */
@@ -31,15 +34,11 @@ function keptHeader({ model }: NewSpec, name: string, data: Fields): string | un
 /** Adds a spec's files, at a path that `isFree` admits. Gives that path. */
 export function addSpec(
   writes: SourceWrites,
-  spec: NewSpec,
-  placeOf: (kind: ItemKind) => string,
+  spec: NewSpec & { kind: SpecKind },
+  placeOf: (kind: SpecKind) => string,
   isFree: (path: string) => boolean,
 ): string {
   const { kind, name, scope, body } = spec;
-  if (kind === "instructions") {
-    writeText(writes, placeOf(kind), body);
-    return placeOf(kind);
-  }
   const isYaml = SPEC_KINDS[kind].format === "yaml";
   const plain =
     illegalInName(name) || /^(?:\.|readme$)/i.test(name)
@@ -59,7 +58,8 @@ export function addSpec(
   });
   const header = isYaml ? undefined : keptHeader(spec, stem, data);
   const path = pathOf(stem);
-  writeText(writes, path, isYaml ? printYaml(data) : header ? header + body : withFrontmatter(printYaml(data), body));
+  const text = isYaml ? printYaml(data) : header ? header + body : withFrontmatter(printYaml(data), body);
+  writeText(writes, path, withComments({ path, text }, spec.comments ?? []));
   for (const { path: inner, content, executable } of spec.assets) {
     writes.set(
       path.replace(/SKILL\.md$/, () => inner),
@@ -71,6 +71,18 @@ export function addSpec(
 
 /** A key to set, or with no value to remove. */
 export type Setting = [at: KeyPath, value: Value | undefined];
+
+/** An entry that stays keeps its comment and its quotes, and one that takes another's place gets its comment. */
+function changedItems(old: readonly unknown[], values: readonly Value[], create: (value: Value) => Node): unknown[] {
+  const nodes = new Map(old.map((node) => [isScalar(node) ? node.value : node, node]));
+  const wanted = new Set<unknown>(values);
+  return values.map((value, at) => {
+    const replaced = old[at];
+    if (nodes.has(value)) return nodes.get(value);
+    if (!isScalar(replaced) || wanted.has(replaced.value)) return create(value);
+    return Object.assign(create(value), { comment: replaced.comment, commentBefore: replaced.commentBefore });
+  });
+}
 
 function editYaml(text: string, settings: readonly Setting[]): string {
   const tree = parseDocument(text, { uniqueKeys: false, logLevel: "silent" });
@@ -84,9 +96,7 @@ function editYaml(text: string, settings: readonly Setting[]): string {
     if (value === undefined) {
       if (tree.hasIn(at)) tree.deleteIn(at);
     } else if (isSeq(old) && Array.isArray(value)) {
-      // An entry that stays keeps its comment and its quotes.
-      const nodes = new Map(old.items.map((node) => [isScalar(node) ? node.value : node, node]));
-      old.items = value.map((item) => nodes.get(item) ?? tree.createNode(item));
+      old.items = changedItems(old.items, value, (item) => tree.createNode(item));
     } else {
       tree.setIn(at, value);
     }
@@ -95,11 +105,7 @@ function editYaml(text: string, settings: readonly Setting[]): string {
   return printed === "{}\n" ? "" : printed;
 }
 
-/** A file of the source with these keys set, and perhaps another body. Comments and all other keys stay. */
-export function editSpec(document: Document, settings: readonly Setting[], body = document.body): string {
-  const { file, bodyStart, repairs, data } = document;
-  const changes = settings.filter(([at, value]) => canonical(valueAt(data, at)) !== canonical(value));
-  if (changes.length === 0) return file.text.slice(0, bodyStart) + body;
+function withSettings({ file, bodyStart, repairs }: Document, changes: readonly Setting[], body: string): string {
   const strict = applySplices(
     file.text.slice(0, bodyStart),
     repairs.map(({ at, strict }) => ({ ...at, text: strict })),
@@ -107,10 +113,15 @@ export function editSpec(document: Document, settings: readonly Setting[], body 
   if (/\.ya?ml$/i.test(file.path)) return editYaml(strict, changes);
   const block = findFrontmatter({ path: file.path, text: strict });
   if (!block) return withFrontmatter(editYaml("", changes), body);
-  return (
-    strict.slice(0, block.start) +
-    editYaml(strict.slice(block.start, block.end), changes) +
-    strict.slice(block.end) +
-    body
-  );
+  const header = editYaml(strict.slice(block.start, block.end), changes);
+  return strict.slice(0, block.start) + header + strict.slice(block.end) + body;
+}
+
+/** A file of the source with these keys set, and perhaps another body. All other keys stay, and so does every comment. */
+export function editSpec(document: Document, settings: readonly Setting[], body = document.body): string {
+  const { file, bodyStart, data } = document;
+  const changes = settings.filter(([at, value]) => canonical(valueAt(data, at)) !== canonical(value));
+  if (changes.length === 0) return file.text.slice(0, bodyStart) + body;
+  // A value that is removed takes its comments with it, so they are put back.
+  return withComments({ ...file, text: withSettings(document, changes, body) }, placedComments(document));
 }

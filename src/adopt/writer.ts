@@ -1,23 +1,30 @@
 /** Turns merged items into files of the source. */
 import { posix } from "node:path";
 import { ignoredByGit } from "../disk/git.ts";
-import { statOf } from "../disk/read.ts";
+import { statOf, toTextFile } from "../disk/read.ts";
 import { withHelpers } from "../emit/guards/scripts.ts";
 import type { Config } from "../ir/config.ts";
 import { liftedField } from "../ir/fields.ts";
 import { INSTRUCTIONS_FILE, type ItemKind, SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
 import type { Asset, Draft } from "../ir/source.ts";
+import { Lines } from "../read/lines.ts";
 import { walkFiles } from "../read/list.ts";
 import { gistOf, heeds } from "../read/merge/fields.ts";
 import type { Merged } from "../read/merge/merged.ts";
 import { findSecrets } from "../read/secrets.ts";
-import { pathsUnder, stepsTo } from "../read/tree.ts";
+import { pathsUnder, stepsTo, textOf } from "../read/tree.ts";
 import { asList, isFields, unique, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { printYaml } from "../syntax/frontmatter.ts";
+import { withoutJunk } from "../syntax/junk.ts";
+import { type PlacedComment, withComments } from "./comments.ts";
+import { literalPattern } from "./originals.ts";
 import type { Site } from "./site.ts";
 import { addSpec, editSpec, type NewSpec, type Setting, type SourceWrites, writeText } from "./spec-file.ts";
+
+/** A spec may state these fields under another key. */
+const OTHER_KEYS: Record<string, string> = { globs: "paths", tools: "can" };
 
 /** Adds specs to a source, each under a name that is free. */
 export class SourceWriter {
@@ -43,8 +50,20 @@ export class SourceWriter {
     !this.#used.has(foldName(path)) &&
     [path, path.replace(/\.yaml$/, ".yml")].every((name) => !statOf(this.site.tree.root, name));
 
+  /** There is one file of instructions, so new ones follow what it has. */
+  #addInstructions({ body }: NewSpec): string {
+    const { tree } = this.site;
+    const path = this.#placeOf("instructions");
+    const pending = this.writes.get(path);
+    const old = pending ? toTextFile(path, Buffer.from(pending.content)) : tree.has(path) && textOf(tree, path);
+    if (!old || old.text.trim() === "") writeText(this.writes, path, body);
+    else if (new Lines([old.text]).missing(body).length > 0) this.rewrite(old, `${old.text.trimEnd()}\n\n${body}`);
+    return path;
+  }
+
   add(spec: NewSpec): string {
-    const path = addSpec(this.writes, spec, this.#placeOf, this.#isFree);
+    if (spec.kind === "instructions") return this.#addInstructions(spec);
+    const path = addSpec(this.writes, { ...spec, kind: spec.kind }, this.#placeOf, this.#isFree);
     this.#used.add(foldName(path));
     return path;
   }
@@ -59,16 +78,20 @@ export class SourceWriter {
     return true;
   }
 
-  /** Brings native versions into a spec that is there already. Gives its path if it changes. */
-  extend(merged: Merged, base: Draft, forAll: boolean): string | undefined {
+  /**
+   * Brings native versions into a spec that is there already, and gives its path if it changes. This only adds: the
+   * spec keeps its values and its files. What then cannot reach a tool is a loss that the proof finds.
+   */
+  extend(merged: Merged & { comments: PlacedComment[] }, base: Draft, forAll: boolean): string | undefined {
     const { document } = base;
     const isSameText = merged.body.replace(/\s+/g, " ").trim() === document.body.replace(/\s+/g, " ").trim();
-    const text = editSpec(document, settingsFor(merged, document, forAll), isSameText ? document.body : merged.body);
-    const added = merged.assets.filter(({ path, content }) => {
-      const known = base.assets.find((asset) => asset.path === path);
-      return !known || Buffer.compare(known.content, content) !== 0;
-    });
-    for (const asset of added) this.writes.set(`${posix.dirname(document.file.path)}/${asset.path}`, asset);
+    const edited = editSpec(document, settingsFor(merged, document, forAll), isSameText ? document.body : merged.body);
+    const text =
+      merged.kind === "instructions" ? edited : withComments({ ...document.file, text: edited }, merged.comments);
+    const added = merged.assets
+      .map((asset) => [`${posix.dirname(document.file.path)}/${asset.path}`, asset] as const)
+      .filter(([path]) => this.#isFree(path) && !this.writes.has(path));
+    for (const [path, asset] of added) this.writes.set(path, asset);
     return this.rewrite(document.file, text) || added.length > 0 ? document.file.path : undefined;
   }
 
@@ -88,7 +111,9 @@ export class SourceWriter {
     // A copy in another tool's folder needs the files that it loads. Unless all can come, the script stays the only one.
     const needed = (path: string): string[] => {
       if (!isShared) return [path];
-      const hasIgnored = walkFiles(tree.root, `${hooks?.scripts}/`).some((other) => !inFolder.includes(other));
+      const hasIgnored = withoutJunk(walkFiles(tree.root, `${hooks?.scripts}/`)).some(
+        (other) => !inFolder.includes(other),
+      );
       if (hasIgnored || inFolder.some((other) => !other.endsWith(".sh") || !isPlain(other))) return [];
       const assets = new Map(inFolder.map((name) => [name, { path: name, source: name, ...tree.bytes(name) }]));
       return withHelpers({ name: path, asset: assets.get(path) as Asset }, assets).map(({ name }) => name);
@@ -134,7 +159,7 @@ export class SourceWriter {
       tree.root,
       steps.map((step) => (hidden.has(step) ? step : `${step}/`)),
     );
-    const lines = [...ignored].map((path) => `!${path.slice(skills.length).replace(/[[\]*?\\]/g, "\\$&")}\n`);
+    const lines = [...ignored].map((path) => `!${literalPattern(path.slice(skills.length))}\n`);
     const file = `${skills}/.gitignore`;
     const old = tree.has(file)
       ? `${tree.bytes(file).content.toString().trimEnd()}\n`
@@ -143,28 +168,33 @@ export class SourceWriter {
   }
 }
 
-/** The keys that give each tool its version's fields: at the top if that version is for all, else under `x-<target>`. */
+/**
+ * The keys that give each tool its version's fields, none of which the spec has yet. A field stands at the top if its
+ * version is for all and the spec is silent on it, and else under `x-<target>`.
+ */
 function settingsFor({ kind, from, data: merged }: Merged, { data }: Document, forAll: boolean): Setting[] {
   if (kind === "instructions") return [];
+  const isUnset = ([at]: Setting): boolean => valueAt(data, at) === undefined;
   if (isFields(merged.permissions)) {
-    return Object.entries(merged.permissions).map(([list, added]): Setting => {
+    return Object.entries(merged.permissions).flatMap(([list, added]): Setting[] => {
       const at = ["permissions", list];
-      return [at, Array.isArray(added) ? [...asList(valueAt(data, at) ?? undefined), ...added] : added];
+      if (Array.isArray(added)) return [[at, [...asList(valueAt(data, at) ?? undefined), ...added]]];
+      return [[at, added] as Setting].filter(isUnset);
     });
   }
-  return (forAll ? from.slice(0, 1) : from).flatMap(({ target, fields, own, spelled }): Setting[] => {
+  const settings = (forAll ? from.slice(0, 1) : from).flatMap(({ target, fields, own, spelled }): Setting[] => {
     const block = `x-${target.id}`;
-    const differing = Object.keys(fields).filter((field) => {
-      const shared = valueAt(data, [block, field]) ?? data[field] ?? (field === "globs" ? data.paths : undefined);
+    const stated = Object.keys(fields).flatMap((field): Setting[] => {
+      const shared = valueAt(data, [block, field]) ?? data[field] ?? data[OTHER_KEYS[field] ?? field];
       const has = isFields(shared) && (field === "model" || field === "effort") ? shared[target.id] : shared;
       const counts = field === "description" || heeds(target, kind as SpecKind, field);
-      return counts && !(field === "type" && !has) && gistOf(kind, field, has) !== gistOf(kind, field, fields[field]);
-    });
-    const stated = differing.flatMap((field) => {
-      if (forAll) return [[[field], fields[field]] as Setting];
+      const isSame = (field === "type" && !has) || gistOf(kind, field, has) === gistOf(kind, field, fields[field]);
+      if (!counts || isSame) return [];
+      if (forAll && shared === undefined) return [[[field], fields[field]]];
       const native = (!liftedField(kind, field) && spelled[field]) || { [field]: fields[field] };
       return Object.entries(native).map(([key, value]): Setting => [[block, key], value]);
     });
     return [...stated, ...Object.entries(own).map(([key, value]): Setting => [[block, key], value])];
   });
+  return settings.filter(isUnset);
 }

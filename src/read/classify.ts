@@ -21,7 +21,7 @@ export type NativeFile = Place & {
   miscased?: string;
   /** It lies among documentation, examples or test data, and is likely one of them. */
   example?: boolean;
-  /** Git ignores it and does not track it. Only files at fixed places of the root are found so. */
+  /** Git ignores it and does not track it. Only links, and files at fixed places of the root, are found so. */
   ignored?: boolean;
 };
 

@@ -2,17 +2,18 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
 import ignore from "ignore";
-import { queryGit } from "../disk/git.ts";
+import { isIgnoredFolder, trackedOrNew } from "../disk/git.ts";
+import { GitFailure, tryGit } from "../disk/git-process.ts";
 import { readText, statOf } from "../disk/read.ts";
 import { collect } from "../ir/diagnostic.ts";
+import { isJunk } from "../syntax/junk.ts";
 
-const INSTALLED = /(?:^|\/)(?:node_modules|bower_components|site-packages|__pycache__|\.venv|\.git)\//;
 /** Under `src` or a dot-folder these are ordinary names: a skill may be called `build`. */
 const VENDORED =
   /^(?:(?!src\/|\.)[^/]+\/)*(?:vendor|third[_-]party|Pods|venv|dist|build|target|\.next|\.turbo|\.yarn|\.cache)\//;
 
 export function isVendored(path: string): boolean {
-  return INSTALLED.test(path) || VENDORED.test(path);
+  return isJunk(path.slice(0, path.lastIndexOf("/") + 1)) || VENDORED.test(path);
 }
 
 function entriesOf(folder: string): Dirent[] {
@@ -87,10 +88,18 @@ function ownFiles(listed: readonly string[]): string[] {
   });
 }
 
-/** Every file and link that git tracks or would add, less vendored folders, in no order. Some may have been deleted. */
-export function listFiles(root: string): Listing {
-  const listed = queryGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?.toString();
-  // A project inside a folder that an outer repository ignores whole is no part of that repository.
-  const isOutside = listed === undefined || (listed === "" && queryGit(root, ["check-ignore", "."]));
-  return new Listing(isOutside ? [...walkProject(root), ""].join("\0") : listed);
+/**
+ * Every file and link that git tracks or would add, less vendored folders, in no order. Some may have been deleted.
+ * If git fails, the listing is that of the disk, and may hold files that git ignores.
+ */
+export function listFiles(root: string): { listing: Listing; gitFailure?: GitFailure } {
+  const listed = tryGit(() => {
+    const names = trackedOrNew(root);
+    // A project inside a folder that an outer repository ignores whole is no part of that repository.
+    return names === "" && isIgnoredFolder(root) ? undefined : names;
+  });
+  return {
+    listing: new Listing(typeof listed === "string" ? listed : [...walkProject(root), ""].join("\0")),
+    gitFailure: listed instanceof GitFailure ? listed : undefined,
+  };
 }

@@ -9,13 +9,12 @@ import { checkedValue, holds, type Reading, without } from "./item.ts";
 import { pathsUnder, type Tree, textOf } from "./tree.ts";
 
 export const MANUAL = "disable-model-invocation";
-const LITTER = /(?:^|\/)(?:\.DS_Store|Thumbs\.db|desktop\.ini)$/;
 
 /** The other files of a skill's folder. Refuses one that cannot be read. */
 export function readAssets(tree: Tree, skillFile: string): Asset[] {
   const folder = folderOf({ path: skillFile });
   return pathsUnder(tree, folder)
-    .filter((path) => path !== skillFile && !LITTER.test(path))
+    .filter((path) => path !== skillFile)
     .map((source) => ({ path: source.slice(folder.length + 1), source, ...tree.bytes(source) }));
 }
 

@@ -3,8 +3,9 @@ import { posix } from "node:path";
 import type { Target } from "../emit/target.ts";
 import { collect } from "../ir/diagnostic.ts";
 import type { NativeFile } from "./classify.ts";
-import { NativeProject } from "./project.ts";
-import { layOver, type Tree } from "./tree.ts";
+import type { NativeProject } from "./project.ts";
+import { readableProject } from "./shared.ts";
+import { ignoredAmong, layOver, type Tree } from "./tree.ts";
 
 /** The path that a file would lead to, were it such a link. */
 export function linkedByText(tree: Tree, path: string): string | undefined {
@@ -24,8 +25,9 @@ export function withTextLinks(
   const links = project.files.flatMap((file) => {
     const { path } = file;
     const behind = /\.mdc?$|rules$/i.test(path) && !skips(file) ? linkedByText(tree, path) : undefined;
-    const isLink = behind !== undefined && /\.mdc?$/i.test(behind) && tree.has(behind);
+    const isLink =
+      behind !== undefined && /\.mdc?$/i.test(behind) && tree.has(behind) && ignoredAmong(tree, [behind]).length === 0;
     return isLink ? (collect([], () => [[path, tree.bytes(behind)] as const]) ?? []) : [];
   });
-  return links.length > 0 ? new NativeProject(layOver(tree, new Map(links)), targets) : project;
+  return links.length > 0 ? readableProject(layOver(tree, new Map(links)), targets) : project;
 }

@@ -1,9 +1,13 @@
 /** What the readers see of a project: the disk, or the disk as it would be after a change. */
 import { lstatSync, realpathSync } from "node:fs";
 import { join, posix, sep } from "node:path";
-import { isConfined, projectPath } from "../disk/paths.ts";
+import { possiblyIgnored } from "../disk/git.ts";
+import type { GitFailure } from "../disk/git-process.ts";
+import { isConfined, projectPath, realPathOf } from "../disk/paths.ts";
 import { type FileBytes, followInside, readBytes, refuseFile, statOf, toTextFile } from "../disk/read.ts";
 import { collect } from "../ir/diagnostic.ts";
+import { unique } from "../syntax/data.ts";
+import { withoutJunk } from "../syntax/junk.ts";
 import { inMib, LIMITS } from "../syntax/limits.ts";
 import type { TextFile } from "../syntax/text.ts";
 import { listFiles, walkFiles } from "./list.ts";
@@ -13,10 +17,14 @@ export interface Tree {
   root: string;
   /** Every file that git tracks or would add, in no order. In a large repository this is slow: prefer `paths`. */
   files: readonly string[];
-  /** Those that could be agent configuration, sorted. A link to a folder is replaced by the paths through it. */
+  /** Those that could be agent configuration, without build leftovers, sorted. A link to a folder is replaced by the paths through it. */
   paths: readonly string[];
   /** The links among those, to files and to folders. */
   links: ReadonlySet<string>;
+  /** The paths through those links that are left out of `paths`, because git ignores the file behind them. */
+  ignoredBehindLinks?: readonly string[];
+  /** Why git could not list the files, if it could not. The lists may then hold files that it ignores. */
+  gitFailure?: GitFailure;
   /** Whether a file is there, listed or not. */
   has(path: string): boolean;
   /** The path behind any links. One that leads nowhere, or out of the project, is given back. */
@@ -38,6 +46,20 @@ function remembered<T>(work: (path: string) => T): (path: string) => T {
   };
 }
 
+/** Those of these paths behind which lies a file that git ignores. Git is asked only about files that are not listed. */
+export function ignoredAmong(
+  { root, real }: Pick<Tree, "root" | "real">,
+  paths: readonly string[],
+  isListed: (path: string) => boolean = () => false,
+): string[] {
+  // A path that leads out of the project is its own real path, and git refuses one that passes through a link.
+  const isInside = (path: string): boolean =>
+    realPathOf(join(root, posix.dirname(path))) === join(root, posix.dirname(path));
+  const unlisted = unique(paths.map(real)).filter((path) => !isListed(path) && isInside(path));
+  const ignored = possiblyIgnored(root, unlisted);
+  return paths.filter((path) => ignored.has(real(path)));
+}
+
 /** `within` names the only files and folders to list, for a root that is no project, such as the home folder. */
 export function openTree(folder: string, within?: readonly string[]): Tree {
   const root = realpathSync.native(folder);
@@ -46,7 +68,9 @@ export function openTree(folder: string, within?: readonly string[]): Tree {
   const named = within?.flatMap((path) =>
     entry(path)?.isDirectory() ? walkFiles(root, `${path}/`) : entry(path) ? [path] : [],
   );
-  const listing = named ? { matching: () => named, all: () => named } : listFiles(root);
+  const { listing, gitFailure } = named
+    ? { listing: { matching: () => named, all: () => named }, gitFailure: undefined }
+    : listFiles(root);
   let files: string[] | undefined;
   // What the listing has seen of a file saves asking the disk again.
   const regular = new Set<string>();
@@ -74,13 +98,19 @@ export function openTree(folder: string, within?: readonly string[]): Tree {
     if (within || MAY_LINK.test(path)) add(path, []);
     else paths.add(path);
   }
+  const linked =
+    within || links.size === 0 ? [] : [...paths].filter((path) => MAY_LINK.test(path) && real(path) !== path);
+  const ignoredBehindLinks = ignoredAmong({ root, real }, linked, (path) => paths.has(path));
+  for (const path of ignoredBehindLinks) paths.delete(path);
   return {
     root,
+    ignoredBehindLinks,
+    gitFailure,
     get files() {
       files ??= listing.all();
       return files;
     },
-    paths: [...paths].sort(),
+    paths: withoutJunk([...paths]).sort(),
     links,
     has: remembered((path) => regular.has(path) || statOf(root, path)?.isFile() === true),
     real,
@@ -102,6 +132,7 @@ export function layOver(base: Tree, changes: ReadonlyMap<string, FileBytes | nul
     !changes.has(path) && (MAY_LINK.test(path) ? changed(path) !== null : !isCut(path));
   return {
     root: base.root,
+    ignoredBehindLinks: base.ignoredBehindLinks?.filter((path) => !changes.has(path) && !isCut(path)),
     get files() {
       return [...base.files.filter((path) => !changes.has(path)), ...written];
     },

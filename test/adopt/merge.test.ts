@@ -237,7 +237,7 @@ describe("servers, hooks and permissions", () => {
     expect(specsOf(p)).toEqual({
       "hooks/done.yaml": 'target: claude\nevent: Stop\ncommand: "\\"$CLAUDE_PROJECT_DIR\\"/.claude/hooks/done.sh"\n',
       "mcps/db.yaml": 'command: db\nenv:\n  URL: "${URL}"\n',
-      "mcps/wiki.yaml": 'type: http\nurl: "https://wiki.test/mcp"\nheaders:\n  Authorization: "Bearer ${T}"\n',
+      "mcps/wiki.yaml": '# ours\ntype: http\nurl: "https://wiki.test/mcp"\nheaders:\n  Authorization: "Bearer ${T}"\n',
       "scripts/claude/done.sh*": "#!/bin/sh\n",
       "settings/permissions-claude.yaml": 'target: claude\npermissions:\n  allow:\n    - "Bash(ls *)"\n',
       "settings/permissions.yaml": 'permissions:\n  deny:\n    - "Bash(curl *)"\n',

@@ -6,12 +6,12 @@ import type { Claim } from "../../plan/plan.ts";
 import { canonical } from "../../plan/slot.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { asList, groupBy, unique } from "../../syntax/data.ts";
-import { parseMarkdownDocument } from "../../syntax/frontmatter.ts";
-import { parseYaml } from "../../syntax/yaml.ts";
+import { commentsToCarry, parseSpec, withComments } from "../comments.ts";
 import { type Existing, guardsOf } from "../existing.ts";
 import type { Left } from "../leaving.ts";
 import { editSpec } from "../spec-file.ts";
 import type { SourceWriter } from "../writer.ts";
+import { type CommentEdit, commentEdits } from "./comments.ts";
 import { clash, type Edit } from "./edit.ts";
 import { applyLineEdits } from "./lines.ts";
 import { ruleEdits } from "./permissions.ts";
@@ -35,16 +35,18 @@ function gistOf(edit: Edit): { places: string[]; result: string } {
 
 function withoutRepeats(edits: readonly Edit[], clashes: Diagnostic[]): Edit[] {
   const kept: Edit[] = [];
+  const [seen, byPlace] = [new Set<string>(), new Map<string, Edit>()];
   for (const edit of edits) {
     const { places, result } = gistOf(edit);
-    const isRepeat = kept.some(
-      (other) => gistOf(other).result === result && gistOf(other).places.join() === places.join(),
-    );
-    const rival = isRepeat
-      ? undefined
-      : kept.find((other) => gistOf(other).places.some((place) => places.includes(place)));
-    if (!isRepeat && !rival) kept.push(edit);
-    if (!rival) continue;
+    const key = `${places}\n${result}`;
+    if (seen.has(key)) continue;
+    const rival = byPlace.get(places.find((place) => byPlace.has(place)) ?? "");
+    if (!rival) {
+      kept.push(edit);
+      seen.add(key);
+      for (const place of places) byPlace.set(place, edit);
+      continue;
+    }
     const shown = (one: Edit): string =>
       `${one.from}: ${"lines" in one ? one.lines.added.join("\n") || "(deleted)" : "setting" in one ? JSON.stringify(one.setting[1]) : "(other bytes)"}`;
     const message = `this and ${rival.from} were edited in different ways, at ${places[0]} of ${edit.to}`;
@@ -60,9 +62,11 @@ function withoutRepeats(edits: readonly Edit[], clashes: Diagnostic[]): Edit[] {
   return kept;
 }
 
-function write(writer: SourceWriter, path: string, edits: readonly Edit[]): void {
+function write(writer: SourceWriter, path: string, edits: readonly Edit[], remarks: readonly CommentEdit[]): void {
   const copy = edits.find((edit) => "copy" in edit)?.copy;
-  const file = edits.flatMap((edit) => ("lines" in edit ? edit.lines.file : "file" in edit ? edit.file : []))[0];
+  const [file] = [...edits, ...remarks].flatMap((edit) =>
+    "lines" in edit ? edit.lines.file : "file" in edit ? edit.file : [],
+  );
   if (copy) writer.writes.set(path, copy);
   if (!file) return;
   const changed = {
@@ -73,8 +77,8 @@ function write(writer: SourceWriter, path: string, edits: readonly Edit[]): void
     ),
   };
   const settings = edits.flatMap((edit) => ("setting" in edit ? [edit.setting] : []));
-  const parse = /\.ya?ml$/i.test(path) ? parseYaml : parseMarkdownDocument;
-  writer.rewrite(file, settings.length > 0 ? editSpec(parse(changed), settings) : changed.text);
+  const text = settings.length > 0 ? editSpec(parseSpec(changed), settings) : changed.text;
+  writer.rewrite(file, withComments({ path, text }, commentsToCarry(remarks.map(({ comments }) => comments))));
 }
 
 /** New patterns in an ignore list are taken in like any native item. An edit that brings none only lifts a restriction. */
@@ -88,7 +92,7 @@ function liftedIgnores(project: NativeProject, { build, plan }: Existing): Diagn
 }
 
 /** agf changes only the project's own specs. */
-function editsOfPacks(source: Source, edits: readonly Edit[]): Diagnostic[] {
+function editsOfPacks(source: Source, edits: readonly { from: string; to: string }[]): Diagnostic[] {
   const packed = allSpecs(source).filter(({ layer }) => layer !== "project" && layer !== "global");
   const owners = new Map(
     packed.flatMap((spec) =>
@@ -130,9 +134,12 @@ export function carryEdits(
   });
   const added = reader.ofNewAssets(new Set(files.map(({ path }) => path)));
   claims.push(...added.map(({ from }) => ({ path: from })));
-  const all = [...edits, ...rules.edits, ...added];
+  const [changes, comments] = [[...edits, ...rules.edits, ...added], commentEdits(project, existing)];
+  const all = [...changes, ...comments];
   clashes.push(...editsOfPacks(build.source, all));
-  for (const [path, own] of groupBy(all, ({ to }) => to)) write(writer, path, withoutRepeats(own, clashes));
+  const [changesOf, commentsOf] = [groupBy(changes, ({ to }) => to), groupBy(comments, ({ to }) => to)];
+  for (const path of unique(all.map(({ to }) => to)))
+    write(writer, path, withoutRepeats(changesOf.get(path) ?? [], clashes), commentsOf.get(path) ?? []);
   const carried = [...groupBy(all, ({ from }) => from)].map(([path, own]) => ({
     path,
     to: unique(own.map(({ to }) => to)),

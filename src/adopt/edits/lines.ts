@@ -1,10 +1,11 @@
 /** Carries changed lines of a generated text to the source files that those lines came from. */
-import { diffArrays } from "diff";
 import { MARKER } from "../../emit/marker.ts";
 import type { Item } from "../../ir/source.ts";
 import { gistOfLine } from "../../read/lines.ts";
 import { fenceAdmits, findMarks } from "../../source/marks.ts";
-import { positionAt, type TextFile } from "../../syntax/text.ts";
+import { changedRuns, matchLines } from "../../syntax/align.ts";
+import { groupBy } from "../../syntax/data.ts";
+import { offsetAt, positionAt, restOfLine, type TextFile } from "../../syntax/text.ts";
 
 /** A line of a source file, counted from 0. */
 interface SourceLine {
@@ -23,6 +24,12 @@ export interface LineEdit {
 
 function splitLines(text: string): string[] {
   return text === "" ? [] : text.replace(/\n$/, "").split("\n");
+}
+
+/** One line of a file, counted from 0. Past the end it is empty. */
+function lineOf(file: TextFile, line: number): string {
+  const { start, end } = restOfLine(file, offsetAt(file, { line: line + 1, column: 1 }));
+  return file.text.slice(start, end);
 }
 
 function linesOfFile(file: TextFile, from = 0): SourceLine[] {
@@ -56,16 +63,11 @@ function trace(generated: readonly string[], source: readonly SourceLine[]): (So
   const filled = generated.flatMap((text, at) => (text.trim() === "" ? [] : [{ text, at }]));
   const candidates = source.filter(({ text }) => text.trim() !== "");
   const origins: (SourceLine | undefined)[] = generated.map(() => undefined);
-  let [left, right] = [0, 0];
-  for (const { added, removed, count } of diffArrays(
+  const matches = matchLines(
     filled.map(({ text }) => gistOfLine(text)),
     candidates.map(({ text }) => gistOfLine(text)),
-  )) {
-    for (let step = 0; !added && !removed && step < count; step++)
-      origins[filled[left + step]?.at ?? 0] = candidates[right + step];
-    if (!added) left += count;
-    if (!removed) right += count;
-  }
+  );
+  for (const [left, right] of matches) origins[filled[left]?.at ?? 0] = candidates[right];
   const next = new Map(source.map((line, at) => [line, source[at + 1]]));
   for (const [at, text] of generated.entries()) {
     const before = origins[at - 1];
@@ -77,8 +79,14 @@ function trace(generated: readonly string[], source: readonly SourceLine[]): (So
 
 const LIST_ITEM = /^\s*(?:[-*+]|\d+\.) /;
 
+function firstFrom(origins: (SourceLine | undefined)[], from: number): SourceLine | undefined {
+  let at = from;
+  while (at < origins.length && !origins[at]) at++;
+  return origins[at];
+}
+
 function insertion(origins: (SourceLine | undefined)[], at: number, added: string[], home: TextFile): LineEdit {
-  const [before, after] = [origins[at - 1], origins.slice(at).find(Boolean)];
+  const [before, after] = [origins[at - 1], firstFrom(origins, at)];
   const goesOn = before !== undefined && before.text.trim() !== "" && added[0]?.trim() !== "";
   const isSameList = goesOn && LIST_ITEM.test(before.text) && LIST_ITEM.test(added[0] ?? "");
   if (!isSameList && (at === origins.length || !(before ?? after))) {
@@ -89,14 +97,17 @@ function insertion(origins: (SourceLine | undefined)[], at: number, added: strin
     return { file: home, removed: [], at: lines.length, added: needsGap ? ["", ...added] : added };
   }
   if (!before) return { file: (after as SourceLine).file, removed: [], at: (after as SourceLine).line, added };
-  const leavesFence = !goesOn && /^::end\s*$/.test(splitLines(before.file.text)[before.line + 1] ?? "");
+  const leavesFence = !goesOn && /^::end\s*$/.test(lineOf(before.file, before.line + 1));
   return { file: before.file, removed: [], at: before.line + (leavesFence ? 2 : 1), added };
 }
 
 /** Compiling puts an `@word` in backticks, which the source's lines did not have. */
-function unquoted(text: string, replaced: readonly SourceLine[]): string {
-  return text.replace(/`(@(?:\\ |[^\s`])+)`/g, (quoted, word: string) =>
-    replaced.some((line) => line.text.includes(word) && !line.text.includes(`\`${word}`)) ? word : quoted,
+function unquoted(added: readonly string[], replaced: readonly SourceLine[]): string[] {
+  const wordsIn = ({ text }: SourceLine): string[] => text.match(/(?<!`)@(?:\\ |[^\s`])+/g) ?? [];
+  // The punctuation after a word stays outside the backticks.
+  const bare = new Set(replaced.flatMap(wordsIn).flatMap((word) => [word, word.replace(/[^\p{L}\p{N}_/]+$/u, "")]));
+  return added.map((text) =>
+    text.replace(/`(@(?:\\ |[^\s`])+)`/g, (quoted, word: string) => (bare.has(word) ? word : quoted)),
   );
 }
 
@@ -112,17 +123,8 @@ export function lineEdits(
     string[],
   ];
   const origins = trace(old, source);
-  const hunks: { start: number; end: number; added: string[] }[] = [];
-  let at = 0;
-  for (const { added, removed, value } of diffArrays(old, now)) {
-    if ((added || removed) && hunks.at(-1)?.end !== at) hunks.push({ start: at, end: at, added: [] });
-    const hunk = hunks.at(-1);
-    if (!added) at += value.length;
-    if (hunk && added) hunk.added.push(...value);
-    if (hunk && removed) hunk.end = at;
-  }
   const edits: LineEdit[] = [];
-  for (const { start, end, added } of hunks) {
+  for (const { start, end, added } of changedRuns(old, now)) {
     const stray = old.slice(start, end).find((text, step) => text.trim() !== "" && !origins[start + step]);
     if (stray !== undefined) return stray;
     const gone = origins.slice(start, end).filter((origin) => origin !== undefined);
@@ -131,13 +133,10 @@ export function lineEdits(
     const runs =
       gone.length === added.length
         ? gone.map((origin, step) => ({ own: [origin], added: added.slice(step, step + 1) }))
-        : [...new Set(gone.map(({ file }) => file))].map((file, step) => ({
-            own: gone.filter((origin) => origin.file === file),
-            added: step === 0 ? added : [],
-          }));
+        : [...groupBy(gone, ({ file }) => file).values()].map((own, step) => ({ own, added: step === 0 ? added : [] }));
     for (const run of runs) {
       const { file, line } = run.own[0] as SourceLine;
-      const added = run.added.map((text) => unquoted(text, run.own));
+      const added = unquoted(run.added, run.own);
       edits.push({ file, removed: run.own.map((origin) => origin.line), at: line, added });
     }
   }
@@ -147,12 +146,10 @@ export function lineEdits(
 /** `edits` are all for this file, and no two remove the same line. */
 export function applyLineEdits({ text }: TextFile, edits: readonly LineEdit[]): string {
   if (edits.length === 0) return text;
+  const byPlace = groupBy(edits, ({ at }) => at);
   const removed = new Set(edits.flatMap((edit) => edit.removed));
   const lines = [...splitLines(text), undefined].flatMap((line, at) => [
-    ...edits
-      .filter((edit) => edit.at === at)
-      .sort((a, b) => a.removed.length - b.removed.length)
-      .flatMap(({ added }) => added),
+    ...(byPlace.get(at) ?? []).sort((a, b) => a.removed.length - b.removed.length).flatMap(({ added }) => added),
     ...(line === undefined || removed.has(at) ? [] : [line]),
   ]);
   return lines.map((line) => `${line}\n`).join("");

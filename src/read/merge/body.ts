@@ -1,7 +1,7 @@
 /** Makes one body of several versions: shared blocks once, and the rest in `::target` fences. */
-import { diffArrays } from "diff";
 import { KNOWN_IDS } from "../../../capabilities/index.ts";
 import { fenceAdmits, findMarks } from "../../source/marks.ts";
+import { matchLines } from "../../syntax/align.ts";
 import { blockStarts } from "../../syntax/blocks.ts";
 import { groupBy } from "../../syntax/data.ts";
 import { trimBlankLines } from "../../syntax/text.ts";
@@ -45,23 +45,20 @@ function runsOf(body: string): TextVersion[] {
 
 function align(merged: Block[], added: Block[]): Block[] {
   const keyOf = ({ text, tight }: Block): string => `${tight}${text.trimEnd()}`;
-  const changes = diffArrays(merged.map(keyOf), added.map(keyOf), { maxEditLength: 4000 }) ?? [];
-  const result: Block[] = [];
+  const result: Block[][] = [];
   const pairs: [Block, Block][] = [];
   let [left, right] = [0, 0];
-  for (const change of changes) {
-    const [ours, theirs] = [merged.slice(left, left + change.count), added.slice(right, right + change.count)];
-    if (!change.added && !change.removed)
-      pairs.push(...ours.map((block, at): [Block, Block] => [block, theirs[at] as Block]));
-    result.push(...(change.added ? theirs : ours));
-    if (!change.added) left += change.count;
-    if (!change.removed) right += change.count;
+  for (const [ours, theirs] of matchLines(merged.map(keyOf), added.map(keyOf))) {
+    pairs.push([merged[ours] as Block, added[theirs] as Block]);
+    result.push(merged.slice(left, ours), added.slice(right, theirs), merged.slice(ours, ours + 1));
+    [left, right] = [ours + 1, theirs + 1];
   }
+  result.push(merged.slice(left), added.slice(right));
   // Texts that share no more than headings are two texts, and weaving them together would spoil both.
   const related = pairs.some(([{ slight }]) => !slight);
   const kept = related ? pairs : pairs.filter(([ours, theirs]) => ours === merged[0] && theirs === added[0]);
   for (const [ours, theirs] of kept) for (const tool of theirs.tools) ours.tools.add(tool);
-  return related ? result : [...merged, ...added.slice(kept.length)];
+  return related ? result.flat() : [...merged, ...added.slice(kept.length)];
 }
 
 /** `everyone` are the tools that get the body at all. A fence names the fewer: those that get its text, or the rest. */
@@ -114,23 +111,36 @@ export function partBody(
   return { common: print(common), rest: tools.length > 0 ? { text: print(rest, tools), tools } : undefined };
 }
 
+/** Whether `text` has every line of `part`. */
+function hasAllLines(text: string, part: string): boolean {
+  const linesOf = (whole: string): string[] => whole.split("\n").map((line) => line.trim());
+  const known = new Set(["", ...linesOf(text)]);
+  return linesOf(part).every((line) => known.has(line));
+}
+
+/** The tools for which `test` holds, given the text that they get from `runs`. */
+function toolsWhere(runs: readonly TextVersion[], tools: readonly string[], test: (text: string) => boolean): string[] {
+  const textFor = (id: string): string => runs.flatMap((run) => (run.tools.includes(id) ? run.text : [])).join("");
+  return [...groupBy(tools, textFor)].flatMap(([text, same]) => (test(text) ? same : []));
+}
+
 /**
- * A tool gets each version that names it. `base` is a body that the source has already, of which `leaving` get no
- * more than their own versions share with it.
+ * A tool gets each version that names it. `base` is a body that the source has already, and every line of it still
+ * goes to the tools that it went to: a version only adds to it.
  */
-export function mergeBodies(
-  versions: readonly TextVersion[],
-  base?: { body: string; leaving: readonly string[] },
-): string {
-  const distinct = [...groupBy(versions, ({ text }) => trimBlankLines(text))]
-    .filter(([text]) => text !== "")
-    .map(([, same]) => ({ text: same[0]?.text ?? "", tools: same.flatMap(({ tools }) => tools) }));
+export function mergeBodies(versions: readonly TextVersion[], base = ""): string {
+  const runs = runsOf(base);
+  const distinct = [...groupBy(versions, ({ text }) => trimBlankLines(text)).values()].flatMap((same) => {
+    const { text } = same[0] as TextVersion;
+    const named = same.flatMap(({ tools }) => tools);
+    const tools = toolsWhere(runs, named, (known) => !hasAllLines(known, text));
+    return tools.length > 0 ? { text, tools } : [];
+  });
   const [first] = distinct;
-  if (!first) return base?.body ?? "";
-  const isWhole = distinct.length === 1 && new Set(first.tools).size === ALL.length;
-  if (isWhole && !base?.body.trim()) return first.text;
-  const kept = runsOf(base?.body ?? "").flatMap(({ text, tools }) =>
-    blocksOf({ text, tools: tools.filter((id) => !base?.leaving.includes(id)) }),
-  );
+  if (!first) return base;
+  if (distinct.length === 1 && new Set(first.tools).size === ALL.length && !base.trim()) return first.text;
+  // Where a version has all of the base, it takes the base's place, or a paragraph that it made longer would come twice.
+  const served = distinct.flatMap(({ text, tools }) => toolsWhere(runs, tools, (known) => hasAllLines(text, known)));
+  const kept = runs.flatMap(({ text, tools }) => blocksOf({ text, tools: tools.filter((id) => !served.includes(id)) }));
   return print(distinct.map(blocksOf).reduce(align, kept));
 }

@@ -118,16 +118,15 @@ export function mergeGroup(group: Group, merging: Merging, base: Draft | undefin
   if (kind === "mcp") refuseOtherServers(versions, merging);
 
   const filled = unique([model, ...versions]).filter((item) => kind !== "instructions" || bodies.get(item)?.trim());
-  // Where each tool has a version, the source's text is kept for no other.
-  const isReplaced = base !== undefined && kind !== "instructions" && tools.every((tool) => group.has.has(tool));
-  const shares = settled ? undefined : shareOut(group, merging, filled, base !== undefined && !isReplaced);
+  // Where each tool has a version, a tool that becomes a target later gets the usual one too.
+  const isEverywhere = kind !== "instructions" && tools.every((tool) => group.has.has(tool));
+  const shares = settled ? undefined : shareOut(group, merging, filled, base !== undefined && !isEverywhere);
   const gets = (id: string, item: NativeItem): boolean => shares?.get(id)?.includes(item) ?? true;
   const texts = versions.map((item) => ({
     text: bodies.get(item) ?? "",
     tools: [...KNOWN_IDS].filter((id) => gets(id, item)),
   }));
-  const leaving = kind === "instructions" ? [] : texts.flatMap((text) => text.tools);
-  const body = mergeBodies(texts, base && { body: base.document.body, leaving });
+  const body = mergeBodies(texts, base?.document.body);
 
   const fieldsOf = (items: readonly NativeItem[]): ReturnType<typeof mergeVersions> => {
     const stated = fieldVersions(group, items, tools) ?? [asKind(kind, model)];
@@ -139,7 +138,7 @@ export function mergeGroup(group: Group, merging: Merging, base: Draft | undefin
     versions.flatMap((item) =>
       tools.filter(({ id }) => gets(id, item)).map(({ id }) => ({ tool: id, assets: item.assets })),
     ),
-    !settled && tools.some((tool) => !group.has.has(tool)) ? base?.assets : [],
+    base?.assets,
   );
 
   const wordings = unique(found.map((item) => (bodies.get(item) ?? item.document.body).trim()).filter(Boolean));
