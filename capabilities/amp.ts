@@ -29,9 +29,8 @@ export const amp = (): Capabilities => ({
     agent: { support: unsupported(plugins, "it has subagents only as plugin code") },
     mcp: {
       support: works,
-      keys: sameKeys("command args env url headers"),
+      keys: sameKeys("command args env url headers includeTools"),
       traits: traitsNamed("http sse variables address-variables", works),
-      otherKeys: ["includeTools"],
     },
     settings: { support: works, traits: permissionTraits(plugins) },
     hook: {

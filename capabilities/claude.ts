@@ -80,6 +80,7 @@ export const claude: Capabilities = {
         "address-variables": native(measured),
         "variable-defaults": native(measured),
         "agent-only": native(docs("sub-agents")),
+        excludeTools: native(docs("permissions")),
       },
       otherKeys: ["alwaysLoad", "bareElicitationCapability", "headersHelper"],
     },

@@ -50,7 +50,14 @@ export const codex: Capabilities = {
     },
     mcp: {
       support: native(measured),
-      keys: { ...sameKeys("command args env cwd url"), headers: "http_headers", timeout: "tool_timeout_sec" },
+      keys: {
+        ...sameKeys("command args env cwd url"),
+        headers: "http_headers",
+        timeout: "tool_timeout_sec",
+        includeTools: "enabled_tools",
+        excludeTools: "disabled_tools",
+        oauth: "oauth",
+      },
       traits: { http: native(measured) },
       otherKeys: (
         "env_vars bearer_token_env_var env_http_headers http_headers_helper auth required enabled startup_timeout_sec " +

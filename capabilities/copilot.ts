@@ -88,15 +88,16 @@ export const copilot: Capabilities = {
     },
     mcp: {
       support: native(measured),
-      keys: sameKeys("command args env cwd url headers timeout"),
+      keys: { ...sameKeys("command args env cwd url headers timeout"), includeTools: "tools" },
       traits: {
         http: native(measured),
         sse: native(measured),
         variables: native(measured),
         "address-variables": native(measured),
         "variable-defaults": native(measured),
+        oauth: native(measured),
       },
-      otherKeys: ["tools", "envFile", "dev", "sandboxEnabled", "sandbox"],
+      otherKeys: ["tools", "oauthClientId", "oauthScopes", "envFile", "dev", "sandboxEnabled", "sandbox"],
     },
     settings: {
       support: native(measured),

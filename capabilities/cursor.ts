@@ -61,7 +61,7 @@ export const cursor: Capabilities = {
     mcp: {
       support: mcp,
       keys: sameKeys("command args env url headers"),
-      traits: { http: mcp, sse: mcp, variables: mcp, "address-variables": mcp, "workspace-folder": mcp },
+      traits: { http: mcp, sse: mcp, variables: mcp, "address-variables": mcp, "workspace-folder": mcp, oauth: mcp },
       otherKeys: ["envFile", "auth"],
     },
     settings: { support: native(docs("cli/reference/permissions")), traits: permissions },

@@ -51,7 +51,7 @@ export const gemini: Capabilities = {
     },
     mcp: {
       support: native(measured),
-      keys: sameKeys("command args env cwd url headers timeout oauth"),
+      keys: sameKeys("command args env cwd url headers timeout oauth includeTools excludeTools"),
       traits: {
         http: native(measured),
         sse: native(measured),
@@ -60,7 +60,7 @@ export const gemini: Capabilities = {
         "variable-defaults": native(measured),
         oauth: native({ docs: "https://github.com/google-gemini/gemini-cli/blob/main/docs/tools/mcp-server.md" }),
       },
-      otherKeys: ["trust", "includeTools", "excludeTools", "httpUrl"],
+      otherKeys: ["trust", "httpUrl"],
     },
     settings: { support: native(measured), keys: { model: "model.name" }, traits: permissions },
     hook,

@@ -47,7 +47,7 @@ export const kiro = (): Capabilities => ({
     },
     mcp: {
       support: UNCONFIRMED,
-      keys: sameKeys("command args env url headers"),
+      keys: { ...sameKeys("command args env url headers oauth"), excludeTools: "disabledTools" },
       traits: traitsNamed("http sse variables", UNCONFIRMED),
       otherKeys: ["autoApprove", "disabledTools"],
     },

@@ -36,7 +36,7 @@ export function openCodeFacts(evidence: Evidence, home: string) {
     },
     mcp: {
       support: works,
-      keys: { ...sameKeys("command args url headers timeout"), env: "environment" },
+      keys: { ...sameKeys("command args url headers timeout oauth"), env: "environment" },
       traits: traitsNamed("http sse", works),
     },
     settings: {

@@ -51,9 +51,8 @@ export function qoder(): Capabilities {
       },
       mcp: {
         support: UNCONFIRMED,
-        keys: sameKeys("command args env cwd url headers timeout"),
+        keys: sameKeys("command args env cwd url headers timeout includeTools excludeTools"),
         traits: traitsNamed("http sse variables address-variables", UNCONFIRMED),
-        otherKeys: ["includeTools", "excludeTools"],
         reads: reading("one", ".mcp.json", { wins: true }),
       },
       settings: {

@@ -45,9 +45,9 @@ export const qwen = (): Capabilities => ({
     },
     mcp: {
       support: works,
-      keys: sameKeys("command args env cwd url headers timeout"),
+      keys: sameKeys("command args env cwd url headers timeout oauth includeTools excludeTools"),
       traits: traitsNamed("http sse variables address-variables", works),
-      otherKeys: ["trust", "includeTools", "excludeTools", "httpUrl"],
+      otherKeys: ["trust", "httpUrl"],
       reads: reading("one", ".mcp.json"),
     },
     settings: {

@@ -75,6 +75,22 @@ const WITHOUT: Record<string, { loss: string; help?: string; leftOut?: true }> =
     loss: "it takes a literal `$name` for a variable, and has no escape",
     help: "Keep the value in an environment variable, and write `${NAME}`.",
   },
+  "mcp.includeTools": {
+    loss: "it cannot limit a server to a list of tools, so it does not get the server",
+    help: "Use `excludeTools`, or give it all the server's tools with `x-<target>: { includeTools: null }`.",
+    leftOut: true,
+  },
+  "mcp.excludeTools": {
+    loss: "its servers have no list of excluded tools, so it gets deny rules, or else goes without the server",
+  },
+  "mcp.unenforced-excludeTools": {
+    loss: "it cannot deny the tools in `excludeTools`, so it does not get the server",
+    help: "To give it all the server's tools, write `x-<target>: { excludeTools: null }`.",
+    leftOut: true,
+  },
+  "mcp.oauth": { loss: "agf knows no way to give it a registered OAuth client, so it signs in as a client of its own" },
+  "mcp.oauth-keys": { loss: "its OAuth client has no such key, so the key is left out" },
+  "mcp.oauth-variables": { loss: "it cannot fill in a `${VAR}` in `oauth`, so that key is left out" },
   "mcp.agent-only": {
     loss: "it cannot give a server to one subagent alone",
     help: "Remove `agent-only` to give the server to every agent.",

@@ -48,7 +48,7 @@ export const windsurf = (): Capabilities => ({
     },
     mcp: {
       support: UNCONFIRMED,
-      keys: sameKeys("command args env url headers"),
+      keys: { ...sameKeys("command args env url headers"), excludeTools: "disabledTools" },
       traits: traitsNamed("http sse variables address-variables", UNCONFIRMED),
       otherKeys: ["disabledTools"],
       reads: [

@@ -1,7 +1,7 @@
 /** Layouts that several tools share. */
 import { BLOCK, context, HALT, MESSAGE, nested, permission } from "../src/emit/guards/answers.ts";
 import type { AdapterLayout, Dialect, EventDialect, HookLayout, RuleLists } from "../src/emit/guards/layout.ts";
-import type { McpLayout, PageLayout, RuleLayout } from "../src/emit/target.ts";
+import type { McpLayout, OAuthLayout, PageLayout, RuleLayout } from "../src/emit/target.ts";
 
 export function markdownIn(folder: string): PageLayout {
   return { folder, extension: ".md" };
@@ -11,6 +11,18 @@ export function markdownIn(folder: string): PageLayout {
 export function serversIn(file: string, more: Partial<McpLayout> = {}): McpLayout {
   return { file, format: "json", at: ["mcpServers"], transports: { stdio: {}, http: {}, sse: {} }, ...more };
 }
+
+/** An OAuth client whose keys stand under `oauth`, with the source's names. */
+export function oauthKeys(names: string): OAuthLayout["keys"] {
+  return Object.fromEntries(names.split(" ").map((name) => [name, `oauth.${name}`]));
+}
+
+/** The OAuth client of Gemini CLI, and of the tools that are built on it. */
+export const GEMINI_OAUTH: OAuthLayout = {
+  keys: oauthKeys("clientId clientSecret scopes redirectUri"),
+  redirectUri: "http://localhost:PORT/oauth/callback",
+  takesOtherKeys: true,
+};
 
 export const TYPED_TRANSPORTS: McpLayout["transports"] = { stdio: {}, http: { type: "http" }, sse: { type: "sse" } };
 

@@ -98,6 +98,17 @@ export interface SharedFile {
   format: "json" | "toml";
 }
 
+export interface OAuthLayout {
+  /** The dotted key in a server's entry for each key of the source's `oauth`. */
+  keys: Record<string, string>;
+  /** Whether the scopes are one text with spaces, and not a list. */
+  scopesAsText?: true;
+  /** For a tool with no key for the callback's port: its usual redirect URI, with `PORT` for the port. */
+  redirectUri?: string;
+  /** Whether keys that agf does not know are written under `oauth` as they are. */
+  takesOtherKeys?: true;
+}
+
 export interface McpLayout extends SharedFile {
   /** The keys down to the map of servers. */
   at: string[];
@@ -114,6 +125,12 @@ export interface McpLayout extends SharedFile {
   illegalInName?: RegExp;
   /** The dotted key of its settings that lists servers to turn off, which it finds in a file for another tool's sake. */
   disabledList?: string;
+  /** The dotted keys of its settings with one more list of servers that are off, and with the only ones that are on. */
+  deniedList?: string;
+  allowedList?: string;
+  /** For a tool that limits a server's tools elsewhere in the file: what that means for one server. */
+  limits?(data: Fields, server: string): { disabled: boolean; includeTools?: string[]; excludeTools?: string[] };
+  oauth?: OAuthLayout;
   /** For a shape that the keys above cannot give. */
   dialect?: {
     /** Takes what it handles out of the source's fields. */

@@ -119,6 +119,8 @@ export const SPEC_FIELDS = {
     url: text,
     headers: textMap,
     timeout: amount,
+    includeTools: commaList,
+    excludeTools: commaList,
     oauth: mapping,
     roots: mappingList,
     "agent-only": flag,

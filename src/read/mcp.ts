@@ -1,5 +1,6 @@
+import { readOAuth } from "../emit/config/mcp-oauth.ts";
 import type { McpLayout, Target, Transport } from "../emit/target.ts";
-import { type Fields, isFields, lookUp, type Value, valueAt } from "../syntax/data.ts";
+import { asList, type Fields, isFields, lookUp, type Value, valueAt } from "../syntax/data.ts";
 import type { NativeFile } from "./classify.ts";
 import { holds, type ItemParts, readKeys, without } from "./item.ts";
 
@@ -54,11 +55,18 @@ function readServer(file: NativeFile, target: Target, layout: McpLayout, written
   const urlKey = server.command ? undefined : urlKeys.find((key) => typeof server[key] === "string");
   const transport = transportOf(layout, server, urlKey);
   const marks = Object.values(layout.transports).flatMap((fields) => Object.keys(fields));
-  const rest = without(server, ["type", "disabled", "enabled", urlKey ?? "type", ...marks]);
+  const oauth = layout.oauth && readOAuth(layout.oauth, server);
+  // Tools that share the entry are meant to sign in as the same client.
+  const client = (oauth ?? file.targets.map(({ mcp }) => mcp?.oauth && readOAuth(mcp.oauth, server)).find(Boolean))
+    ?.client;
+  const rest = without(server, ["type", "disabled", "enabled", urlKey ?? "type", ...marks, ...(oauth?.keys ?? [])]);
   const isEmpty = (value: Value | undefined): boolean =>
     typeof value === "object" && Object.keys(value ?? {}).length === 0;
   const present = Object.entries(rest).filter(([key, value]) => !isEmpty(value) || !/^(?:args|env|headers)$/.test(key));
   const { fields, own } = readKeys("mcp", target, Object.fromEntries(present));
+  if (client) fields.oauth = client;
+  if (asList(fields.includeTools).includes("*")) fields.includeTools = undefined;
+  if (asList(fields.excludeTools).length === 0) fields.excludeTools = undefined;
   if (layout.timeoutUnit === "seconds" && typeof fields.timeout === "number") fields.timeout *= 1000;
   const address = urlKey === undefined ? {} : { type: transport, url: server[urlKey] };
   return {
@@ -72,7 +80,11 @@ function readServer(file: NativeFile, target: Target, layout: McpLayout, written
 
 export function readServers(file: NativeFile, target: Target, layout: McpLayout, data: Fields): ItemParts[] {
   const servers = valueAt(data, layout.at);
-  return Object.entries(isFields(servers) ? servers : {}).flatMap(([name, server]) =>
-    isFields(server) ? [{ name, entries: [[...layout.at, name]], ...readServer(file, target, layout, server) }] : [],
-  );
+  return Object.entries(isFields(servers) ? servers : {}).flatMap(([name, server]) => {
+    if (!isFields(server)) return [];
+    const parts = readServer(file, target, layout, server);
+    const { disabled, ...lists } = layout.limits?.(data, name) ?? {};
+    const fields = { ...parts.fields, ...lists };
+    return { name, entries: [[...layout.at, name]], ...parts, fields, disabled: parts.disabled || disabled };
+  });
 }

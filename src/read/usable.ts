@@ -15,6 +15,7 @@ import { listWords } from "../syntax/words.ts";
 import type { NativeFile } from "./classify.ts";
 import { importsOf } from "./imports.ts";
 import type { NativeItem } from "./item.ts";
+import { whySwitchedOff } from "./mcp-switches.ts";
 import { placesOf } from "./places.ts";
 import type { NativeProject } from "./project.ts";
 import { privateValueIn } from "./secrets.ts";
@@ -99,6 +100,8 @@ export function whyNotItem({ tree }: NativeProject, item: NativeItem): Unusable 
   const twins = [...names.values()].find((same) => same.length > 1)?.map(({ path }) => path);
   if (twins) return { reason: `its ${listWords(twins)} would be one file on macOS and Windows` };
   if (item.disabled) return { reason: `this ${nounOf(kind)} is switched off` };
+  const switchedOff = kind === "mcp" && whySwitchedOff(tree, item);
+  if (switchedOff) return { reason: switchedOff };
   const [key] = kind === "command" && becomesSkill(item) && document.body.trim() === "" ? Object.keys(item.own) : [];
   if (key) return { reason: `it has no text, and its \`${key}\` would have no effect in a skill` };
   const input = kind === "mcp" && /\$\{input:[^}]*\}/.exec(JSON.stringify(document.data));

@@ -1,6 +1,6 @@
 import { claude as capabilities } from "../../capabilities/claude.ts";
 import type { Target } from "../../src/emit/target.ts";
-import { serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
+import { oauthKeys, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
 import { environments } from "./environment.ts";
 import { guards } from "./guards.ts";
 
@@ -23,6 +23,8 @@ export const claude: Target = {
     transports: { ...TYPED_TRANSPORTS, ws: { type: "ws" } },
     variable: "${NAME}",
     disabledList: "disabledMcpjsonServers",
+    deniedList: "deniedMcpServers",
+    oauth: { keys: oauthKeys("clientId scopes callbackPort"), scopesAsText: true, takesOtherKeys: true },
   }),
   settings: {
     file: ".claude/settings.json",

@@ -35,6 +35,15 @@ export const codex: Target = {
     transports: { stdio: {}, http: {} },
     illegalInName: /[^\w:@/.-]/,
     timeoutUnit: "seconds",
+    oauth: {
+      keys: {
+        clientId: "oauth.client_id",
+        clientSecret: "oauth.client_secret",
+        callbackPort: "oauth.callback_port",
+        redirectUri: "oauth.callback_url",
+        scopes: "scopes",
+      },
+    },
     dialect: forwardedVariables,
   },
   settings: {

@@ -1,6 +1,6 @@
 import { copilot as capabilities } from "../../capabilities/copilot.ts";
 import type { Target } from "../../src/emit/target.ts";
-import { serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
+import { oauthKeys, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
 import { guards } from "./guards.ts";
 
 // When `.mcp.json` exists the CLI ignores `.github/mcp.json`, and VS Code reads `.mcp.json` too.
@@ -9,6 +9,7 @@ const mcp = serversIn(".mcp.json", {
   variable: "${NAME}",
   expandsBareDollar: true,
   disabledList: "disabledMcpServers",
+  oauth: { keys: { clientId: "oauthClientId", scopes: "oauthScopes", callbackPort: "auth.redirectPort" } },
 });
 
 export const copilot: Target = {
@@ -60,6 +61,7 @@ export const copilot: Target = {
       at: ["servers"],
       variable: "${env:NAME}",
       expandsBareDollar: undefined,
+      oauth: { keys: oauthKeys("clientId") },
     },
   ],
   ...guards,

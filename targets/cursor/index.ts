@@ -28,6 +28,7 @@ export const cursor: Target = {
   mcp: serversIn(".cursor/mcp.json", {
     transports: { stdio: { type: "stdio" }, http: {}, sse: {} },
     variable: "${env:NAME}",
+    oauth: { keys: { clientId: "auth.CLIENT_ID", clientSecret: "auth.CLIENT_SECRET", scopes: "auth.scopes" } },
   }),
   settings: { file: ".cursor/cli.json", format: "json", takesNativeKeys: false },
   reviews: { file: ".cursor/BUGBOT.md" },

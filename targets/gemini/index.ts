@@ -1,6 +1,6 @@
 import { gemini as capabilities } from "../../capabilities/gemini.ts";
 import type { Target } from "../../src/emit/target.ts";
-import { serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
+import { GEMINI_OAUTH, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
 import { guards } from "./guards.ts";
 import { commandPrompt, templatePrompt } from "./prompts.ts";
 
@@ -35,6 +35,9 @@ export const gemini: Target = {
     transports: TYPED_TRANSPORTS,
     variable: "${NAME}",
     expandsBareDollar: true,
+    deniedList: "mcp.excluded",
+    allowedList: "mcp.allowed",
+    oauth: GEMINI_OAUTH,
   }),
   settings: {
     file: ".gemini/settings.json",

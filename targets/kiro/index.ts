@@ -1,7 +1,7 @@
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { Target } from "../../src/emit/target.ts";
 import { valueAt } from "../../src/syntax/data.ts";
-import { FROM_ANYWHERE, markdownIn, rootAbove, serversIn } from "../shapes.ts";
+import { FROM_ANYWHERE, markdownIn, oauthKeys, rootAbove, serversIn } from "../shapes.ts";
 
 const file = ".kiro/hooks/agf.json";
 const path = { path: "file_path" };
@@ -26,7 +26,13 @@ export const kiro = (capabilities: Capabilities): Target => ({
   skills: { folder: ".kiro/skills" },
   commands: { ...markdownIn(".kiro/prompts"), format: "none" },
   agents: { ...markdownIn(".kiro/agents"), named: false },
-  mcp: serversIn(".kiro/settings/mcp.json", { variable: "${NAME}" }),
+  mcp: serversIn(".kiro/settings/mcp.json", {
+    variable: "${NAME}",
+    oauth: {
+      keys: oauthKeys("clientId clientSecret redirectUri"),
+      redirectUri: "http://localhost:PORT/oauth/callback",
+    },
+  }),
   hooks: {
     file,
     otherFiles: [".kiro/hooks/"],

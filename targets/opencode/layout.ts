@@ -4,8 +4,9 @@ import { POSITIONAL_ARGUMENT } from "../../src/emit/prompts/syntax.ts";
 import type { PromptDialect, Target } from "../../src/emit/target.ts";
 import { asList } from "../../src/syntax/data.ts";
 import plugin from "../../templates/adapter/opencode-plugin.mjs?raw";
-import { dispatchedHooks, markdownIn, serversIn } from "../shapes.ts";
+import { dispatchedHooks, markdownIn, oauthKeys, serversIn } from "../shapes.ts";
 import { agentPermissions, permissionKeys } from "./permissions.ts";
+import { serverLimits } from "./server-limits.ts";
 
 const path = { filePath: "file_path" };
 const context: Answers = { context: { context: "$" } };
@@ -38,6 +39,11 @@ export function openCodeLayout(capabilities: Capabilities, file: string, $schema
     mcp: serversIn(file, {
       at: ["mcp"],
       transports: { stdio: { type: "local" }, http: { type: "remote" }, sse: { type: "remote" } },
+      oauth: {
+        keys: { ...oauthKeys("clientId clientSecret callbackPort redirectUri"), scopes: "oauth.scope" },
+        scopesAsText: true,
+      },
+      limits: serverLimits,
       dialect: {
         finish: ({ args, ...server }) =>
           server.command === undefined ? server : { ...server, command: [...asList(server.command), ...asList(args)] },

@@ -15,7 +15,12 @@ export const qoder = (capabilities: Capabilities): Target => ({
   skills: { folder: ".qoder/skills" },
   commands: { ...markdownIn(".qoder/commands"), nested: true },
   agents: { ...markdownIn(".qoder/agents"), toolStyle: "comma", requires: ["name", "description"] },
-  mcp: serversIn(file, { transports: TYPED_TRANSPORTS, variable: "${NAME}" }),
+  mcp: serversIn(file, {
+    transports: TYPED_TRANSPORTS,
+    variable: "${NAME}",
+    deniedList: "mcp.excluded",
+    allowedList: "mcp.allowed",
+  }),
   settings: { file, format: "json", overlay: { name: "qoder.settings.json" }, sets: ["hooks", "permissions"] },
   // Its hooks have Claude Code's contract, down to `$CLAUDE_PROJECT_DIR`.
   hooks: claude.hooks && { ...claude.hooks, file, otherFiles: undefined, scripts: ".qoder/hooks" },

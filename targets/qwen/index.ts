@@ -2,7 +2,15 @@ import type { Capabilities } from "../../capabilities/types.ts";
 import { BLOCK, context, nested } from "../../src/emit/guards/answers.ts";
 import type { Target } from "../../src/emit/target.ts";
 import { commandPrompt, templatePrompt } from "../gemini/prompts.ts";
-import { claudeAnswers, FROM_ROOT, markdownIn, PERMISSION_LISTS, rulesWithPaths, serversIn } from "../shapes.ts";
+import {
+  claudeAnswers,
+  FROM_ROOT,
+  GEMINI_OAUTH,
+  markdownIn,
+  PERMISSION_LISTS,
+  rulesWithPaths,
+  serversIn,
+} from "../shapes.ts";
 
 const file = ".qwen/settings.json";
 const behave = (decision: { behavior: string; message?: string }) => nested("PermissionRequest", { decision });
@@ -30,6 +38,8 @@ export function qwen(capabilities: Capabilities): Target {
       variable: "${NAME}",
       expandsBareDollar: true,
       disabledList: "mcp.excluded",
+      allowedList: "mcp.allowed",
+      oauth: GEMINI_OAUTH,
     }),
     settings: { file, format: "json", overlay: { name: "qwen.settings.json" }, sets: ["hooks", "permissions", "mcp"] },
     hooks: {

@@ -6,8 +6,10 @@ import { type Fields, groupBy, isFields, unique, withoutUndefined } from "../../
 import { crossRead, reportLeak, reportSecondCopy } from "../cross-reads.ts";
 import { addGap, contributor, type Emission } from "../emission.ts";
 import type { Target, Transport } from "../target.ts";
-import { carry, type View, viewsOf, withVerbatim } from "../view.ts";
+import { carry, type View, viewOf, viewsOf, withVerbatim } from "../view.ts";
 import { addSettings, fieldsAt } from "./entries.ts";
+import { writeOAuth } from "./mcp-oauth.ts";
+import { TOOL_FILTERS, toolFilterOf } from "./mcp-tools.ts";
 import { simplifyVariables, spellVariables } from "./mcp-variables.ts";
 
 const ADDRESS_FIELDS = ["command", "args", "cwd", "url"];
@@ -35,6 +37,23 @@ function mapTexts(server: Fields, change: (text: string, field: string, key?: st
   return changed;
 }
 
+/** The keys of a server's entry that hold its OAuth client. */
+function oauthFor({ target, fields: { oauth }, own, lose }: View<"mcp">): Fields {
+  const layout = target.mcp?.oauth;
+  if (!layout || !oauth) return {};
+  lose("oauth");
+  const client: Fields = { ...oauth };
+  for (const [key, value] of Object.entries(oauth)) {
+    if (typeof value !== "string") continue;
+    const expands = has(target.capabilities, "mcp.variables");
+    client[key] = spellVariables(simplifyVariables(value, target, lose), target, expands, lose);
+    if (client[key] === undefined) lose("oauth-variables", key);
+  }
+  // A secret without its client is an error to some tools.
+  if (oauth.clientId !== undefined && client.clientId === undefined) client.clientSecret = undefined;
+  return writeOAuth(layout, client, own.has("oauth"), lose);
+}
+
 /** A server's entry in the target's shape; nothing, after a gap, if the target cannot start it. */
 export function serverFor(view: View<"mcp">): Fields | undefined {
   const { target, fields, lose } = view;
@@ -46,8 +65,16 @@ export function serverFor(view: View<"mcp">): Fields | undefined {
     lose("name");
     return undefined;
   }
+  const filter = toolFilterOf(view);
+  if (filter.unenforced) {
+    lose(filter.unenforced === "includeTools" ? "includeTools" : "unenforced-excludeTools");
+    return undefined;
+  }
 
-  const simple = mapTexts(fields as Fields, (text) => simplifyVariables(text, target, lose));
+  const unfiltered = Object.fromEntries(TOOL_FILTERS.map((field) => [field, undefined]));
+  const simple = mapTexts({ ...(fields as Fields), ...unfiltered, ...filter.lists }, (text) =>
+    simplifyVariables(text, target, lose),
+  );
   const { rest, native } = layout.dialect?.write?.(simple) ?? { rest: simple, native: {} };
   let startable = true;
   const spelled = mapTexts(rest, (text, field, key) => {
@@ -63,7 +90,8 @@ export function serverFor(view: View<"mcp">): Fields | undefined {
   if (layout.timeoutUnit && fields.timeout) spelled.timeout = fields.timeout / 1000;
 
   const urlKey = layout.urlKeys?.[transport];
-  const carried = carry(view, ["type", "agent-only", "description", ...(urlKey ? ["url"] : [])], spelled);
+  const handled = ["type", "agent-only", "description", ...(urlKey ? ["url"] : []), ...(layout.oauth ? ["oauth"] : [])];
+  const carried = { ...carry(view, handled, spelled), ...oauthFor(view) };
   const server: Fields = { ...layout.transports[transport], ...(urlKey ? { [urlKey]: spelled.url } : {}), ...carried };
   for (const [key, value] of Object.entries(withoutUndefined(native))) {
     const given = server[key];
@@ -103,7 +131,8 @@ function addSharedEntry(emission: Emission, spec: Spec<"mcp">, served: [Target, 
   });
   for (const other of emission.targets) {
     const [list, read] = [other.mcp?.disabledList, crossRead(other, "mcp", layout.file)];
-    if (goesTo(spec, other.id) || (other.mcp?.file !== layout.file && !read)) continue;
+    if (other.mcp?.file !== layout.file && !read) continue;
+    if (goesTo(spec, other.id) && !toolFilterOf(viewOf(emission, spec, other)).unenforced) continue;
     if (list) addSettings(emission, other, spec, fieldsAt(list.split("."), [spec.name]));
     else reportLeak(emission, other, spec, layout.file);
   }

@@ -1,5 +1,6 @@
 /** Makes one set of fields of several versions: what most tools say at the top, and the rest under `x-<target>`. */
 import { REGISTRY } from "../../../capabilities/index.ts";
+import { TOOL_FILTERS } from "../../emit/config/mcp-tools.ts";
 import type { Target } from "../../emit/target.ts";
 import { liftedField } from "../../ir/fields.ts";
 import type { SpecKind } from "../../ir/kinds.ts";
@@ -37,7 +38,7 @@ export function gistOf(kind: SpecKind, field: string, value: Value | undefined):
 /** Whether a field at the top of a spec would change what this tool gets. */
 export function heeds({ capabilities }: Target, kind: SpecKind, field: string): boolean {
   const facts = capabilities.kinds[kind];
-  if (kind === "mcp" && field === "type") return true;
+  if (kind === "mcp" && (field === "type" || TOOL_FILTERS.includes(field))) return true;
   return lookUp(facts?.keys, field) !== undefined || lookUp(facts?.traits, field) !== undefined;
 }
 
@@ -114,7 +115,7 @@ class FieldMerge {
     const differing = open.filter((item) => minds(item) && !agrees(this.kind, field, item, value));
     const lacking = differing.filter(({ fields }) => fields[field] === undefined);
     const served = (alike[0]?.length ?? 0) + this.others;
-    if (lacking.length < served || (this.others > 0 && RESTRICTIONS.includes(field))) {
+    if (lacking.length < served || TOOL_FILTERS.includes(field) || (this.others > 0 && RESTRICTIONS.includes(field))) {
       this.top[field] = value;
       for (const item of differing) this.override(item, field);
     } else {

@@ -1,0 +1,55 @@
+/** A server's `includeTools` and `excludeTools`. No tool gets more of a server than these lists allow. */
+import { supportOf } from "../../../capabilities/support.ts";
+import { goesTo } from "../../ir/source.ts";
+import type { Emission } from "../emission.ts";
+import { hostOf } from "../guards/adapter.ts";
+import { guardRoutes } from "../guards/guard.ts";
+import type { SourceRule } from "../guards/rules.ts";
+import { spell } from "../guards/spelling.ts";
+import type { Target } from "../target.ts";
+import { type View, viewOf } from "../view.ts";
+
+export const TOOL_FILTERS = ["includeTools", "excludeTools"];
+
+interface ToolFilter {
+  /** The lists that go into the server's entry. */
+  lists: { includeTools?: string[]; excludeTools?: string[] };
+  /** The rules that stand in for `excludeTools`. */
+  denials: SourceRule[];
+  /** The list that the tool has no means for. The tool then goes without the server. */
+  unenforced?: "includeTools" | "excludeTools";
+}
+
+function canEnforce(target: Target, rule: SourceRule): boolean {
+  if (supportOf(target.capabilities, "settings").level === "unsupported") return false;
+  const lists = target.permissions?.lists;
+  return (!!lists?.at.deny && spell(rule, lists.spelling).length > 0) || guardRoutes(hostOf(target), [rule]).length > 0;
+}
+
+export function toolFilterOf({ spec, target, fields }: View<"mcp">): ToolFilter {
+  const keys = target.capabilities.kinds.mcp?.keys ?? {};
+  const { excludeTools = [] } = fields;
+  const includeTools = fields.includeTools?.includes("*") ? undefined : fields.includeTools;
+  if (includeTools && !keys.includeTools) return { lists: {}, denials: [], unenforced: "includeTools" };
+  if (keys.excludeTools || excludeTools.length === 0) {
+    return { lists: { includeTools, excludeTools: excludeTools.length > 0 ? excludeTools : undefined }, denials: [] };
+  }
+  const lists = { includeTools: includeTools?.filter((name) => !excludeTools.includes(name)) };
+  // A list of exact names can simply go without the excluded ones.
+  if (includeTools && ![...includeTools, ...excludeTools].some((name) => name.includes("*")))
+    return { lists, denials: [] };
+  const denials = excludeTools.map((written): SourceRule => {
+    const tool = `mcp__${spec.name.replace(/[^\w-]/g, "_")}__${written.replace(/[^\w*-]/g, "_")}`;
+    return { tool, decision: "deny", item: spec, field: ["excludeTools"], written };
+  });
+  return denials.every((rule) => canEnforce(target, rule))
+    ? { lists, denials }
+    : { lists: {}, denials: [], unenforced: "excludeTools" };
+}
+
+/** The deny rules that keep excluded tools from a target whose servers have no such list. */
+export function excludedToolRules(emission: Emission, target: Target): SourceRule[] {
+  return emission.source.specs.mcp.flatMap((spec) =>
+    target.mcp && goesTo(spec, target.id) ? toolFilterOf(viewOf(emission, spec, target)).denials : [],
+  );
+}
