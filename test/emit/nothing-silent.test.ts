@@ -117,6 +117,8 @@ const SAMPLES = {
       url: [remote, "https://example.org"],
       headers: [remote, { A: "b" }],
       timeout: 5000,
+      includeTools: ["read"],
+      excludeTools: ["drop"],
       oauth: [remote, { clientId: "a" }],
       roots: [{ uri: "file:///a" }],
       "agent-only": true,

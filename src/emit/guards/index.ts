@@ -1,6 +1,7 @@
 /** Everything that restrains or surrounds the agent: hooks, permission rules and ignore lists. */
 import { goesTo } from "../../ir/source.ts";
 import { unique } from "../../syntax/data.ts";
+import { excludedToolRules } from "../config/mcp-tools.ts";
 import type { Emission } from "../emission.ts";
 import type { Target } from "../target.ts";
 import { ADAPTER_FOLDER } from "./adapter.ts";
@@ -14,6 +15,7 @@ export function emitGuards(emission: Emission): void {
   const specs = emission.source.specs.settings.map((spec) => ({ spec, rules: rulesOf(spec, emission.diagnostics) }));
   for (const target of emission.targets) {
     const rules = specs.flatMap((entry) => (goesTo(entry.spec, target.id) ? entry.rules : []));
+    rules.push(...excludedToolRules(emission, target));
     emitPermissions(emission, target, rules, emitIgnore(emission, target, rules));
   }
 }
