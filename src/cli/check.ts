@@ -24,8 +24,15 @@ function nextStep({ build, files, diagnostics }: Report, { from, target, global,
   return `${run}. git ignores ${ignored} of the missing files, so every fresh clone lacks them. In CI, \`--check --staged\` checks only what git holds.`;
 }
 
+/** They are warnings, so that the exit code is the one that CI gets. */
+async function personalWarnings({ build, diagnostics }: Report, flags: CompileFlags): Promise<Diagnostic[]> {
+  if (flags.global || flags.staged || flags.from !== undefined || hasErrors(diagnostics)) return [];
+  return (await import("../project/stale-personal.ts")).checkPersonalFiles(build.root, flags.target);
+}
+
 export async function checked(report: Report, { flags, colors }: Invocation<CompileFlags>): Promise<Outcome> {
-  const { build, files, diagnostics } = report;
+  const { build, files } = report;
+  const diagnostics = [...report.diagnostics, ...(await personalWarnings(report, flags))];
   const drift = driftDiagnostics(files);
   const exitCode = hasErrors(diagnostics) || files.some(isDrift) ? 1 : 0;
   if (flags.json) {

@@ -59,7 +59,7 @@ function noteBackups(disk: Changeset): Map<string, string> {
 }
 
 async function survey(built: Build, targets: string[], files: PlannedFile[], tree: Tree | undefined): Promise<Blocks> {
-  const tracked = tree ? trackedDespiteIgnored(built.root, files) : [];
+  const tracked = tree ? trackedDespiteIgnored(built, files) : [];
   const { servers, findings } = checkServers(built, targets);
   const divergent = divergentScripts(built.source);
   const unmanaged = tree ? await unmanagedConfig(built, files, tree) : [];

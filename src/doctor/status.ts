@@ -6,6 +6,7 @@ import { allSpecs } from "../ir/source.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
 import { type BuildOptions, build, requireSource } from "../project/build.ts";
 import { placeOf, planBuild } from "../project/compile.ts";
+import { stalePersonalFiles } from "../project/stale-personal.ts";
 import { Changeset } from "../store/changeset.ts";
 import { unique } from "../syntax/data.ts";
 
@@ -35,7 +36,7 @@ function newestTime(root: string, files: readonly PlannedFile[]): number {
   return generated.reduce((newest, { path }) => Math.max(newest, statOf(root, path)?.mtimeMs ?? 0), 0);
 }
 
-/** Its diagnostics are the errors that keep it from being complete. Drift is none of them. */
+/** Its diagnostics are the errors that keep it from being complete, and a warning for each stale personal file. */
 export async function status(
   options: Pick<BuildOptions, "cwd" | "global">,
 ): Promise<{ status: Status; diagnostics: Diagnostic[] }> {
@@ -59,6 +60,7 @@ export async function status(
   const { synced_at: syncedAt, files_changed: changed } = planned?.ledger.stateData ?? {};
   const time = Date.parse(String(syncedAt)) || newestTime(root, files);
   const layers = unique([...source.instructions, ...allSpecs(source)].map(({ layer }) => layer));
+  if (!hasErrors(diagnostics)) diagnostics.push(...stalePersonalFiles(built, files));
   return {
     diagnostics,
     status: {

@@ -1,5 +1,5 @@
 /** What `doctor` says beyond drift: git, scripts, files that agf does not manage, and what waits for approval. */
-import { quote } from "shell-quote";
+
 import { KNOWN_IDS } from "../../capabilities/index.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { ifGitWorks, trackedAndIgnored } from "../disk/git.ts";
@@ -12,10 +12,14 @@ import { STATE } from "../plan/ledger.ts";
 import { unmanagedMatcher } from "../plan/refusals.ts";
 import type { PlannedFile } from "../plan/states.ts";
 import type { Build } from "../project/build.ts";
+import { placeOf } from "../project/compile.ts";
+import { handWrittenPart } from "../project/hidden-text.ts";
 import { findNativeFiles } from "../read/classify.ts";
 import { type Tree, textOf } from "../read/tree.ts";
+import { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
+import { shellWord } from "../syntax/quoting.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
 import { findProgram } from "./programs.ts";
@@ -26,16 +30,18 @@ export interface Approval {
 }
 
 export function untrackCommand(paths: readonly string[]): string {
-  return `git rm --cached -- ${quote(paths)}`;
+  return `git rm --cached -- ${paths.map(shellWord).join(" ")}`;
 }
 
-/** AGF021. */
-export function trackedDespiteIgnored(root: string, files: readonly PlannedFile[]): Diagnostic[] {
+/** AGF021. A file that also has hand-written content is tracked for a reason. */
+export function trackedDespiteIgnored(built: Build, files: readonly PlannedFile[]): Diagnostic[] {
+  const { root, outputs } = built;
+  const [disk, byPath] = [new Changeset(placeOf(built)), groupBy(outputs, ({ path }) => path)];
   const generated = new Set(files.flatMap(({ path, state }) => (state === "unmanaged" ? [] : path)));
   // Nothing ignores it on a branch from before agf, where `git add -A` takes it.
   generated.add(`${SOURCE_FOLDER}/${STATE}`);
   return (ifGitWorks(() => trackedAndIgnored(root)) ?? [])
-    .filter((path) => generated.has(path))
+    .filter((path) => generated.has(path) && !handWrittenPart(disk, path, byPath.get(path) ?? []))
     .map((path) => ({
       code: "AGF021",
       severity: "info",

@@ -1,78 +1,104 @@
-/** The lines in `.git/info/exclude` that keep personal files out of `git status`. */
+/** Keeps personal files out of git: by lines in `.git/info/exclude`, and by ignore files that move with the project. */
 import { posix, resolve } from "node:path";
 import { gitFolders } from "../disk/git.ts";
 import { projectPath, realPathOf } from "../disk/paths.ts";
+import { statOf } from "../disk/read.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { unique } from "../syntax/data.ts";
 import { ignoreLiteral } from "../syntax/quoting.ts";
+import { FolderIgnores } from "./folder-ignores.ts";
+import { IgnoreFile, pathsAfter } from "./ignore-block.ts";
 
-export interface ExcludeFile {
-  /** Absolute. */
-  path: string;
-  /** The project's folder in its repository, with a final slash unless it is the top. */
-  prefix: string;
-  /** All worktrees and projects of a repository share the file, so each has a block of its own. */
-  label: string;
-}
+/** Starts a line that matches in every folder, and so still holds when the project moves inside the repository. */
+const ANYWHERE = "**/";
 
+/** All paths start at the project's root. */
 export interface Excluded {
-  /** Outputs, from the project's root. */
+  /** The outputs that are personal by nature. */
   personal: readonly string[];
+  /** The team's git-ignored files that hold something personal here. The team's own lines move with the project. */
+  borrowed: readonly string[];
+  /** What was personal at the last run. */
+  former: readonly string[];
+  /** The outputs that git must see. */
   shared: readonly string[];
-  /** The lines that `gitignore.path` sends here. */
+  /** The lines that `gitignore.path` sends to the exclude file. */
   patterns: readonly string[];
 }
 
-export function findExcludeFile(root: string): ExcludeFile | undefined {
-  const folders = gitFolders(root);
+interface ExcludeBlock {
+  file: IgnoreFile;
+  /** All worktrees and projects of a repository share the file, so each has a block of its own. */
+  label: string;
+  /** Starts a line for a path of this project. */
+  anchor: string;
+}
+
+function openExcludeBlock(disk: Changeset): ExcludeBlock | undefined {
+  const folders = gitFolders(disk.place.root);
   if (!folders) return undefined;
-  const { common, own, prefix } = folders;
-  const label = posix.join("/", projectPath(common, own), prefix);
-  return { path: realPathOf(resolve(common, "info/exclude")), prefix, label };
-}
-
-/** A file stays listed for as long as it exists, since the user or a tool may have put more into it. */
-function blockLines(
-  disk: Changeset,
-  prefix: string,
-  earlier: string[],
-  { personal, shared, patterns }: Excluded,
-): string[] {
-  const top = `/${ignoreLiteral(prefix)}`;
-  const listed = earlier.flatMap((line) =>
-    line.startsWith(top) ? line.slice(top.length).replace(/\\(.)/g, "$1") : [],
-  );
-  const teams = new Set(shared);
-  const stays = (path: string): boolean =>
-    !teams.has(path) && collect([], () => disk.openLink(path).content) !== undefined;
-  const kept = [...LOCAL_CONFIG_FILES, LOCAL_FOLDER, ...listed].filter(stays);
-  const lines = [...kept, ...personal.map((path) => disk.realPath(path))].map((path) => top + ignoreLiteral(path));
-  const moved = patterns.map((pattern) =>
-    pattern.replace(/^(!?)(?:\/|(?=.+\/.))/, (_, negation: string) => negation + top),
-  );
-  // The personal lines go last, where no `!` line can undo them.
-  return unique([...moved.filter((line) => !lines.includes(line)), ...lines.sort()]);
-}
-
-/** Brings this project's block up to date, after the plan has noted its changes in `disk`. */
-export function noteExcluded(disk: Changeset, { path, prefix, label }: ExcludeFile, excluded: Excluded): void {
+  const { top, common, own, prefix } = folders;
+  const path = realPathOf(resolve(common, "info/exclude"));
   // Admitted only now, so that no output can reach the file through a link.
   const { alsoWritable } = disk.place;
   disk.place.alsoWritable = (real) => real === path || alsoWritable?.(real) === true;
-  const opened = disk.open(path);
-  // The user's lines may be in any encoding, and keep their bytes.
-  const lines = (opened.content?.bytes.toString("latin1") ?? "").split("\n");
-  const readable = lines.map((line) => Buffer.from(line, "latin1").toString().replace(/\r$/, ""));
-  const [start, end] = [`# >>> agf: personal files in ${label}`, `# <<< agf: personal files in ${label}`];
-  const [first, last] = [readable.lastIndexOf(start), readable.lastIndexOf(end)];
-  const isFound = first >= 0 && last > first;
+  const file = new IgnoreFile(disk.open(path));
+  const worktree = projectPath(common, own);
+  const label = posix.join("/", worktree, prefix);
+  const anchor = `/${ignoreLiteral(prefix)}`;
 
-  const inner = blockLines(disk, prefix, isFound ? readable.slice(first + 1, last) : [], excluded);
-  const block = (inner.length > 0 ? [start, ...inner, end] : []).map((line) => Buffer.from(line).toString("latin1"));
-  if (!isFound && block.length === 0) return;
-  if (isFound) lines.splice(first, last - first + 1, ...block);
-  else lines.splice(lines.at(-1) === "" ? -1 : lines.length, 1, ...block, "");
-  disk.write(opened, Buffer.from(lines.join("\n"), "latin1"), { worth: "generated" });
+  // A new project may be one that has moved here. Its old block would hide files of the next project in that folder.
+  const start = posix.join("/", worktree, "/");
+  const hasMoved = (other: string): boolean =>
+    other.startsWith(start) &&
+    !other.startsWith("/worktrees/", start.length - 1) &&
+    !statOf(top, other.slice(start.length));
+  for (const other of file.labels.includes(label) ? [] : file.labels.filter(hasMoved)) {
+    const lines = file.linesOf(other);
+    // Its `**/` lines may be all that hides a moved project that has not been compiled since.
+    file.set(
+      other,
+      lines.filter((line) => line.startsWith(ANYWHERE)),
+    );
+  }
+  return { file, label, anchor };
+}
+
+/**
+ * Brings the ignore lines up to date, after the plan has noted its changes in `disk`. Gives the personal files that
+ * nothing hides, which happens only outside a repository.
+ */
+export function noteExcluded(disk: Changeset, { personal, borrowed, former, shared, patterns }: Excluded): string[] {
+  const real = (paths: readonly string[]): string[] =>
+    paths.flatMap((path) => collect([], () => disk.realPath(path)) ?? []);
+  const exists = (path: string): boolean => collect([], () => disk.openLink(path).content) !== undefined;
+  const teams = new Set(shared);
+  // A file stays listed for as long as it exists, since the user or a tool may have put more into it.
+  const stays = (path: string): boolean => !teams.has(path) && exists(path);
+  const block = openExcludeBlock(disk);
+  const earlier = block?.file.linesOf(block.label) ?? [];
+  const listed = block ? pathsAfter(block.anchor, earlier) : [];
+  const outputs = real([...personal, ...borrowed]);
+  const folders = new FolderIgnores(disk, [...LOCAL_CONFIG_FILES, ...outputs, ...real(former), ...listed]);
+
+  const isBorrowed = new Set(real(borrowed));
+  const kept = [...LOCAL_CONFIG_FILES, ...folders.listed, ...pathsAfter(ANYWHERE, earlier)].filter(stays);
+  const own = unique([...kept, ...real(personal).filter(exists)]).filter((path) => !isBorrowed.has(path));
+  const unlisted = folders.note(own);
+  if (!block) return unlisted;
+
+  const { file, label, anchor } = block;
+  const lines = [
+    ...[...kept, ...[LOCAL_FOLDER, ...listed].filter(stays), ...outputs].map((path) => anchor + ignoreLiteral(path)),
+    ...unlisted.map((path) => ANYWHERE + ignoreLiteral(path)),
+  ];
+  const moved = patterns.map((pattern) =>
+    pattern.replace(/^(!?)(?:\/|(?=.+\/.))/, (_, negation: string) => negation + anchor),
+  );
+  // The personal lines go last, where no `!` line can undo them.
+  file.set(label, unique([...moved.filter((line) => !lines.includes(line)), ...lines.sort()]));
+  file.save(disk);
+  return [];
 }

@@ -13,7 +13,7 @@ import { type Layer, readLayer } from "../source/layer.ts";
 import { CONFIG_FILES } from "../source/root.ts";
 import type { Place } from "../store/place.ts";
 import type { Document } from "../syntax/document.ts";
-import { mergeConfigs, mergeLayer, withoutRepeats } from "./merge.ts";
+import { mergeConfigs, mergeLayer, mergeOverlays, withoutRepeats } from "./merge.ts";
 
 export interface Home {
   /** The home folder's real path. */
@@ -83,9 +83,8 @@ export async function loadHome({ root, folder }: Home, pending?: Pending): Promi
   const base = readHomeLayer(files, "global", folder);
   const local = readHomeLayer(files, "global-local", `${folder}/local`);
   const source = await mergeLayer(files, merged, await assembleSource(files, merged, base), local);
-  const overlays = new Map([...base.overlays, ...local.overlays].map((overlay) => [overlay.path, overlay]));
   return {
-    source: { ...source, overlays: [...overlays.values()] },
+    source: { ...source, overlays: mergeOverlays(base.overlays, local.overlays) },
     drafts: [...base.drafts, ...local.drafts],
     diagnostics: withoutRepeats(diagnostics),
   };

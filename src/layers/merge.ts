@@ -1,12 +1,14 @@
 /** A local layer does not replace a spec of the same name: it is merged into it, field by field. */
+import { posix } from "node:path";
 import type { Diagnostic } from "../ir/diagnostic.ts";
-import { type AnySpec, allSpecs, type Draft, type Segment, type Source } from "../ir/source.ts";
+import { type AnySpec, allSpecs, type Draft, type Overlay, type Segment, type Source } from "../ir/source.ts";
 import { type Configuration, checkConfig } from "../source/config.ts";
 import type { SourceFiles } from "../source/files.ts";
 import { assembleSource, identityOf } from "../source/index.ts";
 import type { Layer } from "../source/layer.ts";
 import { type Fields, isFields, lookUp, mergeFields, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
+import { foldName } from "../syntax/file-names.ts";
 
 /** Two spellings of one field. The upper layer's takes the place of either. */
 const SPELLINGS = [
@@ -27,6 +29,17 @@ function layered(base: Document, over: Document, data: Fields): Document {
   return { ...over, data, locate: (path, part) => holder(path).locate(path, part) };
 }
 
+/** A local skill keeps the shared one's files, unless it has a whole text and files of its own and names none of those. */
+function mergedAssets(shared: AnySpec, { assets, document }: Draft, data: Fields): Draft["assets"] {
+  const own = new Set(assets.map(({ path }) => foldName(path)));
+  const inherited = shared.assets.filter(({ path }) => !own.has(foldName(path)));
+  const text = document.body + JSON.stringify(data);
+  const extendsShared = document.body.trim() === "" || /^::parent\s*$/im.test(document.body);
+  const needsShared = inherited.some(({ path }) => text.includes(posix.basename(path)));
+  if (assets.length > 0 && !extendsShared && !needsShared) return assets;
+  return [...inherited, ...assets];
+}
+
 function mergedDraft(shared: AnySpec, draft: Draft): Draft {
   const [base, over] = [{ ...shared.origin.data }, draft.document.data];
   for (const names of SPELLINGS.filter((pair) => pair.some((name) => name in over))) {
@@ -37,7 +50,9 @@ function mergedDraft(shared: AnySpec, draft: Draft): Draft {
     if (isFields(over[key]) && value != null && !isFields(value)) base[key] = { default: value };
   }
   const document = layered(shared.origin, draft.document, mergeFields(base, over));
-  return { ...draft, document, assets: draft.assets.length > 0 ? draft.assets : shared.assets };
+  // The shared spec may have its scope from its folder, which the local one need not repeat.
+  const scope = draft.scope ?? ("scope" in base || "scope" in over ? undefined : shared.scope);
+  return { ...draft, document, scope, assets: mergedAssets(shared, draft, document.data) };
 }
 
 export function byIdentity(source: Source): Map<string, AnySpec> {
@@ -59,6 +74,20 @@ export function mergeLayer(
     }),
   );
   return assembleSource(files, configuration, { ...layer, drafts: [...parents.keys()], parents }, below);
+}
+
+/** A local settings overlay is merged into the one of its name, key by key. Any other file replaces its namesake. */
+export function mergeOverlays(below: readonly Overlay[], above: readonly Overlay[]): Overlay[] {
+  const merged = new Map(below.map((overlay) => [overlay.path, overlay]));
+  for (const overlay of above) {
+    const [base, over] = [merged.get(overlay.path)?.document, overlay.document];
+    const merges = base && over && isFields(base.data) && isFields(over.data);
+    merged.set(
+      overlay.path,
+      merges ? { ...overlay, document: layered(base, over, mergeFields(base.data, over.data)) } : overlay,
+    );
+  }
+  return [...merged.values()];
 }
 
 /** Unlike in a spec, an empty value leaves a mapping as it is, `{}` clears one, and a model tier is one value. */

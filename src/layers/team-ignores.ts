@@ -5,6 +5,9 @@ import { ignoreRulesOf } from "../disk/git.ts";
 import { readText, realPathIn } from "../disk/read.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { findBlock } from "../plan/edit/block.ts";
+import { Changeset } from "../store/changeset.ts";
+import { projectPlace } from "../store/place.ts";
+import { FolderIgnores } from "./folder-ignores.ts";
 import { type Exposure, exposedToGit } from "./git-view.ts";
 import type { Team } from "./personal-source.ts";
 
@@ -27,8 +30,10 @@ export function ignoredByTeam(team: Team, paths: readonly string[]): Set<string>
   const managed = ignore().add(block ?? excluded);
   const older = olderLines(team);
   const rules = ignoreRulesOf(root, [...real.values()].filter(ignore.isPathValid));
+  // These lines are in a `.gitignore` too, but only on this machine.
+  const personal = new Set(new FolderIgnores(new Changeset(projectPlace(root)), [...real.values()]).listed);
   const isIgnored = (path: string): boolean => {
-    const rule = rules.get(path);
+    const rule = personal.has(path) ? undefined : rules.get(path);
     if (rule?.isShared && !older.includes(rule.pattern)) return rule.ignores;
     return ignore.isPathValid(path) && managed.ignores(path);
   };

@@ -8,8 +8,15 @@ import { LIMITS } from "../syntax/limits.ts";
 /** By path in the pack. */
 export type PackFiles = Map<string, { content: Uint8Array; executable: boolean }>;
 
+const FOLDERS: readonly string[] = [...SPEC_FOLDERS, "scripts"];
+
+/** Whether a path of a pack lies in one of the folders that agf takes. */
+export function isPackContent(path: string): boolean {
+  return FOLDERS.some((name) => path.startsWith(`${name}/`));
+}
+
 export function listPack(files: SourceFiles, folder: string): Entry[] {
-  return [...SPEC_FOLDERS, "scripts"].flatMap((name) => files.list(`${folder}/${name}`));
+  return FOLDERS.flatMap((name) => files.list(`${folder}/${name}`));
 }
 
 export function readPack(files: SourceFiles, folder: string, entries = listPack(files, folder)): PackFiles {

@@ -3,9 +3,10 @@ import { readdirSync } from "node:fs";
 import { refuseFile } from "../disk/read.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Changeset, Opened } from "../store/changeset.ts";
-import { hashOfPack, type PackFiles } from "./content.ts";
+import { withoutJunk } from "../syntax/junk.ts";
+import type { PackFiles } from "./content.ts";
 import { PACKS_FOLDER, packFolder } from "./index.ts";
-import type { Pack } from "./lock.ts";
+import { noteReceipt } from "./receipt.ts";
 
 /** No link is followed, since a cloned repository may have put one here that leads to the user's own files. */
 function held(disk: Changeset, path: string): Opened[] {
@@ -20,29 +21,46 @@ export function assertOwnFolder(disk: Changeset): void {
   throw refuseFile("AGF024", PACKS_FOLDER, "this is a link, and agf keeps its packs here", "Remove the link.");
 }
 
-/** The regular files of the installed copy. */
-export function copyOf(disk: Changeset, name: string): PackFiles {
+/** What the copy holds, by path in the pack. */
+function entriesOf(disk: Changeset, name: string): Map<string, Opened> {
   const start = `${disk.realPath(PACKS_FOLDER)}/${name}/`.length;
+  return new Map(held(disk, packFolder(name)).map((opened) => [opened.path.slice(start), opened]));
+}
+
+function withoutLeftovers(entries: Map<string, Opened>): [string, Opened][] {
+  const kept = new Set(withoutJunk([...entries.keys()]));
+  return [...entries].filter(([path]) => kept.has(path));
+}
+
+/** The regular files of the installed copy, less what editors and builds leave behind. */
+export function copyOf(disk: Changeset, name: string): PackFiles {
   return new Map(
-    held(disk, packFolder(name)).flatMap(({ path, content }) =>
-      content?.type === "file"
-        ? [[path.slice(start), { content: content.bytes, executable: (content.mode & 0o100) !== 0 }]]
-        : [],
+    withoutLeftovers(entriesOf(disk, name)).flatMap(([path, { content }]) =>
+      content?.type === "file" ? [[path, { content: content.bytes, executable: (content.mode & 0o100) !== 0 }]] : [],
     ),
   );
 }
 
-/** `old` is the pack as it was locked. A copy that differs from that may hold the user's edits, so the history keeps it. */
-export function noteCopy(disk: Changeset, old: Pick<Pack, "name" | "hash">, files: PackFiles): void {
-  const worth = hashOfPack(copyOf(disk, old.name)) === old.hash ? "generated" : "precious";
-  const folder = packFolder(old.name);
-  const start = `${disk.realPath(PACKS_FOLDER)}/${old.name}/`.length;
-  for (const opened of held(disk, folder)) {
-    if (opened.content?.type !== "file" || !files.has(opened.path.slice(start))) disk.remove(opened, worth);
+/** The links in the copy. agf writes none. */
+export function linksIn(disk: Changeset, name: string): string[] {
+  return withoutLeftovers(entriesOf(disk, name)).flatMap(([path, { content }]) =>
+    path && content?.type === "link" ? path : [],
+  );
+}
+
+/** The history keeps the `edited` files for good. Leftovers, such as an editor's backup, go only with the whole pack. */
+export function noteCopy(disk: Changeset, name: string, files: PackFiles, edited: ReadonlySet<string>): void {
+  const entries = entriesOf(disk, name);
+  const content = new Map(withoutLeftovers(entries));
+  const worthOf = (path: string) =>
+    edited.has(path) || (entries.has(path) && !content.has(path)) ? "precious" : "generated";
+  for (const [path, opened] of files.size > 0 ? content : entries) {
+    if (opened.content?.type !== "file" || !files.has(path)) disk.remove(opened, worthOf(path));
   }
-  for (const [path, { content, executable }] of files) {
-    disk.write(disk.open(`${folder}/${path}`), content, { executable, worth });
+  for (const [path, { content: bytes, executable }] of files) {
+    disk.write(disk.open(`${packFolder(name)}/${path}`), bytes, { executable, worth: worthOf(path) });
   }
+  noteReceipt(disk, name, files);
 }
 
 /** The folder ignores itself, so that it stays out of git before the first compile too. */

@@ -1,5 +1,6 @@
 /** The copies under `.agnostic-ai/packs/`, checked against the lock. */
 import { error } from "../ir/diagnostic.ts";
+import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Asset } from "../ir/source.ts";
 import type { SourceFiles } from "../source/files.ts";
 import { type Layer, readLayer } from "../source/layer.ts";
@@ -7,6 +8,9 @@ import { wholeFile } from "../syntax/text.ts";
 import { hashOfPack, type PackFiles, readPack } from "./content.ts";
 import { packFolder } from "./index.ts";
 import { type LockedPack, type Pack, readLock } from "./lock.ts";
+import { editedFiles } from "./receipt.ts";
+
+export const KEEP_EDIT = `To keep your text, copy the spec (for a skill, its folder) to the same place under \`${SOURCE_FOLDER}/\`, where it replaces the pack's.`;
 
 export type PackState = "installed" | "absent" | "changed";
 
@@ -15,18 +19,23 @@ export function stateOf({ hash }: Pack, copy: PackFiles): PackState {
   return hash === undefined || hash === hashOfPack(copy) ? "installed" : "changed";
 }
 
+/** Why a copy is not the locked version, and the command that fixes it. */
+function problemOf(root: string, { name }: Pack, copy: PackFiles): [message: string, help: string] {
+  if (copy.size === 0) return [`the pack \`${name}\` is not installed`, "Run `agf packs install`."];
+  const folder = packFolder(name);
+  const [edited] = editedFiles(root, name, copy) ?? [];
+  if (edited === undefined) return [`\`${folder}/\` is not the locked version of the pack`, "Run `agf packs install`."];
+  return [
+    `\`${folder}/${edited}\` was edited or added by hand, so the copy is not the locked version of the pack`,
+    `${KEEP_EDIT} Then run \`agf packs install --force\`.`,
+  ];
+}
+
 function layerOf(files: SourceFiles, pack: LockedPack): Layer[] {
   const folder = packFolder(pack.name);
-  const state = stateOf(pack, readPack(files, folder));
-  if (state === "installed") return [readLayer(files, { layer: `pack:${pack.name}`, folder })];
-  const [message, help] =
-    state === "absent"
-      ? [`the pack \`${pack.name}\` is not installed`, "Run `agf packs install`."]
-      : [
-          `\`${folder}/\` is not the locked version of the pack: the lock has moved on, or the copy was edited`,
-          "Run `agf packs install`. To change one of its specs, write a spec of the same name in the project.",
-        ];
-  files.diagnostics.push(error("AGF055", pack.at, message, help));
+  const copy = readPack(files, folder);
+  if (stateOf(pack, copy) === "installed") return [readLayer(files, { layer: `pack:${pack.name}`, folder })];
+  files.diagnostics.push(error("AGF055", pack.at, ...problemOf(files.root, pack, copy)));
   return [];
 }
 

@@ -3,6 +3,7 @@ import { gapDiagnostics } from "../emit/gaps.ts";
 import { producibleBy } from "../emit/paths.ts";
 import { SPEC_FOLDERS } from "../ir/kinds.ts";
 import { findHome, homePlace, loadHome } from "../layers/home.ts";
+import { localTextInGit, noteHomeIgnore } from "../layers/home-ignore.ts";
 import { homeOutputs, rivalInstructions, unplacedInstructions } from "../layers/home-outputs.ts";
 import { fitToHome } from "../layers/home-source.ts";
 import { userTargets } from "../layers/user-targets.ts";
@@ -53,6 +54,9 @@ export async function planGlobal(
   ledger: Ledger,
 ): Promise<Plan> {
   const planned = await plan(disk, outputs, options, ledger);
+  const { folder } = findHome();
+  if (options.leaving || planned.records?.length) noteHomeIgnore(disk, folder, options.leaving === true);
+  planned.diagnostics.push(...localTextInGit(disk, folder, outputs, planned.files));
   const settings = new Set(outputs.flatMap(({ type, path }) => (type === "entry" ? path : [])));
   for (const { path, action, after } of planned.files) {
     if (action === "create" && after && settings.has(path))

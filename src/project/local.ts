@@ -1,4 +1,5 @@
 /** A project's build, with its local layer. Only a project that has one loads this. */
+import { GitFailure, trackedAmong, tryGit } from "../disk/git.ts";
 import { gapDiagnostics } from "../emit/gaps.ts";
 import { hasErrors } from "../ir/diagnostic.ts";
 import type { Output } from "../ir/output.ts";
@@ -8,6 +9,7 @@ import { emitPersonal } from "../layers/personal.ts";
 import { readLedger } from "../plan/ledger.ts";
 import { Planner } from "../plan/planner.ts";
 import { isPersonalRecord, type Owned } from "../plan/records.ts";
+import { LOCAL_FOLDER } from "../source/root.ts";
 import { Changeset } from "../store/changeset.ts";
 import { projectPlace } from "../store/place.ts";
 import { groupBy } from "../syntax/data.ts";
@@ -31,6 +33,13 @@ export async function withLocalLayer(
   { markers = true, pending, personal }: Omit<BuildOptions, "cwd">,
 ): Promise<Build> {
   const local = await loadLocal(team.root, team.source, pending);
+  // Without git's answers no file is known to stay private. The error stops every command that writes.
+  const failure = tryGit(() => trackedAmong(team.root, [LOCAL_FOLDER]));
+  if (failure instanceof GitFailure) {
+    const { diagnostic } = failure.about("which files can hold your local layer without being committed");
+    const diagnostics = withoutRepeats([...team.diagnostics, ...local.diagnostics, diagnostic]);
+    return { ...team, source: local.source, drafts: [...team.drafts, ...local.drafts], diagnostics };
+  }
   const emitted = await emitPersonal(team, local, markers);
   const displaced = new Set(emitted.displaced.map(({ path }) => path));
   const shared = team.outputs.filter(({ path }) => !displaced.has(path));

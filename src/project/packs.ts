@@ -6,15 +6,15 @@ import type { Draft } from "../ir/source.ts";
 import { defaultName, notFetched, parseAddress, splitRef } from "../packs/address.ts";
 import { hashOfPack, type PackFiles, readPack } from "../packs/content.ts";
 import { assertOwnFolder, copyOf, noteCopy, noteIgnoreFile } from "../packs/copy.ts";
+import { possibleEdits } from "../packs/edits.ts";
 import { fetchPack } from "../packs/fetch.ts";
 import { type Grant, grantsAmong, grantsOf } from "../packs/grants.ts";
 import { LOCK_FILE, packFolder } from "../packs/index.ts";
-import { type PackState, stateOf } from "../packs/installed.ts";
+import { KEEP_EDIT, type PackState, stateOf } from "../packs/installed.ts";
 import { isPackName, type Pack, plainPack, printLock, readLock } from "../packs/lock.ts";
-import { LITTER, SourceFiles } from "../source/files.ts";
+import { SourceFiles } from "../source/files.ts";
 import { Changeset } from "../store/changeset.ts";
 import { projectPlace } from "../store/place.ts";
-import { settle } from "../store/transaction.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
@@ -86,21 +86,20 @@ function differences(before: PackFiles, after: PackFiles): PackFileChange[] {
     });
 }
 
-/** The lock has one hash for all files, so it shows that a copy differs, but neither where nor who changed it. */
-function guardEdits(
-  { disk, diagnostics, force }: PackPlan,
-  name: string,
-  locked: Pack | undefined,
-  files: PackFileChange[],
-): void {
-  const own = new Map([...copyOf(disk, name)].filter(([path]) => !LITTER.test(posix.basename(path))));
-  const lost = files.filter(({ path }) => own.has(path));
-  if (force || lost.length === 0 || (locked && stateOf(locked, own) === "installed")) return;
-  const message = `this is not ${locked ? "the locked version of the pack" : "a locked pack"}, so it may hold hand edits, and these files would be replaced or removed`;
-  const pulled = locked ? " If only the lock has moved on, run `agf packs install` first." : "";
-  const help = `To keep an edit, copy the spec into the project's source. \`--force\` then goes ahead, and \`agf undo\` brings the files back.${pulled}`;
-  const detail = lost.map(({ path }) => path).join("\n");
-  diagnostics.push({ ...error("AGF204", wholeFile(`${packFolder(name)}/`), message, help), detail });
+/** Notes that a pack's copy becomes `files`. Without `force`, it is an error if that loses what may be a hand edit. */
+function replaceCopy(plan: PackPlan, name: string, locked: Pack | undefined, files: PackFiles): void {
+  const { disk, diagnostics, force } = plan;
+  const lockedFiles = () =>
+    locked && collect([], () => fetchPack(disk.place.root, locked, locked.sha ?? locked.ref).files);
+  const unchanged = new Set(files.keys());
+  for (const { path } of differences(copyOf(disk, name), files)) unchanged.delete(path);
+  const lost = possibleEdits(disk, locked ?? { name }, lockedFiles).filter((path) => !unchanged.has(path));
+  if (lost.length > 0 && !force) {
+    const message = "these files may have been edited or added by hand, and would be replaced or removed";
+    const help = `${KEEP_EDIT} Then run this again with \`--force\`; \`agf undo\` brings the files back.`;
+    diagnostics.push({ ...error("AGF204", wholeFile(`${packFolder(name)}/`), message, help), detail: lost.join("\n") });
+  }
+  noteCopy(disk, name, files, new Set(lost));
 }
 
 /** With `isPinned` it brings the very content that the lock names, to which whoever locked it has said yes. */
@@ -116,13 +115,12 @@ function bring(plan: PackPlan, before: Pack | undefined, wanted: Pack, isPinned:
   }
   const copy = copyOf(disk, wanted.name);
   const files = differences(copy, fetched.files);
-  if (!isPinned) guardEdits(plan, wanted.name, before, files);
   // Only a copy of the locked version shows what has had a yes.
   const agreed: PackFiles = before && stateOf(before, installedFiles(root, before)) === "installed" ? copy : new Map();
   const unseen = isPinned || after.hash === before?.hash ? [] : differences(agreed, fetched.files);
   const paths = unseen.map(({ path }) => path);
   const grants = paths.length > 0 ? grantsAmong(paths, grantsOf(root, agreed), grantsOf(root, fetched.files)) : [];
-  noteCopy(disk, before ?? { name: wanted.name }, fetched.files);
+  replaceCopy(plan, wanted.name, before, fetched.files);
   const asked = unseen.filter(({ path }) => grants.some((grant) => grant.path === path));
   const shown = new Map([...files, ...asked].map((file) => [file.path, file]));
   return { name: wanted.name, before, after, files: [...shown.values()], grants };
@@ -138,8 +136,7 @@ function changeOf(plan: PackPlan, action: "install" | "update" | "remove", word:
   if (action === "update") return [bring(plan, pack, { ...pack, ref: ref ?? pack.ref }, false)];
   if (action === "remove") {
     const files = differences(copyOf(plan.disk, name), new Map());
-    guardEdits(plan, name, pack, files);
-    noteCopy(plan.disk, pack, new Map());
+    replaceCopy(plan, name, pack, new Map());
     return [{ name, before: pack, files, grants: [] }];
   }
   const isInstalled = pack.hash && stateOf(pack, installedFiles(plan.disk.place.root, pack)) === "installed";
@@ -179,7 +176,6 @@ async function problemsOf({ disk, changes }: PackPlan): Promise<Diagnostic[]> {
 export async function planPacks(cwd: string, request: PackRequest, force = false): Promise<PackPlan> {
   const root = requireRoot(cwd);
   const place = projectPlace(root);
-  settle(place);
   const reader = new SourceFiles(root);
   const plan: PackPlan = { disk: new Changeset(place), changes: [], diagnostics: reader.diagnostics, force };
   const lockFile = plan.disk.open(LOCK_FILE);

@@ -1,9 +1,9 @@
 /** What a plan needs where there are, or have been, personal files. */
 import { TARGETS } from "../../targets/index.ts";
 import { type Diagnostic, warning } from "../ir/diagnostic.ts";
-import { findExcludeFile, noteExcluded } from "../layers/git-exclude.ts";
+import { noteExcluded } from "../layers/git-exclude.ts";
 import { exposedToGit } from "../layers/git-view.ts";
-import { personalPathsOf } from "../layers/personal-targets.ts";
+import { personalPathsOf, teamFiles } from "../layers/personal-targets.ts";
 import { personalInIndex } from "../plan/committed.ts";
 import type { Ledger } from "../plan/ledger.ts";
 import { type Plan, type PlanOptions, plan } from "../plan/plan.ts";
@@ -65,19 +65,25 @@ export async function planPersonal(
     },
     ledger,
   );
-  const file = findExcludeFile(root);
   // A file that is the team's again stays hidden until all that is personal has left it.
   const uncleared = new Set([
     ...(planned.records ?? []).filter(isPersonalContent).map(({ path }) => path),
     ...paths.filter(await unmanagedMatcher(options.unmanaged)),
   ]);
   const shared = paths.filter((path) => !own.has(path) && !uncleared.has(path));
-  if (file) noteExcluded(disk, file, { personal: [...own], shared, patterns: excluded });
+  const teams = new Set([...teamFiles(TARGETS), ...(options.records ?? []).map(({ path }) => path)]);
+  const unhidden = noteExcluded(disk, {
+    personal: [...own].filter((path) => !teams.has(path)),
+    borrowed: [...own].filter((path) => teams.has(path)),
+    former,
+    shared,
+    patterns: excluded,
+  });
   const mine = new Set([...own, ...recorded]);
   const diagnostics = planned.diagnostics.map((found) => (mine.has(found.at.file.path) ? withoutAdopt(found) : found));
-  const created = planned.files.find(({ path, action }) => action === "create" && own.has(path));
-  if (created && !file) {
-    const message = "there is no git repository here, so nothing keeps this and your other personal files out of one";
+  const created = planned.files.find(({ path, action }) => action === "create" && unhidden.includes(path));
+  if (created) {
+    const message = "there is no git repository here, so nothing keeps this personal file out of one";
     const help = "After `git init`, run `agf compile` before `git add`.";
     diagnostics.push(warning("AGF202", wholeFile(created.path), message, help));
   }

@@ -73,13 +73,6 @@ describe("a personal file does not hide the team's", () => {
 });
 
 describe("what is said of personal files is true", () => {
-  test("without a repository, nothing excludes them", () => {
-    const app = project({ ...source(["claude"]), ...local({ "AGNOSTIC_AI.md": "Private.\n" }) });
-    expect(problems(app.agf("compile", "--json"))).toEqual(["AGF202 CLAUDE.local.md:1"]);
-    app.git("init", "-q");
-    expect([problems(app.agf("compile", "--json")), committing(app, "Private")]).toEqual([[], []]);
-  });
-
   test("a hand edit is not sent to `adopt`, which leaves them alone", () => {
     const app = team(["claude"]).write(local({ "rules/mine.md": `${RULE}Private.\n` }));
     app.agf("compile");

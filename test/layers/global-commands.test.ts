@@ -5,7 +5,7 @@ import { home, problems, under, words } from "./support.ts";
 const AGENT = "---\nname: scout\ndescription: Scouts\n---\nScout.\n";
 const sourceOf = (me) =>
   Object.fromEntries(
-    Object.entries(readTree(`${me.app.home}/.agnostic-ai`)).filter(([path]) => !path.startsWith("state/")),
+    Object.entries(readTree(`${me.app.home}/.agnostic-ai`)).filter(([path]) => !/^(?:state\/|\.gitignore)/.test(path)),
   );
 
 /** A home folder with tool files, and no source. */

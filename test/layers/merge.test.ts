@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { build } from "../../src/project/build.ts";
 import { positionAt } from "../../src/syntax/text.ts";
 import { project, source } from "../support/project.ts";
-import { local } from "./support.ts";
+import { home, local } from "./support.ts";
 
 function merged(shared, mine, config = "", files = {}) {
   return build({ cwd: project({ ...source(["claude", "codex"], shared, config), ...local(mine), ...files }).root });
@@ -47,12 +47,31 @@ describe("fields", () => {
   });
 
   test.each([
-    [{}, ["shared.txt"]],
-    [{ "skills/s/mine.txt": "" }, ["mine.txt"]],
-  ])("a skill keeps the shared files unless it has its own", async (own, paths) => {
+    ["Mine.", [], ["shared.txt"]],
+    ["", ["mine.txt"], ["shared.txt", "local/mine.txt"]],
+    ["::parent\r\n\r\nMine.", ["mine.txt"], ["shared.txt", "local/mine.txt"]],
+    ["::parent", ["shared.txt"], ["local/shared.txt"]],
+    ["Read shared.txt.", ["mine.txt"], ["shared.txt", "local/mine.txt"]],
+    ["Mine.", ["mine.txt"], ["local/mine.txt"]],
+  ])("a skill with the body %j and the files %j gets %j", async (body, own, expected) => {
     const shared = { "skills/s/SKILL.md": "S", "skills/s/shared.txt": "" };
-    const { source } = await merged(shared, { "skills/s/SKILL.md": "", ...own });
-    expect(source.specs.skill[0].assets.map(({ path }) => path)).toEqual(paths);
+    const files = Object.fromEntries(own.map((name) => [`skills/s/${name}`, ""]));
+    const { assets } = (await merged(shared, { "skills/s/SKILL.md": body, ...files })).source.specs.skill[0];
+    expect(assets.map((asset) => asset.source.replace(/\.agnostic-ai\/|skills\/s\//g, ""))).toEqual(expected);
+  });
+
+  test("a rule keeps the scope that the shared one has from its folder", async () => {
+    const built = await merged({ "rules/web/a.md": "A" }, { "rules/a.md": "::parent\n\nMine" }, "", { "web/x.ts": "" });
+    expect(built.source.specs.rule.map(({ layer, scope }) => [layer, scope])).toEqual([["local", "web"]]);
+  });
+
+  test("a local overlay of the home source keeps the shared overlay's other keys", () => {
+    const me = home(["claude"], {
+      "overlays/claude.settings.json": '{ "env": { "A": "a", "B": "b" } }',
+      "local/overlays/claude.settings.json": '{ "env": { "B": "c" } }',
+    });
+    me.agf("compile");
+    expect(me.json(".claude/settings.json").env).toEqual({ A: "a", B: "c" });
   });
 
   test("each fault is reported once, in the file that holds the value", async () => {

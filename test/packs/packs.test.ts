@@ -97,7 +97,7 @@ describe("a pack's life", () => {
     }
   });
 
-  test("an absent, stale or edited pack stops a compile, and install brings the locked commit", () => {
+  test("an absent, stale or incomplete pack stops a compile, and install brings the locked commit", () => {
     const pack = repository(GUARDED);
     const app = consumer();
     app.ok("packs", "add", pack.url, "--name", "team", "--yes");
@@ -106,7 +106,7 @@ describe("a pack's life", () => {
     pack.commit({ "rules/style.md": rule("Use spaces.") });
     const breakages = [
       () => app.remove(".agnostic-ai/packs"),
-      () => app.write({ ".agnostic-ai/packs/team/rules/style.md": "Mine.\n" }),
+      () => app.remove(".agnostic-ai/packs/team/rules/style.md"),
       () => app.ok("packs", "update") && app.write({ "agnostic.packs.lock": oldLock }),
     ];
     for (const breakIt of breakages) {
@@ -119,6 +119,60 @@ describe("a pack's life", () => {
     }
     pack.remove(".git");
     app.ok("compile", "--check");
+  });
+
+  test.each([
+    ["an edited file", "rules/style.md", rule("Mine.")],
+    ["an added file", "rules/mine.md", rule("Mine.")],
+    ["an added link", "rules/mine.md", "-> style.md"],
+  ])("install keeps %s unless forced, and undo brings it back", (_, name, content) => {
+    const app = consumer();
+    app.ok("packs", "add", repository({ "rules/style.md": rule("Use tabs.") }).url, "--name", "team");
+    const path = `.agnostic-ai/packs/team/${name}`;
+    app.write({ [path]: content });
+    expect(app.agf("compile").stderr).toContain("`agf packs install --force`");
+    expect(app.refused("packs", "install")).toEqual(["AGF204"]);
+    expect(app.agf("packs", "install").stderr).toContain(name);
+    app.ok("packs", "install", "--force");
+    app.ok("validate");
+    app.ok("undo");
+    expect(app.tree()[path]).toBe(content);
+  });
+
+  test.each([
+    ["with its receipt", true],
+    ["without a receipt, by the lock's history", false],
+  ])("after a pull, install tells an older copy from an edited one %s", (_, hasReceipt) => {
+    const pack = repository({ "rules/style.md": rule("One.") });
+    const app = consumer();
+    app.ok("packs", "add", pack.url, "--name", "team");
+    app.git("add", "-A");
+    app.git("commit", "-qm", "Add the pack");
+    pack.commit({ "rules/style.md": rule("Two.") });
+    app.ok("packs", "update");
+    const newLock = app.read("agnostic.packs.lock");
+    app.ok("undo");
+    if (!hasReceipt) app.remove(".agnostic-ai/packs/.team.installed");
+    const [copy, backup] = [".agnostic-ai/packs/team/rules/style.md", ".agnostic-ai/packs/team/rules/style.md.bak"];
+    app.write({ "agnostic.packs.lock": newLock, [copy]: rule("Mine."), [backup]: "Draft.\n" });
+    expect(app.refused("packs", "install")).toEqual(["AGF204"]);
+    app.write({ [copy]: rule("One.") });
+    app.ok("packs", "install");
+    expect([app.read(copy), app.read(backup)]).toEqual([rule("Two."), "Draft.\n"]);
+  });
+
+  test("a lock without a hash does not make an edited copy pass for the pack", () => {
+    const pack = repository({ "rules/style.md": rule("One.") });
+    const app = consumer();
+    const copy = ".agnostic-ai/packs/team/rules/style.md";
+    const lock = `version: 1\npacks:\n  - { name: team, source: "${pack.url}", sha: "${pack.first}" }\n`;
+    app.write({ "agnostic.packs.lock": lock, [copy]: rule("Mine.") });
+    pack.commit({ "rules/style.md": rule("Two.") });
+    for (const action of ["install", "update", "remove"])
+      expect(app.refused("packs", action, "team")).toEqual(["AGF204"]);
+    app.write({ [copy]: rule("One.") });
+    app.ok("packs", "update");
+    expect(app.read(copy)).toBe(rule("Two."));
   });
 
   test("a ref may be a tag, a branch with a slash or a short commit id", () => {

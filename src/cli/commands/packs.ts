@@ -77,10 +77,7 @@ async function change(invocation: Invocation<Flags>): Promise<Outcome> {
   apply(disk.place, disk.changes(), `packs ${request.action}`);
   const commit = request.action === "install" ? "" : `, and commit \`${LOCK_FILE}\` with what it writes`;
   const replaced = changes.some(({ files }) => files.some(({ before }) => before));
-  const undo =
-    replaced && (flags.force || request.action === "install")
-      ? " If you had edited a file above, `agf undo` brings it back."
-      : "";
+  const undo = replaced && flags.force ? " If you had edited a file above, `agf undo` brings it back." : "";
   const hint = changes.length > 0 ? `Run \`agf compile\`${commit}.${undo}` : undefined;
   return { text, json: { ...json, applied: true }, diagnostics, hint };
 }

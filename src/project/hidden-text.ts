@@ -1,0 +1,96 @@
+/** `gitignore.enabled` hides whole files, and agf owns only a part of some. */
+import { posix } from "node:path";
+import ignore from "ignore";
+import { ifGitWorks, trackedAmong } from "../disk/git.ts";
+import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
+import type { EntryOutput, Output } from "../ir/output.ts";
+import { findBlock, withBlock } from "../plan/edit/block.ts";
+import { parseShared } from "../plan/shared-file.ts";
+import { canonical, Slot } from "../plan/slot.ts";
+import type { Changeset } from "../store/changeset.ts";
+import { groupBy } from "../syntax/data.ts";
+import { wholeFile } from "../syntax/text.ts";
+import type { Build } from "./build.ts";
+
+/** The dotted name of the first value that none of the outputs accounts for. */
+function firstOwnKey(root: Slot, outputs: readonly EntryOutput[]): string | undefined {
+  const generated = new Set<Slot | undefined>();
+  const items = new Map<Slot, Set<string>>();
+  for (const { at, mode, value } of outputs) {
+    let slots = [root];
+    for (const step of at) {
+      slots = slots.flatMap((slot) => slot.pick(step));
+      const keys = typeof step === "string" ? [] : Object.keys(step.where);
+      for (const slot of slots) for (const key of keys) generated.add(slot.member(key));
+    }
+    for (const slot of slots) {
+      if (mode === "item") items.set(slot, (items.get(slot) ?? new Set<string>()).add(canonical(value)));
+      else if (mode === "key" || canonical(slot.value) === canonical(value)) generated.add(slot);
+    }
+  }
+  const search = (slot: Slot): Slot | undefined => {
+    if (generated.has(slot) || (slot.parent && items.get(slot.parent)?.has(canonical(slot.value)))) return undefined;
+    // Some tools add this key to their settings by themselves.
+    if (slot.kind === "scalar") return slot.step === "$schema" ? undefined : slot;
+    return slot.members.reduce((found: Slot | undefined, member) => found ?? search(member), undefined);
+  };
+  return search(root)
+    ?.path.filter((step) => typeof step === "string")
+    .join(".");
+}
+
+/** What a person wrote into a file that agf shares with them, in a few words; nothing if all of it is generated. */
+export function handWrittenPart(disk: Changeset, path: string, outputs: readonly Output[]): string | undefined {
+  const [first] = outputs;
+  if (!first || first.type === "file") return undefined;
+  return collect([], () => {
+    const bytes = disk.open(path).content?.bytes;
+    const text = bytes?.toString() ?? "";
+    if (!bytes || text.trim() === "") return undefined;
+    if (first.type === "block")
+      return withBlock(text, findBlock(path, text), undefined).trim() ? "hand-written lines" : undefined;
+    const entries = outputs.filter((output) => output.type === "entry");
+    const key = firstOwnKey(new Slot(parseShared(first.format, path, bytes).data), entries);
+    if (key !== undefined) return `a hand-written value under \`${key}\``;
+    const generated = entries.map(({ value }) => canonical(value)).join();
+    const comments = text.match(/(?<=^[ \t]*)(?:#|\/[/*]).*/gm) ?? [];
+    // A line of a generated multi-line string can look like a comment.
+    return comments.some((line) => !generated.includes(canonical(line).slice(1, -1)))
+      ? "a hand-written comment"
+      : undefined;
+  });
+}
+
+/** A warning for each file with hand-written content that only agf's block hides. `disk` holds the planned changes. */
+export function hiddenText(
+  disk: Changeset,
+  { source, outputs, excluded = [] }: Pick<Build, "source" | "outputs" | "excluded">,
+): Diagnostic[] {
+  const blockPath = posix.normalize(source.config.gitignore?.path ?? ".gitignore");
+  const block = outputs.find(({ path }) => path === blockPath);
+  const managed = ignore().add(block?.type === "block" ? block.text : excluded);
+  const shared = outputs.filter(
+    ({ type, path }) => type !== "file" && ignore.isPathValid(path) && managed.ignores(path),
+  );
+  const parts = [...groupBy(shared, ({ path }) => path)].flatMap(([path, some]) => {
+    const part = handWrittenPart(disk, path, some);
+    return part ? { path, part } : [];
+  });
+  if (parts.length === 0) return [];
+
+  // A line of the team's own shows that they mean to ignore the file.
+  const text = collect([], () => disk.open(".gitignore").content?.bytes.toString()) ?? "";
+  const intended = ignore().add(collect([], () => withBlock(text, findBlock(".gitignore", text), undefined)) ?? "");
+  const tracked = ifGitWorks(() =>
+    trackedAmong(
+      disk.place.root,
+      parts.map(({ path }) => path),
+    ),
+  );
+  return parts.flatMap(({ path, part }) => {
+    if (tracked?.has(path) || intended.ignores(path)) return [];
+    const message = `this file has ${part}, but \`gitignore.enabled\` makes git ignore the whole file, so that is never committed`;
+    const help = `Run \`agf adopt\` to move it into the source, or add \`/${path}\` to \`gitignore.allow\` to commit the file. If it is meant to stay on this machine, add \`/${path}\` to \`.gitignore\`, outside agf's block.`;
+    return warning("AGF064", wholeFile(path), message, help);
+  });
+}
