@@ -9,11 +9,13 @@ import type { Draft } from "../ir/source.ts";
 import { unmark } from "../read/generated.ts";
 import type { NativeItem } from "../read/item.ts";
 import { loadsOf } from "../read/loads.ts";
+import { whySwitchedOff } from "../read/mcp-switches.ts";
 import { mergeItems } from "../read/merge/index.ts";
 import type { Merged } from "../read/merge/merged.ts";
-import { NativeProject } from "../read/project.ts";
+import type { NativeProject } from "../read/project.ts";
+import { readableProject } from "../read/shared.ts";
 import { openTree } from "../read/tree.ts";
-import { ignoredFolders, whyNotFile, whyNotItem } from "../read/usable.ts";
+import { ignoredFolders, type Unusable, whyNotFile, whyNotItem } from "../read/usable.ts";
 import { SourceFiles } from "../source/files.ts";
 import { assembleSource, loadSource } from "../source/index.ts";
 import { asList, unique } from "../syntax/data.ts";
@@ -40,15 +42,11 @@ function ignoredFiles(all: NativeProject, from: readonly Target[]): Diagnostic[]
 }
 
 function usableItems(project: NativeProject, from: readonly Target[], diagnostics: Diagnostic[]): NativeItem[] {
-  const skip = ({ path }: { path: string }, what: string, reason: string): never[] => {
-    diagnostics.push(
-      warning(
-        "AGF201",
-        wholeFile(path),
-        `${what} goes to no other tool: ${reason}`,
-        "Mend it, if the other tools should get it.",
-      ),
-    );
+  const skip = ({ path }: { path: string }, what: string, { reason, secret }: Unusable): never[] => {
+    const help = secret
+      ? "Put a variable such as `${TOKEN}` in its place. If the value is no secret, commit the file."
+      : "Mend it, if the other tools should get it.";
+    diagnostics.push(warning("AGF201", wholeFile(path), `${what} goes to no other tool: ${reason}`, help));
     return [];
   };
   return project.files.flatMap((file) => {
@@ -56,12 +54,12 @@ function usableItems(project: NativeProject, from: readonly Target[], diagnostic
     const problem = project.problems.get(file.path);
     // As in a source, a file that does not parse stops the run, so that its earlier outputs are not deleted.
     if (problem && !diagnostics.includes(problem)) diagnostics.push(problem);
-    if (why) return problem || file.example ? [] : skip(file, "this file", why.reason);
+    if (why) return problem || file.example ? [] : skip(file, "this file", why);
     const items = file.targets.filter((tool) => from.includes(tool)).flatMap((tool) => project.items(file, tool));
     return items.flatMap((item) => {
-      const unusable = item.generator === "agf" || item.disabled ? undefined : whyNotItem(project, item);
-      if (unusable) return skip(file, `the ${nounOf(item.kind)} \`${item.name}\``, unusable.reason);
-      return item.generator === "agf" || item.disabled ? [] : item;
+      if (item.generator === "agf" || item.disabled || whySwitchedOff(project.tree, item)) return [];
+      const unusable = whyNotItem(project, item);
+      return unusable ? skip(file, `the ${nounOf(item.kind)} \`${item.name}\``, unusable) : item;
     });
   });
 }
@@ -143,7 +141,7 @@ export async function buildFrom(cwd: string, fromFlag: TargetFlag, targetFlag: T
 
   const files = new SourceFiles(root);
   const { diagnostics } = files;
-  const everything = new NativeProject(openTree(root), TARGETS, (file) =>
+  const everything = readableProject(openTree(root), TARGETS).only((file) =>
     file.targets.some((tool) => from.includes(tool)),
   );
   const project = everything.only(({ personal, ignored }) => !personal && !ignored);

@@ -14,9 +14,9 @@ function names(entry: Value, server: string): boolean {
 }
 
 /** Why the tool's settings keep this server from starting, or may do so. */
-export function whySwitchedOff(tree: Tree, { name, target: { mcp, settings } }: NativeItem): string | undefined {
+export function whySwitchedOff(tree: Tree, { kind, name, target: { mcp, settings } }: NativeItem): string | undefined {
   const offLists = [mcp?.disabledList ?? [], mcp?.deniedList ?? []].flat();
-  if (!settings || offLists.length === 0 || !tree.has(settings.file)) return undefined;
+  if (kind !== "mcp" || !settings || offLists.length === 0 || !tree.has(settings.file)) return undefined;
   const problems: Diagnostic[] = [];
   const data = collect(problems, () => parseJson(textOf(tree, settings.file)).data);
   if (problems.length > 0) return `${settings.file} cannot be read, and it may switch this MCP server off`;

@@ -100,7 +100,7 @@ export function whyNotItem({ tree }: NativeProject, item: NativeItem): Unusable 
   const twins = [...names.values()].find((same) => same.length > 1)?.map(({ path }) => path);
   if (twins) return { reason: `its ${listWords(twins)} would be one file on macOS and Windows` };
   if (item.disabled) return { reason: `this ${nounOf(kind)} is switched off` };
-  const switchedOff = kind === "mcp" && whySwitchedOff(tree, item);
+  const switchedOff = whySwitchedOff(tree, item);
   if (switchedOff) return { reason: switchedOff };
   const [key] = kind === "command" && becomesSkill(item) && document.body.trim() === "" ? Object.keys(item.own) : [];
   if (key) return { reason: `it has no text, and its \`${key}\` would have no effect in a skill` };

@@ -36,7 +36,8 @@ export const forwardedVariables: NonNullable<McpLayout["dialect"]> = {
     };
   },
 
-  read({ env_vars, bearer_token_env_var, env_http_headers, ...native }) {
+  // Codex ignores `headers`, which other compilers write for `http_headers`.
+  read({ env_vars, bearer_token_env_var, env_http_headers, headers: misnamed, ...native }) {
     const variable = (name: Value): string => `\${${name}}`;
     const forwarded = asList(env_vars).map((name): [string, string] => [String(name), variable(name)]);
     const headers = entriesOf(env_http_headers).map(([name, value]): [string, string] => [name, variable(value)]);
@@ -44,7 +45,7 @@ export const forwardedVariables: NonNullable<McpLayout["dialect"]> = {
     return {
       ...native,
       env: unlessEmpty([...entriesOf(native.env), ...forwarded]),
-      http_headers: unlessEmpty([...entriesOf(native.http_headers), ...headers]),
+      http_headers: unlessEmpty([...entriesOf(misnamed), ...entriesOf(native.http_headers), ...headers]),
     };
   },
 };

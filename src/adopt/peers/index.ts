@@ -3,6 +3,7 @@ import type { Build } from "../../project/build.ts";
 import { Lines } from "../../read/lines.ts";
 import { keyOf } from "../../read/merge/group.ts";
 import { escapeMarkers, quoteDeadImports } from "../../read/merge/source-text.ts";
+import { privateValueIn } from "../../read/secrets.ts";
 import { pathsUnder, type Tree } from "../../read/tree.ts";
 import { refusedSpecs } from "../refusals.ts";
 import type { Site } from "../site.ts";
@@ -37,7 +38,13 @@ export function readPeer(peer: Peer, tree: Tree): PeerSource {
       droppedSkills.some((folder) => path.startsWith(folder));
     if (!isKnown && !path.endsWith("/.gitkeep")) dropped.push({ path, reason: "this file is not carried over" });
   }
-  source.specs = withoutNamesakes(specs).map((spec) => {
+  const shareable = specs.filter(({ data, body, name, from: [path = ""] }) => {
+    const value = privateValueIn(data, { tree, path });
+    const key = body === "" ? name : undefined;
+    if (value) dropped.push({ path, key, reason: `it holds ${value}, which agf never copies`, secret: true });
+    return !value;
+  });
+  source.specs = withoutNamesakes(shareable).map((spec) => {
     const body = spec.isFenced ? spec.body : escapeMarkers(spec.body);
     return {
       ...spec,

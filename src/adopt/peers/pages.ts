@@ -2,11 +2,11 @@
 import { posix } from "node:path";
 import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
 import type { Asset } from "../../ir/source.ts";
-import { findSecrets } from "../../read/secrets.ts";
 import { readAssets } from "../../read/skill.ts";
 import { pathsUnder, stepsTo, type Tree, textOf } from "../../read/tree.ts";
 import type { Document } from "../../syntax/document.ts";
 import { parseMarkdownDocument } from "../../syntax/frontmatter.ts";
+import { findSecrets } from "../../syntax/secrets.ts";
 import type { TextFile } from "../../syntax/text.ts";
 import type { PeerSource } from "./peer.ts";
 
@@ -22,7 +22,11 @@ export function attempt<T>(source: PeerSource, tree: Tree, path: string, read: (
 function holdsSecret(source: PeerSource, path: string, texts: readonly string[]): boolean {
   const secret = texts.flatMap(findSecrets)[0];
   if (secret)
-    source.dropped.push({ path, reason: `it holds ${secret.what} (${secret.masked}), which agf never copies` });
+    source.dropped.push({
+      path,
+      reason: `it holds ${secret.what} (${secret.masked}), which agf never copies`,
+      secret: true,
+    });
   return secret !== undefined;
 }
 

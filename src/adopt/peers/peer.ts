@@ -19,7 +19,7 @@ export interface PeerSource {
   /** The files that have been looked at. */
   opened: Set<string>;
   /** Each key or file that is not carried over. */
-  dropped: { path: string; key?: string; reason: string }[];
+  dropped: { path: string; key?: string; reason: string; secret?: true }[];
 }
 
 export interface Peer {

@@ -1,6 +1,7 @@
 /** Reads `.ruler/`: plain Markdown that is joined into one text, skills, subagents and MCP servers. */
 import { posix } from "node:path";
 import { DEFAULT_TARGETS, REGISTRY } from "../../../capabilities/index.ts";
+import { isInNestedProject } from "../../read/shared.ts";
 import type { Tree } from "../../read/tree.ts";
 import { type Fields, unique, withoutUndefined } from "../../syntax/data.ts";
 import { plainDocument } from "../../syntax/frontmatter.ts";
@@ -71,7 +72,9 @@ function read(tree: Tree): PeerSource {
   const source: PeerSource = { id: "ruler", places: [], targets: [], specs: [], opened: new Set(), dropped: [] };
   const config = attempt(source, tree, CONFIG, parseToml)?.data ?? {};
   const servers = readConfig(source, config);
-  const folders = unique(tree.paths.flatMap((path) => /^(?:[^.][^/]*\/)*\.ruler(?=\/)/.exec(path)?.[0] ?? []));
+  const folders = unique(tree.paths.flatMap((path) => /^(?:[^.][^/]*\/)*\.ruler(?=\/)/.exec(path)?.[0] ?? [])).filter(
+    (folder) => !isInNestedProject(tree.root, posix.dirname(folder)),
+  );
   for (const folder of folders) {
     if (folder !== ".ruler" && config.nested !== true) {
       source.dropped.push({ path: folder, reason: "ruler does not read it, since `nested` is off" });

@@ -2,7 +2,6 @@
 
 import { SPEC_FIELDS } from "../../ir/fields.ts";
 import { checkedValue } from "../../read/item.ts";
-import { secretPaths } from "../../read/secrets.ts";
 import { asList, type Fields, lookUp, withoutUndefined } from "../../syntax/data.ts";
 import { dropOthers, fieldsOf, type PeerSource } from "./peer.ts";
 import { idOf, toolBlocks } from "./rulesync-config.ts";
@@ -34,10 +33,6 @@ export function readHooks(source: PeerSource, path: string, data: Fields): void 
       const portable = eventOf(event);
       for (const hook of asList(entries).map(fieldsOf)) {
         const key = `hooks.${event}`;
-        if (secretPaths(hook).length > 0) {
-          source.dropped.push({ path, key, reason: "it holds a literal secret, which agf never copies" });
-          continue;
-        }
         const fits = ([field, value]: [string, Fields[string]]): boolean =>
           Object.hasOwn(SPEC_FIELDS.hook, field) && checkedValue("hook", field, value) !== undefined;
         const fields = Object.fromEntries(Object.entries(hook).filter(fits));

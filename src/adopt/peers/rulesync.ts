@@ -146,7 +146,8 @@ function read(tree: Tree): PeerSource {
     const pages = folders.flatMap((folder) =>
       (kind === "skills" ? skillsUnder : pagesUnder)(source, tree, `${folder}/${kind}`),
     );
-    return [...new Map(pages.map((page) => [page.name, page])).values()];
+    // A later folder's page replaces the one at the same path in an earlier folder.
+    return [...new Map(pages.map((page) => [page.path.slice(page.path.indexOf(`/${kind}/`)), page])).values()];
   };
   const lastOf = (...names: string[]): string =>
     folders

@@ -1,24 +1,45 @@
 /** MCP servers as rulesync and ruler write them: a superset of the usual keys. */
-import { TARGETS } from "../../../targets/index.ts";
+import { TARGETS, targetsNamed } from "../../../targets/index.ts";
+import { canExclude } from "../../emit/config/mcp-tools.ts";
 import { checkedValue } from "../../read/item.ts";
-import { secretPaths } from "../../read/secrets.ts";
 import { type Fields, lookUp, withoutUndefined } from "../../syntax/data.ts";
 import { dropOthers, fieldsOf, type PeerSource, textsOf } from "./peer.ts";
 
 const COMMON = ["description", "cwd", "env", "headers", "timeout", "oauth"];
 const OTHER_SPELLINGS: Record<string, string> = {
-  enabledTools: "enabled_tools",
-  disabledTools: "disabled_tools",
   envVars: "env_vars",
   experimentalEnvironment: "experimental_environment",
 };
 
+const FILTER_KEYS = {
+  includeTools: ["enabledTools", "enabled_tools", "includeTools"],
+  excludeTools: ["disabledTools", "disabled_tools", "excludeTools"],
+};
+
+/** A tool that the other compiler gave the whole server, for want of such a list, keeps it; the plan says so. */
+function addFilters(source: PeerSource, path: string, name: string, server: Fields, data: Fields): void {
+  for (const [field, keys] of Object.entries(FILTER_KEYS)) {
+    const key = keys.find((spelling) => textsOf(server[spelling]).length > 0);
+    if (!key) continue;
+    const tools = textsOf(server[key]);
+    data[field] = tools;
+    const unable = targetsNamed(source.targets).filter(
+      (target) =>
+        target.mcp &&
+        (field === "includeTools"
+          ? !target.capabilities.kinds.mcp?.keys?.includeTools
+          : !tools.every((tool) => canExclude(target, name, tool))),
+    );
+    for (const { id } of unable) {
+      data[`x-${id}`] = { ...fieldsOf(data[`x-${id}`]), [field]: null };
+      const reason = "this tool cannot take the list, and still has all of the server's tools";
+      source.dropped.push({ path, key: `${name}.${key} (for ${id})`, reason });
+    }
+  }
+}
+
 /** `audience` holds the keys that limit it to some tools. */
 function addServer(source: PeerSource, path: string, name: string, server: Fields, audience: Fields): void {
-  if (secretPaths(server).length > 0) {
-    source.dropped.push({ path, key: name, reason: "it holds a literal secret, which agf never copies" });
-    return;
-  }
   const url = server.httpUrl ?? server.url;
   const [command, ...args] = [...textsOf(server.command), ...textsOf(server.args)];
   const stated = server.type ?? server.transport;
@@ -33,6 +54,7 @@ function addServer(source: PeerSource, path: string, name: string, server: Field
     "targets",
     "enabled",
     "disabled",
+    ...Object.values(FILTER_KEYS).flat(),
     ...(url ? [] : ["command", "args"]),
   ];
   for (const [key, value] of Object.entries(server)) {
@@ -49,6 +71,7 @@ function addServer(source: PeerSource, path: string, name: string, server: Field
       data[`x-${id}`] = { ...fieldsOf(data[`x-${id}`]), [native]: value };
     if (takers.length > 0) known.push(key);
   }
+  addFilters(source, path, name, server, data);
   dropOthers(source, path, server, known, `${name}.`);
   const disabled = server.enabled === false || server.disabled === true || undefined;
   source.specs.push({

@@ -4,6 +4,7 @@ import { goesTo } from "../../ir/source.ts";
 import type { Emission } from "../emission.ts";
 import { hostOf } from "../guards/adapter.ts";
 import { guardRoutes } from "../guards/guard.ts";
+import type { PermissionRule } from "../guards/layout.ts";
 import type { SourceRule } from "../guards/rules.ts";
 import { spell } from "../guards/spelling.ts";
 import type { Target } from "../target.ts";
@@ -20,7 +21,14 @@ interface ToolFilter {
   unenforced?: "includeTools" | "excludeTools";
 }
 
-function canEnforce(target: Target, rule: SourceRule): boolean {
+function denialOf(server: string, tool: string): PermissionRule {
+  return { tool: `mcp__${server.replace(/[^\w-]/g, "_")}__${tool.replace(/[^\w*-]/g, "_")}`, decision: "deny" };
+}
+
+/** Whether a target can keep one tool of a server from the agent, by a list in the entry or by a deny rule. */
+export function canExclude(target: Target, server: string, tool: string): boolean {
+  if (target.capabilities.kinds.mcp?.keys?.excludeTools) return true;
+  const rule = denialOf(server, tool);
   if (supportOf(target.capabilities, "settings").level === "unsupported") return false;
   const lists = target.permissions?.lists;
   return (!!lists?.at.deny && spell(rule, lists.spelling).length > 0) || guardRoutes(hostOf(target), [rule]).length > 0;
@@ -38,11 +46,13 @@ export function toolFilterOf({ spec, target, fields }: View<"mcp">): ToolFilter 
   // A list of exact names can simply go without the excluded ones.
   if (includeTools && ![...includeTools, ...excludeTools].some((name) => name.includes("*")))
     return { lists, denials: [] };
-  const denials = excludeTools.map((written): SourceRule => {
-    const tool = `mcp__${spec.name.replace(/[^\w-]/g, "_")}__${written.replace(/[^\w*-]/g, "_")}`;
-    return { tool, decision: "deny", item: spec, field: ["excludeTools"], written };
-  });
-  return denials.every((rule) => canEnforce(target, rule))
+  const denials = excludeTools.map((written) => ({
+    ...denialOf(spec.name, written),
+    item: spec,
+    field: ["excludeTools"],
+    written,
+  }));
+  return excludeTools.every((tool) => canExclude(target, spec.name, tool))
     ? { lists, denials }
     : { lists: {}, denials: [], unenforced: "excludeTools" };
 }
