@@ -41,6 +41,8 @@ export interface Draft<Kind extends ItemKind = ItemKind> {
   /** `project`, `local`, `pack:<name>`, `global` or `global-local`; for a native file, its tool's id. */
   layer: string;
   document: Document;
+  /** For a kind that can have a scope: the folders between the kind's folder and the spec's file. */
+  subfolder?: string;
   /** The project folder that the file's location limits it to. */
   scope?: string;
   assets: Asset[];

@@ -7,18 +7,20 @@ import { gapsBelowGitRoot } from "../emit/guards/git-root.ts";
 import { emit } from "../emit/index.ts";
 import { hiddenInstructions } from "../emit/instructions/hidden.ts";
 import type { Target } from "../emit/target.ts";
-import { collect, type Diagnostic, error, Refusal } from "../ir/diagnostic.ts";
+import { collect, type Diagnostic, error, hasErrors, Refusal } from "../ir/diagnostic.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Gap, Output } from "../ir/output.ts";
 import type { Draft, Source } from "../ir/source.ts";
 import { readPacks } from "../packs/index.ts";
 import type { PlanOptions } from "../plan/plan.ts";
 import { isPersonalRecord } from "../plan/records.ts";
+import { AbsentPaths } from "../source/absent.ts";
 import { type Pending, SourceFiles } from "../source/files.ts";
 import { type Loaded, type LoadOptions, loadSource } from "../source/index.ts";
 import { findRoot, isHomeSource, LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "../source/root.ts";
 import type { Place } from "../store/place.ts";
 import { wholeFile } from "../syntax/text.ts";
+import { copiedSecrets } from "./copied-secrets.ts";
 
 export interface Build {
   /** The project's real path. */
@@ -103,6 +105,16 @@ async function withGitignore(built: Build, markers: boolean | undefined): Promis
   };
 }
 
+/** The errors of a source that is whole, in a project that is not: a scope's folder or a generated file is not there. */
+async function absentParts(built: Build): Promise<Diagnostic[]> {
+  const absent = new AbsentPaths(built.root);
+  const unscoped = built.drafts.filter(({ subfolder, scope, document }) => subfolder && !scope && !document.data.scope);
+  return [
+    ...(unscoped.length > 0 ? (await import("./lost-scopes.ts")).lostScopes(built, unscoped) : []),
+    ...(absent.isPartial ? await (await import("./partial-checkout.ts")).absentOutputs(built, absent) : []),
+  ];
+}
+
 async function checkUnmanaged(built: Build, pending: Pending | undefined): Promise<Build> {
   if (!built.source.config.sync?.unmanaged?.length) return built;
   return (await import("./unmanaged.ts")).withUnmanagedGaps(built, pending);
@@ -132,9 +144,11 @@ export async function buildProject(root: string, loaded: Loaded, options: Projec
   built.diagnostics.push(...hiddenInstructions(built.targets, built.outputs, textOf));
   built.diagnostics.push(...unreachedHooks(built));
   const team = built.source.config.gitignore?.enabled ? await withGitignore(built, markers) : built;
-  if (hasLocalLayer(root, pending))
-    return checkUnmanaged(await (await import("./local.ts")).withLocalLayer(team, options), pending);
-  return checkUnmanaged(personal === false ? { ...team, planning: { keeps: isPersonalRecord } } : team, pending);
+  team.diagnostics.push(...copiedSecrets(team));
+  const alone = personal === false ? { ...team, planning: { keeps: isPersonalRecord } } : team;
+  const whole = hasLocalLayer(root, pending) ? await (await import("./local.ts")).withLocalLayer(team, options) : alone;
+  if (!hasErrors(whole.diagnostics)) whole.diagnostics.push(...(await absentParts(whole)));
+  return checkUnmanaged(whole, pending);
 }
 
 export async function buildAt(root: string, options: ProjectOptions): Promise<Build> {

@@ -1,6 +1,8 @@
 /** Cuts a Markdown body into segments at its `::target` fences and `@path` imports. */
 
+import { posix } from "node:path";
 import { KNOWN_IDS } from "../../capabilities/index.ts";
+import { realPathIn } from "../disk/read.ts";
 import { type Code, collect, error, warning } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Draft, Segment } from "../ir/source.ts";
@@ -9,6 +11,7 @@ import { inMib, LIMITS } from "../syntax/limits.ts";
 import { escapePath, unescapePath } from "../syntax/quoting.ts";
 import type { Span } from "../syntax/text.ts";
 import { targetHelp } from "./config.ts";
+import type { DeniedBy } from "./denied.ts";
 import type { SourceFiles } from "./files.ts";
 import { importedDocument, mayBeMentioned, namesAFile, packFolderOf, resolveImport } from "./imports.ts";
 import { isPersonalLayer } from "./layer.ts";
@@ -28,6 +31,7 @@ export interface BodyOptions {
   inline: boolean;
   /** What a `::parent` line stands for. Absent where that is only text. */
   parent?: Segment[];
+  deniedBy: DeniedBy;
 }
 
 class BodyCutter {
@@ -47,6 +51,7 @@ class BodyCutter {
   cut({ file, body, bodyStart }: Document, outer: Place): void {
     const mentioned: [string, Span, Place][] = [];
     let [place, from] = [outer, 0];
+    let open: Span | undefined;
     const add = (text: string, quoted = text): void => this.add(place, bodyStart + from, text, quoted);
     for (const mark of findMarks(body, this.options.imports)) {
       if (mark.start < from) continue;
@@ -55,6 +60,8 @@ class BodyCutter {
       const written = body.slice(mark.start, mark.end);
       const at = { file, start: bodyStart + mark.start, end: bodyStart + mark.start + written.trimEnd().length };
       if (mark.type === "fence") {
+        if (open && mark.names !== undefined) this.warnOfOpenFence(open, at.start);
+        open = mark.names === undefined ? undefined : at;
         place = { ...outer, only: mark.names === undefined ? outer.only : this.admittedBy(mark, at, outer) };
       } else if (mark.type === "parent") {
         if (this.options.parent && outer.chain.length === 1) this.inherit(this.options.parent, place);
@@ -72,7 +79,10 @@ class BodyCutter {
       } else if (mark.type === "word") {
         const path = this.importedBy(mark, at);
         const quoted = `\`${mark.word}\`${written.slice(mark.word.length)}`;
-        if (mark.place === "line" && path !== undefined) {
+        if (this.isDenied(mark, path, at)) {
+          // In backticks, no tool loads the file either.
+          add(quoted);
+        } else if (mark.place === "line" && path !== undefined) {
           if (path !== null) this.bringIn(path, at, place);
         } else if (path && !this.options.inline) {
           add(written);
@@ -85,12 +95,24 @@ class BodyCutter {
       from = mark.end;
     }
     add(body.slice(from));
+    if (open) this.warnOfOpenFence(open);
     if (mentioned.length > 0 && !body.endsWith("\n")) add("\n");
     for (const [path, at, where] of mentioned) this.bringIn(path, at, where, "\n");
   }
 
   private complain(code: Code, at: Span, message: string, help: string): undefined {
     this.files.diagnostics.push(error(code, at, message, help));
+  }
+
+  /** `next` is where the next fence starts, if there is one. */
+  private warnOfOpenFence(at: Span, next?: number): void {
+    const text = at.file.text.slice(at.end, next).trim();
+    // To go from fence to fence is usual. So is a fence around the last paragraph, with or without a heading.
+    const hasMore = next === undefined && /\n\s*\n/.test(text.replace(/^#{1,6} .*\s*/, ""));
+    if (!hasMore && !/\n#{1,6} /.test(text.replace(/^(```|~~~)[\s\S]*?^\1/gm, ""))) return;
+    const end = next === undefined ? "the end of the file" : "the next fence";
+    const message = `this fence has no \`::end\`, so the other tools get nothing from here to ${end}`;
+    this.files.diagnostics.push(warning("AGF010", at, message, "Add `::end` after the text that the fence is for."));
   }
 
   private warnOfSpelling({ written, path }: Mark & { type: "misspelt" }, at: Span): void {
@@ -145,7 +167,13 @@ class BodyCutter {
     const path = resolveImport(files, draft, at.file.path, written);
     if (!path && (place !== "line" || !namesAFile(written))) return undefined;
     // A personal file is absent on other machines, and the outputs must be the same there.
-    const isShared = (): boolean => !packFolderOf(draft) && !files.isPersonal(draft.document.file.path);
+    // A spec that git ignores may still import the files that are kept with it.
+    const own = draft.document.file.path;
+    const isBeside = (): boolean =>
+      [SOURCE_FOLDER, posix.dirname(own)].some((folder) =>
+        realPathIn(files.root, path ?? written).startsWith(`${realPathIn(files.root, folder)}/`),
+      );
+    const isShared = (): boolean => !packFolderOf(draft) && !(isBeside() && files.isPersonal(own));
     if (!isPersonalLayer(draft.layer) && files.isPersonal(path ?? written) && isShared()) {
       const message = `git ignores \`${path ?? written}\`, so it is not inlined into files that get committed`;
       const help = `Import it from \`${SOURCE_FOLDER}/local/\`, or add it with \`git add -f\`.`;
@@ -154,6 +182,18 @@ class BodyCutter {
     }
     const help = `Mend the path, which starts at ${draft.layer.startsWith("pack:") ? "the pack's top" : "the project root"}; or put the word in backticks if it is no import.`;
     return path ?? this.complain("AGF307", at, `the imported file \`${written}\` does not exist`, help);
+  }
+
+  /** The file need not exist, since the text must be the same on a machine that lacks it. */
+  private isDenied({ word, place }: Mark & { type: "word" }, path: string | null | undefined, at: Span): boolean {
+    const written = unescapePath(word.slice(1));
+    const by = place !== "inert" && (path || /[./]/.test(written)) && this.options.deniedBy(path ?? written);
+    if (by && path && (place === "line" || mayBeMentioned(path))) {
+      const message = `\`${by}\` keeps \`${path}\` from agents, so its text is not inlined`;
+      const help = "Put the word in backticks to only mention the file.";
+      this.files.diagnostics.push(warning("AGF202", at, message, help));
+    }
+    return Boolean(by);
   }
 
   private bringIn(path: string, at: Span, place: Place, before = ""): undefined {

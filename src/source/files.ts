@@ -3,11 +3,12 @@ import { posix, resolve, sep } from "node:path";
 import { ignoredByGit } from "../disk/git.ts";
 import { isConfined, projectPath } from "../disk/paths.ts";
 import { followInside, onFile, readBytes, realPathIn, refuseFile, statOf, toTextFile } from "../disk/read.ts";
-import { collect, type Diagnostic } from "../ir/diagnostic.ts";
+import { collect, type Diagnostic, Refusal } from "../ir/diagnostic.ts";
 import type { Document } from "../syntax/document.ts";
 import { isJunk, marksJunkFolder } from "../syntax/junk.ts";
 import { LIMITS } from "../syntax/limits.ts";
 import { compareText, type TextFile } from "../syntax/text.ts";
+import { AbsentPaths, leftOutBySparseCheckout } from "./absent.ts";
 import { LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "./root.ts";
 
 /** Contents that stand in for the disk's, by project path; null for a file that is to count as absent. */
@@ -28,6 +29,8 @@ export class SourceFiles {
   readonly seen = new Set<string>();
   /** Those of them that were reached through no link. */
   readonly direct = new Set<string>();
+  readonly absent: AbsentPaths;
+  private readonly reported = new Set<string>();
   private readonly roots: [string, ...string[]];
   private readonly personal = new Map<string, boolean>();
   private entriesWalked = 0;
@@ -38,6 +41,7 @@ export class SourceFiles {
     private readonly parsed?: Map<string, Document>,
   ) {
     this.roots = [root];
+    this.absent = new AbsentPaths(root);
   }
 
   /** Lets a folder that the user has named be read, though it lies outside the project. */
@@ -45,14 +49,43 @@ export class SourceFiles {
     this.roots.push(onFile(folder, () => realpathSync.native(resolve(this.root, folder))));
   }
 
+  /** What a full checkout has at a path. Where this disk cannot tell, that is recorded as an error. */
   kindOf(path: string): "file" | "folder" | undefined {
     if (this.pending.has(path)) return this.pending.get(path) === null ? undefined : "file";
     const stats = statOf(this.root, path);
     if (stats) return stats.isDirectory() ? "folder" : "file";
-    return this.pendingUnder(path).length > 0 ? "folder" : undefined;
+    if (this.pendingUnder(path).length > 0) return "folder";
+    const obstacle = this.absent.obstacleAt(path);
+    // Reading it gives the error, and a caller that does not read it needs none.
+    if (obstacle?.at.file.path === path && obstacle.code !== "AGF026") return "file";
+    this.reportOnce(obstacle ?? this.absent.submoduleAround(path));
+    return this.absent.kindInGit(path);
+  }
+
+  /** Like `kindOf`, for a path that is not going to be read: a broken link there is an error too. */
+  requireKnown(path: string): "file" | "folder" | undefined {
+    const kind = this.kindOf(path);
+    if (kind === "file") this.reportOnce(this.absent.obstacleAt(path));
+    return kind;
+  }
+
+  /** Whether all of a folder is on this disk, as a folder that does not exist is. If not, that is recorded as an error. */
+  requireWhole(folder: string): boolean {
+    const real = this.absent.isPartial ? (collect([], () => realPathIn(this.root, folder)) ?? folder) : folder;
+    const problem = this.absent.holeIn(real, (path) => this.pending.has(path)) ?? this.absent.obstacleAt(folder);
+    this.reportOnce(problem);
+    return !problem;
+  }
+
+  private reportOnce(problem: Diagnostic | undefined): void {
+    if (!problem || this.reported.has(problem.at.file.path)) return;
+    this.reported.add(problem.at.file.path);
+    this.diagnostics.push(problem);
   }
 
   entry(path: string): Entry {
+    if (!this.pending.has(path) && this.absent.kindInGit(path) === "file" && !statOf(this.root, path))
+      throw new Refusal(leftOutBySparseCheckout(path));
     return { path, real: this.pending.get(path) == null ? followInside(this.roots, path) : resolve(this.root, path) };
   }
 
@@ -82,6 +115,7 @@ export class SourceFiles {
   /** Every file below a folder, depth first and in byte order. A missing folder is empty. */
   list(folder: string): Entry[] {
     const entries: Entry[] = [];
+    if (!this.requireWhole(folder)) return entries;
     const listed = collect(this.diagnostics, () => statOf(this.root, folder) && this.entry(folder));
     if (listed) collect(this.diagnostics, () => this.walk(listed, [], entries));
     if (this.pending.size === 0) return entries;
@@ -140,6 +174,7 @@ export class SourceFiles {
       const entry = child.isSymbolicLink() ? collect(this.diagnostics, () => this.entry(plain.path)) : plain;
       if (!entry) continue;
       const isFolder = child.isSymbolicLink() ? statSync(entry.real).isDirectory() : child.isDirectory();
+      if (isFolder && child.isSymbolicLink() && !this.requireWhole(entry.path)) continue;
       if (isFolder) this.walk(entry, [...ancestors, folder.real], entries);
       else entries.push(entry);
     }

@@ -15,6 +15,7 @@ import type { Document } from "../syntax/document.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { conflictOffset } from "../syntax/text.ts";
 import { type Configuration, checkConfig, newerVersion, readConfig } from "./config.ts";
+import { type DeniedBy, deniedFiles, withoutDeniedLinks } from "./denied.ts";
 import { type Pending, SourceFiles } from "./files.ts";
 import { type Layer, readLayer } from "./layer.ts";
 import { readPolicyFiles } from "./overlays.ts";
@@ -37,6 +38,7 @@ async function bodyOf(
   draft: Draft,
   { config }: Configuration,
   parent: Segment[] | undefined,
+  deniedBy: DeniedBy,
 ): Promise<Segment[]> {
   const { body, bodyStart } = draft.document;
   if (parent && body.trim() === "") return parent;
@@ -45,7 +47,7 @@ async function bodyOf(
     return body === "" ? [] : [{ text: body, offset: bodyStart }];
   }
   const inline = draft.kind !== "instructions" || (config.sync?.["resolve-imports"] ?? "inline") === "inline";
-  return (await import("./body.ts")).cutBody(files, draft, { imports, inline, parent });
+  return (await import("./body.ts")).cutBody(files, draft, { imports, inline, parent, deniedBy });
 }
 
 function nameClash(first: AnySpec, second: AnySpec): Diagnostic {
@@ -77,13 +79,19 @@ export async function assembleSource(
 ): Promise<Source> {
   const instructions: Item<"instructions">[] = [...(below?.instructions ?? [])];
   const byName = new Map((below ? allSpecs(below) : []).map((spec) => [identityOf(spec), spec]));
-  for (const draft of layer.drafts) {
-    const body = await bodyOf(files, draft, configuration, layer.parents?.get(draft));
+  const overlays = [...layer.overlays, ...readPolicyFiles(files, configuration)];
+  const allOverlays = [...(below?.overlays ?? []), ...overlays];
+  const deniedBy = deniedFiles(files.root, () => byName.values(), { ...configuration, overlays: allOverlays });
+  // The specs that deny files come first, since the others must not bring those files in.
+  const isLater = ({ kind }: Draft): number => Number(kind !== "settings" && kind !== "ignore");
+  for (const draft of layer.drafts.toSorted((a, b) => isLater(a) - isLater(b))) {
+    const body = await bodyOf(files, draft, configuration, layer.parents?.get(draft), deniedBy);
     if (draft.kind === "instructions") {
       instructions.push({ kind: draft.kind, name: draft.name, layer: draft.layer, origin: draft.document, body });
       continue;
     }
     const spec = buildSpec(files, draft as Draft<SpecKind>, body, configuration.targets);
+    spec.assets = withoutDeniedLinks(files, spec.assets, deniedBy);
     const key = identityOf(spec);
     const other = byName.get(key);
     if (other && (other.layer === spec.layer || other.name !== spec.name))
@@ -92,12 +100,11 @@ export async function assembleSource(
   }
   const specs = byKind(byName.values());
   if (!below) warnOfSharedNames(files, { specs, targets: configuration.targets });
-  const overlays = [...layer.overlays, ...readPolicyFiles(files, configuration)];
   return {
     ...configuration,
     instructions,
     specs,
-    scripts: scriptsOver(below?.scripts ?? [], layer.scripts),
+    scripts: scriptsOver(below?.scripts ?? [], withoutDeniedLinks(files, layer.scripts, deniedBy)),
     overlays,
     files: [...(below?.files ?? []), ...files.seen],
     direct: files.direct,

@@ -1,5 +1,6 @@
 /** Finds and parses the files of one source folder. Values are checked later, once layers have been merged. */
 import { posix } from "node:path";
+import { statOf } from "../disk/read.ts";
 import type { Config } from "../ir/config.ts";
 import { collect, error, warning } from "../ir/diagnostic.ts";
 import { INSTRUCTIONS_FILE, SPEC_KINDS, type SpecKind, specKinds } from "../ir/kinds.ts";
@@ -56,13 +57,14 @@ function folderOfKind(files: SourceFiles, kind: SpecKind, { folder, moved }: Lay
   const configured = moved?.sources?.[key];
   if (!moved || configured === undefined) return `${folder}/${key}`;
   const path = configuredPath(files.root, configured);
+  // The usual folder may be absent, whether or not the config names it.
+  if (path === `${folder}/${key}` || !files.requireWhole(path)) return path;
   if (files.kindOf(path) === "folder") {
     files.allow(path);
   } else {
-    const message = `\`sources.${key}\` names \`${configured}\`, which is no folder`;
-    files.diagnostics.push(
-      warning("AGF009", moved.origin.locate(["sources", key]), message, "Create it, or remove the key."),
-    );
+    const message = `\`sources.${key}\` names \`${configured}\`, which is no folder, so the tools would lose its ${key}`;
+    const help = "Restore the folder, correct the path, or remove the key.";
+    files.diagnostics.push(error("AGF009", moved.origin.locate(["sources", key]), message, help));
   }
   return path;
 }
@@ -118,9 +120,15 @@ function readAssets(files: SourceFiles, entries: Entry[], folder: string): Asset
 }
 
 function findInstructions(files: SourceFiles, { folder }: LayerPlace): Entry[] {
-  const path = [INSTRUCTIONS_FILE, INSTRUCTIONS_FILE.toLowerCase(), INSTRUCTIONS_FILE.toUpperCase()]
+  const [path, ...others] = [INSTRUCTIONS_FILE, INSTRUCTIONS_FILE.toLowerCase(), INSTRUCTIONS_FILE.toUpperCase()]
     .map((name) => `${folder}/${name}`)
-    .find((candidate) => files.kindOf(candidate));
+    .filter((candidate) => files.kindOf(candidate));
+  // Where letter case does not count, all three names lead to one file.
+  const inode = (name = ""): number | undefined => statOf(files.root, name)?.ino;
+  for (const other of others.filter((name) => inode(name) !== inode(path))) {
+    const message = `\`${path}\` exists too, so this file is not read`;
+    files.diagnostics.push(warning("AGF016", wholeFile(other), message, "Merge the two files into one."));
+  }
   return (path && collect(files.diagnostics, () => [files.entry(path)])) || [];
 }
 
@@ -138,13 +146,15 @@ function readSpec(files: SourceFiles, found: Found, layer: string, ignored: Igno
   const document = collect(files.diagnostics, () => files.document(entry, parse));
   if (!document) return [];
   warnOfLateFrontmatter(files, document);
-  const scopes = above !== "" && ["rule", "skill", "review"].includes(kind) && files.kindOf(above) === "folder";
+  const subfolder = above !== "" && ["rule", "skill", "review"].includes(kind) ? above : undefined;
+  const scopes = subfolder !== undefined && files.requireKnown(subfolder) === "folder";
   const assets = readAssets(files, ignored.copiesOf(found.assets, entry), posix.dirname(entry.path));
   warnOfMisspeltOwners(files, assets);
-  return [{ kind, name, layer, document, scope: scopes ? above : undefined, assets }];
+  return [{ kind, name, layer, document, subfolder, scope: scopes ? above : undefined, assets }];
 }
 
 export function readLayer(files: SourceFiles, place: LayerPlace): Layer {
+  if (!files.requireWhole(place.folder)) return { drafts: [], scripts: [], overlays: [] };
   const folders = new Map(specKinds.map((kind) => [kind, folderOfKind(files, kind, place)]));
   const found = [...folders].flatMap(([kind, folder]) => findSpecs(files, kind, folder));
   const [scriptFolder, overlayFolder] = [`${place.folder}/scripts`, `${place.folder}/overlays`];

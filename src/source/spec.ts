@@ -25,18 +25,37 @@ function checkNativeBlock(checking: Checking, kind: SpecKind, key: string, block
   return Object.fromEntries(checked);
 }
 
+function bare(key: string): string {
+  return key.replace(/[-_]/g, "").toLowerCase();
+}
+
+function singular(key: string): string {
+  return bare(key).replace(/s$/, "");
+}
+
 /** The known key that `key` is a slip for: the same but for case, `-` and `_`, or a letter or two away. */
 export function nearMiss(key: string, known: readonly string[]): string | undefined {
-  const bare = (word: string): string => word.replace(/[-_]/g, "").toLowerCase();
   return known.find((name) => bare(name) === bare(key)) ?? nearest(key, known, key.length > 9 ? 2 : 1);
 }
 
-function warnOfNearMiss({ document, diagnostics }: Checking, kind: SpecKind, key: string, targets: string[]): void {
+function warnOfSecondKey({ document, diagnostics }: Checking, ignored: string, read: string): void {
+  const message = `agf reads \`${read}\`, and ignores \`${ignored}\` beside it`;
+  diagnostics.push(warning("LINT007", document.locate([ignored], "key"), message, "Join the two under one key."));
+}
+
+function warnOfNearMiss(checking: Checking, kind: SpecKind, key: string, targets: string[]): void {
+  const { document, diagnostics } = checking;
   const isNative = toolsNamed(targets).some(({ kinds }) => kinds[kind]?.otherKeys?.includes(key));
-  if (isNative || kind === "settings" || kind === "environment") return;
+  if (isNative) return;
   const known = [...Object.keys(IDENTITY_FIELDS), ...Object.keys(SPEC_FIELDS[kind])];
   const meant = nearMiss(key, known);
-  if (!meant || meant in document.data) return;
+  if (!meant) return;
+  if (meant in document.data) {
+    // Beside the known key, a similar word is more likely another key: `mode` and `model`.
+    if (singular(key) === singular(meant)) warnOfSecondKey(checking, key, meant);
+    return;
+  }
+  if (kind === "settings" || kind === "environment") return;
   const help = `Rename it to \`${meant}\`, or move it under \`x-<target>\` if it is a tool's own key.`;
   diagnostics.push(
     warning("LINT007", document.locate([key], "key"), `agf does not read \`${key}\`, so the setting is lost`, help),
@@ -50,6 +69,14 @@ function listedTargets({ document, diagnostics }: Checking, identity: Fields, ke
       .map((id) => id.toLowerCase())
       .filter((id, index) => id === "*" || checkTargetId(id, () => document.locate([key, index]), diagnostics)),
   );
+}
+
+/** Of the two keys `target` counts, as in agnostic-ai. */
+function onlyTargets(checking: Checking, identity: Fields): string[] {
+  const [one = [], many = []] = ["target", "targets"].map((key) => listedTargets(checking, identity, [key]));
+  if (one.length === 0) return many;
+  if (many.some((id) => !one.includes(id))) warnOfSecondKey(checking, "targets", "target");
+  return one;
 }
 
 /** The known key that `written` is in another letter case, unless the spec has that too; else `written`. */
@@ -74,7 +101,8 @@ export function buildSpec(files: SourceFiles, draft: Draft<SpecKind>, body: Segm
       const checked = checkValue(checking, type, value, [written]);
       if (checked !== undefined) (Object.hasOwn(table, key) ? fields : identity)[key] = checked;
     } else if (id && KNOWN_IDS.has(id) && isFields(value)) {
-      native[id] = checkNativeBlock(checking, kind, key, value);
+      // `x-Claude` and `x-claude` are one block.
+      native[id] = { ...native[id], ...checkNativeBlock(checking, kind, key, value) };
     } else if (id && KNOWN_IDS.has(id)) {
       const help = "Write `key: value` lines under it.";
       files.diagnostics.push(error("AGF001", document.locate([key]), `\`${key}\` must be a mapping`, help));
@@ -90,7 +118,7 @@ export function buildSpec(files: SourceFiles, draft: Draft<SpecKind>, body: Segm
     for (const id of ids) checkTargetId(id, () => document.locate([key, id], "key"), files.diagnostics);
   }
 
-  const only = listedTargets(checking, identity, [identity.target ? "target" : "targets"]);
+  const only = onlyTargets(checking, identity);
   const except = listedTargets(checking, identity, ["target-exclude", "targets-exclude"]);
   const spec = {
     kind,

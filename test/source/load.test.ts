@@ -51,7 +51,11 @@ test.each([
   ["version: 0", ["AGF001 agnostic-ai.yaml:2:10"], "Write `version: 1`."],
   ["builtins: [handoff]", ["AGF203 agnostic-ai.yaml:2:1"], "Remove it to silence this warning."],
   ["outputs:\n  claude:\n    rules-dir: x", ["AGF203 agnostic-ai.yaml:4:5"], "Remove it to silence this warning."],
-  ["sources:\n  rules: docs/rules", ["AGF009 agnostic-ai.yaml:3:10"], "Create it, or remove the key."],
+  [
+    "sources:\n  rules: docs/rules",
+    ["AGF009 agnostic-ai.yaml:3:10"],
+    "Restore the folder, correct the path, or remove the key.",
+  ],
   ['requires: ">=0.76.0"', [], undefined],
 ])("the config %j", async (config, problems, help) => {
   const result = await emitted(["claude"], {}, { config: `${config}\n` });

@@ -1,0 +1,33 @@
+/** A generated file that git has and this disk lacks must not be replaced or forgotten unseen. */
+import { blobsOf } from "../disk/git.ts";
+import { statOf } from "../disk/read.ts";
+import type { Diagnostic } from "../ir/diagnostic.ts";
+import type { Output } from "../ir/output.ts";
+import { readLedger } from "../plan/ledger.ts";
+import { unmanagedMatcher } from "../plan/refusals.ts";
+import { type AbsentPaths, leftOutBySparseCheckout } from "../source/absent.ts";
+import { Changeset } from "../store/changeset.ts";
+import { asBuffer, hashOf } from "../store/content.ts";
+import { projectPlace } from "../store/place.ts";
+import { groupBy, unique } from "../syntax/data.ts";
+import type { Build } from "./build.ts";
+
+/** An output that is left out is no problem only if git has the very file that agf would write. */
+export async function absentOutputs({ root, source, outputs }: Build, absent: AbsentPaths): Promise<Diagnostic[]> {
+  const isUnmanaged = await unmanagedMatcher(source.config.sync?.unmanaged);
+  const byPath = groupBy(outputs, ({ path }) => path);
+  const recorded = readLedger(new Changeset(projectPlace(root))).records.map(({ path }) => path);
+  const paths = unique([...byPath.keys(), ...recorded]).filter((path) => !isUnmanaged(path) && !statOf(root, path));
+  const skipped = paths.filter((path) => absent.kindInGit(path) === "file");
+  const blobs = blobsOf(
+    root,
+    skipped.map((path) => `:./${path}`),
+  );
+  const isSame = ([output]: Output[] = [], blob?: Buffer): boolean =>
+    output?.type === "file" && blob !== undefined && hashOf(blob) === hashOf(asBuffer(output.content));
+  const problems = [
+    ...skipped.flatMap((path, index) => (isSame(byPath.get(path), blobs[index]) ? [] : leftOutBySparseCheckout(path))),
+    ...paths.flatMap((path) => (byPath.has(path) && absent.submoduleAround(path)) || []),
+  ];
+  return [...new Map(problems.map((problem) => [problem.help, problem])).values()];
+}

@@ -1,0 +1,105 @@
+/** Tells a path that does not exist from one that only this disk lacks. To take the second for the first loses specs. */
+import { lstatSync, statSync } from "node:fs";
+import { posix, resolve } from "node:path";
+import { errorCode } from "../disk/paths.ts";
+import { statOf } from "../disk/read.ts";
+import { type Diagnostic, error } from "../ir/diagnostic.ts";
+import { isJunk } from "../syntax/junk.ts";
+import { shellWord } from "../syntax/quoting.ts";
+import { wholeFile } from "../syntax/text.ts";
+import { isUninitializedSubmodule, skippedBySparseCheckout, unfilledModuleFolders } from "./checkout.ts";
+
+function isWithin(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(`${folder}/`);
+}
+
+function absence(path: string, reason: string, help: string): Diagnostic {
+  return error("AGF062", wholeFile(path), `${reason}, so the result could differ from that of a full checkout`, help);
+}
+
+export function leftOutBySparseCheckout(path: string, folder = posix.dirname(path)): Diagnostic {
+  const help = `Run \`git sparse-checkout add ${shellWord(folder === "." ? `/${path}` : folder)}\`.`;
+  return absence(path, "the sparse checkout leaves this out", help);
+}
+
+export class AbsentPaths {
+  #sparse?: { files: Set<string>; folders: Set<string> };
+  #modules?: string[];
+  readonly #isUninitialized = new Map<string, boolean>();
+
+  constructor(private readonly root: string) {}
+
+  get #skipped(): { files: Set<string>; folders: Set<string> } {
+    if (this.#sparse) return this.#sparse;
+    const [files, folders] = [new Set(skippedBySparseCheckout(this.root)), new Set<string>()];
+    for (const file of files) {
+      for (let path = posix.dirname(file); path !== "." && !folders.has(path); path = posix.dirname(path))
+        folders.add(path);
+    }
+    this.#sparse = { files, folders };
+    return this.#sparse;
+  }
+
+  /** Whether anything at all may be left out. */
+  get isPartial(): boolean {
+    return this.#skipped.files.size > 0 || this.#moduleFolders.length > 0;
+  }
+
+  get #moduleFolders(): string[] {
+    this.#modules ??= unfilledModuleFolders(this.root);
+    return this.#modules;
+  }
+
+  /** What a full checkout has at a path that this one lacks. */
+  kindInGit(path: string): "file" | "folder" | undefined {
+    const { files, folders } = this.#skipped;
+    return files.has(path) ? "file" : folders.has(path) ? "folder" : undefined;
+  }
+
+  #submodule(concerns: (folder: string) => boolean): Diagnostic | undefined {
+    const folder = this.#moduleFolders.filter(concerns).find((path) => {
+      const answer = this.#isUninitialized.get(path) ?? isUninitializedSubmodule(this.root, path);
+      this.#isUninitialized.set(path, answer);
+      return answer;
+    });
+    if (!folder) return undefined;
+    const help = `Run \`git submodule update --init ${shellWord(folder)}\`.`;
+    return absence(folder, "this submodule is not checked out", help);
+  }
+
+  /** The submodule that `path` lies in, if it is not checked out. */
+  submoduleAround(path: string): Diagnostic | undefined {
+    return this.#submodule((folder) => isWithin(path, folder));
+  }
+
+  /** Why nobody can tell here whether `path` exists: it, or a folder above it, is a broken link or is closed. */
+  obstacleAt(path: string): Diagnostic | undefined {
+    for (let at = path; at !== "." && at !== "/"; at = posix.dirname(at)) {
+      try {
+        const absolute = resolve(this.root, at);
+        if (!lstatSync(absolute, { throwIfNoEntry: false })) continue;
+        if (statSync(absolute, { throwIfNoEntry: false })) return undefined;
+        const help = "Restore what it links to, or remove the link.";
+        return error("AGF002", wholeFile(at), "what this link points to does not exist", help);
+      } catch (thrown) {
+        const code = errorCode(thrown);
+        if (code === "ELOOP")
+          return error("AGF024", wholeFile(at), "this link leads back to itself", "Remove the link.");
+        if (code !== "EACCES" && code !== "EPERM" && code !== "EIO") continue;
+        const help = "Check the owner and permissions of the folders above it.";
+        return error("AGF026", wholeFile(at), `this cannot be read (${code})`, help);
+      }
+    }
+    return undefined;
+  }
+
+  /** Why a folder lacks some of its files here, if it does. `isGiven` tells the files that come from elsewhere. */
+  holeIn(folder: string, isGiven: (path: string) => boolean): Diagnostic | undefined {
+    const { files, folders } = this.#skipped;
+    const isLacking = (path: string): boolean =>
+      isWithin(path, folder) && !isJunk(path.slice(folder.length)) && !isGiven(path) && !statOf(this.root, path);
+    const lacking = folders.has(folder) ? [...files].find(isLacking) : undefined;
+    if (lacking) return leftOutBySparseCheckout(lacking, folder);
+    return this.#submodule((path) => isWithin(path, folder) || isWithin(folder, path));
+  }
+}

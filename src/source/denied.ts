@@ -1,0 +1,82 @@
+/** The files that the source keeps from agents, with a `Read` deny rule or an ignore spec. No output may hold their text. */
+import { homedir } from "node:os";
+import { posix, resolve } from "node:path";
+import ignore, { type Ignore } from "ignore";
+import { projectPath } from "../disk/paths.ts";
+import { realPathIn } from "../disk/read.ts";
+import { collect, warning } from "../ir/diagnostic.ts";
+import type { AnySpec, Asset, Source } from "../ir/source.ts";
+import { parseToolRule } from "../ir/tools.ts";
+import { asList, type Value, valueAt } from "../syntax/data.ts";
+import { wholeFile } from "../syntax/text.ts";
+import type { SourceFiles } from "./files.ts";
+
+interface Denial {
+  /** The source file that says so. */
+  by: string;
+  /** The absolute folder that the patterns start at. */
+  base: string;
+  patterns: Ignore;
+}
+
+/** As in Claude Code: `//` starts at the top of the disk, `~/` at the home folder, and all else in the project. */
+function ruleDenials(root: string, by: string, settings: Value | undefined): Denial[] {
+  const entries = asList(valueAt(settings, ["permissions", "deny"]) ?? undefined);
+  return entries
+    .flatMap((entry) => (typeof entry === "string" && parseToolRule(entry)) || [])
+    .flatMap(({ tool, pattern }) => {
+      if (tool !== "Read" || !pattern) return [];
+      const base = pattern.startsWith("//") ? resolve("/") : pattern.startsWith("~/") ? homedir() : root;
+      return { by, base, patterns: ignore().add(pattern.replace(/^[/~.]\//, "/")) };
+    });
+}
+
+function specDenials(root: string, spec: AnySpec): Denial[] {
+  const by = spec.origin.file.path;
+  if (spec.fields.disabled) return [];
+  if (spec.kind === "settings")
+    return [spec.fields as Value, ...Object.values(spec.native)].flatMap((fields) => ruleDenials(root, by, fields));
+  if (spec.kind !== "ignore") return [];
+  // The prose around a code block of patterns matches no file, so it can stay.
+  const lines = spec.body.flatMap(({ text }) => text.split("\n")).map((line) => line.trimStart());
+  return [{ by, base: root, patterns: ignore().add(lines) }];
+}
+
+/** Gives the source file that denies a path or the file behind it, if there is one. It counts for every target. */
+export type DeniedBy = (path: string, followLinks?: boolean) => string | undefined;
+
+/** `specs` is asked at the first call, since most sources import nothing. */
+export function deniedFiles(
+  root: string,
+  specs: () => Iterable<AnySpec>,
+  { config, configOrigin, overlays }: Pick<Source, "config" | "configOrigin" | "overlays">,
+): DeniedBy {
+  let denials: Denial[] | undefined;
+  return (path, followLinks = true) => {
+    denials ??= [
+      ...[...specs()].flatMap((spec) => specDenials(root, spec)),
+      ...overlays.flatMap(({ source, document }) => ruleDenials(root, source, document?.data)),
+      ...Object.values(config.outputs ?? {}).flatMap(({ settings }) =>
+        ruleDenials(root, configOrigin.file.path, settings),
+      ),
+    ];
+    if (denials.length === 0) return undefined;
+    const names = [path, (followLinks && collect([], () => realPathIn(root, path))) || path];
+    const matches = ({ base, patterns }: Denial): boolean =>
+      names
+        .map((name) => posix.normalize(projectPath(base, resolve(root, name))))
+        .some((name) => ignore.isPathValid(name) && patterns.ignores(name));
+    return denials.find(matches)?.by;
+  };
+}
+
+/** A link in a skill or among the scripts must not bring a denied file to a place where no rule covers it. */
+export function withoutDeniedLinks(files: SourceFiles, assets: Asset[], deniedBy: DeniedBy): Asset[] {
+  return assets.filter(({ source }) => {
+    const by = files.seen.has(source) && !files.direct.has(source) && !deniedBy(source, false) && deniedBy(source);
+    if (!by) return true;
+    const message = `this links to a file that \`${by}\` keeps from agents, so it is not copied`;
+    files.diagnostics.push(warning("AGF202", wholeFile(source), message, "Remove the link."));
+    return false;
+  });
+}
