@@ -70,6 +70,11 @@ export interface Driver {
   tools(model: string): Tools;
   /** What a user types to start a command, or a skill by hand. */
   command(name: string, args: string): string;
+  /**
+   * By settings file, the dotted keys with which a project hides instructions or turns items off. The probe copies the
+   * project's values, so none of them may be able to name a program or an address.
+   */
+  switches?: Record<string, string[]>;
   /** Whether one prompt can start several of them. */
   joinsCommands?: true;
   /** Whether it goes on, or ends, while a hook that it has started is running. The session then waits for the hook. */

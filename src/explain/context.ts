@@ -1,13 +1,10 @@
 /** What a tool has in its context at the start, and once it works on one file. It reads the disk, as the tool would. */
 import { has } from "../../capabilities/support.ts";
-import { TARGETS } from "../../targets/index.ts";
 import type { Target } from "../emit/target.ts";
 import { capOf } from "../read/caps.ts";
 import { type Load, loadsFor, loadsOf } from "../read/loads.ts";
-import { placesOf } from "../read/places.ts";
-import { NativeProject } from "../read/project.ts";
-import { openTree } from "../read/tree.ts";
-import { groupBy, unique } from "../syntax/data.ts";
+import type { NativeProject } from "../read/project.ts";
+import { groupBy } from "../syntax/data.ts";
 
 export interface Part {
   /** `request`: only when the user or the model calls for it. `skipped`: found, but not used. */
@@ -23,19 +20,6 @@ export interface Part {
 export interface Context {
   target: string;
   parts: Part[];
-}
-
-/** A tool does not ask git, so the folders that it reads are walked, with what git ignores in them. */
-export function openToolFiles(root: string, path: string | undefined): NativeProject {
-  const places = unique(TARGETS.flatMap(placesOf).map(({ at }) => at));
-  const folders = (path?.split("/") ?? []).map((_, depth, parts) => `${parts.slice(0, depth + 1).join("/")}/`);
-  return new NativeProject(
-    openTree(
-      root,
-      ["", ...folders].flatMap((folder) => places.map((at) => folder + at)),
-    ),
-    TARGETS,
-  );
 }
 
 function reasonFor({ why, via, globs, skipped, when, item }: Load): string {

@@ -25,12 +25,13 @@ export function probeDiagnostics(report: ProbeReport): Diagnostic[] {
     });
   const differences = cellsOf(report)
     .filter(({ verdict }) => !verdict.expected)
-    .map(({ row, target, verdict: { result, note } }) => {
+    .map(({ row, target, verdict: { result, note, file } }) => {
       const what = row.kind === "instructions" ? "the instruction file" : `the ${nounOf(row.kind)} \`${row.name}\``;
-      const how = result === "missing" ? "is missing" : result;
+      const how = result === "missing" || result === "not probed" ? `is ${result}` : result;
       const message = `in ${target}, ${what}${row.part ? ` (${row.part})` : ""} ${how}${note ? `: ${note}` : ""}`;
-      const help =
-        "Run `agf lint`. If it finds nothing, the client differs from what agf knows of it: report its version.";
+      const help = file
+        ? `Run \`agf compile\`. If you keep \`${file}\` by hand, edit it, or take it into the source with \`agf adopt\`.`
+        : "Run `agf lint`. If it finds nothing, the client differs from what agf knows of it: report its version.";
       return error("AGF209", wholeFile(row.path), message, help);
     });
   return [...failed, ...differences];

@@ -26,7 +26,7 @@ export function configuredModel(
 }
 
 /** Latin-1 keeps every byte. A file with a NUL is no text, and its line ends are data. */
-function withLineFeeds(content: string | Uint8Array): string {
+export function withLineFeeds(content: string | Uint8Array): string {
   const bytes = Buffer.from(content).toString("latin1");
   return bytes.includes("\0") ? bytes : bytes.replaceAll("\r\n", "\n");
 }

@@ -1,4 +1,4 @@
-/** Runs each installed client on a marked build of a source, and says what became of each item. */
+/** Runs each installed client on a marked copy of a project's files, and says what became of each item. */
 import { existsSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,11 +9,13 @@ import type { Target } from "../emit/target.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import type { Contributor } from "../ir/output.ts";
 import type { Build } from "../project/build.ts";
+import type { NativeProject } from "../read/project.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { inScratchFolder } from "./children.ts";
 import { askVersion, findClient } from "./clients.ts";
 import { type MarkedBuild, markedBuild, writeProject } from "./marked/build.ts";
 import type { Subject } from "./marked/source.ts";
+import { type OnDisk, onDisk, openProjectFiles } from "./on-disk/project.ts";
 import { LOG_VARIABLE, logAnswer, readHookRuns, startRemoteRecorder, VALUE_NAME } from "./session/recorders.ts";
 import { cleanEnvironment, DEFAULT_TIMEOUT_MS, runSession, type Transcript } from "./session/session.ts";
 import { PROBE_VALUE } from "./trials/actions.ts";
@@ -53,6 +55,7 @@ export interface ProbeOptions {
 interface Run extends ProbeOptions {
   build: Build;
   marked: MarkedBuild;
+  files: NativeProject;
   folder: string;
   /** Keeps the clients that run at once to what the machine can take. */
   inTurn: LimitFunction;
@@ -61,6 +64,7 @@ interface Run extends ProbeOptions {
 interface Findings {
   client: ClientReport;
   seen?: Map<Subject, Sighting | Untried>;
+  faultOf?: OnDisk["faultOf"];
 }
 
 function failureOf(
@@ -74,17 +78,18 @@ function failureOf(
 }
 
 async function probeClient(run: Run, target: Target, driver: Driver, program: string): Promise<Findings> {
-  const { marked, inTurn, timeoutMs = DEFAULT_TIMEOUT_MS } = run;
+  const { build, marked, inTurn, timeoutMs = DEFAULT_TIMEOUT_MS } = run;
   const at = (name: string): string => join(run.folder, target.id, name);
   const [root, home] = [at("project"), at("home")];
-  const { trials, samples } = agendaFor(run.build, marked, target, driver);
+  const { outputs, faultOf } = onDisk(build, marked, run.files, target, driver);
+  const { trials, samples } = agendaFor(build, { ...marked, outputs }, target, driver);
   const visits = packVisits(
     [...trials.values()].filter((trial) => "observe" in trial),
     driver,
   );
   let done = 0;
   run.onProgress?.(target.id, done, visits.length);
-  await writeProject(root, marked.outputs, samples);
+  await writeProject(root, outputs, samples);
 
   // A client that unpacks itself does so now, and once.
   const cache = join(home, ".cache");
@@ -128,6 +133,7 @@ async function probeClient(run: Run, target: Target, driver: Driver, program: st
   return {
     client: { target: target.id, status: reason ? "failed" : "probed", path: program, version, reason },
     seen: new Map([...trials].map(([subject, trial]) => [subject, outcomeOf(trial)])),
+    faultOf,
   };
 }
 
@@ -149,13 +155,15 @@ export async function probeMarked(
   options: ProbeOptions,
 ): Promise<ProbeReport> {
   // A client spends part of its time waiting, so twice as many as there are cores keep them busy.
-  const run = { ...options, build, marked, folder, inTurn: pLimit(Math.min(availableParallelism() * 2, 8)) };
+  const inTurn = pLimit(Math.min(availableParallelism() * 2, 8));
+  const run = { ...options, build, marked, files: openProjectFiles(build), folder, inTurn };
   const targets = build.targets.filter(({ id }) => options.targets.includes(id));
   const findings = await Promise.all(targets.map((target) => probeTarget(run, target)));
-  const verdictOf = (subject: Subject, { client: { target }, seen }: Findings): Verdict => {
+  const verdictOf = (subject: Subject, { client: { target }, seen, faultOf }: Findings): Verdict => {
     if (!seen) return { result: "skipped", expected: true };
-    const prediction = { isMeant: subject.audience.includes(target), gaps: marked.gapsOf(subject, target) };
-    return judge(seen.get(subject) ?? { untried: subject.untried ?? "" }, prediction);
+    const sighting = seen.get(subject) ?? { untried: subject.untried ?? "" };
+    const fault = faultOf?.(subject, "copies" in sighting ? sighting.copies : undefined);
+    return judge(sighting, { isMeant: subject.audience.includes(target), gaps: marked.gapsOf(subject, target), fault });
   };
   return {
     clients: findings.map(({ client }) => client),

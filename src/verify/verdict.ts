@@ -19,11 +19,21 @@ export interface Verdict {
   /** False where the registry predicts something else. */
   expected: boolean;
   note?: string;
+  /** The project's file that is the cause, if one is. */
+  file?: string;
+}
+
+/** A difference between the source and the project's files, which keeps an item from a client or may do so. */
+export interface FileFault {
+  path: string;
+  note: string;
+  isCertain: boolean;
 }
 
 export interface Prediction {
   isMeant: boolean;
   gaps: readonly Gap[];
+  fault?: FileFault;
 }
 
 /** The marked build keeps no model but that of the settings, so a foreign model is that row's whole loss. */
@@ -31,7 +41,7 @@ export function leavesOut({ code, feature }: Gap): boolean {
   return code === "AGF201" || /\.(?:reserved-name|foreign-model)$/.test(feature);
 }
 
-export function judge(seen: Sighting | Untried, { isMeant, gaps }: Prediction): Verdict {
+export function judge(seen: Sighting | Untried, { isMeant, gaps, fault }: Prediction): Verdict {
   const reported = (code: Gap["code"]): Gap | undefined => gaps.find((gap) => gap.code === code);
   const excused = (result: Result, gap: Gap | undefined, note?: string): Verdict => ({
     result,
@@ -39,6 +49,8 @@ export function judge(seen: Sighting | Untried, { isMeant, gaps }: Prediction): 
     note: gap ? `${gap.code}: ${gap.loss}` : note,
   });
   const leftOut = gaps.find(leavesOut);
+  if (isMeant && fault && !leftOut)
+    return { result: fault.isCertain ? "missing" : "not probed", expected: false, note: fault.note, file: fault.path };
   if ("untried" in seen) {
     if (!isMeant) return { result: "excluded", expected: true };
     return leftOut

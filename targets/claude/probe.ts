@@ -3,9 +3,12 @@ import type { Driver } from "../probes.ts";
 /** No allow rule covers every MCP server, so a hook of the scratch user answers for them. */
 const APPROVE = `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`;
 
+const SWITCHES = ["claudeMdExcludes", "disableAllHooks", "disabledMcpjsonServers", "skillOverrides"];
+
 export const claude: Driver = {
   protocol: "anthropic-messages",
   models: ["claude-sonnet-4-6", "claude-opus-4-6"],
+  switches: { ".claude/settings.json": SWITCHES, ".claude/settings.local.json": SWITCHES },
   launch: ({ root, url, prompt, model, approveAll, timeoutMs }) => ({
     args: ["-p", prompt, "--no-session-persistence", "--permission-mode", approveAll ? "acceptEdits" : "manual"],
     env: {

@@ -4,6 +4,10 @@ import type { Driver } from "../probes.ts";
 export const copilot: Driver = {
   protocol: "openai-chat",
   models: ["claude-sonnet-4.6", "claude-opus-4.6"],
+  switches: {
+    ".github/copilot/settings.json": ["disableAllHooks", "disabledMcpServers", "disabledSkills"],
+    ".claude/settings.json": ["disableAllHooks"],
+  },
   launch: ({ root, url, prompt, isCommand, model, approveAll, cache }) => ({
     // Only an interactive session expands a slash command.
     args: [isCommand ? "-i" : "-p", prompt, ...(approveAll ? ["--allow-all-tools", "--allow-all-urls"] : [])],

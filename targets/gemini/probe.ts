@@ -4,6 +4,15 @@ import type { Driver } from "../probes.ts";
 export const gemini: Driver = {
   protocol: "gemini",
   models: ["gemini-2.5-pro", "gemini-2.5-flash-lite"],
+  switches: {
+    ".gemini/settings.json": [
+      "context.fileName",
+      "hooksConfig.enabled",
+      "skills.disabled",
+      "mcp.allowed",
+      "mcp.excluded",
+    ],
+  },
   launch({ root, url, prompt, model, approveAll, filesIn }) {
     const acknowledged = filesIn(".gemini/agents").map((content) => [
       /^name: "?([\w-]+)/m.exec(String(content))?.[1],

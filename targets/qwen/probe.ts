@@ -3,6 +3,7 @@ import type { Driver } from "../probes.ts";
 export const qwen: Driver = {
   protocol: "openai-chat",
   models: ["qwen3-coder-plus", "qwen3-coder-flash"],
+  switches: { ".qwen/settings.json": ["context.fileName", "disableAllHooks", "mcp.allowed", "mcp.excluded"] },
   launch: ({ root, url, prompt, model, approveAll }) => ({
     args: ["--approval-mode", approveAll ? "yolo" : "default", "-p", prompt],
     env: { OPENAI_API_KEY: "dummy", OPENAI_BASE_URL: `${url}/v1`, QWEN_CODE_NO_RELAUNCH: "true" },

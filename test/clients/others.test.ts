@@ -30,7 +30,9 @@ const script = [
 
 describe.each(OTHER_CLIENTS)("%s", (id) => {
   test("gets the sample as predicted, beside the main tools and the other clients", async () => {
-    const built = await build({ cwd: sample([...FIVE, ...OTHER_CLIENTS]).root });
+    const app = sample([...FIVE, ...OTHER_CLIENTS]);
+    app.agf("compile");
+    const built = await build({ cwd: app.root });
     const report = await probe(built, { targets: [id], timeoutMs: 120_000 });
     expect(report.clients.map(({ status, reason }) => reason ?? status)).toEqual(["probed"]);
     const results = report.items.map(({ kind, name, results }) => ({ kind, name, ...results[id] }));

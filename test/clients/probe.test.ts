@@ -4,7 +4,7 @@ import { json } from "node:stream/consumers";
 import { describe, expect, test, vi } from "vitest";
 import { build } from "../../src/project/build.ts";
 import { markedBuild } from "../../src/verify/marked/build.ts";
-import { probeMarked } from "../../src/verify/probe.ts";
+import { probe, probeMarked } from "../../src/verify/probe.ts";
 import { BIN, FIVE, project, scratch, source } from "../support/project.ts";
 import { page, yaml } from "./claims/area.ts";
 import { exceptions, PATH, SPECS } from "./delivery.ts";
@@ -12,6 +12,7 @@ import { CLIENTS } from "./support.ts";
 
 /** It does not block, since the test runner gives up on a worker that is silent for a minute. */
 async function probed(app) {
+  app.agf("compile");
   const before = app.tree();
   const agf = spawn(process.execPath, [BIN, "verify", "--probe", "--json"], {
     cwd: app.root,
@@ -113,11 +114,33 @@ test("a cut, and a name that a client keeps for itself, are as reported", async 
   ]);
 });
 
+test("the project's own files are judged", async () => {
+  vi.stubEnv("PATH", PATH);
+  const app = project(source(["claude", "codex"], SPECS));
+  app.agf("compile");
+  app.remove(".claude/rules/always.md");
+  app.write({
+    "CLAUDE.md": `${app.read("CLAUDE.md")}\nA line by hand.\n`,
+    "AGENTS.override.md": "Be brief.\n",
+    ".claude/settings.local.json": '{ "disableAllHooks": true }',
+  });
+  const report = await probe(await build({ cwd: app.root }), { targets: ["claude", "codex"], timeoutMs: 120_000 });
+  expect(exceptions(report)).toEqual([
+    "instructions in codex: missing (!)",
+    "rule always in claude: missing (!)",
+    "rule service in codex: missing (!)",
+    "rule typed in codex: missing (!)",
+    "hook guard in claude: missing (!)",
+  ]);
+});
+
 describe("outputs that are broken on purpose", () => {
   /** Probes `SPECS` with each fault put into the marked outputs. A fault gives the outputs that replace one. */
   async function probeBroken(faults, specs = SPECS) {
     vi.stubEnv("PATH", PATH);
-    const built = await build({ cwd: project(source(FIVE, specs)).root });
+    const app = project(source(FIVE, specs));
+    app.agf("compile");
+    const built = await build({ cwd: app.root });
     const folder = scratch();
     const marked = markedBuild(built, folder, "");
     let { outputs } = marked;

@@ -21,7 +21,9 @@ test("slow hooks and a slow server each arrive once", async () => {
     "agents/helper.md": page({ description: "Helps." }, "Help."),
     "mcps/shop.yaml": yaml({ command: "shop" }),
   };
-  const built = await build({ cwd: project(source(ALL, specs)).root });
+  const app = project(source(ALL, specs));
+  app.agf("compile");
+  const built = await build({ cwd: app.root });
   const folder = scratch();
   const marked = markedBuild(built, folder, "");
   const prepend = (name, line) => writeFileSync(join(folder, name), `${line}\n${readFileSync(join(folder, name))}`);

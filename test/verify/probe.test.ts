@@ -20,11 +20,12 @@ function withClient(program, targets = ["claude"]) {
         method: "POST",
         body: JSON.stringify({ tools: [{}], messages: [process.argv[3], text] }),
       });
-      const instructions = () => fs.readFileSync("CLAUDE.md", "utf8");
+      const instructions = () => (fs.existsSync("CLAUDE.md") ? fs.readFileSync("CLAUDE.md", "utf8") : "");
       if (process.argv[2] === "--version") console.log("9.8.7 (Stand-in)");
       else { ${program} }`,
   });
   const app = project(source(targets, SPECS));
+  app.agf("compile");
   Object.assign(app.env, { PATH: outside.path("bin"), TMPDIR: scratch() });
   return { app, outside };
 }
@@ -33,6 +34,9 @@ const HANGS = `
   const child = require("node:child_process").spawn("node", ["-e", "setInterval(() => {}, 1000)"], { detached: true });
   note([process.pid, child.pid]);
   setInterval(() => {}, 1000);`;
+
+/** The code cache is meant to stay. */
+const leftIn = (folder) => readdirSync(folder).filter((name) => !name.startsWith("agf-code-cache"));
 
 function isRunning(pid) {
   return /^[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout.trim());
@@ -43,7 +47,11 @@ const haveEnded = (pids) => vi.waitFor(() => expect(pids.filter(isRunning)).toEq
 
 test("shows each client's version, and an absent one as skipped", () => {
   const { app, outside } = withClient("send(instructions())", ["claude", "codex", "cursor"]);
-  expect(app.agf("verify", "--probe").stderr).toMatch(/files on disk differ/);
+  app.remove("CLAUDE.md");
+  expect(app.agf("verify", "--probe")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/is missing: `CLAUDE.md` does not exist.*files on disk differ/s),
+  });
   app.agf("compile");
   expect(app.agf("verify", "--probe")).toMatchObject({
     code: 0,
@@ -88,7 +96,7 @@ test("passes on none of the user's environment, and leaves nothing behind", () =
   const seen = outside.json("note.json");
   expect(Object.values<string>(seen.env).filter((value) => value === "MINE" || value.includes(app.home))).toEqual([]);
   expect([seen.cwd, seen.env.HOME].map((path) => path.startsWith(app.env.TMPDIR))).toEqual([true, true]);
-  expect([app.tree(), readdirSync(app.env.TMPDIR), readdirSync(app.home)]).toEqual([before, [], []]);
+  expect([app.tree(), leftIn(app.env.TMPDIR), readdirSync(app.home)]).toEqual([before, [], []]);
 });
 
 test("fails a client that ends early, in its own words", () => {
@@ -116,7 +124,7 @@ test.each(["SIGINT", "SIGTERM"])("stops its children and removes its folders on 
   expect(pids.filter(isRunning)).toEqual(pids);
   agf.kill(signal);
   expect(await once(agf, "exit")).toEqual([null, signal]);
-  expect(readdirSync(app.env.TMPDIR)).toEqual([]);
+  expect(leftIn(app.env.TMPDIR)).toEqual([]);
   await haveEnded(pids);
 });
 

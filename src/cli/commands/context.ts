@@ -4,9 +4,10 @@ import { DEFAULT_TARGETS } from "../../../capabilities/index.ts";
 import { targetsNamed } from "../../../targets/index.ts";
 import { isConfined, projectPath } from "../../disk/paths.ts";
 import { statOf } from "../../disk/read.ts";
-import { contextOf, openToolFiles } from "../../explain/context.ts";
+import { contextOf } from "../../explain/context.ts";
 import { projectRoot } from "../../project/from-root.ts";
 import { parseTargets, type TargetFlag } from "../../project/select.ts";
+import { openToolFiles } from "../../project/tool-files.ts";
 import { contextText } from "../../report/explanation.ts";
 import { checkConfig, readConfig } from "../../source/config.ts";
 import { SourceFiles } from "../../source/files.ts";
@@ -36,7 +37,7 @@ export default {
     // A folder stands for any file directly in it.
     const file = path && statOf(root, path)?.isDirectory() ? `${path}/*` : path;
 
-    const project = openToolFiles(root, file);
+    const project = openToolFiles(root, file ? [file] : []);
     const shown = targetsNamed(named.length > 0 ? named : enabled).map((target) => ({
       target,
       context: contextOf(project, target, file),

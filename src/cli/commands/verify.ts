@@ -42,7 +42,7 @@ async function runProbe(built: Build, targets: string[], { flags, colors }: Invo
   }).finally(() => show(""));
   const { files } = await compile({ cwd: built.root, target: targets, personal: false, dryRun: true });
   const hints = [
-    files.some(isDrift) && "The probe built the source afresh. The files on disk differ: run `agf compile`.",
+    files.some(isDrift) && "The files on disk differ from the source: run `agf compile`.",
     built.personal && "Your local layer was not probed.",
   ];
   return {

@@ -28,7 +28,7 @@ export interface MarkedBuild {
   gapsOf(subject: Subject, target: string): Gap[];
 }
 
-function keyOf({ path, name }: Contributor): string {
+export function keyOf({ path, name }: Contributor): string {
   return `${path}\n${name}`;
 }
 

@@ -24,6 +24,8 @@ export interface Subject {
   /** The targets that the source means it for. */
   audience: string[];
   mark: string;
+  /** The text that the mark follows, as the source has it. */
+  text?: string;
   /** Stands in the description. */
   listing?: string;
   /** Why it is not in the marked build. */
@@ -58,7 +60,7 @@ export function guardedPath({ mark }: Pick<Subject, "mark">): string {
 }
 
 /** Every syntax with which a prompt runs a command has a `!`. Only the one of a comment stays. */
-function defused(text: string): string {
+export function defused(text: string): string {
   return text.replace(/<!--|!/g, (found) => (found === "!" ? "." : found));
 }
 
@@ -99,12 +101,14 @@ class Marker {
   body(item: Item, more: Partial<Subject> = {}): Segment[] {
     const isPrompt = item.kind !== "instructions" && item.kind !== "rule";
     const texts = item.body.filter(({ text }) => text.trim() !== "");
-    const lasts = [...groupBy(texts, ({ only }) => only?.join(" ")).values()].map((group) => group.at(-1));
+    const groups = groupBy(texts, ({ only }) => only?.join(" "));
+    const lasts = [...groups.values()].map((group) => group.at(-1));
     const markFor = ({ only, offset }: Pick<Segment, "only" | "offset">): Segment => {
       const audience = this.audience.filter((target) => only?.includes(target) ?? true);
       // `::targets-exclude` stands for every other tool that agf knows.
       const named = only && audience.length > 0 ? audience : only;
-      const { mark } = this.add(item, { ...more, audience, part: named && `::target ${named.join(" ")}` });
+      const text = (groups.get(only?.join(" ")) ?? []).map((segment) => segment.text).join("");
+      const { mark } = this.add(item, { ...more, audience, text, part: named && `::target ${named.join(" ")}` });
       return { text: `\n\n${mark}\n`, offset, only };
     };
     const body = item.body.flatMap((segment) => [
