@@ -7,6 +7,7 @@ import { type BuildOptions, build, type Plugin } from "esbuild";
 import ts from "typescript";
 import { BUNDLE_PREFIX, type BundleName } from "../src/cli/bundle.ts";
 import { BUILD_STAMP } from "../src/project/cache-key.ts";
+import { buildAdapter } from "./build-adapter.ts";
 import { writeLicences } from "./licences.ts";
 
 const rawText: Plugin = {
@@ -109,6 +110,8 @@ async function buildLibrary(entry: string): Promise<void> {
   for (const name of ["index.d.ts", "index.d.cts"]) await writeFile(`dist/${name}`, outputText);
 }
 
+// The bundles import the adapter as text.
+await buildAdapter();
 await build({
   ...common,
   entryPoints: ["src/cli/bin.ts"],

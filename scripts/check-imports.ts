@@ -6,7 +6,7 @@ import ts from "typescript";
 /** Lowest first. A folder may import itself and any folder of an earlier row. */
 const LAYERS: string[][] = [
   ["src/syntax"],
-  ["src/ir"],
+  ["src/ir", "src/adapter"],
   ["src/disk", "capabilities"],
   ["src/source", "src/emit", "src/store"],
   ["src/read", "src/plan"],

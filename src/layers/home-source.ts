@@ -1,10 +1,10 @@
 /** Fits a source to a place that has no project around it. */
 
-import { quoteAt } from "../emit/guards/shell.ts";
 import { activationOf } from "../emit/instructions/activation.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import type { Source, Spec } from "../ir/source.ts";
 import { type Fields, isFields, type Value } from "../syntax/data.ts";
+import { quotesOf } from "../syntax/shell/parse.ts";
 import type { Home } from "./home.ts";
 
 const CONDITIONS = ["scope", "globs", "paths", "alwaysApply", "target", "targets", "target-exclude", "targets-exclude"];
@@ -28,14 +28,16 @@ const SCRIPT =
 
 /** Hooks start in whatever project is open, so a script of the home source needs the home folder before it. */
 function anchorScripts({ root }: Home, source: Source, hook: Spec<"hook">): Spec<"hook"> {
-  const anchor = (text: string, isWord: boolean): string =>
-    text.replace(SCRIPT, (written, variable: string | undefined, path: string, name: string, at: number) => {
+  const anchor = (text: string, isWord: boolean): string => {
+    const quotes = quotesOf(text);
+    return text.replace(SCRIPT, (written, variable: string | undefined, path: string, name: string, at: number) => {
       const isOwn = source.scripts.some((script) => `/${script.path}`.endsWith(`/${name}`));
       if (!isOwn && !path.startsWith(".agnostic-ai")) return written;
-      const quote = isWord ? "'" : quoteAt(text, at);
+      const quote = isWord ? "'" : quotes[at];
       if (quote === "'") return `${root}/${path}`;
       return (variable?.replace("CLAUDE_PROJECT_DIR", "HOME") ?? (quote ? "${HOME}/" : '"${HOME}"/')) + path;
     });
+  };
   const inValue = (value: Value | undefined, isWord: boolean): Value | undefined =>
     typeof value === "string"
       ? anchor(value, isWord)

@@ -1,7 +1,7 @@
 import type { Capabilities } from "../../capabilities/types.ts";
+import plugin from "../../dist/adapter/amp-plugin.mjs?raw";
 import type { Answers } from "../../src/emit/guards/layout.ts";
 import type { Target } from "../../src/emit/target.ts";
-import plugin from "../../templates/adapter/amp-plugin.mjs?raw";
 import { dispatchedHooks, serversIn } from "../shapes.ts";
 
 const file = ".amp/settings.json";

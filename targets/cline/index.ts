@@ -1,8 +1,8 @@
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { Answers } from "../../src/emit/guards/layout.ts";
 import type { Target } from "../../src/emit/target.ts";
-import script from "../../templates/adapter/event.sh?raw";
 import { dispatchedHooks, markdownIn, rulesWithPaths } from "../shapes.ts";
+import script from "./event.sh?raw";
 
 const path = { path: "file_path" };
 const context: Answers = { context: { contextModification: "$" } };

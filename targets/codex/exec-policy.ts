@@ -1,8 +1,8 @@
 /** Codex's exec policy: `prefix_rule(...)` calls in Starlark. A file with one mistake stops Codex from starting. */
-import { parse } from "shell-quote";
 import type { Decision, PolicyLayout } from "../../src/emit/guards/layout.ts";
 import { commandWords } from "../../src/emit/guards/rules.ts";
 import { asList, type Fields, type Value, withoutUndefined } from "../../src/syntax/data.ts";
+import { leadingWords } from "../../src/syntax/shell/parse.ts";
 
 const DECISIONS: Record<Decision, string> = { allow: "allow", ask: "prompt", deny: "forbidden" };
 const KEYS = ["pattern", "decision", "justification", "match", "not_match"];
@@ -33,10 +33,7 @@ function writeOwn(policy: Fields): string | { key: string; expected: string } {
   }
   if (justification && !isWord(justification)) return { key: "justification", expected: "text" };
   const fits = (example: Value): boolean => {
-    const words = Array.isArray(example) ? example : parse(String(example), (name) => `$${name}`);
-    const texts = words.map((word) =>
-      typeof word === "object" && word && "pattern" in word ? word.pattern : String(word),
-    );
+    const texts = Array.isArray(example) ? example.map(String) : leadingWords(String(example)).words;
     return pattern.every((choices, at) => asList(choices).some((choice) => String(choice) === texts[at]));
   };
   const examples = (key: string) => (policy[key] ? asList(policy[key]) : undefined);

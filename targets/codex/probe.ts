@@ -1,5 +1,5 @@
-import { quote } from "shell-quote";
 import { printTomlPairs } from "../../src/syntax/print-toml.ts";
+import { shellWord } from "../../src/syntax/quoting.ts";
 import type { Call, Driver, Tools } from "../probes.ts";
 
 const SUBAGENT_TOOLS = { namespace: "multi_agent_v1" };
@@ -51,7 +51,7 @@ export const codex: Driver = {
   tools: () => ({
     ...patchTools,
     shell,
-    read: (path) => shell(quote(["cat", path])),
+    read: (path) => shell(`cat ${shellWord(path)}`),
     mcp: (server, name, input) => ({ name, input, envelope: { namespace: `mcp__${server.replace(/\W/g, "_")}` } }),
     subagent: (agent_type, message) => ({
       name: "spawn_agent",

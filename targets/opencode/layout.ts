@@ -1,9 +1,9 @@
 import type { Capabilities } from "../../capabilities/types.ts";
+import plugin from "../../dist/adapter/opencode-plugin.mjs?raw";
 import type { Answers } from "../../src/emit/guards/layout.ts";
 import { POSITIONAL_ARGUMENT } from "../../src/emit/prompts/syntax.ts";
 import type { PromptDialect, Target } from "../../src/emit/target.ts";
 import { asList } from "../../src/syntax/data.ts";
-import plugin from "../../templates/adapter/opencode-plugin.mjs?raw";
 import { dispatchedHooks, markdownIn, oauthKeys, serversIn } from "../shapes.ts";
 import { agentPermissions, permissionKeys } from "./permissions.ts";
 import { serverLimits } from "./server-limits.ts";

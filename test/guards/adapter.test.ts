@@ -243,9 +243,9 @@ test("rules that cannot be checked refuse the call", async () => {
   expect(app.run(bash, { toolName: "bash", toolArgs: { command: "ls" } }).code).toBe(2);
 });
 
-test("an adapter that lacks a part refuses the call", async () => {
+test("an adapter that lacks its data refuses the call", async () => {
   const app = await adapted("gemini", { on: "before-tool", failClosed: true });
-  app.remove(".agents/agf/payload.cjs");
+  app.remove(".agents/agf/gemini.json");
   expect(app.send({ tool_name: "glob" }).code).toBe(2);
 });
 

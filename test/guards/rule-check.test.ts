@@ -1,11 +1,9 @@
-import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import fc from "fast-check";
 import ignore from "ignore";
 import { describe, expect, test } from "vitest";
+import { applies, judge } from "../../src/adapter/rules.ts";
 import { project } from "../support/project.ts";
-
-const { judge } = createRequire(import.meta.url)("../../templates/adapter/rules.cjs");
 
 function isDenied(rule, tool_name, tool_input, root = "/project") {
   return judge({ deny: [{ rule }] }, { cwd: root, tool_name, tool_input }, root).decision === "deny";
@@ -38,6 +36,15 @@ test("a command rule holds wherever the command stands", () => {
     "sudo -u me timeout 5 git push",
     "env -i A=1 git push",
     "xargs -n1 git push",
+    "env A=1 B=2 C=3 D=4 E=5 F=6 G=7 H=8 I=9 git push",
+    "sudo --unknown value git push",
+    'timeout "$T" setsid stdbuf -o L nice -n 5 nohup git push',
+    "env -S 'git push'",
+    "sudo bash <<EOF\ngit push\nEOF",
+    "sh <<< 'git push'",
+    "gi\\\nt push",
+    "echo $'it\\'s'; git push; echo 'a'",
+    'echo "$(case a in a) git push ;; esac)"',
     "bash -lc 'a; git push'",
     "eval git push",
     "sh <<EOF\ngit push\nEOF",
@@ -257,16 +264,39 @@ test("an ignore list reads as git reads it", () => {
   fc.assert(property, { seed: 7, numRuns: 2000 });
 });
 
-test("a long line takes no longer than its length", { timeout: 10_000 }, () => {
+test("a rule holds at the end of a line of any length", () => {
   const lines = [
     `echo ${"a ".repeat(200_000)}`,
     `echo "${"\\a".repeat(100_000)}"`,
-    "a;".repeat(50_000),
+    `${"a;".repeat(50_000)}a`,
     '"$('.repeat(5000),
     `${"$(".repeat(20_000)}${")".repeat(20_000)}`,
-    `echo ${"{a,c}".repeat(500)}`,
+    `${"echo $((1<<2))\n".repeat(20_000)}a`,
+    `echo '${"{a,c}".repeat(500)}'\${A}`,
   ];
-  expect(lines.map((line) => denies("Bash(*a*a*a*b)")(line))).toEqual(lines.map(() => false));
+  expect(lines.filter(denies("Bash(*a*a*a*b)"))).toEqual([]);
+  expect(lines.filter((line) => !denies("Bash(git push *)")(`${line}; git push`))).toEqual([]);
+});
+
+test.each([
+  ["braces", `echo ${"{a,c}".repeat(500)}`],
+  ["wrappers", `${"nohup ".repeat(5000)}ls`],
+  ["eval", `${"eval ".repeat(5000)}ls`],
+  ["folders", "cd a;".repeat(5000)],
+  ["levels", `cat ${"a/".repeat(5000)}b`],
+])("a line with too many %s to read is refused, unless no rule looks into lines", (_, command) => {
+  const payload = { cwd: "/project", tool_name: "Bash", tool_input: { command } };
+  for (const rules of [
+    { deny: [{ rule: "Bash(git push *)" }] },
+    { ask: [{ rule: "Edit(/a.txt)" }] },
+    { ignore: ["c"] },
+  ])
+    expect(judge(rules, payload, "/project")).toEqual({
+      decision: "deny",
+      reason: expect.stringContaining("Split it"),
+    });
+  expect(judge({ deny: [{ rule: "WebSearch" }] }, payload, "/project")).toEqual({});
+  expect(applies("Bash(git push *)", payload, "/project")).toBe(true);
 });
 
 test("a question that the tool asks by itself is the hook's only where the tool would miss it", () => {

@@ -1,7 +1,8 @@
 /** agf's own parsers, on text made of their own syntax: each reads it or refuses it, and reads back what was written. */
-import { createRequire } from "node:module";
+
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { callsOfPatch } from "../../src/adapter/payload.ts";
 import { parseToolRule, printToolRule } from "../../src/ir/tools.ts";
 import { parseRecord, printRecord } from "../../src/plan/records.ts";
 import { parseLines } from "../../src/read/parse.ts";
@@ -10,7 +11,6 @@ import { parseMarkdownDocument } from "../../src/syntax/frontmatter.ts";
 import { expandBraces, globProblem, portableGlob } from "../../src/syntax/globs.ts";
 import { LIMITS } from "../../src/syntax/limits.ts";
 
-const { callsOfPatch } = createRequire(import.meta.url)("../../templates/adapter/payload.cjs");
 const soup = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 16 }).map((parts) => parts.join(""));
 const holds = (arbitrary, check) => fc.assert(fc.property(arbitrary, check), { seed: 3, numRuns: 3000 });
 

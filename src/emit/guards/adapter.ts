@@ -1,10 +1,8 @@
-/** The adapter's files, and the command lines that start it. */
+/** The adapter and its data, and the command lines that start it. */
 
 import type { HookFacts } from "../../../capabilities/hooks/types.ts";
-import commandsText from "../../../templates/adapter/commands.cjs?raw";
-import hookText from "../../../templates/adapter/hook.cjs?raw";
-import payloadText from "../../../templates/adapter/payload.cjs?raw";
-import rulesText from "../../../templates/adapter/rules.cjs?raw";
+import adapterText from "../../../dist/adapter/hook.cjs?raw";
+import { DISPATCHER_SECONDS, type DialectFile } from "../../adapter/dialect.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { Contributor } from "../../ir/output.ts";
 import { goesTo, serversOf } from "../../ir/source.ts";
@@ -22,8 +20,6 @@ export const ADAPTER = `${ADAPTER_FOLDER}hook.cjs`;
 
 /** Of all tools that say how long they wait for a hook. It is assumed for the others. */
 const SHORTEST_DEFAULT_SECONDS = 30;
-/** The default of `dispatch.cjs`. */
-const DISPATCHER_SECONDS = 60;
 
 /** A target that has hooks. */
 export interface Host {
@@ -95,7 +91,7 @@ export function settingsIn(written: string, { target, layout }: Host): Fields | 
 }
 
 /** What the adapter knows of one tool. */
-export function dialectOf({ layout, facts }: Host, servers: string[]): object {
+export function dialectOf({ layout, facts }: Host, servers: string[]): DialectFile {
   const { events: own, otherTools, ...dialect } = layout.adapter?.dialect ?? {};
   const events = Object.entries(facts.events).flatMap(([name, { claude, only, unlessStatus, defaultSeconds }]) =>
     claude ? [[name, { claude, only, unlessStatus, defaultSeconds, answers: {}, ...own?.[name] }]] : [],
@@ -108,7 +104,7 @@ export function dialectOf({ layout, facts }: Host, servers: string[]): object {
     ...dialect,
     tools: { ...facts.tools, ...otherTools },
     mcpTool: facts.mcpTool,
-    servers: facts.mcpTool && servers,
+    servers: facts.mcpTool ? servers : undefined,
     events: Object.fromEntries(events),
   };
 }
@@ -130,22 +126,23 @@ export function printData(data: object): string {
   return `{\n  ${lines.join(",\n  ")}\n}\n`;
 }
 
-/** The adapter's code, by file name. Only rules need the last two. */
-export function adapterCode(hasRules: boolean): Record<string, string> {
-  const rules: Record<string, string> = hasRules ? { "rules.cjs": rulesText, "commands.cjs": commandsText } : {};
-  return { "hook.cjs": hookText, "payload.cjs": payloadText, ...rules };
-}
+/** The adapter's code, which scripts/build-adapter.ts builds from src/adapter. */
+export const ADAPTER_CODE = adapterText;
 
 export function codeMarker(emission: Emission): string {
   return markerFor(emission, emission.targets, SOURCE_FOLDER, "hash").replace("#", "//");
 }
 
-export function addAdapter(emission: Emission, host: Host, from: Contributor[], hasRules: boolean): void {
-  const add = (name: string, content: () => string) =>
-    addFileOnce(emission, host.target, ADAPTER_FOLDER + name, from, content);
-  const marker = codeMarker(emission);
-  for (const [name, text] of Object.entries(adapterCode(hasRules))) add(name, () => marker + text);
+export function addAdapter(emission: Emission, host: Host, from: Contributor[]): void {
+  addFileOnce(emission, host.target, ADAPTER, from, () => codeMarker(emission) + ADAPTER_CODE);
   const servers = (): string[] =>
     unique(serversOf(emission.source).flatMap((spec) => (goesTo(spec, host.target.id) ? spec.name : [])));
-  add(`${host.target.id}.json`, () => printData(dialectOf(host, servers())));
+  addFileOnce(emission, host.target, `${ADAPTER_FOLDER}${host.target.id}.json`, from, () =>
+    printData(dialectOf(host, servers())),
+  );
+}
+
+/** The adapter's code, by file name. */
+export function adapterCode(_hasRules: boolean): Record<string, string> {
+  return { "hook.cjs": ADAPTER_CODE };
 }

@@ -67,7 +67,7 @@ export function emitGuard(emission: Emission, host: Host, { rules, ignore }: Gua
   const data = { version: 1, deny: listed("deny"), ask: listed("ask"), ignore: ignore.map(({ pattern }) => pattern) };
   // The rules stand apart from the command, so that a tool which trusts a hook by its text need not ask again.
   addFileOnce(emission, target, rulesFileOf(target.id), from, () => printData(data));
-  addAdapter(emission, host, from, true);
+  addAdapter(emission, host, from);
   const settings = { rules: rulesFileOf(target.id).slice(ADAPTER_FOLDER.length) };
 
   const name = layout.nameKey ? { [layout.nameKey]: "permissions" } : {};

@@ -117,7 +117,7 @@ function handlersOf(emission: Emission, view: View<"hook">, host: Host, form: Ho
   return runsOf(emission.source, view, host, form, { place, asLine: readers.length > 0 }).map((run) => {
     const adapted =
       "settings" in run && layout.adapter && launchFields(target.id, layout.adapter, route.event, run.settings);
-    if (adapted) addAdapter(emission, host, [from], view.fields.if !== undefined);
+    if (adapted) addAdapter(emission, host, [from]);
     const own: Fields = "command" in run ? { [key]: run.command, args: run.args } : adapted || {};
     const line = stepAside(String(own[key]), variables, adapted ? undefined : view.fields.shell);
     return Object.assign({ ...own, [key]: line }, ...readers.map(({ onWindows }) => onWindows));

@@ -1,45 +1,10 @@
 /** Where a tool keeps what restrains the agent, as data: hooks, permission rules and ignore lists. */
+import type { Dialect } from "../../adapter/dialect.ts";
 import type { EntryOutput } from "../../ir/output.ts";
 import type { ToolRule } from "../../ir/tools.ts";
 import type { Fields, KeyPath, Value } from "../../syntax/data.ts";
 
-/** JSON for stdout, in which "$" stands for the text or the input; the bare text; or an exit code, with the text on stderr. */
-export type Answer = Fields | "$" | number;
-
-/** How a hook says each thing on one event. `none` is for a tool that needs an answer even when there is no verdict. */
-export type Answers = Partial<
-  Record<"deny" | "ask" | "allow" | "input" | "context" | "halt" | "message" | "none", Answer>
->;
-
-export interface EventDialect {
-  answers?: Answers;
-  /** Dotted keys of the payload whose presence means that Claude Code would not have fired the event. */
-  unless?: string[];
-  /** A key whose absence means that. */
-  needs?: string;
-  /** Values for keys of Claude Code's payload that the tool does not send. */
-  defaults?: Fields;
-}
-
-/** How a tool's payloads and answers differ from Claude Code's. The adapter gets this as JSON. */
-export interface Dialect {
-  /** They do not differ, so a script runs without the adapter unless it has a field that the tool lacks. */
-  relay?: true;
-  /** By the tool's own event names. */
-  events?: Record<string, EventDialect>;
-  /** For each key of Claude Code's payload, the dotted keys that the tool sends it under. */
-  fields?: Record<string, string[]>;
-  /** For each such key, the tool's values with Claude Code's. */
-  values?: Record<string, Record<string, string>>;
-  /** For each of Claude Code's tools, the tool's argument names with Claude Code's. */
-  inputs?: Record<string, Record<string, string>>;
-  /** Tools whose argument is a patch of any number of files. */
-  patchTools?: string[];
-  /** Tools that take a list of commands or files, each with the key of that list. */
-  batches?: Record<string, string>;
-  /** Names that only a surface which ignores matchers uses, so that no matcher needs them. */
-  otherTools?: Record<string, string[]>;
-}
+export type { Answers, Dialect, EventDialect } from "../../adapter/dialect.ts";
 
 /** The shells that must all read a command: POSIX ones; those and PowerShell; or PowerShell and cmd. */
 export type Quoting = "posix" | "portable" | "windows";
@@ -72,7 +37,7 @@ export interface HookLayout {
   /**
    * For a tool that takes hooks only as code: the plugin that hands its events to the dispatcher, which reads `file`.
    * With `EVENT` in its path it is a program for each event. In the text, `__TOOL__` stands for the target's id and
-   * `__DISPATCH__` for the dispatcher's path.
+   * `__ADAPTER__` for the adapter's path.
    */
   runner?: { file: string; text: string };
   /** Keys that the file must have. */

@@ -4,10 +4,10 @@ import { KNOWN_IDS } from "../../../capabilities/index.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { Asset, Source } from "../../ir/source.ts";
 import { asList } from "../../syntax/data.ts";
+import { quotesOf } from "../../syntax/shell/parse.ts";
 import { suggest } from "../../syntax/words.ts";
 import type { View } from "../view.ts";
 import { refusal } from "./hook-form.ts";
-import { quoteAt } from "./shell.ts";
 
 /** `.agnostic-ai/scripts/`, or the older `.<tool>/hooks/`, as a path of its own or at the end of another. */
 const FOLDER = /(?<=^|[\s"'=;&|(/])(\.\/)?(?:\.agnostic-ai\/scripts|\.(claude|codex|gemini)\/hooks)\//g;
@@ -94,6 +94,8 @@ export function placeScripts(
   options: { place: PlaceScript; anchor: boolean; isWord: boolean },
 ): string {
   let [result, done] = ["", 0];
+  // Quotes matter only where the root is put in.
+  const quotes = options.anchor ? quotesOf(text) : [];
   for (const { 0: folder, 1: dot = "", 2: tool, index } of text.matchAll(FOLDER)) {
     const isInHome = /(?:~|\$HOME|\$\{HOME\})"?\/$/.test(text.slice(0, index));
     if (index < done || (isInHome && !view.target.hooks?.adapter?.userLevel)) continue;
@@ -110,7 +112,7 @@ export function placeScripts(
       throw refusal(view, "AGF004", "command", `there is no script \`${SOURCE_FOLDER}/scripts/${missing}\``, help);
     }
     const [path] = withHelpers({ asset, name }, available).map(options.place);
-    const quote = options.isWord ? '"' : quoteAt(text, index);
+    const quote = options.isWord ? '"' : quotes[index];
     const anchors = options.anchor && text[index - 1] !== "/" && quote !== "'";
     const root = !anchors ? dot : quote ? "${CLAUDE_PROJECT_DIR}/" : '"$CLAUDE_PROJECT_DIR"/';
     result += text.slice(done, index) + root + path;

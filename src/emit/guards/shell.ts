@@ -1,20 +1,9 @@
 /** The pieces of shell that agf puts around a command, each with its inverse. */
 import { shellWord } from "../../syntax/quoting.ts";
+import { quotesOf } from "../../syntax/shell/parse.ts";
 import type { HookLayout } from "./layout.ts";
 
 const ROOT = /\$CLAUDE_PROJECT_DIR\b|\$\{CLAUDE_PROJECT_DIR\}/;
-
-/** The quote that is open at `offset`, if any. */
-export function quoteAt(command: string, offset: number): string {
-  let quote = "";
-  for (let at = 0; at < offset; at++) {
-    const char = command.charAt(at);
-    if (char === "\\" && quote !== "'") at++;
-    else if (char === quote) quote = "";
-    else if (quote === "" && (char === '"' || char === "'")) quote = char;
-  }
-  return quote;
-}
 
 /** A program and its arguments as one line. Claude Code fills in the root's variable even there. */
 export function joinWords(words: readonly string[]): string {
@@ -44,9 +33,9 @@ function exportRoot(find: string): string {
 /** Makes `$CLAUDE_PROJECT_DIR` work in a command that the tool runs by itself. */
 export function withRoot(command: string, { root }: HookLayout, isNeeded: boolean): string {
   if (root?.find && (isNeeded || ROOT.test(command))) return exportRoot(root.find) + command;
-  if (!root?.braces) return command;
-  const braced = (variable: string, at: number): string =>
-    quoteAt(command, at) ? `\${${variable.slice(1)}}` : variable;
+  if (!root?.braces || !ROOT.test(command)) return command;
+  const quotes = quotesOf(command);
+  const braced = (variable: string, at: number): string => (quotes[at] ? `\${${variable.slice(1)}}` : variable);
   return command.replace(/\$CLAUDE_PROJECT_DIR\b/g, braced);
 }
 

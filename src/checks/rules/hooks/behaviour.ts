@@ -4,9 +4,10 @@ import { fileSchema } from "../../../../capabilities/schemas/index.ts";
 import { SOURCE_FOLDER } from "../../../ir/kinds.ts";
 import { isVendored } from "../../../read/list.ts";
 import { lookUp } from "../../../syntax/data.ts";
+import { readScript } from "../../../syntax/shell/commands.ts";
+import { shellNamed } from "../../../syntax/shell/programs.ts";
 import { narrow, valueSpan } from "../../fixes/edits.ts";
 import type { Problem } from "../../rule.ts";
-import { commandsOf, SHELLS } from "../../shell/commands.ts";
 import { brief, codeList, isBlank } from "../../views/fields.ts";
 import { handlerRule } from "../../views/handlers.ts";
 import { exists, leavesProject, wouldBeIgnored } from "../../views/paths.ts";
@@ -36,17 +37,18 @@ const ignoredField = handlerRule("AGF710", function* (handler) {
   }
 });
 
-const INTERPRETER = /^(?:node|bun|deno|tsx|python[\d.]*|ruby|perl|php|pwsh|source|uv)$/;
+const INTERPRETER = /^(?:node|bun|deno|tsx|python[\d.]*|ruby|perl|php|source|uv)$/;
 const SCRIPT = /\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1)$/;
 
 /** The scripts that a command runs for certain. One that it tests for, or runs in another folder, may be absent. */
 function scriptsOf(command: string): string[] {
-  const commands = commandsOf(command.replaceAll("$(git rev-parse --show-toplevel)", "$GIT_PROJECT_DIR"));
-  if (commands.some(({ name }) => /^(?:\[\[?|test|cd|pushd)$/.test(name))) return [];
-  return commands.flatMap(({ name: first, program, args: rest }) => {
-    const [name = "", ...args] = /^(?:npx|bunx)$/.test(first) ? rest.filter((arg) => arg !== "-y") : [first, ...rest];
-    if (!SHELLS.test(name) && !INTERPRETER.test(name))
-      return program.includes("/") && name !== "" && name === first ? [program] : [];
+  const { commands } = readScript(command.replaceAll("$(git rev-parse --show-toplevel)", "$GIT_PROJECT_DIR"));
+  if (commands.some(({ program }) => /^(?:\[\[?|test|cd|pushd)$/.test(program))) return [];
+  return commands.flatMap(({ path, program, args: rest, isGuess }) => {
+    if (isGuess || /\s/.test(path)) return [];
+    const isRunner = /^(?:npx|bunx)$/.test(program);
+    const [name = "", ...args] = isRunner ? rest.filter((arg) => arg !== "-y") : [program, ...rest];
+    if (!shellNamed(name) && !INTERPRETER.test(name)) return path.includes("/") && name && !isRunner ? [path] : [];
     const script = args.find((arg) => !arg.startsWith("-") && arg !== "run");
     return script && SCRIPT.test(script) && !args.some((arg) => /^-\w?[ce]$/.test(arg)) ? [script] : [];
   });
@@ -57,7 +59,7 @@ const missingScript = handlerRule("AGF004", function* ({ subject, commands, fiel
   const rootVariable = fileSchema(tool.id, "plugin").plugin?.rootVariable;
   for (const { text, path } of fields.cwd === undefined ? commands : []) {
     for (const written of scriptsOf(text)) {
-      const [, variable, script = written] = /^\$(\w+)(?::-[^/]*)?\/(.*)$/s.exec(written) ?? [];
+      const [, variable, script = written] = /^\$\{?(\w+)(?::-[^/]*|\})?\/(.*)$/s.exec(written) ?? [];
       const inPlugin = variable !== undefined && variable === rootVariable;
       // A plugin's other paths start in whichever project uses it.
       if (inPlugin ? plugin === undefined : plugin !== undefined || (variable && !variable.endsWith("_PROJECT_DIR")))
@@ -66,7 +68,7 @@ const missingScript = handlerRule("AGF004", function* ({ subject, commands, fiel
       const paths = bases.map((base) => posix.join(base, script));
       const [first = ""] = paths;
       if (
-        /^[~/]|[$%*?{\\:]/.test(script) ||
+        /^[~/]|[$`%*?{\\:]/.test(script) ||
         leavesProject(first) ||
         isVendored(first) ||
         first.startsWith(`${SOURCE_FOLDER}/scripts/`)

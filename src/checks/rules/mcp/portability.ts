@@ -1,8 +1,8 @@
 /** Servers that load, and may not get what was meant. */
-import { parse } from "shell-quote";
 import { asList } from "../../../syntax/data.ts";
+import { leadingWords } from "../../../syntax/shell/parse.ts";
+import { shellNamed } from "../../../syntax/shell/programs.ts";
 import { addKey, narrow, replacePart, setValue, textAt, together, valueSpan } from "../../fixes/edits.ts";
-import { SHELLS } from "../../shell/commands.ts";
 import { toolName } from "../../subject.ts";
 import { serverRule } from "../../views/servers.ts";
 
@@ -20,8 +20,9 @@ const argumentsInCommand = serverRule("AGF806", function* ({ subject, fields, pa
   const command = fields[key("command")];
   const isPath = /^\S*[/\\]/.test(`${command}`) && !/\s-|\s\.{0,2}\/|^\S+\.\w+\s/.test(`${command}`);
   if (typeof command !== "string" || !/\S\s+\S/.test(command) || isPath || /^\$\{[^}]*\}$/.test(command)) return;
-  const words = /[$`\\*?]|^\w+=/.test(command) || command.length > 2000 ? [] : parse(command);
-  const [program, ...rest] = words.every((word) => typeof word === "string") ? words : [];
+  const { words, isWhole } = leadingWords(command);
+  // The fix is offered only where the words are the same with and without a shell.
+  const [program, ...rest] = isWhole && !/[$`\\*?{#;&|]/.test(command) ? words : [];
   const args = [...rest, ...asList(fields[key("args")])];
   const { document } = subject;
   yield {
@@ -46,7 +47,7 @@ const foreignVariable = serverRule("AGF807", function* ({ subject, layout, field
     `\\$\\{(?:(?:env:|input:)${layout.variable ? "" : "?"}([\\w-]{1,100})|workspaceFolder)\\}${bare}`,
     "g",
   );
-  const runsShell = SHELLS.test(String(fields[key("command")]).split("/").at(-1) ?? "");
+  const runsShell = shellNamed(String(fields[key("command")]).split("/").at(-1) ?? "");
   for (const field of [key("env"), key("headers"), urlKey ?? "url", ...(runsShell ? [] : [key("args")])]) {
     const value = fields[field];
     const items =

@@ -2,10 +2,11 @@
 import { SHELL_BLOCK } from "../../../emit/prompts/syntax.ts";
 import { asList, type Value, valueAt } from "../../../syntax/data.ts";
 import { rangeAt } from "../../../syntax/markdown.ts";
-import { restOfLine, type Span, type TextFile } from "../../../syntax/text.ts";
-import { narrow, replace, textAt, valueSpan } from "../../fixes/edits.ts";
+import { shellWord } from "../../../syntax/quoting.ts";
+import { restOfLine, type Span } from "../../../syntax/text.ts";
+import { narrow, textAt, valueSpan } from "../../fixes/edits.ts";
 import { fileRule, type Problem, TEXTS } from "../../rule.ts";
-import { type Risk, risksIn, shellLines } from "../../shell/risks.ts";
+import { type Risk, risksIn, risksInFile } from "../../shell/risks.ts";
 import type { Project, Subject } from "../../subject.ts";
 import { brief } from "../../views/fields.ts";
 import { handlerRule, matchesEverything } from "../../views/handlers.ts";
@@ -30,10 +31,9 @@ const riskyScript = fileRule("AGF501", ["skill", "command"], function* (subject,
   }
   for (const { path, text } of subject.kind === "skill" ? bundledFiles(subject, project) : []) {
     const file = MAY_BE_SCRIPT.test(path) ? text() : undefined;
-    for (const { code, offset } of file ? shellLines(file) : []) {
-      for (const risk of risksIn(code))
-        yield riskProblem(risk, restOfLine(file as TextFile, offset), "this line of a skill's script");
-    }
+    if (!file) continue;
+    for (const { risk, offset } of risksInFile(file))
+      yield riskProblem(risk, restOfLine(file, offset), "this line of a skill's script");
   }
 });
 
@@ -49,7 +49,7 @@ const dangerousHook = handlerRule("AGF502", function* (handler) {
     ? "; no matcher limits it"
     : `; the matcher \`${brief(String(matcher))}\` limits when`;
   const args = asList(fields.args)
-    .map((arg) => ` '${arg}'`)
+    .map((arg) => ` ${shellWord(String(arg))}`)
     .join("");
   for (const command of commands) {
     const at = (): Span => valueSpan(subject.document, command.path);
@@ -102,7 +102,7 @@ const untrustedServer = serverRule("AGF503", function* ({ subject, fields, path,
       help: "Use `https://` or `wss://`, or `localhost`.",
     };
   }
-  for (const risk of risksIn([command, ...args.map((arg) => `'${arg.replaceAll("'", "'\\''")}'`)].join(" "))) {
+  for (const risk of risksIn([command, ...args.map(shellWord)].join(" "))) {
     const at = valueSpan(document, [...path, key("command")]);
     yield { ...riskProblem(risk, at, `safety policy: the server \`${brief(name)}\``), severity: undefined };
   }
@@ -142,7 +142,6 @@ const injection = fileRule("AGF505", TEXTS, function* ({ document }): Generator<
         at,
         message,
         help: "Find out who added the comment, and remove it.",
-        fix: prose.isVerbatim ? replace(prose.span(start, end - start), "") : undefined,
       };
     } else if (!noted && !/(?:never|not|n't) $/i.test(lineAround(prose.text, index).before)) {
       noted = true;

@@ -1,12 +1,54 @@
-// Runs the project's hooks on this tool's events.
+/** Runs the project's hooks on this tool's events. */
 import { createRequire } from "node:module";
+import type { Dispatcher } from "../../src/adapter/dispatch.ts";
+import type { JsonObject } from "../../src/adapter/json.ts";
 
-const { dispatch } = createRequire(import.meta.url)("__DISPATCH__");
+interface Reply {
+  deny?: string;
+  input?: JsonObject;
+  context?: string;
+}
 
-async function server({ directory }) {
-  const [subagents, fresh, notes] = [new Set(), new Set(), new Map()];
-  const run = (event, session_id, more) => dispatch("__TOOL__", event, { session_id, cwd: directory, ...more });
-  let stopping;
+type SessionEvent =
+  | { type: "session.created"; properties: { info: { id: string; parentID?: string } } }
+  | { type: "session.idle"; properties: { sessionID: string } };
+
+interface Part {
+  id?: string;
+  type: string;
+  text?: string;
+  synthetic?: boolean;
+}
+
+interface ToolCall {
+  tool: string;
+  sessionID: string;
+  callID: string;
+}
+
+/** The part of OpenCode's plugin API that is used here. */
+interface Hooks {
+  event(input: { event: SessionEvent }): Promise<void>;
+  dispose(): Promise<unknown> | undefined;
+  "chat.message"(input: { sessionID: string }, output: { parts: Part[] }): Promise<void>;
+  "tool.execute.before"(call: ToolCall, output: { args: JsonObject }): Promise<void>;
+  "tool.execute.after"(
+    call: ToolCall & { args: JsonObject },
+    result: { output?: string; content?: Part[] },
+  ): Promise<void>;
+}
+
+async function server({ directory }: { directory: string }): Promise<Hooks> {
+  const { dispatch }: Dispatcher<Reply> = createRequire(import.meta.url)("__ADAPTER__");
+  const subagents = new Set<string>();
+  // The sessions that have had no message yet.
+  const fresh = new Set<string>();
+  // For each tool call, the context that a hook gave before it ran.
+  const notes = new Map<string, string>();
+  let stopping: Promise<Reply> | undefined;
+
+  const run = (event: string, session_id: string, more?: JsonObject) =>
+    dispatch("__TOOL__", event, { session_id, cwd: directory, ...more });
 
   return {
     async event({ event: { type, properties } }) {

@@ -1,0 +1,72 @@
+/** What the adapter knows of one tool. The emitter writes it to `<tool>.json`, beside the adapter. */
+import type { Fields } from "../syntax/data.ts";
+
+/** JSON for stdout, in which "$" stands for the text or the input; the bare text; or an exit code, with the text on stderr. */
+export type Answer = Fields | "$" | number;
+
+/** How a hook says each thing on one event. `none` is for a tool that needs an answer even when there is no verdict. */
+export type Answers = Partial<
+  Record<"deny" | "ask" | "allow" | "input" | "context" | "halt" | "message" | "none", Answer>
+>;
+
+export interface EventDialect {
+  answers?: Answers;
+  /** Dotted keys of the payload whose presence means that Claude Code would not have fired the event. */
+  unless?: string[];
+  /** A key whose absence means that. */
+  needs?: string;
+  /** Values for keys of Claude Code's payload that the tool does not send. */
+  defaults?: Fields;
+}
+
+/** How a tool's payloads and answers differ from Claude Code's. The adapter gets this as JSON. */
+export interface Dialect {
+  /** They do not differ, so a script runs without the adapter unless it has a field that the tool lacks. */
+  relay?: true;
+  /** By the tool's own event names. */
+  events?: Record<string, EventDialect>;
+  /** For each key of Claude Code's payload, the dotted keys that the tool sends it under. */
+  fields?: Record<string, string[]>;
+  /** For each such key, the tool's values with Claude Code's. */
+  values?: Record<string, Record<string, string>>;
+  /** For each of Claude Code's tools, the tool's argument names with Claude Code's. */
+  inputs?: Record<string, Record<string, string>>;
+  /** Tools whose argument is a patch of any number of files. */
+  patchTools?: string[];
+  /** Tools that take a list of commands or files, each with the key of that list. */
+  batches?: Record<string, string>;
+  /** Names that only a surface which ignores matchers uses, so that no matcher needs them. */
+  otherTools?: Record<string, string[]>;
+}
+
+export interface EventFile extends EventDialect {
+  /** Claude Code's name for the event. */
+  claude: string;
+  /** Set where the event is about one kind of tool. */
+  only?: string;
+  /** The values of `status` with which Claude Code would not have fired the event. */
+  unlessStatus?: readonly string[];
+  defaultSeconds?: number;
+  answers: Answers;
+}
+
+/** The content of `<tool>.json`. */
+export interface DialectFile extends Omit<Dialect, "events" | "otherTools"> {
+  version: 1;
+  /** Set where the adapter is not in the project, whose root then comes from the tool. */
+  userLevel?: true;
+  /** The tool's hooks file, where the tool finds the adapter by searching upwards. */
+  listedIn?: string;
+  /** How long the tool waits for a hook that has no timeout. */
+  defaultSeconds: number;
+  /** For each of the tool's own tools, those of Claude Code that it stands for. */
+  tools: Record<string, string[]>;
+  /** How the tool names an MCP tool, with `SERVER` and `TOOL` for the parts. */
+  mcpTool?: string;
+  /** The names of the project's MCP servers. */
+  servers?: string[];
+  events: Record<string, EventFile>;
+}
+
+/** The dispatcher's default for a hook that has no timeout. */
+export const DISPATCHER_SECONDS = 60;

@@ -1,0 +1,192 @@
+/** Turns a tool's event into the payloads that Claude Code would send for it. */
+import { resolve } from "node:path";
+import type { DialectFile, EventFile } from "./dialect.ts";
+import { asObject, asText, type JsonObject, parseObject, valueAt } from "./json.ts";
+
+/** What a script gets on stdin. */
+export interface Payload extends JsonObject {
+  cwd: string;
+  hook_event_name?: string;
+  tool_name?: string;
+  tool_input?: JsonObject;
+  /** Each of Claude Code's tools that the call stands for. Rules need them all; a script's JSON leaves this out. */
+  tools?: string[];
+}
+
+/** One tool call in Claude Code's terms. */
+interface Call {
+  names: string[];
+  input: JsonObject;
+  /** Set where Claude Code has no equal of the tool, so that its input stays as it is. */
+  isForeign?: true;
+}
+
+/** Claude Code's keys that are passed on as they are. */
+const KEYS = (
+  "session_id transcript_path permission_mode model tool_use_id prompt source reason trigger message error agent_id " +
+  "notification_type agent_type agent_transcript_path last_assistant_message custom_instructions"
+).split(" ");
+
+/** What a matcher is tested against, on events that are not about a tool. */
+const MATCHED: Record<string, string> = {
+  SessionStart: "source",
+  SessionEnd: "reason",
+  PreCompact: "trigger",
+  PostCompact: "trigger",
+  Notification: "notification_type",
+  SubagentStart: "agent_type",
+  SubagentStop: "agent_type",
+};
+
+const ALIASES = new Map([
+  ["Agent", "Task"],
+  ["Edit", "MultiEdit"],
+]);
+
+/** The value of one of Claude Code's keys in the tool's own event. */
+function field(native: JsonObject, dialect: DialectFile, key: string): unknown {
+  const paths = [...(dialect.fields?.[key] ?? []), key];
+  return paths.map((path) => valueAt(native, path)).find((value) => value !== undefined);
+}
+
+export function toolNameOf(native: JsonObject, dialect: DialectFile): string | undefined {
+  return asText(field(native, dialect, "tool_name"));
+}
+
+function inputOf(native: JsonObject, dialect: DialectFile): JsonObject {
+  const input = field(native, dialect, "tool_input") ?? {};
+  return (typeof input === "string" ? parseObject(input) : asObject(input)) ?? { input };
+}
+
+/** Claude Code's rule: plain names are exact, and anything else is a regular expression. */
+function isMatch(matcher: string, name: string): boolean {
+  if (/^[\w\s,|-]+$/.test(matcher)) return matcher.split(/\s*[,|]\s*/).includes(name);
+  return new RegExp(matcher).test(name);
+}
+
+/** Whether a hook's matcher selects the payload. It may also name the tool by the tool's own name. */
+export function matches(matcher: string | undefined, payload: Payload, nativeName: string | undefined): boolean {
+  const { tool_name: tool, hook_event_name: event = "" } = payload;
+  if (!matcher) return true;
+  if (tool === undefined) {
+    const key = MATCHED[event];
+    return !key || isMatch(matcher, asText(payload[key]) ?? "");
+  }
+  const isNamed = nativeName !== undefined && matcher.split(/\s*[,|]\s*/).includes(nativeName);
+  return isNamed || isMatch(matcher, tool) || isMatch(matcher, ALIASES.get(tool) ?? tool);
+}
+
+/** One call for each file of a patch. Once it is applied, a file that it removed is of no use to a script. */
+export function callsOfPatch(patch: string, isApplied = false): Call[] {
+  const parts = patch.replaceAll("\r\n", "\n").split(/^[ \t]*\*\*\* (Add|Update|Delete) File: (.*)$/m);
+  const calls: Call[] = [];
+  for (let at = 1; at < parts.length; at += 3) {
+    const [action, name = "", body = ""] = parts.slice(at, at + 3);
+    const file_path = name.trim();
+    const side = (marks: string): string =>
+      body
+        .split("\n")
+        .flatMap((line) => (line && marks.includes(line.charAt(0)) ? line.slice(1) : []))
+        .join("\n");
+    const edit = { old_string: side("- "), new_string: side("+ "), replace_all: false };
+    const moved = /^[ \t]*\*\*\* Move to: (.*)$/m.exec(body)?.[1]?.trim();
+    if (action === "Add") calls.push({ names: ["Write"], input: { file_path, content: `${side("+")}\n` } });
+    else if (action === "Update" && !moved) calls.push({ names: ["Edit"], input: { file_path, ...edit } });
+    else if (!isApplied) calls.push({ names: ["Edit", "Delete"], input: { file_path, ...edit } });
+    if (moved) calls.push({ names: ["Edit", "Write"], input: { file_path: moved, ...edit } });
+  }
+  return calls;
+}
+
+/** A tool's name for an MCP tool may not show where the server's name ends, so known servers are tried first. */
+function mcpName(name: string, native: JsonObject, dialect: DialectFile, matcher = ""): string {
+  const server = field(native, dialect, "mcp_server");
+  if (server) return `mcp__${server}__${field(native, dialect, "mcp_tool") ?? name}`;
+  if (!dialect.mcpTool) return name;
+  const named = matcher.match(/(?<=mcp__)[\w-]+?(?=__)/g) ?? [];
+  const servers = [...named, ...(dialect.servers ?? [])].sort((a, b) => b.length - a.length);
+  for (const known of [...servers, undefined]) {
+    const spelling = known?.replace(/[^A-Za-z0-9]/g, "[\\W_]") ?? ".+?";
+    const pattern = dialect.mcpTool.replace("TOOL", "(?<tool>.+)").replace("SERVER", `(?<server>${spelling})`);
+    const parts = new RegExp(`^${pattern}$`).exec(name)?.groups;
+    if (parts) return `mcp__${parts.server ? (known ?? parts.server) : "unknown"}__${parts.tool}`;
+  }
+  return name;
+}
+
+/** The call with Claude Code's argument names. A fetch that has its addresses in free text gives one call for each. */
+function renamedCalls(input: JsonObject, names: string[], dialect: DialectFile): Call[] {
+  const keys = dialect.inputs?.[names[0] ?? ""] ?? {};
+  const renamed = Object.fromEntries(Object.entries(input).map(([key, value]) => [keys[key] ?? key, value]));
+  const urls = names[0] === "WebFetch" && !renamed.url && JSON.stringify(input).match(/https?:\/\/[^\s"\\]+/g);
+  return urls ? urls.map((url) => ({ names, input: { ...renamed, url } })) : [{ names, input: renamed }];
+}
+
+/** An event that is not about a tool gives one call with no names. */
+function callsOf(native: JsonObject, event: EventFile, dialect: DialectFile, matcher: string | undefined): Call[] {
+  if (event.only === "shell") return [{ names: ["Bash"], input: { command: native.command } }];
+  const name = toolNameOf(native, dialect);
+  if (name === undefined) return [{ names: [], input: {} }];
+  const input = inputOf(native, dialect);
+  const names = event.only !== "mcp" && Object.hasOwn(dialect.tools, name) ? dialect.tools[name] : undefined;
+  if (!names) return [{ names: [mcpName(name, native, dialect, matcher)], input, isForeign: true }];
+  if (dialect.patchTools?.includes(name)) {
+    const patch = input.command ?? input.input ?? input.patch ?? input.patchText ?? "";
+    if (typeof patch !== "string") throw new Error(`the patch of ${name} is not text`);
+    return callsOfPatch(patch, event.claude === "PostToolUse");
+  }
+  const list = dialect.batches?.[name];
+  if (!list || !input[list]) return renamedCalls(input, names, dialect);
+  return [input[list]].flat().flatMap((item) => renamedCalls(asObject(item) ?? { [list]: item }, names, dialect));
+}
+
+function responseOf(response: unknown, tool: string, input: JsonObject): unknown {
+  if (typeof response !== "string") return response;
+  if (tool === "Bash") return { stdout: response, stderr: "", interrupted: false };
+  return tool === "Edit" || tool === "Write" ? { filePath: input.file_path, success: true } : response;
+}
+
+/** None where Claude Code would not have fired the event, and several where one call is about several files. */
+export function payloadsOf(
+  native: JsonObject,
+  event: EventFile,
+  dialect: DialectFile,
+  root: string,
+  matcher: string | undefined,
+): Payload[] {
+  if (dialect.relay) return [native as Payload];
+  if (event.unless?.some((path) => valueAt(native, path))) return [];
+  if (event.unlessStatus?.some((status) => status === native.status)) return [];
+  if (event.needs && valueAt(native, event.needs) === undefined) return [];
+  const cwd = resolve(root, asText(field(native, dialect, "cwd")) || ".");
+  const common: Payload = { cwd, hook_event_name: event.claude, ...event.defaults };
+  for (const key of KEYS) {
+    const value = field(native, dialect, key);
+    if (value !== undefined) common[key] = dialect.values?.[key]?.[String(value)] ?? value;
+  }
+  if (event.claude.endsWith("Stop")) common.stop_hook_active = Boolean(field(native, dialect, "stop_hook_active"));
+  return callsOf(native, event, dialect, matcher).map(({ names, input, isForeign }) => {
+    const tool = names.find((name) => matcher && isMatch(matcher, name)) ?? names[0];
+    if (tool === undefined) return common;
+    const file = isForeign ? undefined : input.file_path;
+    const tool_input = typeof file === "string" ? { ...input, file_path: resolve(cwd, file) } : input;
+    const tool_response = responseOf(field(native, dialect, "tool_response"), tool, tool_input);
+    const payload = { ...common, tool_name: tool, tool_input, tool_response };
+    return Object.defineProperty(payload, "tools", { value: names, enumerable: false });
+  });
+}
+
+/** A script's `updatedInput` under the tool's own keys, or nothing where the call has no such form. */
+export function nativeInput(
+  input: JsonObject,
+  native: JsonObject,
+  dialect: DialectFile,
+  tool: string,
+): JsonObject | undefined {
+  if (dialect.patchTools?.includes(toolNameOf(native, dialect) ?? "")) return undefined;
+  const original = inputOf(native, dialect);
+  const keys = Object.entries(dialect.inputs?.[tool] ?? {});
+  const nativeKey = (key: string): string =>
+    keys.find(([own, claude]) => claude === key && own in original)?.[0] ?? key;
+  return { ...original, ...Object.fromEntries(Object.entries(input).map(([key, value]) => [nativeKey(key), value])) };
+}

@@ -1,0 +1,145 @@
+/** Tests a call against permission rules in Claude Code's syntax, for tools that have no such rules. */
+import { existsSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { type Effects, effectsOf } from "./effects.ts";
+import { findCovered } from "./paths.ts";
+import type { Payload } from "./payload.ts";
+import type { Verdict } from "./verdict.ts";
+
+export interface RuleEntry {
+  rule: string;
+  reason?: string;
+  /** Set on a question that the tool's own policy asks. It says which commands that policy recognises. */
+  unless?: "direct" | "plain";
+}
+
+/** The content of `<tool>.rules.json`. */
+export interface RulesFile {
+  deny?: RuleEntry[];
+  ask?: RuleEntry[];
+  ignore?: string[];
+}
+
+interface Rule {
+  tool: string;
+  pattern?: string;
+}
+
+const FILE_TOOLS = ["Read", "Edit", "Write"];
+
+const RUN_PLAINLY =
+  "To ask, run the command by itself, with no redirection or variable, and with special characters in quotes.";
+const TOO_COMPLEX =
+  "This command nests or expands too much to be checked against the project's rules. Split it into simpler commands.";
+
+function parseRule(rule: string): Rule {
+  const [, tool = rule, pattern] = /^([^(]*)(?:\((.*)\))?$/s.exec(rule) ?? [];
+  return { tool: tool === "Task" ? "Agent" : tool, pattern };
+}
+
+/** `*` stands for any text. This is no regular expression, whose time could grow with every star. */
+function isLike(pattern: string, text: string): boolean {
+  const [first = "", ...middle] = pattern.split("*");
+  const last = middle.pop();
+  if (last === undefined) return pattern === text;
+  let at = first.length;
+  for (const part of middle) {
+    at = text.indexOf(part, at);
+    if (at < 0) return false;
+    at += part.length;
+  }
+  return text.startsWith(first) && text.endsWith(last) && text.length - last.length >= at;
+}
+
+function coversCommand(written: string, { line, commands }: Effects): boolean {
+  const pattern = written.replace(/:\*$/, " *").replace(/\s+/g, " ");
+  const patterns = [pattern, pattern.replace(/ \*$/, "")].flatMap((text) => [text, text.replace(/['"]/g, "")]);
+  const texts = commands.flatMap(({ path, program, args }) => [path, program].map((name) => [name, ...args].join(" ")));
+  return [line.trim(), ...texts].some((text) => patterns.some((form) => isLike(form, text)));
+}
+
+/** For a rule that has no path. */
+function coversCall({ tool, pattern }: Rule, effects: Effects): boolean {
+  const { tools, input } = effects;
+  const isTool = (name: string): boolean =>
+    isLike(tool, name) || (tool.startsWith("mcp__") && name.startsWith(`${tool}__`));
+  if (!tools.some(isTool)) return false;
+  if (pattern === undefined) return true;
+  if (tool === "Bash") return coversCommand(pattern, effects);
+  if (tool !== "WebFetch") return isLike(pattern, String(input.subagent_type ?? input.skill ?? input.file_path));
+  const url = /^\w+:\/\//.test(String(input.url)) ? String(input.url) : `https://${input.url}`;
+  return URL.canParse(url) && isLike(pattern.toLowerCase(), `domain:${new URL(url).hostname.replace(/\.$/, "")}`);
+}
+
+/** As in Claude Code, what may not be read may not be changed either. */
+function filesFor(tool: string, { reads, writes }: Effects): string[] {
+  return tool === "Read" ? [...reads, ...writes] : writes;
+}
+
+/** The files that patterns name outright, below a folder that is removed or moved. */
+function removedWith({ removes }: Effects, patterns: string[], root: string): string[] {
+  if (removes.length === 0) return [];
+  const named = patterns.map((pattern) => join(root, pattern.replace(/[^/]*[*?[].*/s, "")));
+  return named.filter((file) => removes.some((folder) => file.startsWith(folder + sep)) && existsSync(file));
+}
+
+/** The first of `entries` that covers the call. */
+function firstRule(entries: RuleEntry[], effects: Effects, root: string): RuleEntry | undefined {
+  const rules = entries.map((entry) => ({ ...entry, ...parseRule(entry.rule) }));
+  for (const tool of FILE_TOOLS) {
+    const own = rules.filter((rule) => rule.tool === tool);
+    const patterns = own.flatMap(({ pattern }) => pattern ?? []);
+    const covered = findCovered(patterns, [...filesFor(tool, effects), ...removedWith(effects, patterns, root)], root);
+    if (covered) return own.find(({ pattern }) => pattern === covered.pattern);
+  }
+  return rules.find((rule) => !(rule.pattern && FILE_TOOLS.includes(rule.tool)) && coversCall(rule, effects));
+}
+
+/** Whether a rule could cover a command or a file in the unread part of a shell line. */
+function looksIntoLine({ rule }: RuleEntry): boolean {
+  const { tool, pattern } = parseRule(rule);
+  return pattern !== undefined && (tool === "Bash" || FILE_TOOLS.includes(tool));
+}
+
+/** Whether a hook's `if` holds for a call. In doubt it does, so that the hook can decide. */
+export function applies(rule: string, payload: Payload, root: string): boolean {
+  if (!payload.tool_name) return false;
+  const { tool, pattern } = parseRule(rule);
+  const effects = effectsOf(payload, root);
+  const tools = tool === "Edit" && pattern ? ["Edit", "Write"] : [tool];
+  if (!tools.some((name) => coversCall({ tool: name }, effects))) return false;
+  return !effects.isComplete || firstRule([{ rule }], effects, root) !== undefined;
+}
+
+/** Whether a line has only literal words, joined by `&&`, `||`, `;` or `|`. Some policies read no other lines. */
+function isPlain(line: string): boolean {
+  const bare = line.trim().replace(/'[^']*'|"[^"$`\\]*"|&&/g, "x");
+  return /^[\w \t./:=@%+,;|-]*$/.test(bare) && !/(?:^|[;|&])\s*(?:\w+=|(?:if|for|while|until)\s)/.test(line);
+}
+
+function explain(decision: Verdict["decision"], verb: string, { rule, reason = "" }: RuleEntry): Verdict {
+  return { decision, reason: `The project's rule ${rule} ${verb} this call. ${reason}`.trim() };
+}
+
+export function judge({ deny = [], ask = [], ignore = [] }: RulesFile, payload: Payload, root: string): Verdict {
+  const effects = effectsOf(payload, root);
+  const denied = firstRule(deny, effects, root);
+  if (denied) return explain("deny", "denies", denied);
+
+  // In an ignore list, unlike in a rule, `a/**` starts at the root.
+  const patterns = ignore.map((pattern) => pattern.replace(/^(!?)(?=[^!/].*\/.)/, "$1/"));
+  const ignored = findCovered(patterns, filesFor("Read", effects), root);
+  if (ignored) return { decision: "deny", reason: `${relative(root, ignored.file)} is on the project's ignore list.` };
+
+  if (!effects.isComplete && (ignore.length > 0 || [...deny, ...ask].some(looksIntoLine)))
+    return { decision: "deny", reason: TOO_COMPLEX };
+
+  // The tool's policy asks about the commands that it recognises. A hook's question could beat the user's own denial.
+  const asks = (sees: RuleEntry["unless"]): RuleEntry[] => ask.filter(({ unless }) => unless === sees);
+  const hidden = { ...effects, line: "", commands: effects.commands.filter(({ isDirect }) => !isDirect) };
+  const missed =
+    firstRule(asks("direct"), hidden, root) ?? firstRule(asks("plain"), isPlain(effects.line) ? hidden : effects, root);
+  if (missed) return explain("deny", "needs the user's approval for", { ...missed, reason: RUN_PLAINLY });
+  const asked = firstRule(asks(undefined), effects, root);
+  return asked ? explain("ask", "holds back", asked) : {};
+}

@@ -1,0 +1,134 @@
+/** Reads a script's result as Claude Code would, and says it in the tool's own terms. */
+import type { Answers, EventFile } from "./dialect.ts";
+import { asObject, asText, type JsonObject, parseObject } from "./json.ts";
+import type { ScriptResult, Settings } from "./script.ts";
+
+export interface Verdict {
+  decision?: "allow" | "ask" | "deny";
+  reason?: string;
+  /** The call's new arguments. */
+  input?: JsonObject;
+  /** Text for the model. */
+  context?: string;
+  /** Text for the user. */
+  message?: string;
+  /** Why the turn is to end. */
+  halt?: string;
+}
+
+/** One thing to say, with its text or input. */
+type Part = [kind: keyof Answers, value: unknown];
+
+/** The events on which a hook can hold something back. */
+const GATES = ["PreToolUse", "PermissionRequest", "UserPromptSubmit"];
+const STOPS = ["Stop", "SubagentStop"];
+const TEXT_IS_CONTEXT = ["SessionStart", "UserPromptSubmit"];
+export const NO_REASON = "Blocked by a hook.";
+
+function block(reason: string | undefined): Verdict {
+  return { decision: "deny", reason: reason || NO_REASON };
+}
+
+function question(reason: string | undefined): Verdict {
+  return { decision: "ask", reason: reason || "A hook holds back this call." };
+}
+
+function joinLines(...texts: (string | undefined)[]): string {
+  return texts.filter(Boolean).join("\n");
+}
+
+function verdictIn(reply: JsonObject, event: string): Verdict {
+  const own = asObject(reply.hookSpecificOutput) ?? {};
+  const verdict: Verdict = { context: asText(own.additionalContext), message: asText(reply.systemMessage) };
+  if (event === "PreToolUse") verdict.input = asObject(own.updatedInput);
+  if (reply.continue === false) return { ...verdict, halt: asText(reply.stopReason) || NO_REASON };
+  const permission = asObject(own.decision);
+  const decision = own.permissionDecision ?? permission?.behavior ?? reply.decision;
+  const reason = asText(own.permissionDecisionReason ?? permission?.message ?? reply.reason);
+  if (decision === "deny" || reply.decision === "block") return { ...verdict, ...block(reason) };
+  if (decision === "allow" || decision === "approve") return { ...verdict, decision: "allow", reason };
+  // Whatever else holds a call back, such as `defer`, must not let it through.
+  return decision && GATES.includes(event) ? { ...verdict, ...question(reason) } : verdict;
+}
+
+/** What Claude Code would make of a script's result. It reads a JSON reply whatever the exit code. */
+export function verdictOf({ status, stdout, stderr }: ScriptResult, event: string, settings: Settings): Verdict {
+  const reply = parseObject(stdout);
+  const said = reply && !settings.decision ? verdictIn(reply, event) : {};
+  if (status === 2) return said.decision === "deny" ? said : { ...said, ...block(stderr.trim()) };
+  if (status !== 0) {
+    const failure = `The hook \`${settings.command}\` failed: ${stderr.trim() || `exit ${status}`}`;
+    if (settings.failClosed && said.decision !== "deny") return block(failure);
+    return Object.values(said).some(Boolean) ? said : { message: failure };
+  }
+  if (settings.decision === "stdout") {
+    if (stdout.trim() === "" || reply?.decision === "allow") return {};
+    return (reply?.decision === "ask" ? question : block)(asText(reply?.reason));
+  }
+  return !reply && TEXT_IS_CONTEXT.includes(event) ? { context: stdout.trim() } : said;
+}
+
+/** One verdict for a call that changes several files: the strictest, with every text. */
+export function combine(verdicts: Verdict[], calls: number): Verdict {
+  const texts = (key: "reason" | "context" | "message" | "halt", list = verdicts): string =>
+    joinLines(...new Set(list.map((verdict) => verdict[key])));
+  const having = (decision: Verdict["decision"]): Verdict[] =>
+    verdicts.filter((verdict) => verdict.decision === decision);
+  const approved = calls > 0 && having("allow").length === calls ? "allow" : undefined;
+  const decision = (["deny", "ask"] as const).find((strict) => having(strict).length > 0) ?? approved;
+  const input = verdicts.find((verdict) => verdict.input)?.input;
+  const reason = texts("reason", having(decision));
+  return { decision, reason, input, context: texts("context"), message: texts("message"), halt: texts("halt") };
+}
+
+/** What to say for a verdict, with the answers that the tool has. What the tool cannot do never ends in an approval. */
+export function partsOf(
+  verdict: Verdict,
+  { claude: event, answers }: EventFile,
+  rewrite: (input: JsonObject) => JsonObject | undefined,
+): Part[] {
+  let { decision, reason, context, message, halt } = verdict;
+  const input = verdict.input && decision !== "deny" && rewrite(verdict.input);
+  if (halt && GATES.includes(event)) [decision, reason] = ["deny", halt];
+  if (decision === "ask" && !answers.ask) [decision, reason] = ["deny", `${reason} (This needs the user's approval.)`];
+  if (verdict.input && decision !== "deny" && !(input && answers.input)) {
+    [decision, reason] = ["deny", `A hook wants this call changed to: ${JSON.stringify(verdict.input)}`];
+  }
+  if (decision === "deny" && !answers.deny) {
+    if (event.startsWith("PostToolUse")) context = joinLines(reason, context);
+    else message = joinLines(reason, message);
+  }
+  if (halt && !answers.halt && !STOPS.includes(event)) message = joinLines(halt, message);
+  if (context && !answers.context)
+    message = joinLines(message, `This tool cannot give the model a hook's context: ${context}`);
+  const parts: Part[] = [
+    ["input", decision !== "deny" && input],
+    [decision ?? "none", reason || "Allowed by a hook."],
+    ["context", context],
+    ["halt", halt],
+    ["message", message],
+  ];
+  return parts.filter(([, value]) => value);
+}
+
+/** Adds one of the dialect's answers to `reply`, with `value` in the place of "$". */
+function fill(reply: JsonObject, template: object, value: unknown): JsonObject {
+  for (const [key, part] of Object.entries(template)) {
+    if (typeof part !== "object") reply[key] = part === "$" ? value : part;
+    else reply[key] = fill((reply[key] ?? (Array.isArray(part) ? [] : {})) as JsonObject, part, value);
+  }
+  return reply;
+}
+
+/** Prints the answer, and sets the exit code. */
+export function answer(parts: Part[], answers: Answers): void {
+  const reply = {};
+  for (const [kind, value] of parts) {
+    const template = answers[kind];
+    if (typeof template === "object") fill(reply, template, value);
+    else if (template === "$") console.log(value);
+    else if (template !== undefined || kind === "message") console.error(value);
+    if (typeof template === "number") process.exitCode = template;
+  }
+  if (Object.keys(reply).length > 0) console.log(JSON.stringify(reply));
+}

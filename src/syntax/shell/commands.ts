@@ -1,0 +1,107 @@
+/** Finds the commands that shell code runs: also those behind a wrapper, and those in `sh -c` or `eval`. */
+import { basename } from "node:path";
+import { Budget } from "./budget.ts";
+import { type Dialect, POSIX } from "./dialects.ts";
+import { inSubshell, parseShell, type Statement } from "./parse.ts";
+import { shellNamed, WRAPPERS, type Wrapper } from "./programs.ts";
+
+export interface Command {
+  /** The program as it is written. It is "" for a statement that has none. */
+  path: string;
+  /** The program's name, without its folder. */
+  program: string;
+  args: string[];
+  /** Has its redirections and its pipe. A wrapper and the command behind it share one statement. */
+  statement: Statement;
+  /** Whether the code starts it by its bare name, with no assignment, keyword, wrapper or inner shell before it. */
+  isDirect: boolean;
+  /** Set where it runs only if a wrapper's option takes a value, which the table of wrappers does not say. */
+  isGuess: boolean;
+}
+
+export interface Script {
+  /** In the order in which they run. */
+  commands: Command[];
+  /** The offset of the first line that nests or expands too much to be read in full. Commands may be missing then. */
+  unreadLine: number | undefined;
+}
+
+const MAX_GUESSES = 3;
+
+/** Where a wrapper's command starts in its arguments, followed by the guesses; or the code that it is given. */
+function readWrapper({ valued, operands = 0, code, inert }: Wrapper, args: string[]): number[] | string {
+  const starts: number[] = [];
+  let operandsLeft = operands;
+  let followsOption = false;
+  for (let at = 0; at < args.length && starts.length <= MAX_GUESSES; at++) {
+    const word = args[at] ?? "";
+    if (starts.length === 0 && inert?.test(word)) break;
+    if (starts.length === 0 && code?.test(word)) return args.slice(at + 1).join(" ");
+    if (word.startsWith("-")) {
+      followsOption = word !== "--" && !valued?.test(word);
+      if (valued?.test(word)) at++;
+    } else if (operandsLeft > 0) {
+      // The word may have been the option's value, so `followsOption` stays as it is.
+      operandsLeft--;
+    } else if (!/^\w+=/.test(word)) {
+      starts.push(at);
+      if (!followsOption) break;
+      followsOption = false;
+    }
+  }
+  return starts;
+}
+
+function sizeOf({ words, reads, writes, substitutions }: Statement): number {
+  return [...words, ...reads, ...writes].reduce((size, word) => size + word.length + 1, substitutions.length);
+}
+
+/** How a command was reached. */
+interface Route {
+  dialect: Dialect;
+  isNested: boolean;
+  isGuess: boolean;
+}
+
+export function readScript(code: string, dialect = POSIX): Script {
+  const budget = new Budget(code);
+  const commands: Command[] = [];
+
+  function addCode(inner: string, { line }: Statement, route: Route, isSubshell: boolean): void {
+    if (!budget.spend(inner.length, line)) return;
+    const statements = parseShell(inner, { dialect: route.dialect, budget, line });
+    for (const statement of isSubshell ? inSubshell(statements, line) : statements)
+      addCommand(statement.words, statement, route);
+  }
+
+  function addCommand(words: string[], statement: Statement, route: Route): void {
+    const start = words.findIndex((word) => !route.dialect.prefix.test(word));
+    const [path = "", ...args] = start < 0 ? [] : words.slice(start);
+    const program = basename(path);
+    const isDirect = !route.isNested && start === 0 && path === program;
+    commands.push({ path, program, args, statement, isDirect, isGuess: route.isGuess });
+
+    const nested = { ...route, isNested: true };
+    const wrapper = WRAPPERS.get(program);
+    const shell = shellNamed(program);
+    if (wrapper) {
+      const found = readWrapper(wrapper, args);
+      if (typeof found === "string") addCode(found, statement, nested, true);
+      for (const [index, at] of (typeof found === "string" ? [] : found).entries()) {
+        if (!budget.spend(sizeOf(statement), statement.line)) return;
+        addCommand(args.slice(at), statement, { ...nested, isGuess: route.isGuess || index > 0 });
+      }
+    } else if (shell) {
+      const option = args.findIndex((word) => shell.code.test(word));
+      const given = option < 0 ? [] : args.slice(option + 1, option + 2);
+      for (const inner of [...given, ...statement.documents])
+        addCode(inner, statement, { ...nested, dialect: shell.dialect }, true);
+    } else if (program === "eval") {
+      addCode(args.join(" "), statement, nested, false);
+    }
+  }
+
+  for (const statement of parseShell(code, { dialect, budget }))
+    addCommand(statement.words, statement, { dialect, isNested: false, isGuess: false });
+  return { commands, unreadLine: budget.unreadLine };
+}
