@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const suite = (name: string, include: string[], exclude: string[], testTimeout: number, retry = 0) => ({
@@ -6,6 +7,8 @@ const suite = (name: string, include: string[], exclude: string[], testTimeout: 
 
 export default defineConfig({
   test: {
+    // The default leaves a core free, but the tests spend much of their time waiting for other processes.
+    maxWorkers: availableParallelism() + 1,
     globalSetup: "test/support/build.ts",
     projects: [
       suite("unit", ["test/**/*.test.ts"], ["test/clients/**", "test/corpus/**", "test/package/**"], 120_000),
