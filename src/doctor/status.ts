@@ -47,7 +47,7 @@ export async function status(
   const planned = await planBuild(new Changeset(place), built).catch((thrown) => {
     const refusal = diagnosticOf(thrown);
     if (!refusal) throw thrown;
-    diagnostics.push(refusal);
+    if (!diagnostics.some(({ code }) => code === refusal.code)) diagnostics.push(refusal);
   });
   const files = planned?.files ?? [];
   // A file that cannot be planned, such as a settings file that does not parse, has drifted too.

@@ -3,11 +3,13 @@ import { posix } from "node:path";
 import ignore from "ignore";
 import { ifGitWorks, trackedAmong } from "../disk/git.ts";
 import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
-import type { EntryOutput, Output } from "../ir/output.ts";
+import type { EntryOutput, FileOutput, Output } from "../ir/output.ts";
 import { findBlock, withBlock } from "../plan/edit/block.ts";
+import type { Plan } from "../plan/plan.ts";
 import { parseShared } from "../plan/shared-file.ts";
 import { canonical, Slot } from "../plan/slot.ts";
 import type { Changeset } from "../store/changeset.ts";
+import { asBuffer, hashOf } from "../store/content.ts";
 import { groupBy } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { Build } from "./build.ts";
@@ -61,19 +63,28 @@ export function handWrittenPart(disk: Changeset, path: string, outputs: readonly
   });
 }
 
+function otherText(disk: Changeset, { path, content }: FileOutput): string | undefined {
+  const bytes = collect([], () => disk.open(path).content?.bytes);
+  return bytes && hashOf(bytes) !== hashOf(asBuffer(content)) ? "text that agf did not write" : undefined;
+}
+
 /** A warning for each file with hand-written content that only agf's block hides. `disk` holds the planned changes. */
 export function hiddenText(
   disk: Changeset,
   { source, outputs, excluded = [] }: Pick<Build, "source" | "outputs" | "excluded">,
+  { files, records = [] }: Plan,
 ): Diagnostic[] {
   const blockPath = posix.normalize(source.config.gitignore?.path ?? ".gitignore");
   const block = outputs.find(({ path }) => path === blockPath);
   const managed = ignore().add(block?.type === "block" ? block.text : excluded);
-  const shared = outputs.filter(
-    ({ type, path }) => type !== "file" && ignore.isPathValid(path) && managed.ignores(path),
+  // The block also lists the files of the tools that `-t` leaves out, which the plan has not looked at.
+  const examined = new Set([...files, ...records].map(({ path }) => path));
+  const candidates = outputs.filter(
+    ({ type, path }) => (type !== "file" || !examined.has(path)) && ignore.isPathValid(path) && managed.ignores(path),
   );
-  const parts = [...groupBy(shared, ({ path }) => path)].flatMap(([path, some]) => {
-    const part = handWrittenPart(disk, path, some);
+  const parts = [...groupBy(candidates, ({ path }) => path)].flatMap(([path, some]) => {
+    const [first] = some;
+    const part = first?.type === "file" ? otherText(disk, first) : handWrittenPart(disk, path, some);
     return part ? { path, part } : [];
   });
   if (parts.length === 0) return [];
@@ -90,7 +101,7 @@ export function hiddenText(
   return parts.flatMap(({ path, part }) => {
     if (tracked?.has(path) || intended.ignores(path)) return [];
     const message = `this file has ${part}, but \`gitignore.enabled\` makes git ignore the whole file, so that is never committed`;
-    const help = `Run \`agf adopt\` to move it into the source, or add \`/${path}\` to \`gitignore.allow\` to commit the file. If it is meant to stay on this machine, add \`/${path}\` to \`.gitignore\`, outside agf's block.`;
+    const help = `Move it into the source, or add \`/${path}\` to \`gitignore.allow\` to commit the file. If it is meant to stay on this machine, add \`/${path}\` to \`.gitignore\`, outside agf's block.`;
     return warning("AGF064", wholeFile(path), message, help);
   });
 }

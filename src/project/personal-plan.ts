@@ -15,6 +15,7 @@ import type { Changeset } from "../store/changeset.ts";
 import { listRuns } from "../store/undo.ts";
 import { unique } from "../syntax/data.ts";
 import { illegalInPath } from "../syntax/file-names.ts";
+import { ignoreLiteral } from "../syntax/quoting.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
 import type { Build } from "./build.ts";
@@ -72,6 +73,8 @@ export async function planPersonal(
   ]);
   const shared = paths.filter((path) => !own.has(path) && !uncleared.has(path));
   const teams = new Set([...teamFiles(TARGETS), ...(options.records ?? []).map(({ path }) => path)]);
+  // A line that `gitignore.path` sends to the exclude file does not move with the project.
+  for (const path of own) if (excluded.includes(`/${ignoreLiteral(path)}`)) teams.delete(path);
   const unhidden = noteExcluded(disk, {
     personal: [...own].filter((path) => !teams.has(path)),
     borrowed: [...own].filter((path) => teams.has(path)),

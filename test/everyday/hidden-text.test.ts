@@ -40,7 +40,13 @@ test("each piece of the advice ends the warning", () => {
   expect(hidden(repository(SETTINGS, "allow: [/.claude/settings.json]"))).toEqual([]);
   expect(hidden(repository({ ...SETTINGS, ".gitignore": "/.claude/settings.json\n" }))).toEqual([]);
   const app = repository(SETTINGS, "", ["claude"]);
-  expect([hidden(app).length, app.agf("adopt", "--apply").code, hidden(app)]).toEqual([1, 0, []]);
+  app.write({ ".agnostic-ai/overlays/claude.settings.json": SETTINGS[".claude/settings.json"] });
+  expect(hidden(app)).toEqual([]);
+});
+
+test("a hand-written file of a tool that `-t` leaves out is named too", () => {
+  const app = repository({ ".agnostic-ai/AGNOSTIC_AI.md": "Ours.\n", "AGENTS.md": "Mine.\n" }, "", ["claude", "codex"]);
+  expect(problems(app.agf("compile", "-t", "claude", "--json"))).toContain("AGF064 AGENTS.md:1");
 });
 
 test("a tracked file is not hidden, and doctor does not advise to untrack it", () => {

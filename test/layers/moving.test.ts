@@ -48,6 +48,14 @@ describe("personal files stay out of git with no further run", () => {
     expect(app.read(".git/info/exclude")).not.toMatch(/^\/web\//m);
   });
 
+  test("when the generated files that hold them are ignored only through the exclude file", () => {
+    const config = "gitignore: { enabled: true, path: .git/info/exclude }\n";
+    const app = monorepo(source(["claude"], { "mcps/db.yaml": "command: db\n" }, config));
+    app.write(under("web", local({ "mcps/mine.yaml": "command: Private\n" }))).agf("compile", { cwd: "web" });
+    fs.moveSync(app.path("web"), app.path("site"));
+    expect([app.read("site/.mcp.json").includes("Private"), staged(app).leaked]).toEqual([true, []]);
+  });
+
   test("when the project moves to another repository", () => {
     const app = monorepo();
     fs.moveSync(app.path("web"), app.path("../other"));
