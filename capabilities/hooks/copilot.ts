@@ -21,6 +21,11 @@ export const hook: HookFacts = {
       "it loads hooks from the git root alone, so in this project below it no hook runs, not even the one that enforces rules",
       "Move these specs to a project in the git root, or exclude this tool from them.",
     ),
+    PostToolUseFailure: degraded(
+      measured,
+      "a command that exits with an error is no failure there, so the hook does not run for it",
+      "To see such a command, add a `PostToolUse` hook.",
+    ),
     PreCompact: notSeen,
     Notification: notSeen,
     http: unverified("it posts its own payload, which is not Claude Code's, and none was seen to arrive"),

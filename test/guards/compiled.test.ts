@@ -67,6 +67,22 @@ test.each([
   expect(copied).toEqual(["a/guard.sh", ...helpers].sort());
 });
 
+test.each([
+  ["copilot", "AGF201"],
+  ["cursor", "AGF203"],
+])("below the git root, --from says that %s does not run the original hooks either", (id, code) => {
+  const hooks = { Stop: [{ hooks: [{ type: "command", command: "echo done" }] }] };
+  const app = project({ "web/.claude/settings.json": JSON.stringify({ hooks }), "web/agnostic-ai.yaml": "" });
+  const lost = () =>
+    app
+      .agf("compile", "--from", "claude", "-t", id, "--json", { cwd: "web" })
+      .json()
+      .diagnostics.filter(({ feature }) => feature === "hook.below-git-root");
+  expect(lost()).toEqual([]);
+  app.git("init", "-q");
+  expect(lost()).toMatchObject([{ code }]);
+});
+
 test("a project below the git root is told what Copilot loses there, also when the cache is warm", () => {
   const files = Object.entries(source(["claude", "copilot"], SPECS));
   const app = project(Object.fromEntries(files.map(([path, text]) => [`web/${path}`, text])));

@@ -176,6 +176,22 @@ test("an allowed path reaches no further than in Claude Code", async () => {
   });
 });
 
+test.each([
+  [["Edit(a/(b|c)/d)", "Edit(+(a).txt)", "Edit(../a/**)", "Bash(npm:test *)", "mcp__*"], []],
+  [
+    ["Edit(./a.txt)", "Read(./src/)"],
+    ["Write(a.txt)", "Read(src/**)"],
+  ],
+  [
+    ["Edit(gen/**)", "Read(gen/**)", "Edit(!gen/keep)", "Edit(/b.txt)"],
+    ["Read(gen/**)", "Write(b.txt)"],
+  ],
+])("no rule of %j arrives wider than it is written, and each that is left out is named", async (allow, arrived) => {
+  const { files, gaps } = await settings({ permissions: { allow } }, ["cursor"]);
+  expect(files[".cursor/cli.json"]?.permissions.allow ?? []).toEqual(arrived);
+  expect(gaps.filter((gap) => gap.includes("inexact-allow"))).toHaveLength(allow.length - arrived.length);
+});
+
 test("an allow rule is left out where a question that beats it is lost", async () => {
   const allow = ["WebFetch", "WebFetch(domain:a.example)", "WebFetch(domain:b.example)"];
   const { files } = await emitted(["cursor"], {

@@ -65,13 +65,32 @@ function addNatively(
   return Boolean(text);
 }
 
+/** Whether a restriction on the first tool may hold for a call of the second. */
+function restricts(tool: string, allowed: string): boolean {
+  // A rule on reading a file stops changes too, and one on changing it holds for every tool that does.
+  if (/^(?:Read|Edit|Write)$/.test(tool) && /^(?:Edit|Write)$/.test(allowed)) return true;
+  const covers = (wide: string, narrow: string): boolean =>
+    wide.includes("*") ? narrow.startsWith(wide.slice(0, wide.indexOf("*"))) : `${narrow}__`.startsWith(`${wide}__`);
+  return covers(tool, allowed) || covers(allowed, tool);
+}
+
 /** Only two hosts can be told apart without doubt. */
-function mayOverlap(a: PermissionRule, b: PermissionRule): boolean {
+function mayOverlap(allow: PermissionRule, restriction: PermissionRule): boolean {
   const isHost = ({ pattern = "" }: PermissionRule): boolean => /^domain:[^*]+$/.test(pattern);
-  const areApart = isHost(a) && isHost(b) && a.pattern?.toLowerCase() !== b.pattern?.toLowerCase();
-  return (
-    !areApart && [a.tool === b.tool, a.tool.startsWith(`${b.tool}__`), b.tool.startsWith(`${a.tool}__`)].includes(true)
-  );
+  const areApart =
+    isHost(allow) && isHost(restriction) && allow.pattern?.toLowerCase() !== restriction.pattern?.toLowerCase();
+  return !areApart && restricts(restriction.tool, allow.tool);
+}
+
+/** The allow rules that a later `!` rule may narrow. A list in a tool's own spelling has no such exceptions. */
+function narrowedAllows(rules: SourceRule[]): Set<SourceRule> {
+  const narrowed = new Set<SourceRule>();
+  const tools = new Set<string>();
+  for (const rule of rules.filter(({ decision }) => decision === "allow").reverse()) {
+    if (rule.pattern?.startsWith("!")) tools.add(rule.tool);
+    else if (rule.pattern !== undefined && tools.has(rule.tool)) narrowed.add(rule);
+  }
+  return narrowed;
 }
 
 function emitDefaultMode(emission: Emission, target: Target): void {
@@ -99,13 +118,14 @@ export function emitPermissions(
   // `emit` reports a whole spec that the tool has no place for.
   const hasSettings = supportOf(target.capabilities, "settings").level !== "unsupported";
   const unenforced: SourceRule[] = [];
+  const narrowed = narrowedAllows(lists?.spelling ? rules : []);
   const allowsLast = rules.toSorted((a, b) => Number(a.decision === "allow") - Number(b.decision === "allow"));
   for (const rule of hasSettings ? allowsLast : []) {
     if (switchOff(emission, target, rule)) continue;
     const { decision, item, field, written } = rule;
     const report = (trait: string) => uses(emission, target, item, `settings.${trait}`, { field, subject: written });
     // A restriction beats an allow rule, so where the restriction is lost, the allow rule would approve more.
-    const widens = decision === "allow" && unenforced.some((other) => mayOverlap(rule, other));
+    const widens = decision === "allow" && (narrowed.has(rule) || unenforced.some((other) => mayOverlap(rule, other)));
     const isNative = !widens && addNatively(emission, target, rule, rules, policies);
     const unless = isNative && decision === "ask" && commandWords(rule) ? host?.facts.policySees : undefined;
     const needsHook = decision !== "allow" && (!isNative || unless || (leaky && decision === "deny"));

@@ -10,12 +10,13 @@ const SLOT = /WORDS?|GLOB|HOST|SERVER|TOOL/g;
 
 /** A path pattern of Claude Code's, which is like one in `.gitignore`, as globs from the root. */
 function globsOf(pattern: string, allows: boolean): string[] {
-  // Claude Code takes braces for text, and in an allow rule it starts `src/**` at the root.
-  if (/^[!~]/.test(pattern) || (allows && pattern.includes("{"))) return [];
+  // Claude Code takes braces and parentheses for text, and `..` matches nothing there. As a glob, each would allow more.
+  if (/^[!~]/.test(pattern) || (allows && /[{(]|(?:^|\/)\.\.(?:\/|$)/.test(pattern))) return [];
   const path = pattern.replace(/^\.?\//, "").replace(/\/$/, "/**");
   const isAnchored =
     pattern.startsWith("/") ||
-    (allows && pattern.endsWith("/**")) ||
+    // An allow rule for `src/**` or `./src` is about the one in the root.
+    (allows && (pattern.endsWith("/**") || pattern.startsWith("./"))) ||
     path.replace(/\/\*\*$/, "").includes("/") ||
     path.startsWith("**");
   const glob = isAnchored ? path : `**/${path}`;
@@ -31,9 +32,12 @@ function formsOf(rule: Spelled): [keyof RuleSpelling, Parts[]][] {
     const words = command.words.join(" ");
     return [
       ["prefix", [{ WORDS: words }]],
-      ["program", command.words.length === 1 ? [{ WORD: words }] : []],
+      // In the form for one program, a colon starts a pattern for its arguments.
+      ["program", /[ :]/.test(words) ? [] : [{ WORD: words }]],
     ];
   }
+  // In Claude Code, an allow rule must name its server.
+  if (mcp && rule.decision === "allow" && mcp.server.includes("*")) return [];
   if (mcp) return [["mcp", [{ SERVER: mcp.server, TOOL: mcp.name ?? "*" }]]];
   if (tool === "WebFetch") {
     const host = pattern === undefined ? "*" : /^domain:(.+)$/.exec(pattern)?.[1];
