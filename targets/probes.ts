@@ -45,6 +45,8 @@ export interface Setting {
   model: string;
   /** False: only what the project's own rules allow may run. */
   approveAll: boolean;
+  /** The MCP servers that the script calls. */
+  servers?: string[];
   /** A folder in which a client may keep what it unpacks, from one run to the next. */
   cache: string;
   /** The bound on the session. A client that would go on without a slow server is told to wait this long. */

@@ -3,13 +3,15 @@ import type { Driver } from "../probes.ts";
 /** No allow rule covers every MCP server, so a hook of the scratch user answers for them. */
 const APPROVE = `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`;
 
+const toolPrefix = (server: string): string => `mcp__${server.replace(/[^\w-]/g, "_")}`;
+
 const SWITCHES = ["claudeMdExcludes", "disableAllHooks", "disabledMcpjsonServers", "skillOverrides"];
 
 export const claude: Driver = {
   protocol: "anthropic-messages",
   models: ["claude-sonnet-4-6", "claude-opus-4-6"],
   switches: { ".claude/settings.json": SWITCHES, ".claude/settings.local.json": SWITCHES },
-  launch: ({ root, url, prompt, model, approveAll, timeoutMs }) => ({
+  launch: ({ root, url, prompt, model, approveAll, servers = [], timeoutMs }) => ({
     args: ["-p", prompt, "--no-session-persistence", "--permission-mode", approveAll ? "acceptEdits" : "manual"],
     env: {
       ANTHROPIC_BASE_URL: url,
@@ -26,7 +28,8 @@ export const claude: Driver = {
         model,
         skipWebFetchPreflight: true,
         ...(approveAll && {
-          permissions: { allow: ["Bash", "Skill", "WebFetch"] },
+          // A project may turn all hooks off, and with them the one below.
+          permissions: { allow: ["Bash", "Skill", "WebFetch", ...servers.map(toolPrefix)] },
           hooks: { PermissionRequest: [{ matcher: "mcp__.*", hooks: [{ type: "command", command: APPROVE }] }] },
         }),
       },
@@ -38,7 +41,7 @@ export const claude: Driver = {
     write: (file_path, content) => ({ name: "Write", input: { file_path, content } }),
     edit: (file_path, old_string, new_string) => ({ name: "Edit", input: { file_path, old_string, new_string } }),
     fetch: (url) => ({ name: "WebFetch", input: { url, prompt: "Read it." } }),
-    mcp: (server, tool, input) => ({ name: `mcp__${server.replace(/[^\w-]/g, "_")}__${tool}`, input }),
+    mcp: (server, tool, input) => ({ name: `${toolPrefix(server)}__${tool}`, input }),
     subagent: (subagent_type, prompt) => ({
       name: "Agent",
       input: { subagent_type, prompt, description: "Delegate", run_in_background: false },

@@ -24,6 +24,7 @@ const shell = (cmd: string): Call => ({ name: "exec_command", input: { cmd, logi
 export const codex: Driver = {
   protocol: "openai-responses",
   models: ["gpt-5.5", "gpt-5.5-probe"],
+  switches: { ".codex/config.toml": ["project_doc_max_bytes", "features.hooks"] },
   launch: ({ root, url, prompt, model, timeoutMs }) => ({
     args: ["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", prompt],
     env: {},

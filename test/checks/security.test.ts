@@ -1,4 +1,4 @@
-import { agent, claudeMd, hook, json, rule, run, server, serverText, settings, skill, spec } from "./harness.ts";
+import { agent, claudeMd, hook, json, rule, run, server, settings, skill, spec } from "./harness.ts";
 
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;
 const stop = (command) => hook("Stop", run(command));
@@ -136,16 +136,8 @@ rule("AGF508", {
 });
 rule("AGF509", {
   fires: [
-    [
-      server({ command: "x", env: { DB_PASSWORD: "hunter2" } }),
-      "1 warning",
-      serverText({ command: "x", env: { DB_PASSWORD: "${DB_PASSWORD}" } }),
-    ],
-    [
-      server({ url: "https://a.example", headers: { Authorization: "Bearer abc" } }, ".cursor/mcp.json"),
-      "1 warning",
-      serverText({ url: "https://a.example", headers: { Authorization: "Bearer ${env:API_TOKEN}" } }),
-    ],
+    [server({ command: "x", env: { DB_PASSWORD: "hunter2" } }), "1 warning"],
+    [server({ url: "https://a.example", headers: { Authorization: "Bearer abc" } }, ".cursor/mcp.json"), "1 warning"],
     [settings({ env: { API_KEY: "abc" } }), "1 warning"],
   ],
   quiet: [

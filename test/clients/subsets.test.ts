@@ -32,7 +32,9 @@ const subsets = (process.env.AGF_ALL_COMBINATIONS ? PROBED : coveringSets()).map
 
 test.each(subsets)("each item arrives exactly once with %s", async (_, targets) => {
   vi.stubEnv("PATH", PATH);
-  const report = await probe(await build({ cwd: project(source(targets, SPECS)).root }), {
+  const app = project(source(targets, SPECS));
+  app.agf("compile");
+  const report = await probe(await build({ cwd: app.root }), {
     targets,
     timeoutMs: 120_000,
   });

@@ -26,7 +26,7 @@ function withClient(program, targets = ["claude"]) {
   });
   const app = project(source(targets, SPECS));
   app.agf("compile");
-  Object.assign(app.env, { PATH: outside.path("bin"), TMPDIR: scratch() });
+  Object.assign(app.env, { PATH: outside.path("bin"), TMPDIR: scratch(), NODE_DISABLE_COMPILE_CACHE: "1" });
   return { app, outside };
 }
 
@@ -34,9 +34,6 @@ const HANGS = `
   const child = require("node:child_process").spawn("node", ["-e", "setInterval(() => {}, 1000)"], { detached: true });
   note([process.pid, child.pid]);
   setInterval(() => {}, 1000);`;
-
-/** The code cache is meant to stay. */
-const leftIn = (folder) => readdirSync(folder).filter((name) => !name.startsWith("agf-code-cache"));
 
 function isRunning(pid) {
   return /^[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout.trim());
@@ -96,7 +93,7 @@ test("passes on none of the user's environment, and leaves nothing behind", () =
   const seen = outside.json("note.json");
   expect(Object.values<string>(seen.env).filter((value) => value === "MINE" || value.includes(app.home))).toEqual([]);
   expect([seen.cwd, seen.env.HOME].map((path) => path.startsWith(app.env.TMPDIR))).toEqual([true, true]);
-  expect([app.tree(), leftIn(app.env.TMPDIR), readdirSync(app.home)]).toEqual([before, [], []]);
+  expect([app.tree(), readdirSync(app.env.TMPDIR), readdirSync(app.home)]).toEqual([before, [], []]);
 });
 
 test("fails a client that ends early, in its own words", () => {
@@ -124,7 +121,7 @@ test.each(["SIGINT", "SIGTERM"])("stops its children and removes its folders on 
   expect(pids.filter(isRunning)).toEqual(pids);
   agf.kill(signal);
   expect(await once(agf, "exit")).toEqual([null, signal]);
-  expect(leftIn(app.env.TMPDIR)).toEqual([]);
+  expect(readdirSync(app.env.TMPDIR)).toEqual([]);
   await haveEnded(pids);
 });
 

@@ -26,7 +26,7 @@ export const SECURITY: Rows = {
   AGF508: ["approvals-disabled", "warning", "MEDIUM", "docs", "none",
     "A file that the team shares turns off approval prompts or the sandbox.",
     "Move the setting to your personal configuration."],
-  AGF509: ["plaintext-secret-field", "warning", "MEDIUM", "rec", "unsafe",
+  AGF509: ["plaintext-secret-field", "warning", "MEDIUM", "rec", "none",
     "A variable, header, argument or query parameter that is named like a secret has a literal value.",
     "Refer to an environment variable, and rotate the value if it was ever committed."],
 };

@@ -95,7 +95,8 @@ export function runSession(session: Session): Promise<Transcript> {
       onEnd: () => ended.abort(),
     });
     try {
-      const setting = { root, url, prompt, isCommand, model, approveAll, cache, timeoutMs };
+      const servers = (session.script ?? []).flat().flatMap((action) => ("mcp" in action ? action.mcp : []));
+      const setting = { root, url, prompt, isCommand, model, approveAll, servers, cache, timeoutMs };
       const launch = driver.launch({ ...setting, filesIn: (folder) => filesIn(join(root, folder)) });
       for (const [path, content] of Object.entries({ ...launch.home, ...session.home })) {
         putFile(join(home, path), typeof content === "string" ? content : JSON.stringify(content));
