@@ -200,5 +200,10 @@ export async function attempt(ground: Ground): Promise<Attempt | undefined> {
   const isRisky =
     taken.length + ground.peerSpecs.size > 0 || targets.some(({ id }) => !ground.formerTargets?.includes(id));
   const losses = isRisky && !isEmpty && !hasErrors(result.diagnostics) ? readBack(ground, result) : [];
-  return leaving.size === leftBefore && withheld.size + raised.size === remedies ? { ...result, losses } : undefined;
+  if (leaving.size > leftBefore || withheld.size + raised.size > remedies) return undefined;
+  if (unmanaged.length === 0 || isEmpty || hasErrors(result.diagnostics)) return { ...result, losses };
+  // Only a build with the final config tells what the tools lack because a file is now unmanaged.
+  const final = await site.build({ pending: writer.writes });
+  const ofPlan = result.diagnostics.filter((diagnostic) => !build.diagnostics.includes(diagnostic));
+  return { ...result, losses, build: final, diagnostics: [...final.diagnostics, ...ofPlan] };
 }

@@ -3,6 +3,7 @@ import type { Target } from "../emit/target.ts";
 import { nounOf } from "../ir/kinds.ts";
 import { allSpecs, goesTo, type Source } from "../ir/source.ts";
 import { unmanagedMatcher } from "../plan/refusals.ts";
+import type { NativeFile } from "../read/classify.ts";
 import { patternsOf } from "../read/guards/items.ts";
 import type { NativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
@@ -104,8 +105,11 @@ async function handWritten(
   leaving: Leaving,
 ): Promise<NativeItem[]> {
   const isUnmanaged = await unmanagedMatcher(source?.config.sync?.unmanaged);
+  const isStray = ({ misplaced, example }: NativeFile): boolean => !!misplaced || !!example;
+  const linked = new Set(project.files.flatMap((file) => (isStray(file) ? [] : project.tree.real(file.path))));
   return project.files.flatMap((file) => {
-    if (generated.hasFile(file)) return [];
+    // A file in a place where no tool looks is in use if a link from a right place leads to it.
+    if (generated.hasFile(file) || (isStray(file) && linked.has(file.path))) return [];
     const readers = file.targets.filter((target) => reading.includes(target));
     const items = readers.flatMap((target) => project.items(file, target));
     const own = items.filter((item) => !generated.has(item));

@@ -16,24 +16,28 @@ export interface Tally {
   gained: Counts;
 }
 
-export function tally(tool: Target, { loads, peerSpecs, formerTargets }: Ground, { build, specs }: Attempt): Tally {
+/** The source files that feed an output which is written for this tool. */
+function writtenFor(tool: Target, { build, files }: Attempt): Set<string> {
+  const unmanaged = new Set(files.flatMap(({ path, state }) => (state === "unmanaged" ? path : [])));
+  const outputs = build.outputs.filter(({ path, targets }) => targets.includes(tool.id) && !unmanaged.has(path));
+  return new Set(outputs.flatMap(({ from }) => from.map(({ path }) => path)));
+}
+
+export function tally(tool: Target, { loads, peerSpecs, formerTargets }: Ground, attempt: Attempt): Tally {
+  const { build, specs } = attempt;
   const had = (loads.get(tool) ?? []).map(({ item }) => item);
   const items = new Set(had);
   const [keys, paths] = [new Set(had.map(keyOf)), new Set(had.map(({ file }) => file.path))];
   // A tool without globs had its rules by the lines of an index.
   const index = had.flatMap(({ kind, original }) => (kind === "instructions" ? indexOf(original.body) : []));
   const guides = new Set(index.map(({ path }) => posix.basename(path, ".md").replace(`.${tool.id}`, "")));
-  const leftOut = new Set(
-    build.gaps.flatMap(({ code, target, item, subject }) =>
-      code === "AGF201" && target === tool.id && !subject ? item.path : [],
-    ),
-  );
+  const written = writtenFor(tool, attempt);
   const result: Tally = { target: tool.id, kept: {}, gained: {} };
   for (const spec of [...build.source.instructions, ...allSpecs(build.source)]) {
     const { path } = spec.origin.file;
     const merged = specs.get(path);
     const isNew = merged !== undefined || peerSpecs.has(path) || formerTargets?.includes(tool.id) === false;
-    if (!isNew || leftOut.has(path) || ("only" in spec && !goesTo(spec, tool.id))) continue;
+    if (!isNew || !written.has(path) || ("only" in spec && !goesTo(spec, tool.id))) continue;
     const wasLoaded = merged?.from.some((item) =>
       item.entries.length > 0 ? items.has(item) : paths.has(item.file.path),
     );

@@ -96,23 +96,34 @@ function whyLoaded(project: NativeProject, target: Target, file: NativeFile): Lo
 /** The order in which the tool prefers copies of one item. */
 function rankOf(target: Target, { item: { file }, why }: Load): number {
   const listed = target.capabilities.kinds.skill?.reads?.findIndex(({ path }) => path === file.at) ?? -1;
-  if (file.kind === "skill" && listed >= 0) return listed;
+  const inSubfolder = (file.kind === "skill" || file.kind === "agent") && file.name.includes("/") ? 0.5 : 0;
+  if (file.kind === "skill" && listed >= 0) return listed + inSubfolder;
   if (crossRead(target, file)?.wins) return -1;
   return (
     (why === "own" ? 0 : 200) +
     (file.legacy ? 50 : 0) +
+    inSubfolder +
     (file.kind === "command" ? 100 : 0) -
     Number(file.kind === "instructions") * 1000
   );
 }
 
+/** A tool that finds skills in subfolders calls them by the name that they state, since two folders may have one name. */
+export function calledName({ kind, name, file, own }: NativeItem): string {
+  const stated = kind === "skill" && file.name.includes("/") ? own.name : undefined;
+  return typeof stated === "string" && /^[a-z\d]+(?:-[a-z\d]+)*$/.test(stated) ? stated : name;
+}
+
 /** Items with the same key are one to the tool. Texts have none: a tool loads them all. */
-export function identityOf(target: Target, { kind, name, scope, own }: NativeItem): string | undefined {
+export function identityOf(target: Target, item: NativeItem): string | undefined {
+  const { kind, scope, own } = item;
   if (kind === "agent" && own.name && target.agents?.requires?.includes("name")) return `agent//${own.name}`;
   if (kind !== "skill" && kind !== "command" && kind !== "agent" && kind !== "mcp") return undefined;
   // Where a command can be a skill, the two share their names.
   const isSkill = kind === "command" && (!target.commands || has(target.capabilities, `skill.${MANUAL}`));
-  return isSkill || kind === "skill" ? `skill/${scope ?? ""}/${name.replaceAll(":", "-")}` : `${kind}//${name}`;
+  const name = calledName(item);
+  if (!isSkill && kind !== "skill") return `${kind}//${name}`;
+  return `skill/${scope ?? ""}/${target.commands?.nested ? name : name.replaceAll(":", "-")}`;
 }
 
 function markCopies(project: NativeProject, target: Target, loads: Load[]): void {

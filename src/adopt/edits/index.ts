@@ -4,6 +4,7 @@ import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
 import { allSpecs, type Source } from "../../ir/source.ts";
 import type { Claim } from "../../plan/plan.ts";
 import { canonical } from "../../plan/slot.ts";
+import { isOwnLayer } from "../../read/merge/merged.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { asList, groupBy, unique } from "../../syntax/data.ts";
 import { commentsToCarry, parseSpec, withComments } from "../comments.ts";
@@ -93,7 +94,7 @@ function liftedIgnores(project: NativeProject, { build, plan }: Existing): Diagn
 
 /** agf changes only the project's own specs. */
 function editsOfPacks(source: Source, edits: readonly { from: string; to: string }[]): Diagnostic[] {
-  const packed = allSpecs(source).filter(({ layer }) => layer !== "project" && layer !== "global");
+  const packed = allSpecs(source).filter((spec) => !isOwnLayer(spec));
   const owners = new Map(
     packed.flatMap((spec) =>
       [spec.origin.file.path, ...spec.assets.map((asset) => asset.source)].map((path) => [path, spec] as const),

@@ -1,11 +1,14 @@
 /** Finds the copies of each item, and which tool has which. */
+import type { Target } from "../../emit/target.ts";
+import { nounOf } from "../../ir/kinds.ts";
 import { type Fields, groupBy, unique } from "../../syntax/data.ts";
 import type { NativeItem } from "../item.ts";
-import { type Loads, versionsOf } from "../loads.ts";
+import { calledName, type Loads, versionsOf } from "../loads.ts";
 import { reachOf } from "../rule.ts";
 import { absorb, type Group, keyOf, ownersOf } from "./group.ts";
 import type { Note } from "./merged.ts";
-import { rescueCommands, settleCommands } from "./namesakes.ts";
+import { nameItems } from "./names.ts";
+import { partNestedCommands, rescueCommands, settleCommands } from "./namesakes.ts";
 
 export interface Holdings {
   /** What each tool loads, for all the tools that the source is to speak of. */
@@ -14,14 +17,18 @@ export interface Holdings {
   items: readonly NativeItem[];
   /** Whether an item that is not among them stays in its tool's own file. */
   stays(item: NativeItem): boolean;
+  /** A copy that the source cannot hold beside the others. */
+  refuse(item: NativeItem, reason: string): void;
 }
 
-/** Two files of one name in different subfolders of a place are two items, and take the folder into their names. */
-function nameGiver(items: readonly NativeItem[]): (item: NativeItem) => string {
-  const byPlace = groupBy(items, (item) => `${item.file.at}\n${keyOf(item)}`);
-  const crowded = [...byPlace.values()].filter((same) => unique(same.map(({ file }) => file.name)).length > 1);
-  const ambiguous = new Set(crowded.flat().map(keyOf));
-  return (item) => (ambiguous.has(keyOf(item)) ? item.file.name.replaceAll("/", "-") : item.name);
+/** Of two items of one name a tool may load only one. The other has a name of its own now, so that tool gets it too. */
+function holdRenamed(groups: Iterable<Group>, note: Note): void {
+  for (const { kind, name, copies, has } of groups) {
+    const [item] = copies;
+    if (!item || kind === "rule" || has.size > 0 || name === calledName(item)) continue;
+    for (const copy of copies) if (!has.has(copy.target)) has.set(copy.target, [copy]);
+    note(item, `another ${nounOf(kind)} has the same name, so this one is now \`${name}\``);
+  }
 }
 
 /** One rule may have another name in each tool. */
@@ -67,16 +74,21 @@ function joinCopiedInstructions(groups: Group[]): Group[] {
   });
 }
 
-export function groupItems({ loads, items, stays }: Holdings, note: Note): Group[] {
-  const nameOf = nameGiver(items);
-  const groupKey = (item: NativeItem): string => keyOf({ ...item, name: nameOf(item) });
+export function groupItems({ loads, items, stays, refuse }: Holdings, note: Note): Group[] {
+  const namingOf = nameItems(items);
+  const groupKey = (item: NativeItem): string => namingOf(item).key;
   const groups = new Map<string, Group>();
-  for (const [key, copies] of groupBy(items, groupKey)) {
+  for (const item of items) {
+    const { twin } = namingOf(item);
+    if (twin) refuse(item, `it and ${twin.file.path} would be one file on macOS and Windows; rename one of them`);
+  }
+  const usable = items.filter((item) => !namingOf(item).twin);
+  for (const [key, copies] of groupBy(usable, groupKey)) {
     // Only a tool with subfolders of commands has the colon in `git:commit`.
     const first = copies.find(({ name }) => name.includes(":")) ?? (copies[0] as NativeItem);
     groups.set(key, {
       kind: first.kind,
-      name: nameOf(first),
+      name: namingOf(first).name,
       scope: first.scope ?? "",
       copies,
       has: new Map(),
@@ -98,6 +110,8 @@ export function groupItems({ loads, items, stays }: Holdings, note: Note): Group
       }
     }
   }
+  holdRenamed(groups.values(), note);
+  partNestedCommands([...groups.values()], [...loads.keys()], note);
   const joined = joinCopiedInstructions(joinRenamedRules([...groups.values()]));
-  return settleCommands(rescueCommands(joined, loads, note), [...loads.keys()]);
+  return settleCommands(rescueCommands(joined, loads, note), [...loads.keys()], note);
 }

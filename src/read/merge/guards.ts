@@ -4,7 +4,7 @@ import type { Draft } from "../../ir/source.ts";
 import { asList, type Fields, groupBy, lookUp, unique } from "../../syntax/data.ts";
 import { permissionOf } from "../guards/items.ts";
 import { type NativeItem, without } from "../item.ts";
-import type { Merged } from "./merged.ts";
+import { isOwnLayer, type Merged } from "./merged.ts";
 
 export function isGuard({ kind }: NativeItem): boolean {
   return kind === "hook" || kind === "settings" || kind === "ignore";
@@ -122,7 +122,7 @@ function withBase(spec: Merged, drafts: readonly Draft[]): Merged {
   const base = drafts.find(
     ({ kind, layer, document: { data } }) =>
       kind === "settings" &&
-      (layer === "project" || layer === "global") &&
+      isOwnLayer({ layer }) &&
       Object.keys(without(data, ["name", "description", "target", "targets"])).join() === "permissions" &&
       audienceOf(data) === audienceOf(spec.data),
   );

@@ -2,10 +2,10 @@
 import type { Draft } from "../../ir/source.ts";
 import { classifier } from "../classify.ts";
 import { partFolderText } from "./folders.ts";
-import { keyOf } from "./group.ts";
+import { type Group, keyOf } from "./group.ts";
 import { groupItems } from "./grouping.ts";
 import { isGuard, mergeGuards } from "./guards.ts";
-import type { Merged } from "./merged.ts";
+import { isOwnLayer, type Merged } from "./merged.ts";
 import { type Merging, mergeGroup } from "./spec.ts";
 
 /** Instructions in a subfolder become a rule for that folder. Each new rule gets a name that no other has. */
@@ -51,8 +51,22 @@ export function mergeItems(given: Omit<Merging, "mayBeWritten">): Merged[] {
   const bases = new Map([...drafts, ...root].map((draft) => [draftKey(draft), draft]));
   const [guards, others] = [merging.items.filter(isGuard), merging.items.filter((item) => !isGuard(item))];
   const tools = [...merging.loads.keys()];
+  const baseOf = (group: Group): Draft | undefined => {
+    const base = bases.get(keyOf(group));
+    // A tool with subfolders of commands tells `git:commit` from `git-commit`.
+    const isNested = group.copies.some(({ file }) => file.kind === "command" && file.layout.nested);
+    const hasColon = String(base?.document.data.name ?? base?.name).includes(":");
+    return isNested && hasColon !== group.name.includes(":") ? undefined : base;
+  };
   const merged = groupItems({ ...merging, items: others }, merging.note)
-    .flatMap((group) => mergeGroup(group, merging, bases.get(keyOf(group))) ?? [])
+    .flatMap((group) => {
+      const base = baseOf(group);
+      if (!base || isOwnLayer(base)) return mergeGroup(group, merging, base) ?? [];
+      if (group.kind === "instructions") return mergeGroup(group, merging, undefined) ?? [];
+      for (const item of group.copies)
+        merging.refuse(item, `\`${base.layer}\` has one of this name, which agf does not change; rename this one`);
+      return [];
+    })
     .flatMap((spec) => partFolderText(spec, tools));
   return [...nameRules(merged, merging), ...mergeGuards(guards, tools, merging)];
 }

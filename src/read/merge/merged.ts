@@ -22,5 +22,10 @@ export interface Merged {
   base?: Draft;
 }
 
+/** Whether a spec is the user's own, which adoption may add to, and not a pack's. */
+export function isOwnLayer({ layer }: { layer: string }): boolean {
+  return layer === "project" || layer === "global";
+}
+
 /** Tells the user of something that merging does to an item. */
 export type Note = (item: NativeItem, text: string) => void;

@@ -1,21 +1,42 @@
 /** Commands and skills of one name, of which most tools offer only one. */
 import type { Target } from "../../emit/target.ts";
 import { groupBy } from "../../syntax/data.ts";
+import { listWords } from "../../syntax/words.ts";
 import type { NativeItem } from "../item.ts";
 import { Lines } from "../lines.ts";
 import { identityOf, type Loads, versionsOf } from "../loads.ts";
 import { MANUAL } from "../skill.ts";
-import { absorb, type Group, keyOf } from "./group.ts";
+import { absorb, type Group, keyOf, ownersOf } from "./group.ts";
 import type { Note } from "./merged.ts";
 
+/** A tool without subfolders of commands would get `git:commit` as `git-commit`, which is another item's name. */
+function spareFlatTools({ copies: [item], except }: Group, tools: readonly Target[], note: Note): void {
+  const flat = tools.filter(({ commands }) => !commands?.nested);
+  const names = listWords(flat.map(({ capabilities }) => capabilities.name));
+  except.push(...flat);
+  if (item && flat.length > 0)
+    note(item, `it does not go to ${names}, where another item has its name; rename it to share it`);
+}
+
+export function partNestedCommands(groups: readonly Group[], tools: readonly Target[], note: Note): void {
+  const commands = groups.filter(({ kind }) => kind === "command");
+  for (const same of groupBy(commands, keyOf).values()) {
+    for (const group of same) if (same.length > 1 && group.name.includes(":")) spareFlatTools(group, tools, note);
+  }
+}
+
 /** A command and a manual-only skill of one name are one item. With any other skill, each tool keeps the one it had. */
-export function settleCommands(groups: Group[], tools: readonly Target[]): Group[] {
+export function settleCommands(groups: Group[], tools: readonly Target[], note: Note): Group[] {
   const skills = new Map(groups.flatMap((group) => (group.kind === "skill" ? [[keyOf(group), group] as const] : [])));
   const joined = new Set<Group>();
   for (const command of groups.filter(({ kind }) => kind === "command")) {
     const skill = skills.get(keyOf({ ...command, kind: "skill" }));
     const [asCommand] = command.copies;
     if (!skill || !asCommand) continue;
+    if (command.name.includes(":") && ownersOf(command).some((tool) => ownersOf(skill).includes(tool))) {
+      spareFlatTools(command, tools, note);
+      continue;
+    }
     const isManual = skill.copies.some(({ fields }) => fields[MANUAL] === true);
     if (skill.copies.every(({ fields, assets }) => fields[MANUAL] === true && assets.length === 0)) {
       absorb(command, skill);

@@ -22,8 +22,6 @@ export interface Merging extends Holdings, Importing {
   shareHooks?: boolean;
   /** What the source has already. */
   drafts?: readonly Draft[];
-  /** A copy that one spec cannot hold beside the others. */
-  refuse(item: NativeItem, reason: string): void;
 }
 
 /** No `x-<target>` block can vary what a server runs. */
