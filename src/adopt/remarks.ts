@@ -1,8 +1,11 @@
 /** What the user should know of an adoption besides its lists: notes, and warnings. */
 import { ignoredByGit } from "../disk/git.ts";
 import { type Diagnostic, warning } from "../ir/diagnostic.ts";
+import { folderOf } from "../read/classify.ts";
+import { walkFiles } from "../read/list.ts";
 import { becomesSkill } from "../read/usable.ts";
 import { groupBy, unique } from "../syntax/data.ts";
+import { withoutJunk } from "../syntax/junk.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { countOf, listWords } from "../syntax/words.ts";
 import type { Attempt, Ground } from "./ground.ts";
@@ -68,12 +71,40 @@ function hookNotes(ground: Ground, { specs }: Attempt): string[] {
   ];
 }
 
-function extensionNotes({ specs }: Attempt): string[] {
-  const paths = [...specs].flatMap(([path, { base, kind }]) => (base && kind !== "settings" ? path : []));
-  if (paths.length === 0) return [];
+function extensionNote({ site }: Ground, { specs }: Attempt): string | undefined {
+  const paths = [...specs].flatMap(([path, { kind }]) => (kind !== "settings" && site.tree.has(path) ? path : []));
+  const named = paths.length > 3 ? `${paths[0]} and ${countOf(paths.length - 1, "other spec")}` : listWords(paths);
+  return (
+    paths[0] &&
+    `Nothing is removed from ${named}: what the tools' files say besides is added. Check for text or fields that are now there in two versions.`
+  );
+}
+
+function ignoredFileNotes({ site: { tree } }: Ground, { removed, taken, build }: Attempt): string[] {
+  const relinked = removed.filter((link) => tree.ignoredBehindLinks?.some((path) => path.startsWith(`${link}/`)));
+  const [written, gone] = [new Set(build.outputs.map(({ path }) => path)), new Set(removed)];
+  const moved = taken.flatMap(({ file }) =>
+    file.kind === "skill" && gone.has(file.path) && !written.has(file.path) ? folderOf(file) : [],
+  );
+  const stranded = withoutJunk(unique(moved).flatMap((folder) => walkFiles(tree.root, `${folder}/`))).filter(
+    (path) => !gone.has(path),
+  );
   return [
-    `All that was in ${listWords(paths)} stays, and what the tools' own files had besides is added. Check for text or fields that are now there in two versions.`,
+    ...relinked.map(
+      (link) =>
+        `What git ignores behind ${link} is not adopted. It gets links of its own there, which git ignores too.`,
+    ),
+    ...stranded.map(
+      (path) => `${path} stays, since git ignores it, and its skill moves. Move it if the skill needs it.`,
+    ),
   ];
+}
+
+/** Compiling advises `agf adopt` for what agf did not write. Where adoption cannot take it in, that advice would be a loop. */
+export function withAdviceForAdoption(diagnostic: Diagnostic): Diagnostic {
+  const help =
+    "The source has another version, and one spec cannot hold both. Make the two agree, or delete or rename one of them; then run `agf adopt` again.";
+  return diagnostic.code === "AGF204" ? { ...diagnostic, help } : diagnostic;
 }
 
 export function notesOf(ground: Ground, result: Attempt): string[] {
@@ -92,7 +123,8 @@ export function notesOf(ground: Ground, result: Attempt): string[] {
     ...moveNotes(result),
     ...hookNotes(ground, result),
     ...lostCommentNotes(ground, result),
-    ...extensionNotes(result),
+    extensionNote(ground, result),
+    ...ignoredFileNotes(ground, result),
     ...[...groupBy(result.notes, ({ text }) => text)].map(
       ([text, own]) => `${unique(own.map(({ path }) => path)).join(", ")}: ${text}.`,
     ),

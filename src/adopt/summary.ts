@@ -6,7 +6,7 @@ import { groupBy, unique } from "../syntax/data.ts";
 import { compareText } from "../syntax/text.ts";
 import type { Attempt, Ground } from "./ground.ts";
 import type { Left } from "./leaving.ts";
-import { notesOf, warningsOf } from "./remarks.ts";
+import { notesOf, warningsOf, withAdviceForAdoption } from "./remarks.ts";
 import type { Site } from "./site.ts";
 import { type Tally, tally } from "./tally.ts";
 import { filesForFolders, hiddenFolders, unreadEntries } from "./unlisted.ts";
@@ -66,8 +66,11 @@ export function summarize(ground: Ground, result: Attempt): Adoption {
   ].sort((a, b) => compareText(a.path, b.path));
   const base = { ...refused(site, []), targets: targets.map(({ id }) => id), left };
   const hasSpecs = result.specs.size + ground.peerSpecs.size > 0;
-  if (result.isEmpty || (!site.hasSource && !hasSpecs))
-    return { ...base, diagnostics: warningsOf(ground, { ...result, taken: [] }) };
+  if (result.isEmpty || (!site.hasSource && !hasSpecs)) {
+    // There is nothing to write, but compiling would still stop at these.
+    const blocking = result.diagnostics.filter(({ code }) => code === "AGF204").map(withAdviceForAdoption);
+    return { ...base, diagnostics: [...blocking, ...warningsOf(ground, { ...result, taken: [] })] };
+  }
 
   const written = new Set(result.build.outputs.map(({ path }) => path));
   const specs = [
@@ -79,7 +82,7 @@ export function summarize(ground: Ground, result: Attempt): Adoption {
       from: from.map(({ file }) => file.path),
     })),
   ];
-  const diagnostics = [...result.diagnostics, ...warningsOf(ground, result)];
+  const diagnostics = [...result.diagnostics.map(withAdviceForAdoption), ...warningsOf(ground, result)];
   return {
     ...base,
     specs: [...groupBy(specs, ({ path }) => path)]

@@ -71,6 +71,6 @@ export function unreadEntries(
     // The hook that enforces permission rules is no item, since it comes back from those.
     const isGuard = document.file.text.includes(ADAPTER_FOLDER);
     const isUsed = isSettings || isGuard || project.at(path).some((role) => project.items(role).length > 0);
-    return isUsed || HUSK.test(document.file.text) ? [] : [{ path, reason: unread }];
+    return isUsed || HUSK.test(JSON.stringify(document.data)) ? [] : [{ path, reason: unread }];
   });
 }

@@ -6,6 +6,7 @@ import type { Claim } from "../../plan/plan.ts";
 import { canonical } from "../../plan/slot.ts";
 import { isOwnLayer } from "../../read/merge/merged.ts";
 import type { NativeProject } from "../../read/project.ts";
+import { ignoredAmong } from "../../read/tree.ts";
 import { asList, groupBy, unique } from "../../syntax/data.ts";
 import { commentsToCarry, parseSpec, withComments } from "../comments.ts";
 import { type Existing, guardsOf } from "../existing.ts";
@@ -92,6 +93,15 @@ function liftedIgnores(project: NativeProject, { build, plan }: Existing): Diagn
   });
 }
 
+/** An output may have been replaced by a link to a private file, whose text must not reach the source. */
+function linksToIgnored({ tree }: NativeProject, edits: readonly { from: string }[]): Diagnostic[] {
+  const links = unique(edits.map(({ from }) => from)).filter((path) => tree.real(path) !== path);
+  return ignoredAmong(tree, links).map((path) => {
+    const message = `this leads to ${tree.real(path)}, which git ignores, so its text does not go into the source`;
+    return clash(path, message, undefined, "Remove the link, or list this path under `sync.unmanaged`.").diagnostic;
+  });
+}
+
 /** agf changes only the project's own specs. */
 function editsOfPacks(source: Source, edits: readonly { from: string; to: string }[]): Diagnostic[] {
   const packed = allSpecs(source).filter((spec) => !isOwnLayer(spec));
@@ -137,7 +147,7 @@ export function carryEdits(
   claims.push(...added.map(({ from }) => ({ path: from })));
   const [changes, comments] = [[...edits, ...rules.edits, ...added], commentEdits(project, existing)];
   const all = [...changes, ...comments];
-  clashes.push(...editsOfPacks(build.source, all));
+  clashes.push(...editsOfPacks(build.source, all), ...linksToIgnored(project, all));
   const [changesOf, commentsOf] = [groupBy(changes, ({ to }) => to), groupBy(comments, ({ to }) => to)];
   for (const path of unique(all.map(({ to }) => to)))
     write(writer, path, withoutRepeats(changesOf.get(path) ?? [], clashes), commentsOf.get(path) ?? []);

@@ -1,11 +1,10 @@
 /** Finds the copies of each item, and which tool has which. */
-import type { Target } from "../../emit/target.ts";
 import { nounOf } from "../../ir/kinds.ts";
 import { type Fields, groupBy, unique } from "../../syntax/data.ts";
 import type { NativeItem } from "../item.ts";
 import { calledName, type Loads, versionsOf } from "../loads.ts";
 import { reachOf } from "../rule.ts";
-import { absorb, type Group, keyOf, ownersOf } from "./group.ts";
+import { absorb, type Group, ownersOf } from "./group.ts";
 import type { Note } from "./merged.ts";
 import { nameItems } from "./names.ts";
 import { partNestedCommands, rescueCommands, settleCommands } from "./namesakes.ts";
