@@ -27,6 +27,7 @@ import {
   removeHusks,
   removeOriginals,
 } from "./originals.ts";
+import { fitPeerServers } from "./peers/native-servers.ts";
 import { readBack } from "./read-back.ts";
 import { refusedSpecs } from "./refusals.ts";
 import type { Site } from "./site.ts";
@@ -142,11 +143,14 @@ export async function attempt(ground: Ground): Promise<Attempt | undefined> {
   const { site, project, leaving, withheld, raised, targets } = ground;
   const { merged, notes } = merge(ground);
   const { writer, specs, scripts } = write(ground, merged);
+  const isRefitted = fitPeerServers(ground, writer);
   const [leftBefore, remedies] = [leaving.size, withheld.size + raised.size];
   configure(ground, { writer, unmanaged: [] });
   // With nothing to add, the source is the one that has been built.
   const isBuilt =
-    specs.size + scripts.length === 0 && targets.map(({ id }) => id).join() === ground.formerTargets?.join();
+    !isRefitted &&
+    specs.size + scripts.length === 0 &&
+    targets.map(({ id }) => id).join() === ground.formerTargets?.join();
   let build = isBuilt && ground.start ? ground.start : await site.build({ pending: writer.writes });
   for (const [{ from }, reason] of refusedSpecs(specs, build.diagnostics))
     for (const item of from) leaving.add(item, { reason });

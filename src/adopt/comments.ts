@@ -2,11 +2,11 @@
 import { collect } from "../ir/diagnostic.ts";
 import { canonical } from "../plan/slot.ts";
 import { generatorOf } from "../read/generated.ts";
-import { findSecrets } from "../read/secrets.ts";
 import { type Comment, commentsOf } from "../syntax/comments.ts";
 import { groupBy, type KeyPath, type Value, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { findFrontmatter, parseMarkdownDocument } from "../syntax/frontmatter.ts";
+import { findSecrets } from "../syntax/secrets.ts";
 import { restOfLine, type TextFile } from "../syntax/text.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 

@@ -11,10 +11,10 @@ import { identityOf, type Load, versionsOf } from "../read/loads.ts";
 import { gistOf, heeds } from "../read/merge/fields.ts";
 import { isGuard } from "../read/merge/guards.ts";
 import { EVERYTHING } from "../read/rule.ts";
-import { maskSecrets } from "../read/secrets.ts";
 import { MANUAL } from "../read/skill.ts";
 import { importedDocument } from "../source/imports.ts";
 import { groupBy, isFields, lookUp, valueAt } from "../syntax/data.ts";
+import { withoutSecrets } from "../syntax/mask.ts";
 import { countOf } from "../syntax/words.ts";
 
 export interface Loss {
@@ -50,7 +50,7 @@ export function covers(after: Load, before: Load): boolean {
 
 export function lostLines(known: Lines, text: string): string | undefined {
   const [first, ...rest] = known.missing(text);
-  const quoted = `"${maskSecrets(first?.trim() ?? "").slice(0, 60)}"`;
+  const quoted = `"${withoutSecrets(first?.trim() ?? "").slice(0, 60)}"`;
   return first && (rest.length === 0 ? `the line ${quoted}` : `${countOf(rest.length + 1, "line")}, from ${quoted} on`);
 }
 
@@ -60,7 +60,7 @@ function lostSyntax({ file, original }: NativeItem, after: NativeItem): string |
   const slotsIn = (body: string): string[] => body.replaceAll("{./", "{").match(/[@!]\{[^}]*\}|\{\{\w+\}\}/g) ?? [];
   const kept = slotsIn(after.original.body);
   const lost = slotsIn(original.body).find((slot) => !kept.includes(slot));
-  return lost && `the effect of ${maskSecrets(lost).replace(/\s+/g, " ").slice(0, 60)}`;
+  return lost && `the effect of ${withoutSecrets(lost).replace(/\s+/g, " ").slice(0, 60)}`;
 }
 
 function lostField(tool: Target, before: NativeItem, after: NativeItem): string | undefined {

@@ -146,8 +146,9 @@ export function notesOf(ground: Ground, result: Attempt): string[] {
   ].filter((note) => typeof note === "string");
 }
 
-export function warningsOf({ site, leaving }: Ground, { build, specs, losses, taken }: Attempt): Diagnostic[] {
-  const secrets = leaving.all
+export function warningsOf({ site, leaving, peers }: Ground, { build, specs, losses, taken }: Attempt): Diagnostic[] {
+  const ofPeers = peers.flatMap(({ dropped }) => dropped.map(({ key, ...rest }) => ({ ...rest, entry: key })));
+  const secrets = [...leaving.all, ...ofPeers]
     .filter(({ secret }) => secret)
     .map(({ path, entry, reason }) =>
       warning(

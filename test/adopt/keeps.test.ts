@@ -99,7 +99,7 @@ describe("comments", () => {
     await adopt(p);
     expect(specsOf(p)).toEqual({
       "rules/r.md": page("# ask first\nglobs: a/**"),
-      "mcps/m.yaml": "# optional\ncommand: node\nargs:\n  - b.js # entry\n",
+      "mcps/m.yaml": "command: node\nargs:\n  # optional\n  - b.js # entry\n",
     });
   });
 
