@@ -20,12 +20,27 @@ function manifestLines(root: string, outputs: Output[]): Owned[] {
   if (outputs.length === 0) return [];
   const byPath = groupBy(outputs, ({ path }) => path);
   const disk = new Changeset(projectPlace(root));
-  const planner = new Planner(disk, byPath, readLedger(disk), {
+  const ledger = readLedger(disk);
+  const planner = new Planner(disk, byPath, ledger, {
     couldProduce: () => false,
     only: new Set(byPath.keys()),
   });
   planner.run(() => false);
-  return planner.verdicts.flatMap(({ records }) => records).filter(({ path, only }) => byPath.has(path) && !only);
+  // A mapping or list that was made for personal entries alone is not the team's.
+  const containerOf = (path: string, at: readonly unknown[]): string => JSON.stringify([path, at]);
+  const teamContainers = new Set([
+    ...ledger.records.flatMap(({ path, kind, at = [], only }) =>
+      kind === "made" && !only ? containerOf(path, at) : [],
+    ),
+    ...outputs.flatMap((output) =>
+      output.type === "entry"
+        ? [...output.at, ""].map((_, length) => containerOf(output.path, output.at.slice(0, length)))
+        : [],
+    ),
+  ]);
+  const isTeams = ({ path, kind, at = [], only }: Owned): boolean =>
+    byPath.has(path) && !only && (kind !== "made" || teamContainers.has(containerOf(path, at)));
+  return planner.verdicts.flatMap(({ records }) => records).filter(isTeams);
 }
 
 export async function withLocalLayer(

@@ -97,3 +97,10 @@ describe("what is said of personal files is true", () => {
     ]);
   });
 });
+
+test("a table that only personal entries need never reaches the manifest", () => {
+  const app = team(["codex"], { "mcps/db.yaml": "command: db\n" }, "gitignore: { enabled: true }\n");
+  app.write(local({ "mcps/mine.yaml": "command: mine\n" }));
+  for (const run of [1, 2])
+    expect([run, app.agf("compile").code, app.git("status", "--porcelain")]).toEqual([run, 0, ""]);
+});
