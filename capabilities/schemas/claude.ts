@@ -1,4 +1,5 @@
 import { claude as registry } from "../claude.ts";
+import { NAME_RULES } from "../names.ts";
 import type { FileSchema, ToolSchema, ValueType } from "./types.ts";
 import { all, boolean, count, mapping, NOT_JSON, oneOf, text, textOrTexts, texts, words } from "./values.ts";
 
@@ -116,7 +117,7 @@ export const claude: ToolSchema = {
     mcp: {
       flaws: all("dropped", ...NOT_JSON),
       types: { stdio: "stdio", "streamable-http": "remote" },
-      reservedNames: words("workspace claude-in-chrome computer-use"),
+      reservedNames: NAME_RULES.claude?.mcp?.reserved,
     },
     hook: {
       flaws: all("dropped", ...NOT_JSON),

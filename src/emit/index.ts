@@ -15,6 +15,7 @@ import { type FolderFiles, writeFolderFiles } from "./instructions/folder-files.
 import { emitReviews } from "./instructions/reviews.ts";
 import { emitRules } from "./instructions/rules.ts";
 import { mergeOutputs } from "./merge.ts";
+import { checkName } from "./names.ts";
 import { emitAgents } from "./prompts/agents.ts";
 import { emitCommands } from "./prompts/commands.ts";
 import { emitSkills } from "./prompts/skills.ts";
@@ -31,7 +32,11 @@ export interface Emitted {
 export function emit(source: Source, targets: Target[], { markers = true }: { markers?: boolean } = {}): Emitted {
   const emission = newEmission(source, targets, markers);
   for (const spec of allSpecs(source)) {
-    for (const target of targets) if (goesTo(spec, target.id)) uses(emission, target, spec, spec.kind);
+    for (const target of targets) {
+      if (!goesTo(spec, target.id)) continue;
+      uses(emission, target, spec, spec.kind);
+      if (spec.kind === "mcp") checkName(emission, target, spec, "mcp", spec.name);
+    }
   }
   const folders: FolderFiles = [];
   const blocks = [...emitRules(emission, folders), ...emitReviews(emission, folders)];

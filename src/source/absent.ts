@@ -1,13 +1,13 @@
 /** Tells a path that does not exist from one that only this disk lacks. To take the second for the first loses specs. */
 import { lstatSync, statSync } from "node:fs";
 import { posix, resolve } from "node:path";
+import { isUninitializedSubmodule, skippedBySparseCheckout, unfilledModuleFolders } from "../disk/git-checkout.ts";
 import { errorCode } from "../disk/paths.ts";
 import { statOf } from "../disk/read.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import { isJunk } from "../syntax/junk.ts";
 import { shellWord } from "../syntax/quoting.ts";
 import { wholeFile } from "../syntax/text.ts";
-import { isUninitializedSubmodule, skippedBySparseCheckout, unfilledModuleFolders } from "./checkout.ts";
 
 function isWithin(path: string, folder: string): boolean {
   return `${path}/`.startsWith(`${folder}/`);

@@ -25,6 +25,8 @@ interface Place {
 }
 
 export interface BodyOptions {
+  /** Whether to look at the `@word`s at all. */
+  words: boolean;
   /** Whether `@path` means an import in this kind of spec. */
   imports: boolean;
   /** False to leave an import's line for the tool to expand. */
@@ -53,7 +55,7 @@ class BodyCutter {
     let [place, from] = [outer, 0];
     let open: Span | undefined;
     const add = (text: string, quoted = text): void => this.add(place, bodyStart + from, text, quoted);
-    for (const mark of findMarks(body, this.options.imports)) {
+    for (const mark of findMarks(body, this.options.words)) {
       if (mark.start < from) continue;
       add(body.slice(from, mark.start));
       from = mark.start;
@@ -73,7 +75,7 @@ class BodyCutter {
         this.files.diagnostics.push(warning("AGF010", at, message, "Move it, and its `::end`, to the line's start."));
         add(written);
       } else if (mark.type === "misspelt") {
-        this.warnOfSpelling(mark, at);
+        if (this.options.imports) this.warnOfSpelling(mark, at);
       } else if (mark.type === "tildes") {
         add(written, "`".repeat(written.length));
       } else if (mark.type === "word") {
@@ -88,7 +90,7 @@ class BodyCutter {
           add(written);
         } else {
           // A tool with imports of its own would load a mentioned file a second time, were it not in backticks.
-          add(path || packFolderOf(this.draft) ? quoted : written, quoted);
+          add(path || (this.options.imports && packFolderOf(this.draft)) ? quoted : written, quoted);
           if (path && mayBeMentioned(path) && this.draft.kind !== "review") mentioned.push([path, at, place]);
         }
       }
@@ -161,7 +163,7 @@ class BodyCutter {
 
   /** The file that a word imports; null if that is a personal file, and nothing if the word is only a word. */
   private importedBy({ word, place }: Mark & { type: "word" }, at: Span): string | null | undefined {
-    if (place === "inert") return undefined;
+    if (place === "inert" || !this.options.imports) return undefined;
     const { files, draft } = this;
     const written = unescapePath(word.slice(1));
     const path = resolveImport(files, draft, at.file.path, written);

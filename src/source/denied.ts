@@ -80,3 +80,8 @@ export function withoutDeniedLinks(files: SourceFiles, assets: Asset[], deniedBy
     return false;
   });
 }
+
+/** A quick test, which also finds a mention in code. */
+export function mentionsDenied(body: string, deniedBy: DeniedBy): boolean {
+  return (body.match(/(?<=(?<!\S)@)[\w./-]*\w/g) ?? []).some((path) => deniedBy(path));
+}

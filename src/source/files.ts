@@ -21,8 +21,6 @@ export interface Entry {
   real: string;
 }
 
-export const LITTER = { test: isJunk };
-
 /** The loader's view of the disk: confined to the project, bounded, and with a record of what was read. */
 export class SourceFiles {
   readonly diagnostics: Diagnostic[] = [];

@@ -15,7 +15,7 @@ import type { Document } from "../syntax/document.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { conflictOffset } from "../syntax/text.ts";
 import { type Configuration, checkConfig, newerVersion, readConfig } from "./config.ts";
-import { type DeniedBy, deniedFiles, withoutDeniedLinks } from "./denied.ts";
+import { type DeniedBy, deniedFiles, mentionsDenied, withoutDeniedLinks } from "./denied.ts";
 import { type Pending, SourceFiles } from "./files.ts";
 import { type Layer, readLayer } from "./layer.ts";
 import { readPolicyFiles } from "./overlays.ts";
@@ -43,11 +43,15 @@ async function bodyOf(
   const { body, bodyStart } = draft.document;
   if (parent && body.trim() === "") return parent;
   const imports = draft.kind === "instructions" || draft.kind === "rule" || draft.kind === "review";
-  if (!mayHaveMarkers(body) && !(imports && body.includes("@") && /(?<!\S)@["'\w./]/.test(body))) {
+  const isPrompt = draft.kind === "command" || draft.kind === "skill";
+  // A tool attaches the files that a prompt mentions, so only the mention of a denied file has to change.
+  const words =
+    body.includes("@") && (imports ? /(?<!\S)@["'\w./]/.test(body) : isPrompt && mentionsDenied(body, deniedBy));
+  if (!mayHaveMarkers(body) && !words) {
     return body === "" ? [] : [{ text: body, offset: bodyStart }];
   }
   const inline = draft.kind !== "instructions" || (config.sync?.["resolve-imports"] ?? "inline") === "inline";
-  return (await import("./body.ts")).cutBody(files, draft, { imports, inline, parent, deniedBy });
+  return (await import("./body.ts")).cutBody(files, draft, { words, imports, inline, parent, deniedBy });
 }
 
 function nameClash(first: AnySpec, second: AnySpec): Diagnostic {

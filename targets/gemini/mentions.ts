@@ -1,9 +1,10 @@
 /** The source's `@path` stays in its sentence, and the file is attached. Gemini CLI's `@{path}` becomes the file's text. */
 
 const FENCE = /^ *(`{3,}|~{3,})[\s\S]*?(?:^ *\1|$(?![\s\S]))/;
+const CODE_SPAN = /`[^`\n]+`/;
 /** A path with an extension, or any that starts with `./`. The sentence's punctuation is not part of it. */
 const MENTION = /(?<=^|\s)@(\.\/[\w./-]{0,200}[\w/]|[\w./-]{1,200}\.[a-z]{1,5})(?=[.,:;!?)]*(?:\s|$))/;
-const MENTION_OUTSIDE_CODE = new RegExp(`${FENCE.source}|${MENTION.source}`, "gm");
+const MENTION_OUTSIDE_CODE = new RegExp(`${FENCE.source}|${CODE_SPAN.source}|${MENTION.source}`, "gm");
 
 export function mentionedPaths(body: string): string[] {
   return [...new Set([...body.matchAll(MENTION_OUTSIDE_CODE)].flatMap(([, , path]) => path ?? []))];

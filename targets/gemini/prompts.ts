@@ -1,4 +1,11 @@
-import { SHELL_BLOCK, WHOLE_ARGUMENTS } from "../../src/emit/prompts/syntax.ts";
+import {
+  escapeArguments,
+  escapeShellBlocks,
+  promptParts,
+  WHOLE_ARGUMENTS,
+  withoutEscapes,
+  withShellBlock,
+} from "../../src/emit/prompts/syntax.ts";
 import type { PromptDialect } from "../../src/emit/target.ts";
 import { attachments, mentionedPaths, withMentions } from "./mentions.ts";
 
@@ -15,19 +22,20 @@ function closingBrace(text: string, opener: number): number {
 /** `{{args}}` for the arguments, `!{command}` for a shell call and `@{path}` for a file, with no escapes. */
 export const commandPrompt: PromptDialect = {
   write(body, lose) {
-    const inert = (text: string): string =>
-      text.replace(/[!@](?=\{)|\{\{(?=args\}\})|[!@](?=\$ARGUMENTS\b)/g, (opener) => {
-        lose("reserved-text", opener === "{{" ? "{{args}}" : `${opener}{`);
+    const inert = (text: string, openers = /[!@](?=\{)|\{\{(?=args\}\})|[!@](?=\$ARGUMENTS\b)/g): string =>
+      text.replace(openers, (opener) => {
+        lose("reserved-text", opener.startsWith("{") ? "{{args}}" : `${opener}{`);
         return `${opener} `;
       });
-    // Splitting at a pattern with one group puts each command at an odd index.
-    const parts = body.split(SHELL_BLOCK).map((part, index) => {
-      if (index % 2 === 0) return inert(part);
-      if (closingBrace(`{${part}}`, 0) === part.length + 1) return `!{${part}}`;
-      lose("unbalanced-shell-block", part);
-      return inert(`\`${part}\``);
+    const withArguments = (text: string): string => withoutEscapes(text.replace(WHOLE_ARGUMENTS, "{{args}}"));
+    const parts = promptParts(body).map(({ text, command }) => {
+      if (command === undefined) return withArguments(inert(text));
+      const code = withArguments(inert(command, /\{\{(?=args\}\})|^\{(?=args\}$)/g));
+      if (closingBrace(`{${code}}`, 0) === code.length + 1) return `!{${code}}`;
+      lose("unbalanced-shell-block", command);
+      return withArguments(inert(`\`${command}\``));
     });
-    const prompt = parts.join("").replace(WHOLE_ARGUMENTS, "{{args}}");
+    const prompt = parts.join("");
     const paths = body.includes("@") ? mentionedPaths(body) : [];
     if (!/!\{|\{\{args\}\}/.test(prompt)) return prompt + attachments(paths);
     for (const path of paths) lose("mentions-beside-syntax", `@${path}`);
@@ -35,14 +43,16 @@ export const commandPrompt: PromptDialect = {
   },
 
   read(prompt) {
+    // What is syntax only in the source must stay text.
+    const asProse = (text: string): string => escapeShellBlocks(escapeArguments(text));
     let [body, from] = ["", 0];
     for (let at = prompt.indexOf("!{"); at >= 0; at = prompt.indexOf("!{", from)) {
       const end = closingBrace(prompt, at + 1);
       if (end < 0) break;
-      body += `${prompt.slice(from, at)}!\`${prompt.slice(at + 2, end)}\``;
+      body = withShellBlock(body + asProse(prompt.slice(from, at)), escapeArguments(prompt.slice(at + 2, end)));
       from = end + 1;
     }
-    return withMentions((body + prompt.slice(from)).replaceAll("{{args}}", () => "$ARGUMENTS"));
+    return withMentions((body + asProse(prompt.slice(from))).replaceAll("{{args}}", () => "$ARGUMENTS"));
   },
 };
 

@@ -1,5 +1,5 @@
 import type { Capabilities } from "../../capabilities/types.ts";
-import { WHOLE_ARGUMENTS } from "../../src/emit/prompts/syntax.ts";
+import { escapeArguments, WHOLE_ARGUMENTS, withoutEscapes } from "../../src/emit/prompts/syntax.ts";
 import type { Target } from "../../src/emit/target.ts";
 import { markdownIn, serversIn } from "../shapes.ts";
 
@@ -16,8 +16,14 @@ export const junie = (capabilities: Capabilities): Target => ({
     ...markdownIn(".junie/commands"),
     constant: { allowPromptArgument: true },
     prompt: {
-      write: (body) => body.replace(WHOLE_ARGUMENTS, () => "$prompt"),
-      read: (body) => body.replace(/\$prompt\b/g, () => "$ARGUMENTS"),
+      write(body, lose) {
+        const inert = body.replace(/\$(?=prompt\b)/g, () => {
+          lose("reserved-text", "$prompt");
+          return "$ ";
+        });
+        return withoutEscapes(inert.replace(WHOLE_ARGUMENTS, () => "$prompt"));
+      },
+      read: (body) => escapeArguments(body).replace(/\$prompt\b/g, () => "$ARGUMENTS"),
     },
   },
   agents: { ...markdownIn(".junie/agents"), illegalInName: /[^a-z0-9_-]+/g },

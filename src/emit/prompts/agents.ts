@@ -5,6 +5,7 @@ import type { Value } from "../../syntax/data.ts";
 import { serverFor } from "../config/mcp.ts";
 import { checkCrossReads } from "../cross-reads.ts";
 import type { Emission } from "../emission.ts";
+import { checkName } from "../names.ts";
 import { addPage, capped } from "../page.ts";
 import type { Target } from "../target.ts";
 import { expand, textFor } from "../text.ts";
@@ -30,7 +31,8 @@ function addAgent(emission: Emission, view: View<"agent">): void {
   if (!layout) return;
   const legal = layout.illegalInName ? spec.name.toLowerCase().replace(layout.illegalInName, "-") : spec.name;
   if (legal !== spec.name && verbatim.name === undefined) lose("name", legal);
-  const given = fields.description || spec.name;
+  checkName(emission, target, spec, "agent", String(verbatim.name ?? legal));
+  const given = fields.description?.trim() ? fields.description : spec.name;
   const description = layout.oneLineDescription ? given.trim().replace(/\s*\n\s*/g, " ") : given;
   const text = expand(emission, spec, textFor(spec.body, target.id), [target]);
   const body = layout.prompt?.write(text, lose) ?? text;

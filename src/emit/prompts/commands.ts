@@ -10,7 +10,7 @@ import { expand, pathInText, summaryOf, textFor } from "../text.ts";
 import { carry, type View, viewOf, viewsOf, withVerbatim } from "../view.ts";
 import { addAssets, assetsFor } from "./skill-files.ts";
 import { checkReservedName, type PromptView, placeSkill, scopePrefix } from "./skill-folders.ts";
-import { promptTraits, SKILL_FOLDER_VARIABLE } from "./syntax.ts";
+import { escapeArguments, escapeShellBlocks, promptTraits, SKILL_FOLDER_VARIABLE } from "./syntax.ts";
 
 /** Where the files of a skill go when the skill is written as a command. */
 export function skillFilesFolder({ commands, rules, home }: Target): string | undefined {
@@ -26,7 +26,7 @@ export function addCommandFile(emission: Emission, given: PromptView): void {
   if (!layout) return;
   const view = spec.kind === "command" ? (given as View) : viewOf(emission, { ...spec, kind: "command" }, target);
   let body = expand(emission, spec, textFor(spec.body, target.id), [target]);
-  const description = given.fields.description || summaryOf(body, spec.name);
+  const description = given.fields.description?.trim() ? given.fields.description : summaryOf(body, spec.name);
   if (given.fields.description) usesIfStated(emission, target, view.spec, "description");
   const assets = assetsFor(spec.assets, target.id);
   if (assets.length > 0) {
@@ -85,6 +85,10 @@ export function emitCommands(emission: Emission): void {
 export function emitManualRule(emission: Emission, rule: Spec<"rule">, targets: readonly Target[]): void {
   const fields = { description: `Apply the ${rule.name} rule`, "disable-model-invocation": true };
   const command: Spec<"command"> = { ...rule, kind: "command", fields, extra: {}, native: {} };
+  // A rule is all prose: its `$1` is no argument, and nothing in it may run.
+  const body = rule.body.map((segment) => ({ ...segment, text: escapeShellBlocks(escapeArguments(segment.text)) }));
+  const knowsEscapes = ({ commands, capabilities }: Target): boolean =>
+    commands !== undefined && (commands.prompt !== undefined || has(capabilities, "command.shell-blocks"));
   const able = targets.filter(
     ({ commands, skills, capabilities }) =>
       commands ?? (skills && capabilities.kinds.command && has(capabilities, "skill.disable-model-invocation")),
@@ -95,7 +99,7 @@ export function emitManualRule(emission: Emission, rule: Spec<"rule">, targets: 
     });
   placeCommand(
     emission,
-    able.map((target) => viewOf(emission, command, target)),
+    able.map((target) => viewOf(emission, knowsEscapes(target) ? { ...command, body } : command, target)),
     (id) => goesTo(rule, id),
   );
 }

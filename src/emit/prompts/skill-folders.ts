@@ -8,6 +8,7 @@ import { printYaml } from "../../syntax/frontmatter.ts";
 import { parseYaml } from "../../syntax/yaml.ts";
 import { checkCrossReads, crossRead } from "../cross-reads.ts";
 import { addGap, type Emission } from "../emission.ts";
+import { checkName } from "../names.ts";
 import { addFile, addPage, capped } from "../page.ts";
 import type { Target } from "../target.ts";
 import { expand, pathInText, readsSkillsIn, SHARED_SKILLS, summaryOf, textFor } from "../text.ts";
@@ -129,7 +130,7 @@ function addCopy(emission: Emission, name: string, folder: string, views: Served
   if (!targets.every(({ capabilities }) => has(capabilities, "skill.folder-variable")))
     body = body.replaceAll(SKILL_FOLDER_VARIABLE, () => pathInText(first, folder));
 
-  let description = given.description || summaryOf(body, name);
+  let description = given.description?.trim() ? given.description : summaryOf(body, name);
   const fields: Fields = { name, description };
   for (const view of views) {
     const { target } = view;
@@ -137,6 +138,7 @@ function addCopy(emission: Emission, name: string, folder: string, views: Served
     const manualKey = target.capabilities.kinds.skill?.keys?.[MANUAL];
     if (manualKey && isManual(view)) fields[manualKey] = true;
     if (isManual(view)) Object.assign(fields, target.skills?.manual);
+    checkName(emission, target, spec, "skill", String(view.verbatim.name ?? name));
     capped(emission, target, spec, "skill", "name", name);
     capped(emission, target, spec, "skill", "body", body);
     description = capped(emission, target, spec, "skill", "description", description);

@@ -1,9 +1,9 @@
 /** What belongs to a project, but is not on this disk. A full checkout needs no git process to show that. */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
-import { askGit, repositoryOf } from "../disk/git-process.ts";
-import { projectPath } from "../disk/paths.ts";
-import { onFile, statOf } from "../disk/read.ts";
+import { askGit, repositoryOf } from "./git-process.ts";
+import { projectPath } from "./paths.ts";
+import { onFile, statOf } from "./read.ts";
 
 function textIn(folder: string, name: string): string {
   return statOf(folder, name)?.isFile() ? onFile(name, () => readFileSync(join(folder, name), "utf8")) : "";
