@@ -1,13 +1,15 @@
 /** What git's trees say about ownership. Loaded only when the records leave a doubt. */
+import { ifGitWorks } from "../disk/git.ts";
 import { hashOf } from "../store/content.ts";
 import { groupBy, type Value } from "../syntax/data.ts";
 import { conflictOffset } from "../syntax/text.ts";
-import { blobsIn, commitsChanging, heldIn, linesIn, recordsIn, versionsOf } from "./in-git.ts";
-import { type Join, Joins } from "./merges.ts";
+import { blobsIn, commitsChanging, heldIn, INDEX, linesIn, recordsIn, versionsOf } from "./in-git.ts";
+import type { MergeProof } from "./options.ts";
 import type { Planner } from "./planner.ts";
 import { type Address, isPersonalContent, type Owned, printRecord } from "./records.ts";
 import { hashOfValue } from "./slot.ts";
 import { isConflict, type PlannedFile, worstOf } from "./states.ts";
+import { undoneTest } from "./undone.ts";
 
 function holds({ before }: PlannedFile, bytes: Buffer | undefined): boolean {
   return bytes !== undefined && before !== undefined && hashOf(bytes) === hashOf(before);
@@ -19,47 +21,47 @@ function valueTest(records: readonly Owned[]): (at: Address, value?: Value) => b
   return (at, value = null) => known.has(hashOfValue(value) + JSON.stringify(at));
 }
 
-/** `records` are further ones that count, and `join` is set for a file that the manifest lists twice. */
-function settle(file: PlannedFile, records: readonly Owned[], join: Join | undefined): void {
-  const { path, before, after, entries } = file;
-  const isAsJoined = holds(file, join?.bytes) && conflictOffset(after?.toString() ?? "") < 0;
-  const all = [...records, ...(join?.records ?? [])];
+/** Calls stale what one of the committed `records` matches. */
+function acceptCommitted(file: PlannedFile, records: readonly Owned[]): void {
+  const { path, before, entries } = file;
   if (!entries) {
-    if (isAsJoined || heldIn(before, path, all).length > 0) file.state = "stale";
-    // An edit of a merged file was made on neither side's text.
-    else if (join) file.lastWritten = conflictOffset(join.bytes?.toString() ?? "") < 0 ? join.bytes : undefined;
+    if (heldIn(before, path, records).length > 0) file.state = "stale";
     return;
   }
-  const [isWritten, isJoined] = [valueTest(all), valueTest(join?.records ?? [])];
-  for (const entry of entries.filter(({ state }) => state === "edited")) {
-    if (isWritten(entry.at, entry.found) || (isAsJoined && !join?.records)) entry.state = "stale";
-    else if (join) entry.lastWritten = isJoined(entry.at, entry.wanted) ? entry.wanted : undefined;
-  }
+  const isWritten = valueTest(records);
+  for (const entry of entries) if (entry.state === "edited" && isWritten(entry.at, entry.found)) entry.state = "stale";
   file.state = worstOf(["stale", ...entries.filter(isConflict).map(({ state }) => state)]);
 }
 
-/**
- * Settles what only looks edited: git's merge of two generated files, and what the committed manifest lists, as after
- * `git restore` of one file. For a real edit, it finds the text that was edited.
- */
-export async function consultGit({ disk, ledger, verdicts, recordsOf, options }: Planner): Promise<void> {
-  const edited = verdicts.flatMap(({ file, merged }) => (file?.state === "edited" ? { file, merged } : []));
-  if (edited.length === 0) return;
+/** An edit of a merged file was made on the result of the merge, and not on either side's text. */
+function noteMergedBase(file: PlannedFile, { records, bytes }: MergeProof): void {
+  const isMerged = valueTest(records);
+  for (const entry of file.entries?.filter(({ state }) => state === "edited") ?? [])
+    entry.lastWritten = isMerged(entry.at, entry.wanted) ? entry.wanted : undefined;
+  file.isUnproved = !file.entries && !bytes;
+  if (!file.entries) file.lastWritten = conflictOffset(bytes?.toString() ?? "") < 0 ? bytes : undefined;
+}
+
+function compareWithCommits({ disk, ledger, recordsOf, options }: Planner, edited: PlannedFile[]): void {
   const [root, manifest] = [disk.place.root, ledger.manifest.opened.path];
-  const committed = blobsIn(root, "HEAD", [manifest, ...edited.map(({ file }) => file.path)]);
-  const listed = groupBy(recordsIn(committed.get(manifest)), ({ path }) => path);
-  const joins = new Joins(root, manifest, options.outputsAt);
+  const committed = blobsIn(root, "HEAD", [manifest, ...edited.map(({ path }) => path)]);
+  const isUndone = undoneTest(disk);
+  const listed = groupBy(
+    recordsIn(committed.get(manifest)).filter((record) => !isUndone(record)),
+    ({ path }) => path,
+  );
   const isRecorded = (path: string, bytes: Buffer | undefined): boolean =>
     recordsOf(path).some(({ kind, hash }) => kind === "file" && bytes && hash === hashOf(bytes));
   const baseless: PlannedFile[] = [];
-  for (const { file, merged } of edited) {
+  for (const file of edited) {
     const { path, entries, before } = file;
-    const blob = committed.get(path);
+    const [blob, merge] = [committed.get(path), options.merges?.get(path)];
     if (isRecorded(path, blob)) file.lastWritten = blob;
     // An entry that was set back to its committed value is an edit, unless the whole file was.
-    const records = entries && !holds(file, blob) ? [] : (listed.get(path) ?? []);
-    settle(file, records, merged ? await joins.find(file, recordsOf(path)) : undefined);
-    if (file.state === "edited" && !(merged || entries || file.lastWritten || before?.includes(0))) baseless.push(file);
+    acceptCommitted(file, entries && !holds(file, blob) ? [] : (listed.get(path) ?? []));
+    if (file.state !== "edited") continue;
+    if (merge) noteMergedBase(file, merge);
+    else if (!(entries || file.lastWritten || before?.includes(0))) baseless.push(file);
   }
   // History can be long, so it is searched only where the last commit has no answer.
   const commits = commitsChanging(
@@ -71,11 +73,20 @@ export async function consultGit({ disk, ledger, verdicts, recordsOf, options }:
     file.lastWritten = versionsOf(root, commits, file.path).find((bytes) => isRecorded(file.path, bytes));
 }
 
+/**
+ * Settles what only looks edited because the committed manifest lists it, as after `git restore` of one file. For a
+ * real edit, it finds the text that was edited. If git fails, there is no proof, and each file stays edited.
+ */
+export function consultGit(planner: Planner): void {
+  const edited = planner.verdicts.flatMap(({ file }) => (file?.state === "edited" ? file : []));
+  if (edited.length > 0) ifGitWorks(() => compareWithCommits(planner, edited));
+}
+
 /** The personal files that git's index has with personal content, and that HEAD lacks. */
 export function personalInIndex(root: string, records: Owned[]): string[] {
   const byPath = groupBy(records.filter(isPersonalContent), ({ path }) => path);
   const paths = [...byPath.keys()];
-  const [staged, committed] = [blobsIn(root, "", paths), blobsIn(root, "HEAD", paths)];
+  const [staged, committed] = [blobsIn(root, INDEX, paths), blobsIn(root, "HEAD", paths)];
   return [...byPath].flatMap(([path, some]) => {
     const bytes = committed.get(path) ? undefined : staged.get(path);
     return heldIn(bytes, path, some).length > 0 ? path : [];

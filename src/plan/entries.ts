@@ -6,7 +6,7 @@ import { planItems } from "./items.ts";
 import { arrangeKeys } from "./key-order.ts";
 import type { Address, Owned } from "./records.ts";
 import { hashOfValue, Slot } from "./slot.ts";
-import { isMerged, type PlannedEntry, stateOfOther } from "./states.ts";
+import { type PlannedEntry, stateOfOther } from "./states.ts";
 
 export interface EntryRules {
   isSelected(targets: readonly string[]): boolean;
@@ -29,7 +29,6 @@ export interface Work extends EntryRules {
   unmatched: Set<Slot>;
   entries: PlannedEntry[];
   records: EntryRecord[];
-  merged: boolean;
 }
 
 function addressKey({ at }: { at?: Address }): string {
@@ -61,12 +60,11 @@ function planKey(work: Work, output: EntryOutput, records: Owned[], next: Slot |
   if (!slot) {
     const parent = work.containers.ensure(output, at.slice(0, -1), "mapping");
     parent.add(at.at(-1) as string, wanted, next);
-    work.entries.push({ at, targets, state: "missing", wanted });
+    work.entries.push({ at, targets, state: "missing", wanted, output });
   } else if (hashOfValue(slot.value) !== hash) {
     const state = isClaimed ? "stale" : stateOfOther(hashOfValue(slot.value), records);
     const lastWritten = records.some((record) => record.hash === hash) ? wanted : undefined;
     work.entries.push({ at, targets, state, ...found(slot), wanted, lastWritten });
-    if (state !== "stale") work.merged &&= isMerged(records);
     slot.assign(wanted);
   } else if (records.length === 0 && !isClaimed && !work.claimsEqual) {
     // It was there before agf planned it, so it stays the user's.
@@ -94,7 +92,7 @@ function planInPlace(root: Slot, outputs: EntryOutput[], records: Owned[], rules
     path.reduce((slots: Slot[], step) => slots.flatMap((slot) => slot.member(step) ?? []), [root]),
   );
   const containers = new Containers(root, records, entries);
-  const work: Work = { ...rules, root, containers, unmatched: new Set(claimed), entries, records: [], merged: true };
+  const work: Work = { ...rules, root, containers, unmatched: new Set(claimed), entries, records: [] };
   const recorded = (kind: Owned["kind"]): Map<string, Owned[]> =>
     groupBy(
       records.filter((record) => record.kind === kind),

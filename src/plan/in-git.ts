@@ -9,6 +9,8 @@ import { hashOfValue, Slot } from "./slot.ts";
 
 /** The last few changes are enough, since the version that the manifest names is one of the latest. */
 const COMMITS = 20;
+/** The name of git's index, where the name of a tree is expected. */
+export const INDEX = "";
 
 export function linesIn(bytes: Buffer | undefined): string[] {
   return bytes?.toString().split(/\r?\n/) ?? [];
@@ -18,7 +20,7 @@ export function recordsIn(manifest: Buffer | undefined): Owned[] {
   return linesIn(manifest).flatMap((line) => parseRecord(line) ?? []);
 }
 
-/** The bytes of these paths in a tree of git's, or with no name in its index. */
+/** The bytes of these paths in one of git's trees. */
 export function blobsIn(root: string, tree: string, paths: string[]): Map<string, Buffer | undefined> {
   const blobs = blobsOf(
     root,
@@ -54,4 +56,17 @@ export function heldIn(bytes: Buffer | undefined, path: string, records: readonl
     return root.find(at).some((slot) => (kind === "item" ? itemsOf(slot).has(hash) : hashOfValue(slot.value) === hash));
   };
   return collect([], () => records.filter(isHeld)) ?? [];
+}
+
+/** The records that these bytes would have, for the same file, block or keys that `records` describe. */
+export function recordsOfContent(bytes: Buffer, path: string, records: readonly Owned[]): Owned[] {
+  let root: Slot | undefined;
+  const hashesFor = ({ kind, at = [], format = formatOf(path) }: Owned): string[] => {
+    if (kind === "file") return [hashOf(bytes)];
+    if (kind === "block") return [hashOf(findBlock(path, bytes.toString())?.text ?? "")];
+    if (kind !== "key") return [];
+    root ??= new Slot(parseShared(format, path, bytes).data);
+    return root.find(at).map(({ value }) => hashOfValue(value));
+  };
+  return collect([], () => records.flatMap((record) => hashesFor(record).map((hash) => ({ ...record, hash })))) ?? [];
 }

@@ -167,8 +167,7 @@ export function planItems(
       const { slot, state } = predecessorOf(item);
       const lastWritten = item.records.length > 0 ? wanted : undefined;
       const old = slot && { state, found: slot.value, foundAt: slot.path, lastWritten };
-      work.entries.push({ at, targets, state: "missing", wanted, ...old });
-      if (old?.state === "edited") work.merged = false;
+      work.entries.push({ at, targets, state: "missing", wanted, output, ...old });
       if (slot?.parent && work.root.find(at).includes(slot.parent)) {
         slot.assign(wanted);
       } else {

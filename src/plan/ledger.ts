@@ -12,7 +12,7 @@ import { findBlock, withBlock } from "./edit/block.ts";
 import { type Owned, parseRecord, printRecord } from "./records.ts";
 
 const VERSION = 1;
-const MANIFEST = "manifest";
+export const MANIFEST = "manifest";
 export const STATE = ".sync-state";
 const HEADER = /^# agf manifest (\d+)/;
 /** A merge that ignores `merge=union`, as on a web host, leaves these. Both sides' lines then count. */

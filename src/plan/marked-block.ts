@@ -4,7 +4,7 @@ import type { BlockOutput } from "../ir/output.ts";
 import { hashOf } from "../store/content.ts";
 import { findBlock, withBlock } from "./edit/block.ts";
 import { creationRecords, noteShared } from "./shared-text.ts";
-import { isMerged, type PlannedFile, stateOfOther, type Verdict } from "./states.ts";
+import { type PlannedFile, stateOfOther, type Verdict } from "./states.ts";
 import { claimsWhole, rawText, type Subject } from "./subject.ts";
 
 const SYNCED_BLOCK = /^# >>> agnostic-ai \(managed\) >>>[\s\S]*?^# <<< agnostic-ai \(managed\) <<<.*/m;
@@ -34,7 +34,9 @@ export function planBlock(subject: Subject<BlockOutput>): Verdict {
   if (!output) {
     if (state !== "stale") {
       const isOrphan = found && records.some(({ only }) => only !== "remembered");
-      return isOrphan ? { file: { ...file, state: "orphaned" }, records: subject.records } : { records: [] };
+      return isOrphan
+        ? { file: { ...file, state: "orphaned", before: opened.content?.bytes }, records: subject.records }
+        : { records: [] };
     }
     const rest = withBlock(text, found, undefined);
     file.state = "leftover";
@@ -58,5 +60,5 @@ export function planBlock(subject: Subject<BlockOutput>): Verdict {
     );
   }
   const record = { path, kind: "block", hash: hashOf(output.text), targets } as const;
-  return { file, records: [record, ...created], merged: isMerged(records) };
+  return { file, records: [record, ...created] };
 }

@@ -10,15 +10,27 @@ export interface Claim {
   at?: KeyPath;
 }
 
+/** What is proved to be agf's in a file that git has merged, although no record says so. */
+export interface MergeProof {
+  /** The records that describe the result of the merge. */
+  records: Owned[];
+  /** Those of them that the file matches now. */
+  held: Owned[];
+  /** The file as the merge left it, unless a hand edit came with it. */
+  bytes?: Buffer;
+}
+
 export interface PlanOptions {
   /** A record can make agf delete only from a path that passes this. */
   couldProduce(path: string): boolean;
+  /** Whether an output grants something, so that a compile may not restore it after a hand edit has removed it. */
+  isGrant?(output: Output): boolean;
   sources?: Sources;
   /** `-t`: only what names one of these is written or deleted. */
   targets?: readonly string[];
   /** The patterns of `sync.unmanaged`. */
   unmanaged?: readonly string[];
-  /** The conflicts that are not AGF204. */
+  /** The conflicts that are not AGF204. Only `--force`, which passes both, also restores a removed grant. */
   overwrite?: readonly ("edited" | "unowned")[];
   claims?: readonly Claim[];
   /** The paths that are recorded only in this checkout's state. */
@@ -35,8 +47,8 @@ export interface PlanOptions {
   leaving?: boolean;
   /** Whether a JSON or TOML file is known to be as planned, with these very bytes, entries and records. */
   isSettled?(subject: Subject<EntryOutput>): boolean;
-  /** What the source in one of git's trees compiles to, if it does. It tells git's merge of a file from a hand edit. */
-  outputsAt?(tree: string): Promise<readonly Output[] | undefined>;
+  /** By path, for the files that git has merged. */
+  merges?: ReadonlyMap<string, MergeProof>;
   /** A manifest that lacks a file which is as planned is an error. */
   checksManifest?: boolean;
 }

@@ -77,10 +77,14 @@ export async function plan(
   options: PlanOptions,
   ledger: Ledger = readLedger(disk),
 ): Promise<Plan> {
+  // Like a remembered record, a proof shows that content is agf's and never goes into the manifest.
+  const proved = [...(options.merges?.values() ?? [])].flatMap(({ held }) =>
+    held.map((record): Owned => ({ ...record, only: "remembered" })),
+  );
   const planner = new Planner(
     disk,
     groupBy(outputs, ({ path }) => path),
-    { ...ledger, records: await validRecords(disk, outputs, ledger) },
+    { ...ledger, records: [...(await validRecords(disk, outputs, ledger)), ...proved] },
     options,
   );
   planner.run(await unmanagedMatcher(options.unmanaged));
@@ -89,9 +93,14 @@ export async function plan(
   const needsWords = (part: Pick<PlannedFile, "state">): boolean => isConflict(part) || part.state === "orphaned";
   if (files.some((file) => needsWords(file) || file.entries?.some(needsWords))) {
     const { describeConflicts } = await import("./conflicts.ts");
-    await (await import("./committed.ts")).consultGit(planner);
+    (await import("./committed.ts")).consultGit(planner);
     diagnostics.push(...describeConflicts(files, options.overwrite ?? []));
   }
+  const lackingGrants = options.overwrite?.includes("unowned")
+    ? []
+    : files.filter((file) => file.missingGrants?.length);
+  if (lackingGrants.length > 0)
+    diagnostics.push(...(await import("./removed-grants.ts")).describeRemovedGrants(planner, lackingGrants));
   // What the tools tolerate is known for a project's files; their user-level ones differ.
   const isProject = basename(disk.place.records) === SOURCE_FOLDER;
   for (const file of files.filter(({ isLoose }) => isLoose && isProject))

@@ -93,6 +93,7 @@ export class Planner {
       outputs,
       records: all.filter((record) => typeOf(record) === type || (type !== "file" && record.kind === "created")),
       isSelected,
+      isGrant: this.options.isGrant ?? (() => false),
       claimed: this.#claims.get(path)?.map(({ at = [] }) => at) ?? [],
       isSynced: bytes !== undefined && all.some(({ kind, hash }) => kind === "synced" && hash === hashOf(bytes)),
       isRecovering: this.#isRecovering || Boolean(this.options.hasLostState && this.options.isPersonal?.(path)),

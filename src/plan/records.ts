@@ -7,7 +7,8 @@ export type Address = EntryOutput["at"];
 /**
  * - `file`, `block`, `key`, `item`, `default`: an output, with the hash of what was written.
  * - `created`, `made`: a shared file, or a mapping or list in one, that was not there before agf.
- * - `theirs`: the user's item in a list that agf shares, so that it is never taken for an edit of one of agf's.
+ * - `theirs`: the user's item in a list that agf shares, so that it is never taken for an edit of one of agf's;
+ *   or a planned grant that the user had already.
  * - `synced`: a file that agnostic-ai wrote, until agf has taken it over.
  */
 const KINDS = ["file", "block", "key", "item", "default", "created", "made", "theirs", "synced"] as const;

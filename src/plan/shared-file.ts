@@ -11,10 +11,10 @@ import { editJson, hasJsonValue, printJson } from "./edit/json.ts";
 import { lineEndOf } from "./edit/splice.ts";
 import { editToml } from "./edit/toml.ts";
 import { printToml } from "./edit/toml-tables.ts";
-import { planEntries } from "./entries.ts";
+import { type EntryRecord, planEntries, type Work } from "./entries.ts";
 import { NO_HASH, type Owned } from "./records.ts";
 import { creationRecords, noteShared } from "./shared-text.ts";
-import { canonical, Slot } from "./slot.ts";
+import { canonical, hashOfValue, Slot } from "./slot.ts";
 import { isConflict, type PlannedFile, type Verdict, worstOf } from "./states.ts";
 import { rawText, type Subject } from "./subject.ts";
 
@@ -92,6 +92,22 @@ function edited(format: Format, file: TextFile, root: Slot): string {
   throw refuseFile("AGF026", file.path, "agf cannot change its entries here and keep the rest as it is", help);
 }
 
+/**
+ * A planned grant that the user had already stays theirs, so it has no record of agf's. It is noted as theirs, which
+ * shows later that they have removed it.
+ */
+function usersGrants({ records, isGrant, isSelected }: Subject, outputs: EntryOutput[], work: Work): EntryRecord[] {
+  const isOwn = ({ kind }: EntryRecord): boolean => kind === "key" || kind === "item" || kind === "default";
+  const idOf = ({ hash, at }: Pick<Owned, "hash" | "at">): string => hash + JSON.stringify(at);
+  const own = work.records.filter(isOwn);
+  if (own.length === outputs.length) return [];
+  const [ours, known] = [new Set(own.map(idOf)), new Set(records.map(idOf))];
+  return outputs.filter(isGrant).flatMap(({ at, value, targets }) => {
+    const record: EntryRecord = { kind: "theirs", hash: hashOfValue(value), targets: [], at };
+    return !ours.has(idOf(record)) && (isSelected(targets) || known.has(idOf(record))) ? record : [];
+  });
+}
+
 export function planSharedFile(subject: Subject<EntryOutput>): Verdict {
   const { path, opened, records, isSelected, claimed, isSynced } = subject;
   const format = subject.outputs[0]?.format ?? records.find((record) => record.format)?.format ?? formatOf(path);
@@ -103,11 +119,16 @@ export function planSharedFile(subject: Subject<EntryOutput>): Verdict {
   const root = new Slot(data);
   const rules = { isSelected, claimed, claimsEqual: subject.isRecovering, claimsPlanned: isSynced };
   const work = planEntries(root, outputs, records, rules);
+  work.records.push(...usersGrants(subject, outputs, work));
 
   const { entries } = work;
   const targets = unique([...outputs, ...entries].flatMap((entry) => entry.targets));
   const state = worstOf(entries.map((entry) => entry.state));
   const file: PlannedFile = { path, targets, state, action: "none", size: bytes?.length ?? 0, before: bytes, entries };
+  if (records.length > 0) {
+    const missing = entries.flatMap(({ state, output }) => (state === "missing" && output) || []);
+    file.missingGrants = missing.filter(subject.isGrant);
+  }
   if (bytes && state === "missing") file.state = "stale";
   if (outputs.length > 0 && state === "leftover") file.state = "stale";
   const created = creationRecords(subject);
@@ -137,5 +158,5 @@ export function planSharedFile(subject: Subject<EntryOutput>): Verdict {
   if (work.records.length === 0) return { file: outputs.length + entries.length > 0 ? file : undefined, records: [] };
   const kept: Owned[] = work.records.map((record) => ({ ...record, path, format }));
   if (madeBraces) kept.push({ path, kind: "made", hash: NO_HASH, targets: [], format, at: [] });
-  return { file, records: [...kept, ...created], merged: work.merged };
+  return { file, records: [...kept, ...created] };
 }

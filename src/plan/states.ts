@@ -1,3 +1,4 @@
+import type { Output } from "../ir/output.ts";
 import { type KeyPath, unique, type Value } from "../syntax/data.ts";
 import type { Address, Owned } from "./records.ts";
 
@@ -12,6 +13,11 @@ export function worstOf(states: Iterable<State>): State {
 
 export function isConflict({ state }: { state: State }): boolean {
   return state === "edited" || state === "unowned";
+}
+
+/** Whether a file, or an entry of it, is recorded and matches none of its records. */
+export function looksEdited(file: PlannedFile): boolean {
+  return [file, ...(file.entries ?? [])].some(({ state }) => state === "edited" || state === "orphaned");
 }
 
 export function isDrift({ state }: { state: State }): boolean {
@@ -42,6 +48,8 @@ export interface PlannedEntry {
   found?: Value;
   foundAt?: KeyPath;
   wanted?: Value;
+  /** For a missing key or item, the output that plans it. */
+  output?: Output;
   /** For an edited entry, what agf wrote there, if the source still says the same. */
   lastWritten?: Value;
 }
@@ -59,6 +67,10 @@ export interface PlannedFile {
   after?: Buffer;
   /** For a JSON or TOML file that agf shares. */
   entries?: PlannedEntry[];
+  /** The outputs that grant something, and that the file lacks although it has records. */
+  missingGrants?: Output[];
+  /** Git merged it, and there is no proof that the result holds no hand edit. */
+  isUnproved?: boolean;
   /** For such a JSON file: whether it has a comment, a trailing comma or a byte order mark. */
   isLoose?: boolean;
   /** For an edited file that agf owns whole, what agf wrote, if the source or git's history still gives it. */
@@ -70,8 +82,6 @@ export interface Verdict {
   file?: PlannedFile;
   /** The records of the path afterwards. */
   records: Owned[];
-  /** Whether git can settle its conflicts. */
-  merged?: boolean;
   /** A link makes it the same file as an earlier path, whose verdict tells what was there. */
   isTwin?: boolean;
 }

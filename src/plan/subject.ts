@@ -12,6 +12,7 @@ export interface Subject<Wanted extends Output = Output> {
   outputs: Wanted[];
   records: Owned[];
   isSelected(targets: readonly string[]): boolean;
+  isGrant(output: Output): boolean;
   /** What `adopt` has taken into the source: an entry by its path, or with the empty path the whole file or block. */
   claimed: KeyPath[];
   /** agnostic-ai wrote the file as it now is. */

@@ -1,4 +1,4 @@
-import { ignoredByGit } from "../disk/git.ts";
+import { possiblyIgnored } from "../disk/git.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { Ledger } from "./ledger.ts";
@@ -23,7 +23,7 @@ export function unrecordedFiles(
   };
   const first = wanted.find(isUnrecorded);
   const { path } = manifest.opened;
-  if (!first || ignoredByGit(root, [path]).size > 0) return [];
+  if (!first || possiblyIgnored(root, [path]).size > 0) return [];
   const fault = manifest.health === "missing" ? "is missing" : `does not list \`${first.path}\` as it is`;
   const message = `the manifest ${fault}, so in another clone agf will take generated files for hand-written ones`;
   return [error("AGF020", wholeFile(path), message, "Run `agf compile`, and commit the manifest.")];

@@ -1,7 +1,7 @@
 /** The ownership table, for a file that agf owns whole. */
 import type { FileOutput } from "../ir/output.ts";
 import { hashOf } from "../store/content.ts";
-import { isMerged, type PlannedFile, stateOfOther, type Verdict } from "./states.ts";
+import { type PlannedFile, stateOfOther, type Verdict } from "./states.ts";
 import { claimsWhole, type Subject } from "./subject.ts";
 
 export function hasMode(mode: number, executable: boolean): boolean {
@@ -36,7 +36,8 @@ export function planWholeFile(subject: Subject<FileOutput>, after: Buffer): Verd
     }
     file.before = bytes;
     if (records.some((record) => record.hash === hash)) file.lastWritten = after;
-    verdict.merged = isMerged(records);
+  } else if (records.length > 0) {
+    file.missingGrants = subject.outputs.filter(subject.isGrant);
   }
   file.after = after;
   disk.write(opened, after, { executable, hash, worth: isGenerated ? "generated" : "precious" });

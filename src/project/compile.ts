@@ -1,4 +1,5 @@
 /** The second half of a compile: plan a build against the disk, and apply the plan. */
+import { isGrant } from "../../targets/grants.ts";
 import { couldProduce } from "../../targets/index.ts";
 import { type Diagnostic, diagnosticOf, hasErrors } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER, SPEC_FOLDERS } from "../ir/kinds.ts";
@@ -6,7 +7,7 @@ import type { Source } from "../ir/source.ts";
 import { readLedger } from "../plan/ledger.ts";
 import { type Plan, type PlanOptions, plan } from "../plan/plan.ts";
 import { isPersonalRecord } from "../plan/records.ts";
-import type { PlannedFile } from "../plan/states.ts";
+import { looksEdited, type PlannedFile } from "../plan/states.ts";
 import { findRoot } from "../source/root.ts";
 import { Changeset } from "../store/changeset.ts";
 import { HISTORY_FOLDER } from "../store/history.ts";
@@ -67,20 +68,23 @@ export async function planBuild(
 ): Promise<Plan> {
   const { source, outputs, place, planning, personal, excluded } = built;
   const sources = { files: source.files, direct: source.direct, folders: sourceFolders(source) };
-  const outputsAt = async (tree: string) => (await import("./past.ts")).outputsAt(disk.place.root, sources, tree);
-  const all = {
-    couldProduce,
-    sources,
-    outputsAt: place ? undefined : outputsAt,
-    unmanaged: source.config.sync?.unmanaged,
-    ...planning,
-    ...options,
-  };
+  const all = { couldProduce, isGrant, sources, unmanaged: source.config.sync?.unmanaged, ...planning, ...options };
   const ledger = readLedger(disk);
-  const hadPersonal = ledger.records.some(isPersonalRecord);
   if (place) return (await import("./global.ts")).planGlobal(disk, outputs, all, ledger);
-  if (!(personal || excluded?.length || hadPersonal)) return plan(disk, outputs, all, ledger);
-  return (await import("./personal-plan.ts")).planPersonal(disk, built, all, ledger);
+  const isPersonal = personal || excluded?.length || ledger.records.some(isPersonalRecord);
+  const planWith = async (given: PlanOptions): Promise<Plan> =>
+    isPersonal
+      ? (await import("./personal-plan.ts")).planPersonal(disk, built, given, ledger)
+      : plan(disk, outputs, given, ledger);
+
+  const startOver = disk.checkpoint();
+  const planned = await planWith(all);
+  if (!planned.files.some(looksEdited)) return planned;
+  // What looks edited may be git's merge. Proving that is slow, so it is done only now, and the plan is made again.
+  const merges = await (await import("./merge-proof.ts")).proveMerges(disk, planned, sources);
+  if (merges.size === 0) return planned;
+  startOver();
+  return planWith({ ...all, merges });
 }
 
 export function placeOf({ root, place }: Pick<Build, "root" | "place">): Place {

@@ -137,6 +137,16 @@ export class Changeset {
     if (reshapes || (!after && this.#folders.has(this.absolute(path)))) this.#folders.clear();
   }
 
+  /** Gives a function that drops every change noted after this call. */
+  checkpoint(): () => void {
+    const [pending, removed] = [[...this.#pending], [...this.#removed]];
+    return () => {
+      for (const map of [this.#pending, this.#removed, this.#folders]) map.clear();
+      for (const [path, change] of pending) this.#pending.set(path, change);
+      for (const [name, path] of removed) this.#removed.set(name, path);
+    };
+  }
+
   changes(): Change[] {
     return [...this.#pending.values()].filter(({ before, after }) => !isSame(before, after));
   }

@@ -35,6 +35,8 @@ export interface UndoOptions {
   /** Goes ahead over a newer edit, after backing it up. */
   force?: boolean;
   dryRun?: boolean;
+  /** Adds further changes to those that reverse the run. */
+  amend?: (disk: Changeset) => void;
   /** What else speaks against the changes, unless they are forced. */
   objections?: (disk: Changeset) => Diagnostic[];
 }
@@ -64,7 +66,7 @@ export function listRuns(place: Place): Run[] {
   return journals.map(runOf).reverse();
 }
 
-function reversal(place: Place, journal: Journal, { force, objections }: UndoOptions): Undone {
+function reversal(place: Place, journal: Journal, { force, amend, objections }: UndoOptions): Undone {
   const disk = new Changeset(place);
   const [diagnostics, newer]: [Diagnostic[], Map<string, Content>] = [[], new Map()];
   for (const { path, before, after, worth } of journal.steps.filter((step) => !isFolderStep(step)).reverse()) {
@@ -88,6 +90,7 @@ function reversal(place: Place, journal: Journal, { force, objections }: UndoOpt
       disk.put(now, restored, worth === "state" ? worth : "generated");
     });
   }
+  amend?.(disk);
   const backups = [...backUp(disk, newer).values()];
   if (!force) diagnostics.push(...(objections?.(disk) ?? []));
   return { run: runOf(journal), changes: disk.changes(), backups, diagnostics };

@@ -329,11 +329,11 @@ describe("git's part", () => {
     expect([app.agf("adopt", "--apply").code, await run(app.root)]).toEqual([0, CLEAN]);
   });
 
-  test("in a shallow clone, new text after a merge is a hand edit, and a newer source is none", async () => {
+  test("in a shallow clone, new text after a merge is a hand edit, and the merge itself is none", async () => {
     const app = await joined("merged");
-    commitEdit(INSTRUCTIONS, "\n3\n", "\n3\nNewer.\n")(app);
     commitEdit("CLAUDE.md", "\n4\n", "\n4\nMine.\n")(app);
     app.git("clone", "-q", "--depth=1", `file://${app.root}`, "../copy");
+    app.write({ [`../copy/${INSTRUCTIONS}`]: "Later.\n" });
     expect(await conflictsIn(app.path("../copy"))).toEqual(["CLAUDE.md"]);
   });
 

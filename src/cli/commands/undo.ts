@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { error, hasErrors } from "../../ir/diagnostic.ts";
 import { findHome, homePlace } from "../../layers/home.ts";
+import { noteUndoneRecords } from "../../plan/undone.ts";
 import { personalExposed } from "../../project/undo-personal.ts";
 import { filesText } from "../../report/files.ts";
 import { printable, table } from "../../report/terminal.ts";
@@ -68,7 +69,8 @@ const command: Command<Flags> = {
       ? homePlace(findHome())
       : projectPlace(findRoot(cwd) ?? rootWithHistory(realpathSync.native(cwd)));
     if (flags.list) return listed(listRuns(place));
-    return undone(undo(place, { ...flags, objections: flags.global ? undefined : personalExposed }), invocation);
+    const inProject = flags.global ? {} : { amend: noteUndoneRecords, objections: personalExposed };
+    return undone(undo(place, { ...flags, ...inProject }), invocation);
   },
 };
 

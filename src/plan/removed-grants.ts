@@ -1,0 +1,109 @@
+/**
+ * A compile writes a missing output again, except one that grants something and that someone has removed by hand.
+ * Narrowing an allow rule removes the wide one. A grant that has only not reached this copy of the file is no removal.
+ */
+import { ifGitWorks, parentsOf, possiblyIgnored } from "../disk/git.ts";
+import { OTHER_SIDES } from "../disk/git-merge.ts";
+import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
+import type { Output } from "../ir/output.ts";
+import { asList, groupBy, unique } from "../syntax/data.ts";
+import { wholeFile } from "../syntax/text.ts";
+import { listWords } from "../syntax/words.ts";
+import { commitsChanging, recordsIn, versionsOf } from "./in-git.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Planner } from "./planner.ts";
+import { type Owned, parseRecord, printRecord } from "./records.ts";
+import { parseShared } from "./shared-file.ts";
+import { canonical, hashOfValue, Slot } from "./slot.ts";
+import type { PlannedFile } from "./states.ts";
+
+const NAMES_SHOWN = 5;
+
+/** Tells whether one of a file's records says that the file had this output. */
+function recordedIn(records: readonly Owned[]): (output: Output) => boolean {
+  const entries = new Set(records.map(({ hash, at }) => hash + JSON.stringify(at)));
+  const hasFile = records.some(({ kind }) => kind === "file");
+  return (output) =>
+    output.type === "entry" ? entries.has(hashOfValue(output.value) + JSON.stringify(output.at)) : hasFile;
+}
+
+function stateLines({ stateData }: Ledger): string[] {
+  return asList(stateData.shared).map(String);
+}
+
+/** Whether git brings this file along with the manifest. If git fails, the ignore files answer. */
+function comesWithManifest(root: string, path: string): boolean {
+  if (possiblyIgnored(root, [path]).size > 0) return false;
+  return ifGitWorks(() => commitsChanging(root, "HEAD", [path]).length > 0) ?? true;
+}
+
+/** Those of `grants` that the file lacks because it has the entries of a commit that never had them, as after a merge. */
+function notMergedYet(root: string, manifest: string, { path, before }: PlannedFile, grants: Output[]): Output[] {
+  const parents = parentsOf(root, "HEAD");
+  const sides = ["HEAD", ...OTHER_SIDES, "refs/stash", ...(parents.length > 1 ? parents : [])];
+  const [manifests, versions] = [versionsOf(root, sides, manifest), versionsOf(root, sides, path)];
+  const readerOf = (bytes: Buffer | undefined): ((grant: Output) => string) => {
+    let data: Slot | undefined;
+    return (grant) => {
+      if (grant.type !== "entry" || !bytes) return canonical([]);
+      data ??= new Slot(collect([], () => parseShared(grant.format, path, bytes).data) ?? {});
+      return canonical(data.find(grant.at).map(({ value }) => value));
+    };
+  };
+  const now = readerOf(before);
+  return sides.flatMap((_, index) => {
+    if (!manifests[index]) return [];
+    const isListed = recordedIn(recordsIn(manifests[index]).filter((record) => record.path === path));
+    const then = readerOf(versions[index]);
+    return grants.filter((grant) => !isListed(grant) && then(grant) === now(grant));
+  });
+}
+
+function describe({ path, before }: PlannedFile, grants: readonly Output[]): Diagnostic {
+  const names = unique(
+    grants.flatMap((grant) => {
+      if (grant.type !== "entry") return [];
+      const isRule = grant.mode === "item" && typeof grant.value === "string";
+      return `\`${isRule ? grant.value : grant.at.filter((step) => typeof step === "string").join(".")}\``;
+    }),
+  );
+  const shown = names.length > NAMES_SHOWN ? [...names.slice(0, NAMES_SHOWN), "more"] : names;
+  const message = before
+    ? `a hand edit removed or narrowed ${listWords(shown)}, and compiling would grant that again`
+    : `this file was deleted, and compiling would grant ${listWords(shown) || "what it allowed"} again`;
+  const sources = unique(grants.flatMap(({ from }) => from.map((spec) => `\`${spec.path}\``)));
+  const adopt = before ? "; for a permission rule, `agf adopt` does that" : "";
+  const help = `To withdraw it, change ${listWords(sources.slice(0, NAMES_SHOWN)) || "the source"}${adopt}. \`agf compile --force\` grants it again.`;
+  return error("AGF204", wholeFile(path), message, help);
+}
+
+/** AGF204 for each of these files that has lost one of its `missingGrants` to a hand edit. */
+export function describeRemovedGrants({ disk, ledger, recordsOf }: Planner, files: PlannedFile[]): Diagnostic[] {
+  const [root, manifest] = [disk.place.root, ledger.manifest.opened.path];
+  const lines = new Set(stateLines(ledger));
+  const compiledHere = groupBy(
+    [...lines].flatMap((line) => parseRecord(line) ?? []),
+    ({ path }) => path,
+  );
+  const isManifestFromHere = ledger.records.every((record) => record.only || lines.has(printRecord(record)));
+
+  const removedFrom = (file: PlannedFile): Output[] => {
+    const { path, before, missingGrants = [] } = file;
+    const recordedAs = (only: Owned["only"]) => recordedIn(recordsOf(path).filter((record) => record.only === only));
+    const [isListed, isPersonal] = [recordedAs(undefined), recordedAs("personal")];
+    const wasHere = recordedIn(compiledHere.get(path) ?? []);
+    const certain = new Set(
+      missingGrants.filter((grant) => isPersonal(grant) || (isManifestFromHere && isListed(grant))),
+    );
+    const doubtful = missingGrants.filter((grant) => !certain.has(grant) && (isListed(grant) || wasHere(grant)));
+    if (doubtful.length === 0) return [...certain];
+    // Git has changed the manifest since the last compile. A file that git does not keep is still as that compile left it.
+    if (!comesWithManifest(root, path)) return [...certain, ...(before ? doubtful.filter(wasHere) : [])];
+    const explained = new Set(ifGitWorks(() => notMergedYet(root, manifest, file, doubtful)));
+    return [...certain, ...doubtful.filter((grant) => isListed(grant) && !explained.has(grant))];
+  };
+  return files.flatMap((file) => {
+    const removed = removedFrom(file);
+    return removed.length > 0 ? describe(file, removed) : [];
+  });
+}

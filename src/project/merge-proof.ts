@@ -1,0 +1,216 @@
+/**
+ * When git merges two branches that both compiled, a generated file gets content that neither side recorded. A hand
+ * edit has no record either. The content is agf's only with one of two proofs:
+ * - the source, as it was at the merge, compiles to exactly this content;
+ * - git's merge of two versions that are proved to be agf's gives exactly this content.
+ *
+ * "Merge" here includes a rebase, a squash, a cherry-pick, a revert and a stash.
+ */
+import { GitFailure, parentsOf } from "../disk/git.ts";
+import { commitsAnywhere, mergeBases, mergeTexts, type Resolution } from "../disk/git-merge.ts";
+import type { Output } from "../ir/output.ts";
+import { commitsChanging, heldIn, INDEX, linesIn, recordsOfContent, versionsOf } from "../plan/in-git.ts";
+import type { MergeProof } from "../plan/options.ts";
+import type { Plan } from "../plan/plan.ts";
+import { type Owned, parseRecord } from "../plan/records.ts";
+import type { Sources } from "../plan/refusals.ts";
+import { hashOfValue } from "../plan/slot.ts";
+import { looksEdited, sharedHashes } from "../plan/states.ts";
+import { undoneTest } from "../plan/undone.ts";
+import type { Changeset } from "../store/changeset.ts";
+import { asBuffer, hashOf } from "../store/content.ts";
+import { groupBy, unique } from "../syntax/data.ts";
+import { conflictOffset } from "../syntax/text.ts";
+import { outputsAt } from "./past.ts";
+
+/** The tree that git's last merge wrote, with its conflict markers. Older versions of git keep none. */
+const AUTO_MERGE = "AUTO_MERGE";
+/** How many commits of a file are searched for the other side of a merge. */
+const COMMITS = 50;
+const CONFLICT = /^<{7} .*\n([\s\S]*?)(?:^\|{7} .*\n([\s\S]*?))?^={7}\n([\s\S]*?)^>{7} .*\n/gm;
+
+type Proved = Omit<MergeProof, "held">;
+
+function recordOf(output: Output): Owned {
+  const { path, targets } = output;
+  if (output.type === "entry") {
+    const { mode, value, at, format } = output;
+    return { path, targets, kind: mode, hash: hashOfValue(value), at, format };
+  }
+  const content = output.type === "file" ? output.content : output.text;
+  return { path, targets, kind: output.type, hash: hashOf(asBuffer(content)) };
+}
+
+/** The manifest's records of one file, in groups that each describe one thing: the file, its block, a key or a list. */
+function bySubject(records: readonly Owned[], kinds: readonly Owned["kind"][]): Owned[][] {
+  const listed = records.filter(({ only, kind }) => !only && kinds.includes(kind));
+  return [...groupBy(listed, ({ kind, at }) => kind + JSON.stringify(at)).values()];
+}
+
+/** Whether the manifest has two records of one thing and the file matches neither, as after a merge. */
+function looksMerged(path: string, bytes: Buffer | undefined, records: readonly Owned[]): boolean {
+  const held = new Set(heldIn(bytes, path, records));
+  const unmatched = records.filter((record) => !held.has(record));
+  return bySubject(unmatched, ["file", "block", "key", "item"]).some((group) => sharedHashes(group).length > 1);
+}
+
+/** Whether the file, its block or each of its keys matches one of `records`. */
+function isAsRecorded(path: string, bytes: Buffer | undefined, records: readonly Owned[]): boolean {
+  const held = new Set(heldIn(bytes, path, records));
+  const subjects = bySubject(records, ["file", "block", "key"]);
+  return held.size > 0 && subjects.every((group) => group.some((record) => held.has(record)));
+}
+
+/** With LF line ends. Nothing for bytes that are not UTF-8 text, since git does not merge those by line. */
+function textOf(bytes: Buffer | undefined): string | undefined {
+  const text = bytes && !bytes.includes(0) ? bytes.toString() : undefined;
+  return text !== undefined && bytes?.equals(Buffer.from(text)) ? text.replaceAll("\r\n", "\n") : undefined;
+}
+
+/** Whether `text` is git's merge of these versions. Each conflict may be marked, or all may be resolved in one way. */
+function isMergeOf(root: string, text: string, versions: Parameters<typeof mergeTexts>[1]): boolean {
+  const gives = (resolution: Resolution, expected: string): boolean =>
+    mergeTexts(root, versions, resolution) === expected;
+  const conflicts = [...text.matchAll(CONFLICT)];
+  if (conflicts.length === 0) return gives("ours", text) || gives("theirs", text) || gives("union", text);
+  return (
+    conflicts.every(([, , base = ""]) => versions.base.includes(base)) &&
+    gives("ours", text.replace(CONFLICT, "$1")) &&
+    gives("theirs", text.replace(CONFLICT, "$3"))
+  );
+}
+
+class Prover {
+  readonly #manifests = new Map<string, Map<string, string[]>>();
+  readonly #compiled = new Map<string, Map<string, Output[]>>();
+  readonly #commits = new Map<string, string[]>();
+  readonly #proofs = new Map<string, Proved>();
+
+  constructor(
+    private readonly root: string,
+    private readonly manifest: string,
+    private readonly sources: Sources,
+    private readonly isUndone: (record: Owned) => boolean,
+  ) {}
+
+  /** What is proved about the merge that gave a file these records. `onDisk` is the file as it is now. */
+  async prove(path: string, records: readonly Owned[], onDisk: Buffer): Promise<Proved> {
+    const tree = ["HEAD", AUTO_MERGE, INDEX].find((each) => this.#lists(each, path, records));
+    // After an undo the manifest can be older than HEAD's, and then only an earlier commit has these records.
+    const commit = (tree ?? "HEAD") === "HEAD" && this.#firstCommitWith("HEAD", path, records);
+    if (commit) return this.#proveCommit(commit, path);
+    const [merged] = tree === undefined ? [] : versionsOf(this.root, [tree], path);
+    const compiled = tree === undefined ? [] : await this.#compiledRecords(tree, path);
+    return this.#judge(path, merged ?? onDisk, records, compiled, "HEAD");
+  }
+
+  #recordsIn(tree: string, path: string): Owned[] {
+    let lines = this.#manifests.get(tree);
+    if (!lines) {
+      const [manifest] = versionsOf(this.root, [tree], this.manifest);
+      lines = groupBy(linesIn(manifest), (line) => line.slice(0, line.indexOf("\t")));
+      this.#manifests.set(tree, lines);
+    }
+    return lines.get(path)?.flatMap((line) => parseRecord(line) ?? []) ?? [];
+  }
+
+  #lists(tree: string, path: string, records: readonly Owned[]): boolean {
+    return sharedHashes(this.#recordsIn(tree, path)).sort().join() === sharedHashes(records).sort().join();
+  }
+
+  /** The earliest of the recent commits up to `tip` whose manifest has these records. That commit made the merge. */
+  #firstCommitWith(tip: string, path: string, records: readonly Owned[]): string | undefined {
+    const commits = this.#commits.get(tip) ?? commitsChanging(this.root, tip, [this.manifest]);
+    this.#commits.set(tip, commits);
+    return commits.findLast((commit) => this.#lists(commit, path, records));
+  }
+
+  async #compiledRecords(tree: string, path: string): Promise<Owned[]> {
+    const outputs =
+      this.#compiled.get(tree) ?? groupBy(await outputsAt(this.root, this.sources, tree), (output) => output.path);
+    this.#compiled.set(tree, outputs);
+    return outputs.get(path)?.map(recordOf) ?? [];
+  }
+
+  async #proveCommit(commit: string, path: string): Promise<Proved> {
+    const key = `${commit} ${path}`;
+    const known = this.#proofs.get(key);
+    if (known) return known;
+    // The search for a side can lead back to this commit, which must not prove itself.
+    this.#proofs.set(key, { records: [] });
+    const [[bytes], [parent]] = [versionsOf(this.root, [commit], path), parentsOf(this.root, commit)];
+    const compiled = await this.#compiledRecords(commit, path);
+    const proof = await this.#judge(path, bytes, this.#recordsIn(commit, path), compiled, parent);
+    this.#proofs.set(key, proof);
+    return proof;
+  }
+
+  /** `bytes` and `listed` are the file and its records as the merge left them, and `ours` is the commit merged into. */
+  async #judge(
+    path: string,
+    bytes: Buffer | undefined,
+    listed: readonly Owned[],
+    compiled: Owned[],
+    ours: string | undefined,
+  ): Promise<Proved> {
+    if (isAsRecorded(path, bytes, compiled)) return { records: compiled, bytes };
+    // The texts merge differently from the source where there was a conflict, or where a side had not compiled.
+    if (bytes && ours && (await this.#isMerge(path, bytes, listed, ours)))
+      return { records: [...compiled, ...recordsOfContent(bytes, path, listed)], bytes };
+    return { records: compiled };
+  }
+
+  /** A commit's version of the file, if it is proved to be agf's. */
+  async #provedText(commit: string, path: string): Promise<string | undefined> {
+    const [[bytes], records] = [versionsOf(this.root, [commit], path), this.#recordsIn(commit, path)];
+    if (records.some(this.isUndone)) return undefined;
+    if (isAsRecorded(path, bytes, records)) return textOf(bytes);
+    const merge = looksMerged(path, bytes, records) && this.#firstCommitWith(commit, path, records);
+    const proved = merge ? (await this.#proveCommit(merge, path)).bytes : undefined;
+    return bytes && proved?.equals(bytes) ? textOf(bytes) : undefined;
+  }
+
+  async #isMerge(path: string, bytes: Buffer, listed: readonly Owned[], ourCommit: string): Promise<boolean> {
+    const [text, ours] = [textOf(bytes), await this.#provedText(ourCommit, path)];
+    if (text === undefined || ours === undefined) return false;
+    // Only a true merge names its other side, so that side is found by the records that it brought.
+    const ourHashes = new Set(sharedHashes(this.#recordsIn(ourCommit, path)));
+    const brought = new Set(sharedHashes(listed).filter((hash) => !ourHashes.has(hash)));
+    const commits = commitsAnywhere(this.root, path, COMMITS);
+    for (const [index, commit] of commits.entries()) {
+      if (!this.#recordsIn(commit, path).some(({ hash }) => brought.has(hash))) continue;
+      const theirs = await this.#provedText(commit, path);
+      if (theirs === undefined) continue;
+      // The base of a merge or a squash, of a cherry-pick, a rebase or a stash, and of a revert.
+      const bases = [...mergeBases(this.root, ourCommit, commit), `${commit}^`, ...commits.slice(0, index).slice(-1)];
+      const texts = unique(versionsOf(this.root, bases, path).map((base) => textOf(base) ?? ""));
+      if (texts.some((base) => isMergeOf(this.root, text, { ours, base, theirs }))) return true;
+    }
+    return false;
+  }
+}
+
+/** What can be proved about each file of a plan that looks edited and that git has merged. If git fails, nothing. */
+export async function proveMerges(
+  disk: Changeset,
+  { files, ledger }: Plan,
+  sources: Sources,
+): Promise<Map<string, MergeProof>> {
+  const records = groupBy(ledger.records, ({ path }) => path);
+  const prover = new Prover(disk.place.root, ledger.manifest.opened.path, sources, undoneTest(disk));
+  const proofs = new Map<string, MergeProof>();
+  for (const { path, before, after } of files.filter(looksEdited)) {
+    const listed = records.get(path) ?? [];
+    if (!before || !looksMerged(path, before, listed)) continue;
+    // While the source still has conflict markers, a compile must not replace what git left.
+    const isUnresolved = conflictOffset(after?.toString() ?? "") >= 0;
+    const { records: proved, bytes } = await prover.prove(path, listed, before).catch(noProof);
+    proofs.set(path, { records: proved, held: isUnresolved ? [] : heldIn(before, path, proved), bytes });
+  }
+  return proofs;
+}
+
+function noProof(thrown: unknown): Proved {
+  if (thrown instanceof GitFailure) return { records: [] };
+  throw thrown;
+}
