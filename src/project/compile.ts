@@ -78,13 +78,17 @@ export async function planBuild(
       : plan(disk, outputs, given, ledger);
 
   const startOver = disk.checkpoint();
-  const planned = await planWith(all);
-  if (!planned.files.some(looksEdited)) return planned;
+  let planned = await planWith(all);
   // What looks edited may be git's merge. Proving that is slow, so it is done only now, and the plan is made again.
-  const merges = await (await import("./merge-proof.ts")).proveMerges(disk, planned, sources);
-  if (merges.size === 0) return planned;
-  startOver();
-  return planWith({ ...all, merges });
+  const merges =
+    planned.files.some(looksEdited) && (await (await import("./merge-proof.ts")).proveMerges(disk, planned, sources));
+  if (merges && merges.size > 0) {
+    startOver();
+    planned = await planWith({ ...all, merges });
+  }
+  if (source.config.gitignore?.enabled && !all.leaving)
+    planned.diagnostics.push(...(await import("./hidden-text.ts")).hiddenText(disk, built, planned));
+  return planned;
 }
 
 export function placeOf({ root, place }: Pick<Build, "root" | "place">): Place {
