@@ -29,6 +29,8 @@ export interface Work extends EntryRules {
   unmatched: Set<Slot>;
   entries: PlannedEntry[];
   records: EntryRecord[];
+  /** The outputs that the file must do without, since they would beat a denial in it. */
+  barred?: EntryOutput[];
 }
 
 function addressKey({ at }: { at?: Address }): string {
@@ -145,6 +147,7 @@ export function planEntries(root: Slot, outputs: EntryOutput[], records: Owned[]
   const data = planInPlace(new Slot(root.value), outputs, records, rules).root.value as Fields;
   const wanted = outputs.filter(({ order }) => !order?.isBarred(data));
   const work = planInPlace(root, wanted, records, rules);
+  work.barred = outputs.filter(({ order }) => order?.isBarred(data));
   const owned = new Set(work.records.map(addressKey));
   arrangeKeys(
     work,

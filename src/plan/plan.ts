@@ -41,6 +41,14 @@ function recordWarnings({ ledger: { manifest, state }, hasLostManifest }: Planne
   );
 }
 
+function barredWarnings({ path, barred = [] }: PlannedFile): Diagnostic[] {
+  return barred.map(({ at, from }) => {
+    const message = `the ask rule \`${at.at(-1)}\` of ${from[0]?.path} is left out: this file denies the command, and the rule would lift that denial`;
+    const help = "To be asked, allow the command in this file. Otherwise exclude this tool from the rule.";
+    return warning("AGF202", wholeFile(path), message, help);
+  });
+}
+
 /** The records, less those that this checkout's memory of another branch would turn into wrong leftovers. */
 async function validRecords(
   disk: Changeset,
@@ -101,6 +109,7 @@ export async function plan(
     : files.filter((file) => file.missingGrants?.length);
   if (lackingGrants.length > 0)
     diagnostics.push(...(await import("./removed-grants.ts")).describeRemovedGrants(planner, lackingGrants));
+  diagnostics.push(...files.filter(({ barred }) => barred).flatMap(barredWarnings));
   // What the tools tolerate is known for a project's files; their user-level ones differ.
   const isProject = basename(disk.place.records) === SOURCE_FOLDER;
   for (const file of files.filter(({ isLoose }) => isLoose && isProject))

@@ -97,6 +97,7 @@ export function describeRemovedGrants({ disk, ledger, recordsOf }: Planner, file
     );
     const doubtful = missingGrants.filter((grant) => !certain.has(grant) && (isListed(grant) || wasHere(grant)));
     if (doubtful.length === 0) return [...certain];
+    if (ledger.manifest.health !== "sound" && before) return [...certain, ...doubtful];
     // Git has changed the manifest since the last compile. A file that git does not keep is still as that compile left it.
     if (!comesWithManifest(root, path)) return [...certain, ...(before ? doubtful.filter(wasHere) : [])];
     const explained = new Set(ifGitWorks(() => notMergedYet(root, manifest, file, doubtful)));

@@ -125,6 +125,7 @@ export function planSharedFile(subject: Subject<EntryOutput>): Verdict {
   const targets = unique([...outputs, ...entries].flatMap((entry) => entry.targets));
   const state = worstOf(entries.map((entry) => entry.state));
   const file: PlannedFile = { path, targets, state, action: "none", size: bytes?.length ?? 0, before: bytes, entries };
+  if (work.barred?.length) file.barred = work.barred.filter(({ targets }) => isSelected(targets));
   if (records.length > 0) {
     const missing = entries.flatMap(({ state, output }) => (state === "missing" && output) || []);
     file.missingGrants = missing.filter(subject.isGrant);

@@ -1,4 +1,4 @@
-import type { Output } from "../ir/output.ts";
+import type { EntryOutput, Output } from "../ir/output.ts";
 import { type KeyPath, unique, type Value } from "../syntax/data.ts";
 import type { Address, Owned } from "./records.ts";
 
@@ -69,6 +69,8 @@ export interface PlannedFile {
   entries?: PlannedEntry[];
   /** The outputs that grant something, and that the file lacks although it has records. */
   missingGrants?: Output[];
+  /** The entries that are left out, since they would beat a denial in the file. */
+  barred?: EntryOutput[];
   /** Git merged it, and there is no proof that the result holds no hand edit. */
   isUnproved?: boolean;
   /** For such a JSON file: whether it has a comment, a trailing comma or a byte order mark. */

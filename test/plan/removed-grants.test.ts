@@ -65,6 +65,13 @@ describe("a grant that was removed by hand", () => {
     expect(await refused(app.root)).toEqual([`AGF204 ${path}`]);
   });
 
+  test("is not restored when the manifest is lost", async () => {
+    const app = await repository();
+    app.narrow();
+    app.remove(".agnostic-ai/manifest");
+    expect(await refused(app.root)).toEqual([`AGF204 ${CLAUDE}`]);
+  });
+
   test("is not restored if the user had it before agf, nor by doctor --fix", async () => {
     const app = await repository({ ...TEAM, [CLAUDE]: '{"permissions": {"allow": ["Bash(git *)"]}}' });
     app.narrow();
