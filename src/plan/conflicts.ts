@@ -2,7 +2,7 @@
 import { collect, type Diagnostic, error, warning } from "../ir/diagnostic.ts";
 import { conflictOffset, restOfLine, type Span, wholeFile } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
-import { hunksOf } from "./difference.ts";
+import { entryText, hunksOf } from "./difference.ts";
 import type { Address } from "./records.ts";
 import { formatOf, parseShared } from "./shared-file.ts";
 import { isConflict, type PlannedEntry, type PlannedFile } from "./states.ts";
@@ -79,7 +79,7 @@ export function describeConflicts(files: PlannedFile[], mayOverwrite: readonly s
         state === "edited"
           ? `${name} was edited by hand, and compiling would overwrite the edit`
           : `agf did not write ${name}, and compiling would overwrite it`;
-      const [planned, held] = [wanted, found].map((value) => `${JSON.stringify(value, null, 2)}\n`) as [string, string];
+      const [planned, held] = [wanted, found].map((value) => entryText(at, value)) as [string, string];
       const detail = shown++ < DIFFS_SHOWN ? excerpt(planned, held).detail : undefined;
       return { ...error("AGF204", locate(entry), message, helpFor(file)), detail };
     });
