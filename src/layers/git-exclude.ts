@@ -4,6 +4,8 @@ import { gitFolders } from "../disk/git.ts";
 import { projectPath, realPathOf } from "../disk/paths.ts";
 import { statOf } from "../disk/read.ts";
 import { collect } from "../ir/diagnostic.ts";
+import { SOURCE_FOLDER } from "../ir/kinds.ts";
+import { STATE } from "../plan/ledger.ts";
 import { LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { unique } from "../syntax/data.ts";
@@ -90,8 +92,13 @@ export function noteExcluded(disk: Changeset, { personal, borrowed, former, shar
   if (!block) return unlisted;
 
   const { file, label, anchor } = block;
+  // The state names personal entries, and a branch from before agf has no other line for it.
+  const state = `${SOURCE_FOLDER}/${STATE}`;
+  const others = [LOCAL_FOLDER, ...listed].filter((path) => path !== state && stays(path));
   const lines = [
-    ...[...kept, ...[LOCAL_FOLDER, ...listed].filter(stays), ...outputs].map((path) => anchor + ignoreLiteral(path)),
+    ...[...kept, ...others, ...outputs, ...(outputs.length > 0 ? [state] : [])].map(
+      (path) => anchor + ignoreLiteral(path),
+    ),
     ...unlisted.map((path) => ANYWHERE + ignoreLiteral(path)),
   ];
   const moved = patterns.map((pattern) =>

@@ -100,7 +100,20 @@ describe("what is said of personal files is true", () => {
 
 test("a table that only personal entries need never reaches the manifest", () => {
   const app = team(["codex"], { "mcps/db.yaml": "command: db\n" }, "gitignore: { enabled: true }\n");
-  app.write(local({ "mcps/mine.yaml": "command: mine\n" }));
+  app.write(
+    local({
+      "mcps/mine.yaml": "command: mine\n",
+      "skills/ship/SKILL.md": skill("Private."),
+      "AGNOSTIC_AI.md": "Private.\n",
+    }),
+  );
   for (const run of [1, 2])
     expect([run, app.agf("compile").code, app.git("status", "--porcelain")]).toEqual([run, 0, ""]);
+});
+
+test("nothing personal shows on a branch that has no source", () => {
+  const app = team(["claude"]).write(local({ "rules/mine.md": `${RULE}Private.\n` }));
+  app.agf("compile");
+  app.git("switch", "-q", "--orphan", "empty");
+  expect([app.has(".agnostic-ai/.sync-state"), app.git("status", "--porcelain", "-uall")]).toEqual([true, ""]);
 });
