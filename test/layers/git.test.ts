@@ -112,7 +112,7 @@ test("a table that only personal entries need never reaches the manifest", () =>
 });
 
 test("nothing personal shows on a branch that has no source", () => {
-  const app = team(["claude"]).write(local({ "rules/mine.md": `${RULE}Private.\n` }));
+  const app = team(["claude"], { "AGNOSTIC_AI.md": "Ours.\n" }).write(local({ "rules/mine.md": `${RULE}Private.\n` }));
   app.agf("compile");
   app.git("switch", "-q", "--orphan", "empty");
   expect([app.has(".agnostic-ai/.sync-state"), app.git("status", "--porcelain", "-uall")]).toEqual([true, ""]);
