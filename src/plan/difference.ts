@@ -1,7 +1,7 @@
 import { structuredPatch } from "diff";
 import type { Value } from "../syntax/data.ts";
 import { withoutSecrets } from "../syntax/mask.ts";
-import { literalsIn } from "../syntax/secret-values.ts";
+import { literalsIn, VARIABLE_MAP } from "../syntax/secret-values.ts";
 
 /** Past this, a diff takes seconds and tells nobody anything. */
 const MAX_EDITS = 2000;
@@ -32,7 +32,8 @@ export function hunksOf(from: Buffer | string, to: Buffer | string, context: num
 /** An entry's value as text for `hunksOf`. If only its keys show that it may be a secret, the last two are included. */
 export function entryText(at: readonly unknown[], value: Value | undefined): string {
   const keys = at.filter((step) => typeof step === "string").slice(-2);
-  const needsKeys = literalsIn(value, keys).length > literalsIn(value).length;
+  const needsKeys =
+    keys.some((key) => VARIABLE_MAP.test(key)) || literalsIn(value, keys).length > literalsIn(value).length;
   const shown = needsKeys ? keys.reduceRight<Value | undefined>((inner, key) => ({ [key]: inner }), value) : value;
   return `${JSON.stringify(shown, null, 2)}\n`;
 }

@@ -8,6 +8,7 @@ const QUOTED = String.raw`"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?`;
 /** A key of JSON, YAML, TOML or a shell, up to its value; or the end of a TOML table's name. */
 const KEY = /(?<![\w-])([\w-]{1,80})["']?[ \t]*(?:[:=](?!\/\/)[ \t]*|\][ \t]*$)/gm;
 const SCALAR = new RegExp(String.raw`${QUOTED}|(?:\$\{[^{}\n]*\}|[^\n,{}[\]])+`, "y");
+const LINE_SCALAR = new RegExp(`${QUOTED}|.+`, "y");
 const WORD = new RegExp(String.raw`${QUOTED}|(?:Bearer |Basic )?[^\s"',}&]+`, "y");
 const LIST_ITEM = new RegExp(String.raw`${QUOTED}|(?!- )[^\s,[\]"'][^\n,\]]*`, "g");
 const BRACKET = new RegExp(String.raw`${QUOTED}|[[\]{}]`, "g");
@@ -68,9 +69,12 @@ function* secretRanges(text: string): Generator<Range> {
     if (!isInMap && VARIABLE_MAP.test(name)) mapEnd = endOfBlock(text, key);
     else if (isInMap || isCommand || /ur[il]$/i.test(name)) {
       const blockEnd = endOfBlock(text, key);
-      const token = blockEnd > start ? "" : (matchAt(SCALAR, text, start)?.[0] ?? "");
+      const startsLine = /(?:^|\n)[ \t-]*$/.test(text.slice(Math.max(key.index - 100, 0), key.index));
+      const token = blockEnd > start ? "" : (matchAt(startsLine ? LINE_SCALAR : SCALAR, text, start)?.[0] ?? "");
       const value = unquoted(token);
       yield* rangesOf(token, start, isCommand ? inCommand(value.replaceAll('\\"', '"')) : inNamedValue(name, value));
+      // A name such as `DB_NAME` lets a value be copied, but nobody needs to see it printed.
+      if (isInMap) yield* rangesOf(token, start, inNamedValue("", value));
       if (isCommand) yield* inList(text, start, blockEnd);
       else if (isInMap && /[|>]/.test(text.charAt(start))) yield [start + 1, blockEnd];
       valueEnd = start + token.length;

@@ -29,6 +29,11 @@ const SETTING_NAME =
   /(?:^|[_-])(?:env|environment|mode|level|host|hostname|port|region|zone|profile|dirs?|directory|path|file|folder|root|home|model|version|type|accept|agent|format|lang|language|locale|tz|timezone|timeout|name|user|username|org|owner|team|project|repo|branch|workspace|namespace|database|schema|transport|options|tools|toolsets|features|debug|encoding|url|endpoint|domain|site|provider|ms|size|limit|tokens)$|^\w*PATH$/i;
 /** Short options that often take a password, a key or a token. */
 const SECRET_OPTION = /^-[pPktua]$/;
+/** A commit or an image's digest, which pins a version. */
+const PIN = /[@#](?:sha256:)?[\da-f]{7,64}$/;
+/** One word with digits, and with both cases or a symbol that no name has. */
+const PASSWORD_LIKE = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z!#%^])[A-Za-z\d][A-Za-z\d!#%^$@]{6,63}$/;
+const JSON_PAIR = /\\?"([\w.-]+)\\?"\s*:\s*\\?"([^"\\]*)/g;
 
 function literal(text: string, likely: boolean): Literal[] {
   return text === "" ? [] : [{ text, likely }];
@@ -48,7 +53,10 @@ function inUrl(url: string): Literal[] {
   const password = user.slice(user.indexOf(":") + 1);
   return [
     ...(isStandIn(password) ? [] : literal(password, user.includes(":") || looksRandom(password))),
-    ...path.split("/").flatMap((step) => (looksRandom(step, 10) ? literal(step, looksRandom(step, 20)) : [])),
+    ...path
+      .replace(PIN, "")
+      .split("/")
+      .flatMap((step) => (looksRandom(step, 10) ? literal(step, looksRandom(step, 20)) : [])),
     ...query.split(/[?#&;]/).flatMap((pair) => inNamedValue(...splitPair(pair))),
   ];
 }
@@ -62,20 +70,23 @@ function splitPair(pair: string): [name: string, value: string] {
 function inPlainValue(name: string, text: string): Literal[] {
   if (text.length < 200 && isStandIn(text) && !looksRandom(text) && !text.includes("=")) return [];
   if (/^-?[\d.]{1,5}$/.test(text) && !/(?:pass(?:word)?|pin)$/i.test(name)) return [];
-  if (COMMON_WORD.test(text)) return [];
+  if (COMMON_WORD.test(text) || (/^\d+$/.test(text) && SETTING_NAME.test(name))) return [];
   if (PATH.test(text)) return looksRandom(text) ? literal(text, maybeSecretName(name)) : [];
   if (isSecretName(name) && !/tokens$/i.test(name)) return literal(text, !/^[\d.]+$|=$/.test(text) || text.length > 12);
+  if (/^[A-Za-z]{1,5}$/.test(text)) return [];
   if (maybeSecretName(name)) return literal(text, looksRandom(text, 10) || (text.length >= 12 && /\d/.test(text)));
   // A connection string, or options.
   if (/^[\w .-]+=[^=]/.test(text))
     return text.split(/[;&]| (?=[\w-]+=)/).flatMap((pair) => inNamedValue(...splitPair(pair)));
   if (looksRandom(text, 10))
     return literal(text, looksRandom(text, 24) && !/(?:id|sha|hash|commit|digest|rev|ref)s?$/i.test(name));
-  return /^[A-Za-z]{1,5}$/.test(text) || (SETTING_NAME.test(name) && PLAIN.test(text)) ? [] : literal(text, false);
+  return SETTING_NAME.test(name) && PLAIN.test(text) ? [] : literal(text, false);
 }
 
 /** The value of a variable, a header, a query parameter or an option. */
 export function inNamedValue(name: string, value: string): Literal[] {
+  const pairs = [...value.matchAll(JSON_PAIR)];
+  if (pairs.length > 0) return pairs.flatMap(([, key = "", text = ""]) => inNamedValue(key, text));
   const fallbacks = [...value.matchAll(FALLBACK)].flatMap(([, variable = "", text = ""]) =>
     inNamedValue(maybeSecretName(name) ? name : variable, text),
   );
@@ -85,8 +96,8 @@ export function inNamedValue(name: string, value: string): Literal[] {
 
 /** A word with no name of its own, such as a package or a path, is harmless unless it looks generated. */
 function inWord(word: string): Literal[] {
-  if (URL_PARTS.test(word)) return inNamedValue("", word);
-  if (/\s/.test(word) && !/^[\w-]+(?:: |=)/.test(word)) return inCommand(word);
+  if (URL_PARTS.test(word) || /^\{\s*\\?"/.test(word)) return inNamedValue("", word);
+  if (/\s/.test(word) && !/^[\w-]+[:=]/.test(word)) return inCommand(word);
   const [name, value] = splitPair(word);
   const isVariable = /^[A-Z][A-Z\d_]*=|^[A-Z][\w-]*: |^\w[\w ]*=.*;/.test(word);
   if (name && (isVariable || maybeSecretName(name))) return inNamedValue(name, value);
@@ -94,15 +105,17 @@ function inWord(word: string): Literal[] {
   const fallbacks = [...word.matchAll(FALLBACK)].flatMap(([, variable = "", text = ""]) =>
     maybeSecretName(variable) ? inNamedValue(variable, text) : inWord(text),
   );
-  // A commit or an image's digest pins a version.
-  const unpinned = word.replace(/[@#](?:sha256:)?[\da-f]{7,64}\b/g, "");
-  const random = literalParts(unpinned).filter((part) => looksRandom(part, 12) && !PATH.test(part));
+  const random = literalParts(word.replace(PIN, "")).filter(
+    (part) => (looksRandom(part, 12) || PASSWORD_LIKE.test(part)) && !PATH.test(part),
+  );
   return [...fallbacks, ...random.flatMap((part) => literal(part, /^[\w+-]+=*$/.test(part) && looksRandom(part, 24)))];
 }
 
 /** One argument, and the one before it. */
 export function inArgument(before: string, word: string): Literal[] {
+  if (/^-p(?=.*\d)(?=.*[A-Za-z])[^\s=/]{5,}$/.test(word)) return literal(word.slice(2), false);
   if (word.startsWith("-")) return inWord(word);
+  if (/^(?:-H|--headers?)$/.test(before) && word.includes(":")) return inNamedValue(...splitPair(word));
   if (/^--[\w-]+$/.test(before) && maybeSecretName(before)) {
     // An option such as `--use-token` takes no value.
     const isSwitch = /^--(?:no|use|with|skip|enable|disable)-/.test(before);

@@ -41,7 +41,7 @@ const SECRET_NAME =
   /(?:(?:api|access|secret|private|app|auth|license|master|account|signing|encryption|subscription)[_-]?key|secret|token|passw(?:or)?d|passphrase|authorization|cookie|(?:^|[_.-])(?:pat|pass|pwd))s?$/i;
 /** Such a name is as often that of an identifier: `PROJECT_KEY`, `--auth oauth`. */
 const AMBIGUOUS_NAME =
-  /(?:key|auth|credential|session(?:[_-]?id)?|signature|(?:^|[_.-])(?:sig|sid|pw|pin|code|jwt|salt))s?$/i;
+  /(?:key|auth|login|credential|session(?:[_-]?id)?|signature|(?:^|[_.-])(?:sig|sid|pw|pin|code|jwt|salt))s?$/i;
 
 /** Whether a text stands in for a secret: a placeholder, or a reference to a variable. */
 export function isStandIn(value: string): boolean {

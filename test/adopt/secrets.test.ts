@@ -1,0 +1,116 @@
+import { describe, expect, it } from "vitest";
+import { compile } from "../../src/project/compile.ts";
+import { emitted } from "../support/emitted.ts";
+import { project, source } from "../support/project.ts";
+import { adopt, errorsOf, hooks, json, page, plan, specsOf } from "./support.ts";
+
+/** No pattern could tell this from a setting. */
+const SECRET = "swordfish";
+const TOKEN = `ghp_${"aB3dE5gH7jK9".repeat(3)}`;
+
+const servers = (server) => json({ mcpServers: { db: { command: "db", ...server }, docs: { command: "docs" } } });
+const filesWith = (p, text) =>
+  Object.entries<string>(p.tree()).flatMap(([path, content]) => (content.includes(text) ? path : []));
+
+function committed(files) {
+  const p = project(files);
+  p.git("init", "-q");
+  p.git("add", "-A");
+  p.git("commit", "-qm", "Start");
+  return p;
+}
+
+describe("a value that could be a secret", () => {
+  const files = { ".mcp.json": servers({ env: { UNLOCK: SECRET } }) };
+
+  it.each([
+    ["outside a repository", () => project(files)],
+    ["in an untracked file", () => committed({ "README.md": "Hi.\n" }).write(files)],
+    ["in an uncommitted edit", () => committed({ ".mcp.json": servers({}) }).write(files)],
+  ])("stays behind %s, and travels as a variable", async (_, make) => {
+    const p = make();
+    const { diagnostics } = await adopt(p, { target: "claude,cursor" });
+    expect(diagnostics.map(({ code }) => code)).toContain("AGF042");
+    expect(filesWith(p, SECRET).filter((path) => !path.includes(".history"))).toEqual([".mcp.json"]);
+    p.write({ ".mcp.json": p.read(".mcp.json").replace(SECRET, "${UNLOCK}") });
+    await adopt(p);
+    expect(p.json(".cursor/mcp.json").mcpServers.db.env).toEqual({ UNLOCK: "${env:UNLOCK}" });
+  });
+
+  it("travels once the team has committed it", async () => {
+    const p = committed(files);
+    await adopt(p, { target: "claude,cursor" });
+    expect(specsOf(p)["mcps/db.yaml"]).toContain(SECRET);
+  });
+
+  it.each([
+    [".claude/settings.json", json({ hooks: hooks("Stop", `UNLOCK=${SECRET} ./done.sh`) })],
+    [".claude/agents/a.md", page(`name: a\ndescription: A\nmcpServers:\n  - db: {command: db, env: {X: ${SECRET}}}`)],
+    [".rulesync/mcp.json", servers({ env: { UNLOCK: SECRET } })],
+    [".ruler/ruler.toml", `[mcp_servers.db]\ncommand = "db"\nenv = { UNLOCK = "${SECRET}" }\n`],
+  ])("stays in an uncommitted %s", async (path, text) => {
+    const p = project({ "CLAUDE.md": "Hi.\n", [path]: text });
+    const { diagnostics } = await adopt(p);
+    expect(diagnostics.map(({ code }) => code)).toContain("AGF042");
+    expect(filesWith(p, SECRET).filter((other) => !other.includes(".history"))).toEqual([path]);
+  });
+
+  it("does not travel with --from", async () => {
+    const p = project(files);
+    await compile({ cwd: p.root, from: "claude", target: "cursor" });
+    expect(Object.keys(p.json(".cursor/mcp.json").mcpServers)).toEqual(["docs"]);
+  });
+
+  it.each([
+    [".mcp.json", "mcps/db.yaml", "command: db\nenv: {UNLOCK: '${UNLOCK}'}\n"],
+    [".claude/settings.json", "overlays/claude.settings.json", json({ env: { UNLOCK: "${UNLOCK}" } })],
+    [".claude/more.json", "overlays/claude/more.json", json({ env: { UNLOCK: "${UNLOCK}" } })],
+  ])("is neither carried back from %s nor printed", async (output, spec, text) => {
+    const p = project(source(["claude"], { [spec]: text }));
+    await compile({ cwd: p.root });
+    p.write({ [output]: p.read(output).replace("${UNLOCK}", SECRET) });
+    expect(errorsOf(await plan(p))).toContain(`AGF040 ${output}`);
+    for (const args of [["compile"], ["compile", "--json"], ["compile", "--check", "--diff"], ["adopt"]]) {
+      const { stdout, stderr } = p.agf(...args);
+      expect(stdout + stderr).toContain(output);
+      expect(stdout + stderr).not.toContain(SECRET);
+    }
+  });
+
+  it("keeps its tool out of another compiler's server of that name", async () => {
+    const p = committed({
+      "rulesync.jsonc": json({ targets: ["claudecode", "cursor"], features: ["mcp"] }),
+      ".rulesync/mcp.json": servers({ env: { UNLOCK: "${UNLOCK}" } }),
+    }).write(files);
+    await adopt(p);
+    expect(p.json(".mcp.json").mcpServers.db.env.UNLOCK).toBe(SECRET);
+    expect(p.json(".cursor/mcp.json").mcpServers.db.env.UNLOCK).toBe("${env:UNLOCK}");
+  });
+});
+
+describe("a literal credential in the source", () => {
+  it.each([
+    ["mcps/db.yaml", "command: db\nenv: {DB_PASS: hunter2}\n"],
+    ["hooks/done.yaml", `event: Stop\ncommand: notify ${TOKEN}\n`],
+    ["rules/a.md", `Use ${TOKEN}.\n`],
+    ["AGNOSTIC_AI.md", `Use ${TOKEN}.\n`],
+    ["skills/a/key.txt", TOKEN],
+    ["settings/a.yaml", "x-claude: {env: {DB_PASS: hunter2}}\n"],
+    ["overlays/claude.settings.json", json({ env: { DB_PASS: "hunter2" } })],
+  ])("is reported in %s", async (path, text) => {
+    const { problems } = await emitted(["claude"], { "skills/a/SKILL.md": page("description: A"), [path]: text });
+    expect(problems).toEqual([expect.stringContaining(`AGF504 ${path}:`)]);
+  });
+
+  it.each([
+    ["the local layer", "local/mcps/db.yaml", {}],
+    ["an output that git ignores", "mcps/db.yaml", { ".gitignore": ".mcp.json\n" }],
+  ])("is fine in %s", async (_, path, more) => {
+    const { problems } = await emitted(
+      ["claude"],
+      { [path]: `command: db\nenv: {T: ${TOKEN}}\n` },
+      { more, git: true },
+    );
+    expect(problems).toEqual([]);
+  });
+});

@@ -1,0 +1,122 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { compile } from "../../src/project/compile.ts";
+import { TARGETS } from "../../targets/index.ts";
+import { emitted } from "../support/emitted.ts";
+import { project } from "../support/project.ts";
+import { adopt, json, specsOf } from "./support.ts";
+
+const db = (more = {}) => ({ mcpServers: { db: { command: "db", ...more } } });
+const WITH_SERVERS = TARGETS.filter(({ mcp }) => mcp);
+
+describe("a tool filter", () => {
+  it.each([
+    [".codex/config.toml", '[mcp_servers.db]\ncommand = "db"\ndisabled_tools = ["drop"]\n', "codex"],
+    [".gemini/settings.json", json(db({ excludeTools: ["drop"] })), "gemini"],
+    [".kiro/settings/mcp.json", json(db({ disabledTools: ["drop"] })), "kiro"],
+    ["opencode.json", json({ mcp: { db: { type: "local", command: ["db"] } }, tools: { db_drop: false } }), "opencode"],
+    [".rulesync/mcp.json", json(db({ disabledTools: ["drop"] })), "cursor"],
+  ])("in %s limits the other tools too", async (path, text, id) => {
+    const p = project({ [path]: text });
+    await adopt(p, { target: `${id},claude,qwen` });
+    expect(p.json(".qwen/settings.json").mcpServers.db.excludeTools).toEqual(["drop"]);
+    expect(p.json(".claude/settings.json").permissions.deny).toEqual(["mcp__db__drop"]);
+  });
+
+  it.each(WITH_SERVERS.flatMap(({ id }) => ["includeTools", "excludeTools"].map((field) => [id, field])))(
+    "reaches %s from %s, or the server is left out and reported",
+    async (id, field) => {
+      const { outputs, losses } = await emitted([id], { "mcps/db.yaml": `command: db-server\n${field}: [named]\n` });
+      const written = JSON.stringify(outputs.map(({ value, content }) => value ?? content));
+      if (written.includes("db-server")) expect(written).toMatch(/"named"|db(?:__|:)named/);
+      else expect(losses).toEqual([expect.stringMatching(new RegExp(`^AGF201 ${id} mcp\\..*${field}`))]);
+    },
+  );
+
+  it("switches the server off for a tool that shares the file and cannot take the list", async () => {
+    const spec = "command: db\nincludeTools: [read, drop]\nexcludeTools: [drop]\n";
+    const { entries } = await emitted(["claude", "copilot"], { "mcps/db.yaml": spec });
+    expect(entries(".mcp.json")["mcpServers.db"].tools).toEqual(["read"]);
+    expect(entries(".claude/settings.json").disabledMcpjsonServers).toEqual(["db"]);
+  });
+
+  it("leaves a tool that had the whole server with all of it", async () => {
+    const p = project({ ".mcp.json": json(db()), ".gemini/settings.json": json(db({ includeTools: ["read"] })) });
+    await adopt(p, { target: "claude,gemini,codex" });
+    expect(p.json(".mcp.json")).toEqual(db());
+    expect(p.read(".codex/config.toml")).toContain('enabled_tools = ["read"]');
+  });
+
+  it("that was added to another compiler's output is kept", async () => {
+    const p = project({
+      "rulesync.jsonc": json({ targets: ["qwencode"], features: ["mcp"] }),
+      ".rulesync/mcp.json": json(db()),
+      ".qwen/settings.json": json(db({ excludeTools: ["drop"] })),
+    });
+    await adopt(p);
+    expect(p.json(".qwen/settings.json").mcpServers.db.excludeTools).toEqual(["drop"]);
+  });
+});
+
+describe.each([
+  ["claude", { ".mcp.json": json(db()), ".claude/settings.json": json({ disabledMcpjsonServers: ["db"] }) }],
+  ["claude", { ".mcp.json": json(db()), ".claude/settings.json": json({ deniedMcpServers: [{ serverName: "db" }] }) }],
+  ["copilot", { ".mcp.json": json(db()), ".github/copilot/settings.json": json({ disabledMcpServers: ["db"] }) }],
+  ["gemini", { ".gemini/settings.json": json({ ...db(), mcp: { excluded: ["db"] } }) }],
+  ["qwen", { ".qwen/settings.json": json({ ...db(), mcp: { allowed: ["other"] } }) }],
+  ["opencode", { "opencode.json": json({ mcp: { db: { type: "local", command: ["db"] } }, tools: { "db*": false } }) }],
+])("a server that the settings of %s switch off", (id, files) => {
+  it("is not adopted, and the plan says why", async () => {
+    const p = project({ "AGENTS.md": "Hi.\n", ...files });
+    const { left } = await adopt(p, { target: `${id},codex` });
+    expect(left).toContainEqual(
+      expect.objectContaining({ entry: "db", reason: expect.stringMatching(/switched off/) }),
+    );
+    expect(specsOf(p)["mcps/db.yaml"]).toBeUndefined();
+  });
+
+  it("goes to no other tool with --from", async () => {
+    const p = project(files);
+    await compile({ cwd: p.root, from: id, target: "codex" });
+    expect(p.has(".codex/config.toml")).toBe(false);
+  });
+});
+
+describe("an OAuth client", () => {
+  const spec =
+    "url: https://a.test/mcp\noauth: {clientId: abc, clientSecret: '${S}', scopes: [r, w], callbackPort: 81}\n";
+  const redirectUri = "http://localhost:81/oauth/callback";
+
+  it.each([
+    ["claude", { oauth: { clientId: "abc", scopes: "r w", callbackPort: 81 } }, ["oauth-keys"]],
+    ["codex", { oauth: { client_id: "abc", callback_port: 81 }, scopes: ["r", "w"] }, ["oauth-variables"]],
+    ["copilot", { oauthClientId: "abc", oauthScopes: ["r", "w"], auth: { redirectPort: 81 } }, ["oauth-keys"]],
+    ["cursor", { auth: { CLIENT_ID: "abc", CLIENT_SECRET: "${env:S}", scopes: ["r", "w"] } }, ["oauth-keys"]],
+    ["gemini", { oauth: { clientId: "abc", clientSecret: "${S}", scopes: ["r", "w"], redirectUri } }, []],
+    ["opencode", { oauth: { clientId: "abc", clientSecret: "{env:S}", scope: "r w", callbackPort: 81 } }, []],
+  ])("is written for %s, and read back", async (id, native, lost) => {
+    const { outputs, losses, root } = await emitted([id], { "mcps/chat.yaml": spec });
+    const entry = outputs.find(({ at }) => at?.at(-1) === "chat");
+    expect(entry.value).toMatchObject(native);
+    expect(losses).toEqual(lost.map((trait) => `AGF202 ${id} mcp.${trait}`));
+
+    await compile({ cwd: root });
+    const p = project({ [entry.path]: readFileSync(join(root, entry.path)) });
+    await adopt(p, { target: `${id},qwen` });
+    expect(p.json(".qwen/settings.json").mcpServers.chat.oauth).toMatchObject({ clientId: "abc", scopes: ["r", "w"] });
+  });
+
+  it("is reported for a tool that takes none", async () => {
+    expect((await emitted(["trae"], { "mcps/chat.yaml": spec })).losses).toEqual(["AGF202 trae mcp.oauth"]);
+  });
+});
+
+it("adopts a rulesync server beside the Codex entry that has its `headers`", async () => {
+  const p = project({
+    ".rulesync/mcp.json": json({ mcpServers: { docs: { url: "https://a.test/mcp", headers: { "X-Team": "blue" } } } }),
+    ".codex/config.toml": '[mcp_servers.docs]\nurl = "https://a.test/mcp"\nheaders = { X-Team = "blue" }\n',
+  });
+  await adopt(p);
+  expect(p.read(".codex/config.toml")).toMatch(/http_headers[^X]*X-Team = "blue"/);
+});
