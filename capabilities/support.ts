@@ -37,6 +37,10 @@ const WITHOUT: Record<string, { loss: string; help?: string; leftOut?: true }> =
   "command.shell-blocks": { loss: `it does not run !\`command\` blocks, ${AS_TEXT}` },
   "command.file-mentions": { loss: "it does not attach an `@file`, so the model has to read it" },
   "command.reserved-text": { loss: "text that it would take for its own syntax has a space put into it" },
+  "command.shell-block-backticks": {
+    loss: "it cannot run a command that has a backtick, so that one stays text",
+    help: "Write `$(...)`, or move the command into a script.",
+  },
   "agent.tools": { loss: "it has no tool list for a subagent, which can use every tool" },
   "agent.disallowedTools": { loss: "it cannot deny tools to a subagent" },
   "agent.readonly": { loss: "it cannot make a subagent read-only" },
