@@ -1,4 +1,5 @@
 /** A plan in words and as JSON: what a run does, and what has drifted. */
+import { masked } from "../checks/mask.ts";
 import { ownersOf } from "../explain/owners.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
@@ -71,6 +72,7 @@ export function planJson(files: PlannedFile[], diagnostics: Diagnostic[], mode: 
   const messages = (severity: Diagnostic["severity"]): Fields[] =>
     diagnostics
       .filter((diagnostic) => diagnostic.severity === severity)
+      .map(masked)
       .map(({ gap, at, code, message }) => ({
         target: gap?.target ?? targetsAt.get(at.file.path) ?? NO_TARGET,
         ...(severity === "error" ? {} : { kind: gap?.feature.split(".")[0] ?? code, count: gap?.count ?? 1 }),

@@ -66,7 +66,10 @@ function* secretRanges(text: string): Generator<Range> {
     const isInMap =
       key.index < mapEnd || /(?:env|headers)\.["']?$/.test(text.slice(Math.max(key.index - 9, 0), key.index));
     const isCommand = !isInMap && COMMAND_KEY.test(name);
-    if (!isInMap && VARIABLE_MAP.test(name)) mapEnd = endOfBlock(text, key);
+    if (!isInMap && VARIABLE_MAP.test(name)) {
+      // A mapping that was written as `env: KEY=value` by mistake is quoted in an error.
+      mapEnd = Math.max(endOfBlock(text, key), start + (matchAt(SCALAR, text, start)?.[0].length ?? 0));
+    }
     else if (isInMap || isCommand || /ur[il]$/i.test(name)) {
       const blockEnd = endOfBlock(text, key);
       const startsLine = /(?:^|\n)[ \t-]*$/.test(text.slice(Math.max(key.index - 100, 0), key.index));

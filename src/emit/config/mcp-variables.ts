@@ -1,6 +1,7 @@
 /** `${VAR}` in an MCP server, in each tool's spelling. A variable is translated, and never expanded. */
 import { has } from "../../../capabilities/support.ts";
 import { lookUp } from "../../syntax/data.ts";
+import { inNamedValue } from "../../syntax/secret-values.ts";
 import type { Lose, Target } from "../target.ts";
 
 const REFERENCE = /\$(\$\{[^{}]*\})|\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^{}]*))?\}|\$\{[^{}]*\}|\$[A-Za-z_]\w*/g;
@@ -23,7 +24,8 @@ export function simplifyVariables(text: string, target: Target, lose: Lose): str
     if (standIn === ".") lose("workspace-folder");
     if (standIn !== undefined) return standIn;
     if (fallback === undefined || has(capabilities, "mcp.variable-defaults")) return written;
-    if (fallback !== "") lose(target.mcp?.variable ? "variable-defaults" : "fixed-defaults", written);
+    const shown = inNamedValue(name, fallback).length > 0 ? `\${${name}:-****}` : written;
+    if (fallback !== "") lose(target.mcp?.variable ? "variable-defaults" : "fixed-defaults", shown);
     return target.mcp?.variable || fallback === "" ? `\${${name}}` : fallback;
   });
 }

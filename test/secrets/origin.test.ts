@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { compile } from "../../src/project/compile.ts";
 import { emitted } from "../support/emitted.ts";
 import { project, source } from "../support/project.ts";
-import { adopt, errorsOf, hooks, json, page, plan, specsOf } from "./support.ts";
+import { adopt, errorsOf, hooks, json, page, plan, specsOf } from "../adopt/support.ts";
 
 /** No pattern could tell this from a setting. */
 const SECRET = "swordfish";

@@ -89,6 +89,7 @@ describe("masking", () => {
     "env:\n  X: swordfish\nname: kept\n",
     "env:\n  X: it,swordfish\nname: kept\n",
     "env:\n  X: |\n    swordfish\nname: kept\n",
+    "env: X=swordfish\nname: kept\n",
     "env: {X: swordfish}\nname: kept\n",
     "args:\n- --key\n- swordfish\nname: kept\n",
     "Text is kept. export DB_PASS=swordfish",

@@ -5,7 +5,7 @@ import { compile } from "../../src/project/compile.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { emitted } from "../support/emitted.ts";
 import { project } from "../support/project.ts";
-import { adopt, json, specsOf } from "./support.ts";
+import { adopt, json, specsOf } from "../adopt/support.ts";
 
 const db = (more = {}) => ({ mcpServers: { db: { command: "db", ...more } } });
 const WITH_SERVERS = TARGETS.filter(({ mcp }) => mcp);
