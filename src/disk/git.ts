@@ -22,16 +22,6 @@ function lines(root: string, query: GitQuery): string[] {
   return askGit(root, query)?.toString().split("\n").slice(0, -1) ?? [];
 }
 
-/** What git printed, or nothing if it failed, is absent, or `root` is in no repository. */
-export function queryGit(root: string, args: string[], input?: string): Buffer | undefined {
-  return ifGitWorks(() => askGit(root, { question: "", args, input }));
-}
-
-/** The paths that a query with `-z` printed. */
-export function gitPaths(root: string, args: string[], input?: string): string[] | undefined {
-  return queryGit(root, args, input)?.toString().split("\0").slice(0, -1);
-}
-
 /** The places of a repository. All but `prefix` are absolute. */
 export interface GitFolders {
   top: string;
