@@ -4,9 +4,6 @@ import type { KeyPath, Value } from "../syntax/data.ts";
 import { literalsIn } from "../syntax/secret-values.ts";
 import type { Tree } from "./tree.ts";
 
-export { secretPaths } from "../syntax/secret-values.ts";
-export { findSecrets, maskSecrets } from "../syntax/secrets.ts";
-
 /** The configuration of tools and of compilers: a data file in the root, or in one of the root's dot-folders. */
 const CONFIGURATION = /^(?:\.[^/]+\/(?!.*skills\/).*|[^/]*)(?<!lock)\.(?:jsonc?|toml|ya?ml)$/;
 
