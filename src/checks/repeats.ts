@@ -33,8 +33,13 @@ export function withoutRepeats(findings: Finding[]): Finding[] {
   const distinct = new Map(
     findings.map((each) => [`${each.code} ${each.at.file.path} ${each.at.start} ${each.message}`, each]),
   );
+  // The compiler warns of a credential that the rule reports as an error.
+  const secrets = new Set(findings.filter(({ code, severity }) => code === "AGF504" && severity === "error").map(line));
+  const isSecretAgain = (each: Finding): boolean =>
+    each.code === "AGF504" && each.severity !== "error" && secrets.has(line(each));
   return [...distinct.values()].filter(
     (each) =>
+      !isSecretAgain(each) &&
       !ON_LINE[each.code]?.some((code) => present.has(`${code} ${line(each)}`)) &&
       !IN_FILE[each.code]?.some((code) => present.has(`${code} ${each.at.file.path}`)),
   );

@@ -101,6 +101,12 @@ test.each([
   expect(await changesOf(files, "unsafe")).toBe("");
 });
 
+test("an editor offers no suppression comment inside a value of several lines", async () => {
+  const { root } = project(agent('tools: "Read,\n  reed"'));
+  const finding = (await lint({ cwd: root })).findings.find(({ code }) => code === "AGF110");
+  expect(actionsOf(finding, "file:///a", root)).toEqual([]);
+});
+
 test("a path is converted whole", async () => {
   expect(await changesOf(agentsMd("See node_modules\\@acme\\pkg\\GUIDE.md\n"), "unsafe")).toBe(
     "See node_modules/@acme/pkg/GUIDE.md\n",

@@ -213,7 +213,7 @@ rule("AGF008", {
   quiet: [{ ".mcp.json": json({ mcpServers: { a: { command: "x" }, b: { command: "x" } } }) }],
 });
 rule("AGF009", {
-  fires: [[source(["claude"], {}, "sources:\n  rules: nowhere\n"), "3 warning"]],
+  fires: [[source(["claude"], {}, "sources:\n  rules: nowhere\n"), "3 error"]],
   quiet: [source(["claude"])],
 });
 rule("AGF010", {
