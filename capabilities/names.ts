@@ -25,6 +25,7 @@ export const NAME_RULES: Record<string, Partial<Record<NamedKind, NameRule>>> = 
   },
   codex: { skill: { form: NOT_HIDDEN, evidence: MEASURED.codex } },
   gemini: {
+    skill: { form: NOT_HIDDEN, evidence: MEASURED.gemini },
     agent: {
       form: { pattern: /^[^_]/, words: "starts with something other than `_`" },
       reserved: ["codebase_investigator", "cli_help", "generalist"],

@@ -21,6 +21,7 @@ import { findRoot, isHomeSource, LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "../sou
 import type { Place } from "../store/place.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { copiedSecrets } from "./copied-secrets.ts";
+import { nativeDenials } from "./native-denials.ts";
 
 export interface Build {
   /** The project's real path. */
@@ -124,7 +125,12 @@ type ProjectOptions = Omit<BuildOptions, "cwd" | "global">;
 
 /** The team's layers: the packs, and over them the project. */
 export function loadProject(root: string, { pending, parsed }: ProjectOptions = {}): Promise<Loaded> {
-  return loadSource(root, { pending, parsed, readBelow: readPacks });
+  return loadSource(root, {
+    pending,
+    parsed,
+    readBelow: readPacks,
+    readDenials: (ids) => nativeDenials(root, ids, pending),
+  });
 }
 
 export function hasLocalLayer(root: string, pending?: Pending): boolean {

@@ -190,6 +190,9 @@ class BodyCutter {
   private isDenied({ word, place }: Mark & { type: "word" }, path: string | null | undefined, at: Span): boolean {
     const written = unescapePath(word.slice(1));
     const by = place !== "inert" && (path || /[./]/.test(written)) && this.options.deniedBy(path ?? written);
+    // A team may hide the whole source from agents, and its files still import each other.
+    const isInSource = by && path && realPathIn(this.files.root, path).startsWith(`${SOURCE_FOLDER}/`);
+    if (isInSource && this.options.deniedBy(this.draft.document.file.path) === by) return false;
     if (by && path && (place === "line" || mayBeMentioned(path))) {
       const message = `\`${by}\` keeps \`${path}\` from agents, so its text is not inlined`;
       const help = "Put the word in backticks to only mention the file.";

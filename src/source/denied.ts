@@ -1,4 +1,4 @@
-/** The files that the source keeps from agents, with a `Read` deny rule or an ignore spec. No output may hold their text. */
+/** The files that a `Read` deny rule or an ignore list keeps from agents. No output may hold their text. */
 import { homedir } from "node:os";
 import { posix, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
@@ -11,17 +11,18 @@ import { asList, type Value, valueAt } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { SourceFiles } from "./files.ts";
 
-interface Denial {
-  /** The source file that says so. */
+export interface Denial {
+  /** The file that says so. */
   by: string;
   /** The absolute folder that the patterns start at. */
   base: string;
   patterns: Ignore;
+  /** Whether it only repeats what the source said at the last compile. This is asked only after a match. */
+  isStale?(): boolean;
 }
 
 /** As in Claude Code: `//` starts at the top of the disk, `~/` at the home folder, and all else in the project. */
-function ruleDenials(root: string, by: string, settings: Value | undefined): Denial[] {
-  const entries = asList(valueAt(settings, ["permissions", "deny"]) ?? undefined);
+export function ruleDenials(root: string, by: string, entries: Value[]): Denial[] {
   return entries
     .flatMap((entry) => (typeof entry === "string" && parseToolRule(entry)) || [])
     .flatMap(({ tool, pattern }) => {
@@ -31,34 +32,43 @@ function ruleDenials(root: string, by: string, settings: Value | undefined): Den
     });
 }
 
+function settingsDenials(root: string, by: string, settings: Value | undefined): Denial[] {
+  return ruleDenials(root, by, asList(valueAt(settings, ["permissions", "deny"])));
+}
+
+/** The prose around a code block of patterns matches no file, so it can stay. */
+export function ignoreDenial(root: string, by: string, text: string): Denial {
+  return { by, base: root, patterns: ignore().add(text.split("\n").map((line) => line.trimStart())) };
+}
+
 function specDenials(root: string, spec: AnySpec): Denial[] {
   const by = spec.origin.file.path;
   if (spec.fields.disabled) return [];
   if (spec.kind === "settings")
-    return [spec.fields as Value, ...Object.values(spec.native)].flatMap((fields) => ruleDenials(root, by, fields));
+    return [spec.fields as Value, ...Object.values(spec.native)].flatMap((fields) => settingsDenials(root, by, fields));
   if (spec.kind !== "ignore") return [];
-  // The prose around a code block of patterns matches no file, so it can stay.
-  const lines = spec.body.flatMap(({ text }) => text.split("\n")).map((line) => line.trimStart());
-  return [{ by, base: root, patterns: ignore().add(lines) }];
+  return [ignoreDenial(root, by, spec.body.map(({ text }) => text).join(""))];
 }
 
-/** Gives the source file that denies a path or the file behind it, if there is one. It counts for every target. */
+/** Gives the file that denies a path or the file behind it, if there is one. It counts for every target. */
 export type DeniedBy = (path: string, followLinks?: boolean) => string | undefined;
 
-/** `specs` is asked at the first call, since most sources import nothing. */
+/** `specs` and `native` are asked at the first call, since most sources import nothing. */
 export function deniedFiles(
   root: string,
   specs: () => Iterable<AnySpec>,
   { config, configOrigin, overlays }: Pick<Source, "config" | "configOrigin" | "overlays">,
+  native: () => Denial[] = () => [],
 ): DeniedBy {
   let denials: Denial[] | undefined;
   return (path, followLinks = true) => {
     denials ??= [
       ...[...specs()].flatMap((spec) => specDenials(root, spec)),
-      ...overlays.flatMap(({ source, document }) => ruleDenials(root, source, document?.data)),
+      ...overlays.flatMap(({ source, document }) => settingsDenials(root, source, document?.data)),
       ...Object.values(config.outputs ?? {}).flatMap(({ settings }) =>
-        ruleDenials(root, configOrigin.file.path, settings),
+        settingsDenials(root, configOrigin.file.path, settings),
       ),
+      ...native(),
     ];
     if (denials.length === 0) return undefined;
     const names = [path, (followLinks && collect([], () => realPathIn(root, path))) || path];
@@ -66,7 +76,7 @@ export function deniedFiles(
       names
         .map((name) => posix.normalize(projectPath(base, resolve(root, name))))
         .some((name) => ignore.isPathValid(name) && patterns.ignores(name));
-    return denials.find(matches)?.by;
+    return denials.find((denial) => matches(denial) && !denial.isStale?.())?.by;
   };
 }
 

@@ -15,7 +15,7 @@ import type { Document } from "../syntax/document.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { conflictOffset } from "../syntax/text.ts";
 import { type Configuration, checkConfig, newerVersion, readConfig } from "./config.ts";
-import { type DeniedBy, deniedFiles, mentionsDenied, withoutDeniedLinks } from "./denied.ts";
+import { type Denial, type DeniedBy, deniedFiles, mentionsDenied, withoutDeniedLinks } from "./denied.ts";
 import { type Pending, SourceFiles } from "./files.ts";
 import { type Layer, readLayer } from "./layer.ts";
 import { readPolicyFiles } from "./overlays.ts";
@@ -80,12 +80,18 @@ export async function assembleSource(
   configuration: Configuration,
   layer: Layer,
   below?: Source,
+  nativeDenials?: () => Denial[],
 ): Promise<Source> {
   const instructions: Item<"instructions">[] = [...(below?.instructions ?? [])];
   const byName = new Map((below ? allSpecs(below) : []).map((spec) => [identityOf(spec), spec]));
   const overlays = [...layer.overlays, ...readPolicyFiles(files, configuration)];
   const allOverlays = [...(below?.overlays ?? []), ...overlays];
-  const deniedBy = deniedFiles(files.root, () => byName.values(), { ...configuration, overlays: allOverlays });
+  const deniedBy = deniedFiles(
+    files.root,
+    () => byName.values(),
+    { ...configuration, overlays: allOverlays },
+    nativeDenials,
+  );
   // The specs that deny files come first, since the others must not bring those files in.
   const isLater = ({ kind }: Draft): number => Number(kind !== "settings" && kind !== "ignore");
   for (const draft of layer.drafts.toSorted((a, b) => isLater(a) - isLater(b))) {
@@ -122,17 +128,28 @@ export interface LoadOptions {
   parsed?: Map<string, Document>;
   /** Reads the layer under the project's, whose specs and scripts the project's replace. */
   readBelow?(files: SourceFiles): Promise<Layer>;
+  /** Reads what the files of these targets deny. */
+  readDenials?(targets: string[]): Denial[];
 }
 
 /** `root` is a real path. */
-export async function loadSource(root: string, { pending, parsed, readBelow }: LoadOptions = {}): Promise<Loaded> {
+export async function loadSource(
+  root: string,
+  { pending, parsed, readBelow, readDenials }: LoadOptions = {},
+): Promise<Loaded> {
   const files = new SourceFiles(root, pending, parsed);
   const configuration = checkConfig(readConfig(files), files.diagnostics);
   const moved = { sources: configuration.config.sources, origin: configuration.configOrigin };
   const own = readLayer(files, { layer: "project", folder: SOURCE_FOLDER, moved });
   const { drafts = [], scripts = [] } = (await readBelow?.(files)) ?? {};
   const layer = { ...own, drafts: [...drafts, ...own.drafts], scripts: scriptsOver(scripts, own.scripts) };
-  const source = await assembleSource(files, configuration, layer);
+  const source = await assembleSource(
+    files,
+    configuration,
+    layer,
+    undefined,
+    () => readDenials?.(configuration.targets) ?? [],
+  );
   const newer = newerVersion(configuration.configOrigin, "source");
   return { source, drafts: layer.drafts, diagnostics: newer ? [newer] : files.diagnostics };
 }

@@ -7,7 +7,7 @@ import { page } from "../support/emitted.ts";
 import { project, source } from "../support/project.ts";
 import { CLIENTS, OTHER_CLIENTS, runClient } from "./support.ts";
 
-const ODD = ["plain", "Upper", "a_b", "a b", "a.b", "café", "_lead", "-lead", ".lead", "tail-", "9th", "c++", "x"];
+const ODD = ["plain", "Upper", "a_b", "a b", "a.c", "café", "_lead", "-lead", ".dot", "tail-", "9th", "c++", "x"];
 const LONG = [50, 51, 64, 65].map((length) => "n".repeat(length));
 
 test.each([...CLIENTS, ...OTHER_CLIENTS].filter((id) => id in NAME_RULES))("%s", async (id) => {

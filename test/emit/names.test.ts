@@ -24,3 +24,11 @@ test("a blank description, for which tools drop the item, is filled in", async (
   expect(files[".claude/skills/s/SKILL.md"]).toContain("description: First line.");
   expect(files[".claude/agents/helper.md"]).toContain("description: helper");
 });
+
+test("two subagents whose names become one are reported", async () => {
+  const specs = { "agents/a b.md": page("description: X"), "agents/a.b.md": page("description: Y") };
+  expect((await emitted(["claude", "gemini"], specs)).losses).toEqual([
+    "AGF201 gemini agent.name",
+    "AGF202 gemini agent.name",
+  ]);
+});

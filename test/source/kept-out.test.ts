@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { compile } from "../../src/project/compile.ts";
 import { emitted, page } from "../support/emitted.ts";
+import { project, source } from "../support/project.ts";
 
 const SECRET = { "config/secrets.yml": "password: marked\n" };
 const deny = (pattern) => ({ "settings/team.yaml": `permissions: { deny: ["${pattern}"] }` });
@@ -37,6 +39,31 @@ describe("a file that agents may not read", () => {
     const built = await run(deny("Read(config/secrets.yml)"));
     expect(copies(built)).toEqual([]);
     expect(built.problems.map((line) => line.split(" ")[0])).toEqual(["AGF202"]);
+  });
+
+  test.each([
+    { ".claude/settings.json": '{ "permissions": { "deny": ["Read(./config/**)"] } }' },
+    { ".cursorignore": "config/\r\n" },
+  ])("is not copied if a tool's own file denies it: %j", async (own) => {
+    const more = { ...SECRET, ...own };
+    expect(copies(await emitted(["claude", "cursor"], { "rules/a.md": "@config/secrets.yml\n" }, { more }))).toEqual(
+      [],
+    );
+  });
+
+  test("is inlined by the first compile after the source has dropped the rule", async () => {
+    const specs = { "AGNOSTIC_AI.md": "@config/secrets.yml\n", "ignore/a.md": "config/\n" };
+    const made = project({ ...source(["claude", "cursor"], specs), ...SECRET });
+    await compile({ cwd: made.root });
+    expect(made.read("CLAUDE.md")).not.toContain("marked");
+    made.remove(".agnostic-ai/ignore");
+    await compile({ cwd: made.root });
+    expect(made.read("CLAUDE.md")).toContain("marked");
+  });
+
+  test("is inlined if it is a part of a source that is hidden as a whole", async () => {
+    const specs = { "rules/a.md": "@.agnostic-ai/part.md\n", "part.md": "marked\n", "ignore/a.md": ".agnostic-ai/\n" };
+    expect(copies(await emitted(["codex"], specs))).toEqual(["AGENTS.md"]);
   });
 
   test("is inlined if the ignore list lets it out again", async () => {

@@ -1,10 +1,10 @@
 import { toolsNamed } from "../../../capabilities/index.ts";
 import { has } from "../../../capabilities/support.ts";
 import { goesTo, serversOf } from "../../ir/source.ts";
-import type { Value } from "../../syntax/data.ts";
+import { groupBy, type Value } from "../../syntax/data.ts";
 import { serverFor } from "../config/mcp.ts";
 import { checkCrossReads } from "../cross-reads.ts";
-import type { Emission } from "../emission.ts";
+import { addGap, type Emission } from "../emission.ts";
 import { checkName } from "../names.ts";
 import { addPage, capped } from "../page.ts";
 import type { Target } from "../target.ts";
@@ -25,11 +25,30 @@ function withServers(emission: Emission, given: Target, servers: Value | undefin
   });
 }
 
+function legalName({ spec, target }: View<"agent">): string {
+  const illegal = target.agents?.illegalInName;
+  return illegal ? spec.name.toLowerCase().replace(illegal, "-") : spec.name;
+}
+
+/** Names that differ only in the characters that a tool does not take become one. */
+function checkSharedNames(emission: Emission, views: View<"agent">[]): void {
+  const renamed = views.filter(({ target }) => target.agents?.illegalInName);
+  for (const same of groupBy(
+    renamed,
+    (view) => `${view.target.id} ${view.verbatim.name ?? legalName(view)}`,
+  ).values()) {
+    for (const { spec, target } of same.length > 1 ? same : []) {
+      const loss = "it keeps only one of the subagents whose names become the same for it";
+      addGap(emission, target, spec, { code: "AGF201", feature: "agent.name", loss, help: "Rename one of them." });
+    }
+  }
+}
+
 function addAgent(emission: Emission, view: View<"agent">): void {
   const { spec, target, fields, verbatim, lose } = view;
   const layout = target.agents;
   if (!layout) return;
-  const legal = layout.illegalInName ? spec.name.toLowerCase().replace(layout.illegalInName, "-") : spec.name;
+  const legal = legalName(view);
   if (legal !== spec.name && verbatim.name === undefined) lose("name", legal);
   checkName(emission, target, spec, "agent", String(verbatim.name ?? legal));
   const given = fields.description?.trim() ? fields.description : spec.name;
@@ -62,10 +81,13 @@ function addAgent(emission: Emission, view: View<"agent">): void {
 }
 
 export function emitAgents(emission: Emission): void {
+  const all: View<"agent">[] = [];
   for (const spec of emission.source.specs.agent) {
     const views = viewsOf(emission, spec);
+    all.push(...views);
     for (const view of views) addAgent(emission, view);
     const copies = views.map(({ target }) => ({ place: target.agents?.folder ?? "", targets: [target] }));
     checkCrossReads(emission, spec, "agent", copies, (id) => goesTo(spec, id));
   }
+  checkSharedNames(emission, all);
 }
