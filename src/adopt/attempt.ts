@@ -167,7 +167,7 @@ export async function attempt(ground: Ground): Promise<Attempt | undefined> {
   const going = [
     ...taken.flatMap((item) => filesOf(project.tree, item)),
     ...scripts.filter((path) => written.has(path)),
-    ...ground.disposable,
+    ...ground.disposable.map(({ path }) => path),
     ...obstacles.dead,
   ];
   const blocking = [

@@ -16,9 +16,6 @@ import { covers, type Loss, lostLines } from "./proof.ts";
 import { editSpec } from "./spec-file.ts";
 import type { SourceWriter } from "./writer.ts";
 
-/** In a file that is cut already, agf's own comments move the cut by up to this much. That alone leaves no file. */
-const COMMENTS = 500;
-
 export interface Cut extends Loss {
   tool: Target;
   cut: NonNullable<LoadedText["cut"]>;
@@ -34,8 +31,7 @@ export function cutsOf(ground: Ground, tool: Target, after: NativeProject, loads
   const now = loadedTexts(after, tool, loads);
   if (!now.some(({ cut }) => cut)) return [];
   return loadedTexts(ground.project, tool, ground.loads.get(tool) ?? []).flatMap(({ load, text, cut: was }) => {
-    const end = was && was.at - (freeKey(ground, tool, was) ? 0 : COMMENTS);
-    const had = end === undefined ? text : text.slice(0, text.lastIndexOf("\n", end) + 1);
+    const had = was ? text.slice(0, text.lastIndexOf("\n", was.at) + 1) : text;
     const carriers = now.filter((other) => covers(other.load, load));
     const missing = new Lines(carriers.map(({ text, cut }) => text.slice(0, cut?.at))).missing(had);
     return carriers.flatMap(({ text, cut }): Cut[] => {

@@ -16,6 +16,7 @@ import type { Loss } from "./proof.ts";
 import type { Site } from "./site.ts";
 import type { SourceWrites } from "./spec-file.ts";
 import type { Survey } from "./survey.ts";
+import type { Disposable } from "./unlisted.ts";
 
 /** What stays the same from try to try. Only `leaving`, `withheld` and `raised` change. */
 export interface Ground extends Survey, Choice {
@@ -33,7 +34,7 @@ export interface Ground extends Survey, Choice {
   peers: readonly PeerSource[];
   peerSpecs: ReadonlyMap<string, PeerSpec>;
   /** Files that git ignores, and that another compiler generated from this source. */
-  disposable: string[];
+  disposable: Disposable[];
   generated: Generated;
   /** The new rules, by their paths, that some tools must do without, or `cutBy` would cut text that it had. */
   withheld: Map<string, { from: Target[]; cutBy: Target }>;

@@ -56,7 +56,9 @@ function hookNotes(ground: Ground, { specs }: Attempt): string[] {
   if (wishes.shareHooks) {
     const rest =
       hooks.length > portable.length ? `; ${hooks.length - portable.length} in one tool's own terms stay with it` : "";
-    return [`--share-hooks: ${countOf(portable.length, "hook")} will run in every target${rest}.`];
+    return [
+      `--share-hooks: ${countOf(portable.length, "hook")} ${portable.length === 1 ? "goes" : "go"} to every target that can run such a hook${rest}.`,
+    ];
   }
   const owners = portable.map(({ from }) => from.map(({ target }) => target.id));
   const runners = targets.filter((tool) => {
@@ -80,7 +82,7 @@ function extensionNote({ site }: Ground, { specs }: Attempt): string | undefined
   );
 }
 
-function ignoredFileNotes({ site: { tree } }: Ground, { removed, taken, build }: Attempt): string[] {
+function ignoredFileNotes({ site: { tree }, disposable }: Ground, { removed, taken, build }: Attempt): string[] {
   const relinked = removed.filter((link) => tree.ignoredBehindLinks?.some((path) => path.startsWith(`${link}/`)));
   const [written, gone] = [new Set(build.outputs.map(({ path }) => path)), new Set(removed)];
   const moved = taken.flatMap(({ file }) =>
@@ -89,7 +91,12 @@ function ignoredFileNotes({ site: { tree } }: Ground, { removed, taken, build }:
   const stranded = withoutJunk(unique(moved).flatMap((folder) => walkFiles(tree.root, `${folder}/`))).filter(
     (path) => !gone.has(path),
   );
+  const differing = unique(disposable.flatMap(({ path, differs }) => (differs ? path : [])));
   return [
+    ...differing.map(
+      (path) =>
+        `${path}, an output that git ignores, has lines that its source lacks. It is replaced; \`agf undo\` brings it back.`,
+    ),
     ...relinked.map(
       (link) =>
         `What git ignores behind ${link} is not adopted. It gets links of its own there, which git ignores too.`,

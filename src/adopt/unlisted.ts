@@ -4,6 +4,7 @@ import { statOf } from "../disk/read.ts";
 import { ADAPTER_FOLDER, hostOf } from "../emit/guards/adapter.ts";
 import type { Target } from "../emit/target.ts";
 import { unreadEvents } from "../read/guards/hooks.ts";
+import { Lines } from "../read/lines.ts";
 import { keyOf } from "../read/merge/group.ts";
 import { placesOf } from "../read/places.ts";
 import { NativeProject } from "../read/project.ts";
@@ -21,18 +22,33 @@ export function hiddenFolders({ tree, targets }: Site, isKnown: (folder: string)
   return ignoredFolders(tree, targets).flatMap((path) => (isKnown(path) ? [] : { path, reason: IGNORED }));
 }
 
-/** Projects that use another compiler mostly have git ignore its outputs. */
-export function ignoredOutputs(site: Site, peers: readonly PeerSource[]): string[] {
+/** An output of another compiler that git ignores. */
+export interface Disposable {
+  path: string;
+  /** It has lines that its source lacks: it is out of date, or was edited by hand. */
+  differs: boolean;
+}
+
+/** Projects that use another compiler mostly have git ignore its outputs. A file that a user put among them is none. */
+export function ignoredOutputs(site: Site, peers: readonly PeerSource[]): Disposable[] {
   const tools = site.targets.filter(({ id }) => peers.some(({ targets }) => targets.includes(id)));
   const places = tools.flatMap(placesOf).filter(({ personal }) => !personal);
   const tree = openTree(site.tree.root, unique(places.map(({ at }) => at)));
   const listed = new Set(site.tree.paths);
-  const keys = new Set(peers.flatMap(({ specs }) => specs.map(keyOf)));
+  const specs = new Map(peers.flatMap((peer) => peer.specs.map((spec) => [keyOf(spec), spec])));
+  const text = new Lines(peers.flatMap((peer) => peer.specs.map(({ body }) => body)));
   const project = new NativeProject(tree, tools, ({ path }) => !listed.has(path));
   const items = project.files.flatMap((file) => project.items(file));
-  return items
-    .filter((item) => keys.has(keyOf(item)) && tree.real(item.file.path) === item.file.path)
-    .flatMap((item) => filesOf(tree, item));
+  return items.flatMap((item) => {
+    const { file, assets, target, document } = item;
+    const spec = specs.get(keyOf(item));
+    if (!spec || tree.real(file.path) !== file.path) return [];
+    const known = new Set([target.skills?.sidecar?.path, ...spec.assets.map(({ path }) => path)]);
+    const added = new Set(assets.flatMap(({ path, source }) => (known.has(path) ? [] : source)));
+    return filesOf(tree, item)
+      .filter((path) => !added.has(path))
+      .map((path) => ({ path, differs: path === file.path && text.missing(document.body).length > 0 }));
+  });
 }
 
 /** Files that stand where a tool looks for a folder, such as a `.cursor/rules` with the rules in it. */

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { project, source } from "../support/project.ts";
-import { adopt, page, specsOf } from "./support.ts";
+import { adopt, page, plan, specsOf } from "./support.ts";
 
 /** So many bytes, in lines of 50 that no other text has. */
 const text = (name, bytes) =>
@@ -107,10 +107,11 @@ it.each([
   expect(p.tree()["AGENTS.md"]).toBe(files["AGENTS.md"]);
 });
 
-it("adopts a file that its tool cuts already", async () => {
+it("leaves a file that its tool cuts already, if the marker would move the cut", async () => {
   const p = project({ "AGENTS.md": text("root", 30_000) });
-  const adoption = await adopt(p, { target: "antigravity" });
-  expect([adoption.left, cutsIn(adoption).map(({ code }) => code)]).toEqual([[], ["AGF206"]]);
+  const { left, changes } = await plan(p, { target: "antigravity" });
+  expect([left.map(({ path }) => path), changes]).toEqual([["AGENTS.md"], []]);
+  expect(left[0]?.reason).toContain("past the 24,000 bytes");
 });
 
 it("withholds no rule that an ejected index already gives the tool", () => {

@@ -42,16 +42,22 @@ it.each([
 
 it("reads ruler's source, and replaces its outputs that git ignores", async () => {
   const p = project({
-    ".gitignore": "/CLAUDE.md\n",
+    ".gitignore": "/CLAUDE.md\n/.claude/skills/\n",
     ".ruler/ruler.toml": 'default_agents = ["claude"]\nnested = true\n[mcp_servers.db]\ncommand = "db"\n',
     ".ruler/AGENTS.md": "Root.\n",
     ".ruler/style.md": "Tabs.\n",
     ".ruler/skills/group/tag/SKILL.md": page("name: tag\ndescription: Tag"),
     "api/.ruler/AGENTS.md": "API.\n",
     "CLAUDE.md": "<!-- Source: .ruler/AGENTS.md -->\n\nOld.\n",
+    ".claude/skills/tag/SKILL.md": page("name: tag\ndescription: Tag"),
+    ".claude/skills/tag/mine.txt": "Mine.\n",
   });
   p.git("init", "-q");
-  await adopt(p);
+  const { notes } = await adopt(p);
+  expect(notes.filter((note) => note.includes("lines that its source lacks"))).toEqual([
+    expect.stringMatching(/^CLAUDE.md/),
+  ]);
+  expect(p.read(".claude/skills/tag/mine.txt")).toBe("Mine.\n");
   expect(specsOf(p)).toEqual({
     "AGNOSTIC_AI.md": "Root.\n",
     "mcps/db.yaml": "command: db\n",
