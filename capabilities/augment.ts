@@ -22,7 +22,9 @@ export const augment = (): Capabilities => ({
         manual: unverified("its editor is said to take manual rules, and its CLI to skip them"),
       },
       otherKeys: ["type"],
-      caps: { file: { limit: 49_512, unit: "characters", loss: "its editor drops rules past that total" } },
+      caps: {
+        file: { limit: 49_512, unit: "characters", loss: "its editor drops rules past that total", total: true },
+      },
     },
     skill: {
       support: native(skills),

@@ -30,7 +30,7 @@ export function qoder(): Capabilities {
           "nested-file": unverified("its CLI loads a folder's AGENTS.md, and nobody has seen its editor do so"),
         },
         otherKeys: ["trigger", "glob", "paths"],
-        caps: { file: { limit: 100_000, unit: "characters", loss: "it cuts its rules at that total" } },
+        caps: { file: { limit: 100_000, unit: "characters", loss: "it cuts its rules at that total", total: true } },
       },
       skill: {
         support: UNCONFIRMED,

@@ -36,6 +36,8 @@ export interface Cap {
   loss: string;
   /** Whether agf cuts the value itself, because the tool would drop the whole item. */
   cut?: true;
+  /** For rule files: it holds for all always-on rules together too. */
+  total?: true;
   /** The key of the tool's settings file that raises it. */
   raisedBy?: string;
 }

@@ -114,6 +114,14 @@ it("leaves a file that its tool cuts already, if the marker would move the cut",
   expect(left[0]?.reason).toContain("past the 24,000 bytes");
 });
 
+it.each([
+  [20_000, []],
+  [30_000, ["AGF206"]],
+])("warns if two rules of %i bytes pass a cap on all rules together", async (bytes, codes) => {
+  const p = project({ ".claude/rules/a.md": text("a", bytes), ".claude/rules/b.md": text("b", bytes) });
+  expect(cutsIn(await adopt(p, { target: "augment" })).map(({ code }) => code)).toEqual(codes);
+});
+
 it("withholds no rule that an ejected index already gives the tool", () => {
   const rules = Array.from({ length: 400 }, (_, n) => [
     `rules/r${n}.md`,
