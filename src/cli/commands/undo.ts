@@ -1,11 +1,13 @@
 import { realpathSync } from "node:fs";
 import { error, hasErrors } from "../../ir/diagnostic.ts";
+import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { findHome, homePlace } from "../../layers/home.ts";
 import { noteUndoneRecords } from "../../plan/undone.ts";
-import { personalExposed } from "../../project/undo-personal.ts";
+import { keepIgnoreFiles, personalExposed } from "../../project/undo-personal.ts";
 import { filesText } from "../../report/files.ts";
 import { printable, table } from "../../report/terminal.ts";
 import { findRoot } from "../../source/root.ts";
+import type { Changeset } from "../../store/changeset.ts";
 import { projectPlace } from "../../store/place.ts";
 import { listRuns, type Run, rootWithHistory, type Undone, undo } from "../../store/undo.ts";
 import { wholeFile } from "../../syntax/text.ts";
@@ -69,8 +71,11 @@ const command: Command<Flags> = {
       ? homePlace(findHome())
       : projectPlace(findRoot(cwd) ?? rootWithHistory(realpathSync.native(cwd)));
     if (flags.list) return listed(listRuns(place));
-    const inProject = flags.global ? {} : { amend: noteUndoneRecords, objections: personalExposed };
-    return undone(undo(place, { ...flags, ...inProject }), invocation);
+    const amend = (disk: Changeset): void => {
+      if (!flags.global) noteUndoneRecords(disk);
+      keepIgnoreFiles(disk, flags.global ? findHome().folder : SOURCE_FOLDER);
+    };
+    return undone(undo(place, { ...flags, amend, objections: flags.global ? undefined : personalExposed }), invocation);
   },
 };
 
