@@ -28,6 +28,8 @@ export interface PlanOptions {
   sources?: Sources;
   /** `-t`: only what names one of these is written or deleted. */
   targets?: readonly string[];
+  /** The enabled targets. A leftover file stays while one of them that `targets` leaves out may still use it. */
+  enabled?: readonly string[];
   /** The patterns of `sync.unmanaged`. */
   unmanaged?: readonly string[];
   /** The conflicts that are not AGF204. Only `--force`, which passes both, also restores a removed grant. */

@@ -109,7 +109,10 @@ export class Planner {
     const records = this.recordsOf(path).filter((record) => isStray(record) && record.kind !== "created");
     const claimsEntries = !planned && this.#claims.get(path)?.some(({ at }) => at?.length);
     if (records.length === 0 && !claimsEntries) return;
-    const isSpared = this.options.only?.has(path) === false || records.some((record) => this.options.keeps?.(record));
+    const { only, keeps, enabled } = this.options;
+    const isStillUsed = ({ kind, targets }: Owned): boolean =>
+      !planned && kind === "file" && targets.some((id) => enabled?.includes(id) && !this.isSelected([id]));
+    const isSpared = only?.has(path) === false || records.some((record) => keeps?.(record) || isStillUsed(record));
     if (isSpared || (!claimsEntries && !records.some(({ targets }) => this.isSelected(targets)))) {
       this.verdicts.push({ records: this.recordsOf(path).filter(isStray) });
       return;

@@ -68,7 +68,15 @@ export async function planBuild(
 ): Promise<Plan> {
   const { source, outputs, place, planning, personal, excluded } = built;
   const sources = { files: source.files, direct: source.direct, folders: sourceFolders(source) };
-  const all = { couldProduce, isGrant, sources, unmanaged: source.config.sync?.unmanaged, ...planning, ...options };
+  const all = {
+    couldProduce,
+    isGrant,
+    sources,
+    enabled: source.targets,
+    unmanaged: source.config.sync?.unmanaged,
+    ...planning,
+    ...options,
+  };
   const ledger = readLedger(disk);
   if (place) return (await import("./global.ts")).planGlobal(disk, outputs, all, ledger);
   const isPersonal = personal || excluded?.length || ledger.records.some(isPersonalRecord);

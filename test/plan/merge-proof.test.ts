@@ -42,6 +42,17 @@ async function repository(autocrlf = false) {
   return self;
 }
 
+async function merged() {
+  const app = await repository();
+  for (const line of [1, 12]) {
+    app.git("checkout", "-qb", `b${line}`, "main");
+    await app.change(line);
+    app.commit();
+  }
+  app.git("merge", "-q", "b1", "-m", "merge");
+  return app;
+}
+
 const EDITS = {
   "no hand edit": [() => {}, []],
   "added lines": [(app) => [OUTPUT, BLOCK].map((path) => app.replace(path, "r5x", "r5x\nmine")), [OUTPUT, BLOCK]],
@@ -147,13 +158,7 @@ test("a hand edit between git's conflict markers is kept", async () => {
 });
 
 test("a merged file whose spec is deleted is deleted too", async () => {
-  const app = await repository();
-  for (const line of [1, 12]) {
-    app.git("checkout", "-qb", `b${line}`, "main");
-    await app.change(line);
-    app.commit();
-  }
-  app.git("merge", "-q", "b1", "-m", "merge");
+  const app = await merged();
   app.remove(RULE);
   expect([(await compile({ cwd: app.root })).written, app.has(OUTPUT)]).toEqual([true, false]);
 });
@@ -183,13 +188,7 @@ describe("an edit that undo brought back stops a compile", () => {
   });
 
   test("in a file that git had merged", async () => {
-    const app = await repository();
-    for (const line of [1, 12]) {
-      app.git("checkout", "-qb", `b${line}`, "main");
-      await app.change(line);
-      app.commit();
-    }
-    app.git("merge", "-q", "b1", "-m", "merge");
+    const app = await merged();
     app.replace(...edits["a file"]);
     expect(app.agf("adopt", "--apply").code).toBe(0);
     app.commit();

@@ -281,3 +281,13 @@ describe("options", () => {
     expect(app.json("s.json")).toMatchObject({ model: "new", theme: "dark" });
   });
 });
+
+test("with -t, a leftover file stays while an enabled target that was left out may still use it", async () => {
+  const app = site();
+  const targets = ["claude", "codex"];
+  await app.sync([file("shared", "1", { targets })]);
+  await app.sync([], { targets: ["claude"], enabled: targets });
+  expect(app.has("shared")).toBe(true);
+  await app.sync([], { targets: ["claude"], enabled: ["claude", "cursor"] });
+  expect(app.has("shared")).toBe(false);
+});
