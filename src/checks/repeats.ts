@@ -33,8 +33,10 @@ export function withoutRepeats(findings: Finding[]): Finding[] {
   const distinct = new Map(
     findings.map((each) => [`${each.code} ${each.at.file.path} ${each.at.start} ${each.message}`, each]),
   );
-  // The compiler warns of a credential that the rule reports as an error.
-  const secrets = new Set(findings.filter(({ code, severity }) => code === "AGF504" && severity === "error").map(line));
+  // The compiler's warning of a credential (AGF504) gives way to what the rules say of it.
+  const isFromRule = ({ code, severity }: Finding): boolean =>
+    code === "AGF509" || (code === "AGF504" && severity === "error");
+  const secrets = new Set(findings.filter(isFromRule).map(line));
   const isSecretAgain = (each: Finding): boolean =>
     each.code === "AGF504" && each.severity !== "error" && secrets.has(line(each));
   return [...distinct.values()].filter(
