@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { project, source } from "../support/project.ts";
-import { local, problems, team, words } from "./support.ts";
+import { home, local, problems, team, words } from "./support.ts";
 
 const skill = (text) => `---\ndescription: Use when asked\n---\n${text}\n`;
 const RULE = '---\nglobs: "*.ts"\n---\n';
@@ -116,4 +116,24 @@ test("nothing personal shows on a branch that has no source", () => {
   app.agf("compile");
   app.git("switch", "-q", "--orphan", "empty");
   expect([app.has(".agnostic-ai/.sync-state"), app.git("status", "--porcelain", "-uall")]).toEqual([true, ""]);
+});
+
+describe("an undo leaves the personal source hidden", () => {
+  test("in a project", () => {
+    const app = project({
+      ...source(["claude"], { "AGNOSTIC_AI.md": "Ours.\n" }),
+      "agnostic-ai.local.yaml": "# Private\n",
+    });
+    app.git("init", "-q");
+    app.agf("compile");
+    app.write(local({ "AGNOSTIC_AI.md": "Private.\n" }));
+    expect([app.agf("undo").code, app.has("CLAUDE.md"), committing(app, "Private")]).toEqual([0, false, []]);
+  });
+
+  test("in the home source", () => {
+    const me = home(["claude"], { "AGNOSTIC_AI.md": "Ours.\n", "local/AGNOSTIC_AI.md": "Private.\n" });
+    me.agf("compile");
+    expect([me.agf("undo").code, me.files()]).toEqual([0, {}]);
+    expect(me.read(".agnostic-ai/.gitignore")).toMatch(/^\/local$/m);
+  });
 });
