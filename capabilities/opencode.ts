@@ -30,6 +30,11 @@ export function openCodeFacts(evidence: Evidence, home: string) {
       keys: { ...sameKeys("description model tools disallowedTools"), maxTurns: "steps" },
       traits: {
         readonly: works,
+        "approved-mcp-tools": degraded(
+          evidence,
+          "an MCP tool in a subagent's list is approved for it, even where your own config asks or denies",
+          "To keep such a denial, add it to a settings spec as a `deny` rule.",
+        ),
         maxTurns: unverified("at the limit it tells the model to stop, and leaves that to the model"),
       },
       otherKeys: ["mode", "temperature", "top_p", "steps", "permission", "hidden", "variant"],
@@ -44,7 +49,12 @@ export function openCodeFacts(evidence: Evidence, home: string) {
       keys: { model: "model" },
       traits: {
         ...permissionTraits(evidence),
-        ...traitsNamed("ask deny", works),
+        deny: works,
+        ask: degraded(
+          evidence,
+          "a project's rule beats a user-level one, so this asks even where your user-level config denies the call",
+          "To keep such a denial, add it to a settings spec as a `deny` rule.",
+        ),
         "inexact-allow": degraded(
           evidence,
           "a project's allow rule can beat your own deny rule, so this one is left out; by default it does not ask",

@@ -53,7 +53,7 @@ export function permissionTraits(evidence: Evidence): Record<string, Support> {
   };
 }
 
-/** Traits that word what happens to one hook or rule. They are no claim about a tool, and no row of its table. */
+/** Traits that word what happens to one hook, rule or subagent. They are no claim about a tool, and no row of its table. */
 export const SITUATIONS: readonly string[] = [
   ..."without-adapter other-events other-tools dead-matcher detached other-contract other-types below-git-root"
     .split(" ")
@@ -61,4 +61,5 @@ export const SITUATIONS: readonly string[] = [
   ..."inexact-allow deny-by-hook ask-by-hook ask-as-deny no-exception unenforced write-pattern protected-reason"
     .split(" ")
     .map((trait) => `settings.${trait}`),
+  "agent.approved-mcp-tools",
 ];

@@ -24,7 +24,7 @@ function projectRoot(folder: string, dialect: DialectFile, lastWord: string, nat
 export function runHook(folder: string, [tool = "", eventName = "", ...words]: string[]): void {
   const dialect = readData<DialectFile>(folder, `${tool}.json`);
   const event = dialect.events[eventName];
-  if (!event) throw new Error(`${tool}.json has no event ${eventName}. Run \`agf compile\`.`);
+  if (!event) throw new Error(`${tool}.json has no event ${eventName}`);
   const settings = parseSettings(words);
   // A tool that gives up on a hook lets the call run.
   if (settings.failClosed) settings.timeout ??= String(event.defaultSeconds ?? dialect.defaultSeconds);

@@ -29,7 +29,7 @@ export function valueAt(data: JsonObject, path: string): unknown {
 /** Reads one of the files that agf writes beside the adapter. */
 export function readData<Data>(folder: string, name: string): Data {
   const data = parseObject(readFileSync(join(folder, name), "utf8"));
-  if (!data) throw new Error(`${name} is not a JSON object. Run \`agf compile\`.`);
+  if (!data) throw new Error(`${name} is not a JSON object`);
   return data as Data;
 }
 

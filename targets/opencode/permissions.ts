@@ -1,7 +1,7 @@
 /** OpenCode's `permission` map, in its settings and in a subagent. */
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { PermissionRule, RuleKeys } from "../../src/emit/guards/layout.ts";
-import type { AgentLayout } from "../../src/emit/target.ts";
+import type { AgentLayout, Lose } from "../../src/emit/target.ts";
 import type { KeyOrder } from "../../src/ir/output.ts";
 import { asList, type Fields, isFields, lookUp, unique, type Value } from "../../src/syntax/data.ts";
 
@@ -85,14 +85,16 @@ export function permissionKeys(file: string): RuleKeys {
 /** A subagent's `allow` would beat the project's rules, so a tool list is written as a denial of the other tools. */
 export function agentPermissions({ tools = {} }: Capabilities): NonNullable<AgentLayout["dialect"]> {
   const builtIn = unique(Object.values(tools).flat());
-  const write = ({ tools: listed, disallowedTools, ...fields }: Fields): Fields => {
+  const write = ({ tools: listed, disallowedTools, ...fields }: Fields, lose?: Lose): Fields => {
     const allowed = asList(listed)
       .map(String)
       .filter((name) => !asList(disallowedTools).includes(name));
     const others = listed ? [...builtIn.filter((name) => !allowed.includes(name)), SERVER_TOOLS] : [];
+    const served = allowed.filter((name) => !builtIn.includes(name));
+    for (const name of served) lose?.("approved-mcp-tools", name);
     const entries = [
       ...others.map((name) => [name, "deny"]),
-      ...allowed.filter((name) => !builtIn.includes(name)).map((name) => [name, "allow"]),
+      ...served.map((name) => [name, "allow"]),
       ...asList(disallowedTools).map((name) => [name, "deny"]),
     ];
     return entries.length > 0 ? { ...fields, permission: Object.fromEntries(entries) } : fields;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { build } from "../../src/project/build.ts";
 import { compile } from "../../src/project/compile.ts";
 import { project, source } from "../support/project.ts";
 
@@ -84,4 +85,27 @@ test("a subagent's denial of a tool comes after its approval of the server", asy
       .match(/db_.*/g)
       .map((line) => line.replace(/["']/g, "")),
   ).toEqual(["db_*: allow", "db_drop: deny"]);
+});
+
+test("a question that is left out is named, also when there is nothing else to do", () => {
+  const app = project({ ...source(["opencode"], {}), ...settings(ASK), "opencode.json": config({ "*": "deny" }) });
+  const leftOut = () =>
+    app
+      .agf("compile", "--json")
+      .json()
+      .diagnostics.filter(({ path }) => path === "opencode.json");
+  const named = [{ code: "AGF202", message: expect.stringContaining(PUSH) }];
+  expect([leftOut(), leftOut(), leftOut()]).toMatchObject([named, named, named]);
+  app.write({ "opencode.json": config({}) });
+  expect(leftOut()).toEqual([]);
+});
+
+test("what can beat a denial in the user's own config is reported", async () => {
+  const agents = { "agents/a.md": "---\ndescription: A\ntools: [Read, mcp__db__drop]\n---\nGo.\n" };
+  const app = project({ ...source(["opencode"], agents), ...settings(BOTH) });
+  const { gaps } = await build({ cwd: app.root });
+  expect(gaps.map(({ code, feature, subject }) => `${code} ${feature} ${subject}`).sort()).toEqual([
+    "AGF202 agent.approved-mcp-tools db_drop",
+    `AGF202 settings.ask Bash(${PUSH})`,
+  ]);
 });

@@ -213,3 +213,11 @@ test("an exception that a tool's own list cannot make is reported", async () => 
   const { gaps } = await settings({ permissions: { deny: ["Read(.env*)", "Read(!.env.example)"] } }, ["cursor"]);
   expect(gaps.at(-1)).toBe("AGF202 cursor settings.no-exception Read(!.env.example)");
 });
+
+test("an overlay of exec policies that the config's own replace is reported", async () => {
+  const specs = { "overlays/codex.exec-policies.yaml": "- { pattern: [rm], decision: forbidden }\n" };
+  const unused = async (config) =>
+    (await emitted(["codex"], specs, { config })).built.diagnostics.filter(({ code }) => code === "AGF016");
+  expect(await unused("")).toEqual([]);
+  expect(await unused("outputs: { codex: { exec-policies: [{ pattern: [a], decision: prompt }] } }\n")).toHaveLength(1);
+});

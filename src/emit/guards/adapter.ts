@@ -141,8 +141,3 @@ export function addAdapter(emission: Emission, host: Host, from: Contributor[]):
     printData(dialectOf(host, servers())),
   );
 }
-
-/** The adapter's code, by file name. */
-export function adapterCode(_hasRules: boolean): Record<string, string> {
-  return { "hook.cjs": ADAPTER_CODE };
-}

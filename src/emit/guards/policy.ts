@@ -1,5 +1,5 @@
 /** Files of rules in a tool's own language. */
-import { error } from "../../ir/diagnostic.ts";
+import { error, warning } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { Contributor } from "../../ir/output.ts";
 import { asList, isFields, type KeyPath, unique, valueAt } from "../../syntax/data.ts";
@@ -43,7 +43,15 @@ function ownPolicies(
     ...read(source.configOrigin, ["outputs", id, "exec-policies"]),
     ...file(overlay(`exec-policies-file:${id}`)),
   ];
-  return given.length > 0 ? given : file(overlay(own.overlay));
+  const fallback = overlay(own.overlay);
+  if (given.length === 0) return file(fallback);
+  if (fallback) {
+    const message = "the exec policies in this overlay are not used, since the config gives its own";
+    diagnostics.push(
+      warning("AGF016", fallback.locate([]), message, "Move them into the config, and delete this file."),
+    );
+  }
+  return given;
 }
 
 export function emitPolicies(emission: Emission, target: Target, policy: PolicyLayout, derived: PolicyText[]): void {

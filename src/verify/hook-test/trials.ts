@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { supportOf } from "../../../capabilities/support.ts";
 import { type Emission, newEmission } from "../../emit/emission.ts";
-import { adapterCode, adapterWords, dialectOf, type Host } from "../../emit/guards/adapter.ts";
+import { ADAPTER_CODE, adapterWords, dialectOf, type Host } from "../../emit/guards/adapter.ts";
 import { type Run, runsOf, secondsOf } from "../../emit/guards/handlers.ts";
 import { formOf } from "../../emit/guards/hook-form.ts";
 import { hostsOf } from "../../emit/guards/hooks.ts";
@@ -136,7 +136,7 @@ export function testHook(
 ): Promise<Trial[]> {
   const emission = newEmission(source, targets, false);
   return inScratchFolder(async (folder) => {
-    for (const [name, text] of Object.entries(adapterCode(true))) writeFileSync(join(folder, name), text);
+    writeFileSync(join(folder, "hook.cjs"), ADAPTER_CODE);
     const copies = `.${basename(folder)}`;
     try {
       return wanted.flatMap((target) => trialsOf({ emission, root, folder, copies, sample }, spec, target));

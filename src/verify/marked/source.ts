@@ -2,7 +2,7 @@
  * The source as the probe builds it: each item carries a mark, and nothing in it can run the user's code or name
  * another endpoint. So it is made from lists of what may stay, and a field that is added later stays out.
  */
-import { quote } from "shell-quote";
+
 import { contributor } from "../../emit/emission.ts";
 import type { Config } from "../../ir/config.ts";
 import { liftedField } from "../../ir/fields.ts";
@@ -11,6 +11,7 @@ import type { Contributor } from "../../ir/output.ts";
 import type { AnySpec, Item, Segment, Source, Spec } from "../../ir/source.ts";
 import { parseToolRule } from "../../ir/tools.ts";
 import { type Fields, groupBy } from "../../syntax/data.ts";
+import { shellWord } from "../../syntax/quoting.ts";
 import { VALUE_HEADER, VALUE_NAME } from "../session/recorders.ts";
 import { PROBE_FOLDER } from "../trials/samples.ts";
 
@@ -151,7 +152,7 @@ class Marker {
 
   private hook(mark: string): Fields {
     // Without a timeout of its own, a hook at a session's end gets about a second.
-    return { command: quote(["sh", this.stand.hookRecorder, mark]), timeout: 60 };
+    return { command: ["sh", this.stand.hookRecorder, mark].map(shellWord).join(" "), timeout: 60 };
   }
 
   private server({ fields: { type, url } }: Spec<"mcp">, mark: string): Fields {

@@ -1,8 +1,8 @@
 /** One run of a real client against the scripted model, with a home folder and an environment of its own. */
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
-import { quote } from "shell-quote";
 import type { Driver, Launch } from "../../../targets/probes.ts";
+import { shellWord } from "../../syntax/quoting.ts";
 import { type Ending, inScratchFolder, runBounded, untilNoProgramNames } from "../children.ts";
 import { type ModelRequest, startModel } from "./model.ts";
 import { MAIN, PROMPT, play, type Script } from "./script.ts";
@@ -70,7 +70,8 @@ function filesIn(folder: string): Buffer[] {
 
 /** `script` gives a program a terminal. Its arguments differ between Linux and the BSDs. */
 function inTerminal(argv: string[]): string[] {
-  const rest = process.platform === "linux" ? ["-c", quote(argv), "/dev/null"] : ["/dev/null", ...argv];
+  const rest =
+    process.platform === "linux" ? ["-c", argv.map(shellWord).join(" "), "/dev/null"] : ["/dev/null", ...argv];
   return ["script", "-q", ...rest];
 }
 
