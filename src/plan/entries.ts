@@ -147,7 +147,7 @@ export function planEntries(root: Slot, outputs: EntryOutput[], records: Owned[]
   const data = planInPlace(new Slot(root.value), outputs, records, rules).root.value as Fields;
   const wanted = outputs.filter(({ order }) => !order?.isBarred(data));
   const work = planInPlace(root, wanted, records, rules);
-  work.barred = outputs.filter(({ order }) => order?.isBarred(data));
+  work.barred = outputs.filter(({ mode, order }) => mode === "key" && order?.isBarred(data));
   const owned = new Set(work.records.map(addressKey));
   arrangeKeys(
     work,
