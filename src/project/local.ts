@@ -14,6 +14,7 @@ import { Changeset } from "../store/changeset.ts";
 import { projectPlace } from "../store/place.ts";
 import { groupBy } from "../syntax/data.ts";
 import type { Build, BuildOptions } from "./build.ts";
+import { hasLostState } from "./personal-plan.ts";
 
 /** The manifest names the team's outputs as it would with no local layer, though here personal ones stand in their place. */
 function manifestLines(root: string, outputs: Output[]): Owned[] {
@@ -21,9 +22,12 @@ function manifestLines(root: string, outputs: Output[]): Owned[] {
   const byPath = groupBy(outputs, ({ path }) => path);
   const disk = new Changeset(projectPlace(root));
   const ledger = readLedger(disk);
+  const isLost = hasLostState(disk, ledger);
   const planner = new Planner(disk, byPath, ledger, {
     couldProduce: () => false,
     only: new Set(byPath.keys()),
+    // The entries that the real plan takes back as agf's must count here too.
+    ...(isLost && { hasLostState: true, isPersonal: () => true }),
   });
   planner.run(() => false);
   // A mapping or list that was made for personal entries alone is not the team's.
@@ -40,7 +44,8 @@ function manifestLines(root: string, outputs: Output[]): Owned[] {
   ]);
   const isTeams = ({ path, kind, at = [], only }: Owned): boolean =>
     byPath.has(path) && !only && (kind !== "made" || teamContainers.has(containerOf(path, at)));
-  return planner.verdicts.flatMap(({ records }) => records).filter(isTeams);
+  const planned = planner.verdicts.flatMap(({ records }) => records);
+  return (isLost ? planned.map((record) => ({ ...record, only: undefined })) : planned).filter(isTeams);
 }
 
 export async function withLocalLayer(

@@ -31,6 +31,11 @@ function withoutAdopt(diagnostic: Diagnostic): Diagnostic {
   return diagnostic.code === "AGF204" ? { ...diagnostic, help } : diagnostic;
 }
 
+/** Whether this checkout has compiled before, and its state is gone. */
+export function hasLostState({ place }: Changeset, { stateData }: Ledger): boolean {
+  return !stateData.agf && listRuns(place).some(({ command }) => command.startsWith("compile"));
+}
+
 export async function planPersonal(
   disk: Changeset,
   { outputs, personal, excluded = [] }: Pick<Build, "outputs" | "personal" | "excluded">,
@@ -62,7 +67,7 @@ export async function planPersonal(
         // The git hook knows by these that the index still has what this run takes off the disk.
         ...tracked.filter((record) => staged.has(record.path) && !paths.includes(record.path)),
       ],
-      hasLostState: !ledger.stateData.agf && listRuns(disk.place).some(({ command }) => command.startsWith("compile")),
+      hasLostState: hasLostState(disk, ledger),
     },
     ledger,
   );

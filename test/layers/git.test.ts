@@ -137,3 +137,12 @@ describe("an undo leaves the personal source hidden", () => {
     expect(me.read(".agnostic-ai/.gitignore")).toMatch(/^\/local$/m);
   });
 });
+
+test("the first compile after an eject lists the team's entries of a personal file in the manifest", () => {
+  const specs = { "AGNOSTIC_AI.md": "Ours.\n", "mcps/db.yaml": "command: db\n" };
+  const app = team(["claude"], specs, "", { ".gitignore": ".mcp.json\n" });
+  const manifest = app.read(".agnostic-ai/manifest");
+  app.write(local({ "mcps/mine.yaml": "command: mine\n" }));
+  for (const command of [["compile"], ["eject"], ["compile", "--force"]]) expect(app.agf(...command).code).toBe(0);
+  expect(app.read(".agnostic-ai/manifest")).toBe(manifest);
+});
