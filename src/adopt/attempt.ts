@@ -2,6 +2,7 @@
 import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
 import { MARKER } from "../emit/marker.ts";
 import { hasErrors } from "../ir/diagnostic.ts";
+import { allSpecs } from "../ir/source.ts";
 import type { Claim } from "../plan/plan.ts";
 import type { PlannedFile } from "../plan/states.ts";
 import type { Build } from "../project/build.ts";
@@ -9,7 +10,8 @@ import { folderOf } from "../read/classify.ts";
 import { generatorOf, unmark } from "../read/generated.ts";
 import type { NativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
-import type { Merged } from "../read/merge/merged.ts";
+import { keyOf } from "../read/merge/group.ts";
+import { isOwnLayer, type Merged } from "../read/merge/merged.ts";
 import { isInNestedProject } from "../read/shared.ts";
 import { stepsTo } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
@@ -33,6 +35,20 @@ import { refusedSpecs } from "./refusals.ts";
 import type { Site } from "./site.ts";
 import { SourceWriter } from "./writer.ts";
 
+/** A file that says no more than its spec is not merged, but it may have comments that the spec lacks. */
+function keepCommentsOfCopies({ start, redundant, leaving }: Ground, writer: SourceWriter): void {
+  const specs = new Map(
+    (start ? allSpecs(start.source) : [])
+      .filter(isOwnLayer)
+      .map((spec) => [keyOf({ ...spec, scope: spec.kind === "skill" ? spec.scope : undefined }), spec]),
+  );
+  for (const item of redundant.filter((copy) => copy.file.kind !== "instructions" && !leaving.has(copy))) {
+    const spec =
+      specs.get(keyOf(item)) ?? specs.get(keyOf({ ...item, kind: item.kind === "skill" ? "command" : item.kind }));
+    if (spec) writer.addComments(spec.origin.file, commentsToCarry([commentsOfItem(item)]));
+  }
+}
+
 function write(
   ground: Ground,
   merged: readonly Merged[],
@@ -55,6 +71,7 @@ function write(
     if (path) specs.set(path, spec);
     if (spec.kind === "hook") scripts.push(...writer.addScripts(spec, shareHooks || spec.from.length > 1));
   }
+  keepCommentsOfCopies(ground, writer);
   writer.unignore();
   return { writer, specs, scripts: unique(scripts) };
 }

@@ -61,7 +61,10 @@ function lineStart({ text }: TextFile, offset: number): number {
   return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
 }
 
-/** Those within one entry of a file, and those on the lines right above it. */
+/** A setting that was commented out, and that may hold a credential. */
+const CREDENTIAL = /(?:token|key|secret|passw|pwd|auth|credential)[\w-]*["']?\s*[:=]\s*(?!["']?\$)\S|:\/\/[^\s/]+@/i;
+
+/** Those within one entry of a file, and those on the lines right above it. One like a credential stays in that file. */
 export function commentsOfEntry(document: Document, entry: KeyPath): PlacedComment[] {
   const comments = placedComments(document);
   if (comments.length === 0) return [];
@@ -77,15 +80,8 @@ export function commentsOfEntry(document: Document, entry: KeyPath): PlacedComme
     start = lineStart(file, start - 1);
   const isScalar = typeof valueAt(data, entry) !== "object";
   return comments
-    .filter((comment) => comment.start >= start && comment.start <= end)
+    .filter((comment) => comment.start >= start && comment.start <= end && !CREDENTIAL.test(comment.text))
     .map((comment) => (!isScalar && comment.start < first ? { ...comment, about: undefined } : comment));
-}
-
-/** A setting that was commented out, and that may hold a credential. */
-const CREDENTIAL = /(?:token|key|secret|passw|pwd|auth|credential)[\w-]*["']?\s*[:=]\s*(?!["']?\$)\S|:\/\/[^\s/]+@/i;
-
-function mayBeCopied({ text }: Comment): boolean {
-  return !CREDENTIAL.test(text) && findSecrets(text).length === 0;
 }
 
 export function parseSpec(file: TextFile): Document {
@@ -138,7 +134,7 @@ export function withComments(spec: TextFile, comments: readonly PlacedComment[])
 export function commentsToCarry(lists: readonly (readonly PlacedComment[])[]): PlacedComment[] {
   const seen = new Set<string>();
   return lists.flatMap((comments) => {
-    const own = comments.filter((comment) => !seen.has(comment.text) && mayBeCopied(comment));
+    const own = comments.filter((comment) => !seen.has(comment.text) && findSecrets(comment.text).length === 0);
     for (const { text } of own) seen.add(text);
     return own;
   });

@@ -57,7 +57,11 @@ export function readBack(
       const { item, via } = loss.load;
       const importer = via ? (byPath(via) ?? byPath(own.find((load) => load.item.file.path === via)?.via)) : undefined;
       const beside = takenAt.get(item.file.path) ?? [];
-      const original = takenItems.has(item) ? item : (importer ?? beside.find(({ name }) => name === item.name));
+      // A server that stays may be switched off for the sake of another tool's server of its name.
+      const rivals = item.kind === "mcp" ? taken.filter(({ kind }) => kind === "mcp") : [];
+      const original = takenItems.has(item)
+        ? item
+        : (importer ?? [...beside, ...rivals].find(({ name }) => name === item.name));
       const place = original === importer ? ` of ${item.file.path}, which it imports` : "";
       const differs = original && redundant.has(original) ? "it differs from the source: " : "";
       const reason = `${differs}${tool.capabilities.name} would lose ${loss.what}${place}`;

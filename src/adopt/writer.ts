@@ -18,6 +18,7 @@ import { foldName } from "../syntax/file-names.ts";
 import { printYaml } from "../syntax/frontmatter.ts";
 import { withoutJunk } from "../syntax/junk.ts";
 import { findSecrets } from "../syntax/secrets.ts";
+import type { TextFile } from "../syntax/text.ts";
 import { type PlacedComment, withComments } from "./comments.ts";
 import { literalPattern } from "./originals.ts";
 import type { Site } from "./site.ts";
@@ -93,6 +94,13 @@ export class SourceWriter {
       .filter(([path]) => this.#isFree(path) && !this.writes.has(path));
     for (const [path, asset] of added) this.writes.set(path, asset);
     return this.rewrite(document.file, text) || added.length > 0 ? document.file.path : undefined;
+  }
+
+  /** Adds to a spec those of these comments that it lacks. */
+  addComments(file: TextFile, comments: readonly PlacedComment[]): void {
+    const pending = this.writes.get(file.path);
+    const current = pending ? toTextFile(file.path, Buffer.from(pending.content)) : file;
+    this.rewrite(current, withComments(current, comments));
   }
 
   /** Takes in the scripts that a hook runs from its tool's own hook folder. Gives their paths. */

@@ -103,6 +103,15 @@ describe("comments", () => {
     });
   });
 
+  it("are kept from a file that otherwise only repeats its spec", async () => {
+    const p = project(source(["claude"], { "rules/r.md": page("globs: a/**") }));
+    await compile({ cwd: p.root });
+    p.write({ ".claude/rules/r.md": p.read(".claude/rules/r.md").replace("---\n", "---\n# key: ask first\n") });
+    p.agf("eject", "--clean");
+    await adopt(p);
+    expect(specsOf(p)).toEqual({ "rules/r.md": page("# key: ask first\nglobs: a/**") });
+  });
+
   it("come from another compiler's source, and are named by line where they have no place", async () => {
     const p = project({
       "rulesync.jsonc": '{\n// our tools\n"targets": ["claudecode"], "features": ["commands"]}\n',

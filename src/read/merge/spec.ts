@@ -1,5 +1,6 @@
 /** Makes one spec of the copies of one item. */
 import { KNOWN_IDS } from "../../../capabilities/index.ts";
+import { TOOL_FILTERS } from "../../emit/config/mcp-tools.ts";
 import type { Target } from "../../emit/target.ts";
 import type { ItemKind } from "../../ir/kinds.ts";
 import type { Draft } from "../../ir/source.ts";
@@ -9,7 +10,7 @@ import type { Load } from "../loads.ts";
 import { MANUAL } from "../skill.ts";
 import { differingPaths, mergeAssets } from "./assets.ts";
 import { mergeBodies } from "./body.ts";
-import { mergeVersions, type Version } from "./fields.ts";
+import { gistOf, mergeVersions, type Version } from "./fields.ts";
 import { type Group, keyOf } from "./group.ts";
 import type { Holdings } from "./grouping.ts";
 import type { Merged } from "./merged.ts";
@@ -107,7 +108,13 @@ export function mergeGroup(group: Group, merging: Merging, base: Draft | undefin
   const tools = all.filter((tool) => !group.except.includes(tool));
   const found = unique([...group.has].flatMap(([tool, items]) => (tools.includes(tool) ? items : [])));
   const preferred = tools.includes(merging.prefer as Target) ? (group.has.get(merging.prefer as Target) ?? []) : [];
-  const settled = preferred.some(({ target }) => target === merging.prefer);
+  const dropsFilter = (item: NativeItem): boolean =>
+    TOOL_FILTERS.some((field) => {
+      const [own, wanted] = [item, preferred[0]].map((version) => gistOf("mcp", field, version?.fields[field]));
+      return own !== undefined && own !== wanted;
+    });
+  // Preferring one version must not take a restriction away from another tool.
+  const settled = !found.some(dropsFilter) && preferred.some(({ target }) => target === merging.prefer);
   const chosen = settled ? preferred : found;
   const versions = kind === "instructions" ? chosen.toSorted(byReaders) : chosen;
   const bodies = new Map(versions.map((item) => [item, bodyForSource(item, merging)]));
