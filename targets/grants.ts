@@ -2,7 +2,7 @@
  * Which generated settings grant something. An overlay or a tool's own keys in a spec can hold any setting, so this
  * goes by the words that the tools use in such keys. A wrong "yes" costs little: agf asks before it restores the key.
  */
-import type { Output } from "../src/ir/output.ts";
+import type { EntryOutput } from "../src/ir/output.ts";
 import { isFields, type Value } from "../src/syntax/data.ts";
 
 /** Matched against a key in lower case, with spaces between its words. */
@@ -10,9 +10,6 @@ const GRANTING_KEY =
   /\b(?:allow(?:ed|list)?|approv(?:e|ed|al)|trust(?:ed)?|auto accept|yolo|bypass|dangerous(?:ly)?|writable|network access|(?:default|sandbox|permission) mode|(?:additional|include) directories|excluded commands|enabled? (?:all|mcpjson|plugins|weaker))\b/;
 const SANDBOX_SWITCH = /\bsandbox(?: enabled)?$/;
 const RESTRICTING: readonly Value[] = [false, null, "deny", "ask", "prompt", "plan", "read-only", "untrusted"];
-/** Codex's exec policy and Gemini CLI's policy are whole files. */
-const POLICY_FILE = /\.rules$|\/policies\/[^/]+\.toml$/;
-const ALLOWING_POLICY = /\bdecision\s*=\s*["']allow["']/;
 
 function wordsOf(keys: readonly string[]): string {
   return keys
@@ -30,11 +27,9 @@ function grants(keys: readonly string[], value: Value | undefined): boolean {
   return value === "allow" || (!RESTRICTING.includes(value) && GRANTING_KEY.test(wordsOf(keys)));
 }
 
-/** Whether an output lets a tool do something that it would otherwise refuse or ask about. */
-export function isGrant(output: Output): boolean {
-  if (output.type === "file")
-    return POLICY_FILE.test(output.path) && ALLOWING_POLICY.test(Buffer.from(output.content).toString());
-  if (output.type === "block" || output.mode === "default") return false;
+/** Whether an entry lets a tool do something that it would otherwise refuse or ask about. */
+export function isGrant(output: EntryOutput): boolean {
+  if (output.mode === "default") return false;
   return grants(
     output.at.filter((step) => typeof step === "string"),
     output.value,

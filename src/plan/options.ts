@@ -1,4 +1,4 @@
-import type { EntryOutput, Output } from "../ir/output.ts";
+import type { EntryOutput } from "../ir/output.ts";
 import type { KeyPath } from "../syntax/data.ts";
 import type { Owned } from "./records.ts";
 import type { Sources } from "./refusals.ts";
@@ -24,7 +24,7 @@ export interface PlanOptions {
   /** A record can make agf delete only from a path that passes this. */
   couldProduce(path: string): boolean;
   /** Whether an output grants something, so that a compile may not restore it after a hand edit has removed it. */
-  isGrant?(output: Output): boolean;
+  isGrant?(output: EntryOutput): boolean;
   sources?: Sources;
   /** `-t`: only what names one of these is written or deleted. */
   targets?: readonly string[];

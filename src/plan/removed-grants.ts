@@ -1,11 +1,12 @@
 /**
  * A compile writes a missing output again, except one that grants something and that someone has removed by hand.
- * Narrowing an allow rule removes the wide one. A grant that has only not reached this copy of the file is no removal.
+ * Narrowing an allow rule removes the wide one. A grant that has only not reached this copy of the file is no removal,
+ * and neither is a deleted file: people delete generated files to have them written again.
  */
 import { ifGitWorks, parentsOf, possiblyIgnored } from "../disk/git.ts";
 import { OTHER_SIDES } from "../disk/git-merge.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
-import type { Output } from "../ir/output.ts";
+import type { EntryOutput } from "../ir/output.ts";
 import { asList, groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
@@ -20,11 +21,9 @@ import type { PlannedFile } from "./states.ts";
 const NAMES_SHOWN = 5;
 
 /** Tells whether one of a file's records says that the file had this output. */
-function recordedIn(records: readonly Owned[]): (output: Output) => boolean {
+function recordedIn(records: readonly Owned[]): (output: EntryOutput) => boolean {
   const entries = new Set(records.map(({ hash, at }) => hash + JSON.stringify(at)));
-  const hasFile = records.some(({ kind }) => kind === "file");
-  return (output) =>
-    output.type === "entry" ? entries.has(hashOfValue(output.value) + JSON.stringify(output.at)) : hasFile;
+  return ({ value, at }) => entries.has(hashOfValue(value) + JSON.stringify(at));
 }
 
 function stateLines({ stateData }: Ledger): string[] {
@@ -38,14 +37,19 @@ function comesWithManifest(root: string, path: string): boolean {
 }
 
 /** Those of `grants` that the file lacks because it has the entries of a commit that never had them, as after a merge. */
-function notMergedYet(root: string, manifest: string, { path, before }: PlannedFile, grants: Output[]): Output[] {
+function notMergedYet(
+  root: string,
+  manifest: string,
+  { path, before }: PlannedFile,
+  grants: EntryOutput[],
+): EntryOutput[] {
   const parents = parentsOf(root, "HEAD");
   const sides = ["HEAD", ...OTHER_SIDES, "refs/stash", ...(parents.length > 1 ? parents : [])];
   const [manifests, versions] = [versionsOf(root, sides, manifest), versionsOf(root, sides, path)];
-  const readerOf = (bytes: Buffer | undefined): ((grant: Output) => string) => {
+  const readerOf = (bytes: Buffer | undefined): ((grant: EntryOutput) => string) => {
     let data: Slot | undefined;
     return (grant) => {
-      if (grant.type !== "entry" || !bytes) return canonical([]);
+      if (!bytes) return canonical([]);
       data ??= new Slot(collect([], () => parseShared(grant.format, path, bytes).data) ?? {});
       return canonical(data.find(grant.at).map(({ value }) => value));
     };
@@ -59,21 +63,17 @@ function notMergedYet(root: string, manifest: string, { path, before }: PlannedF
   });
 }
 
-function describe({ path, before }: PlannedFile, grants: readonly Output[]): Diagnostic {
+function describe({ path }: PlannedFile, grants: readonly EntryOutput[]): Diagnostic {
   const names = unique(
-    grants.flatMap((grant) => {
-      if (grant.type !== "entry") return [];
+    grants.map((grant) => {
       const isRule = grant.mode === "item" && typeof grant.value === "string";
       return `\`${isRule ? grant.value : grant.at.filter((step) => typeof step === "string").join(".")}\``;
     }),
   );
   const shown = names.length > NAMES_SHOWN ? [...names.slice(0, NAMES_SHOWN), "more"] : names;
-  const message = before
-    ? `a hand edit removed or narrowed ${listWords(shown)}, and compiling would grant that again`
-    : `this file was deleted, and compiling would grant ${listWords(shown) || "what it allowed"} again`;
+  const message = `a hand edit removed or narrowed ${listWords(shown)}, and compiling would grant that again`;
   const sources = unique(grants.flatMap(({ from }) => from.map((spec) => `\`${spec.path}\``)));
-  const adopt = before ? "; for a permission rule, `agf adopt` does that" : "";
-  const help = `To withdraw it, change ${listWords(sources.slice(0, NAMES_SHOWN)) || "the source"}${adopt}. \`agf compile --force\` grants it again.`;
+  const help = `To withdraw it, change ${listWords(sources.slice(0, NAMES_SHOWN)) || "the source"}; for a permission rule, \`agf adopt\` does that. \`agf compile --force\` grants it again.`;
   return error("AGF204", wholeFile(path), message, help);
 }
 
@@ -87,8 +87,8 @@ export function describeRemovedGrants({ disk, ledger, recordsOf }: Planner, file
   );
   const isManifestFromHere = ledger.records.every((record) => record.only || lines.has(printRecord(record)));
 
-  const removedFrom = (file: PlannedFile): Output[] => {
-    const { path, before, missingGrants = [] } = file;
+  const removedFrom = (file: PlannedFile): EntryOutput[] => {
+    const { path, missingGrants = [] } = file;
     const recordedAs = (only: Owned["only"]) => recordedIn(recordsOf(path).filter((record) => record.only === only));
     const [isListed, isPersonal] = [recordedAs(undefined), recordedAs("personal")];
     const wasHere = recordedIn(compiledHere.get(path) ?? []);
@@ -97,9 +97,9 @@ export function describeRemovedGrants({ disk, ledger, recordsOf }: Planner, file
     );
     const doubtful = missingGrants.filter((grant) => !certain.has(grant) && (isListed(grant) || wasHere(grant)));
     if (doubtful.length === 0) return [...certain];
-    if (ledger.manifest.health !== "sound" && before) return [...certain, ...doubtful];
+    if (ledger.manifest.health !== "sound") return [...certain, ...doubtful];
     // Git has changed the manifest since the last compile. A file that git does not keep is still as that compile left it.
-    if (!comesWithManifest(root, path)) return [...certain, ...(before ? doubtful.filter(wasHere) : [])];
+    if (!comesWithManifest(root, path)) return [...certain, ...doubtful.filter(wasHere)];
     const explained = new Set(ifGitWorks(() => notMergedYet(root, manifest, file, doubtful)));
     return [...certain, ...doubtful.filter((grant) => isListed(grant) && !explained.has(grant))];
   };

@@ -126,8 +126,10 @@ export function planSharedFile(subject: Subject<EntryOutput>): Verdict {
   const state = worstOf(entries.map((entry) => entry.state));
   const file: PlannedFile = { path, targets, state, action: "none", size: bytes?.length ?? 0, before: bytes, entries };
   if (work.barred?.length) file.barred = work.barred.filter(({ targets }) => isSelected(targets));
-  if (records.length > 0) {
-    const missing = entries.flatMap(({ state, output }) => (state === "missing" && output) || []);
+  if (bytes && records.length > 0) {
+    const missing = entries.flatMap(({ state, output }) =>
+      state === "missing" && output?.type === "entry" ? output : [],
+    );
     file.missingGrants = missing.filter(subject.isGrant);
   }
   if (bytes && state === "missing") file.state = "stale";

@@ -68,7 +68,7 @@ export interface PlannedFile {
   /** For a JSON or TOML file that agf shares. */
   entries?: PlannedEntry[];
   /** The outputs that grant something, and that the file lacks although it has records. */
-  missingGrants?: Output[];
+  missingGrants?: EntryOutput[];
   /** The entries that are left out, since they would beat a denial in the file. */
   barred?: EntryOutput[];
   /** Git merged it, and there is no proof that the result holds no hand edit. */

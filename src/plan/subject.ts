@@ -1,4 +1,4 @@
-import type { Output } from "../ir/output.ts";
+import type { EntryOutput, Output } from "../ir/output.ts";
 import type { Changeset, Opened } from "../store/changeset.ts";
 import type { FileContent } from "../store/content.ts";
 import type { KeyPath } from "../syntax/data.ts";
@@ -12,7 +12,7 @@ export interface Subject<Wanted extends Output = Output> {
   outputs: Wanted[];
   records: Owned[];
   isSelected(targets: readonly string[]): boolean;
-  isGrant(output: Output): boolean;
+  isGrant(output: EntryOutput): boolean;
   /** What `adopt` has taken into the source: an entry by its path, or with the empty path the whole file or block. */
   claimed: KeyPath[];
   /** agnostic-ai wrote the file as it now is. */

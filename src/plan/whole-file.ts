@@ -36,8 +36,6 @@ export function planWholeFile(subject: Subject<FileOutput>, after: Buffer): Verd
     }
     file.before = bytes;
     if (records.some((record) => record.hash === hash)) file.lastWritten = after;
-  } else if (records.length > 0) {
-    file.missingGrants = subject.outputs.filter(subject.isGrant);
   }
   file.after = after;
   disk.write(opened, after, { executable, hash, worth: isGenerated ? "generated" : "precious" });

@@ -45,24 +45,13 @@ describe("a grant that was removed by hand", () => {
     ["a deleted mode", CLAUDE, ({ permissions }) => delete permissions.defaultMode],
     ["a tool's own key", ".gemini/settings.json", (data) => delete data.tools],
     ["a trusted server", ".gemini/settings.json", (data) => delete data.mcpServers.db],
-    ["a deleted file", CLAUDE, undefined],
   ])("comes back only with --force: %s", async (_, path, work) => {
     const app = await repository(EXTRA);
     const generated = app.json(path);
-    if (work) app.edit(path, work);
-    else app.remove(path);
+    app.edit(path, work);
     expect(await refused(app.root)).toEqual([`AGF204 ${path}`]);
     expect([await refused(app.root, { force: true }), await refused(app.root)]).toEqual([[], []]);
     if (!app.read(path).includes("git status")) expect(app.json(path)).toEqual(generated);
-  });
-
-  test("in a policy file is not restored either", async () => {
-    const app = await repository(TEAM, "outputs:\n  codex:\n    exec-policies-from-permissions: true\n");
-    const [path] = Object.entries(app.tree()).find(
-      ([name, text]) => name.endsWith(".rules") && text.includes('"allow"'),
-    );
-    app.remove(path);
-    expect(await refused(app.root)).toEqual([`AGF204 ${path}`]);
   });
 
   test("is not restored when the manifest is lost", async () => {
@@ -103,6 +92,13 @@ describe("a grant that was removed by hand", () => {
 });
 
 describe("no false alarm", () => {
+  test("for a deleted file, which is written again", async () => {
+    const app = await repository();
+    const generated = app.read(CLAUDE);
+    app.remove(".claude");
+    expect([await refused(app.root), app.read(CLAUDE)]).toEqual([[], generated]);
+  });
+
   test("for a deleted restriction, which is written again", async () => {
     const app = await repository();
     app.edit(CLAUDE, ({ permissions }) => delete permissions.deny);
