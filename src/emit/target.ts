@@ -87,7 +87,7 @@ export interface AgentLayout extends PageLayout {
   /** The fields that make a subagent read-only, where no key does. */
   readonly?: Fields;
   /** For frontmatter that the registry's keys cannot give: from those keys to the tool's, and back. */
-  dialect?: { write(fields: Fields): Fields; read(native: Fields): Fields };
+  dialect?: { write(fields: Fields, lose: Lose): Fields; read(native: Fields): Fields };
   prompt?: PromptDialect;
 }
 

@@ -1,5 +1,13 @@
 /** Hides credentials in the text of a file before a part of it is printed. It needs no parse, so it serves a broken file too. */
-import { COMMAND_KEY, inArgument, inCommand, inNamedValue, type Literal, VARIABLE_MAP } from "./secret-values.ts";
+import {
+  COMMAND_KEY,
+  inArgument,
+  inCommand,
+  inNamedValue,
+  type Literal,
+  URL_KEY,
+  VARIABLE_MAP,
+} from "./secret-values.ts";
 import { findSecrets, isSecretName, mask } from "./secrets.ts";
 
 type Range = [start: number, end: number];
@@ -69,8 +77,7 @@ function* secretRanges(text: string): Generator<Range> {
     if (!isInMap && VARIABLE_MAP.test(name)) {
       // A mapping that was written as `env: KEY=value` by mistake is quoted in an error.
       mapEnd = Math.max(endOfBlock(text, key), start + (matchAt(SCALAR, text, start)?.[0].length ?? 0));
-    }
-    else if (isInMap || isCommand || /ur[il]$/i.test(name)) {
+    } else if (isInMap || isCommand || URL_KEY.test(name)) {
       const blockEnd = endOfBlock(text, key);
       const startsLine = /(?:^|\n)[ \t-]*$/.test(text.slice(Math.max(key.index - 100, 0), key.index));
       const token = blockEnd > start ? "" : (matchAt(startsLine ? LINE_SCALAR : SCALAR, text, start)?.[0] ?? "");

@@ -13,6 +13,8 @@ export const VARIABLE_MAP = /^(?:env|environment|(?:http_)?headers|set)$/;
 /** The keys whose value is a command line, or a list of its words. */
 export const COMMAND_KEY =
   /^(?:args|command(?:Windows)?|bash|powershell|setup(?:-windows)?|cleanup|install|\w+[Hh]elper)$/;
+/** `url`, `serverUrl` or `REDIRECT_URI`, but not `curl`. */
+export const URL_KEY = /(?:^|[_-])ur[il]$|U(?:r[il]|R[IL])$(?<!CURL)/;
 
 const REFERENCES =
   /\$\{\{.*?\}\}|\$\{[^{}]*\}|\$\([^()]*\)|\{(?:env|file):[^{}]*\}|\{\{.*?\}\}|(?<![A-Za-z\d])\$[A-Za-z_]\w*|%[A-Za-z_]\w{2,}%|^op:\/\/.*/g;
@@ -142,7 +144,7 @@ function inText(text: string, path: KeyPath, before: string): Literal[] {
   if (typeof key === "number") return COMMAND_KEY.test(parent) ? inArgument(before, text) : [];
   // These name a variable for each header.
   if (/^env_|_env_var$/.test(parent) || key === undefined) return [];
-  if (VARIABLE_MAP.test(parent) || isSecretName(key) || /ur[il]$/i.test(key)) return inNamedValue(key, text);
+  if (VARIABLE_MAP.test(parent) || isSecretName(key) || URL_KEY.test(key)) return inNamedValue(key, text);
   return COMMAND_KEY.test(key) ? inCommand(text) : [];
 }
 

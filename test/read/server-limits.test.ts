@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { compile } from "../../src/project/compile.ts";
 import { TARGETS } from "../../targets/index.ts";
+import { adopt, json, specsOf } from "../adopt/support.ts";
 import { emitted } from "../support/emitted.ts";
 import { project } from "../support/project.ts";
-import { adopt, json, specsOf } from "../adopt/support.ts";
 
 const db = (more = {}) => ({ mcpServers: { db: { command: "db", ...more } } });
 const WITH_SERVERS = TARGETS.filter(({ mcp }) => mcp);
@@ -46,6 +46,12 @@ describe("a tool filter", () => {
     await adopt(p, { target: "claude,gemini,codex" });
     expect(p.json(".mcp.json")).toEqual(db());
     expect(p.read(".codex/config.toml")).toContain('enabled_tools = ["read"]');
+  });
+
+  it("stays when another tool's version is preferred", async () => {
+    const p = project({ ".mcp.json": json(db()), ".gemini/settings.json": json(db({ excludeTools: ["drop"] })) });
+    await adopt(p, { prefer: "claude" });
+    expect(p.json(".gemini/settings.json").mcpServers.db.excludeTools).toEqual(["drop"]);
   });
 
   it("that was added to another compiler's output is kept", async () => {

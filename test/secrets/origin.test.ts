@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { compile } from "../../src/project/compile.ts";
+import { adopt, errorsOf, hooks, json, page, plan, specsOf } from "../adopt/support.ts";
 import { emitted } from "../support/emitted.ts";
 import { project, source } from "../support/project.ts";
-import { adopt, errorsOf, hooks, json, page, plan, specsOf } from "../adopt/support.ts";
 
 /** No pattern could tell this from a setting. */
 const SECRET = "swordfish";
@@ -53,6 +53,13 @@ describe("a value that could be a secret", () => {
     const { diagnostics } = await adopt(p);
     expect(diagnostics.map(({ code }) => code)).toContain("AGF042");
     expect(filesWith(p, SECRET).filter((other) => !other.includes(".history"))).toEqual([path]);
+  });
+
+  it("keeps working in a tool that also reads another tool's server of that name", async () => {
+    const own = servers({ env: { UNLOCK: SECRET } });
+    const p = project({ ".mcp.json": servers({}), ".qwen/settings.json": own });
+    await adopt(p);
+    expect(p.json(".qwen/settings.json")).toEqual(JSON.parse(own));
   });
 
   it("does not travel with --from", async () => {

@@ -99,6 +99,11 @@ describe("masking", () => {
     expect([masked.length, masked.indexOf("kept")]).toEqual([text.length, text.indexOf("kept")]);
   });
 
+  it.each(["allowed-tools: Bash(python:*|curl:*) Read\n", "Pass the token: it comes from `$TOKEN`.\n"])(
+    "leaves %j as it is",
+    (text) => expect(withoutSecrets(text)).toBe(text),
+  );
+
   it("lists a line whose secret has changed", () => {
     const [from, to] = ["swordfish", "starlight"].map((value) => entryText(["env", "X"], value));
     expect(hunksOf(from, to, 0)).toEqual(["@@ -3,1 +3,1 @@", '-    "X": "*********"', '+    "X": "*********"']);
