@@ -1,22 +1,16 @@
 import type { Capabilities } from "../../capabilities/types.ts";
 import plugin from "../../dist/adapter/opencode-plugin.mjs?raw";
 import type { Answers } from "../../src/emit/guards/layout.ts";
-import { POSITIONAL_ARGUMENT } from "../../src/emit/prompts/syntax.ts";
-import type { PromptDialect, Target } from "../../src/emit/target.ts";
+import type { Target } from "../../src/emit/target.ts";
 import { asList } from "../../src/syntax/data.ts";
 import { dispatchedHooks, markdownIn, oauthKeys, serversIn } from "../shapes.ts";
 import { agentPermissions, permissionKeys } from "./permissions.ts";
+import { commandPrompt } from "./prompts.ts";
 import { serverLimits } from "./server-limits.ts";
 
 const path = { filePath: "file_path" };
 const context: Answers = { context: { context: "$" } };
 const deny: Answers = { deny: { deny: "$" } };
-
-/** Its first argument is `$1`, and the source's is `$0`. */
-const countingFromOne: PromptDialect = {
-  write: (body) => body.replace(POSITIONAL_ARGUMENT, (_, digit, index) => `$${Number(digit ?? index) + 1}`),
-  read: (body) => body.replace(POSITIONAL_ARGUMENT, (written, digit) => (digit > 0 ? `$${digit - 1}` : written)),
-};
 
 /** What OpenCode shares with the tools that are built on it. `file` holds the settings. */
 export function openCodeLayout(capabilities: Capabilities, file: string, $schema: string) {
@@ -29,7 +23,7 @@ export function openCodeLayout(capabilities: Capabilities, file: string, $schema
     instructions: { file: "AGENTS.md", alsoNamedBy: ["instructions"] },
     rules: { ...markdownIn(`${home}/rules`), format: "none", modes: { always: {} } },
     skills: { folder: `${home}/skills` },
-    commands: { ...markdownIn(`${home}/commands`), nested: true, prompt: countingFromOne },
+    commands: { ...markdownIn(`${home}/commands`), nested: true, prompt: commandPrompt },
     agents: {
       ...markdownIn(`${home}/agents`),
       named: false,

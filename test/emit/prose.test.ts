@@ -68,3 +68,9 @@ test("a command does not attach a denied file", async () => {
   expect(files[".claude/commands/c.md"]).toContain("Read @a.md but not `@key.pem` here.");
   expect(files[".gemini/commands/c.toml"].match(/@\{.*\}/g)).toEqual(["@{a.md}"]);
 });
+
+test.each(["opencode", "kilo"])("%s gets no shell block from a code span", async (id) => {
+  const { files, losses } = await emitted([id], { "commands/c.md": page("description: C", "Use `dbg!` or `x`.") });
+  expect(files[`.${id}/commands/c.md`]).toContain("Use `dbg! ` or `x`.");
+  expect(losses).toEqual([`AGF202 ${id} command.reserved-text`]);
+});
