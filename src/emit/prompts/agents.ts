@@ -75,7 +75,7 @@ function addAgent(emission: Emission, view: View<"agent">): void {
     targets: [target],
     path,
     layout,
-    fields: withVerbatim(layout.dialect?.write(native) ?? native, view),
+    fields: withVerbatim(layout.dialect?.write(native, lose) ?? native, view),
     body: prompt,
   });
 }
