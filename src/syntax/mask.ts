@@ -90,7 +90,8 @@ function* secretRanges(text: string): Generator<Range> {
       valueEnd = start + token.length;
     } else if (isSecretName(name)) {
       const token = matchAt(WORD, text, start)?.[0] ?? "";
-      yield* rangesOf(token, start, inNamedValue(name, unquoted(token)));
+      const isSentence = /: $/.test(key[0]) && matchAt(/[a-z]+ [a-z]/y, text, start) !== null;
+      if (!isSentence) yield* rangesOf(token, start, inNamedValue(name, unquoted(token)));
     }
   }
 }
