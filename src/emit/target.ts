@@ -56,6 +56,8 @@ export interface SkillLayout {
   sidecar?: { path: string; keys: string[]; manual: Fields };
   /** The frontmatter that makes a skill manual-only, where that is not the key `disable-model-invocation`. */
   manual?: Fields;
+  /** Finds prose that the tool runs as a shell command when the user starts the skill. */
+  runsProse?: RegExp;
   /** Settings without which skills do not work fully. */
   settings?: Fields;
 }

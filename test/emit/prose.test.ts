@@ -74,3 +74,9 @@ test.each(["opencode", "kilo"])("%s gets no shell block from a code span", async
   expect(files[`.${id}/commands/c.md`]).toContain("Use `dbg! ` or `x`.");
   expect(losses).toEqual([`AGF202 ${id} command.reserved-text`]);
 });
+
+test("prose that OpenCode would run in a skill is reported", async () => {
+  const losses = async (body) => (await emitted(["opencode"], { "skills/s.md": page("description: S", body) })).losses;
+  expect(await losses("Use `dbg!` or `x`.")).toEqual(["AGF202 opencode skill.reserved-text"]);
+  expect(await losses("Use `x` or `dbg!`.")).toEqual([]);
+});

@@ -14,7 +14,7 @@ import type { Target } from "../target.ts";
 import { expand, pathInText, readsSkillsIn, SHARED_SKILLS, summaryOf, textFor } from "../text.ts";
 import { carry, targetsOf, type View, withVerbatim } from "../view.ts";
 import { addAssets, assetsFor, ownAssets } from "./skill-files.ts";
-import { SKILL_FOLDER_VARIABLE } from "./syntax.ts";
+import { promptParts, SKILL_FOLDER_VARIABLE } from "./syntax.ts";
 
 export type PromptView = View<"skill"> | View<"command">;
 
@@ -123,6 +123,15 @@ function addSidecars(emission: Emission, views: Served, folder: string, targets:
   return assets;
 }
 
+/** The copy may serve other tools too, so its text is not changed. */
+function checkProse(emission: Emission, { spec, target }: PromptView, body: string): void {
+  const pattern = target.skills?.runsProse;
+  if (!pattern || !promptParts(body).some(({ text, command }) => command === undefined && pattern.test(text))) return;
+  const loss = "when you start the skill by name, it runs the text after a `!` and a backtick as a shell command";
+  const help = "Put a space between the `!` and the backtick.";
+  addGap(emission, target, spec, { code: "AGF202", feature: `${spec.kind}.reserved-text`, field: [], loss, help });
+}
+
 function addCopy(emission: Emission, name: string, folder: string, views: Served): void {
   const [{ spec, target: first, fields: given }] = views;
   const targets = targetsOf(views);
@@ -138,6 +147,7 @@ function addCopy(emission: Emission, name: string, folder: string, views: Served
     const manualKey = target.capabilities.kinds.skill?.keys?.[MANUAL];
     if (manualKey && isManual(view)) fields[manualKey] = true;
     if (isManual(view)) Object.assign(fields, target.skills?.manual);
+    checkProse(emission, view, body);
     checkName(emission, target, spec, "skill", String(view.verbatim.name ?? name));
     capped(emission, target, spec, "skill", "name", name);
     capped(emission, target, spec, "skill", "body", body);
