@@ -87,8 +87,11 @@ export const INVARIANTS = {
   async "after a compile, the check passes and a second compile changes nothing"(world, run) {
     if (!succeeded(run, "compile")) return [];
     const args = run.args.filter((word) => word !== "--force");
-    const check = await world.agf([...args, "--check"]);
-    if (check.code !== 0) return [check.printed];
+    const check = await world.agf([...args, "--check", "--json"]);
+    // An orphan holds a hand edit, so a compile keeps it and names it. It is drift until the user deals with it.
+    const isNamedOrphan = ({ action, path }) => action === "orphan" && run.printed.includes(path);
+    const { writes } = JSON.parse(check.printed);
+    if (check.code !== 0 && !(writes.length > 0 && writes.every(isNamedOrphan))) return [check.printed];
     const second = await world.agf(args, { git: run.git });
     return second.code === 0 ? changedPaths(run.after.files, world.read().files) : [second.printed];
   },
