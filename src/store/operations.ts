@@ -1,12 +1,44 @@
 /** The file operations of a transaction. Each leaves a path whole: new content is made aside, then renamed. */
-import { chmodSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { sep } from "node:path";
 import { errorCode, isMissing } from "../disk/paths.ts";
 import type { Content } from "./content.ts";
+import { historyPath } from "./history.ts";
+import type { Place } from "./place.ts";
 
-/** Beside its path, so that the rename stays on one file system. */
-export function temporaryPath(absolute: string, runId: string, step: number): string {
-  return `${absolute.slice(0, absolute.lastIndexOf(sep) + 1)}.agf-${runId}-${step}.tmp`;
+/** The two places where a step's new content can wait. */
+export interface Temporary {
+  /** In the history folder, which git ignores. A killed run then leaves no private text where git would add it. */
+  hidden: string;
+  /** Beside its path, for a path on another file system. */
+  beside: string;
+}
+
+export function temporaryFor(place: Place, absolute: string, runId: string, step: number): Temporary {
+  const name = `.agf-${runId}-${step}.tmp`;
+  return { hidden: historyPath(place, name), beside: absolute.slice(0, absolute.lastIndexOf(sep) + 1) + name };
+}
+
+/** A rename cannot leave its file system, so there the content is first copied. */
+export function moveIntoPlace({ hidden, beside }: Temporary, absolute: string): void {
+  try {
+    renameSync(hidden, absolute);
+  } catch (thrown) {
+    if (errorCode(thrown) !== "EXDEV") throw thrown;
+    cpSync(hidden, beside, { recursive: true, verbatimSymlinks: true });
+    renameSync(beside, absolute);
+    rmSync(hidden, { recursive: true });
+  }
 }
 
 export function create(path: string, content: Content, umask: number): void {

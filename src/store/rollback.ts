@@ -6,7 +6,7 @@ import { wholeFile } from "../syntax/text.ts";
 import { contentAt, isSame } from "./content.ts";
 import { finishedRuns, historyNames, historyPath, nextEntry, PENDING, readEntry } from "./history.ts";
 import { holdsPrecious, type Journal, type JournalStep, matches } from "./journal.ts";
-import { create, discard, temporaryPath } from "./operations.ts";
+import { create, discard, moveIntoPlace, type Temporary, temporaryFor } from "./operations.ts";
 import type { Place } from "./place.ts";
 
 /** A journal that agf did not write here is untrusted input, and no link on the way is followed for any. */
@@ -21,7 +21,7 @@ function isReachable(place: Place, { genuine }: Journal, absolute: string): bool
 }
 
 /** False if the path now holds something that is neither its old content nor the run's. */
-function restore({ path, before, after }: JournalStep, absolute: string, temporary: string): boolean {
+function restore({ path, before, after }: JournalStep, absolute: string, temporary: Temporary): boolean {
   const unreadable: Diagnostic[] = [];
   const now = collect(unreadable, () => contentAt(absolute, path));
   if (unreadable.length > 0) return false;
@@ -29,8 +29,8 @@ function restore({ path, before, after }: JournalStep, absolute: string, tempora
   if (!matches(now, after)) return false;
   if (before) {
     // The journal, which has the only other copy, is deleted next.
-    create(temporary, before.type === "file" ? { ...before, flush: true } : before, process.umask());
-    renameSync(temporary, absolute);
+    create(temporary.hidden, before.type === "file" ? { ...before, flush: true } : before, process.umask());
+    moveIntoPlace(temporary, absolute);
   } else if (now) {
     discard(absolute, now.type);
   }
@@ -44,10 +44,11 @@ function restore({ path, before, after }: JournalStep, absolute: string, tempora
 export function rollBack(place: Place, journal: Journal, mayBeTaken = (_step: number): boolean => true): JournalStep[] {
   const steps = journal.steps.map((step, index) => {
     const absolute = resolve(place.root, step.path);
-    return { step, absolute, temporary: temporaryPath(absolute, journal.id, index) };
+    return { step, absolute, temporary: temporaryFor(place, absolute, journal.id, index) };
   });
   for (const { absolute, temporary } of steps) {
-    if (isReachable(place, journal, absolute)) rmSync(temporary, { recursive: true, force: true });
+    rmSync(temporary.hidden, { recursive: true, force: true });
+    if (isReachable(place, journal, absolute)) rmSync(temporary.beside, { recursive: true, force: true });
   }
   const covered: JournalStep[] = [];
   for (const { step, absolute, temporary } of steps.filter((_, index) => mayBeTaken(index)).reverse()) {

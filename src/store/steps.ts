@@ -7,7 +7,7 @@ import { error, Refusal } from "../ir/diagnostic.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { Change } from "./changeset.ts";
-import { contentAt, isSame } from "./content.ts";
+import { type Content, contentAt, isSame } from "./content.ts";
 import { absoluteIn, mayWrite, type Place, parentOf } from "./place.ts";
 
 export interface Step extends Change {
@@ -52,9 +52,24 @@ function emptiedFolders(place: Place, removals: Step[], stays: (folder: string) 
     });
 }
 
+const GIT_IGNORE_FILE = /(?:^|\/)(?:\.gitignore|(info\/exclude))$/;
+
+/**
+ * Git must ignore a personal file for as long as it exists, also when the run is killed. So a list of ignored paths
+ * grows before the other files are written, and shrinks after them. The repository's own list grows first.
+ */
+function rankOf({ path, before, after }: Change): number {
+  const match = GIT_IGNORE_FILE.exec(path);
+  if (!match) return 0;
+  const size = (content?: Content): number => (content?.type === "file" ? content.bytes.length : 0);
+  if (size(after) < size(before)) return 1;
+  return match[1] ? -2 : -1;
+}
+
 /** Removals, then the folders that they empty, then each write after its new folders. Checks all against the disk. */
 export function stepsOf(place: Place, changes: readonly Change[], history?: FolderHistory): Step[] {
-  const all = changes.map(({ path, before, after, worth, linkedFolder }): Step => {
+  const ordered = changes.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const all = ordered.map(({ path, before, after, worth, linkedFolder }): Step => {
     return { path, before, after, worth, linkedFolder, absolute: absoluteIn(place, path) };
   });
   const removals = all.filter(({ after }) => !after);

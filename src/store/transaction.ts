@@ -7,7 +7,7 @@ import type { Change } from "./changeset.ts";
 import { dropOldEntries, historyNames, historyPath, nextEntry, PENDING, readEntry } from "./history.ts";
 import { type Heading, holdsPrecious, writeJournal } from "./journal.ts";
 import { isHeld, isLock, withLock } from "./lock.ts";
-import { create, discard, temporaryPath } from "./operations.ts";
+import { create, discard, moveIntoPlace, temporaryFor } from "./operations.ts";
 import { type Place, parentOf } from "./place.ts";
 import { recover, rollBack } from "./rollback.ts";
 import { assertUnchanged, type Step, stepsOf } from "./steps.ts";
@@ -80,17 +80,18 @@ export function transact(place: Place, steps: Step[], about: Omit<Heading, "id" 
       current = path;
       const parent = parentOf(absolute);
       const within = newFolders.get(parent);
-      const aside = within ? within + absolute.slice(parent.length) : temporaryPath(absolute, id, index);
+      const temporary = temporaryFor(place, absolute, id, index);
+      const aside = within ? within + absolute.slice(parent.length) : temporary.hidden;
       create(aside, after, umask);
       if (after.type === "folder") newFolders.set(absolute, aside);
-      return within ? undefined : aside;
+      return within ? undefined : temporary;
     });
 
     for (const step of steps) {
       const temporary = temporaries[done];
       current = step.path;
       if (temporary || !step.after) assertUnchanged(step);
-      if (temporary) renameSync(temporary, step.absolute);
+      if (temporary) moveIntoPlace(temporary, step.absolute);
       else if (step.before && !step.after) discard(step.absolute, step.before.type);
       done++;
     }
