@@ -10,7 +10,7 @@ vi.mock("node:fs", async (original) => (await import("./faults.ts")).killable(aw
 vi.mock("node:child_process", async (original) => (await import("./faults.ts")).watchingGit(await original()));
 vi.mock("../../src/cli/streams.ts", async () => (await import("./faults.ts")).terminal);
 
-const RUNS = Number(process.env.AGF_RUNS ?? 22);
+const RUNS = Number(process.env.AGF_RUNS ?? 24);
 
 const EFFECTS = [
   ...Object.keys(USER_STEPS),

@@ -105,7 +105,7 @@ const editByHand = inOrder(
   maybe(sourceEdit),
   either(run("compile"), preview),
   run("adopt --apply", "adopt --apply", "compile --force"),
-  either(nothing, inOrder(maybe(commit), run("undo")), inOrder(outputLineEdit, agf("undo"), ifRefused("undo --force"))),
+  either(nothing, inOrder(maybe(commit), run("undo")), inOrder(outputLineEdit, agf("undo", "undo --force"))),
   compile,
   overwriteEdits,
 );
