@@ -76,16 +76,18 @@ function write(
   return { writer, specs, scripts: unique(scripts) };
 }
 
-/** For a file that was not read, and that stands where an output goes. It may go if it is a compiler's, or says no more. */
+/** For a file that was not read, and that stands where an output goes. It may go if it says no more than the output. */
 function mayReplace({ hasSource }: Site, { path, before, after }: PlannedFile, isListed: boolean): boolean {
   const text = before?.toString() ?? "";
   if (path.startsWith(ADAPTER_FOLDER)) return true;
-  if (!isListed) return hasSource && (unmark(text).generator ?? generatorOf(text)) !== undefined;
+  // A file that git ignores is personal, unless a compiler wrote it.
+  if (!isListed && !(hasSource && (unmark(text).generator ?? generatorOf(text)))) return false;
   return new Lines([after?.toString() ?? ""]).missing(unmark(text).body.replace(MARKER, "")).length === 0;
 }
 
 /** The paths that are to be listed under `sync.unmanaged`: what is left alone, and stands where an output goes. */
-function inTheWay({ project, leaving }: Ground, { outputs }: Build, going: ReadonlySet<string>): string[] {
+function inTheWay(ground: Ground, { outputs }: Build, going: ReadonlySet<string>): string[] {
+  const { project, leaving, ignoredOutputs } = ground;
   const leftSkills = project.files.filter(
     ({ kind, path, misplaced }) => kind === "skill" && !misplaced && leaving.hasFile(path),
   );
@@ -98,7 +100,9 @@ function inTheWay({ project, leaving }: Ground, { outputs }: Build, going: Reado
       ((listed.has(path) && leaving.hasFile(path)) || (type === "file" && folders.size > 0 && skillOf(path))),
   );
   const remembered = leaving.all.filter(({ remembered, entry }) => remembered && !entry);
-  return unique([...blocked, ...remembered].map(({ path }) => skillOf(path)?.concat("/") ?? path));
+  const written = new Set(outputs.flatMap(({ path }) => [path, `${folderOf({ path })}/`]));
+  const ignored = ignoredOutputs.kept.filter(({ path }) => written.has(path));
+  return unique([...blocked, ...remembered, ...ignored].map(({ path }) => skillOf(path)?.concat("/") ?? path));
 }
 
 /** The outputs that would be new to this source, and that lie in the folder of another agf project. */
@@ -184,7 +188,7 @@ export async function attempt(ground: Ground): Promise<Attempt | undefined> {
   const going = [
     ...taken.flatMap((item) => filesOf(project.tree, item)),
     ...scripts.filter((path) => written.has(path)),
-    ...ground.disposable.map(({ path }) => path),
+    ...ground.ignoredOutputs.replaced,
     ...obstacles.dead,
   ];
   const blocking = [

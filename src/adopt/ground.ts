@@ -11,12 +11,12 @@ import type { Changeset } from "../store/changeset.ts";
 import type { Choice, Wishes } from "./choice.ts";
 import type { CarriedEdits } from "./edits/index.ts";
 import type { Existing, Generated } from "./existing.ts";
+import type { IgnoredOutputs } from "./peers/ignored-outputs.ts";
 import type { PeerSource, PeerSpec } from "./peers/peer.ts";
 import type { Loss } from "./proof.ts";
 import type { Site } from "./site.ts";
 import type { SourceWrites } from "./spec-file.ts";
 import type { Survey } from "./survey.ts";
-import type { Disposable } from "./unlisted.ts";
 
 /** What stays the same from try to try. Only `leaving`, `withheld` and `raised` change. */
 export interface Ground extends Survey, Choice {
@@ -34,7 +34,7 @@ export interface Ground extends Survey, Choice {
   peers: readonly PeerSource[];
   peerSpecs: ReadonlyMap<string, PeerSpec>;
   /** Files that git ignores, and that another compiler generated from this source. */
-  disposable: Disposable[];
+  ignoredOutputs: IgnoredOutputs;
   generated: Generated;
   /** The new rules, by their paths, that some tools must do without, or `cutBy` would cut text that it had. */
   withheld: Map<string, { from: Target[]; cutBy: Target }>;

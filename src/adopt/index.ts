@@ -10,11 +10,12 @@ import { carryEdits } from "./edits/index.ts";
 import { generatedBy, NOTHING_GENERATED, planExisting } from "./existing.ts";
 import type { Ground } from "./ground.ts";
 import { addPeerComments } from "./peer-comments.ts";
+import { ignoredOutputs } from "./peers/ignored-outputs.ts";
 import { addPeers } from "./peers/index.ts";
 import type { Site } from "./site.ts";
 import { type Adoption, refused, summarize } from "./summary.ts";
 import { survey } from "./survey.ts";
-import { filesForFolders, hiddenFolders, ignoredOutputs, unreadEntries } from "./unlisted.ts";
+import { filesForFolders, hiddenFolders, unreadEntries } from "./unlisted.ts";
 import { SourceWriter } from "./writer.ts";
 
 export type { AdoptOptions };
@@ -68,7 +69,7 @@ export async function planAdoption(site: Site, options: AdoptOptions = {}): Prom
     existing,
     peers,
     peerSpecs,
-    disposable: peers.length > 0 ? ignoredOutputs(site, peers) : [],
+    ignoredOutputs: ignoredOutputs(site, peers, wishes),
     generated,
     withheld: new Map(),
     raised: new Map(),

@@ -82,7 +82,7 @@ function extensionNote({ site }: Ground, { specs }: Attempt): string | undefined
   );
 }
 
-function ignoredFileNotes({ site: { tree }, disposable }: Ground, { removed, taken, build }: Attempt): string[] {
+function ignoredFileNotes({ site: { tree } }: Ground, { removed, taken, build }: Attempt): string[] {
   const relinked = removed.filter((link) => tree.ignoredBehindLinks?.some((path) => path.startsWith(`${link}/`)));
   const [written, gone] = [new Set(build.outputs.map(({ path }) => path)), new Set(removed)];
   const moved = taken.flatMap(({ file }) =>
@@ -91,12 +91,7 @@ function ignoredFileNotes({ site: { tree }, disposable }: Ground, { removed, tak
   const stranded = withoutJunk(unique(moved).flatMap((folder) => walkFiles(tree.root, `${folder}/`))).filter(
     (path) => !gone.has(path),
   );
-  const differing = unique(disposable.flatMap(({ path, differs }) => (differs ? path : [])));
   return [
-    ...differing.map(
-      (path) =>
-        `${path}, an output that git ignores, has lines that its source lacks. It is replaced; \`agf undo\` brings it back.`,
-    ),
     ...relinked.map(
       (link) =>
         `What git ignores behind ${link} is not adopted. It gets links of its own there, which git ignores too.`,

@@ -57,8 +57,11 @@ export function summarize(ground: Ground, result: Attempt): Adoption {
   const settled = new Set([...result.removed, ...result.build.source.files]);
   const generated = [...result.removed, ...(ground.start?.outputs ?? []).map(({ path }) => path)];
   const hidden = hiddenFolders(site, (folder) => generated.some((path) => path.startsWith(folder)));
+  const { kept } = ground.ignoredOutputs;
+  const explained = new Set([...settled, ...kept.map(({ path }) => path)]);
   const left = [
-    ...[...leaving.all, ...filesForFolders(site, ground.project)].filter(({ path }) => !settled.has(path)),
+    ...[...leaving.all, ...filesForFolders(site, ground.project)].filter(({ path }) => !explained.has(path)),
+    ...kept,
     ...unreadEntries(ground.project, ground.reading, leaving, ground.generated),
     ...hidden,
     ...dropped,

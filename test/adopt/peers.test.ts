@@ -48,15 +48,12 @@ it("reads ruler's source, and replaces its outputs that git ignores", async () =
     ".ruler/style.md": "Tabs.\n",
     ".ruler/skills/group/tag/SKILL.md": page("name: tag\ndescription: Tag"),
     "api/.ruler/AGENTS.md": "API.\n",
-    "CLAUDE.md": "<!-- Source: .ruler/AGENTS.md -->\n\nOld.\n",
+    "CLAUDE.md": "<!-- Source: .ruler/AGENTS.md -->\n\nRoot.\n",
     ".claude/skills/tag/SKILL.md": page("name: tag\ndescription: Tag"),
     ".claude/skills/tag/mine.txt": "Mine.\n",
   });
   p.git("init", "-q");
-  const { notes } = await adopt(p);
-  expect(notes.filter((note) => note.includes("lines that its source lacks"))).toEqual([
-    expect.stringMatching(/^CLAUDE.md/),
-  ]);
+  await adopt(p);
   expect(p.read(".claude/skills/tag/mine.txt")).toBe("Mine.\n");
   expect(specsOf(p)).toEqual({
     "AGNOSTIC_AI.md": "Root.\n",
