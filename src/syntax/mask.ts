@@ -2,8 +2,10 @@
 import {
   COMMAND_KEY,
   inArgument,
+  inArguments,
   inCommand,
   inNamedValue,
+  inRule,
   type Literal,
   URL_KEY,
   VARIABLE_MAP,
@@ -20,7 +22,11 @@ const LINE_SCALAR = new RegExp(`${QUOTED}|.+`, "y");
 const WORD = new RegExp(String.raw`${QUOTED}|(?:Bearer |Basic )?[^\s"',}&]+`, "y");
 const LIST_ITEM = new RegExp(String.raw`${QUOTED}|(?!- )[^\s,[\]"'][^\n,\]]*`, "g");
 const BRACKET = new RegExp(String.raw`${QUOTED}|[[\]{}]`, "g");
-const SECRET_OPTION = /(?<![\w-])(--[\w-]{1,60})["']?,? ["']?([^\s"',]+)/g;
+const SECRET_OPTION = /(?<![\w-])(--[\w-]{1,60})["']?,? ["']?([^\s"',`]+)/g;
+const SHELL_RULE = /\bBash\([^()\n]*\)/g;
+/** After `token:` or `password =`, these start a sentence, a type or an expression. */
+const PROSE = /(?:[A-Z]?[a-z]+|\d{1,3}) [a-z]/y;
+const CODE = /(?:string|str|number|boolean|await|new)[\s;,]|[A-Za-z_.]+[([][\w"')]/y;
 
 function matchAt(pattern: RegExp, text: string, start: number): RegExpExecArray | null {
   pattern.lastIndex = start;
@@ -58,15 +64,15 @@ function rangesOf(token: string, start: number, literals: readonly Literal[]): R
 
 function inList(text: string, start: number, end: number): Range[] {
   const items = [...text.slice(start, end).matchAll(LIST_ITEM)];
-  return items.flatMap(({ 0: token, index }, at) =>
-    rangesOf(token, start + index, inArgument(unquoted(items[at - 1]?.[0] ?? ""), unquoted(token))),
-  );
+  const literals = inArguments(items.map(([token]) => unquoted(token)));
+  return items.flatMap(({ 0: token, index }, at) => rangesOf(token, start + index, literals[at] ?? []));
 }
 
 function* secretRanges(text: string): Generator<Range> {
   for (const { start, end } of findSecrets(text)) yield [start, end];
   for (const { 0: whole, 1: option = "", 2: word = "", index } of text.matchAll(SECRET_OPTION))
     if (isSecretName(option)) yield* rangesOf(whole, index, inArgument(option, word));
+  for (const { 0: rule, index } of text.matchAll(SHELL_RULE)) yield* rangesOf(rule, index, inRule(rule));
   let [mapEnd, valueEnd] = [0, 0];
   for (const key of text.matchAll(KEY)) {
     if (key.index < valueEnd) continue;
@@ -87,11 +93,14 @@ function* secretRanges(text: string): Generator<Range> {
       if (isInMap) yield* rangesOf(token, start, inNamedValue("", value));
       if (isCommand) yield* inList(text, start, blockEnd);
       else if (isInMap && /[|>]/.test(text.charAt(start))) yield [start + 1, blockEnd];
+      else if (isInMap && isSecretName(name) && blockEnd > start && !/[:{]/.test(text.slice(start, blockEnd)))
+        yield [start, blockEnd];
       valueEnd = start + token.length;
     } else if (isSecretName(name)) {
       const token = matchAt(WORD, text, start)?.[0] ?? "";
-      const isSentence = /: $/.test(key[0]) && matchAt(/[a-z]+ [a-z]/y, text, start) !== null;
-      if (!isSentence) yield* rangesOf(token, start, inNamedValue(name, unquoted(token)));
+      const isCode = / $/.test(key[0]) && matchAt(CODE, text, start) !== null;
+      const isSentence = /: $/.test(key[0]) && matchAt(PROSE, text, start) !== null;
+      if (!isCode && !isSentence) yield* rangesOf(token, start, inNamedValue(name, unquoted(token)));
     }
   }
 }

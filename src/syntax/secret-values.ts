@@ -19,16 +19,28 @@ export const URL_KEY = /(?:^|[_-])ur[il]$|U(?:r[il]|R[IL])$(?<!CURL)/;
 const REFERENCES =
   /\$\{\{.*?\}\}|\$\{[^{}]*\}|\$\([^()]*\)|\{(?:env|file):[^{}]*\}|\{\{.*?\}\}|(?<![A-Za-z\d])\$[A-Za-z_]\w*|%[A-Za-z_]\w{2,}%|^op:\/\/.*/g;
 const FALLBACK = /\$\{(\w+):?[-=]([^{}]+)\}/g;
-const URL_PARTS = /^[a-z][\w+.:-]*:\/\/(?:([^/@]*)@)?[^/?#;]*([^?#;]*)(.*)$/is;
+const URL_PARTS = /^[a-z][\w+.:-]*:\/\/(?:([^/@]*)@)?([^/?#;]*)([^?#;]*)(.*)$/is;
 const PATH =
   /^(?:[~.]{0,2}[/\\]|[A-Za-z]:[/\\])|^[\w./\\-]+\.(?:json|ya?ml|toml|pem|key|env|txt|db|sqlite|[cm]?[jt]s|py|sh)$/;
 /** Words and numbers joined by punctuation, as in `us-east-1`, `application/json` or `gpt-4o`. */
 const PLAIN = /^[\w .,:;/\\@*=+~-]*$/;
 const COMMON_WORD =
-  /^(?:true|false|development|production|staging|verbose|warning|default|enabled|disabled|localhost|readonly)$/i;
+  /^(?:true|false|yes|no|on|off|auto|always|never|default|enabled|disabled|value|local|development|prod|production|staging|trace|debug|verbose|info|warn|warning|error|fatal|quiet|silent|localhost|readonly|read|write|stdio|https?|json|text|utf-?8|oauth2?|basic|bearer|main|latest|full|fast)$/i;
+/** Subcommands and interpreters, which stand among a server's arguments. */
+const COMMAND_WORD =
+  /^(?:run|exec|execute|tool|dlx|x|mcp|mcpserver|server?|service|start|launch|connect|listen|daemon|gateway|bridge|remote|stream|python3?|node)$/;
+/** Programs whose short options take no credential. */
+const PLAIN_PROGRAM = /^(?:mkdir|cp|sort|tee|grep|git|cargo|pytest|tsc|notify-send)$/;
+/** Words that show that `-p` takes a password in their command. */
+const LOGIN_WORD = /^(?:-u\w*|--user(?:name)?(?:=.*)?|sshpass|mysql\w*)$/;
+/** A login with no scheme before it, as in `app:secret@tcp(db)/app` or `scott/tiger@db:1521`. */
+const BARE_LOGIN = /^(?!npm:|jsr:)[\w-]+[:/]([^@\s/]{3,})@(?:tcp\(|[a-z][\w.-]*\/|[\w.-]+:\d{2,5}\b)/i;
+/** A name such as `DB_PASSWORD_PROD`, but not `TOKEN_FILE`. */
+const QUALIFIED_SECRET =
+  /(?:passw(?:or)?d|secret|token|api_?key)[_-](?!.*(?:name|type|mode|file|path|dir|url|endpoint|limit|provider|format)$)/i;
 /** Names of settings that hold no credential. */
 const SETTING_NAME =
-  /(?:^|[_-])(?:env|environment|mode|level|host|hostname|port|region|zone|profile|dirs?|directory|path|file|folder|root|home|model|version|type|accept|agent|format|lang|language|locale|tz|timezone|timeout|name|user|username|org|owner|team|project|repo|branch|workspace|namespace|database|schema|transport|options|tools|toolsets|features|debug|encoding|url|endpoint|domain|site|provider|ms|size|limit|tokens)$|^\w*PATH$/i;
+  /(?:^|[_-])(?:env|environment|mode|level|host|hostname|port|region|zone|profile|dirs?|directory|path|file|folder|root|home|model|version|type|accept|agent|format|lang|language|locale|tz|timezone|timeout|name|user|username|org|owner|team|project|repo|branch|workspace|namespace|database|schema|transport|options|tools|toolsets|features|debug|encoding|url|endpoint|domain|site|provider|ms|size|limit|tokens|browser|proxy|commands)$|^\w*PATH$|(?:^|[_-])(?:max|min)[_-]/i;
 /** Short options that often take a password, a key or a token. */
 const SECRET_OPTION = /^-[pPktua]$/;
 /** A commit or an image's digest, which pins a version. */
@@ -51,10 +63,15 @@ function literalParts(text: string): string[] {
 }
 
 function inUrl(url: string): Literal[] {
-  const [, user = "", path = "", query = ""] = URL_PARTS.exec(url.replace(REFERENCES, "${}")) ?? [];
+  const bare = url.replace(REFERENCES, "${}");
+  // A password may hold a slash that is not escaped.
+  const [, slashed] = /^[^/]+\/\/[\w.-]+:([A-Za-z][^/@]*\/[^@]*)@/.exec(bare) ?? [];
+  if (slashed) return literal(slashed, true);
+  const [, user = "", host = "", path = "", query = ""] = URL_PARTS.exec(bare) ?? [];
   const password = user.slice(user.indexOf(":") + 1);
   return [
     ...(isStandIn(password) ? [] : literal(password, user.includes(":") || looksRandom(password))),
+    ...host.split(".").flatMap((label) => (looksRandom(label) ? literal(label, false) : [])),
     ...path
       .replace(PIN, "")
       .split("/")
@@ -68,21 +85,33 @@ function splitPair(pair: string): [name: string, value: string] {
   return [name, value];
 }
 
+function inBareLogin(text: string): Literal[] {
+  const [, password = ""] = BARE_LOGIN.exec(text.replace(PIN, "")) ?? [];
+  return isStandIn(password) ? [] : literal(password, false);
+}
+
 /** A value that holds no reference. */
 function inPlainValue(name: string, text: string): Literal[] {
-  if (text.length < 200 && isStandIn(text) && !looksRandom(text) && !text.includes("=")) return [];
-  if (/^-?[\d.]{1,5}$/.test(text) && !/(?:pass(?:word)?|pin)$/i.test(name)) return [];
+  const isSecret = isSecretName(name) && !/tokens$/i.test(name);
+  if (text.length < 200 && isStandIn(text) && !looksRandom(text) && !text.includes("="))
+    return PASSWORD_LIKE.test(text) ? literal(text, false) : inBareLogin(text);
+  if (/^-?[\d.]{1,5}$/.test(text) && !((isSecret || /pin$/i.test(name)) && text.length > 1)) return [];
   if (COMMON_WORD.test(text) || (/^\d+$/.test(text) && SETTING_NAME.test(name))) return [];
-  if (PATH.test(text)) return looksRandom(text) ? literal(text, maybeSecretName(name)) : [];
-  if (isSecretName(name) && !/tokens$/i.test(name)) return literal(text, !/^[\d.]+$|=$/.test(text) || text.length > 12);
-  if (/^[A-Za-z]{1,5}$/.test(text)) return [];
+  if (PATH.test(text)) {
+    if (looksRandom(text)) return literal(text, maybeSecretName(name));
+    return isSecret && !/\/[\w.-]+$/.test(text) ? literal(text, false) : [];
+  }
+  if (isSecret) return literal(text, !/^[\d.]+$|=$/.test(text) || text.length > 12);
+  if (/^[A-Za-z]{1,3}$/.test(text)) return [];
+  if (BARE_LOGIN.test(text)) return inBareLogin(text);
+  if (text.startsWith("--")) return inCommand(text);
   if (maybeSecretName(name)) return literal(text, looksRandom(text, 10) || (text.length >= 12 && /\d/.test(text)));
   // A connection string, or options.
   if (/^[\w .-]+=[^=]/.test(text))
     return text.split(/[;&]| (?=[\w-]+=)/).flatMap((pair) => inNamedValue(...splitPair(pair)));
   if (looksRandom(text, 10))
     return literal(text, looksRandom(text, 24) && !/(?:id|sha|hash|commit|digest|rev|ref)s?$/i.test(name));
-  return SETTING_NAME.test(name) && PLAIN.test(text) ? [] : literal(text, false);
+  return SETTING_NAME.test(name) && !QUALIFIED_SECRET.test(name) && PLAIN.test(text) ? [] : literal(text, false);
 }
 
 /** The value of a variable, a header, a query parameter or an option. */
@@ -100,8 +129,9 @@ export function inNamedValue(name: string, value: string): Literal[] {
 function inWord(word: string): Literal[] {
   if (URL_PARTS.test(word) || /^\{\s*\\?"/.test(word)) return inNamedValue("", word);
   if (/\s/.test(word) && !/^[\w-]+[:=]/.test(word)) return inCommand(word);
-  const [name, value] = splitPair(word);
-  const isVariable = /^[A-Z][A-Z\d_]*=|^[A-Z][\w-]*: |^\w[\w ]*=.*;/.test(word);
+  if (BARE_LOGIN.test(word)) return inBareLogin(word);
+  const [name, value] = splitPair(word.replace(/^\/(?=\w+:)/, ""));
+  const isVariable = /^[A-Z][A-Z\d_]*=|^[A-Z]\w*-[\w-]+: |^\w[\w ]*=.*;/.test(word);
   if (name && (isVariable || maybeSecretName(name))) return inNamedValue(name, value);
   if (name && word.startsWith(`${name}=`)) return inWord(value);
   const fallbacks = [...word.matchAll(FALLBACK)].flatMap(([, variable = "", text = ""]) =>
@@ -116,7 +146,9 @@ function inWord(word: string): Literal[] {
 /** One argument, and the one before it. */
 export function inArgument(before: string, word: string): Literal[] {
   if (/^-p(?=.*\d)(?=.*[A-Za-z])[^\s=/]{5,}$/.test(word)) return literal(word.slice(2), false);
-  if (word.startsWith("-")) return inWord(word);
+  if (/^--headers?=/.test(word)) return inArgument("--header", splitPair(word)[1]);
+  if (word.startsWith("-"))
+    return isSecretName(before) && /^-\w*\d\w{2}/.test(word) ? literal(word, false) : inWord(word);
   if (/^(?:-H|--headers?)$/.test(before) && word.includes(":")) return inNamedValue(...splitPair(word));
   if (/^--[\w-]+$/.test(before) && maybeSecretName(before)) {
     // An option such as `--use-token` takes no value.
@@ -132,28 +164,79 @@ export function inArgument(before: string, word: string): Literal[] {
   return literal(word, looksRandom(word, 10));
 }
 
-export function inCommand(command: string): Literal[] {
-  const words = (command.match(/(?:"[^"]*"|'[^']*'|[^\s"';&|])+/g) ?? []).map((word) => word.replace(/["']/g, ""));
-  return words.flatMap((word, at) => inArgument(words[at - 1] ?? "", word));
+/** The literals of each word of one command. */
+function inWords(words: readonly string[]): Literal[][] {
+  const isPlain = PLAIN_PROGRAM.test(words[0] ?? "");
+  const hasLogin = !isPlain && words.some((word) => LOGIN_WORD.test(word));
+  return words.map((word, at) => {
+    const before = words[at - 1] ?? "";
+    if (isPlain && SECRET_OPTION.test(before)) return inWord(word);
+    const found = inArgument(before, word);
+    const password = before === "-p" ? word : word.startsWith("-p") ? word.slice(2) : "";
+    const isPassword = hasLogin && /^[a-z]{4,}$/.test(password) && !isStandIn(password);
+    return found.length === 0 && isPassword ? literal(password, false) : found;
+  });
 }
 
-function inText(text: string, path: KeyPath, before: string): Literal[] {
+/** The literals of each item of a list of arguments. A bare word after the package or script could be a password. */
+export function inArguments(words: readonly string[]): Literal[][] {
+  const isOperand = (word: string, at: number): boolean =>
+    !word.startsWith("-") &&
+    !COMMAND_WORD.test(word) &&
+    !/^-(?!(?:y|i|m|jar|-yes|-rm|-)$)[^=]*$/.test(words[at - 1] ?? "");
+  const program = words.findIndex(isOperand);
+  return inWords(words).map((found, at) => {
+    const word = words[at] ?? "";
+    const isBare = at > program && isOperand(word, at) && /^(?!\d+$)[A-Za-z\d!#%^]{6,}$/.test(word);
+    return found.length === 0 && isBare && !COMMON_WORD.test(word) && !isStandIn(word) ? literal(word, false) : found;
+  });
+}
+
+export function inCommand(line: string): Literal[] {
+  return (line.match(/(?:"[^"]*"|'[^']*'|[^;&|\n])+/g) ?? []).flatMap((command) => {
+    const words = command.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? [];
+    return inWords(words.map((word) => word.replace(/["']/g, ""))).flat();
+  });
+}
+
+/** A permission rule such as `Bash(PGPASSWORD=abc psql:*)`, which a tool saves when the user approves a command. */
+export function inRule(rule: string): Literal[] {
+  const [, command = ""] = /^Bash\((.*?)(?::\*)?\)$/s.exec(rule) ?? [];
+  return inCommand(command).flatMap(({ text, likely }) => (likely ? literal(text, false) : []));
+}
+
+/** `inArgs` is what the text holds if it is an item of a list of arguments. */
+function inText(text: string, path: KeyPath, inArgs: Literal[] | undefined): Literal[] {
   const [parent, key] = [String(path.at(-2)), path.at(-1)];
   const known = findSecrets(text).map(({ start, end }) => ({ text: text.slice(start, end), likely: true }));
   if (known.length > 0) return known;
-  if (typeof key === "number") return COMMAND_KEY.test(parent) ? inArgument(before, text) : [];
+  if (typeof key === "number") {
+    if (VARIABLE_MAP.test(parent)) return /[=:]/.test(text) ? inNamedValue(...splitPair(text)) : [];
+    return inArgs ?? (parent === "allow" ? inRule(text) : []);
+  }
   // These name a variable for each header.
   if (/^env_|_env_var$/.test(parent) || key === undefined) return [];
   if (VARIABLE_MAP.test(parent) || isSecretName(key) || URL_KEY.test(key)) return inNamedValue(key, text);
+  // Some tools keep variables and headers as a list of names and values.
+  if (key === "value" && VARIABLE_MAP.test(String(path.at(-3)))) return inNamedValue("", text);
+  if (/(?:connection_?string|dsn)$/i.test(key) || (maybeSecretName(key) && /^\S*\d\S*$/.test(text)))
+    return inNamedValue(key, text);
   return COMMAND_KEY.test(key) ? inCommand(text) : [];
 }
 
 /** Each literal in a server, a hook or settings that is or could be a credential, and the place of its value. */
-export function literalsIn(value: Value | undefined, path: KeyPath = [], before = ""): (Literal & { path: KeyPath })[] {
+export function literalsIn(
+  value: Value | undefined,
+  path: KeyPath = [],
+  inArgs?: Literal[],
+): (Literal & { path: KeyPath })[] {
   if (isFields(value)) return Object.entries(value).flatMap(([key, item]) => literalsIn(item, [...path, key]));
-  if (Array.isArray(value)) return value.flatMap((item, at) => literalsIn(item, [...path, at], String(value[at - 1])));
+  if (Array.isArray(value)) {
+    const found = COMMAND_KEY.test(String(path.at(-1))) ? inArguments(value.map(String)) : [];
+    return value.flatMap((item, at) => literalsIn(item, [...path, at], found[at]));
+  }
   if (typeof value !== "string" && typeof value !== "number") return [];
-  return inText(String(value), path, before).map((found) => ({ ...found, path }));
+  return inText(String(value), path, inArgs).map((found) => ({ ...found, path }));
 }
 
 /** The places that hold a credential, going by its name or its form. */
