@@ -1,6 +1,5 @@
 import type { Diagnostic } from "../ir/diagnostic.ts";
-import { withoutSecrets } from "../syntax/mask.ts";
-import { maskSecrets } from "../syntax/secrets.ts";
+import { maskMessage, withoutSecrets } from "../syntax/mask.ts";
 import type { TextFile } from "../syntax/text.ts";
 
 const maskedFiles = new WeakMap<TextFile, TextFile>();
@@ -22,12 +21,12 @@ export function masked<Shown extends Diagnostic>(diagnostic: Shown): Shown {
     return value === stars ? [] : /^[a-z]+$/.test(value) ? [`\`${value}\``, `"${value}"`] : value;
   });
   const clean = (text: string): string =>
-    hidden.reduce((rest, value) => rest.replaceAll(value, "****"), maskSecrets(text));
+    hidden.reduce((rest, value) => rest.replaceAll(value, "****"), maskMessage(text));
   return {
     ...diagnostic,
     at: { ...at, file },
     message: clean(message),
     help: clean(help),
-    detail: detail && maskSecrets(detail),
+    detail: detail && maskMessage(detail),
   };
 }

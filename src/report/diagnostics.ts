@@ -85,12 +85,14 @@ function withFieldsJoined(gaps: readonly Diagnostic[]): Diagnostic[] {
 /** A gap is no fault of the line that it points to, and a run has many; so each gets one line, and a help shows once. */
 function formatGaps(gaps: readonly Diagnostic[], colors: Colors): string {
   const given = new Set<string>();
-  const lines = withFieldsJoined(gaps).map(({ code, message, at, help }) => {
-    const isNew = !help.includes("coverage.accept") && !given.has(help);
-    given.add(help);
-    const own = isNew ? `${colors.dim("     = help:")} ${printable(help)}\n` : "";
-    return `${colors.yellow(`warning[${code}]`)}: ${printable(message)} ${colors.dim(printable(`--> ${placeOf(at)}`))}\n${own}`;
-  });
+  const lines = withFieldsJoined(gaps)
+    .map(masked)
+    .map(({ code, message, at, help }) => {
+      const isNew = !help.includes("coverage.accept") && !given.has(help);
+      given.add(help);
+      const own = isNew ? `${colors.dim("     = help:")} ${printable(help)}\n` : "";
+      return `${colors.yellow(`warning[${code}]`)}: ${printable(message)} ${colors.dim(printable(`--> ${placeOf(at)}`))}\n${own}`;
+    });
   const advice = "To silence a gap that you accept, list it under `coverage.accept`; --verbose shows each entry.";
   return gaps.length > 0 ? `${lines.join("")}${colors.dim(advice)}\n\n` : "";
 }

@@ -10,7 +10,7 @@ import {
   URL_KEY,
   VARIABLE_MAP,
 } from "./secret-values.ts";
-import { findSecrets, isSecretName, mask } from "./secrets.ts";
+import { findSecrets, isSecretName, mask, maskSecrets } from "./secrets.ts";
 
 type Range = [start: number, end: number];
 
@@ -68,11 +68,15 @@ function inList(text: string, start: number, end: number): Range[] {
   return items.flatMap(({ 0: token, index }, at) => rangesOf(token, start + index, literals[at] ?? []));
 }
 
+function* inRules(text: string): Generator<Range> {
+  for (const { 0: rule, index } of text.matchAll(SHELL_RULE)) yield* rangesOf(rule, index, inRule(rule));
+}
+
 function* secretRanges(text: string): Generator<Range> {
   for (const { start, end } of findSecrets(text)) yield [start, end];
   for (const { 0: whole, 1: option = "", 2: word = "", index } of text.matchAll(SECRET_OPTION))
     if (isSecretName(option)) yield* rangesOf(whole, index, inArgument(option, word));
-  for (const { 0: rule, index } of text.matchAll(SHELL_RULE)) yield* rangesOf(rule, index, inRule(rule));
+  yield* inRules(text);
   let [mapEnd, valueEnd] = [0, 0];
   for (const key of text.matchAll(KEY)) {
     if (key.index < valueEnd) continue;
@@ -105,10 +109,9 @@ function* secretRanges(text: string): Generator<Range> {
   }
 }
 
-/** The text with stars over each credential and each value that could be one. Every offset and line stays as it was. */
-export function withoutSecrets(text: string): string {
+function withStars(text: string, ranges: Iterable<Range>): string {
   let [result, from] = ["", 0];
-  for (const [start, end] of [...secretRanges(text)].sort(([a], [b]) => a - b)) {
+  for (const [start, end] of [...ranges].sort(([a], [b]) => a - b)) {
     if (end <= from) continue;
     const value = text.slice(Math.max(start, from), end);
     const shown = start < from ? "" : mask(value).replace(/\*+$/, "");
@@ -116,4 +119,14 @@ export function withoutSecrets(text: string): string {
     from = end;
   }
   return result + text.slice(from);
+}
+
+/** The text with stars over each credential and each value that could be one. Every offset and line stays as it was. */
+export function withoutSecrets(text: string): string {
+  return withStars(text, secretRanges(text));
+}
+
+/** A message with its tokens masked, and the passwords of the permission rules that it quotes. */
+export function maskMessage(text: string): string {
+  return maskSecrets(withStars(text, inRules(text)));
 }

@@ -24,6 +24,7 @@ export const claude: Target = {
     variable: "${NAME}",
     disabledList: "disabledMcpjsonServers",
     deniedList: "deniedMcpServers",
+    allowedList: "allowedMcpServers",
     oauth: { keys: oauthKeys("clientId scopes callbackPort"), scopesAsText: true, takesOtherKeys: true },
   }),
   settings: {

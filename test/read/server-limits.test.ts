@@ -68,6 +68,16 @@ describe("a tool filter", () => {
 describe.each([
   ["claude", { ".mcp.json": json(db()), ".claude/settings.json": json({ disabledMcpjsonServers: ["db"] }) }],
   ["claude", { ".mcp.json": json(db()), ".claude/settings.json": json({ deniedMcpServers: [{ serverName: "db" }] }) }],
+  ...[{ deniedMcpServers: [{ serverCommand: ["db"] }] }, { allowedMcpServers: [{ serverName: "other" }] }].map(
+    (settings) => ["claude", { ".mcp.json": json(db()), ".claude/settings.json": json(settings) }],
+  ),
+  [
+    "claude",
+    {
+      ".mcp.json": json({ mcpServers: { db: { type: "http", url: "https://db.test/mcp" } } }),
+      ".claude/settings.json": json({ deniedMcpServers: [{ serverUrl: "https://db.test/*" }] }),
+    },
+  ],
   ["copilot", { ".mcp.json": json(db()), ".github/copilot/settings.json": json({ disabledMcpServers: ["db"] }) }],
   ["gemini", { ".gemini/settings.json": json({ ...db(), mcp: { excluded: ["db"] } }) }],
   ["qwen", { ".qwen/settings.json": json({ ...db(), mcp: { allowed: ["other"] } }) }],

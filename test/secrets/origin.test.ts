@@ -84,6 +84,31 @@ describe("a value that could be a secret", () => {
     }
   });
 
+  it("is not printed with the permission rule that holds it", () => {
+    const rule = `Bash(PGPASSWORD=${SECRET} psql:*)`;
+    const p = project(source(["claude", "gemini"], { "settings/a.yaml": `permissions: {allow: ["${rule}"]}\n` }));
+    for (const args of [["compile"], ["compile", "--verbose"], ["compile", "--json"]]) {
+      const { stdout, stderr } = p.agf(...args);
+      expect(stdout + stderr).toContain("PGPASSWORD=");
+      expect(stdout + stderr).not.toContain(SECRET);
+    }
+  });
+
+  it.each([{}, { ".mcp.json": servers({ env: { UNLOCK: "${UNLOCK}" } }) }])(
+    "is not switched off in a tool that would also read another compiler's server of that name",
+    async (generated) => {
+      const own = servers({ env: { UNLOCK: SECRET } });
+      const p = committed({
+        "rulesync.jsonc": json({ targets: ["claudecode", "qwencode"], features: ["mcp"] }),
+        ".rulesync/mcp.json": servers({ env: { UNLOCK: "${UNLOCK}" } }),
+        ...generated,
+      }).write({ ".qwen/settings.json": own });
+      await adopt(p);
+      expect(p.json(".qwen/settings.json")).toEqual(JSON.parse(own));
+      if (".mcp.json" in generated) expect(p.json(".mcp.json").mcpServers.db.env).toEqual({ UNLOCK: "${UNLOCK}" });
+    },
+  );
+
   it("keeps its tool out of another compiler's server of that name", async () => {
     const p = committed({
       "rulesync.jsonc": json({ targets: ["claudecode", "cursor"], features: ["mcp"] }),

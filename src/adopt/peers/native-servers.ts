@@ -1,5 +1,7 @@
 /** Fits the servers of another compiler's source to the entries that stand in the tools' own files. */
 import { toTextFile } from "../../disk/read.ts";
+import { crossRead } from "../../emit/cross-reads.ts";
+import type { Target } from "../../emit/target.ts";
 import type { NativeItem } from "../../read/item.ts";
 import { asList, type Fields, groupBy, unique, valueAt } from "../../syntax/data.ts";
 import { parseYaml } from "../../syntax/yaml.ts";
@@ -26,6 +28,11 @@ function narrowerFilters(data: Fields, { target, fields }: NativeItem): Setting[
   return settings;
 }
 
+/** The tools whose servers `reader` loads too. If one of them got a server that `reader` does not, its name would be switched off there. */
+function toolsReadBy(reader: Target, targets: readonly Target[]): Target[] {
+  return reader.mcp?.disabledList ? targets.filter(({ mcp }) => crossRead(reader, "mcp", mcp?.file)) : [];
+}
+
 /**
  * A tool whose entry is left where it is, as one with a secret, does not get the spec, which would overwrite that entry.
  * Gives whether any spec has changed.
@@ -41,7 +48,8 @@ export function fitPeerServers({ project, peerSpecs, targets, leaving }: Ground,
     const items = byName.get(name) ?? [];
     const left = items.filter((item) => leaving.has(item) && !leaving.hasFile(item.file.path));
     const settings = items.flatMap((item) => (leaving.has(item) ? [] : narrowerFilters(document.data, item)));
-    const excluded = unique([...asList(document.data["targets-exclude"]), ...left.map(({ target }) => target.id)]);
+    const kept = left.flatMap(({ target }) => [target, ...toolsReadBy(target, targets)]);
+    const excluded = unique([...asList(document.data["targets-exclude"]), ...kept.map(({ id }) => id)]);
     if (left.length > 0) settings.push([["targets-exclude"], excluded]);
     return settings.length > 0 && writer.rewrite(document.file, editSpec(document, settings));
   });
