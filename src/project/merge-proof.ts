@@ -101,7 +101,11 @@ class Prover {
     if (commit) return this.#proveCommit(commit, path);
     const [merged] = tree === undefined ? [] : versionsOf(this.root, [tree], path);
     const compiled = tree === undefined ? [] : await this.#compiledRecords(tree, path);
-    return this.#judge(path, merged ?? onDisk, records, compiled, "HEAD");
+    const proof = await this.#judge(path, merged ?? onDisk, records, compiled, "HEAD");
+    const hadConflict = merged && !merged.equals(onDisk) && conflictOffset(merged.toString()) >= 0;
+    // The user may have resolved the conflict in an editor, by taking one side or both.
+    const resolved = hadConflict ? await this.#judge(path, onDisk, records, compiled, "HEAD") : undefined;
+    return resolved?.bytes ? resolved : proof;
   }
 
   #recordsIn(tree: string, path: string): Owned[] {

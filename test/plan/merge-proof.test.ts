@@ -157,6 +157,23 @@ test("a hand edit between git's conflict markers is kept", async () => {
   expect(await app.refused()).toEqual(["CLAUDE.md"]);
 });
 
+test.each([
+  ["both sides", "", []],
+  ["both sides and a new line", "mine\n", ["CLAUDE.md"]],
+])("a conflict is resolved in an editor with %s, and not yet committed", async (_, added, expected) => {
+  const app = await repository();
+  for (const branch of ["side", "other"]) {
+    app.git("checkout", "-qb", branch, "main");
+    await compile({ cwd: app.write({ [INSTRUCTIONS]: `${branch}\n` }).root });
+    app.commit();
+  }
+  app.conflict("merge", "side");
+  app.replace("CLAUDE.md", /^=======\n/m, added);
+  app.replace("CLAUDE.md", /^[<>]{7} .*\n/gm, "");
+  app.write({ [INSTRUCTIONS]: "Both.\n" });
+  expect(await app.refused()).toEqual(expected);
+});
+
 test("a merged file whose spec is deleted is deleted too", async () => {
   const app = await merged();
   app.remove(RULE);
