@@ -28,6 +28,7 @@ describe("another compiler's output that git ignores", () => {
     ["a line", "CLAUDE.md", `${root}MINE\n`, "CLAUDE.md"],
     ["a line of a skill", `${folder}SKILL.md`, `${SKILL}MINE\n`, folder],
     ["a description", `${folder}SKILL.md`, page("name: tag\ndescription: MINE"), folder],
+    ["a field", `${folder}SKILL.md`, page("name: tag\ndescription: Tag\nargument-hint: MINE"), folder],
     ["a comment", `${folder}SKILL.md`, page("name: tag\n# MINE\ndescription: Tag"), folder],
     ["a line of a script", `${folder}run.sh`, "tag\nMINE\n", folder],
   ])("stays if it has %s that the source lacks", async (_, path, text, kept) => {

@@ -8,7 +8,7 @@ import { keyOf } from "../../read/merge/group.ts";
 import { placesOf } from "../../read/places.ts";
 import { NativeProject } from "../../read/project.ts";
 import { openTree } from "../../read/tree.ts";
-import { unique } from "../../syntax/data.ts";
+import { unique, type Value } from "../../syntax/data.ts";
 import type { Wishes } from "../choice.ts";
 import { writtenComments } from "../comments.ts";
 import type { Left } from "../leaving.ts";
@@ -23,14 +23,24 @@ export interface IgnoredOutputs {
   kept: Left[];
 }
 
-/** Whether an output has text, a description, a comment or a version of a skill's file that is not in the source. */
-function hasOwnContent({ document, fields, assets, target, file }: NativeItem, spec: PeerSpec, text: Lines): boolean {
-  const { description = "" } = fields;
+function wordsOf(value: Value | undefined): string[] {
+  if (typeof value === "object" && value !== null) return Object.values(value).flatMap(wordsOf);
+  return typeof value === "string" ? (value.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []) : [];
+}
+
+/** Whether an output has text, a field's value, a comment or a version of a skill's file that is not in the source. */
+function hasOwnContent(
+  { document, fields, own, assets, target, file }: NativeItem,
+  spec: PeerSpec,
+  text: Lines,
+): boolean {
+  // The two compilers spell keys differently, so only the words of the values are compared.
+  const stated = new Set(wordsOf([spec.name, spec.data]));
   const comments = file.kind === "instructions" ? [] : writtenComments(document.file);
   const originals = new Map(assetsFor(spec.assets, target.id).map((asset) => [asset.path, asset]));
   return (
     text.missing(document.body).length > 0 ||
-    !JSON.stringify([spec.name, spec.data]).includes(JSON.stringify(description).slice(1, -1)) ||
+    wordsOf([fields, own]).some((word) => !stated.has(word)) ||
     comments.some((comment) => !spec.comments?.some((other) => other.text === comment.text)) ||
     assets.some((asset) => !sameContent(asset, originals.get(asset.path) ?? asset))
   );

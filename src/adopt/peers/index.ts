@@ -1,7 +1,7 @@
 /** Brings other compilers' sources into agf's. */
 import type { Build } from "../../project/build.ts";
 import { Lines } from "../../read/lines.ts";
-import { keyOf } from "../../read/merge/group.ts";
+import { freeCommandName, keyOf } from "../../read/merge/group.ts";
 import { escapeMarkers, quoteDeadImports } from "../../read/merge/source-text.ts";
 import { privateValueIn } from "../../read/secrets.ts";
 import { pathsUnder, type Tree } from "../../read/tree.ts";
@@ -21,7 +21,8 @@ function withoutNamesakes(specs: readonly PeerSpec[]): PeerSpec[] {
   return specs.flatMap((spec) => {
     const skill = spec.kind === "command" && skills.get(keyOf({ ...spec, kind: "skill" }));
     if (!skill || skill.data.targets || spec.data.targets) return spec;
-    return new Lines([skill.body]).missing(spec.body).length === 0 ? [] : { ...spec, name: `${spec.name}-command` };
+    const isCopy = new Lines([skill.body]).missing(spec.body).length === 0;
+    return isCopy ? [] : { ...spec, name: freeCommandName(spec.name, specs) };
   });
 }
 

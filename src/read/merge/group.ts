@@ -20,6 +20,17 @@ export function keyOf({ kind, name, scope = "" }: { kind: ItemKind; name: string
   return `${kind}\n${scope}\n${kind === "mcp" ? name : foldName(name).replaceAll(":", "-")}`;
 }
 
+/** A new name for a command that has a skill's name. No command or skill among `others` has it. */
+export function freeCommandName(name: string, others: readonly { kind: ItemKind; name: string }[]): string {
+  const keyFor = (called: string): string => keyOf({ kind: "command", name: called });
+  const used = new Set(
+    others.flatMap(({ kind, name }) => (kind === "command" || kind === "skill" ? keyFor(name) : [])),
+  );
+  let free = `${name}-command`;
+  for (let count = 2; used.has(keyFor(free)); count++) free = `${name}-command-${count}`;
+  return free;
+}
+
 export function absorb(into: Group, other: Group): void {
   into.copies.push(...other.copies);
   for (const [tool, items] of other.has) {

@@ -74,7 +74,9 @@ function joinCopiedInstructions(groups: Group[]): Group[] {
 }
 
 export function groupItems({ loads, items, stays, refuse }: Holdings, note: Note): Group[] {
-  const namingOf = nameItems(items);
+  // A file that stays is named too, or it would be taken for another tool's version of its namesake.
+  const staying = [...loads.values()].flatMap((own) => own.flatMap(({ item }) => (stays(item) ? item : [])));
+  const namingOf = nameItems([...items, ...staying]);
   const groupKey = (item: NativeItem): string => namingOf(item).key;
   const groups = new Map<string, Group>();
   for (const item of items) {

@@ -6,7 +6,7 @@ import type { NativeItem } from "../item.ts";
 import { Lines } from "../lines.ts";
 import { identityOf, type Loads, versionsOf } from "../loads.ts";
 import { MANUAL } from "../skill.ts";
-import { absorb, type Group, keyOf, ownersOf } from "./group.ts";
+import { absorb, freeCommandName, type Group, keyOf, ownersOf } from "./group.ts";
 import type { Note } from "./merged.ts";
 
 /** A tool without subfolders of commands would get `git:commit` as `git-commit`, which is another item's name. */
@@ -85,7 +85,7 @@ export function rescueCommands(groups: Group[], loads: Loads, note: Note): Group
     }
     const group: Group = renamed.get(home) ?? {
       ...home,
-      name: `${home.name}-command`,
+      name: freeCommandName(home.name, groups),
       copies: [],
       has: new Map(),
       except: [],
@@ -93,7 +93,7 @@ export function rescueCommands(groups: Group[], loads: Loads, note: Note): Group
     group.copies.push(item);
     group.has.set(item.target, [item]);
     renamed.set(home, group);
-    note(item, "a skill has the same name, so the command's now ends in `-command`");
+    note(item, `a skill has the same name, so the command is now \`${group.name}\``);
   }
   return [...groups.filter(({ copies }) => copies.length > 0), ...renamed.values()];
 }
