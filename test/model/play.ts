@@ -1,4 +1,5 @@
 /** Plays a sequence of steps in a new world, and checks the invariants after each agf command. */
+import { PENDING } from "../../src/store/history.ts";
 import { HAND_EDITS, PACK_EDITS, PRIVATE_EDITS, SOURCE_EDITS, writeProject } from "./edits.ts";
 import { GIT_OPERATIONS } from "./git.ts";
 import { changedPaths, INVARIANTS } from "./invariants.ts";
@@ -32,7 +33,7 @@ async function command(world, step, count) {
   world.interrupted = run.killed ? run : undefined;
 
   const hasChanged = changedPaths(before.files, run.after.files).length > 0;
-  if (run.killed && hasChanged) count(`killed ${args[0]}`);
+  if (run.killed && PENDING in run.after.history) count(`killed ${args[0]}`);
   if (!run.killed && (run.isPreview || (run.code === 0 && hasChanged))) count(step.agf);
   if (!run.killed && run.code === 1 && !run.isPreview) count(`refused ${args[0]}`);
   if (run.gitFailed && step.git) count(`git is ${step.git}`);

@@ -71,19 +71,20 @@ const preview = agf(...PREVIEWS);
 const editAfterKill = either(nothing, nothing, user("add a line to an output", "add a line to a spec"));
 const otherCommand = maybe(agf("compile", "adopt --apply", "undo", "eject"));
 const killsAtRename = deck(true, true, false);
+const renameNumber = deck(1, 1, 2, 3);
 
 /** After a kill, the user may edit a file, and then runs the same command or another one. */
 const killed = (command) =>
   mapped(command, ([step]) => {
     const onRename = killsAtRename();
-    const kill = { onRename, at: onRename ? 1 + below(3) : below(14) };
+    const kill = { onRename, at: onRename ? renameNumber() : below(14) };
     return [{ ...step, kill }, ...editAfterKill(), otherCommand()[0] ?? step];
   });
 
 /** A command that is sometimes killed, and sometimes meets a git that does not work. */
 function run(...lines) {
   const command = agf(...lines);
-  return either(command, command, command, command, killed(command), killed(command), withoutGit(command));
+  return either(command, command, command, killed(command), killed(command), withoutGit(command));
 }
 
 /** These end any refusal, so that the next story begins with a project that compiles. */
@@ -93,7 +94,7 @@ const settle = inOrder(maybe(ifRefused("adopt --apply")), overwriteEdits);
 const editSource = inOrder(
   some(sourceEdit),
   specLineEdit,
-  run("compile", "compile -t claude"),
+  either(run("compile -t claude"), killed(compile)),
   maybe(run("undo")),
   compile,
   settle,
@@ -120,7 +121,7 @@ const sameName = inOrder(
 
 const keepPrivate = inOrder(
   some(privateEdit),
-  either(run("compile"), withoutGit(compile), preview),
+  either(compile, killed(compile), withoutGit(compile), preview),
   maybe(either(handEdit, sourceEdit)),
   run("adopt --apply", "adopt --apply", "compile --force", "undo", "eject"),
   compile,
@@ -129,7 +130,7 @@ const keepPrivate = inOrder(
 
 const leave = inOrder(
   maybe(either(handEdit, sourceEdit)),
-  run("eject", "eject --clean"),
+  either(agf("eject", "eject --clean"), run("eject", "eject --clean"), killed(agf("eject", "eject --clean"))),
   maybe(either(specLineEdit, handEdit, commit)),
   run("adopt --apply", "undo", "compile"),
   compile,
@@ -152,7 +153,9 @@ const usePack = inOrder(
   overwriteEdits,
 );
 
-const work = inOrder(specLineEdit, maybe(either(specLineEdit, sourceEdit)), compile);
+const specEdits = inOrder(specLineEdit, maybe(either(specLineEdit, sourceEdit)));
+const work = inOrder(specEdits, compile);
+const compileOneTarget = () => [{ agf: "compile -t claude" }];
 const afterJoin = inOrder(either(compile, compile, run("compile", "adopt --apply")), settle, commit);
 
 const joinBranches = inOrder(
@@ -176,7 +179,9 @@ const stash = inOrder(
   work,
   maybe(outputLineEdit),
   user("git stash"),
-  work,
+  specEdits,
+  compileOneTarget,
+  compile,
   commit,
   user("git stash pop"),
   afterJoin,
