@@ -7,6 +7,7 @@ import type { NativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
 import type { Load } from "../read/loads.ts";
 import { sameContent } from "../read/merge/assets.ts";
+import { hasDescriptionOf } from "../read/merge/group.ts";
 import { mergeItems } from "../read/merge/index.ts";
 import type { Merged } from "../read/merge/merged.ts";
 import { reachOf } from "../read/rule.ts";
@@ -31,6 +32,10 @@ function leaveUnused({ items, loads, leaving }: Ground, merged: readonly Merged[
       spec &&
       isSameServer &&
       new Lines([spec.body]).missing(item.document.body).length === 0 &&
+      hasDescriptionOf(
+        item,
+        spec.from.filter((other) => !spec.unused?.includes(other)),
+      ) &&
       item.assets.every(has)
     )
       continue;

@@ -30,3 +30,12 @@ it.each([
   expect(p.read(".claude/commands/tag-command.md")).toContain("Other.");
   expect(p.read(".claude/commands/tag-command-2.md")).toContain("Hidden.");
 });
+
+it.each([
+  ["a command that a skill hides", ".claude/skills/tag/SKILL.md", ".claude/commands/tag.md"],
+  ["a chat mode that a subagent hides", ".github/agents/tag.agent.md", ".github/chatmodes/tag.chatmode.md"],
+])("keeps the description of %s", async (_, used, hidden) => {
+  const p = project({ [used]: named("tag", "Same."), [hidden]: page("description: MINE", "Same.\n") });
+  await adopt(p);
+  expect(JSON.stringify([specsOf(p), p.has(hidden) && p.read(hidden)])).toContain("MINE");
+});

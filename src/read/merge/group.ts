@@ -31,6 +31,16 @@ export function freeCommandName(name: string, others: readonly { kind: ItemKind;
   return free;
 }
 
+/** Whether one of `others` has the words of an item's description, in its own description or in its text. */
+export function hasDescriptionOf({ fields }: NativeItem, others: readonly NativeItem[]): boolean {
+  const oneLine = (text: unknown = ""): string => String(text).replace(/\s+/g, " ").trim();
+  const wanted = oneLine(fields.description);
+  return (
+    wanted === "" ||
+    others.some((other) => oneLine(`${other.fields.description ?? ""} ${other.document.body}`).includes(wanted))
+  );
+}
+
 export function absorb(into: Group, other: Group): void {
   into.copies.push(...other.copies);
   for (const [tool, items] of other.has) {

@@ -6,7 +6,7 @@ import type { NativeItem } from "../item.ts";
 import { Lines } from "../lines.ts";
 import { identityOf, type Loads, versionsOf } from "../loads.ts";
 import { MANUAL } from "../skill.ts";
-import { absorb, freeCommandName, type Group, keyOf, ownersOf } from "./group.ts";
+import { absorb, freeCommandName, type Group, hasDescriptionOf, keyOf, ownersOf } from "./group.ts";
 import type { Note } from "./merged.ts";
 
 /** A tool without subfolders of commands would get `git:commit` as `git-commit`, which is another item's name. */
@@ -74,8 +74,8 @@ export function rescueCommands(groups: Group[], loads: Loads, note: Note): Group
   const renamed = new Map<Group, Group>();
   for (const [item, skill] of hidden) {
     const home = homes.get(item);
-    const isIn = ({ document }: NativeItem): boolean =>
-      new Lines([document.body]).missing(item.document.body).length === 0;
+    const isIn = (other: NativeItem): boolean =>
+      new Lines([other.document.body]).missing(item.document.body).length === 0 && hasDescriptionOf(item, [other]);
     const held = [...(home?.has.values() ?? [])].flat();
     if (!home || held.some(isIn)) continue;
     home.copies = home.copies.filter((copy) => copy !== item);
