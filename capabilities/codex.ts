@@ -19,6 +19,7 @@ export const codex: Capabilities = {
     instructions: {
       support: native(measured),
       nested: ["AGENTS.md"],
+      overriddenBy: "AGENTS.override.md",
       caps: {
         file: { limit: 32_768, unit: "bytes", loss: "the text past it is cut", raisedBy: "project_doc_max_bytes" },
       },

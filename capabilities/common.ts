@@ -56,3 +56,11 @@ export function bracedPrompts(evidence: Evidence): Record<string, Support> {
 export function barePrompts(evidence: Evidence): Record<string, Support> {
   return { description: degraded(evidence, "its commands are bare prompts, so the description is left out") };
 }
+
+/** Keys by which tools' own rule files say when a rule loads, each with the values that mean "always". */
+export const RULE_CONDITION_KEYS = new Map<string, unknown[]>([
+  ["applyTo", ["**", "**/*", "*"]],
+  ["fileMatchPattern", ["**", "**/*", "*"]],
+  ["inclusion", ["always"]],
+  ["trigger", ["always_on"]],
+]);

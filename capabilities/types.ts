@@ -69,6 +69,8 @@ export interface InstructionFacts extends KindFacts {
   fallback?: string[];
   /** Files of which it loads only the first that exists. */
   firstOf?: string[];
+  /** A file name that it loads in place of its own, in any folder. */
+  overriddenBy?: string;
   /** Whether it expands `@path`. `greedy`: it takes any `@word` for a path, and deletes one that is no file. */
   imports?: "files" | "greedy";
 }

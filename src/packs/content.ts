@@ -3,6 +3,7 @@ import { collect } from "../ir/diagnostic.ts";
 import { SPEC_FOLDERS } from "../ir/kinds.ts";
 import type { Entry, SourceFiles } from "../source/files.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
+import { withoutJunk } from "../syntax/junk.ts";
 import { LIMITS } from "../syntax/limits.ts";
 
 /** By path in the pack. */
@@ -15,8 +16,8 @@ export function isPackContent(path: string): boolean {
   return FOLDERS.some((name) => path.startsWith(`${name}/`));
 }
 
-export function listPack(files: SourceFiles, folder: string): Entry[] {
-  return FOLDERS.flatMap((name) => files.list(`${folder}/${name}`));
+export function listPack(files: SourceFiles, folder: string, options = { withLeftovers: true }): Entry[] {
+  return FOLDERS.flatMap((name) => files.list(`${folder}/${name}`, options));
 }
 
 export function readPack(files: SourceFiles, folder: string, entries = listPack(files, folder)): PackFiles {
@@ -26,6 +27,12 @@ export function readPack(files: SourceFiles, folder: string, entries = listPack(
     if (bytes) pack.set(entry.path.slice(folder.length + 1), bytes);
   }
   return pack;
+}
+
+/** Without what editors and builds leave behind. */
+export function withoutLeftovers<T>(files: Map<string, T>): Map<string, T> {
+  const kept = new Set(withoutJunk([...files.keys()]));
+  return new Map([...files].filter(([path]) => kept.has(path)));
 }
 
 /** The same on every system: line ends, exec bits and the Unicode form of names do not count. */

@@ -3,8 +3,8 @@ import { readdirSync } from "node:fs";
 import { refuseFile } from "../disk/read.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Changeset, Opened } from "../store/changeset.ts";
-import { withoutJunk } from "../syntax/junk.ts";
-import type { PackFiles } from "./content.ts";
+import { NEVER_LISTED } from "../syntax/junk.ts";
+import { type PackFiles, withoutLeftovers } from "./content.ts";
 import { PACKS_FOLDER, packFolder } from "./index.ts";
 import { noteReceipt } from "./receipt.ts";
 
@@ -27,34 +27,39 @@ function entriesOf(disk: Changeset, name: string): Map<string, Opened> {
   return new Map(held(disk, packFolder(name)).map((opened) => [opened.path.slice(start), opened]));
 }
 
-function withoutLeftovers(entries: Map<string, Opened>): [string, Opened][] {
-  const kept = new Set(withoutJunk([...entries.keys()]));
-  return [...entries].filter(([path]) => kept.has(path));
+function isListed(path: string): boolean {
+  return !path.split("/").some((name) => NEVER_LISTED.test(name));
 }
 
-/** The regular files of the installed copy, less what editors and builds leave behind. */
+/** The regular files of the installed copy, as a pack's hash counts them. */
 export function copyOf(disk: Changeset, name: string): PackFiles {
   return new Map(
-    withoutLeftovers(entriesOf(disk, name)).flatMap(([path, { content }]) =>
-      content?.type === "file" ? [[path, { content: content.bytes, executable: (content.mode & 0o100) !== 0 }]] : [],
+    [...entriesOf(disk, name)].flatMap(([path, { content }]) =>
+      content?.type === "file" && isListed(path)
+        ? [[path, { content: content.bytes, executable: (content.mode & 0o100) !== 0 }]]
+        : [],
     ),
   );
 }
 
 /** The links in the copy. agf writes none. */
 export function linksIn(disk: Changeset, name: string): string[] {
-  return withoutLeftovers(entriesOf(disk, name)).flatMap(([path, { content }]) =>
+  return [...withoutLeftovers(entriesOf(disk, name))].flatMap(([path, { content }]) =>
     path && content?.type === "link" ? path : [],
   );
 }
 
-/** The history keeps the `edited` files for good. Leftovers, such as an editor's backup, go only with the whole pack. */
+/**
+ * The history keeps the `edited` files for good. Leftovers, such as an editor's backup, go only with the whole pack, or
+ * if the pack has leftovers of its own: its hash then counts all of them.
+ */
 export function noteCopy(disk: Changeset, name: string, files: PackFiles, edited: ReadonlySet<string>): void {
   const entries = entriesOf(disk, name);
-  const content = new Map(withoutLeftovers(entries));
+  const content = withoutLeftovers(entries);
+  const keepsLeftovers = files.size > 0 && withoutLeftovers(files).size === files.size;
   const worthOf = (path: string) =>
     edited.has(path) || (entries.has(path) && !content.has(path)) ? "precious" : "generated";
-  for (const [path, opened] of files.size > 0 ? content : entries) {
+  for (const [path, opened] of keepsLeftovers ? content : entries) {
     if (opened.content?.type !== "file" || !files.has(path)) disk.remove(opened, worthOf(path));
   }
   for (const [path, { content: bytes, executable }] of files) {

@@ -2,7 +2,8 @@
 import { blobsOf, ifGitWorks, latestCommits } from "../disk/git.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
-import { hashOfPack, isPackContent, type PackFiles } from "./content.ts";
+import { unique } from "../syntax/data.ts";
+import { hashOfPack, isPackContent, type PackFiles, withoutLeftovers } from "./content.ts";
 import { copyOf, linksIn } from "./copy.ts";
 import { LOCK_FILE } from "./index.ts";
 import { editedFiles } from "./receipt.ts";
@@ -30,11 +31,13 @@ export function possibleEdits(
   lockedFiles: () => PackFiles | undefined,
 ): string[] {
   const { root } = disk.place;
-  const copy = copyOf(disk, name);
+  const whole = copyOf(disk, name);
+  const copy = withoutLeftovers(whole);
   const withoutReceipt = (): string[] => {
     const content: PackFiles = new Map([...copy].filter(([path]) => isPackContent(path)));
-    const found = hashOfPack(content);
-    if (content.size === 0 || found === hash || wasLocked(root, found))
+    const withLeftovers: PackFiles = new Map([...whole].filter(([path]) => isPackContent(path)));
+    const found = unique([content, withLeftovers].map(hashOfPack));
+    if (content.size === 0 || found.some((one) => one === hash || wasLocked(root, one)))
       return [...copy.keys()].filter((path) => !content.has(path));
     const locked = lockedFiles();
     const isAsLocked = (path: string, bytes: Uint8Array): boolean => {

@@ -5,7 +5,7 @@ import type { Asset } from "../ir/source.ts";
 import type { SourceFiles } from "../source/files.ts";
 import { type Layer, readLayer } from "../source/layer.ts";
 import { wholeFile } from "../syntax/text.ts";
-import { hashOfPack, type PackFiles, readPack } from "./content.ts";
+import { hashOfPack, listPack, type PackFiles, readPack, withoutLeftovers } from "./content.ts";
 import { packFolder } from "./index.ts";
 import { type LockedPack, type Pack, readLock } from "./lock.ts";
 import { editedFiles } from "./receipt.ts";
@@ -16,7 +16,9 @@ export type PackState = "installed" | "absent" | "changed";
 
 export function stateOf({ hash }: Pack, copy: PackFiles): PackState {
   if (copy.size === 0) return "absent";
-  return hash === undefined || hash === hashOfPack(copy) ? "installed" : "changed";
+  // The hash covers the leftovers that the pack has committed, and not those that a build has put in the copy.
+  const isLocked = hash === undefined || hash === hashOfPack(copy) || hash === hashOfPack(withoutLeftovers(copy));
+  return isLocked ? "installed" : "changed";
 }
 
 /** Why a copy is not the locked version, and the command that fixes it. */
@@ -33,8 +35,10 @@ function problemOf(root: string, { name }: Pack, copy: PackFiles): [message: str
 
 function layerOf(files: SourceFiles, pack: LockedPack): Layer[] {
   const folder = packFolder(pack.name);
-  const copy = readPack(files, folder);
-  if (stateOf(pack, copy) === "installed") return [readLayer(files, { layer: `pack:${pack.name}`, folder })];
+  const copy = readPack(files, folder, listPack(files, folder, { withLeftovers: false }));
+  // Leftovers can be large, so they are read only if the hash needs them.
+  const isInstalled = stateOf(pack, copy) === "installed" || stateOf(pack, readPack(files, folder)) === "installed";
+  if (isInstalled) return [readLayer(files, { layer: `pack:${pack.name}`, folder })];
   files.diagnostics.push(error("AGF055", pack.at, ...problemOf(files.root, pack, copy)));
   return [];
 }

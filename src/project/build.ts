@@ -12,13 +12,16 @@ import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Gap, Output } from "../ir/output.ts";
 import type { Draft, Source } from "../ir/source.ts";
 import { readPacks } from "../packs/index.ts";
+import { readLedger } from "../plan/ledger.ts";
 import type { PlanOptions } from "../plan/plan.ts";
 import { isPersonalRecord } from "../plan/records.ts";
 import { AbsentPaths } from "../source/absent.ts";
 import { type Pending, SourceFiles } from "../source/files.ts";
 import { type Loaded, type LoadOptions, loadSource } from "../source/index.ts";
 import { findRoot, isHomeSource, LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "../source/root.ts";
+import { Changeset } from "../store/changeset.ts";
 import type { Place } from "../store/place.ts";
+import { projectPlace } from "../store/place.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { copiedSecrets } from "./copied-secrets.ts";
 import { nativeDenials } from "./native-denials.ts";
@@ -147,7 +150,10 @@ export async function buildProject(root: string, loaded: Loaded, options: Projec
     consulted.push(path);
     return pending?.has(path) ? undefined : collect([], () => readText(root, path))?.text;
   };
-  built.diagnostics.push(...hiddenInstructions(built.targets, built.outputs, textOf));
+  const isRecorded = (file: string): boolean =>
+    collect([], () => readLedger(new Changeset(projectPlace(root))).records)?.some(({ path }) => path === file) ??
+    false;
+  built.diagnostics.push(...hiddenInstructions(built.targets, built.outputs, textOf, isRecorded));
   built.diagnostics.push(...unreachedHooks(built));
   const team = built.source.config.gitignore?.enabled ? await withGitignore(built, markers) : built;
   team.diagnostics.push(...copiedSecrets(team));

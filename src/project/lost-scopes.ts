@@ -3,13 +3,15 @@
  * order. So when the folder is renamed or deleted, the spec would reach the whole project. The last outputs show that.
  */
 import { posix } from "node:path";
-import { readText } from "../disk/read.ts";
+import { ifGitWorks, latestCommits, repositoryOf } from "../disk/git.ts";
+import { readText, statOf } from "../disk/read.ts";
 import { conditionOf } from "../emit/instructions/activation.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import { nounOf } from "../ir/kinds.ts";
 import type { Draft } from "../ir/source.ts";
 import { readLedger } from "../plan/ledger.ts";
 import { Changeset } from "../store/changeset.ts";
+import { asBuffer, hashOf } from "../store/content.ts";
 import { projectPlace } from "../store/place.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { folderGlob } from "../syntax/globs.ts";
@@ -46,8 +48,15 @@ export function lostScopes({ root, outputs, targets }: Build, drafts: Draft[]): 
     return text;
   };
 
+  const hashes = new Map(records.map(({ path, hash }) => [path, hash]));
+  /** A fresh clone lacks ignored outputs. Then the signs are that this one would change, and that git had the folder. */
+  const changesUnseen = (path: string, folder: string): boolean =>
+    !statOf(root, path) &&
+    hashes.get(path) !== hashOf(asBuffer(fresh.get(path) ?? "")) &&
+    Boolean(repositoryOf(root) && ifGitWorks(() => latestCommits(root, "HEAD", [`${folder}/`], 1).length > 0));
   const wasLimited = (path: string, folder: string): boolean =>
-    limitsTo(oldText(path), folder) && !limitsTo(String(fresh.get(path) ?? ""), folder);
+    !limitsTo(String(fresh.get(path) ?? ""), folder) &&
+    (limitsTo(oldText(path), folder) || changesUnseen(path, folder));
   return [...groupBy(drafts, ({ subfolder = "" }) => subfolder)].flatMap(([folder, group]) => {
     const hadFiles = recorded.some((path) => path.startsWith(`${folder}/`) && !fresh.has(path));
     const wasIndexed = unique(indexes).some((path) => recorded.includes(path) && wasLimited(path, folder));

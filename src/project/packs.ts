@@ -1,4 +1,5 @@
 /** Plans `packs add`, `install`, `update` and `remove`. A plan is made whole, shown, and then applied or dropped. */
+
 import { posix, resolve } from "node:path";
 import { collect, type Diagnostic, error, hasErrors, Refusal, warning } from "../ir/diagnostic.ts";
 import { nounOf } from "../ir/kinds.ts";
@@ -17,6 +18,7 @@ import { Changeset } from "../store/changeset.ts";
 import { projectPlace } from "../store/place.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { foldName } from "../syntax/file-names.ts";
+import { isJunk } from "../syntax/junk.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { suggest } from "../syntax/words.ts";
 import { build, requireRoot } from "./build.ts";
@@ -114,7 +116,7 @@ function bring(plan: PackPlan, before: Pack | undefined, wanted: Pack, isPinned:
     throw notFetched(`\`${wanted.source}\` does not hold what the lock names for \`${wanted.name}\``, help);
   }
   const copy = copyOf(disk, wanted.name);
-  const files = differences(copy, fetched.files);
+  const files = differences(copy, fetched.files).filter(({ path }) => fetched.files.has(path) || !isJunk(path));
   // Only a copy of the locked version shows what has had a yes.
   const agreed: PackFiles = before && stateOf(before, installedFiles(root, before)) === "installed" ? copy : new Map();
   const unseen = isPinned || after.hash === before?.hash ? [] : differences(agreed, fetched.files);

@@ -153,7 +153,8 @@ function markCopies(project: NativeProject, target: Target, loads: Load[]): void
       ],
       ["shadowed", copies === "one" && identityOf(target, load.item)],
     ];
-    const override = kind === "instructions" ? file.path.replace(/\.md$/, ".override.md") : file.path;
+    const overriding = file.kind === "instructions" && facts.instructions?.overriddenBy;
+    const override = overriding ? posix.join(posix.dirname(file.path), overriding) : file.path;
     if (override !== file.path && paths.has(override)) load.skipped = { reason: "shadowed", by: override };
     if (chosen && chosen !== file.path && rivals.includes(file.path)) load.skipped = { reason: "shadowed", by: chosen };
     if (disabled || (kind === "mcp" && off.includes(name))) {

@@ -1,19 +1,33 @@
+import { posix } from "node:path";
 import type { Target } from "../emit/target.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { IDENTITY_FIELDS } from "../ir/fields.ts";
 import type { Asset } from "../ir/source.ts";
-import { type Fields, isFields, valueAt } from "../syntax/data.ts";
+import { type Fields, isFields, unique, valueAt } from "../syntax/data.ts";
+import { MAY_BE_NEEDED } from "../syntax/junk.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 import { folderOf, type NativeFile } from "./classify.ts";
 import { checkedValue, holds, type Reading, without } from "./item.ts";
-import { pathsUnder, type Tree, textOf } from "./tree.ts";
+import { ignoredAmong, pathsUnder, type Tree, textOf } from "./tree.ts";
 
 export const MANUAL = "disable-model-invocation";
+
+/** The tree leaves out a file such as `nginx.conf.orig`. If the skill gives its path, it is no leftover. */
+function mentionedLeftovers(tree: Tree, skillFile: string, folder: string): string[] {
+  const text = collect([], () => textOf(tree, skillFile))?.text ?? "";
+  if (!/\.(?:orig|rej|bak)\b/.test(text)) return [];
+  const paths = unique((text.match(/[\w./-]+/g) ?? []).map((word) => posix.join(folder, word.replace(/\.+$/, ""))));
+  const found = paths.filter(
+    (path) => path.startsWith(`${folder}/`) && MAY_BE_NEEDED.test(posix.basename(path)) && tree.has(path),
+  );
+  const ignored = ignoredAmong(tree, found);
+  return found.filter((path) => !ignored.includes(path));
+}
 
 /** The other files of a skill's folder. Refuses one that cannot be read. */
 export function readAssets(tree: Tree, skillFile: string): Asset[] {
   const folder = folderOf({ path: skillFile });
-  return pathsUnder(tree, folder)
+  return [...pathsUnder(tree, folder), ...mentionedLeftovers(tree, skillFile, folder)]
     .filter((path) => path !== skillFile)
     .map((source) => ({ path: source.slice(folder.length + 1), source, ...tree.bytes(source) }));
 }

@@ -22,6 +22,15 @@ export function leftOutBySparseCheckout(path: string, folder = posix.dirname(pat
   return absence(path, "the sparse checkout leaves this out", help);
 }
 
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\noid sha256:[\da-f]{64}\r?\nsize \d+\s*$/;
+const LFS_POINTER_BYTES = 160;
+
+/** A checkout without Git LFS has a short note in place of the file's content. */
+export function lfsPointer(path: string, content: Uint8Array): Diagnostic | undefined {
+  if (content.length > LFS_POINTER_BYTES || !LFS_POINTER.test(Buffer.from(content).toString())) return undefined;
+  return absence(path, "this is a Git LFS pointer, and not the file's content", "Run `git lfs pull`.");
+}
+
 export class AbsentPaths {
   #sparse?: { files: Set<string>; folders: Set<string> };
   #modules?: string[];

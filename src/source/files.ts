@@ -5,10 +5,10 @@ import { isConfined, projectPath } from "../disk/paths.ts";
 import { followInside, onFile, readBytes, realPathIn, refuseFile, statOf, toTextFile } from "../disk/read.ts";
 import { collect, type Diagnostic, Refusal } from "../ir/diagnostic.ts";
 import type { Document } from "../syntax/document.ts";
-import { isJunk, marksJunkFolder } from "../syntax/junk.ts";
+import { isJunk, MAY_BE_NEEDED, marksJunkFolder, NEVER_LISTED } from "../syntax/junk.ts";
 import { LIMITS } from "../syntax/limits.ts";
 import { compareText, type TextFile } from "../syntax/text.ts";
-import { AbsentPaths, leftOutBySparseCheckout } from "./absent.ts";
+import { AbsentPaths, leftOutBySparseCheckout, lfsPointer } from "./absent.ts";
 import { LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "./root.ts";
 
 /** Contents that stand in for the disk's, by project path; null for a file that is to count as absent. */
@@ -23,6 +23,8 @@ export interface Entry {
 
 /** The loader's view of the disk: confined to the project, bounded, and with a record of what was read. */
 export class SourceFiles {
+  /** The files and folders that a listing left out as junk, and that may be needed all the same. */
+  readonly possibleLeftovers = new Set<string>();
   readonly diagnostics: Diagnostic[] = [];
   readonly seen = new Set<string>();
   /** Those of them that were reached through no link. */
@@ -97,7 +99,10 @@ export class SourceFiles {
   }
 
   text(entry: Entry): TextFile {
-    return toTextFile(entry.path, this.bytes(entry, LIMITS.specBytes).content);
+    const { content } = this.bytes(entry, LIMITS.specBytes);
+    const pointer = lfsPointer(entry.path, content);
+    if (pointer) throw new Refusal(pointer);
+    return toTextFile(entry.path, content);
   }
 
   /** A file that has not changed since an earlier load is not parsed again, so nothing may alter a document. */
@@ -111,11 +116,11 @@ export class SourceFiles {
   }
 
   /** Every file below a folder, depth first and in byte order. A missing folder is empty. */
-  list(folder: string): Entry[] {
+  list(folder: string, { withLeftovers = false } = {}): Entry[] {
     const entries: Entry[] = [];
     if (!this.requireWhole(folder)) return entries;
     const listed = collect(this.diagnostics, () => statOf(this.root, folder) && this.entry(folder));
-    if (listed) collect(this.diagnostics, () => this.walk(listed, [], entries));
+    if (listed) collect(this.diagnostics, () => this.walk(listed, [], entries, withLeftovers));
     if (this.pending.size === 0) return entries;
     const kept = entries.filter(({ path }) => !this.pending.has(path));
     const order = ({ path }: Entry): string => path.replaceAll("/", "\0");
@@ -152,7 +157,7 @@ export class SourceFiles {
     );
   }
 
-  private walk(folder: Entry, ancestors: string[], entries: Entry[]): void {
+  private walk(folder: Entry, ancestors: string[], entries: Entry[], withLeftovers: boolean): void {
     if (ancestors.includes(folder.real)) {
       throw refuseFile("AGF024", folder.path, "this link leads back to a folder above it", "Remove the link.");
     }
@@ -160,20 +165,23 @@ export class SourceFiles {
       throw refuseFile("AGF025", folder.path, `folders nest over ${LIMITS.nesting} levels deep`, "Flatten them.");
     }
     const children = onFile(folder.path, () => readdirSync(folder.real, { withFileTypes: true }));
-    if (ancestors.length > 0 && children.some(({ name }) => marksJunkFolder(name))) return;
+    if (!withLeftovers && ancestors.length > 0 && children.some(({ name }) => marksJunkFolder(name))) return;
     this.entriesWalked += children.length;
     if (this.entriesWalked > LIMITS.sourceFiles) {
       const message = `the source has over ${LIMITS.sourceFiles.toLocaleString("en")} files and folders`;
       throw refuseFile("AGF025", folder.path, message, "Move what no agent needs out of the source.");
     }
     for (const child of children.sort((a, b) => compareText(a.name, b.name))) {
-      if (isJunk(child.name)) continue;
       const plain = { path: `${folder.path}/${child.name}`, real: folder.real + sep + child.name };
+      if (withLeftovers ? NEVER_LISTED.test(child.name) : isJunk(child.name)) {
+        if (MAY_BE_NEEDED.test(child.name)) this.possibleLeftovers.add(plain.path);
+        continue;
+      }
       const entry = child.isSymbolicLink() ? collect(this.diagnostics, () => this.entry(plain.path)) : plain;
       if (!entry) continue;
       const isFolder = child.isSymbolicLink() ? statSync(entry.real).isDirectory() : child.isDirectory();
       if (isFolder && child.isSymbolicLink() && !this.requireWhole(entry.path)) continue;
-      if (isFolder) this.walk(entry, [...ancestors, folder.real], entries);
+      if (isFolder) this.walk(entry, [...ancestors, folder.real], entries, withLeftovers);
       else entries.push(entry);
     }
   }

@@ -28,6 +28,14 @@ export class IgnoredFiles {
     return true;
   }
 
+  /** A spec in `rules/build/` is for that folder only while it exists, and a fresh clone lacks an ignored one. */
+  warnOfScope(spec: Entry, folder: Entry | undefined): void {
+    if (!folder || !this.isIgnored(folder) || this.isIgnored(spec)) return;
+    const message = `git ignores \`${folder.path}/\`, so this spec is limited to that folder only in a checkout that has it`;
+    const help = `If it is for that folder, add \`scope: ${folder.path}\`. If not, rename the spec's subfolder.`;
+    this.diagnostics.push(warning("AGF062", wholeFile(spec.path), message, help));
+  }
+
   /** Those of a spec's files, or with no spec of the source's, that may be copied. All may if their owner is ignored too. */
   copiesOf(entries: Entry[], spec?: Entry): Entry[] {
     const [first, ...rest] = entries.filter(this.isIgnored);

@@ -5,15 +5,17 @@ import type { Config } from "../ir/config.ts";
 import { collect, error, warning } from "../ir/diagnostic.ts";
 import { INSTRUCTIONS_FILE, SPEC_KINDS, type SpecKind, specKinds } from "../ir/kinds.ts";
 import type { Asset, Draft, Overlay, Segment } from "../ir/source.ts";
-import { groupBy } from "../syntax/data.ts";
+import { groupBy, unique } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { illegalInPath } from "../syntax/file-names.ts";
 import { parseMarkdownDocument, plainDocument } from "../syntax/frontmatter.ts";
 import { LIMITS } from "../syntax/limits.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { parseYaml } from "../syntax/yaml.ts";
+import { lfsPointer } from "./absent.ts";
 import { configuredPath, type Entry, type SourceFiles } from "./files.ts";
 import { IgnoredFiles } from "./ignored.ts";
+import { neededLeftovers } from "./leftovers.ts";
 import { readOverlay } from "./overlays.ts";
 import { warnOfLateFrontmatter, warnOfMisspeltOwners, warnOfStrayEntries } from "./slips.ts";
 
@@ -69,7 +71,7 @@ function folderOfKind(files: SourceFiles, kind: SpecKind, { folder, moved }: Lay
   return path;
 }
 
-function findSpecs(files: SourceFiles, kind: SpecKind, folder: string): Found[] {
+function findSpecs(files: SourceFiles, kind: SpecKind, folder: string, layer: string): Found[] {
   const entries = files.list(folder);
   const skillFiles =
     kind === "skill" ? entries.filter(({ path }) => SKILL_FILE.test(path.slice(folder.length + 1))) : [];
@@ -86,7 +88,10 @@ function findSpecs(files: SourceFiles, kind: SpecKind, folder: string): Found[] 
     const skill = skillFolders.get(home);
     const entry = skill ?? (group[0] as Entry);
     const [base, above] = [posix.basename(home), posix.dirname(home).slice(folder.length + 1)];
-    if (skill) return [{ kind, entry, name: base, above, assets: group.filter((other) => other !== skill) }];
+    if (skill) {
+      const assets = [...group.filter((other) => other !== skill), ...neededLeftovers(files, home, group, layer)];
+      return [{ kind, entry, name: base, above, assets }];
+    }
     if (base.startsWith(".") || (kind !== "rule" && /^readme\.md$/i.test(base))) return [];
     if (extension.test(base)) return [{ kind, entry, name: base.replace(extension, ""), above, assets: [] }];
     if (LOOKS_LIKE_A_SPEC.test(base)) {
@@ -115,6 +120,9 @@ function readAssets(files: SourceFiles, entries: Entry[], folder: string): Asset
     if (problem)
       files.diagnostics.push(error("AGF024", wholeFile(entry.path), `this file's name ${problem}`, "Rename it."));
     const bytes = collect(files.diagnostics, () => files.bytes(entry, LIMITS.assetBytes));
+    // Only a warning: where the copy is in Git LFS too, the same pointer is the right output.
+    const pointer = bytes && lfsPointer(entry.path, bytes.content);
+    if (pointer) files.diagnostics.push({ ...pointer, severity: "warning" });
     return bytes ? [{ path, source: entry.path, content: runnable(bytes.content), executable: bytes.executable }] : [];
   });
 }
@@ -140,14 +148,24 @@ function readInstructions(files: SourceFiles, entry: Entry, { layer }: LayerPlac
   return [{ kind: "instructions", name: "instructions", layer, document, assets: [] }];
 }
 
+/** The subfolder that is the spec's scope, if the project has a folder of that name. */
+function subfolderOf({ kind, above }: Found): string | undefined {
+  return above !== "" && ["rule", "skill", "review"].includes(kind) ? above : undefined;
+}
+
+function scopeEntry(files: SourceFiles, path: string): Entry[] {
+  return (statOf(files.root, path)?.isDirectory() && collect([], () => [files.entry(path)])) || [];
+}
+
 function readSpec(files: SourceFiles, found: Found, layer: string, ignored: IgnoredFiles): Draft[] {
   const { kind, entry, name, above } = found;
   const parse = SPEC_KINDS[kind].format === "yaml" ? parseYaml : parseMarkdownDocument;
   const document = collect(files.diagnostics, () => files.document(entry, parse));
   if (!document) return [];
   warnOfLateFrontmatter(files, document);
-  const subfolder = above !== "" && ["rule", "skill", "review"].includes(kind) ? above : undefined;
+  const subfolder = subfolderOf(found);
   const scopes = subfolder !== undefined && files.requireKnown(subfolder) === "folder";
+  if (scopes && !document.data.scope) ignored.warnOfScope(entry, scopeEntry(files, subfolder)[0]);
   const assets = readAssets(files, ignored.copiesOf(found.assets, entry), posix.dirname(entry.path));
   warnOfMisspeltOwners(files, assets);
   return [{ kind, name, layer, document, subfolder, scope: scopes ? above : undefined, assets }];
@@ -156,13 +174,15 @@ function readSpec(files: SourceFiles, found: Found, layer: string, ignored: Igno
 export function readLayer(files: SourceFiles, place: LayerPlace): Layer {
   if (!files.requireWhole(place.folder)) return { drafts: [], scripts: [], overlays: [] };
   const folders = new Map(specKinds.map((kind) => [kind, folderOfKind(files, kind, place)]));
-  const found = [...folders].flatMap(([kind, folder]) => findSpecs(files, kind, folder));
+  const found = [...folders].flatMap(([kind, folder]) => findSpecs(files, kind, folder, place.layer));
   const [scriptFolder, overlayFolder] = [`${place.folder}/scripts`, `${place.folder}/overlays`];
   const [scripts, overlays] = [files.list(scriptFolder), files.list(overlayFolder)];
+  scripts.push(...neededLeftovers(files, scriptFolder, scripts, place.layer));
   const instructions = findInstructions(files, place);
 
   const specs = [...instructions, ...found.map(({ entry }) => entry)];
-  const all = [...specs, ...found.flatMap(({ assets }) => assets), ...scripts, ...overlays];
+  const scopes = unique(found.flatMap((spec) => subfolderOf(spec) ?? [])).flatMap((path) => scopeEntry(files, path));
+  const all = [...specs, ...found.flatMap(({ assets }) => assets), ...scripts, ...overlays, ...scopes];
   // Git ignores all of any other layer: a personal one feeds no committed file, and a pack was sifted when fetched.
   const isIgnored = files.ignoredAmong(place.layer === "project" ? all : []);
   const ignored = new IgnoredFiles(files.diagnostics, place.folder, specs, isIgnored);

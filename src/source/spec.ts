@@ -1,4 +1,5 @@
 /** Checks a draft's values, and makes it a spec. */
+import { RULE_CONDITION_KEYS } from "../../capabilities/common.ts";
 import { KNOWN_IDS, toolsNamed } from "../../capabilities/index.ts";
 import { error, warning } from "../ir/diagnostic.ts";
 import type { FieldTable } from "../ir/field-types.ts";
@@ -41,6 +42,16 @@ export function nearMiss(key: string, known: readonly string[]): string | undefi
 function warnOfSecondKey({ document, diagnostics }: Checking, ignored: string, read: string): void {
   const message = `agf reads \`${read}\`, and ignores \`${ignored}\` beside it`;
   diagnostics.push(warning("LINT007", document.locate([ignored], "key"), message, "Join the two under one key."));
+}
+
+/** A rule that was copied from a tool's folder may keep that tool's key for when it loads. */
+function warnOfNativeCondition({ document, diagnostics }: Checking, key: string): void {
+  const always = RULE_CONDITION_KEYS.get(key);
+  const hasCondition = ["globs", "paths", "scope", "alwaysApply"].some((known) => known in document.data);
+  if (!always || hasCondition || always.includes(document.data[key])) return;
+  const message = `agf does not read \`${key}\`, so this rule is not limited by it`;
+  const help = "Use `globs` for a rule about some files, or `alwaysApply: false` for one that loads on demand.";
+  diagnostics.push(warning("LINT007", document.locate([key], "key"), message, help));
 }
 
 function warnOfNearMiss(checking: Checking, kind: SpecKind, key: string, targets: string[]): void {
@@ -111,6 +122,7 @@ export function buildSpec(files: SourceFiles, draft: Draft<SpecKind>, body: Segm
     } else if (key !== "$schema" && key !== "__proto__") {
       extra[key] = checkVerbatim(checking, value, [written]);
       warnOfNearMiss(checking, kind, key, targets);
+      if (kind === "rule") warnOfNativeCondition(checking, key);
     }
   }
   for (const key of ["model", "effort"]) {

@@ -1,4 +1,4 @@
-/** What builds, package managers, editors, merges and operating systems leave in folders. It is never content. */
+/** What builds, package managers, editors, merges and operating systems leave in folders. */
 import { posix } from "node:path";
 
 const NAMES = [
@@ -11,8 +11,15 @@ const NAMES = [
   // Installed packages and caches.
   /node_modules|bower_components|site-packages|\.venv|\.[tn]ox|.+\.egg-info/,
   /__pycache__|.+\.py[co]|\.(?:pytest|mypy|ruff)_cache|\.eslintcache|.+\.tsbuildinfo/,
+  /\.coverage|\.nyc_output|\.hypothesis|\.gradle|\.terraform|\.turbo|\.parcel-cache|(?:p?npm-debug|yarn-error)\.log/,
 ];
 const JUNK = new RegExp(`^(?:${NAMES.map(({ source }) => source).join("|")})$`);
+
+/** Junk that is not even listed. A pack's hash covers all other files, so a change here would break stored locks. */
+export const NEVER_LISTED = /^(?:\.git|\.DS_Store|Thumbs\.db|desktop\.ini|\.#.*|.*~|\..*\.sw[a-p])$/;
+
+/** Junk that people also keep on purpose: vendored packages, and samples such as `nginx.conf.orig`. */
+export const MAY_BE_NEEDED = /^(?:node_modules|bower_components|site-packages|.+\.(?:orig|rej|bak))$/;
 
 /** Whether a file or folder is junk, or lies in a junk folder. `path` is a name, or has forward slashes. */
 export function isJunk(path: string): boolean {

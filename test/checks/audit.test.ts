@@ -96,3 +96,13 @@ test("the subagent report puts violations first, and only a critical one fails",
     ],
   ]);
 });
+
+test("a referenced file that cannot be read is reported", () => {
+  const app = project({
+    "AGENTS.md": "See docs/old.md.\n",
+    "docs/old.md": Buffer.from([0x63, 0x61, 0x66, 0xe9, 0x0a]),
+  });
+  expect(app.agf("audit", "agents-md").stdout).toMatch(
+    /docs\/old\.md[\s\S]*not checked|not checked[\s\S]*docs\/old\.md/,
+  );
+});

@@ -7,9 +7,10 @@ import { plainDocument } from "../../syntax/frontmatter.ts";
 import { wholeFile } from "../../syntax/text.ts";
 import { entryOf } from "../catalog/index.ts";
 import { masked } from "../mask.ts";
+import { unreadable } from "../rules/files/skipped.ts";
 import { referencesOf, unresolved } from "../rules/instructions/references.ts";
 import type { Project } from "../subject.ts";
-import { readIfText } from "../views/paths.ts";
+import { leavesProject, readIfText } from "../views/paths.ts";
 import { CRITERIA, type Verdict } from "./criteria.ts";
 
 const FILE = "AGENTS.md";
@@ -49,9 +50,13 @@ export function auditAgentsMd(project: Project): AgentsMdAudit {
     name: entryOf(code).name,
     ...judge({ project, main, named }),
   }));
-  const warnings = [...unresolved(main, "", project)].map(({ at, message, help }) =>
-    masked(warning("AGF309", at, message, help)),
-  );
+  const unread = paths
+    .filter((path) => !leavesProject(path) && tree.has(path))
+    .flatMap((path) => [...unreadable(tree, path)]);
+  const warnings = [
+    ...[...unresolved(main, "", project)].map(({ at, message, help }) => warning("AGF309", at, message, help)),
+    ...unread.map(({ at, message, help }) => warning("AGF006", at, message, help)),
+  ].map((problem) => masked(problem));
   const fixes = criteria.filter(({ status }) => status === "not-fulfilled").map(({ code }) => entryOf(code).remedy);
   return {
     ...report,

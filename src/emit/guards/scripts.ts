@@ -65,8 +65,9 @@ export function withHelpers(first: Script, available: Map<string, Asset>): Scrip
     const text = textIn(asset);
     const words = new Set(text.match(/[\w-]+/g)).add("__init__");
     const inPaths = new Set(text.match(/(?<=\/)[\w.-]+|(?<![\w.-])[\w.-]+(?=\/)/g));
-    // Only a glob in a computed folder can mean the script's own.
-    const globs = [...text.matchAll(/(?<=[)}]"?|\$\w{1,60}"?)\/([\w.-]*)\*([\w.-]*)/g)].filter(([glob]) =>
+    // Only a glob in a computed folder can mean the script's own. A variable in a file's name counts as a `*`.
+    const withStars = text.replace(/(\/[\w.-]{0,100})\$(?:\{\w+\}|\w+)(?![\w.-]{0,100}\/)/g, "$1*");
+    const globs = [...withStars.matchAll(/(?<=[)}]"?|\$\w{1,60}"?)\/([\w.-]*)\*([\w.-]*)/g)].filter(([glob]) =>
       /\w/.test(glob),
     );
     const isNamed = (path: string): boolean => (path.match(/[\w-]+/g) ?? []).every((word) => words.has(word));

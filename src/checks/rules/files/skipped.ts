@@ -13,7 +13,7 @@ import { followImports, importerOf } from "../instructions/imports.ts";
 import { bundledFiles } from "../prompts/skills.ts";
 
 /** Says why a file's text cannot be read. A binary file has no text to check. */
-function* unreadable(tree: Tree, path: string): Generator<Problem> {
+export function* unreadable(tree: Tree, path: string): Generator<Problem> {
   const problems: Diagnostic[] = [];
   collect(problems, () => textOf(tree, path));
   for (const { message, help } of problems) {
