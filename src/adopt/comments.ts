@@ -6,6 +6,8 @@ import { type Comment, commentsOf } from "../syntax/comments.ts";
 import { groupBy, type KeyPath, type Value, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { findFrontmatter, parseMarkdownDocument } from "../syntax/frontmatter.ts";
+import { withoutSecrets } from "../syntax/mask.ts";
+import { literalsIn, variablesInComment } from "../syntax/secret-values.ts";
 import { findSecrets } from "../syntax/secrets.ts";
 import { restOfLine, type TextFile } from "../syntax/text.ts";
 import { parseYaml } from "../syntax/yaml.ts";
@@ -64,6 +66,12 @@ function lineStart({ text }: TextFile, offset: number): number {
 /** A setting that was commented out, and that may hold a credential. */
 const CREDENTIAL = /(?:token|key|secret|passw|pwd|auth|credential)[\w-]*["']?\s*[:=]\s*(?!["']?\$)\S|:\/\/[^\s/]+@/i;
 
+function mayHoldCredential({ text }: Comment): boolean {
+  return (
+    CREDENTIAL.test(text) || withoutSecrets(text) !== text || literalsIn({ env: variablesInComment(text) }).length > 0
+  );
+}
+
 /** Those within one entry of a file, and those on the lines right above it. One like a credential stays in that file. */
 export function commentsOfEntry(document: Document, entry: KeyPath): PlacedComment[] {
   const comments = placedComments(document);
@@ -80,7 +88,7 @@ export function commentsOfEntry(document: Document, entry: KeyPath): PlacedComme
     start = lineStart(file, start - 1);
   const isScalar = typeof valueAt(data, entry) !== "object";
   return comments
-    .filter((comment) => comment.start >= start && comment.start <= end && !CREDENTIAL.test(comment.text))
+    .filter((comment) => comment.start >= start && comment.start <= end && !mayHoldCredential(comment))
     .map((comment) => (!isScalar && comment.start < first ? { ...comment, about: undefined } : comment));
 }
 

@@ -2,6 +2,7 @@ import type { NativeFile } from "../read/classify.ts";
 import type { NativeItem } from "../read/item.ts";
 import type { Tree } from "../read/tree.ts";
 import type { Unusable } from "../read/usable.ts";
+import { maskMessage } from "../syntax/mask.ts";
 
 /** Something that is not adopted, and stays as it is. */
 export interface Left extends Unusable {
@@ -57,6 +58,7 @@ export class Leaving {
 
   add(item: NativeItem, why: Omit<Left, "path">): void {
     if (!hasEntries(item.file)) this.addFile(item.file.path, why);
-    else if (!this.has(item)) this.#left.set(this.#keyOf(item), { path: item.file.path, entry: item.name, ...why });
+    else if (!this.has(item))
+      this.#left.set(this.#keyOf(item), { path: item.file.path, entry: maskMessage(item.name), ...why });
   }
 }

@@ -9,6 +9,8 @@ import { nounOf } from "../ir/kinds.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { findInexact } from "../syntax/exact.ts";
 import { foldName } from "../syntax/file-names.ts";
+import { findFrontmatter } from "../syntax/frontmatter.ts";
+import { variablesInComment } from "../syntax/secret-values.ts";
 import { findSecrets } from "../syntax/secrets.ts";
 import { positionAt } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
@@ -74,6 +76,10 @@ function secretIn(tree: Tree, { kind, fields, own, original, document, assets, f
   );
   if (value) return value;
   const isWhole = kind !== "mcp" && kind !== "hook" && kind !== "settings";
+  const frontmatter = isWhole ? collect([], () => findFrontmatter(original.file)) : undefined;
+  const header = frontmatter ? original.file.text.slice(frontmatter.start, frontmatter.end) : "";
+  const comments = variablesInComment(header.match(/^[ \t]*#.*/gm)?.join("\n") ?? "");
+  if (privateValueIn({ env: comments }, { tree, path: file.path })) return "a possible secret in a comment";
   const texts = [
     ["", isWhole ? original.file.text : JSON.stringify(document.data)],
     ...assets.map(({ path, content }) => [` in ${path}`, Buffer.from(content).toString("latin1")]),

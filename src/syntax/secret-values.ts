@@ -1,5 +1,5 @@
 /** Finds the parts of `env`, headers, URLs, commands and arguments that are a credential, or that could be one. */
-import { isFields, type KeyPath, type Value } from "./data.ts";
+import { type Fields, isFields, type KeyPath, type Value } from "./data.ts";
 import { findSecrets, isSecretName, isStandIn, looksRandom, maybeSecretName } from "./secrets.ts";
 
 /** A piece of a value. `likely`: its name or its form says that it is a credential. Otherwise nothing rules that out. */
@@ -47,6 +47,7 @@ const SECRET_OPTION = /^-[pPktua]$/;
 const PIN = /[@#](?:sha256:)?[\da-f]{7,64}$/;
 /** One word with digits, and with both cases or a symbol that no name has. */
 const PASSWORD_LIKE = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z!#%^])[A-Za-z\d][A-Za-z\d!#%^$@]{6,63}$/;
+const COMMENTED_VARIABLE = /(?<![\w-])([A-Z][A-Z\d_]{1,80})["']?\s*[:=]\s*((["']).*?\3|[^\s,]+(?=\s*(?:[,}]|$)))/gm;
 const JSON_PAIR = /\\?"([\w.-]+)\\?"\s*:\s*\\?"([^"\\]*)/g;
 
 function literal(text: string, likely: boolean): Literal[] {
@@ -203,6 +204,14 @@ export function inCommand(line: string): Literal[] {
 export function inRule(rule: string): Literal[] {
   const [, command = ""] = /^Bash\((.*?)(?::\*)?\)$/s.exec(rule) ?? [];
   return inCommand(command).flatMap(({ text, likely }) => (likely ? literal(text, false) : []));
+}
+
+/** The variables that a comment sets, as in `# DB_PASS = "abc"`. A note such as `TODO: later` sets none. */
+export function variablesInComment(comment: string): Fields {
+  const settings = [...comment.matchAll(COMMENTED_VARIABLE)].filter(
+    ([, name = "", , quote]) => quote || name.includes("_") || isSecretName(name),
+  );
+  return Object.fromEntries(settings.map(([, name, value]) => [name, value?.replace(/^["']|["']$/g, "")]));
 }
 
 /** `inArgs` is what the text holds if it is an item of a list of arguments. */

@@ -123,6 +123,11 @@ describe("an OAuth client", () => {
     expect(p.json(".qwen/settings.json").mcpServers.chat.oauth).toMatchObject({ clientId: "abc", scopes: ["r", "w"] });
   });
 
+  it("gets its port as a number, also if the source quotes it", async () => {
+    const { outputs } = await emitted(["codex"], { "mcps/chat.yaml": spec.replace("81", '"81"') });
+    expect(outputs.find(({ at }) => at?.at(-1) === "chat").value.oauth.callback_port).toBe(81);
+  });
+
   it("is reported for a tool that takes none", async () => {
     expect((await emitted(["trae"], { "mcps/chat.yaml": spec })).losses).toEqual(["AGF202 trae mcp.oauth"]);
   });

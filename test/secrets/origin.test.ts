@@ -55,6 +55,24 @@ describe("a value that could be a secret", () => {
     expect(filesWith(p, SECRET).filter((other) => !other.includes(".history"))).toEqual([path]);
   });
 
+  it.each([
+    [".codex/config.toml", `[mcp_servers.a]\n# env = { DB_PASS = "${SECRET}" }\ncommand = "a"\n`],
+    [".codex/config.toml", `[mcp_servers.a]\n# args = ["--key", "${SECRET}"]\ncommand = "a"\n`],
+    [".gemini/settings.json", `{"mcpServers": {"a": {\n// "UNLOCK": "${SECRET}",\n"command": "a"}}}`],
+    [".ruler/ruler.toml", `[mcp_servers.a]\n# DB_PASS = "${SECRET}"\ncommand = "a"\n`],
+    [".claude/agents/a.md", page(`name: a\n# DB_PASS: ${SECRET}\ndescription: A`)],
+  ])("stays in %s when it is commented out", async (path, text) => {
+    const p = project({ "CLAUDE.md": "Hi.\n", [path]: text });
+    await adopt(p);
+    expect(filesWith(p, SECRET).filter((other) => !other.includes(".history"))).toEqual([path]);
+  });
+
+  it("stays in an uncommitted allow rule, which the plan lists without it", async () => {
+    const allow = [`Bash(PGPASSWORD=${SECRET} psql:*)`, "Bash(ls:*)"];
+    const { left } = await plan(project({ ".claude/settings.json": json({ permissions: { allow } }) }));
+    expect(left.map(({ entry }) => entry)).toEqual(["allow Bash(PGPASSWORD=********* psql *)"]);
+  });
+
   it("keeps working in a tool that also reads another tool's server of that name", async () => {
     const own = servers({ env: { UNLOCK: SECRET } });
     const p = project({ ".mcp.json": servers({}), ".qwen/settings.json": own });

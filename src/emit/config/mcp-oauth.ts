@@ -31,6 +31,8 @@ export function writeOAuth(layout: OAuthLayout, client: Fields, isOwn: boolean, 
   const { keys } = layout;
   const given = { ...client };
   if (given.scopes) given.scopes = layout.scopesAsText ? scopesOf(given.scopes).join(" ") : scopesOf(given.scopes);
+  // A tool refuses its whole file if the port is in quotes.
+  if (/^\d+$/.test(String(given.callbackPort))) given.callbackPort = Number(given.callbackPort);
   if (!keys.redirectUri && keys.callbackPort) given.callbackPort ??= portOf(given.redirectUri);
   if (!keys.callbackPort && layout.redirectUri) {
     given.redirectUri ??= redirectAt(layout, given.callbackPort);
