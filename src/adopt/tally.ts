@@ -1,5 +1,6 @@
 /** Counts what an adoption keeps for a tool, and what it brings. */
 import { posix } from "node:path";
+import { ADAPTER } from "../emit/guards/adapter.ts";
 import type { Target } from "../emit/target.ts";
 import type { ItemKind } from "../ir/kinds.ts";
 import { allSpecs, goesTo } from "../ir/source.ts";
@@ -19,7 +20,10 @@ export interface Tally {
 /** The source files that feed an output which is written for this tool. */
 function writtenFor(tool: Target, { build, files }: Attempt): Set<string> {
   const unmanaged = new Set(files.flatMap(({ path, state }) => (state === "unmanaged" ? path : [])));
-  const outputs = build.outputs.filter(({ path, targets }) => targets.includes(tool.id) && !unmanaged.has(path));
+  // One adapter serves all tools, so it also names the specs that only the others get.
+  const outputs = build.outputs.filter(
+    ({ path, targets }) => targets.includes(tool.id) && path !== ADAPTER && !unmanaged.has(path),
+  );
   return new Set(outputs.flatMap(({ from }) => from.map(({ path }) => path)));
 }
 
