@@ -1,7 +1,7 @@
 /** What belongs to a project, but is not on this disk. A full checkout needs no git process to show that. */
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
-import { askGit, repositoryOf } from "./git-process.ts";
+import { askGit, ifGitWorks, repositoryOf } from "./git-process.ts";
 import { projectPath } from "./paths.ts";
 import { onFile, statOf } from "./read.ts";
 
@@ -9,8 +9,12 @@ function textIn(folder: string, name: string): string {
   return statOf(folder, name)?.isFile() ? onFile(name, () => readFileSync(join(folder, name), "utf8")) : "";
 }
 
+function gitFolderOf(top: string): string {
+  return resolve(top, /^gitdir: (.+)/.exec(textIn(top, ".git"))?.[1] ?? ".git");
+}
+
 function mayBeSparse(top: string): boolean {
-  const gitFolder = resolve(top, /^gitdir: (.+)/.exec(textIn(top, ".git"))?.[1] ?? ".git");
+  const gitFolder = gitFolderOf(top);
   if (!existsSync(join(gitFolder, "info/sparse-checkout"))) return false;
   // `git sparse-checkout disable` keeps the patterns.
   const config = textIn(gitFolder, "config") + textIn(gitFolder, "config.worktree");
@@ -24,6 +28,22 @@ export function skippedBySparseCheckout(root: string): string[] {
   const question = "which files this sparse checkout leaves out";
   const listing = askGit(root, { question, args: ["ls-files", "-z", "-t", "--", ":/"] })?.toString() ?? "";
   return listing.match(/(?<=(?:^|\0)S )[^\0]+/g) ?? [];
+}
+
+/** The links that git has written as files that hold a path, as it does with `core.symlinks` off. Paths from `root`. */
+export function linksWrittenAsText(root: string): string[] {
+  const top = repositoryOf(root);
+  if (!top) return [];
+  const own = gitFolderOf(top);
+  if (!/^\s*symlinks\s*=\s*false/im.test(textIn(resolve(own, textIn(own, "commondir").trim()), "config"))) return [];
+  const query = { question: "which files are links", args: ["ls-files", "-z", "--stage"] };
+  const links = ifGitWorks(() => askGit(root, query))
+    ?.toString()
+    .match(/(?<=(?:^|\0)120000 \w+ \d\t)[^\0]+/g);
+  // The user may have put a real link or the real content there.
+  const holdsPath = (path: string): boolean =>
+    lstatSync(join(root, path), { throwIfNoEntry: false })?.isFile() === true && !textIn(root, path).includes("\n");
+  return (links ?? []).filter(holdsPath);
 }
 
 function isGitlink(top: string, path: string): boolean {

@@ -58,6 +58,8 @@ export interface SkillLayout {
   manual?: Fields;
   /** Finds prose that the tool runs as a shell command when the user starts the skill. */
   runsProse?: RegExp;
+  /** Finds prose that the tool then replaces with an argument. */
+  fillsProse?: RegExp;
   /** Settings without which skills do not work fully. */
   settings?: Fields;
 }

@@ -1,7 +1,12 @@
 /** Tells a path that does not exist from one that only this disk lacks. To take the second for the first loses specs. */
 import { lstatSync, statSync } from "node:fs";
 import { posix, resolve } from "node:path";
-import { isUninitializedSubmodule, skippedBySparseCheckout, unfilledModuleFolders } from "../disk/git-checkout.ts";
+import {
+  isUninitializedSubmodule,
+  linksWrittenAsText,
+  skippedBySparseCheckout,
+  unfilledModuleFolders,
+} from "../disk/git-checkout.ts";
 import { errorCode } from "../disk/paths.ts";
 import { statOf } from "../disk/read.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
@@ -34,6 +39,7 @@ export function lfsPointer(path: string, content: Uint8Array): Diagnostic | unde
 export class AbsentPaths {
   #sparse?: { files: Set<string>; folders: Set<string> };
   #modules?: string[];
+  #textLinks?: string[];
   readonly #isUninitialized = new Map<string, boolean>();
 
   constructor(private readonly root: string) {}
@@ -81,6 +87,15 @@ export class AbsentPaths {
     return this.#submodule((folder) => isWithin(path, folder));
   }
 
+  /** The first link at, above or below `path` that this checkout has only as text. */
+  textLinkAt(path: string): Diagnostic | undefined {
+    this.#textLinks ??= linksWrittenAsText(this.root);
+    const link = this.#textLinks.find((one) => (isWithin(one, path) && !isJunk(one)) || isWithin(path, one));
+    if (!link) return undefined;
+    const help = `Run \`git config core.symlinks true\`, delete the file, and run \`git checkout -- ${shellWord(link)}\`. Or replace the link with a copy.`;
+    return absence(link, "git has checked this link out as a text file", help);
+  }
+
   /** Why nobody can tell here whether `path` exists: it, or a folder above it, is a broken link or is closed. */
   obstacleAt(path: string): Diagnostic | undefined {
     for (let at = path; at !== "." && at !== "/"; at = posix.dirname(at)) {
@@ -109,6 +124,6 @@ export class AbsentPaths {
       isWithin(path, folder) && !isJunk(path.slice(folder.length)) && !isGiven(path) && !statOf(this.root, path);
     const lacking = folders.has(folder) ? [...files].find(isLacking) : undefined;
     if (lacking) return leftOutBySparseCheckout(lacking, folder);
-    return this.#submodule((path) => isWithin(path, folder) || isWithin(folder, path));
+    return this.textLinkAt(folder) ?? this.#submodule((path) => isWithin(path, folder) || isWithin(folder, path));
   }
 }

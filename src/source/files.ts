@@ -100,8 +100,9 @@ export class SourceFiles {
 
   text(entry: Entry): TextFile {
     const { content } = this.bytes(entry, LIMITS.specBytes);
-    const pointer = lfsPointer(entry.path, content);
-    if (pointer) throw new Refusal(pointer);
+    const isOnDisk = !this.pending.has(entry.path);
+    const problem = lfsPointer(entry.path, content) ?? (isOnDisk && this.absent.textLinkAt(entry.path));
+    if (problem) throw new Refusal(problem);
     return toTextFile(entry.path, content);
   }
 

@@ -22,7 +22,7 @@ export function openCodeLayout(capabilities: Capabilities, file: string, $schema
     home,
     instructions: { file: "AGENTS.md", alsoNamedBy: ["instructions"] },
     rules: { ...markdownIn(`${home}/rules`), format: "none", modes: { always: {} } },
-    skills: { folder: `${home}/skills`, runsProse: /!`[^`]+`/ },
+    skills: { folder: `${home}/skills`, runsProse: /!`[^`]+`/, fillsProse: /\$\d\d/ },
     commands: { ...markdownIn(`${home}/commands`), nested: true, prompt: commandPrompt },
     agents: {
       ...markdownIn(`${home}/agents`),

@@ -1,3 +1,5 @@
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hashOfPack } from "../../src/packs/content.ts";
 import { build } from "../../src/project/build.ts";
@@ -143,4 +145,30 @@ test("a pack's hash counts the leftovers that it ships, as stored locks do, and 
   expect(Object.keys(app.tree()).filter((path) => path.startsWith(".claude/"))).toEqual([".claude/skills/s/SKILL.md"]);
   app.write({ ".agnostic-ai/packs/team/skills/s/__pycache__/b.pyc": "x" });
   expect([app.agf("packs", "install").code, app.agf("compile").code]).toEqual([0, 0]);
+});
+
+test.each([
+  [".agnostic-ai/skills/s", "../../shared/s"],
+  [".agnostic-ai/rules", "../shared/s"],
+  ["docs/style.md", "../shared/s/SKILL.md"],
+])("a link that git checks out as text stops the compile: %s", async (path, to) => {
+  const more = { "shared/s/SKILL.md": page("description: S"), "docs/style.md": "Tabs.\n" };
+  const made = repository(["claude"], { "AGNOSTIC_AI.md": "@docs/style.md\n" }, more);
+  const link = join(made.root, path);
+  mkdirSync(dirname(link), { recursive: true });
+  rmSync(link, { force: true });
+  symlinkSync(to, link);
+  made.git("add", "-A");
+  made.git("config", "core.symlinks", "false");
+  expect(said(await build({ cwd: made.root })).join()).not.toContain("AGF062");
+  rmSync(link);
+  made.git("checkout", "--", path);
+  expect(said(await build({ cwd: made.root })).join()).toContain("error AGF062");
+});
+
+test.each([
+  ["It costs $100.", ["AGF202 opencode skill.reserved-text"]],
+  ["It costs $HOME.", []],
+])("a skill's amount that OpenCode takes for an argument is reported: %s", async (body, losses) => {
+  expect((await emitted(["opencode"], { "skills/s.md": page("description: S", body) })).losses).toEqual(losses);
 });

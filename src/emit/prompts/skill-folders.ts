@@ -125,11 +125,18 @@ function addSidecars(emission: Emission, views: Served, folder: string, targets:
 
 /** The copy may serve other tools too, so its text is not changed. */
 function checkProse(emission: Emission, { spec, target }: PromptView, body: string): void {
-  const pattern = target.skills?.runsProse;
-  if (!pattern || !promptParts(body).some(({ text, command }) => command === undefined && pattern.test(text))) return;
-  const loss = "when you start the skill by name, it runs the text after a `!` and a backtick as a shell command";
-  const help = "Put a space between the `!` and the backtick.";
-  addGap(emission, target, spec, { code: "AGF202", feature: `${spec.kind}.reserved-text`, field: [], loss, help });
+  const check = (pattern: RegExp | undefined, effect: string, help: string): void => {
+    if (!pattern || !promptParts(body).some(({ text, command }) => command === undefined && pattern.test(text))) return;
+    const loss = `when you start the skill by name, it ${effect}`;
+    addGap(emission, target, spec, { code: "AGF202", feature: `${spec.kind}.reserved-text`, field: [], loss, help });
+  };
+  const { runsProse, fillsProse } = target.skills ?? {};
+  check(
+    runsProse,
+    "runs the text after a `!` and a backtick as a shell command",
+    "Put a space between the `!` and the backtick.",
+  );
+  check(fillsProse, "takes an amount such as `$100` for an argument, and replaces it", "Put a space after the `$`.");
 }
 
 function addCopy(emission: Emission, name: string, folder: string, views: Served): void {
