@@ -26,9 +26,8 @@ function partFor([command = "", ...options]: string[]): Part {
 }
 
 /** Runs of one kind use much the same code. Arguments and the values of options are left out: they may be private. */
-function kindOfRun(argv: string[], exitCode: number): string {
-  const words = argv.flatMap((word, at) => (at === 0 ? /^[a-z-]+$/ : /^--[a-z-]+/).exec(word) ?? []);
-  return [...words, exitCode].join(" ");
+function kindOfRun(argv: string[]): string {
+  return argv.flatMap((word, at) => (at === 0 ? /^[a-z-]+$/ : /^--[a-z-]+/).exec(word) ?? []).join(" ");
 }
 
 export class Bundles {
@@ -62,7 +61,9 @@ export class Bundles {
   async run(argv: string[]): Promise<number> {
     const exitCode = await (this.load(partFor(argv)) as { main: typeof main }).main(argv);
     if (this.pace) setPace("usual");
-    for (const { cached } of this.loaded.values()) cached.save(kindOfRun(argv, exitCode));
+    // The code for errors is rarely needed, and would make every later start slower.
+    for (const { cached } of this.loaded.values())
+      if (exitCode === 0 || cached.isEmpty) cached.save(exitCode === 0 ? kindOfRun(argv) : "failed");
     return exitCode;
   }
 }

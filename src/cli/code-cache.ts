@@ -70,6 +70,10 @@ export class CachedScript {
     if (stored && !this.script.cachedDataRejected) this.learned = stored.learned;
   }
 
+  get isEmpty(): boolean {
+    return this.learned.length === 0;
+  }
+
   private checksum(content: Buffer): Buffer {
     return createHash("sha256").update(nodeIdentity()).update(this.code).update(content).digest();
   }
