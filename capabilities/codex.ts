@@ -21,7 +21,13 @@ export const codex: Capabilities = {
       nested: ["AGENTS.md"],
       overriddenBy: "AGENTS.override.md",
       caps: {
-        file: { limit: 32_768, unit: "bytes", loss: "the text past it is cut", raisedBy: "project_doc_max_bytes" },
+        file: {
+          limit: 32_768,
+          unit: "bytes",
+          loss: "the text past it is cut",
+          lintKey: "codex-chain-bytes",
+          raisedBy: "project_doc_max_bytes",
+        },
       },
     },
     rule: { support: native(measured) },

@@ -16,6 +16,7 @@ export const copilot: Capabilities = {
   id: "copilot",
   name: "GitHub Copilot",
   evidence: measured,
+  sharesFolder: true,
   cli: { command: "copilot", package: "@github/copilot" },
   approvals: [{ kinds: ["hook", "mcp", "settings"], step: "trust the folder, or hooks and MCP servers are skipped" }],
   kinds: {

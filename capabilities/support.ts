@@ -1,5 +1,6 @@
 import { type ItemKind, nounOf } from "../src/ir/kinds.ts";
 import { lookUp } from "../src/syntax/data.ts";
+import type { HookFacts } from "./hooks/types.ts";
 import type { Capabilities, Support } from "./types.ts";
 
 const INDEXED = "the instruction file names the rule's file and when to read it, and the model may not follow that";
@@ -147,4 +148,9 @@ export function supportOf(tool: Capabilities, feature: string): Support {
 export function has(tool: Capabilities, feature: string): boolean {
   const { level } = supportOf(tool, feature);
   return level === "native" || level === "unverified";
+}
+
+/** Whether a matcher of plain names, such as `Edit|Write`, is a list of exact names and not a regular expression. */
+export function takesNameLists({ matcherSyntax }: HookFacts): boolean {
+  return matcherSyntax === "claude";
 }

@@ -40,6 +40,8 @@ export interface Cap {
   total?: true;
   /** The key of the tool's settings file that raises it. */
   raisedBy?: string;
+  /** The key of the config's `lint` section with which a user says that they have raised it. */
+  lintKey?: "codex-chain-bytes";
 }
 
 export interface KindFacts {
@@ -80,6 +82,8 @@ export interface Capabilities {
   name: string;
   /** Where one can see that the tool lacks what its entry leaves out. */
   evidence: Evidence;
+  /** Set where its own folder, such as `.github`, also holds files of the project that are not the tool's. */
+  sharesFolder?: true;
   cli?: { command: string; package?: string };
   /** What the tool ignores until the user trusts it, by the kinds of output that this concerns. */
   approvals?: { kinds: ItemKind[]; step: string }[];

@@ -10,8 +10,7 @@ import { mapping, text, words } from "./values.ts";
 
 const SCHEMAS: Record<string, ToolSchema> = { claude, codex, cursor, gemini, copilot, kiro };
 
-/** The tool in whose terms a source, a plugin, and a file in no tool's folder are written. */
-export const COMMON_DIALECT = "claude";
+export { DIALECT_TARGET as COMMON_DIALECT } from "../dialect.ts"; // moved
 
 const note: ValueType = { ...text, tolerated: true };
 
