@@ -39,3 +39,7 @@ export function illegalInPath(path: string): string | undefined {
 export function foldName(name: string): string {
   return (/[^ -~]/.test(name) ? name.normalize("NFC") : name).toLowerCase();
 }
+
+export function isMarkdownPath(path: string): boolean {
+  return /\.mdc?$/i.test(path);
+}
