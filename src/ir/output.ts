@@ -86,4 +86,6 @@ export interface Gap {
   subject?: string;
   /** The output that would carry the item, where the loss is that agf does not write it. */
   file?: string;
+  /** Set where the loss comes from the layer and not from the tool, so that code can tell the two apart. */
+  cause?: "no-personal-file";
 }
