@@ -4,9 +4,9 @@ import { hashOf } from "../store/content.ts";
 import { groupBy, type Value } from "../syntax/data.ts";
 import { conflictOffset } from "../syntax/text.ts";
 import { blobsIn, commitsChanging, heldIn, INDEX, linesIn, recordsIn, versionsOf } from "./in-git.ts";
-import type { MergeProof } from "./options.ts";
 import type { Planner } from "./planner.ts";
-import { type Address, isPersonalContent, type Owned, printRecord } from "./records.ts";
+import { type Address, isPersonalContent, type ManifestRecord, printRecord } from "./records.ts";
+import type { MergeProof } from "./request.ts";
 import { hashOfValue } from "./slot.ts";
 import { isConflict, type PlannedFile, worstOf } from "./states.ts";
 import { undoneTest } from "./undone.ts";
@@ -16,13 +16,13 @@ function holds({ before }: PlannedFile, bytes: Buffer | undefined): boolean {
 }
 
 /** Tells whether one of these records has a value at an address. */
-function valueTest(records: readonly Owned[]): (at: Address, value?: Value) => boolean {
+function valueTest(records: readonly ManifestRecord[]): (at: Address, value?: Value) => boolean {
   const known = new Set(records.flatMap(({ kind, hash, at }) => (kind === "theirs" ? [] : hash + JSON.stringify(at))));
   return (at, value = null) => known.has(hashOfValue(value) + JSON.stringify(at));
 }
 
 /** Calls stale what one of the committed `records` matches. */
-function acceptCommitted(file: PlannedFile, records: readonly Owned[]): void {
+function acceptCommitted(file: PlannedFile, records: readonly ManifestRecord[]): void {
   const { path, before, entries } = file;
   if (!entries) {
     if (heldIn(before, path, records).length > 0) file.state = "stale";
@@ -42,7 +42,7 @@ function noteMergedBase(file: PlannedFile, { records, bytes }: MergeProof): void
   if (!file.entries) file.lastWritten = conflictOffset(bytes?.toString() ?? "") < 0 ? bytes : undefined;
 }
 
-function compareWithCommits({ disk, ledger, recordsOf, options }: Planner, edited: PlannedFile[]): void {
+function compareWithCommits({ disk, ledger, recordsOf, request }: Planner, edited: PlannedFile[]): void {
   const [root, manifest] = [disk.place.root, ledger.manifest.opened.path];
   const committed = blobsIn(root, "HEAD", [manifest, ...edited.map(({ path }) => path)]);
   const isUndone = undoneTest(disk);
@@ -55,7 +55,7 @@ function compareWithCommits({ disk, ledger, recordsOf, options }: Planner, edite
   const baseless: PlannedFile[] = [];
   for (const file of edited) {
     const { path, entries, before } = file;
-    const [blob, merge] = [committed.get(path), options.merges?.get(path)];
+    const [blob, merge] = [committed.get(path), request.known?.merges?.get(path)];
     if (isRecorded(path, blob)) file.lastWritten = blob;
     // An entry that was set back to its committed value is an edit, unless the whole file was.
     acceptCommitted(file, entries && !holds(file, blob) ? [] : (listed.get(path) ?? []));
@@ -83,7 +83,7 @@ export function consultGit(planner: Planner): void {
 }
 
 /** The personal files that git's index has with personal content, and that HEAD lacks. */
-export function personalInIndex(root: string, records: Owned[]): string[] {
+export function personalInIndex(root: string, records: ManifestRecord[]): string[] {
   const byPath = groupBy(records.filter(isPersonalContent), ({ path }) => path);
   const paths = [...byPath.keys()];
   const [staged, committed] = [blobsIn(root, INDEX, paths), blobsIn(root, "HEAD", paths)];
@@ -97,7 +97,7 @@ export function personalInIndex(root: string, records: Owned[]): string[] {
  * Those of `records` whose content is committed, though the committed manifest does not list it. On this branch it is
  * hand-written, and the checkout remembers it from another, where `adopt` took it in.
  */
-export function handWrittenHere(root: string, manifest: string, records: Owned[]): Set<Owned> {
+export function handWrittenHere(root: string, manifest: string, records: ManifestRecord[]): Set<ManifestRecord> {
   const byPath = groupBy(records, ({ path }) => path);
   const blobs = blobsIn(root, "HEAD", [manifest, ...byPath.keys()]);
   const listed = new Set(linesIn(blobs.get(manifest)));

@@ -1,5 +1,5 @@
 import type { EntryOutput } from "../ir/output.ts";
-import { type Address, NO_HASH, type Owned } from "./records.ts";
+import { type Address, type ManifestRecord, NO_HASH } from "./records.ts";
 import { hashOfValue, type Slot } from "./slot.ts";
 import type { PlannedEntry } from "./states.ts";
 
@@ -16,7 +16,7 @@ export class Containers {
 
   constructor(
     readonly root: Slot,
-    records: readonly Owned[],
+    records: readonly ManifestRecord[],
     readonly entries: PlannedEntry[],
   ) {
     for (const { kind, at, hash } of records) if (kind === "made" && at?.length) this.#note(at, hash);
@@ -69,7 +69,7 @@ export class Containers {
   }
 
   /** `needed` are the planned defaults, and `unneeded` the records of those that are planned no more. */
-  prune(needed: readonly EntryOutput[], unneeded: readonly Owned[]): void {
+  prune(needed: readonly EntryOutput[], unneeded: readonly ManifestRecord[]): void {
     const kept = new Set(needed.flatMap(({ at }) => this.root.find(at)));
     this.#removeEmpty(kept);
     const defaults = unneeded.flatMap((record) =>

@@ -4,7 +4,7 @@ import { type Fields, groupBy, type KeyPath, type Value } from "../syntax/data.t
 import { Containers } from "./containers.ts";
 import { planItems } from "./items.ts";
 import { arrangeKeys } from "./key-order.ts";
-import type { Address, Owned } from "./records.ts";
+import type { Address, ManifestRecord } from "./records.ts";
 import { hashOfValue, Slot } from "./slot.ts";
 import { type PlannedEntry, stateOfOther } from "./states.ts";
 
@@ -19,7 +19,7 @@ export interface EntryRules {
 }
 
 /** What a record says apart from its file. */
-export type EntryRecord = Pick<Owned, "kind" | "hash" | "targets" | "only"> & { at: Address };
+export type EntryRecord = Pick<ManifestRecord, "kind" | "hash" | "targets" | "only"> & { at: Address };
 
 /** The work on one file: its values, and what has been found so far. */
 export interface Work extends EntryRules {
@@ -41,8 +41,8 @@ function found(slot: Slot): { found: Value; foundAt: KeyPath } {
   return { found: slot.value, foundAt: slot.path };
 }
 
-function planLeftoverKey(work: Work, records: Owned[]): void {
-  const { at = [], targets } = records[0] as Owned;
+function planLeftoverKey(work: Work, records: ManifestRecord[]): void {
+  const { at = [], targets } = records[0] as ManifestRecord;
   const [slot] = work.root.find(at);
   if (!slot || work.unmatched.has(slot)) return;
   const isOurs = stateOfOther(hashOfValue(slot.value), records) === "stale";
@@ -53,7 +53,7 @@ function planLeftoverKey(work: Work, records: Owned[]): void {
   else work.records.push(...(kept as EntryRecord[]));
 }
 
-function planKey(work: Work, output: EntryOutput, records: Owned[], next: Slot | undefined): void {
+function planKey(work: Work, output: EntryOutput, records: ManifestRecord[], next: Slot | undefined): void {
   const { at, targets, value: wanted } = output;
   const hash = hashOfValue(wanted);
   work.containers.spellOut(output);
@@ -76,7 +76,7 @@ function planKey(work: Work, output: EntryOutput, records: Owned[], next: Slot |
   work.records.push({ kind: "key", hash, targets, at });
 }
 
-function planDefault(work: Work, output: EntryOutput, records: Owned[]): void {
+function planDefault(work: Work, output: EntryOutput, records: ManifestRecord[]): void {
   const { at, targets, value } = output;
   const [slot] = work.root.find(at);
   if (!slot) {
@@ -88,19 +88,19 @@ function planDefault(work: Work, output: EntryOutput, records: Owned[]): void {
     work.records.push({ kind: "default", hash: hashOfValue(value), targets, at });
 }
 
-function planInPlace(root: Slot, outputs: EntryOutput[], records: Owned[], rules: EntryRules): Work {
+function planInPlace(root: Slot, outputs: EntryOutput[], records: ManifestRecord[], rules: EntryRules): Work {
   const entries: PlannedEntry[] = [];
   const claimed = rules.claimed.flatMap((path) =>
     path.reduce((slots: Slot[], step) => slots.flatMap((slot) => slot.member(step) ?? []), [root]),
   );
   const containers = new Containers(root, records, entries);
   const work: Work = { ...rules, root, containers, unmatched: new Set(claimed), entries, records: [] };
-  const recorded = (kind: Owned["kind"]): Map<string, Owned[]> =>
+  const recorded = (kind: ManifestRecord["kind"]): Map<string, ManifestRecord[]> =>
     groupBy(
       records.filter((record) => record.kind === kind),
       addressKey,
     );
-  const keepUnselected = (held: Owned[], output?: EntryOutput): boolean => {
+  const keepUnselected = (held: ManifestRecord[], output?: EntryOutput): boolean => {
     const skips = !rules.isSelected(output?.targets ?? held.flatMap(({ targets }) => targets));
     if (skips) work.records.push(...(held as EntryRecord[]));
     return skips;
@@ -142,7 +142,7 @@ function planInPlace(root: Slot, outputs: EntryOutput[], records: Owned[], rules
 }
 
 /** Changes `root` to hold `outputs`, as if every conflict were forced, and says what it found. */
-export function planEntries(root: Slot, outputs: EntryOutput[], records: Owned[], rules: EntryRules): Work {
+export function planEntries(root: Slot, outputs: EntryOutput[], records: ManifestRecord[], rules: EntryRules): Work {
   if (!outputs.some(({ order }) => order)) return planInPlace(root, outputs, records, rules);
   const data = planInPlace(new Slot(root.value), outputs, records, rules).root.value as Fields;
   const wanted = outputs.filter(({ order }) => !order?.isBarred(data));

@@ -3,7 +3,7 @@ import { blobsOf, latestCommits } from "../disk/git.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { hashOf } from "../store/content.ts";
 import { findBlock } from "./edit/block.ts";
-import { type Owned, parseRecord } from "./records.ts";
+import { type ManifestRecord, parseRecord } from "./records.ts";
 import { formatOf, parseShared } from "./shared-file.ts";
 import { hashOfValue, Slot } from "./slot.ts";
 
@@ -16,7 +16,7 @@ export function linesIn(bytes: Buffer | undefined): string[] {
   return bytes?.toString().split(/\r?\n/) ?? [];
 }
 
-export function recordsIn(manifest: Buffer | undefined): Owned[] {
+export function recordsIn(manifest: Buffer | undefined): ManifestRecord[] {
   return linesIn(manifest).flatMap((line) => parseRecord(line) ?? []);
 }
 
@@ -43,14 +43,14 @@ export function commitsChanging(root: string, tip: string, paths: readonly strin
 }
 
 /** Those of `records` whose content a file with these bytes has. None, if it does not parse. */
-export function heldIn(bytes: Buffer | undefined, path: string, records: readonly Owned[]): Owned[] {
+export function heldIn(bytes: Buffer | undefined, path: string, records: readonly ManifestRecord[]): ManifestRecord[] {
   if (!bytes) return [];
   let root: Slot | undefined;
   const lists = new Map<Slot, Set<string>>();
   const itemsOf = (list: Slot): Set<string> =>
     lists.get(list) ??
     (lists.set(list, new Set(list.members.map(({ value }) => hashOfValue(value)))).get(list) as Set<string>);
-  const isHeld = ({ kind, hash, at, format = formatOf(path) }: Owned): boolean => {
+  const isHeld = ({ kind, hash, at, format = formatOf(path) }: ManifestRecord): boolean => {
     if (!at) return hashOf(kind === "block" ? (findBlock(path, bytes.toString())?.text ?? "") : bytes) === hash;
     root ??= new Slot(parseShared(format, path, bytes).data);
     return root.find(at).some((slot) => (kind === "item" ? itemsOf(slot).has(hash) : hashOfValue(slot.value) === hash));
@@ -59,9 +59,9 @@ export function heldIn(bytes: Buffer | undefined, path: string, records: readonl
 }
 
 /** The records that these bytes would have, for the same file, block or keys that `records` describe. */
-export function recordsOfContent(bytes: Buffer, path: string, records: readonly Owned[]): Owned[] {
+export function recordsOfContent(bytes: Buffer, path: string, records: readonly ManifestRecord[]): ManifestRecord[] {
   let root: Slot | undefined;
-  const hashesFor = ({ kind, at = [], format = formatOf(path) }: Owned): string[] => {
+  const hashesFor = ({ kind, at = [], format = formatOf(path) }: ManifestRecord): string[] => {
     if (kind === "file") return [hashOf(bytes)];
     if (kind === "block") return [hashOf(findBlock(path, bytes.toString())?.text ?? "")];
     if (kind !== "key") return [];

@@ -7,7 +7,7 @@ import { ADAPTER_FOLDER, withoutPreamble } from "../emit/guards/adapter.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import { groupBy, isFields, type Value } from "../syntax/data.ts";
 import type { EntryRecord, Work } from "./entries.ts";
-import type { Address, Owned } from "./records.ts";
+import type { Address, ManifestRecord } from "./records.ts";
 import { canonical, hashOfValue, type Slot } from "./slot.ts";
 
 interface Item {
@@ -21,7 +21,7 @@ interface Held extends Item {
 
 interface Wanted extends Item {
   output: EntryOutput;
-  records: Owned[];
+  records: ManifestRecord[];
   slot?: Slot;
   next?: Slot;
 }
@@ -55,15 +55,15 @@ function likeness(a: Value, b: Value): number {
 export function planItems(
   work: Work,
   outputs: EntryOutput[],
-  records: Owned[],
+  records: ManifestRecord[],
 ): { place(output: EntryOutput): void; finish(): void } {
   const membersAt = (at: Address, matters = (slot: Slot): boolean => slot.kind === "mapping"): Held[] =>
     work.root
       .find(at)
       .flatMap((list) => (list.kind === "list" ? list.members.filter(matters) : []))
       .map((slot) => ({ at, slot, hash: hashOfValue(slot.value) }));
-  const ofKind = (kind: Owned["kind"]): (Owned & Item)[] =>
-    records.filter((record): record is Owned & Item => record.kind === kind);
+  const ofKind = (kind: ManifestRecord["kind"]): (ManifestRecord & Item)[] =>
+    records.filter((record): record is ManifestRecord & Item => record.kind === kind);
   const recorded = groupBy(ofKind("item"), idOf);
   const theirs = new Set(ofKind("theirs").map(idOf));
   const planned = outputs
@@ -93,10 +93,10 @@ export function planItems(
     if (item.slot) following.set(listOf(item), item.slot);
     recorded.delete(idOf(item));
   }
-  const isTrusted = ({ only }: Owned): boolean => only !== "remembered";
-  const vanished: (Owned & Item)[] = [];
+  const isTrusted = ({ only }: ManifestRecord): boolean => only !== "remembered";
+  const vanished: (ManifestRecord & Item)[] = [];
   for (const held of recorded.values()) {
-    const record = held.find(isTrusted) ?? (held[0] as Owned & Item);
+    const record = held.find(isTrusted) ?? (held[0] as ManifestRecord & Item);
     const slot = take(record);
     if (!work.isSelected(record.targets)) {
       work.records.push(...held);

@@ -1,31 +1,14 @@
 import type { EntryOutput } from "../ir/output.ts";
-import type { KeyPath } from "../syntax/data.ts";
-import type { Owned } from "./records.ts";
-import type { Sources } from "./refusals.ts";
+import type { ManifestRecord } from "./records.ts";
+import type { Claim, MergeProof, SourcePaths } from "./request.ts";
 import type { Subject } from "./subject.ts";
-
-/** Something that is agf's from now on: a whole file or its block, or the entry at `at` as the file now is. */
-export interface Claim {
-  path: string;
-  at?: KeyPath;
-}
-
-/** What is proved to be agf's in a file that git has merged, although no record says so. */
-export interface MergeProof {
-  /** The records that describe the result of the merge. */
-  records: Owned[];
-  /** Those of them that the file matches now. */
-  held: Owned[];
-  /** The file as the merge left it, unless a hand edit came with it. */
-  bytes?: Buffer;
-}
 
 export interface PlanOptions {
   /** A record can make agf delete only from a path that passes this. */
   couldProduce(path: string): boolean;
   /** Whether an output grants something, so that a compile may not restore it after a hand edit has removed it. */
   isGrant?(output: EntryOutput): boolean;
-  sources?: Sources;
+  sources?: SourcePaths;
   /** `-t`: only what names one of these is written or deleted. */
   targets?: readonly string[];
   /** The enabled targets. A leftover file stays while one of them that `targets` leaves out may still use it. */
@@ -40,15 +23,15 @@ export interface PlanOptions {
   /** This checkout has compiled, and its state is gone: a personal entry that equals the plan is agf's. */
   hasLostState?: boolean;
   /** Records to write beside those of the outputs. */
-  records?: readonly Owned[];
+  records?: readonly ManifestRecord[];
   /** Records that are carried over untouched: what they name is no leftover. */
-  keeps?(record: Owned): boolean;
+  keeps?(record: ManifestRecord): boolean;
   /** A path outside this set is not opened, and keeps its records. */
   only?: ReadonlySet<string>;
   /** For `eject`: blocks lose their markers, and the records go. */
   leaving?: boolean;
   /** Whether a JSON or TOML file is known to be as planned, with these very bytes, entries and records. */
-  isSettled?(subject: Subject<EntryOutput>): boolean;
+  isSettled?(subject: Pick<Subject<EntryOutput>, "opened" | "outputs" | "records">): boolean;
   /** By path, for the files that git has merged. */
   merges?: ReadonlyMap<string, MergeProof>;
   /** A manifest that lacks a file which is as planned is an error. */

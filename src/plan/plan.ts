@@ -6,16 +6,24 @@ import type { Changeset } from "../store/changeset.ts";
 import { groupBy } from "../syntax/data.ts";
 import { compareText, wholeFile } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
-import { type Ledger, readLedger, removeLedger, writeLedger } from "./ledger.ts";
 import type { PlanOptions } from "./options.ts";
 import { Planner } from "./planner.ts";
-import { NO_HASH, type Owned } from "./records.ts";
+import {
+  type ManifestRecord,
+  NO_HASH,
+  readRecords,
+  removeRecords,
+  type StoredRecords,
+  writeRecords,
+} from "./records.ts";
 import { unmanagedMatcher } from "./refusals.ts";
+import { ALL_PATHS, NO_PATHS, type PlanRequest } from "./request.ts";
 import { hashOfValue } from "./slot.ts";
 import { isConflict, isDrift, type PlannedFile } from "./states.ts";
 import { unrecordedFiles } from "./unrecorded.ts";
 
-export type { Claim, PlanOptions } from "./options.ts";
+export type { PlanOptions } from "./options.ts";
+export type { Claim } from "./request.ts"; // moved
 
 export interface Plan {
   /** By path. Every selected output, and whatever is left over or orphaned. */
@@ -23,9 +31,9 @@ export interface Plan {
   /** If one is an error, the changes must not be applied. */
   diagnostics: Diagnostic[];
   /** The records as they were. */
-  ledger: Ledger;
+  ledger: StoredRecords;
   /** The records as they will be, unless the project is leaving agf. */
-  records?: Owned[];
+  records?: ManifestRecord[];
 }
 
 function recordWarnings({ ledger: { manifest, state }, hasLostManifest }: Planner, files: PlannedFile[]): Diagnostic[] {
@@ -53,13 +61,13 @@ function barredWarnings({ path, barred = [] }: PlannedFile): Diagnostic[] {
 async function validRecords(
   disk: Changeset,
   outputs: readonly Output[],
-  { records, manifest }: Ledger,
-): Promise<Owned[]> {
+  { records, manifest }: StoredRecords,
+): Promise<ManifestRecord[]> {
   const remembered = records.filter(
     ({ only, hash, kind }) => only === "remembered" && hash !== NO_HASH && kind !== "theirs",
   );
   if (remembered.length === 0) return records;
-  const idOf = (path: string, at?: Owned["at"], item?: string): string => JSON.stringify([path, at, item]);
+  const idOf = (path: string, at?: ManifestRecord["at"], item?: string): string => JSON.stringify([path, at, item]);
   const planned = new Set(
     outputs.map((output) =>
       output.type === "entry"
@@ -79,34 +87,30 @@ async function validRecords(
  * Notes in `disk` every change that brings it to `outputs`, the records too, after any that it already holds.
  * Throws a `Refusal` only if the records cannot be used at all.
  */
-export async function plan(
+export async function planOutputs(
   disk: Changeset,
-  outputs: readonly Output[],
-  options: PlanOptions,
-  ledger: Ledger = readLedger(disk),
+  request: PlanRequest,
+  ledger: StoredRecords = readRecords(disk),
 ): Promise<Plan> {
+  const { goal, wanted, scope, known } = request;
   // Like a remembered record, a proof shows that content is agf's and never goes into the manifest.
-  const proved = [...(options.merges?.values() ?? [])].flatMap(({ held }) =>
-    held.map((record): Owned => ({ ...record, only: "remembered" })),
+  const proved = [...(known?.merges?.values() ?? [])].flatMap(({ matching }) =>
+    matching.map((record): ManifestRecord => ({ ...record, only: "remembered" })),
   );
-  const planner = new Planner(
-    disk,
-    groupBy(outputs, ({ path }) => path),
-    { ...ledger, records: [...(await validRecords(disk, outputs, ledger)), ...proved] },
-    options,
-  );
-  planner.run(await unmanagedMatcher(options.unmanaged));
+  const planner = new Planner(disk, request, {
+    ...ledger,
+    records: [...(await validRecords(disk, wanted.outputs, ledger)), ...proved],
+  });
+  planner.run(await unmanagedMatcher(scope.unmanaged));
   const { verdicts, diagnostics } = planner;
   const files = verdicts.flatMap(({ file }) => file ?? []).sort((a, b) => compareText(a.path, b.path));
   const needsWords = (part: Pick<PlannedFile, "state">): boolean => isConflict(part) || part.state === "orphaned";
   if (files.some((file) => needsWords(file) || file.entries?.some(needsWords))) {
     const { describeConflicts } = await import("./conflicts.ts");
     (await import("./committed.ts")).consultGit(planner);
-    diagnostics.push(...describeConflicts(files, options.overwrite ?? []));
+    diagnostics.push(...describeConflicts(files, scope.overwrite));
   }
-  const lackingGrants = options.overwrite?.includes("unowned")
-    ? []
-    : files.filter((file) => file.missingGrants?.length);
+  const lackingGrants = scope.overwrite === "all" ? [] : files.filter((file) => file.missingGrants?.length);
   if (lackingGrants.length > 0)
     diagnostics.push(...(await import("./removed-grants.ts")).describeRemovedGrants(planner, lackingGrants));
   diagnostics.push(...files.filter(({ barred }) => barred).flatMap(barredWarnings));
@@ -114,15 +118,71 @@ export async function plan(
   const isProject = basename(disk.place.records) === SOURCE_FOLDER;
   for (const file of files.filter(({ isLoose }) => isLoose && isProject))
     diagnostics.push(...(await import("./loose-json.ts")).describeLooseJson(file));
-  if (options.leaving) {
-    removeLedger(disk, ledger);
+  if (goal === "eject") {
+    removeRecords(disk, ledger);
     return { files, diagnostics, ledger };
   }
-  const records = [...verdicts.flatMap((verdict) => verdict.records), ...(options.records ?? [])];
-  const checksManifest = options.checksManifest && !files.some(isDrift);
+  const records = [...verdicts.flatMap((verdict) => verdict.records), ...(wanted.extraRecords ?? [])];
+  const checksManifest = goal === "check" && !files.some(isDrift);
   const unrecorded = checksManifest ? unrecordedFiles(disk.place.root, ledger, planner.recordsOf, records) : [];
   const isExplained = unrecorded.length > 0 && ledger.manifest.health === "missing";
   diagnostics.push(...unrecorded, ...(isExplained ? [] : recordWarnings(planner, files)));
-  writeLedger(disk, ledger, records, files.filter(({ action }) => action !== "none").length);
+  writeRecords(disk, ledger, records, files.filter(({ action }) => action !== "none").length);
   return { files, diagnostics, ledger, records };
+}
+
+/**
+ * The records that these outputs would get, and the stored ones of all other paths. With `isStateLost`, an entry that
+ * equals the plan counts as agf's. The changes in `disk` are of no use afterwards.
+ */
+export function planRecords(
+  disk: Changeset,
+  outputs: readonly Output[],
+  stored: StoredRecords,
+  isStateLost: boolean,
+): ManifestRecord[] {
+  const paths = new Set(outputs.map(({ path }) => path));
+  const request: PlanRequest = {
+    wanted: { outputs, personal: isStateLost ? { paths: ALL_PATHS, isStateLost } : undefined },
+    scope: { outputPaths: NO_PATHS },
+    known: { unchanged: { has: (path) => !paths.has(path) } },
+  };
+  const planner = new Planner(disk, request, stored, false);
+  planner.run(() => false);
+  const records = planner.verdicts.flatMap((result) => result.records);
+  return isStateLost ? records.map((record) => ({ ...record, only: undefined })) : records;
+}
+
+/** The former form of `planOutputs`. */
+export async function plan(
+  disk: Changeset,
+  outputs: readonly Output[],
+  options: PlanOptions,
+  ledger: StoredRecords = readRecords(disk),
+): Promise<Plan> {
+  const { isPersonal, targets, overwrite = [], only, isSettled } = options;
+  const [byPath, records] = [groupBy(outputs, ({ path }) => path), groupBy(ledger.records, ({ path }) => path)];
+  const isUnchanged = (path: string): boolean => {
+    const own = byPath.get(path)?.filter((output) => output.type === "entry") ?? [];
+    if (only?.has(path) === false) return true;
+    return own.length > 0 && !!isSettled?.({ opened: disk.open(path), outputs: own, records: records.get(path) ?? [] });
+  };
+  const request: PlanRequest = {
+    goal: options.leaving ? "eject" : options.checksManifest ? "check" : "compile",
+    wanted: {
+      outputs,
+      personal: isPersonal && { paths: { has: isPersonal }, isStateLost: options.hasLostState },
+      extraRecords: options.records,
+    },
+    scope: {
+      outputPaths: { has: options.couldProduce },
+      sources: options.sources,
+      unmanaged: options.unmanaged,
+      targets: targets && { selected: targets, enabled: options.enabled ?? [] },
+      keptRecords: options.keeps && ledger.records.filter(options.keeps),
+      overwrite: overwrite.includes("unowned") ? "all" : overwrite.length > 0 ? "edits" : undefined,
+    },
+    known: { claims: options.claims, merges: options.merges, unchanged: { has: isUnchanged } },
+  };
+  return planOutputs(disk, request, ledger);
 }

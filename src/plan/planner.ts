@@ -6,17 +6,17 @@ import { asBuffer, hashOf } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { illegalInPath } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
-import type { Ledger } from "./ledger.ts";
+import { isGrant } from "./grants.ts";
 import { planBlock } from "./marked-block.ts";
-import type { Claim, PlanOptions } from "./options.ts";
-import type { Owned } from "./records.ts";
+import type { ManifestRecord, StoredRecords } from "./records.ts";
 import { assertPlainPath, belowRoot, loop, sameContent, sourceFinder, unequalTwins } from "./refusals.ts";
+import type { Claim, PlanRequest } from "./request.ts";
 import { planSharedFile } from "./shared-file.ts";
 import type { PlannedFile, Verdict } from "./states.ts";
 import type { Subject } from "./subject.ts";
 import { planLeftoverFile, planWholeFile } from "./whole-file.ts";
 
-function typeOf({ kind }: Owned): Output["type"] | "created" {
+function typeOf({ kind }: ManifestRecord): Output["type"] | "created" {
   if (kind === "file" || kind === "synced") return "file";
   return kind === "block" || kind === "created" ? kind : "entry";
 }
@@ -25,7 +25,9 @@ function typeOf({ kind }: Owned): Output["type"] | "created" {
 export class Planner {
   readonly diagnostics: Diagnostic[] = [];
   readonly verdicts: Verdict[] = [];
-  readonly #records: Map<string, Owned[]>;
+  readonly outputs: Map<string, Output[]>;
+  readonly #kept: Set<ManifestRecord>;
+  readonly #records: Map<string, ManifestRecord[]>;
   readonly #claims: Map<string, Claim[]>;
   readonly #sourceAt: (realPath: string) => string | undefined;
   readonly #byRealPath = new Map<string, { outputs: Output[]; verdict?: Verdict }>();
@@ -34,19 +36,21 @@ export class Planner {
 
   constructor(
     readonly disk: Changeset,
-    readonly outputs: Map<string, Output[]>,
-    readonly ledger: Ledger,
-    readonly options: PlanOptions,
+    readonly request: PlanRequest,
+    readonly ledger: StoredRecords,
+    private readonly notesGrants = true,
   ) {
+    this.outputs = groupBy(request.wanted.outputs, ({ path }) => path);
+    this.#kept = new Set(request.scope.keptRecords);
     this.#records = groupBy(ledger.records, ({ path }) => path);
-    this.#claims = groupBy(options.claims ?? [], ({ path }) => path);
-    this.#sourceAt = sourceFinder(disk, options.sources ?? { files: [], folders: [] });
+    this.#claims = groupBy(request.known?.claims ?? [], ({ path }) => path);
+    this.#sourceAt = sourceFinder(disk, request.scope.sources ?? { files: [], folders: [] });
   }
 
   readonly isSelected = (targets: readonly string[]): boolean =>
-    this.options.targets?.some((target) => targets.includes(target)) ?? true;
+    this.request.scope.targets?.selected.some((target) => targets.includes(target)) ?? true;
 
-  readonly recordsOf = (path: string): Owned[] => this.#records.get(path) ?? [];
+  readonly recordsOf = (path: string): ManifestRecord[] => this.#records.get(path) ?? [];
 
   /** Whether the project has had a manifest, though none is here. */
   get hasLostManifest(): boolean {
@@ -82,6 +86,7 @@ export class Planner {
     planned?: Buffer,
   ): Subject<Wanted> {
     const { disk, isSelected } = this;
+    const { personal } = this.request.wanted;
     const opened = disk.open(path, planned);
     const own = this.recordsOf(path);
     const all = type === "file" && opened.path !== path ? [...own, ...this.recordsOf(opened.path)] : own;
@@ -93,26 +98,29 @@ export class Planner {
       outputs,
       records: all.filter((record) => typeOf(record) === type || (type !== "file" && record.kind === "created")),
       isSelected,
-      isGrant: this.options.isGrant ?? (() => false),
+      isGrant: this.notesGrants ? isGrant : () => false,
       claimed: this.#claims.get(path)?.map(({ at = [] }) => at) ?? [],
       isSynced: bytes !== undefined && all.some(({ kind, hash }) => kind === "synced" && hash === hashOf(bytes)),
-      isRecovering: this.#isRecovering || Boolean(this.options.hasLostState && this.options.isPersonal?.(path)),
-      markers: !this.options.leaving,
+      isRecovering: this.#isRecovering || Boolean(personal?.isStateLost && personal.paths.has(path)),
+      markers: this.request.goal !== "eject",
     };
   }
 
   /** What is recorded or claimed at a path, and is not of the type that is planned there. */
   #planLeftovers(path: string): void {
     const planned = this.outputs.get(path)?.[0]?.type;
-    const isStray = (record: Owned): boolean =>
+    const isStray = (record: ManifestRecord): boolean =>
       planned ? typeOf(record) !== planned && record.kind !== "synced" : true;
     const records = this.recordsOf(path).filter((record) => isStray(record) && record.kind !== "created");
     const claimsEntries = !planned && this.#claims.get(path)?.some(({ at }) => at?.length);
     if (records.length === 0 && !claimsEntries) return;
-    const { only, keeps, enabled } = this.options;
-    const isStillUsed = ({ kind, targets }: Owned): boolean =>
-      !planned && kind === "file" && targets.some((id) => enabled?.includes(id) && !this.isSelected([id]));
-    const isSpared = only?.has(path) === false || records.some((record) => keeps?.(record) || isStillUsed(record));
+    const { goal, scope, known } = this.request;
+    const isStillUsed = ({ kind, targets }: ManifestRecord): boolean =>
+      !planned &&
+      kind === "file" &&
+      targets.some((id) => scope.targets?.enabled.includes(id) && !this.isSelected([id]));
+    const isSpared =
+      known?.unchanged?.has(path) || records.some((record) => this.#kept.has(record) || isStillUsed(record));
     if (isSpared || (!claimsEntries && !records.some(({ targets }) => this.isSelected(targets)))) {
       this.verdicts.push({ records: this.recordsOf(path).filter(isStray) });
       return;
@@ -129,17 +137,17 @@ export class Planner {
       } else if (!records.some(({ kind, targets }) => kind === "synced" && targets.length > 0)) {
         const isLost = manifest.health === "missing" && records.every(({ only }) => only === "remembered");
         this.verdicts.push(
-          planLeftoverFile(subject, Boolean(planned ?? this.options.leaving) || !(isDamaged || isLost)),
+          planLeftoverFile(subject, planned !== undefined || goal === "eject" || !(isDamaged || isLost)),
         );
       }
     }
   }
 
   /** A record is untrusted input: it counts only for a place that a target could write, and that nothing else uses. */
-  #mayClear(path: string, records: Owned[]): boolean {
+  #mayClear(path: string, records: ManifestRecord[]): boolean {
     // A block is known by its markers, and may stand in any file that the config has named.
-    const couldProduce =
-      records.length > 0 && records.every(({ kind }) => kind === "block") ? () => true : this.options.couldProduce;
+    const isBlock = records.length > 0 && records.every(({ kind }) => kind === "block");
+    const couldProduce = (file: string): boolean => isBlock || this.request.scope.outputPaths.has(file);
     const opened =
       !illegalInPath(belowRoot(this.disk, path)) && couldProduce(path)
         ? collect([], () => this.disk.open(path))
@@ -162,7 +170,7 @@ export class Planner {
 
   #planShared(subject: Subject<EntryOutput>): Verdict {
     const { path, opened, outputs, records, isRecovering, isSynced } = subject;
-    if (isRecovering || isSynced || !this.options.isSettled?.(subject)) return planSharedFile(subject);
+    if (isRecovering || isSynced || !this.request.known?.unchanged?.has(path)) return planSharedFile(subject);
     const [targets, size] = [unique(outputs.flatMap((output) => output.targets)), opened.content?.bytes.length ?? 0];
     return { file: { path, targets, state: "current", action: "none", size }, records };
   }
@@ -174,7 +182,10 @@ export class Planner {
       const file: PlannedFile = { path, targets, state: "unmanaged", action: "none", size: 0 };
       return { file: this.isSelected(targets) ? file : undefined, records: [] };
     }
-    if (this.options.only?.has(path) === false) return { records: this.recordsOf(path) };
+    if (first.type !== "entry" && this.request.known?.unchanged?.has(path)) {
+      const file: PlannedFile = { path, targets: first.targets, state: "current", action: "none", size: 0 };
+      return { file: this.isSelected(first.targets) ? file : undefined, records: this.recordsOf(path) };
+    }
     assertPlainPath(belowRoot(this.disk, path), first.from[0]?.path);
     const held = this.recordsOf(path);
     const isWanted = [...outputs, ...(first.type === "entry" ? held : [])].some(({ targets }) =>
@@ -209,7 +220,7 @@ export class Planner {
     else if (first.type === "entry") verdict = this.#planShared(subject as Subject<EntryOutput>);
     else verdict = planBlock(subject as Subject<BlockOutput>);
     this.#byRealPath.set(realPath, { outputs, verdict: subject && verdict });
-    if (this.options.isPersonal?.(path)) for (const record of verdict.records) record.only = "personal";
+    if (this.request.wanted.personal?.paths.has(path)) for (const record of verdict.records) record.only = "personal";
     return verdict;
   }
 }

@@ -7,6 +7,7 @@ import type { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
 import { foldName, illegalInPath } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
+import type { SourcePaths } from "./request.ts";
 import { canonical } from "./slot.ts";
 
 /** A path without its way out of the root, where the place admits that. */
@@ -21,19 +22,10 @@ export function assertPlainPath(path: string, source = path): void {
   if (problem) throw refuseFile("AGF024", source, `a name in the output \`${path}\` ${problem}`, "Rename it.");
 }
 
-export interface Sources {
-  /** Every file that was read, from the root. */
-  files: readonly string[];
-  /** Those that need no look for links. */
-  direct?: ReadonlySet<string>;
-  /** The folders that the next run will read. */
-  folders: readonly string[];
-}
-
 /** Gives the source file or folder that a real path is, or lies in. */
 export function sourceFinder(
   disk: Changeset,
-  { files, direct, folders }: Sources,
+  { files, direct, folders }: SourcePaths,
 ): (realPath: string) => string | undefined {
   const real = (path: string): string => foldName(collect([], () => disk.realPath(path)) ?? path);
   const byFile = new Map(files.map((path) => [direct?.has(path) ? foldName(path) : real(path), path]));
@@ -76,3 +68,5 @@ export async function unmanagedMatcher(patterns: readonly string[] = []): Promis
   const globs = paths.map((path) => path.replace(/\*+/g, "*").replace(/\/$/, "/**"));
   return picomatch(globs, { dot: true, nobrace: true, noextglob: true, nonegate: true });
 }
+
+export type { SourcePaths as Sources } from "./request.ts"; // moved

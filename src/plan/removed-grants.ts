@@ -11,9 +11,9 @@ import { asList, groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
 import { commitsChanging, recordsIn, versionsOf } from "./in-git.ts";
-import type { Ledger } from "./ledger.ts";
 import type { Planner } from "./planner.ts";
-import { type Owned, parseRecord, printRecord } from "./records.ts";
+import type { StoredRecords } from "./records.ts";
+import { type ManifestRecord, parseRecord, printRecord } from "./records.ts";
 import { parseShared } from "./shared-file.ts";
 import { canonical, hashOfValue, Slot } from "./slot.ts";
 import type { PlannedFile } from "./states.ts";
@@ -21,12 +21,12 @@ import type { PlannedFile } from "./states.ts";
 const NAMES_SHOWN = 5;
 
 /** Tells whether one of a file's records says that the file had this output. */
-function recordedIn(records: readonly Owned[]): (output: EntryOutput) => boolean {
+function recordedIn(records: readonly ManifestRecord[]): (output: EntryOutput) => boolean {
   const entries = new Set(records.map(({ hash, at }) => hash + JSON.stringify(at)));
   return ({ value, at }) => entries.has(hashOfValue(value) + JSON.stringify(at));
 }
 
-function stateLines({ stateData }: Ledger): string[] {
+function stateLines({ stateData }: StoredRecords): string[] {
   return asList(stateData.shared).map(String);
 }
 
@@ -89,7 +89,8 @@ export function describeRemovedGrants({ disk, ledger, recordsOf }: Planner, file
 
   const removedFrom = (file: PlannedFile): EntryOutput[] => {
     const { path, missingGrants = [] } = file;
-    const recordedAs = (only: Owned["only"]) => recordedIn(recordsOf(path).filter((record) => record.only === only));
+    const recordedAs = (only: ManifestRecord["only"]) =>
+      recordedIn(recordsOf(path).filter((record) => record.only === only));
     const [isListed, isPersonal] = [recordedAs(undefined), recordedAs("personal")];
     const wasHere = recordedIn(compiledHere.get(path) ?? []);
     const certain = new Set(

@@ -12,7 +12,7 @@ import { lineEndOf } from "./edit/splice.ts";
 import { editToml } from "./edit/toml.ts";
 import { printToml } from "./edit/toml-tables.ts";
 import { type EntryRecord, planEntries, type Work } from "./entries.ts";
-import { NO_HASH, type Owned } from "./records.ts";
+import { type ManifestRecord, NO_HASH } from "./records.ts";
 import { creationRecords, noteShared } from "./shared-text.ts";
 import { canonical, hashOfValue, Slot } from "./slot.ts";
 import { isConflict, type PlannedFile, type Verdict, worstOf } from "./states.ts";
@@ -98,7 +98,7 @@ function edited(format: Format, file: TextFile, root: Slot): string {
  */
 function usersGrants({ records, isGrant, isSelected }: Subject, outputs: EntryOutput[], work: Work): EntryRecord[] {
   const isOwn = ({ kind }: EntryRecord): boolean => kind === "key" || kind === "item" || kind === "default";
-  const idOf = ({ hash, at }: Pick<Owned, "hash" | "at">): string => hash + JSON.stringify(at);
+  const idOf = ({ hash, at }: Pick<ManifestRecord, "hash" | "at">): string => hash + JSON.stringify(at);
   const own = work.records.filter(isOwn);
   if (own.length === outputs.length) return [];
   const [ours, known] = [new Set(own.map(idOf)), new Set(records.map(idOf))];
@@ -159,7 +159,7 @@ export function planSharedFile(subject: Subject<EntryOutput>): Verdict {
   }
   if (format === "json" && bytes && outputs.length > 0 && !isStrictJson(file.after ?? bytes)) file.isLoose = true;
   if (work.records.length === 0) return { file: outputs.length + entries.length > 0 ? file : undefined, records: [] };
-  const kept: Owned[] = work.records.map((record) => ({ ...record, path, format }));
+  const kept: ManifestRecord[] = work.records.map((record) => ({ ...record, path, format }));
   if (madeBraces) kept.push({ path, kind: "made", hash: NO_HASH, targets: [], format, at: [] });
   return { file, records: [...kept, ...created] };
 }

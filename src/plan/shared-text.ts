@@ -1,9 +1,9 @@
-import { NO_HASH, type Owned } from "./records.ts";
+import { type ManifestRecord, NO_HASH } from "./records.ts";
 import type { PlannedFile } from "./states.ts";
 import type { Subject } from "./subject.ts";
 
 /** The record that lets a shared file go with agf's last entry, if agf made the file or has taken it over. */
-export function creationRecords(subject: Subject): Owned[] {
+export function creationRecords(subject: Subject): ManifestRecord[] {
   const { path, opened, records, claimed, isRecovering, isSynced } = subject;
   const isOurs = !opened.content || isRecovering || isSynced || claimed.length > 0;
   const isCreated = isOurs || records.some(({ kind }) => kind === "created");

@@ -1,6 +1,6 @@
 import type { EntryOutput, Output } from "../ir/output.ts";
 import { type KeyPath, unique, type Value } from "../syntax/data.ts";
-import type { Address, Owned } from "./records.ts";
+import type { Address, ManifestRecord } from "./records.ts";
 
 /** Least serious first. A shared file has the most serious state of its entries. */
 const STATES = ["unmanaged", "current", "orphaned", "leftover", "stale", "missing", "edited", "unowned"] as const;
@@ -25,17 +25,17 @@ export function isDrift({ state }: { state: State }): boolean {
 }
 
 /** The state of content that differs from the plan. */
-export function stateOfOther(hash: string, records: readonly Owned[]): State {
+export function stateOfOther(hash: string, records: readonly ManifestRecord[]): State {
   return records.some((record) => record.hash === hash) ? "stale" : records.length > 0 ? "edited" : "unowned";
 }
 
 /** The hashes that the manifest has among these records. */
-export function sharedHashes(records: readonly Owned[]): string[] {
+export function sharedHashes(records: readonly ManifestRecord[]): string[] {
   return unique(records.flatMap(({ only, hash }) => (only ? [] : hash)));
 }
 
 /** Whether the manifest has two hashes for one thing, as it has after a merge. */
-export function isMerged(records: readonly Owned[]): boolean {
+export function isMerged(records: readonly ManifestRecord[]): boolean {
   return sharedHashes(records).length > 1;
 }
 
@@ -83,7 +83,7 @@ export interface PlannedFile {
 export interface Verdict {
   file?: PlannedFile;
   /** The records of the path afterwards. */
-  records: Owned[];
+  records: ManifestRecord[];
   /** A link makes it the same file as an earlier path, whose verdict tells what was there. */
   isTwin?: boolean;
 }

@@ -2,7 +2,7 @@ import type { EntryOutput, Output } from "../ir/output.ts";
 import type { Changeset, Opened } from "../store/changeset.ts";
 import type { FileContent } from "../store/content.ts";
 import type { KeyPath } from "../syntax/data.ts";
-import type { Owned } from "./records.ts";
+import type { ManifestRecord } from "./records.ts";
 
 /** One path to plan: what is wanted there, what is there, and what the records say. */
 export interface Subject<Wanted extends Output = Output> {
@@ -10,7 +10,7 @@ export interface Subject<Wanted extends Output = Output> {
   path: string;
   opened: Opened<FileContent>;
   outputs: Wanted[];
-  records: Owned[];
+  records: ManifestRecord[];
   isSelected(targets: readonly string[]): boolean;
   isGrant(output: EntryOutput): boolean;
   /** What `adopt` has taken into the source: an entry by its path, or with the empty path the whole file or block. */

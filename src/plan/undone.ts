@@ -8,8 +8,7 @@ import type { FileContent } from "../store/content.ts";
 import { HISTORY_FOLDER } from "../store/history.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { heldIn, linesIn, recordsIn } from "./in-git.ts";
-import { MANIFEST, recordPath } from "./ledger.ts";
-import { type Owned, printRecord } from "./records.ts";
+import { MANIFEST, type ManifestRecord, printRecord, recordPath } from "./records.ts";
 
 function openList(disk: Changeset): Opened<FileContent> | undefined {
   const path = recordPath(disk, `${HISTORY_FOLDER}/undone-records`);
@@ -18,7 +17,7 @@ function openList(disk: Changeset): Opened<FileContent> | undefined {
 }
 
 /** What a record says, without its targets, which may change. */
-function claimOf(record: Owned): string {
+function claimOf(record: ManifestRecord): string {
   return printRecord({ ...record, targets: [] });
 }
 
@@ -41,7 +40,7 @@ export function noteUndoneRecords(disk: Changeset): void {
 }
 
 /** Tells whether an undo in this checkout has taken a record back. */
-export function undoneTest(disk: Changeset): (record: Owned) => boolean {
+export function undoneTest(disk: Changeset): (record: ManifestRecord) => boolean {
   const undone = new Set(linesIn(openList(disk)?.content?.bytes));
   return (record) => undone.has(claimOf(record));
 }

@@ -1,8 +1,7 @@
 import { possiblyIgnored } from "../disk/git.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import { wholeFile } from "../syntax/text.ts";
-import type { Ledger } from "./ledger.ts";
-import type { Owned } from "./records.ts";
+import type { ManifestRecord, StoredRecords } from "./records.ts";
 import { isMerged } from "./states.ts";
 
 /**
@@ -11,11 +10,11 @@ import { isMerged } from "./states.ts";
  */
 export function unrecordedFiles(
   root: string,
-  { manifest }: Ledger,
-  recordsOf: (path: string) => Owned[],
-  wanted: readonly Owned[],
+  { manifest }: StoredRecords,
+  recordsOf: (path: string) => ManifestRecord[],
+  wanted: readonly ManifestRecord[],
 ): Diagnostic[] {
-  const isUnrecorded = ({ path, kind, hash, only }: Owned): boolean => {
+  const isUnrecorded = ({ path, kind, hash, only }: ManifestRecord): boolean => {
     if (only || kind !== "file") return false;
     const held = recordsOf(path);
     // A merge leaves both sides' lines, and git's history then vouches for the file.

@@ -5,9 +5,8 @@ import { collect, type Diagnostic, hasErrors, warning } from "../ir/diagnostic.t
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
 import { findHome, spelledOut } from "../layers/home.ts";
-import { readLedger, writeLedger } from "../plan/ledger.ts";
 import type { Plan, PlanOptions } from "../plan/plan.ts";
-import { isPersonalRecord, type Owned } from "../plan/records.ts";
+import { isPersonalRecord, type ManifestRecord, readRecords, writeRecords } from "../plan/records.ts";
 import type { PlannedFile } from "../plan/states.ts";
 import { Changeset } from "../store/changeset.ts";
 import { asBuffer } from "../store/content.ts";
@@ -56,12 +55,12 @@ async function refusalOf(options: BuildOptions, own: Diagnostic[]): Promise<Diag
 /** What the source cannot give stays as it is: another profile's files, and all files if there are no specs. */
 function handOver(disk: Changeset, built: Build): { outputs: Output[] } & Pick<PlanOptions, "claims" | "keeps"> {
   const isBlank = hasNoSpecs(built);
-  const stays = (record: Owned): boolean =>
+  const stays = (record: ManifestRecord): boolean =>
     built.place
       ? isBlank || built.planning?.keeps?.(record) === true
       : isBlank && !isPersonalRecord(record) && couldProduce(record.path);
   const rewritten = new Set(built.outputs.flatMap(({ type, path }) => (type === "entry" ? [] : path)));
-  const records = readLedger(disk).records.filter((record) => stays(record) && !rewritten.has(record.path));
+  const records = readRecords(disk).records.filter((record) => stays(record) && !rewritten.has(record.path));
   const kept = asTheyAre(disk, records);
   const paths = new Set(kept.map(({ path }) => path));
   return {
@@ -73,11 +72,11 @@ function handOver(disk: Changeset, built: Build): { outputs: Output[] } & Pick<P
 
 /** A record alone cannot make agf delete outside the tools' folders, so another profile's are kept for a run of its own. */
 function keepOtherProfiles(disk: Changeset, { planning }: Build, { ledger }: Plan): Diagnostic[] {
-  const isThere = ({ path }: Owned): boolean => collect([], () => disk.open(path))?.content !== undefined;
+  const isThere = ({ path }: ManifestRecord): boolean => collect([], () => disk.open(path))?.content !== undefined;
   const records = ledger.records.filter((record) => planning?.keeps?.(record) && isThere(record));
   const [first, ...rest] = unique(records.map(({ path }) => path));
   if (!first) return [];
-  writeLedger(disk, readLedger(disk), records, 0);
+  writeRecords(disk, readRecords(disk), records, 0);
   const ids = records.flatMap(({ targets }) => targets);
   const variables = unique(ids.flatMap((id) => Object.keys(USERS[id]?.user?.moves ?? {}))).map((name) => `\`${name}\``);
   const others = rest.length > 0 ? ` (and ${countOf(rest.length, "other")})` : "";

@@ -10,10 +10,9 @@ import { GitFailure, parentsOf } from "../disk/git.ts";
 import { commitsAnywhere, mergeBases, mergeTexts, type Resolution } from "../disk/git-merge.ts";
 import type { Output } from "../ir/output.ts";
 import { commitsChanging, heldIn, INDEX, linesIn, recordsOfContent, versionsOf } from "../plan/in-git.ts";
-import type { MergeProof } from "../plan/options.ts";
 import type { Plan } from "../plan/plan.ts";
-import { type Owned, parseRecord } from "../plan/records.ts";
-import type { Sources } from "../plan/refusals.ts";
+import { type ManifestRecord, parseRecord } from "../plan/records.ts";
+import type { MergeProof, SourcePaths } from "../plan/request.ts";
 import { hashOfValue } from "../plan/slot.ts";
 import { looksEdited, sharedHashes } from "../plan/states.ts";
 import { undoneTest } from "../plan/undone.ts";
@@ -29,9 +28,9 @@ const AUTO_MERGE = "AUTO_MERGE";
 const COMMITS = 50;
 const CONFLICT = /^<{7} .*\n([\s\S]*?)(?:^\|{7} .*\n([\s\S]*?))?^={7}\n([\s\S]*?)^>{7} .*\n/gm;
 
-type Proved = Omit<MergeProof, "held">;
+type Proved = Omit<MergeProof, "matching">;
 
-function recordOf(output: Output): Owned {
+function recordOf(output: Output): ManifestRecord {
   const { path, targets } = output;
   if (output.type === "entry") {
     const { mode, value, at, format } = output;
@@ -42,20 +41,20 @@ function recordOf(output: Output): Owned {
 }
 
 /** The manifest's records of one file, in groups that each describe one thing: the file, its block, a key or a list. */
-function bySubject(records: readonly Owned[], kinds: readonly Owned["kind"][]): Owned[][] {
+function bySubject(records: readonly ManifestRecord[], kinds: readonly ManifestRecord["kind"][]): ManifestRecord[][] {
   const listed = records.filter(({ only, kind }) => !only && kinds.includes(kind));
   return [...groupBy(listed, ({ kind, at }) => kind + JSON.stringify(at)).values()];
 }
 
 /** Whether the manifest has two records of one thing and the file matches neither, as after a merge. */
-function looksMerged(path: string, bytes: Buffer | undefined, records: readonly Owned[]): boolean {
+function looksMerged(path: string, bytes: Buffer | undefined, records: readonly ManifestRecord[]): boolean {
   const held = new Set(heldIn(bytes, path, records));
   const unmatched = records.filter((record) => !held.has(record));
   return bySubject(unmatched, ["file", "block", "key", "item"]).some((group) => sharedHashes(group).length > 1);
 }
 
 /** Whether the file, its block or each of its keys matches one of `records`. */
-function isAsRecorded(path: string, bytes: Buffer | undefined, records: readonly Owned[]): boolean {
+function isAsRecorded(path: string, bytes: Buffer | undefined, records: readonly ManifestRecord[]): boolean {
   const held = new Set(heldIn(bytes, path, records));
   const subjects = bySubject(records, ["file", "block", "key"]);
   return held.size > 0 && subjects.every((group) => group.some((record) => held.has(record)));
@@ -89,12 +88,12 @@ class Prover {
   constructor(
     private readonly root: string,
     private readonly manifest: string,
-    private readonly sources: Sources,
-    private readonly isUndone: (record: Owned) => boolean,
+    private readonly sources: SourcePaths,
+    private readonly isUndone: (record: ManifestRecord) => boolean,
   ) {}
 
   /** What is proved about the merge that gave a file these records. `onDisk` is the file as it is now. */
-  async prove(path: string, records: readonly Owned[], onDisk: Buffer): Promise<Proved> {
+  async prove(path: string, records: readonly ManifestRecord[], onDisk: Buffer): Promise<Proved> {
     const tree = ["HEAD", AUTO_MERGE, INDEX].find((each) => this.#lists(each, path, records));
     // After an undo the manifest can be older than HEAD's, and then only an earlier commit has these records.
     const commit = (tree ?? "HEAD") === "HEAD" && this.#firstCommitWith("HEAD", path, records);
@@ -108,7 +107,7 @@ class Prover {
     return resolved?.bytes ? resolved : proof;
   }
 
-  #recordsIn(tree: string, path: string): Owned[] {
+  #recordsIn(tree: string, path: string): ManifestRecord[] {
     let lines = this.#manifests.get(tree);
     if (!lines) {
       const [manifest] = versionsOf(this.root, [tree], this.manifest);
@@ -118,18 +117,18 @@ class Prover {
     return lines.get(path)?.flatMap((line) => parseRecord(line) ?? []) ?? [];
   }
 
-  #lists(tree: string, path: string, records: readonly Owned[]): boolean {
+  #lists(tree: string, path: string, records: readonly ManifestRecord[]): boolean {
     return sharedHashes(this.#recordsIn(tree, path)).sort().join() === sharedHashes(records).sort().join();
   }
 
   /** The earliest of the recent commits up to `tip` whose manifest has these records. That commit made the merge. */
-  #firstCommitWith(tip: string, path: string, records: readonly Owned[]): string | undefined {
+  #firstCommitWith(tip: string, path: string, records: readonly ManifestRecord[]): string | undefined {
     const commits = this.#commits.get(tip) ?? commitsChanging(this.root, tip, [this.manifest]);
     this.#commits.set(tip, commits);
     return commits.findLast((commit) => this.#lists(commit, path, records));
   }
 
-  async #compiledRecords(tree: string, path: string): Promise<Owned[]> {
+  async #compiledRecords(tree: string, path: string): Promise<ManifestRecord[]> {
     const outputs =
       this.#compiled.get(tree) ?? groupBy(await outputsAt(this.root, this.sources, tree), (output) => output.path);
     this.#compiled.set(tree, outputs);
@@ -153,8 +152,8 @@ class Prover {
   async #judge(
     path: string,
     bytes: Buffer | undefined,
-    listed: readonly Owned[],
-    compiled: Owned[],
+    listed: readonly ManifestRecord[],
+    compiled: ManifestRecord[],
     ours: string | undefined,
   ): Promise<Proved> {
     if (isAsRecorded(path, bytes, compiled)) return { records: compiled, bytes };
@@ -174,7 +173,7 @@ class Prover {
     return bytes && proved?.equals(bytes) ? textOf(bytes) : undefined;
   }
 
-  async #isMerge(path: string, bytes: Buffer, listed: readonly Owned[], ourCommit: string): Promise<boolean> {
+  async #isMerge(path: string, bytes: Buffer, listed: readonly ManifestRecord[], ourCommit: string): Promise<boolean> {
     const [text, ours] = [textOf(bytes), await this.#provedText(ourCommit, path)];
     if (text === undefined || ours === undefined) return false;
     // Only a true merge names its other side, so that side is found by the records that it brought.
@@ -198,7 +197,7 @@ class Prover {
 export async function proveMerges(
   disk: Changeset,
   { files, ledger }: Plan,
-  sources: Sources,
+  sources: SourcePaths,
 ): Promise<Map<string, MergeProof>> {
   const records = groupBy(ledger.records, ({ path }) => path);
   const prover = new Prover(disk.place.root, ledger.manifest.opened.path, sources, undoneTest(disk));
@@ -209,7 +208,7 @@ export async function proveMerges(
     // While the source still has conflict markers, a compile must not replace what git left.
     const isUnresolved = conflictOffset(after?.toString() ?? "") >= 0;
     const { records: proved, bytes } = await prover.prove(path, listed, before).catch(noProof);
-    proofs.set(path, { records: proved, held: isUnresolved ? [] : heldIn(before, path, proved), bytes });
+    proofs.set(path, { records: proved, matching: isUnresolved ? [] : heldIn(before, path, proved), bytes });
   }
   return proofs;
 }

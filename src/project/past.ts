@@ -12,7 +12,7 @@ import { diagnosticOf, error, hasErrors, Refusal } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
 import { INDEX } from "../plan/in-git.ts";
-import type { Sources } from "../plan/refusals.ts";
+import type { SourcePaths } from "../plan/request.ts";
 import { CONFIG_FILES } from "../source/root.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { buildAt } from "./build.ts";
@@ -44,7 +44,7 @@ export function unstagedFiles(root: string): Differing | undefined {
  * What the source in a tree compiles to; nothing if it has an error. `sources` are today's, and say where to look.
  * That compile may also have read specs that git does not track, so if there are any, both results are given.
  */
-export async function outputsAt(root: string, { files, folders }: Sources, tree: string): Promise<Output[]> {
+export async function outputsAt(root: string, { files, folders }: SourcePaths, tree: string): Promise<Output[]> {
   const others = [...folders, ...files].filter(
     (path) => !path.startsWith("../") && !path.startsWith(`${SOURCE_FOLDER}/`),
   );
