@@ -4,7 +4,7 @@ import { hashOf } from "../store/content.ts";
 import { groupBy, type Value } from "../syntax/data.ts";
 import { conflictOffset } from "../syntax/text.ts";
 import { blobsIn, commitsChanging, heldIn, INDEX, linesIn, recordsIn, versionsOf } from "./in-git.ts";
-import type { Planner } from "./planner.ts";
+import type { PathPlanner } from "./planner.ts";
 import { type Address, isPersonalContent, type ManifestRecord, printRecord } from "./records.ts";
 import type { MergeProof } from "./request.ts";
 import { hashOfValue } from "./slot.ts";
@@ -42,7 +42,7 @@ function noteMergedBase(file: PlannedFile, { records, bytes }: MergeProof): void
   if (!file.entries) file.lastWritten = conflictOffset(bytes?.toString() ?? "") < 0 ? bytes : undefined;
 }
 
-function compareWithCommits({ disk, ledger, recordsOf, request }: Planner, edited: PlannedFile[]): void {
+function compareWithCommits({ disk, ledger, recordsOf, request }: PathPlanner, edited: PlannedFile[]): void {
   const [root, manifest] = [disk.place.root, ledger.manifest.opened.path];
   const committed = blobsIn(root, "HEAD", [manifest, ...edited.map(({ path }) => path)]);
   const isUndone = undoneTest(disk);
@@ -77,7 +77,7 @@ function compareWithCommits({ disk, ledger, recordsOf, request }: Planner, edite
  * Settles what only looks edited because the committed manifest lists it, as after `git restore` of one file. For a
  * real edit, it finds the text that was edited. If git fails, there is no proof, and each file stays edited.
  */
-export function consultGit(planner: Planner): void {
+export function consultGit(planner: PathPlanner): void {
   const edited = planner.verdicts.flatMap(({ file }) => (file?.state === "edited" ? file : []));
   if (edited.length > 0) ifGitWorks(() => compareWithCommits(planner, edited));
 }

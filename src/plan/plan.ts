@@ -7,7 +7,7 @@ import { groupBy } from "../syntax/data.ts";
 import { compareText, wholeFile } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
 import type { PlanOptions } from "./options.ts";
-import { Planner } from "./planner.ts";
+import { PathPlanner } from "./planner.ts";
 import {
   type ManifestRecord,
   NO_HASH,
@@ -36,7 +36,10 @@ export interface Plan {
   records?: ManifestRecord[];
 }
 
-function recordWarnings({ ledger: { manifest, state }, hasLostManifest }: Planner, files: PlannedFile[]): Diagnostic[] {
+function recordWarnings(
+  { ledger: { manifest, state }, hasLostManifest }: PathPlanner,
+  files: PlannedFile[],
+): Diagnostic[] {
   const kept = files.filter(({ state, action }) => state === "leftover" && action === "none").length;
   const deleting = kept > 0 ? ` Compile once more to delete ${countOf(kept, "leftover file")}.` : "";
   const outcome = "so agf goes by its other record and by what equals the plan, and deletes no file";
@@ -97,7 +100,7 @@ export async function planOutputs(
   const proved = [...(known?.merges?.values() ?? [])].flatMap(({ matching }) =>
     matching.map((record): ManifestRecord => ({ ...record, only: "remembered" })),
   );
-  const planner = new Planner(disk, request, {
+  const planner = new PathPlanner(disk, request, {
     ...ledger,
     records: [...(await validRecords(disk, wanted.outputs, ledger)), ...proved],
   });
@@ -147,7 +150,7 @@ export function planRecords(
     scope: { outputPaths: NO_PATHS },
     known: { unchanged: { has: (path) => !paths.has(path) } },
   };
-  const planner = new Planner(disk, request, stored, false);
+  const planner = new PathPlanner(disk, request, stored, false);
   planner.run(() => false);
   const records = planner.verdicts.flatMap((result) => result.records);
   return isStateLost ? records.map((record) => ({ ...record, only: undefined })) : records;

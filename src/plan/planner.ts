@@ -8,9 +8,10 @@ import { illegalInPath } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { isGrant } from "./grants.ts";
 import { planBlock } from "./marked-block.ts";
+import type { PlanOptions } from "./options.ts";
 import type { ManifestRecord, StoredRecords } from "./records.ts";
 import { assertPlainPath, belowRoot, loop, sameContent, sourceFinder, unequalTwins } from "./refusals.ts";
-import type { Claim, PlanRequest } from "./request.ts";
+import { ALL_PATHS, type Claim, NO_PATHS, type PlanRequest } from "./request.ts";
 import { planSharedFile } from "./shared-file.ts";
 import type { PlannedFile, Verdict } from "./states.ts";
 import type { Subject } from "./subject.ts";
@@ -22,7 +23,7 @@ function typeOf({ kind }: ManifestRecord): Output["type"] | "created" {
 }
 
 /** Takes each path that is planned or recorded to its verdict. */
-export class Planner {
+export class PathPlanner {
   readonly diagnostics: Diagnostic[] = [];
   readonly verdicts: Verdict[] = [];
   readonly outputs: Map<string, Output[]>;
@@ -222,5 +223,15 @@ export class Planner {
     this.#byRealPath.set(realPath, { outputs, verdict: subject && verdict });
     if (this.request.wanted.personal?.paths.has(path)) for (const record of verdict.records) record.only = "personal";
     return verdict;
+  }
+}
+
+/** The former form of `planRecords`. */
+export class Planner extends PathPlanner {
+  constructor(disk: Changeset, outputs: Map<string, Output[]>, stored: StoredRecords, { hasLostState }: PlanOptions) {
+    const personal = hasLostState ? { paths: ALL_PATHS, isStateLost: true } : undefined;
+    const wanted = { outputs: [...outputs.values()].flat(), personal };
+    const known = { unchanged: { has: (path: string) => !outputs.has(path) } };
+    super(disk, { wanted, scope: { outputPaths: NO_PATHS }, known }, stored, false);
   }
 }

@@ -11,7 +11,7 @@ import { asList, groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
 import { commitsChanging, recordsIn, versionsOf } from "./in-git.ts";
-import type { Planner } from "./planner.ts";
+import type { PathPlanner } from "./planner.ts";
 import type { StoredRecords } from "./records.ts";
 import { type ManifestRecord, parseRecord, printRecord } from "./records.ts";
 import { parseShared } from "./shared-file.ts";
@@ -78,7 +78,7 @@ function describe({ path }: PlannedFile, grants: readonly EntryOutput[]): Diagno
 }
 
 /** AGF204 for each of these files that has lost one of its `missingGrants` to a hand edit. */
-export function describeRemovedGrants({ disk, ledger, recordsOf }: Planner, files: PlannedFile[]): Diagnostic[] {
+export function describeRemovedGrants({ disk, ledger, recordsOf }: PathPlanner, files: PlannedFile[]): Diagnostic[] {
   const [root, manifest] = [disk.place.root, ledger.manifest.opened.path];
   const lines = new Set(stateLines(ledger));
   const compiledHere = groupBy(
