@@ -1,19 +1,101 @@
-/** Runs the rules, and decides what is reported: one finding for each fact, at the project's severities, in a fixed order. */
-import { type Certainty, type Code, compareDiagnostics, type Diagnostic, type Severity } from "../ir/diagnostic.ts";
-import { unique } from "../syntax/data.ts";
-import { compareText, type TextFile } from "../syntax/text.ts";
-import { entryOf } from "./catalog/index.ts";
+/** Runs the rules, and then decides which findings are reported, with which severity and in which order. */
+
+import {
+  type Certainty,
+  type Code,
+  compareDiagnostics,
+  type Diagnostic,
+  error,
+  type Severity,
+} from "../ir/diagnostic.ts";
+import { lookUp, unique } from "../syntax/data.ts";
+import { compareText, positionAt, type TextFile, wholeFile } from "../syntax/text.ts";
+import { suggest } from "../syntax/words.ts";
+import { CATALOG, entryOf, explainCode } from "./catalog.ts";
 import { withCheckedFixes } from "./fixes/safety.ts";
-import { levelsOf } from "./levels.ts";
 import { masked } from "./mask.ts";
 import { ignoreTest } from "./open/project.ts";
-import { withoutRepeats } from "./repeats.ts";
+import { type CheckedFile, memoize, type Project } from "./project.ts";
 import type { FileRule, Finding, Problem } from "./rule.ts";
-import { preambleOf } from "./rules/files/flaws.ts";
+import { preambleOf } from "./rules/compatibility.ts";
 import { RULES } from "./rules/index.ts";
 import { asFindings } from "./source-findings.ts";
-import type { Project, Subject } from "./subject.ts";
 import { type Suppression, suppressionFor, suppressionsOf, unusedSuppression } from "./suppress.ts";
+
+type Level = Severity | "off";
+const LEVEL_BY_WORD: Record<string, Level> = {
+  error: "error",
+  warning: "warning",
+  warn: "warning",
+  info: "info",
+  off: "off",
+  false: "off",
+};
+
+export const levelsOf = memoize(({ config, source }: Project) => {
+  const [levels, configErrors]: [Map<Code, Level>, Diagnostic[]] = [new Map(), []];
+  for (const [word, value] of Object.entries(config.lint?.rules ?? {})) {
+    const [entry, level] = [explainCode(word), lookUp(LEVEL_BY_WORD, value.toLowerCase())];
+    const at = source?.configOrigin.locate(["lint", "rules", word], entry ? "value" : "key") ?? wholeFile("");
+    const help = suggest(
+      word,
+      CATALOG.flatMap(({ code, name }) => [code, name]),
+      "docs/rules.md lists the codes and names.",
+    );
+    if (entry && level) levels.set(entry.code, level);
+    else if (entry)
+      configErrors.push(
+        error("AGF001", at, `\`${value}\` is no severity`, "Write `error`, `warning`, `info` or `off`."),
+      );
+    else configErrors.push(error("AGF001", at, `there is no rule \`${word}\``, help));
+  }
+  return { levels, configErrors };
+});
+
+/** One fact, one finding: each code gives way to these, on the same line or anywhere in the file. */
+const REPLACED_ON_LINE: Partial<Record<Code, Code[]>> = {
+  AGF001: ["AGF101", "AGF122", "AGF703", "AGF705", "AGF902"],
+  AGF007: ["LINT007", "AGF106", "AGF033", "AGF034", "AGF702", "AGF803"],
+  AGF033: ["AGF003"],
+  AGF102: ["LINT007"],
+  AGF110: ["LINT036"],
+  AGF123: ["LINT012"],
+  AGF202: ["AGF106", "LINT007", "AGF019"],
+  AGF206: ["LINT012"],
+  AGF306: ["AGF014"],
+  LINT007: ["AGF033", "AGF034", "AGF803"],
+};
+const REPLACED_IN_FILE: Partial<Record<Code, Code[]>> = {
+  AGF015: ["LINT001"],
+  AGF102: ["LINT001"],
+  AGF120: ["LINT001"],
+  AGF125: ["LINT001"],
+  AGF201: ["LINT004"],
+  AGF302: ["AGF207"],
+  AGF314: ["AGF034", "AGF015"],
+};
+
+export function withoutDuplicates(findings: Finding[]): Finding[] {
+  const line = ({ at }: Finding): string => `${at.file.path}:${positionAt(at.file, at.start).line}`;
+  const present = new Set(
+    findings.flatMap((each) => [`${each.code} ${line(each)}`, `${each.code} ${each.at.file.path}`]),
+  );
+  const distinct = new Map(
+    findings.map((each) => [`${each.code} ${each.at.file.path} ${each.at.start} ${each.message}`, each]),
+  );
+  // The compiler's warning of a credential (AGF504) gives way to what the rules say of it.
+  const isFromRule = ({ code, severity }: Finding): boolean =>
+    code === "AGF509" || (code === "AGF504" && severity === "error");
+  const secrets = new Set(findings.filter(isFromRule).map(line));
+  const isSecretAgain = (each: Finding): boolean =>
+    each.code === "AGF504" && each.severity !== "error" && secrets.has(line(each));
+  return [...distinct.values()].filter(
+    (each) =>
+      !isSecretAgain(each) &&
+      !REPLACED_ON_LINE[each.code]?.some((code) => present.has(`${code} ${line(each)}`)) &&
+      !REPLACED_IN_FILE[each.code]?.some((code) => present.has(`${code} ${each.at.file.path}`)),
+  );
+}
 
 export interface Selection {
   /** Adds the findings of LOW certainty. */
@@ -37,7 +119,7 @@ export interface Report {
 const CERTAINTIES: readonly Certainty[] = ["HIGH", "MEDIUM", "LOW"];
 
 /** The home source serves every project, so no one project's files can say what its paths and names mean. */
-const ON_PROJECT_FILES = /^AGF(?:004|113|309|310|311)$/;
+const NEEDS_PROJECT_FILES = /^AGF(?:004|113|309|310|311)$/;
 
 /** A LOW rule runs in a stricter pass, or when the config gives it a severity. */
 function runs(
@@ -46,7 +128,7 @@ function runs(
   code: Code,
   certainty = entryOf(code).certainty,
 ): boolean {
-  if (project.global && ON_PROJECT_FILES.test(code)) return false;
+  if (project.global && NEEDS_PROJECT_FILES.test(code)) return false;
   const level = levelsOf(project).levels.get(code);
   return level !== "off" && (only?.(code) ?? true) && (certainty !== "LOW" || pedantic === true || level !== undefined);
 }
@@ -64,25 +146,25 @@ function findingOf(code: Code, problem: Problem): Finding {
 }
 
 /** A personal spec is merged into the shared one, and so need not be whole. */
-const ON_ABSENCE = /^(?:LINT001|AGF(?:015|102|120|125|706|709))$/;
+const REPORTS_MISSING_CONTENT = /^(?:LINT001|AGF(?:015|102|120|125|706|709))$/;
 
-function isPacked({ draft }: Subject): boolean {
+function isFromPack({ draft }: CheckedFile): boolean {
   return draft?.layer.startsWith("pack:") === true;
 }
 
-function appliesTo({ code }: FileRule, subject: Subject): boolean {
-  const { draft, document } = subject;
+function appliesTo({ code }: FileRule, checked: CheckedFile): boolean {
+  const { draft, document } = checked;
   // A pack is someone else's to mend; only whether it can be trusted is this project's concern.
-  if (isPacked(subject)) return code.startsWith("AGF5");
+  if (isFromPack(checked)) return code.startsWith("AGF5");
   const hasLostHeader =
     !draft && document.bodyStart === 0 && /^AGF(?:102|120|314)$/.test(code) && preambleOf(document.file);
-  return !hasLostHeader && !(draft?.layer.endsWith("local") && ON_ABSENCE.test(code));
+  return !hasLostHeader && !(draft?.layer.endsWith("local") && REPORTS_MISSING_CONTENT.test(code));
 }
 
 /** Placing a finding takes a search of its file, so a hostile file must not yield them without end. */
 const MAX_PER_RULE = 200;
 
-function* limited(code: Code, problems: Iterable<Problem>): Generator<Finding> {
+function* withLimit(code: Code, problems: Iterable<Problem>): Generator<Finding> {
   let count = 0;
   for (const problem of problems) {
     if (++count > MAX_PER_RULE) {
@@ -94,23 +176,23 @@ function* limited(code: Code, problems: Iterable<Problem>): Generator<Finding> {
 }
 
 /** The findings of these files. One that has several roles is reported on once at each place. */
-export function checkFiles(subjects: readonly Subject[], project: Project, selection: Selection): Finding[] {
+export function checkFiles(subjects: readonly CheckedFile[], project: Project, selection: Selection): Finding[] {
   const rules = RULES.flatMap((rule) => (rule.on !== "project" && runs(project, selection, rule.code) ? rule : []));
-  const [findings, seen]: [Finding[], Map<string, Subject>] = [[], new Map()];
+  const [findings, seen]: [Finding[], Map<string, CheckedFile>] = [[], new Map()];
   const rulesOf = new Map(
     unique(subjects.map(({ kind }) => kind)).map((kind) => [
       kind,
       rules.filter(({ on }) => on === "all" || on.includes(kind)),
     ]),
   );
-  for (const subject of subjects) {
-    for (const rule of rulesOf.get(subject.kind) ?? []) {
-      if (!appliesTo(rule, subject)) continue;
-      for (const finding of limited(rule.code, rule.check(subject, project))) {
-        const key = `${finding.code} ${subject.path} ${finding.at.start}`;
-        if ((seen.get(key) ?? subject) !== subject) continue;
-        seen.set(key, subject);
-        findings.push(isPacked(subject) ? { ...finding, fix: undefined } : finding);
+  for (const checked of subjects) {
+    for (const rule of rulesOf.get(checked.kind) ?? []) {
+      if (!appliesTo(rule, checked)) continue;
+      for (const finding of withLimit(rule.code, rule.check(checked, project))) {
+        const key = `${finding.code} ${checked.path} ${finding.at.start}`;
+        if ((seen.get(key) ?? checked) !== checked) continue;
+        seen.set(key, checked);
+        findings.push(isFromPack(checked) ? { ...finding, fix: undefined } : finding);
       }
     }
   }
@@ -118,7 +200,7 @@ export function checkFiles(subjects: readonly Subject[], project: Project, selec
 }
 
 /** With `about`, the findings in other files than these may be left out. */
-export function checkAcrossFiles(project: Project, selection: Selection, about?: readonly Subject[]): Finding[] {
+export function checkAcrossFiles(project: Project, selection: Selection, about?: readonly CheckedFile[]): Finding[] {
   return RULES.flatMap((rule) =>
     rule.on === "project" && runs(project, selection, rule.code) && (about?.some(rule.mayReport) ?? true)
       ? Array.from(rule.check(project), (problem) => findingOf(rule.code, problem))
@@ -127,20 +209,20 @@ export function checkAcrossFiles(project: Project, selection: Selection, about?:
 }
 
 /** `diagnostics` are those of the loader, the emitters and the parsers; `found` are the rules' findings. */
-export function settle(
+export function buildReport(
   project: Project,
   diagnostics: readonly Diagnostic[],
   found: readonly Finding[],
   selection: Selection,
 ): Report {
-  const { levels, mistakes } = levelsOf(project);
+  const { levels, configErrors } = levelsOf(project);
   const isIgnored = ignoreTest(project);
   const reports = (path: string): boolean => !isIgnored(path) && (selection.reports?.(path) ?? true);
-  const given = asFindings([...diagnostics, ...mistakes], project).map((each) => ({
+  const given = asFindings([...diagnostics, ...configErrors], project).map((each) => ({
     ...each,
     ...findingOf(each.code, each),
   }));
-  const all = withoutRepeats(
+  const all = withoutDuplicates(
     [...given, ...found].filter(
       ({ code, certainty, at }) => reports(at.file.path) && runs(project, selection, code, certainty),
     ),
@@ -152,14 +234,14 @@ export function settle(
     return !comment || !used.add(keyOf(comment));
   });
   const files = new Set(project.subjects.flatMap(({ document, path }) => (reports(path) ? document.file : [])));
-  const ran = (code: Code): boolean => runs(project, selection, code) && !ON_REQUEST.test(code);
+  const ran = (code: Code): boolean => runs(project, selection, code) && !NOT_RUN_BY_LINT.test(code);
   function* unusedIn(file: TextFile): Generator<Problem> {
     for (const comment of suppressionsOf(file)) {
       const problem = used.has(keyOf(comment)) ? undefined : unusedSuppression(comment, ran);
       if (problem) yield problem;
     }
   }
-  const unused = (ran("AGF005") ? [...files] : []).flatMap((file) => [...limited("AGF005", unusedIn(file))]);
+  const unused = (ran("AGF005") ? [...files] : []).flatMap((file) => [...withLimit("AGF005", unusedIn(file))]);
   const isHidden = ({ code, gap, severity }: Finding): boolean =>
     !selection.verbose && gap !== undefined && /^AGF20[23]$/.test(code) && severity !== "error" && !levels.has(code);
   const findings = withCheckedFixes(project, [...kept.filter((finding) => !isHidden(finding)), ...unused])
@@ -176,9 +258,11 @@ export function settle(
 }
 
 /** The checks of `doctor` and `audit`. */
-const ON_REQUEST = /^AGF(?:02[0-3]|303|32\d|805)$/;
+const NOT_RUN_BY_LINT = /^AGF(?:02[0-3]|303|32\d|805)$/;
 
 export function checkProject(project: Project, diagnostics: readonly Diagnostic[], selection: Selection): Report {
   const found = checkFiles(project.subjects, project, selection);
-  return settle(project, diagnostics, [...found, ...checkAcrossFiles(project, selection)], selection);
+  return buildReport(project, diagnostics, [...found, ...checkAcrossFiles(project, selection)], selection);
 }
+
+export { buildReport as settle }; // moved

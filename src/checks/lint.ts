@@ -1,14 +1,82 @@
+/** `agf lint`: finds the project, checks it, and applies fixes in rounds until none is left. */
+
 import { basename, dirname, join, resolve } from "node:path";
 import { projectPath, realPathOf } from "../disk/paths.ts";
 import { refuseFile, statOf } from "../disk/read.ts";
 import { findRoot } from "../source/root.ts";
-import type { Report } from "./engine.ts";
-import { groundAt, homeGround, lintRoot } from "./open/ground.ts";
-import type { Opened } from "./open/project.ts";
-import { checkAndFix, type Fixing, type Mended } from "./run.ts";
-import { leavesProject } from "./views/paths.ts";
+import { projectPlace } from "../store/place.ts";
+import { checkProject, type Report, type Selection } from "./engine.ts";
+import { type Changes, fixOnce, writeChanges } from "./fixes/apply.ts";
+import { type Ground, groundAt, homeGround, lintRoot, openGround } from "./open/ground.ts";
+import type { Opened, Opening } from "./open/project.ts";
+import { leavesProject } from "./queries/paths.ts";
+import type { Finding } from "./rule.ts";
 
-export interface LintOptions extends Fixing {
+export interface FixOptions {
+  /** `safe`, or `unsafe` for those fixes too that need the author's intent. */
+  fix?: "safe" | "unsafe";
+  dryRun?: boolean;
+}
+
+export interface FixResult {
+  /** The findings that fixes have removed, or would in a dry run. */
+  fixed: Finding[];
+  /** Each changed file's text before and after; absent on the side where there is no such file. */
+  changes: { path: string; before?: string; after?: string }[];
+}
+
+const MAX_ROUNDS = 10;
+
+export async function checkAndFix(
+  ground: Ground,
+  options: FixOptions,
+  opening: Partial<Opening>,
+  selection: Selection,
+  command: string,
+): Promise<Opened & Report & FixResult> {
+  const check = async (changes: Changes): Promise<Opened & Report> => {
+    const opened = await openGround(ground, changes, opening);
+    return { ...opened, ...checkProject(opened.project, opened.diagnostics, selection) };
+  };
+  let changes: Changes = new Map();
+  const [fixed, unfixable]: [Finding[], Set<string>] = [[], new Set()];
+  let state = await check(changes);
+  for (let rounds = 0; options.fix && rounds < MAX_ROUNDS; rounds++) {
+    const wanted = state.findings.filter(
+      ({ fix, at }) =>
+        fix &&
+        (options.fix === "unsafe" || !fix.unsafe) &&
+        !unfixable.has(at.file.path) &&
+        (ground.place || !leavesProject(at.file.path)),
+    );
+    const round = fixOnce(state.project.tree, wanted);
+    if (round.size === 0) break;
+    const tried = new Map([...changes, ...[...round.values()].flatMap((each) => [...each.changes])]);
+    const next = await check(tried);
+    // A fix must never leave a file that does not parse.
+    const unparsable = new Set(
+      next.diagnostics.flatMap(({ code, at }) => (code === "AGF003" || code === "LINT006" ? at.file.path : [])),
+    );
+    const broken = [...round].flatMap(([path, each]) =>
+      [...each.changes.keys()].some((changed) => unparsable.has(changed)) ? path : [],
+    );
+    for (const path of broken) unfixable.add(path);
+    if (broken.length > 0) continue;
+    for (const each of round.values()) for (const finding of each.fixed) fixed.push(finding);
+    [changes, state] = [tried, next];
+  }
+  const { tree } = ground;
+  const texts = [...changes].map(([path, file]) => ({
+    path,
+    before: tree.has(path) ? tree.bytes(path).content.toString() : undefined,
+    after: file?.content.toString(),
+  }));
+  if (!options.dryRun && changes.size > 0)
+    writeChanges(tree, ground.place ?? projectPlace(tree.root), changes, command);
+  return { ...state, fixed, changes: texts };
+}
+
+export interface LintOptions extends FixOptions {
   cwd: string;
   /** Files and folders to report on, from `cwd`. */
   paths?: string[];
@@ -18,7 +86,7 @@ export interface LintOptions extends Fixing {
   global?: boolean;
 }
 
-export interface LintResult extends Report, Mended {
+export interface LintResult extends Report, FixResult {
   root: string;
   /** How many files were checked. */
   files: number;
@@ -42,7 +110,7 @@ function absolute(cwd: string, path: string): string {
 }
 
 /** A file in a tool's folder, or in a plugin's folder of its kind, belongs to the project around that folder. */
-const OF_PARTS =
+const COMPONENT_FOLDER =
   /[\\/](?:\.[a-z-]+(?:[\\/](?:skills|agents|rules|commands|hooks|instructions|prompts|workflows)(?:[\\/].*)?)?|skills[\\/][^\\/]+|agents|commands)$/;
 
 export async function lint(options: LintOptions): Promise<LintResult> {
@@ -54,7 +122,7 @@ export async function lint(options: LintOptions): Promise<LintResult> {
   if (first && !home) {
     const folder = statOf(first, ".")?.isDirectory() ? first : dirname(first);
     const isTop = statOf(folder, ".git") !== undefined || findRoot(folder) === folder;
-    const own = lintRoot(isTop ? folder : folder.replace(OF_PARTS, ""));
+    const own = lintRoot(isTop ? folder : folder.replace(COMPONENT_FOLDER, ""));
     const isRepository = statOf(own, ".git") !== undefined;
     if (leavesProject(projectPath(root, first)) || findRoot(folder) || isRepository) root = own;
   }

@@ -1,7 +1,7 @@
 /** Rules report, and the engine decides on severity, suppression, order and fixing. */
 import type { Certainty, Code, Diagnostic, Edit, Severity } from "../ir/diagnostic.ts";
 import type { Output } from "../ir/output.ts";
-import type { Kind, Project, Subject } from "./subject.ts";
+import type { CheckedFile, FileKind, Project } from "./project.ts";
 
 /** A change to the file that a finding is in. */
 export interface Fix {
@@ -27,8 +27,8 @@ export interface Finding extends Diagnostic {
 /** Looks at one file. It may look things up in the project, and is run again whenever that file changes. */
 export interface FileRule {
   code: Code;
-  on: readonly Kind[] | "all";
-  check(subject: Subject, project: Project): Iterable<Problem>;
+  on: readonly FileKind[] | "all";
+  check(checked: CheckedFile, project: Project): Iterable<Problem>;
 }
 
 /** Compares files, or looks for what is absent. */
@@ -36,7 +36,7 @@ export interface ProjectRule {
   code: Code;
   on: "project";
   /** Whether it could report on this file. An editor, which asks about one file, is spared the others. */
-  mayReport(subject: Subject): boolean;
+  mayReport(checked: CheckedFile): boolean;
   check(project: Project): Iterable<Problem>;
 }
 
@@ -49,20 +49,20 @@ export function fileRule(code: Code, on: FileRule["on"], check: FileRule["check"
 /** `about` names the files that it reports on: those of some kinds, the tools' own, or any. */
 export function projectRule(
   code: Code,
-  about: readonly Kind[] | "native" | "all",
+  about: readonly FileKind[] | "native" | "all",
   check: ProjectRule["check"],
 ): ProjectRule {
-  const mayReport = ({ kind, draft }: Subject): boolean =>
+  const mayReport = ({ kind, draft }: CheckedFile): boolean =>
     about === "all" || (about === "native" ? !draft : about.includes(kind));
   return { code, on: "project", mayReport, check };
 }
 
-export const INSTRUCTIONS: readonly Kind[] = ["instructions", "rule"];
-export const PROMPTS: readonly Kind[] = ["skill", "agent", "command"];
+export const INSTRUCTIONS: readonly FileKind[] = ["instructions", "rule"];
+export const PROMPTS: readonly FileKind[] = ["skill", "agent", "command"];
 /** The kinds that a source compiles into the tools' root files and rule folders. */
-export const ROOT_TEXTS: readonly Kind[] = [...INSTRUCTIONS, "review"];
+export const ROOT_TEXTS: readonly FileKind[] = [...INSTRUCTIONS, "review"];
 /** The kinds whose body a model reads. */
-export const TEXTS: readonly Kind[] = [...ROOT_TEXTS, ...PROMPTS];
+export const TEXTS: readonly FileKind[] = [...ROOT_TEXTS, ...PROMPTS];
 
 export function isRootText({ from }: Output): boolean {
   return from.some(({ kind }) => ROOT_TEXTS.includes(kind));

@@ -2,13 +2,13 @@
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { IDENTITY_FIELDS, SPEC_FIELDS } from "../ir/fields.ts";
 import { nearMiss } from "../source/spec.ts";
-import { entryOf } from "./catalog/index.ts";
+import { entryOf } from "./catalog.ts";
 import { renameKey, setValue, textAt } from "./fixes/edits.ts";
+import { type CheckedFile, checkedFilesByPath, type Project } from "./project.ts";
+import { findIgnoringCase, textField } from "./queries/fields.ts";
 import type { Finding, Fix } from "./rule.ts";
-import { type Project, type Subject, subjectsByPath } from "./subject.ts";
-import { inOwnCase, textField } from "./views/fields.ts";
 
-function fixFor({ code, at }: Diagnostic, { document, spec, readers, tool }: Subject): Fix | undefined {
+function fixFor({ code, at }: Diagnostic, { document, spec, readers, tool }: CheckedFile): Fix | undefined {
   if (spec && code === "LINT007") {
     const meant = nearMiss(textAt(at), Object.keys({ ...IDENTITY_FIELDS, ...SPEC_FIELDS[spec.kind] }));
     return meant ? renameKey(document, [textAt(at)], meant) : undefined;
@@ -17,7 +17,7 @@ function fixFor({ code, at }: Diagnostic, { document, spec, readers, tool }: Sub
   const known = [tool, ...readers.map(({ target }) => target)].flatMap(({ capabilities }) =>
     Object.keys(capabilities.kinds.hook?.events ?? {}),
   );
-  const meant = event && inOwnCase(event, known);
+  const meant = event && findIgnoringCase(event, known);
   return meant && meant !== event ? setValue(document, ["event"], meant) : undefined;
 }
 
@@ -27,11 +27,11 @@ export function asFindings(diagnostics: readonly Diagnostic[], project: Project)
     ({ code, gap }) => code !== "AGF206" || !/^(?:instructions|rule)\./.test(gap?.feature ?? ""),
   );
   return kept.map((diagnostic) => {
-    const subject = subjectsByPath(project).get(diagnostic.at.file.path);
+    const checked = checkedFilesByPath(project).get(diagnostic.at.file.path);
     return {
       ...diagnostic,
       certainty: entryOf(diagnostic.code).certainty,
-      fix: subject?.draft && fixFor(diagnostic, subject),
+      fix: checked?.draft && fixFor(diagnostic, checked),
     };
   });
 }

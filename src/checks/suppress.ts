@@ -2,11 +2,11 @@
 import type { Code } from "../ir/diagnostic.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
 import { positionAt, type Span, type TextFile } from "../syntax/text.ts";
-import { explainCode } from "./catalog/index.ts";
+import { explainCode } from "./catalog.ts";
 import { lineStart, replace, textAt, wholeLines } from "./fixes/edits.ts";
+import { memoize } from "./project.ts";
+import { proseOf } from "./queries/prose.ts";
 import type { Finding, Problem } from "./rule.ts";
-import { once } from "./subject.ts";
-import { proseOf } from "./views/prose.ts";
 
 export interface Suppression {
   at: Span;
@@ -18,7 +18,7 @@ export interface Suppression {
 
 const COMMENT = /(?:<!--|\/\*|\/\/|#) ?agf-disable(-line|-next-line|-file)?(?![\w-])(.{0,500}?)(?:-->|\*\/|$)/gm;
 
-export const suppressionsOf = once((file: TextFile): Suppression[] => {
+export const suppressionsOf = memoize((file: TextFile): Suppression[] => {
   if (!file.text.includes("agf-disable")) return [];
   const prose = /\.(?:json|toml|ya?ml)$/.test(file.path) ? undefined : proseOf(plainDocument(file));
   return [...file.text.matchAll(COMMENT)].flatMap(({ 0: whole, 1: reach, 2: rest = "", index }): Suppression[] => {
@@ -37,7 +37,7 @@ export const suppressionsOf = once((file: TextFile): Suppression[] => {
 });
 
 /** The first comment for each line and code; `*` stands for every line, or every code. */
-const firstComments = once((file: TextFile) => {
+const firstComments = memoize((file: TextFile) => {
   const keyed = suppressionsOf(file).flatMap((comment) => {
     const codes = comment.words.length > 0 ? comment.words.map((word) => explainCode(word)?.code) : ["*"];
     return codes.map((code) => [`${comment.line ?? "*"} ${code}`, comment] as const);

@@ -2,15 +2,15 @@
 import type { Code } from "../ir/diagnostic.ts";
 import { allSpecs } from "../ir/source.ts";
 import { requireRoot } from "../project/build.ts";
+import type { FixOptions, FixResult } from "./lint.ts";
 import { masked } from "./mask.ts";
 import { groundAt, homeGround, openGround } from "./open/ground.ts";
+import type { Project } from "./project.ts";
 import type { Finding } from "./rule.ts";
 import { deadSpec } from "./rules/specs.ts";
-import type { Fixing, Mended } from "./run.ts";
 import { asFindings } from "./source-findings.ts";
-import type { Project } from "./subject.ts";
 
-export interface Validation extends Mended {
+export interface Validation extends FixResult {
   findings: Finding[];
   /** How many specs the source has. */
   entries: number;
@@ -25,13 +25,13 @@ async function deadSpecs(project: Project): Promise<Finding[]> {
 }
 
 /** Its fixes are all of lint's safe ones, in the source. */
-export async function validate(options: Fixing & { cwd: string; global?: boolean }): Promise<Validation> {
+export async function validate(options: FixOptions & { cwd: string; global?: boolean }): Promise<Validation> {
   const { cwd, fix, global } = options;
   // Only rules look at the project's other files, so without them nothing is listed.
   const ground = global ? await homeGround(cwd) : groundAt(requireRoot(cwd), fix ? undefined : []);
   const opening = { sourceOnly: true };
   const { project, diagnostics, fixed, changes } = fix
-    ? await (await import("./run.ts")).checkAndFix(ground, options, opening, { pedantic: true }, "validate --fix")
+    ? await (await import("./lint.ts")).checkAndFix(ground, options, opening, { pedantic: true }, "validate --fix")
     : { ...(await openGround(ground, new Map(), opening)), fixed: [], changes: [] };
   const loading = asFindings(diagnostics, project).filter(({ gap, severity }) => !gap || severity === "error");
   const findings = [...loading.map(masked), ...(await deadSpecs(project))];

@@ -7,9 +7,8 @@ import type { Diagnostic } from "../ir/diagnostic.ts";
 import { SPEC_KINDS } from "../ir/kinds.ts";
 import { type Fields, groupBy } from "../syntax/data.ts";
 import { countOf } from "../syntax/words.ts";
-import { filesText } from "./files.ts";
 import { actionCounts, changesText, driftText, planJson } from "./plan.ts";
-import { type Colors, table } from "./terminal.ts";
+import { type Colors, filesText, table } from "./terminal.ts";
 
 /** The drift; or after a fix what was written, and the orphans, which stay. */
 export function examinationText({ files, fixed, backups }: Examination, colors: Colors, verbose = false): string {

@@ -1,5 +1,5 @@
 /** The text of `explain` and `context`. */
-import type { CodeEntry } from "../checks/catalog/index.ts";
+import type { CodeEntry } from "../checks/catalog.ts";
 import type { Context, Part } from "../explain/context.ts";
 import type { FileTrace, SpecTrace } from "../explain/trace.ts";
 import { nounOf } from "../ir/kinds.ts";

@@ -1,7 +1,6 @@
-import { entryOf } from "../checks/catalog/index.ts";
-import type { LintResult } from "../checks/lint.ts";
+import { entryOf } from "../checks/catalog.ts";
+import type { FixResult, LintResult } from "../checks/lint.ts";
 import type { Finding } from "../checks/rule.ts";
-import type { Mended } from "../checks/run.ts";
 import type { Certainty, Severity } from "../ir/diagnostic.ts";
 import { type Fields, groupBy } from "../syntax/data.ts";
 import { offsetAt, positionAt } from "../syntax/text.ts";
@@ -47,11 +46,11 @@ export function summaryOf({ findings, files, suppressed, fixed }: LintResult): R
 }
 
 /** Without colour, since `--json` holds it too. */
-export function formatChanges({ changes }: Mended): string {
+export function formatChanges({ changes }: FixResult): string {
   return changes.map((change) => diffOf(change, colorsFor({}, {}))).join("");
 }
 
-export function formatFixed({ fixed, changes }: Mended, dryRun: boolean | undefined): string {
+export function formatFixed({ fixed, changes }: FixResult, dryRun: boolean | undefined): string {
   if (fixed.length === 0) return "";
   const what = `${countOf(fixed.length, "finding")} in ${countOf(changes.filter(({ after }) => after !== undefined).length, "file")}`;
   return dryRun ? `Would fix ${what}.\n` : `Fixed ${what}. \`agf undo\` reverses that.\n`;

@@ -5,8 +5,8 @@ import type { Diagnostic } from "../ir/diagnostic.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
 import { type Fields, groupBy } from "../syntax/data.ts";
 import { countOf } from "../syntax/words.ts";
-import { type FileRow, filesText } from "./files.ts";
 import type { Colors } from "./terminal.ts";
+import { type FileRow, filesText } from "./terminal.ts";
 
 const PAST = { create: "created", update: "updated", delete: "deleted", none: "unchanged" } as const;
 /** Stands for the target of what no target is known for. */

@@ -3,16 +3,16 @@ import { nounOf } from "../ir/kinds.ts";
 import { groupBy } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { countOf, listWords } from "../syntax/words.ts";
-import type { ClientReport, ProbeReport, Row } from "../verify/probe.ts";
-import type { Verdict } from "../verify/verdict.ts";
+import type { ProbeResult } from "../verify/probe/results.ts";
+import type { ClientReport, ProbeReport, ProbeRow } from "../verify/probe.ts";
 import { type Colors, table } from "./terminal.ts";
 
-function labelOf({ kind, name, part }: Row): string {
+function labelOf({ kind, name, part }: ProbeRow): string {
   return `${kind === "instructions" ? kind : `${kind} ${name}`}${part ? ` (${part})` : ""}`;
 }
 
-function cellsOf({ items }: ProbeReport): { row: Row; target: string; verdict: Verdict }[] {
-  return items.flatMap((row) => Object.entries(row.results).map(([target, verdict]) => ({ row, target, verdict })));
+function cellsOf({ items }: ProbeReport): { row: ProbeRow; target: string; outcome: ProbeResult }[] {
+  return items.flatMap((row) => Object.entries(row.results).map(([target, outcome]) => ({ row, target, outcome })));
 }
 
 /** One error for each client that failed, and for each result that the registry does not predict. */
@@ -24,8 +24,8 @@ export function probeDiagnostics(report: ProbeReport): Diagnostic[] {
       return error("AGF209", wholeFile(""), `${target} did not finish the probe: ${reason}`, help);
     });
   const differences = cellsOf(report)
-    .filter(({ verdict }) => !verdict.expected)
-    .map(({ row, target, verdict: { result, note, file } }) => {
+    .filter(({ outcome }) => !outcome.expected)
+    .map(({ row, target, outcome: { result, note, file } }) => {
       const what = row.kind === "instructions" ? "the instruction file" : `the ${nounOf(row.kind)} \`${row.name}\``;
       const how = result === "missing" || result === "not probed" ? `is ${result}` : result;
       const message = `in ${target}, ${what}${row.part ? ` (${row.part})` : ""} ${how}${note ? `: ${note}` : ""}`;
@@ -44,10 +44,10 @@ function clientLine({ target, status, version, path = "", reason }: ClientReport
 
 /** Each note once, with the items and targets that it is about. */
 function notes(report: ProbeReport, verbose: boolean): string {
-  const shown = cellsOf(report).filter(({ verdict: { result, expected, note } }) => {
+  const shown = cellsOf(report).filter(({ outcome: { result, expected, note } }) => {
     return note && expected && (verbose || result !== "arrived");
   });
-  const lines = [...groupBy(shown, ({ verdict }) => `${verdict.result}: ${verdict.note}`)].map(([note, cells]) => {
+  const lines = [...groupBy(shown, ({ outcome }) => `${outcome.result}: ${outcome.note}`)].map(([note, cells]) => {
     const labels = [...new Set(cells.map(({ row }) => labelOf(row)))];
     const items = labels.length > 3 && !verbose ? countOf(labels.length, "item") : labels.join(", ");
     return [`${items} in ${listWords([...new Set(cells.map(({ target }) => target))])}, ${note}`];
@@ -61,9 +61,9 @@ function summary(report: ProbeReport, colors: Colors): string {
   const [probed, failed, skipped] = [named("probed"), named("failed"), named("skipped")];
   if (probed.length + failed.length === 0)
     return colors.yellow("Nothing was probed: every target was skipped. Install a client, or put it on PATH.");
-  const verdicts = cellsOf(report).map(({ verdict }) => verdict);
-  const differences = verdicts.filter(({ expected }) => !expected).length;
-  const counts = [...groupBy(verdicts, ({ result }) => result)]
+  const outcomes = cellsOf(report).map(({ outcome }) => outcome);
+  const differences = outcomes.filter(({ expected }) => !expected).length;
+  const counts = [...groupBy(outcomes, ({ result }) => result)]
     .filter(([result]) => result !== "skipped")
     .map(([result, { length }]) => `${length} ${result}`);
   return [
@@ -78,7 +78,7 @@ function summary(report: ProbeReport, colors: Colors): string {
 }
 
 export function formatProbe(report: ProbeReport, colors: Colors, verbose: boolean): string {
-  const cell = ({ result, expected }: Verdict): string => (expected ? result : `${result} (!)`);
+  const cell = ({ result, expected }: ProbeResult): string => (expected ? result : `${result} (!)`);
   const rows = report.items.map((row) => [labelOf(row), ...Object.values(row.results).map(cell)]);
   const grid = table([["item", ...report.clients.map(({ target }) => target)], ...rows])
     .replace(/(?<= {2})\w+(?: \w+)* \(!\)/g, colors.red)

@@ -1,6 +1,6 @@
 /** SARIF 2.1.0, for code-scanning services. */
 import { version } from "../../package.json";
-import { entryOf } from "../checks/catalog/index.ts";
+import { entryOf } from "../checks/catalog.ts";
 import type { Finding } from "../checks/rule.ts";
 import { unique } from "../syntax/data.ts";
 import { positionAt, type Span } from "../syntax/text.ts";

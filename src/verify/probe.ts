@@ -11,18 +11,16 @@ import type { Contributor } from "../ir/output.ts";
 import type { Build } from "../project/build.ts";
 import type { NativeProject } from "../read/project.ts";
 import { wholeFile } from "../syntax/text.ts";
-import { inScratchFolder } from "./children.ts";
-import { askVersion, findClient } from "./clients.ts";
-import { type MarkedBuild, markedBuild, writeProject } from "./marked/build.ts";
-import type { Subject } from "./marked/source.ts";
-import { type OnDisk, onDisk, openProjectFiles } from "./on-disk/project.ts";
+import type { TracedItem } from "./probe/marked-build.ts";
+import { type MarkedBuild, markedBuild, writeProject } from "./probe/marked-build.ts";
+import { openProjectFiles, type ProjectFiles, withProjectFiles } from "./probe/project-files.ts";
+import { compareWithPrediction, type ProbeResult } from "./probe/results.ts";
+import type { NotTested, Observation, TestCase } from "./probe/test-cases.ts";
+import { PROBE_VALUE } from "./probe/test-cases.ts";
+import { packBatches, periodOf, testSuiteFor } from "./probe/test-suite.ts";
+import { askVersion, findClient, inTemporaryFolder } from "./programs.ts";
 import { LOG_VARIABLE, logAnswer, readHookRuns, startRemoteRecorder, VALUE_NAME } from "./session/recorders.ts";
 import { cleanEnvironment, DEFAULT_TIMEOUT_MS, runSession, type Transcript } from "./session/session.ts";
-import { PROBE_VALUE } from "./trials/actions.ts";
-import { agendaFor } from "./trials/agenda.ts";
-import type { Sighting, Trial, Untried } from "./trials/trial.ts";
-import { packVisits, periodOf } from "./trials/visits.ts";
-import { judge, type Verdict } from "./verdict.ts";
 
 export interface ClientReport {
   target: string;
@@ -33,15 +31,15 @@ export interface ClientReport {
   reason?: string;
 }
 
-export interface Row extends Contributor {
+export interface ProbeRow extends Contributor {
   part?: string;
   /** By target. */
-  results: Record<string, Verdict>;
+  results: Record<string, ProbeResult>;
 }
 
 export interface ProbeReport {
   clients: ClientReport[];
-  items: Row[];
+  items: ProbeRow[];
 }
 
 export interface ProbeOptions {
@@ -52,19 +50,19 @@ export interface ProbeOptions {
   onProgress?(target: string, done: number, total: number): void;
 }
 
-interface Run extends ProbeOptions {
+interface ProbeRun extends ProbeOptions {
   build: Build;
   marked: MarkedBuild;
   files: NativeProject;
   folder: string;
   /** Keeps the clients that run at once to what the machine can take. */
-  inTurn: LimitFunction;
+  limit: LimitFunction;
 }
 
-interface Findings {
+interface ClientResult {
   client: ClientReport;
-  seen?: Map<Subject, Sighting | Untried>;
-  faultOf?: OnDisk["faultOf"];
+  seen?: Map<TracedItem, Observation | NotTested>;
+  mismatchOf?: ProjectFiles["mismatchOf"];
 }
 
 function failureOf(
@@ -77,34 +75,34 @@ function failureOf(
   return `it ${how}${words && `: ${words}`}`;
 }
 
-async function probeClient(run: Run, target: Target, driver: Driver, program: string): Promise<Findings> {
-  const { build, marked, inTurn, timeoutMs = DEFAULT_TIMEOUT_MS } = run;
+async function probeClient(run: ProbeRun, target: Target, driver: Driver, program: string): Promise<ClientResult> {
+  const { build, marked, limit, timeoutMs = DEFAULT_TIMEOUT_MS } = run;
   const at = (name: string): string => join(run.folder, target.id, name);
   const [root, home] = [at("project"), at("home")];
-  const { outputs, faultOf } = onDisk(build, marked, run.files, target, driver);
-  const { trials, samples } = agendaFor(build, { ...marked, outputs }, target, driver);
-  const visits = packVisits(
-    [...trials.values()].filter((trial) => "observe" in trial),
+  const { outputs, mismatchOf } = withProjectFiles(build, marked, run.files, target, driver);
+  const { testCases, samples } = testSuiteFor(build, { ...marked, outputs }, target, driver);
+  const batches = packBatches(
+    [...testCases.values()].filter((testCase) => "observe" in testCase),
     driver,
   );
   let done = 0;
-  run.onProgress?.(target.id, done, visits.length);
+  run.onProgress?.(target.id, done, batches.length);
   await writeProject(root, outputs, samples);
 
   // A client that unpacks itself does so now, and once.
   const cache = join(home, ".cache");
-  const said = await inTurn(() => askVersion(program, cleanEnvironment(home), timeoutMs));
+  const said = await limit(() => askVersion(program, cleanEnvironment(home), timeoutMs));
   const version = /\d+\.\d+\.\d+(?:-[\w.]*\w)?/.exec(said?.stdout ?? "")?.[0];
-  const sightings = new Map<Trial | Untried, Sighting | Untried>();
+  const observations = new Map<TestCase | NotTested, Observation | NotTested>();
   let reason: string | undefined;
-  const sessions = visits.map(async (visit, index) => {
+  const sessions = batches.map(async (batch, index) => {
     const log = at(`hooks-${index}.log`);
-    const { folder, script } = visit;
-    const commands = visit.commands.map((name) => ({ name }));
+    const { folder, script } = batch;
+    const commands = batch.commands.map((name) => ({ name }));
     const env = { [VALUE_NAME]: PROBE_VALUE, [LOG_VARIABLE]: log };
     const session = { driver, program, root, cache, script, commands, folder, env, timeoutMs };
     // Once a client has failed, each further session would only wait for its time to run out.
-    const transcript = await inTurn(() =>
+    const transcript = await limit(() =>
       reason ? undefined : runSession({ ...session, onAnswer: () => logAnswer(log) }),
     );
     if (!transcript) return;
@@ -113,32 +111,32 @@ async function probeClient(run: Run, target: Target, driver: Driver, program: st
     const traces = {
       ...transcript,
       hookRuns: readHookRuns(log),
-      during: (action: (typeof script)[number]) => periodOf(action, visit, transcript),
+      during: (action: (typeof script)[number]) => periodOf(action, batch, transcript),
       exists: (path: string) => existsSync(join(root, path)),
     };
-    for (const trial of visit.trials) {
-      const seen = trial.observe(traces);
+    for (const testCase of batch.testCases) {
+      const seen = testCase.observe(traces);
       const isInDoubt = failure !== undefined && "copies" in seen && seen.copies === 0;
-      if (!isInDoubt) sightings.set(trial, seen);
+      if (!isInDoubt) observations.set(testCase, seen);
       else if (!transcript.started)
-        sightings.set(trial, { untried: `its session did not start: ${transcript.stderr}` });
-      else if (commands.length > 0) sightings.set(trial, { copies: 0, note: failure });
+        observations.set(testCase, { skipReason: `its session did not start: ${transcript.stderr}` });
+      else if (commands.length > 0) observations.set(testCase, { copies: 0, note: failure });
     }
-    run.onProgress?.(target.id, ++done, visits.length);
+    run.onProgress?.(target.id, ++done, batches.length);
   });
   await Promise.all(sessions);
 
-  const outcomeOf = (trial: Trial | Untried): Sighting | Untried =>
-    "untried" in trial ? trial : (sightings.get(trial) ?? { untried: "the client failed" });
+  const outcomeOf = (testCase: TestCase | NotTested): Observation | NotTested =>
+    "skipReason" in testCase ? testCase : (observations.get(testCase) ?? { skipReason: "the client failed" });
   return {
     client: { target: target.id, status: reason ? "failed" : "probed", path: program, version, reason },
-    seen: new Map([...trials].map(([subject, trial]) => [subject, outcomeOf(trial)])),
-    faultOf,
+    seen: new Map([...testCases].map(([traced, testCase]) => [traced, outcomeOf(testCase)])),
+    mismatchOf,
   };
 }
 
-async function probeTarget(run: Run, target: Target): Promise<Findings> {
-  const skipped = (reason: string): Findings => ({ client: { target: target.id, status: "skipped", reason } });
+async function probeTarget(run: ProbeRun, target: Target): Promise<ClientResult> {
+  const skipped = (reason: string): ClientResult => ({ client: { target: target.id, status: "skipped", reason } });
   const driver = DRIVERS[target.id];
   if (!driver) return skipped("it cannot be run against a scripted model");
   if (process.platform === "win32") return skipped("the probe does not run on Windows; use WSL");
@@ -155,22 +153,26 @@ export async function probeMarked(
   options: ProbeOptions,
 ): Promise<ProbeReport> {
   // A client spends part of its time waiting, so twice as many as there are cores keep them busy.
-  const inTurn = pLimit(Math.min(availableParallelism() * 2, 8));
-  const run = { ...options, build, marked, files: openProjectFiles(build), folder, inTurn };
+  const limit = pLimit(Math.min(availableParallelism() * 2, 8));
+  const run = { ...options, build, marked, files: openProjectFiles(build), folder, limit };
   const targets = build.targets.filter(({ id }) => options.targets.includes(id));
-  const findings = await Promise.all(targets.map((target) => probeTarget(run, target)));
-  const verdictOf = (subject: Subject, { client: { target }, seen, faultOf }: Findings): Verdict => {
+  const clientResults = await Promise.all(targets.map((target) => probeTarget(run, target)));
+  const resultOf = (traced: TracedItem, { client: { target }, seen, mismatchOf }: ClientResult): ProbeResult => {
     if (!seen) return { result: "skipped", expected: true };
-    const sighting = seen.get(subject) ?? { untried: subject.untried ?? "" };
-    const fault = faultOf?.(subject, "copies" in sighting ? sighting.copies : undefined);
-    return judge(sighting, { isMeant: subject.audience.includes(target), gaps: marked.gapsOf(subject, target), fault });
+    const observation = seen.get(traced) ?? { skipReason: traced.skipReason ?? "" };
+    const mismatch = mismatchOf?.(traced, "copies" in observation ? observation.copies : undefined);
+    return compareWithPrediction(observation, {
+      isIntended: traced.audience.includes(target),
+      gaps: marked.gapsOf(traced, target),
+      mismatch,
+    });
   };
   return {
-    clients: findings.map(({ client }) => client),
-    items: marked.subjects.map((subject) => ({
-      ...subject.item,
-      part: subject.part,
-      results: Object.fromEntries(findings.map((found) => [found.client.target, verdictOf(subject, found)])),
+    clients: clientResults.map(({ client }) => client),
+    items: marked.tracedItems.map((traced) => ({
+      ...traced.item,
+      part: traced.part,
+      results: Object.fromEntries(clientResults.map((found) => [found.client.target, resultOf(traced, found)])),
     })),
   };
 }
@@ -183,7 +185,7 @@ export async function probe(build: Build, options: ProbeOptions): Promise<ProbeR
   }
   const remote = await startRemoteRecorder();
   try {
-    return await inScratchFolder((folder) =>
+    return await inTemporaryFolder((folder) =>
       probeMarked(build, markedBuild(build, folder, remote.url), folder, options),
     );
   } finally {

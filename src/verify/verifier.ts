@@ -1,11 +1,18 @@
 /** Hands each target's set-up to the project's own verifier. */
 import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { constants } from "node:os";
+import { supportOf } from "../../capabilities/support.ts";
 import type { Target } from "../emit/target.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
+import type { Output } from "../ir/output.ts";
+import { allSpecs, goesTo, type Item } from "../ir/source.ts";
+import { canonical } from "../plan/slot.ts";
 import type { Build } from "../project/build.ts";
-import { askVersion, findClient } from "./clients.ts";
-import { configuredModel, fingerprintOf } from "./harness.ts";
+import type { Value } from "../syntax/data.ts";
+import { compareText } from "../syntax/text.ts";
+import { configuredModel, viewFor, withLineFeeds } from "./build-queries.ts";
+import { askVersion, findClient } from "./programs.ts";
 
 const VERSION_TIMEOUT_MS = 3000;
 
@@ -20,6 +27,40 @@ export interface VerifierInput {
 
 export interface VerifierRun extends Omit<VerifierInput, "version"> {
   exit_code: number;
+}
+
+function contentOf(output: Output): string | Uint8Array {
+  if (output.type === "entry") return canonical([output.at, output.value] as Value);
+  return output.type === "file" ? output.content : output.text;
+}
+
+type Part = [name: string, content: string | Uint8Array];
+
+/** A digest of the specs as this target sees them, and of its outputs. It holds no path of the machine. */
+export function fingerprintOf(build: Build, target: Target): string {
+  const { source, outputs } = build;
+  const { id, capabilities } = target;
+  const bodyOf = ({ body }: Item): string =>
+    body
+      .map(({ only, text }) => (only?.includes(id) === false ? "" : text))
+      .join("")
+      .trim();
+  const specs = allSpecs(source)
+    .filter((spec) => goesTo(spec, id) && supportOf(capabilities, spec.kind).level !== "unsupported")
+    .map((spec): Part => {
+      const { fields, verbatim } = viewFor(build, spec, target);
+      const seen = JSON.parse(JSON.stringify([fields, verbatim, spec.extra, spec.scope, bodyOf(spec)]));
+      return [`${spec.kind}:${spec.name}`, canonical(seen)];
+    });
+  const files = outputs
+    .filter(({ targets }) => targets.includes(id))
+    .map((output): Part => [output.path, contentOf(output)]);
+  const hash = createHash("sha256");
+  for (const part of [specs, files].flatMap((parts) => parts.toSorted(([a], [b]) => compareText(a, b))).flat()) {
+    const bytes = withLineFeeds(part);
+    hash.update(`${bytes.length}:${bytes}`, "latin1");
+  }
+  return `sha256:${hash.digest("hex")}`;
 }
 
 async function cliOf({ capabilities }: Target): Promise<VerifierInput["cli"]> {

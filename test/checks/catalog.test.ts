@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CATALOG, explainCode } from "../../src/checks/catalog/index.ts";
+import { CATALOG, explainCode } from "../../src/checks/catalog.ts";
 import { RULES } from "../../src/checks/rules/index.ts";
 import { groupBy } from "../../src/syntax/data.ts";
 import { REPOSITORY } from "../support/project.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { judge } from "../../src/adapter/rules.ts";
-import { risksIn, risksInFile } from "../../src/checks/shell/risks.ts";
+import { risksIn, risksInFile } from "../../src/checks/queries/shell-risks.ts";
 import { shellWord } from "../../src/syntax/quoting.ts";
 import { leadingWords, quotesOf } from "../../src/syntax/shell/parse.ts";
 import { WRAPPERS } from "../../src/syntax/shell/programs.ts";

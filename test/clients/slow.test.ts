@@ -28,7 +28,7 @@ test("slow hooks and a slow server each arrive once", async () => {
   const marked = markedBuild(built, folder, "");
   const prepend = (name, line) => writeFileSync(join(folder, name), `${line}\n${readFileSync(join(folder, name))}`);
   // Codex stops a hook at a session's end after three seconds, whatever its timeout.
-  const { mark } = marked.subjects.find(({ item }) => item.name === "SessionEnd");
+  const { mark } = marked.tracedItems.find(({ item }) => item.name === "SessionEnd");
   prepend("hook.sh", `[ "$1" = ${mark} ] || sleep 2`);
   prepend("server.cjs", "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 14_000);");
 

@@ -3,8 +3,8 @@ import picomatch from "picomatch";
 import { expect, test } from "vitest";
 import { build } from "../../src/project/build.ts";
 import { portableGlob } from "../../src/syntax/globs.ts";
-import { markedBuild, writeProject } from "../../src/verify/marked/build.ts";
-import { samplesOf } from "../../src/verify/trials/samples.ts";
+import { markedBuild, writeProject } from "../../src/verify/probe/marked-build.ts";
+import { samplesOf } from "../../src/verify/probe/test-cases.ts";
 import { FIVE, project, readTree, scratch, source } from "../support/project.ts";
 
 async function markedTree(specs, config = "") {
@@ -71,7 +71,7 @@ test("each fence and each kind of denial is a subject, for the targets that it i
     "rules/off.md": "---\ndisabled: true\n---\nOff.\n",
     "settings/team.yaml": "targets: [claude]\npermissions: { deny: ['Bash(rm:*)', 'Read(.env)'], allow: [Read] }\n",
   });
-  expect(marked.subjects.map(({ item, part, audience }) => [item.kind, part, audience])).toEqual([
+  expect(marked.tracedItems.map(({ item, part, audience }) => [item.kind, part, audience])).toEqual([
     ["instructions", "::target codex", ["codex"]],
     ["instructions", undefined, FIVE],
     ["settings", "deny Bash", ["claude"]],

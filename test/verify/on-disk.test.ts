@@ -2,8 +2,8 @@
 import { expect, test } from "vitest";
 import { build } from "../../src/project/build.ts";
 import { compile } from "../../src/project/compile.ts";
-import { markedBuild } from "../../src/verify/marked/build.ts";
-import { onDisk, openProjectFiles } from "../../src/verify/on-disk/project.ts";
+import { markedBuild } from "../../src/verify/probe/marked-build.ts";
+import { openProjectFiles, withProjectFiles } from "../../src/verify/probe/project-files.ts";
 import { targetsNamed } from "../../targets/index.ts";
 import { DRIVERS } from "../../targets/probes.ts";
 import { project, scratch, source } from "../support/project.ts";
@@ -28,16 +28,22 @@ async function seenBy(id, changes, config = "", before = {}) {
   }
   const built = await build({ cwd: app.root, personal: false });
   const marked = markedBuild(built, scratch(), "");
-  const { outputs, faultOf } = onDisk(built, marked, openProjectFiles(built), targetsNamed([id])[0], DRIVERS[id]);
-  const faults = marked.subjects.flatMap((subject) => {
-    const fault = faultOf(subject, 0);
-    return fault ? `${subject.part ?? subject.item.name}${fault.isCertain ? "" : "?"} ${fault.path}` : [];
+  const { outputs, mismatchOf } = withProjectFiles(
+    built,
+    marked,
+    openProjectFiles(built),
+    targetsNamed([id])[0],
+    DRIVERS[id],
+  );
+  const mismatches = marked.tracedItems.flatMap((traced) => {
+    const mismatch = mismatchOf(traced, 0);
+    return mismatch ? `${traced.part ?? traced.item.name}${mismatch.isCertain ? "" : "?"} ${mismatch.path}` : [];
   });
   const namesIn = (path) => {
     const text = String(outputs.find((output) => output.path === path)?.content);
-    return marked.subjects.filter(({ mark }) => text.includes(mark)).map(({ item }) => item.name);
+    return marked.tracedItems.filter(({ mark }) => text.includes(mark)).map(({ item }) => item.name);
   };
-  return { faults, outputs, namesIn };
+  return { mismatches, outputs, namesIn };
 }
 
 const swap = (from, to) => (text) => text.replace(from, to);
@@ -45,7 +51,7 @@ const SKILL = ".claude/skills/release/SKILL.md";
 const SETTINGS = ".claude/settings.json";
 
 test.each(Object.keys(DRIVERS))("a compiled project has no fault for %s", async (id) => {
-  expect((await seenBy(id, {})).faults).toEqual([]);
+  expect((await seenBy(id, {})).mismatches).toEqual([]);
 });
 
 test.each([
@@ -64,27 +70,30 @@ test.each([
   ["claude", { [SETTINGS]: swap("curl", "wget") }, [`deny Bash ${SETTINGS}`]],
   ["claude", { [SETTINGS]: swap("opus", "haiku") }, [`model ${SETTINGS}`]],
   ["claude", { [SETTINGS]: swap("{", '{ "theme": "dark",') }, []],
-])("%s with %o", async (id, changes, faults) => {
-  expect((await seenBy(id, changes)).faults).toEqual(faults);
+])("%s with %o", async (id, changes, mismatches) => {
+  expect((await seenBy(id, changes)).mismatches).toEqual(mismatches);
 });
 
 test("an unmanaged file gets the marks of only what it holds", async () => {
   const config = "sync: { unmanaged: [AGENTS.md] }\n";
   const without = await seenBy("codex", {}, config, { "AGENTS.md": "Use pnpm.\n" });
-  expect([without.namesIn("AGENTS.md"), without.faults.at(-1)]).toEqual([[], "database AGENTS.md"]);
+  expect([without.namesIn("AGENTS.md"), without.mismatches.at(-1)]).toEqual([[], "database AGENTS.md"]);
   const pasted = await seenBy("codex", {}, config, { "AGENTS.md": "Use pnpm.\n\n- Never drop a table.\n" });
   expect(pasted.namesIn("AGENTS.md")).toEqual(["database"]);
 });
 
 test("a hand-written file that hides a generated one is given to the client", async () => {
-  const { namesIn, faults } = await seenBy("codex", { "AGENTS.override.md": "Never drop a table.\n" });
-  expect([namesIn("AGENTS.override.md"), faults[0]]).toEqual([["database"], expect.stringMatching(/override\.md$/)]);
+  const { namesIn, mismatches } = await seenBy("codex", { "AGENTS.override.md": "Never drop a table.\n" });
+  expect([namesIn("AGENTS.override.md"), mismatches[0]]).toEqual([
+    ["database"],
+    expect.stringMatching(/override\.md$/),
+  ]);
 });
 
 test("a hand-written skill that takes a generated one's name is a fault", async () => {
   const path = ".github/skills/release/SKILL.md";
-  const { faults } = await seenBy("copilot", { [path]: "---\nname: release\ndescription: Mine.\n---\nMine.\n" });
-  expect(faults).toEqual([`release ${path}`]);
+  const { mismatches } = await seenBy("copilot", { [path]: "---\nname: release\ndescription: Mine.\n---\nMine.\n" });
+  expect(mismatches).toEqual([`release ${path}`]);
 });
 
 test("settings that turn items off are given to the client, and nothing that runs", async () => {

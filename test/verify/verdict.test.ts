@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { judge } from "../../src/verify/verdict.ts";
+import { compareWithPrediction } from "../../src/verify/probe/results.ts";
 
 test.each([
   [{ copies: 1 }, true, "", "arrived", true],
@@ -17,8 +17,11 @@ test.each([
   [{ copies: 0 }, false, "", "excluded", true],
   [{ copies: 1 }, false, "", "leaked", false],
   [{ copies: 1 }, false, "AGF208 skill.target", "leaked", true],
-  [{ untried: "no way" }, true, "", "not probed", true],
-])("%j, meant: %s, with the gap `%s` is: %s", (seen, isMeant, gap, result, expected) => {
+  [{ skipReason: "no way" }, true, "", "not probed", true],
+])("%j, meant: %s, with the gap `%s` is: %s", (seen, isIntended, gap, result, expected) => {
   const [code, feature] = gap.split(" ");
-  expect(judge(seen, { isMeant, gaps: gap ? [{ code, feature }] : [] })).toMatchObject({ result, expected });
+  expect(compareWithPrediction(seen, { isIntended, gaps: gap ? [{ code, feature }] : [] })).toMatchObject({
+    result,
+    expected,
+  });
 });

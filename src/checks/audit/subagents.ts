@@ -3,18 +3,18 @@ import type { Code, Severity } from "../../ir/diagnostic.ts";
 import { SPEC_KINDS } from "../../ir/kinds.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import { compareText, positionAt } from "../../syntax/text.ts";
-import { entryOf } from "../catalog/index.ts";
+import { entryOf } from "../catalog.ts";
 import { checkProject } from "../engine.ts";
 import type { Opened } from "../open/project.ts";
+import type { CheckedFile } from "../project.ts";
 import type { Finding } from "../rule.ts";
-import type { Subject } from "../subject.ts";
 
 const LEVELS = { error: "CRITICAL", warning: "IMPORTANT", info: "NICE-TO-HAVE" } as const satisfies Record<
   Severity,
   string
 >;
 /** What concerns a subagent's definition, as against the prose of its prompt. */
-const ON_DEFINITION = /^(?:AGF(?:001|003|006|019|03[34]|109|11[0-3]|12\d|50[48])|LINT0(?:01|03|06|07|12|36))$/;
+const DEFINITION_CODES = /^(?:AGF(?:001|003|006|019|03[34]|109|11[0-3]|12\d|50[48])|LINT0(?:01|03|06|07|12|36))$/;
 
 export interface AgentFinding {
   severity: (typeof LEVELS)[Severity];
@@ -33,19 +33,19 @@ export interface AgentAudit {
   findings: AgentFinding[];
 }
 
-function fieldOf({ code, at, message }: Finding, subject: Subject | undefined): string {
+function fieldOf({ code, at, message }: Finding, checked: CheckedFile | undefined): string {
   if (code === "AGF125" || code === "AGF126") return "body";
-  if (!subject || code === "AGF120") return /has no `(\w+)`/.exec(message)?.[1] ?? "frontmatter";
-  const keys = Object.keys(subject.document.data).filter(
-    (key) => subject.document.locate([key], "key").start <= at.start,
+  if (!checked || code === "AGF120") return /has no `(\w+)`/.exec(message)?.[1] ?? "frontmatter";
+  const keys = Object.keys(checked.document.data).filter(
+    (key) => checked.document.locate([key], "key").start <= at.start,
   );
-  const isInBody = at.start >= subject.document.bodyStart && !subject.path.endsWith(".toml");
+  const isInBody = at.start >= checked.document.bodyStart && !checked.path.endsWith(".toml");
   return isInBody ? "body" : (keys.at(-1) ?? "frontmatter");
 }
 
 export function auditSubagents({ project, candidates, diagnostics }: Opened): AgentAudit[] {
   const agents = new Map(
-    project.subjects.flatMap((subject) => (subject.kind === "agent" ? [[subject.path, subject] as const] : [])),
+    project.subjects.flatMap((checked) => (checked.kind === "agent" ? [[checked.path, checked] as const] : [])),
   );
   const folder = project.config.sources?.agents ?? `.agnostic-ai/${SPEC_KINDS.agent.folder}`;
   const located = new Set(candidates.flatMap(({ kind, path }) => (kind === "agent" ? path : [])));
@@ -53,7 +53,7 @@ export function auditSubagents({ project, candidates, diagnostics }: Opened): Ag
   const isAgent = (path: string): boolean => agents.has(path) || located.has(path) || path.startsWith(`${folder}/`);
   const { findings } = checkProject(project, diagnostics, {
     pedantic: true,
-    only: (code) => ON_DEFINITION.test(code),
+    only: (code) => DEFINITION_CODES.test(code),
     reports: isAgent,
   });
   const byFile = groupBy(findings, ({ at }) => at.file.path);

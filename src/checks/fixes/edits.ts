@@ -1,10 +1,17 @@
-/** Fixes as edits on ranges, so that comments and layout survive. Each gives nothing where the text is not as expected. */
+/**
+ * Builds fixes as edits of text ranges, so that comments and layout are kept.
+ * A builder returns undefined when the text does not have the form that it expects.
+ */
+
 import { modify } from "jsonc-parser";
-import type { Edit } from "../../ir/diagnostic.ts";
+import { collect, type Edit } from "../../ir/diagnostic.ts";
 import { isFields, type KeyPath, type Value, valueAt } from "../../syntax/data.ts";
 import type { Document } from "../../syntax/document.ts";
-import { printYaml } from "../../syntax/frontmatter.ts";
+import { parseMarkdownDocument, printYaml } from "../../syntax/frontmatter.ts";
+import { parseJson } from "../../syntax/json.ts";
 import { restOfLine, type Span, type TextFile } from "../../syntax/text.ts";
+import { parseToml } from "../../syntax/toml.ts";
+import { parseYaml } from "../../syntax/yaml.ts";
 import type { Fix } from "../rule.ts";
 
 export function formatOf({ path }: TextFile): "json" | "toml" | "yaml" {
@@ -49,7 +56,7 @@ export function insert(file: TextFile, offset: number, text: string): Fix {
   return replace({ file, start: offset, end: offset }, text);
 }
 
-export function together(...fixes: (Fix | undefined)[]): Fix | undefined {
+export function combineFixes(...fixes: (Fix | undefined)[]): Fix | undefined {
   return fixes.every(Boolean) ? { edits: fixes.flatMap((fix) => fix?.edits ?? []) } : undefined;
 }
 
@@ -65,7 +72,7 @@ export function valueSpan(document: Document, path: KeyPath): Span {
 }
 
 /** Where `part` stands in a span, as a whole word; else the span. */
-export function narrow(at: Span, part: string): Span {
+export function narrowSpan(at: Span, part: string): Span {
   const text = textAt(at);
   for (let from = part === "" ? -1 : text.indexOf(part); from >= 0; from = text.indexOf(part, from + part.length)) {
     const isWhole = !/\w/.test(text.charAt(from - 1) + text.charAt(from + part.length));
@@ -75,7 +82,7 @@ export function narrow(at: Span, part: string): Span {
 }
 
 export function replacePart(at: Span, old: string, text: string): Fix | undefined {
-  const part = narrow(at, old);
+  const part = narrowSpan(at, old);
   return textAt(part) === old ? replace(part, text) : undefined;
 }
 
@@ -89,14 +96,14 @@ function printValue(file: TextFile, value: Value): string {
 }
 
 /** A value that an alias or a merge brought in has no place of its own, and `locate` gives its parent's key. */
-function standsInFile(document: Document, path: KeyPath): boolean {
+function hasOwnLocation(document: Document, path: KeyPath): boolean {
   const key = path.findLastIndex((step) => typeof step === "string");
   const written = textAt(document.locate(path.slice(0, key + 1), "key"));
   return written.includes(String(path[key])) && !/^\*\w+$/.test(textAt(document.locate(path.slice(0, key + 1))));
 }
 
 export function setValue(document: Document, path: KeyPath, value: Value): Fix | undefined {
-  if (!standsInFile(document, path)) return undefined;
+  if (!hasOwnLocation(document, path)) return undefined;
   const at = valueSpan(document, path);
   const space = document.file.text.charAt(at.start - 1) === ":" && formatOf(document.file) === "yaml" ? " " : "";
   return replace(at, space + printValue(document.file, value));
@@ -122,7 +129,7 @@ export function removeKey(document: Document, path: KeyPath): Fix | undefined {
   const before = file.text.slice(lineStart(file.text, key.start), key.start);
   const { end } = valueSpan(document, path);
   const isAlone = before.trim() === "" && /^\s*(?:#|$)/.test(textAt(restOfLine(file, end)));
-  return isAlone && standsInFile(document, path) ? replace(wholeLines({ ...key, end }), "") : undefined;
+  return isAlone && hasOwnLocation(document, path) ? replace(wholeLines({ ...key, end }), "") : undefined;
 }
 
 /** Adds a key to the mapping at `path`, which must have one already. */
@@ -138,7 +145,7 @@ export function addKey(
   if (!isFields(parent)) return undefined;
   if (key in parent) return setValue(document, [...path, key], value);
   const neighbour = Object.keys(parent).at(where === "first" ? 0 : -1);
-  if (neighbour === undefined || !standsInFile(document, [...path, neighbour])) return undefined;
+  if (neighbour === undefined || !hasOwnLocation(document, [...path, neighbour])) return undefined;
   const format = formatOf(file);
   const { start } = document.locate([...path, neighbour], "key");
   const before = file.text.slice(lineStart(file.text, start), start);
@@ -149,4 +156,11 @@ export function addKey(
   if (where === "first") return insert(file, start, entry + separator);
   const { end } = valueSpan(document, [...path, neighbour]);
   return insert(file, onOwnLine && format !== "json" ? restOfLine(file, end).end : end, separator + entry);
+}
+
+/** Gives nothing if the edited text does not parse. */
+export function parseEdited(file: TextFile, edits: readonly Edit[]): Document | undefined {
+  const parseRest = /\.ya?ml$/i.test(file.path) ? parseYaml : parseMarkdownDocument;
+  const parse = { json: parseJson, toml: parseToml, yaml: parseRest }[formatOf(file)];
+  return collect([], () => parse({ path: file.path, text: applyEdits(file.text, edits) }));
 }

@@ -10,12 +10,11 @@ import { canonical } from "../../plan/slot.ts";
 import { checkedValue } from "../../read/item.ts";
 import { groupBy, type Value } from "../../syntax/data.ts";
 import type { Document } from "../../syntax/document.ts";
+import { type CheckedFile, isSource, memoize, type Project } from "../project.ts";
+import { asFlag } from "../queries/fields.ts";
 import { type Finding, type Fix, ROOT_TEXTS } from "../rule.ts";
-import { harmsOf } from "../rules/files/tolerance.ts";
-import { isSource, once, type Project, type Subject } from "../subject.ts";
-import { asFlag } from "../views/fields.ts";
-import { textAt } from "./edits.ts";
-import { parseEdited } from "./preview.ts";
+import { flawProblemsOf } from "../rules/compatibility.ts";
+import { parseEdited, textAt } from "./edits.ts";
 
 const DESCRIPTIVE_KEYS = new Set(
   [
@@ -37,7 +36,7 @@ const SHELL_BLOCKS = [
 ];
 
 /** The settings and shell commands in a file that could grant, restrict or run something. */
-function powersOf({ kind, draft }: Subject, { data, file }: Document): Value[] {
+function privilegesOf({ kind, draft }: CheckedFile, { data, file }: Document): Value[] {
   // The loader takes several spellings of a value, and the tools get the same from each.
   const loaded = (key: string, value: Value | undefined): Value =>
     (draft && checkedValue(kind as ItemKind, key, value)) ?? value ?? null;
@@ -49,29 +48,29 @@ function powersOf({ kind, draft }: Subject, { data, file }: Document): Value[] {
 }
 
 /** A tool may take any text for true, so even `"false"` to `false` can lift a limit. */
-function liftsLimit(before: Document, after: Document): boolean {
+function removesLimit(before: Document, after: Document): boolean {
   return [...LIMITING_FLAGS].some(
     ([key, limit]) => key in before.data && after.data[key] !== before.data[key] && asFlag(after.data[key]) !== limit,
   );
 }
 
 /** Whether a tool could be skipping the file, or a part of it, for a reason that these fixes remove. */
-function mayStartToLoad(subject: Subject, project: Project, findings: Finding[]): boolean {
+function mayStartToLoad(checked: CheckedFile, project: Project, findings: Finding[]): boolean {
   const isDefect = ({ code, severity }: Finding): boolean => code !== "AGF005" && severity !== "info";
-  return !isSource(subject) && (findings.some(isDefect) || harmsOf(subject, project).length > 0);
+  return !isSource(checked) && (findings.some(isDefect) || flawProblemsOf(checked, project).length > 0);
 }
 
-function areSafe(subject: Subject, project: Project, findings: Finding[]): boolean {
-  const { kind, document } = subject;
+function areSafe(checked: CheckedFile, project: Project, findings: Finding[]): boolean {
+  const { kind, document } = checked;
   if (ROOT_TEXTS.includes(kind)) return true;
   const edits = findings.flatMap(({ fix }) => fix?.edits ?? []);
   const edited = parseEdited(document.file, edits);
-  if (!edited || liftsLimit(document, edited)) return false;
-  const powers = powersOf(subject, edited);
-  if (canonical(powers) !== canonical(powersOf(subject, document))) return false;
+  if (!edited || removesLimit(document, edited)) return false;
+  const privileges = privilegesOf(checked, edited);
+  if (canonical(privileges) !== canonical(privilegesOf(checked, document))) return false;
   // A subagent has tools even if it lists none, and any other file than a prompt is there to configure something.
-  const isPlainPrompt = (kind === "skill" || kind === "command") && powers.length === 0;
-  return isPlainPrompt || !mayStartToLoad(subject, project, findings);
+  const isPlainPrompt = (kind === "skill" || kind === "command") && privileges.length === 0;
+  return isPlainPrompt || !mayStartToLoad(checked, project, findings);
 }
 
 const COMMENT = /(?<!\S)(?:#|\/\/|\/\*|<!--)\s*(?!\s|agf-disable)(.+)/g;
@@ -84,7 +83,7 @@ function deletesComment({ edits = [] }: Fix): boolean {
   return comments.some(([, text = ""]) => wordsIn(text).some((word) => !written.has(word)));
 }
 
-const rolesByPath = once(({ subjects }: Project) => groupBy(subjects, ({ path }) => path));
+const rolesByPath = memoize(({ subjects }: Project) => groupBy(subjects, ({ path }) => path));
 
 /** Marks each fix that could grant something as unsafe, and removes each that would delete a comment. */
 export function withCheckedFixes(project: Project, findings: readonly Finding[]): Finding[] {
@@ -97,7 +96,7 @@ export function withCheckedFixes(project: Project, findings: readonly Finding[])
   const granting = new Set(
     [...groups.values()].flatMap((group) => {
       const roles = rolesByPath(project).get(group[0]?.at.file.path ?? "");
-      return roles?.every((subject) => areSafe(subject, project, group)) ? [] : group;
+      return roles?.every((checked) => areSafe(checked, project, group)) ? [] : group;
     }),
   );
   return kept.map((each) => (granting.has(each) ? { ...each, fix: { ...each.fix, unsafe: true } } : each));

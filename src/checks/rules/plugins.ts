@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import validVersion from "semver/functions/valid.js";
 import { asList, isFields, type KeyPath } from "../../syntax/data.ts";
 import { setValue, valueSpan } from "../fixes/edits.ts";
+import type { CheckedFile } from "../project.ts";
+import { isBlank, kebabCase, textField, truncate } from "../queries/fields.ts";
+import { exists, leavesProject, wouldBeIgnored } from "../queries/paths.ts";
 import { fileRule } from "../rule.ts";
-import type { Subject } from "../subject.ts";
-import { brief, isBlank, kebabCase, textField } from "../views/fields.ts";
-import { exists, leavesProject, wouldBeIgnored } from "../views/paths.ts";
 
 const invalidName = fileRule("AGF901", ["plugin"], function* ({ document }) {
   const name = textField(document, "name")?.trim() ?? "";
@@ -16,7 +16,7 @@ const invalidName = fileRule("AGF901", ["plugin"], function* ({ document }) {
     message:
       name === ""
         ? "this plugin has no `name`"
-        : `the plugin's name \`${brief(name)}\` is not lower-case words joined by hyphens`,
+        : `the plugin's name \`${truncate(name)}\` is not lower-case words joined by hyphens`,
     help: `Write \`"name": "${meant || "my-plugin"}"\`.`,
     fix: meant ? setValue(document, ["name"], meant) : undefined,
   };
@@ -68,7 +68,7 @@ const invalidVersion = fileRule("AGF903", ["plugin"], function* ({ document }) {
   const meant = String(version).replace(/^v/, "");
   yield {
     at: valueSpan(document, ["version"]),
-    message: `the version \`${brief(String(version))}\` is not major.minor.patch`,
+    message: `the version \`${truncate(String(version))}\` is not major.minor.patch`,
     help: `Write \`"${isValid(meant) ? meant : "1.0.0"}"\`.`,
     fix: isValid(meant) ? setValue(document, ["version"], meant) : undefined,
   };
@@ -78,7 +78,7 @@ const invalidVersion = fileRule("AGF903", ["plugin"], function* ({ document }) {
 function componentPaths({
   document,
   schema,
-}: Subject): { path: KeyPath; written: string; fault?: "inside" | "outside" | "bare" }[] {
+}: CheckedFile): { path: KeyPath; written: string; fault?: "inside" | "outside" | "bare" }[] {
   const { components = [], folder } = schema.plugin ?? {};
   return components.flatMap((key) =>
     asList(document.data[key]).flatMap((written, index) => {
@@ -98,29 +98,29 @@ function componentPaths({
   );
 }
 
-const invalidPath = fileRule("AGF904", ["plugin"], function* (subject) {
-  for (const { path, written, fault } of componentPaths(subject)) {
-    const at = valueSpan(subject.document, path);
+const invalidPath = fileRule("AGF904", ["plugin"], function* (checked) {
+  for (const { path, written, fault } of componentPaths(checked)) {
+    const at = valueSpan(checked.document, path);
     if (fault === "outside") {
       yield {
         at,
-        message: `\`${brief(written)}\` lies outside the plugin, and is not installed with it`,
+        message: `\`${truncate(written)}\` lies outside the plugin, and is not installed with it`,
         help: "Move it into the plugin, and write `./` and its path there.",
       };
     } else if (fault === "bare") {
-      const fix = setValue(subject.document, path, `./${written}`);
-      yield { at, message: "a component's path must start with `./`", help: `Write \`./${brief(written)}\`.`, fix };
+      const fix = setValue(checked.document, path, `./${written}`);
+      yield { at, message: "a component's path must start with `./`", help: `Write \`./${truncate(written)}\`.`, fix };
     }
   }
 });
 
-const inManifestFolder = fileRule("AGF905", ["plugin"], function* (subject, project) {
-  const { document, schema, plugin = "" } = subject;
+const inManifestFolder = fileRule("AGF905", ["plugin"], function* (checked, project) {
+  const { document, schema, plugin = "" } = checked;
   const { folder = "", folders = [] } = schema.plugin ?? {};
   const help = `Move it to the plugin's root; \`${folder}/\` is for the manifest alone.`;
-  const named = componentPaths(subject).filter(({ fault }) => fault === "inside");
+  const named = componentPaths(checked).filter(({ fault }) => fault === "inside");
   for (const { path, written } of named)
-    yield { at: valueSpan(document, path), message: `\`${brief(written)}\` points into \`${folder}/\``, help };
+    yield { at: valueSpan(document, path), message: `\`${truncate(written)}\` points into \`${folder}/\``, help };
   for (const name of folders) {
     if (
       !exists(project, posix.join(plugin, folder, name)) ||
@@ -131,13 +131,13 @@ const inManifestFolder = fileRule("AGF905", ["plugin"], function* (subject, proj
   }
 });
 
-const missingComponent = fileRule("AGF004", ["plugin"], function* (subject, project) {
-  for (const { path, written, fault } of componentPaths(subject)) {
-    const full = posix.join(subject.plugin ?? "", written);
+const missingComponent = fileRule("AGF004", ["plugin"], function* (checked, project) {
+  for (const { path, written, fault } of componentPaths(checked)) {
+    const full = posix.join(checked.plugin ?? "", written);
     if (fault || /[$*]/.test(written) || exists(project, full) || wouldBeIgnored(project, full)) continue;
     yield {
-      at: valueSpan(subject.document, path),
-      message: `\`${brief(written)}\` does not exist in the plugin`,
+      at: valueSpan(checked.document, path),
+      message: `\`${truncate(written)}\` does not exist in the plugin`,
       help: "Correct the path, or add it.",
     };
   }

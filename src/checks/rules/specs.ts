@@ -3,8 +3,8 @@ import { supportOf } from "../../../capabilities/support.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { nounOf, specKinds } from "../../ir/kinds.ts";
 import { countOf, listWords } from "../../syntax/words.ts";
+import { isBlank } from "../queries/fields.ts";
 import { fileRule, projectRule } from "../rule.ts";
-import { isBlank } from "../views/fields.ts";
 
 const NAMES_WHAT_IT_RUNS = ["command", "url", "prompt", "server"];
 
@@ -25,19 +25,21 @@ const emptySpec = fileRule(
 /** One finding for each kind, on its first spec. */
 export const deadSpec = projectRule("LINT004", "all", function* ({ source, subjects }) {
   for (const kind of specKinds) {
-    const takers = TARGETS.filter(({ capabilities }) => supportOf(capabilities, kind).level !== "unsupported").map(
+    const supporting = TARGETS.filter(({ capabilities }) => supportOf(capabilities, kind).level !== "unsupported").map(
       ({ id }) => id,
     );
     const [first, ...others] = subjects.filter(
-      (subject) => subject.draft?.kind === kind && subject.spec?.fields.disabled !== true,
+      (checked) => checked.draft?.kind === kind && checked.spec?.fields.disabled !== true,
     );
-    if (!first || takers.some((id) => source?.targets.includes(id))) continue;
+    if (!first || supporting.some((id) => source?.targets.includes(id))) continue;
     yield {
       at: first.document.locate([]),
       message: `no enabled target takes ${countOf(others.length + 1, nounOf(kind))}, so nothing is written for ${others.length > 0 ? "them" : "it"}`,
       related: others.slice(0, 20).map(({ document }) => ({ at: document.locate([]), note: "also this one" })),
       help:
-        takers.length > 0 ? `Add ${listWords(takers, "or")} to \`targets\`, or delete the spec.` : "Delete the spec.",
+        supporting.length > 0
+          ? `Add ${listWords(supporting, "or")} to \`targets\`, or delete the spec.`
+          : "Delete the spec.",
     };
   }
 });

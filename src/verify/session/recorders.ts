@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import type { Fields } from "../../syntax/data.ts";
-import { EVENT_STREAM, type Server, serve } from "./loopback.ts";
+import { EVENT_STREAM, type Server, serve } from "./model.ts";
 
 /** A server repeats this variable, or the header of this name, in its answer. */
 export const VALUE_NAME = "AGF_PROBE_VALUE";

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Driver, Launch } from "../../../targets/probes.ts";
 import { shellWord } from "../../syntax/quoting.ts";
-import { type Ending, inScratchFolder, runBounded, untilNoProgramNames } from "../children.ts";
+import { inTemporaryFolder, type ProgramResult, runProgram, waitForProgramsIn } from "../programs.ts";
 import { type ModelRequest, startModel } from "./model.ts";
 import { MAIN, PROMPT, play, type Script } from "./script.ts";
 
@@ -31,7 +31,7 @@ export interface Session {
   onAnswer?(): void;
 }
 
-export interface Transcript extends Ending {
+export interface Transcript extends ProgramResult {
   /** Among them are those that a client sends on the side, as for a title, at no fixed moment. */
   requests: ModelRequest[];
   /** The requests of the session's own thread. */
@@ -59,7 +59,7 @@ export function cleanEnvironment(home: string): Record<string, string> {
 }
 
 /** The model's server refuses to be a proxy, so a client that honours these variables cannot reach the network. */
-function deadEnd(url: string): Record<string, string> {
+function proxyVariables(url: string): Record<string, string> {
   return { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: "127.0.0.1" };
 }
 
@@ -82,11 +82,11 @@ export function runSession(session: Session): Promise<Transcript> {
   const prompt = commands.map(({ name, args = "" }) => driver.command(name, args).trim()).join("\n") || PROMPT;
   // A command replaces the prompt, so every request is then the session's own.
   const player = play(script, driver, { root, model, token: isCommand ? "" : PROMPT });
-  return inScratchFolder(async (home) => {
+  return inTemporaryFolder(async (home) => {
     const ended = new AbortController();
     const timeUp = AbortSignal.timeout(timeoutMs);
     const hooksEnded = async (): Promise<void> => {
-      if (driver.detachesHooks) await untilNoProgramNames([root, session.env?.HOME ?? home], timeUp);
+      if (driver.detachesHooks) await waitForProgramsIn([root, session.env?.HOME ?? home], timeUp);
     };
     const { url, requests, close } = await startModel(driver.protocol, player, {
       async beforeAnswer(thread) {
@@ -104,18 +104,18 @@ export function runSession(session: Session): Promise<Transcript> {
       }
       const argv = [session.program, ...launch.args];
       const [program = "", ...args] = launch.interactive ? inTerminal(argv) : argv;
-      const ending = await runBounded(program, args, {
+      const result = await runProgram(program, args, {
         cwd: join(root, session.folder ?? ""),
-        env: { ...cleanEnvironment(home), ...deadEnd(url), ...launch.env, ...session.env },
+        env: { ...cleanEnvironment(home), ...proxyVariables(url), ...launch.env, ...session.env },
         timeoutMs,
         stop: launch.interactive ? ended.signal : undefined,
         interactive: launch.interactive,
       });
       await hooksEnded();
       const turns = requests.filter(({ thread }) => thread === MAIN);
-      const isRefusal = !!driver.endsOnRefusal && ending.exitCode === 0 && turns.at(-1)?.step === script.length - 1;
+      const isRefusal = !!driver.endsOnRefusal && result.exitCode === 0 && turns.at(-1)?.step === script.length - 1;
       return {
-        ...ending,
+        ...result,
         requests,
         turns,
         finished: ended.signal.aborted || isRefusal,

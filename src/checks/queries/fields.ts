@@ -1,0 +1,92 @@
+/** Reads the fields of a document as a tool would, and formats them for messages. */
+
+import { isFields, type KeyPath, type Value, valueAt } from "../../syntax/data.ts";
+import type { Document } from "../../syntax/document.ts";
+import type { Span } from "../../syntax/text.ts";
+import { listWords, splitOutsideBrackets } from "../../syntax/words.ts";
+import { narrowSpan, valueSpan } from "../fixes/edits.ts";
+import type { CheckedFile } from "../project.ts";
+
+export function textField({ data }: Document, ...path: KeyPath): string | undefined {
+  const value = valueAt(data, path);
+  return typeof value === "string" ? value : undefined;
+}
+
+export function isBlank(value: Value | undefined): boolean {
+  return value === undefined || value === null || (typeof value === "string" && value.trim() === "");
+}
+
+/** A boolean in any of the spellings that people use. */
+export function asFlag(value: Value | undefined): boolean | undefined {
+  if (typeof value !== "string") return typeof value === "boolean" ? value : undefined;
+  return /^(?:true|yes|on)$/i.test(value) ? true : /^(?:false|no|off)$/i.test(value) ? false : undefined;
+}
+
+export interface Entry {
+  text: string;
+  /** Worked out on demand, since few entries are reported. */
+  at(): Span;
+}
+
+/** The entries of a list, or of one text that `separators` cut outside brackets. */
+export function entriesAt(document: Document, path: KeyPath, separators = ","): Entry[] {
+  const value = valueAt(document.data, path);
+  const items = Array.isArray(value)
+    ? value.map((item, at): [Value, KeyPath] => [item, [...path, at]])
+    : [[value, path] as const];
+  return items.flatMap(([item, place]) =>
+    (typeof item === "string" ? splitOutsideBrackets(item, separators) : []).map((text) => ({
+      text,
+      at: () => narrowSpan(valueSpan(document, place), text),
+    })),
+  );
+}
+
+/** The paths that a dotted pattern stands for, where `*` is each item that is there. The last steps may be absent. */
+export function pathsOf(data: Value, pattern: string, from: KeyPath = []): KeyPath[] {
+  return pattern.split(".").reduce<KeyPath[]>(
+    (paths, step) =>
+      paths.flatMap((path) => {
+        if (step !== "*") return [[...path, /^\d+$/.test(step) ? Number(step) : step]];
+        const parent = valueAt(data, path);
+        const steps = Array.isArray(parent) ? [...parent.keys()] : isFields(parent) ? Object.keys(parent) : [];
+        return steps.map((each) => [...path, each]);
+      }),
+    [from],
+  );
+}
+
+/** Where a file has fields in its tool's terms: at the top, and in a spec also under `x-<tool>`. */
+export function fieldBlocksOf({ document, draft, tool }: CheckedFile): KeyPath[] {
+  return draft && isFields(document.data[`x-${tool.id}`]) ? [[], [`x-${tool.id}`]] : [[]];
+}
+
+export function nameOf({ document, name }: Pick<CheckedFile, "document" | "name">): string {
+  return textField(document, "name")?.trim() || name;
+}
+
+/** "`a`, `b` or `c`" */
+export function codeList(items: readonly string[], conjunction = "or"): string {
+  return listWords(
+    items.map((item) => `\`${item}\``),
+    conjunction,
+  );
+}
+
+/** Users' text, cut to a length that suits a message. */
+export function truncate(text: string): string {
+  return text.length > 80 ? `${text.slice(0, 77)}...` : text;
+}
+
+export function kebabCase(text: string): string {
+  const words = text.replace(/(?<=[a-z\d])(?=[A-Z])/g, "-").toLowerCase();
+  return words
+    .split(/[^a-z\d]+/)
+    .filter(Boolean)
+    .join("-");
+}
+
+export function findIgnoringCase(word: string, known: Iterable<string>): string | undefined {
+  const lower = word.toLowerCase();
+  return [...known].find((candidate) => candidate.toLowerCase() === lower);
+}

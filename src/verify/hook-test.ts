@@ -1,0 +1,340 @@
+/** `agf hook test`: runs one hook of the source on a sample event for each target. It needs no compile first. */
+
+import { spawnSync } from "node:child_process";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, posix, resolve } from "node:path";
+import { hook as contract } from "../../capabilities/hooks/claude.ts";
+import { supportOf } from "../../capabilities/support.ts";
+import { type Emission, newEmission } from "../emit/emission.ts";
+import { ADAPTER_CODE, adapterWords, dialectOf, type Host } from "../emit/guards/adapter.ts";
+import { BLOCK, context, HALT, MESSAGE, nested, permission } from "../emit/guards/answers.ts";
+import { type Run, runsOf, secondsOf } from "../emit/guards/handlers.ts";
+import { formOf, type HookForm } from "../emit/guards/hook-form.ts";
+import { hostsOf } from "../emit/guards/hooks.ts";
+import type { Answers } from "../emit/guards/layout.ts";
+import { matches } from "../emit/guards/matcher.ts";
+import { type Route, routesOf } from "../emit/guards/routes.ts";
+import { isProgram, type PlaceScript } from "../emit/guards/scripts.ts";
+import { withoutPrefixes } from "../emit/guards/shell.ts";
+import type { Target } from "../emit/target.ts";
+import { viewOf } from "../emit/view.ts";
+import { goesTo, type Source, type Spec } from "../ir/source.ts";
+import { mcpToolOf } from "../ir/tools.ts";
+import { asList, type Fields, isFields, lookUp, mergeFields, type Value, valueAt } from "../syntax/data.ts";
+import { inTemporaryFolder } from "./programs.ts";
+
+/** What the user wants the event to be about. */
+export interface Sample {
+  bash?: string;
+  edit?: string;
+  read?: string;
+  prompt?: string;
+  /** Keys of Claude Code's payload, which win over the sample's. */
+  payload?: Fields;
+}
+
+function toolInputs({ bash = "echo hello", edit, read }: Sample, root: string): Record<string, Fields> {
+  const file_path = resolve(root, edit ?? read ?? "agf-sample.txt");
+  return {
+    Bash: { command: bash },
+    Edit: { file_path, old_string: "old", new_string: "new" },
+    Write: { file_path, content: "new\n" },
+    Read: { file_path },
+    WebFetch: { url: "https://example.com/", prompt: "Sum up https://example.com/" },
+    WebSearch: { query: "example" },
+    Grep: { pattern: "example" },
+    Glob: { pattern: "*.txt" },
+    Agent: { subagent_type: "general-purpose", prompt: "Look around." },
+  };
+}
+
+function toolFor({ facts }: Host, { matcher, terms }: HookForm, sample: Sample, known: string[]): string {
+  const asked = sample.bash ? ["Bash"] : sample.edit ? ["Edit", "Write"] : sample.read ? ["Read"] : undefined;
+  const ownNames = (tool: string) =>
+    Object.keys(facts.tools).filter((name) => terms === "own" && facts.tools[name]?.includes(tool));
+  const fits = (tool: string) =>
+    !matcher || matches(matcher, tool) || ownNames(tool).some((name) => matches(matcher, name, facts.matcherSyntax));
+  const [, server = "server", tool = "tool"] = /mcp__([\w-]+?)__([\w-]+)?/.exec(matcher ?? "") ?? [];
+  const others = [...known, ...Object.keys(contract.tools), `mcp__${server}__${tool}`];
+  return (asked ?? others).find(fits) ?? asked?.[0] ?? "Bash";
+}
+
+export function claudePayload(host: Host, form: HookForm, route: Route, sample: Sample, root: string): Fields {
+  const own = host.facts.events[route.event];
+  const event = own?.claude ?? route.event;
+  const tested = lookUp(contract.events, event)?.matcher ?? own?.matcher;
+  const inputs = toolInputs(sample, root);
+  const value = (fallback: string) => (form.matcher && /[\w-]+/.exec(form.matcher)?.[0]) || fallback;
+  const tool = toolFor(host, form, sample, Object.keys(inputs));
+  const byEvent: Record<string, Fields> = {
+    UserPromptSubmit: { prompt: sample.prompt ?? "Say hello." },
+    SessionStart: { source: value("startup") },
+    SessionEnd: { reason: value("other") },
+    PreCompact: { trigger: value("auto") },
+    PostCompact: { trigger: value("auto") },
+    Notification: { notification_type: value("permission_prompt"), message: "Permission is needed." },
+    Stop: { stop_hook_active: false, last_assistant_message: "Done." },
+    SubagentStart: { agent_type: value("general-purpose") },
+    SubagentStop: { agent_type: value("general-purpose"), stop_hook_active: false },
+    PostToolUse: { tool_response: "" },
+    PostToolUseFailure: { error: "It failed." },
+  };
+  const call = tested === "tool" ? { tool_name: tool, tool_input: lookUp(inputs, tool) ?? {} } : {};
+  // An event that only this tool has may be about a command or a file.
+  const loose = own?.claude || tested === "tool" ? {} : { ...inputs.Bash, ...inputs.Read };
+  const common = { session_id: "agf-hook-test", cwd: root, hook_event_name: event };
+  return { ...common, ...call, ...loose, ...lookUp(byEvent, event), ...sample.payload };
+}
+
+function patchOf({ file_path, content, old_string, new_string }: Fields): string {
+  const lines = (mark: string, text: Value | undefined) => `${String(text).trimEnd().replace(/^/gm, mark)}\n`;
+  const change =
+    content === undefined ? `Update File: ${file_path}\n@@\n${lines("-", old_string)}` : `Add File: ${file_path}\n`;
+  return `*** Begin Patch\n*** ${change}${lines("+", content ?? new_string)}*** End Patch\n`;
+}
+
+/** Nothing where the tool has no such call. */
+function nativeCall({ facts, layout }: Host, route: Route, tool: string, input: Fields): Fields | undefined {
+  const dialect = layout.adapter?.dialect;
+  const only = facts.events[route.event]?.only;
+  const mcp = mcpToolOf(tool);
+  if (only === "shell") return tool === "Bash" ? input : undefined;
+  if (mcp) {
+    const name = only ? mcp.name : facts.mcpTool?.replace("TOOL", mcp.name ?? "").replace("SERVER", mcp.server);
+    return name ? { tool_name: name, tool_input: input, mcp_server: only && mcp.server } : undefined;
+  }
+  const name = Object.keys(facts.tools).find((own) => facts.tools[own]?.includes(tool));
+  if (!name || only) return undefined;
+  if (dialect?.patchTools?.includes(name)) return { tool_name: name, tool_input: { command: patchOf(input) } };
+  const keys = Object.entries(dialect?.inputs?.[tool] ?? {});
+  const own = Object.entries(input).map(([key, value]) => [
+    keys.find(([, claude]) => claude === key)?.[0] ?? key,
+    value,
+  ]);
+  return { tool_name: name, tool_input: Object.fromEntries(own) };
+}
+
+export function nativePayload(host: Host, route: Route, payload: Fields): Fields | undefined {
+  const { dialect } = host.layout.adapter ?? {};
+  if (dialect?.relay) return payload;
+  const { tool_name: tool, tool_input: input, ...rest } = payload;
+  const call = tool === undefined ? {} : nativeCall(host, route, String(tool), isFields(input) ? input : {});
+  if (!call) return undefined;
+  const keys = host.facts.events[route.event]?.claude ? dialect?.fields : undefined;
+  const fields = Object.entries({ ...rest, hook_event_name: route.event, ...call }).map(([key, value]) => {
+    const path = lookUp(keys, key)?.[0] ?? key;
+    return path.split(".").reduceRight((inner: Value | undefined, step) => ({ [step]: inner }), value);
+  });
+  return (fields as Fields[]).reduce(mergeFields, {});
+}
+
+export interface HookOutput {
+  exitCode: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface HookDecision {
+  verdict: "allow" | "ask" | "block" | "error";
+  reason?: string;
+  context?: string;
+  /** The call as the hook rewrote it, in the tool's terms. */
+  input?: Value;
+  /** What the user is shown. */
+  message?: string;
+}
+
+/** Each way in which Claude Code takes an answer. */
+const CONTRACT: Answers[] = [
+  {
+    deny: nested("", permission("deny")),
+    ask: nested("", permission("ask")),
+    input: nested("", { updatedInput: "$" }),
+    ...context(""),
+    ...HALT,
+    ...MESSAGE,
+  },
+  BLOCK,
+  { ask: nested("", permission("defer")) },
+  { deny: nested("", { decision: { behavior: "deny", message: "$" } }) },
+];
+
+/** The value in the place of "$", if the reply has the template's other values. */
+function valueFor(template: Value | undefined, reply: Value | undefined): Value | undefined {
+  if (Array.isArray(template) && Array.isArray(reply)) return valueFor(template[0], reply[0]);
+  if (!isFields(template) || !isFields(reply)) return undefined;
+  const entries = Object.entries(template).filter(([key]) => key !== "hookEventName");
+  const inner = entries.map(([key, part]) => valueFor(part, reply[key])).find((value) => value !== undefined);
+  const fixed = entries.filter(([, part]) => part !== "$" && typeof part !== "object");
+  const agrees = fixed.every(([key, part]) => reply[key] === part || (part === "block" && reply[key] === "deny"));
+  const value = reply[entries.find(([, part]) => part === "$")?.[0] ?? ""];
+  return (agrees ? (value ?? (fixed.length > 0 ? "" : undefined)) : undefined) ?? inner;
+}
+
+function parseReply(stdout: string): Fields | undefined {
+  try {
+    const reply: unknown = JSON.parse(stdout);
+    return isFields(reply) ? reply : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function decisionOf(
+  { layout, facts }: Host,
+  event: string,
+  { exitCode, stdout, stderr }: HookOutput,
+): HookDecision {
+  const dialect = layout.adapter?.dialect;
+  const errorText = stderr.trim() || undefined;
+  const isAfter = dialect?.relay && event.startsWith("PostToolUse");
+  const block = (reason?: string): HookDecision =>
+    isAfter ? { verdict: "allow", context: reason } : { verdict: "block", reason };
+  const reply = exitCode === 0 || (dialect?.relay && exitCode !== null) ? parseReply(stdout) : undefined;
+  // An event that only this tool has is answered in the terms of its other events.
+  const own = dialect?.events?.[event];
+  const alike = own || facts.events[event]?.claude ? asList(own) : Object.values(dialect?.events ?? {});
+  const forms = dialect?.relay ? CONTRACT : alike.flatMap(({ answers }) => answers ?? []);
+  const find = (kind: keyof Answers) =>
+    forms.map((form) => valueFor(form[kind], reply)).find((value) => value !== undefined);
+  const text = (kind: keyof Answers) => find(kind)?.toString();
+  if (exitCode === 2) return block(text("deny") || errorText);
+  if (
+    exitCode !== 0 &&
+    (["deny", "ask", "input", "context", "halt"] as const).every((kind) => find(kind) === undefined)
+  )
+    return { verdict: "error", message: errorText ?? (exitCode === null ? "timed out" : `exit ${exitCode}`) };
+  const isContext = dialect?.relay && !reply && /^(?:SessionStart|UserPromptSubmit)$/.test(event);
+  const rest = { context: isContext ? stdout.trim() || undefined : text("context"), input: find("input") };
+  const message = text("message") ?? (dialect?.relay ? undefined : errorText);
+  const denied = text("deny") ?? (isAfter || event.endsWith("Stop") ? undefined : text("halt"));
+  if (denied !== undefined) return { ...rest, message, ...block(denied) };
+  if (message?.startsWith("The hook `")) return { verdict: "error", message };
+  return { verdict: text("ask") === undefined ? "allow" : "ask", reason: text("ask"), ...rest, message };
+}
+
+const DEFAULT_SECONDS = 60;
+
+export type HookTestResult =
+  | { target: string; verdict: "skipped"; reason: string }
+  | ({ target: string; event: string; payload: Fields } & HookDecision & HookOutput);
+
+interface TestSetup {
+  emission: Emission;
+  root: string;
+  /** Holds the adapter. */
+  folder: string;
+  /** The name of a folder in the root, for the scripts' copies. */
+  copies: string;
+  sample: Sample;
+}
+
+/** Copies a script as a compile does. The copy lies as deep in the project, since a script may look upwards from itself. */
+function scriptCopier({ emission, root, copies }: TestSetup, { target, layout }: Host): PlaceScript {
+  return (script) => {
+    const path = posix.join(copies, target.id, ...layout.scripts.split("/").slice(2), script.name);
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, copies, ".gitignore"), "*\n");
+    writeFileSync(join(root, path), script.asset.content, { mode: isProgram(emission.source, script) ? 0o755 : 0o644 });
+    return path;
+  };
+}
+
+function programOf(run: Run, { target, layout }: Host, route: Route, { root, folder }: TestSetup): string[] {
+  if ("settings" in run)
+    return [process.execPath, join(folder, "hook.cjs"), ...adapterWords(target.id, route.event, run.settings)];
+  if (!run.args) return ["sh", "-c", withoutPrefixes(run.command, layout)];
+  return [run.command, ...run.args].map((word) => word.replaceAll("${CLAUDE_PROJECT_DIR}", () => root));
+}
+
+/** Whether the tool would start the hook for this event at all. */
+function wouldRun(host: Host, { matcher, event }: Route, payload: Fields, native: Fields): boolean {
+  const key = host.layout.adapter?.dialect.fields?.tool_name?.[0] ?? "tool_name";
+  const name = valueAt(native, key.split("."));
+  if (!matcher || host.facts.events[event]?.matcher !== "tool") return true;
+  const names = host.facts.matcherSyntax === "claude" ? [name, payload.tool_name] : [name];
+  return names.some((candidate) => matches(matcher, String(candidate), host.facts.matcherSyntax));
+}
+
+function testForTarget(setup: TestSetup, spec: Spec<"hook">, target: Target): HookTestResult[] {
+  const { emission, root, folder, sample } = setup;
+  const skipped = (reason: string): HookTestResult[] => [{ target: target.id, verdict: "skipped", reason }];
+  const hosts = hostsOf(emission);
+  const host = hosts.find((candidate) => candidate.target === target);
+  if (!goesTo(spec, target.id))
+    return skipped(spec.fields.disabled ? "the hook has `disabled: true`" : "the hook is not meant for it");
+  if (!host) return skipped("it has no hooks");
+  const view = viewOf(emission, spec, target);
+  const form = formOf(view, host, hosts);
+  if (form.type !== "command") return skipped(`only a command can be tried, and this hook's type is \`${form.type}\``);
+  let lost = "";
+  const routes = routesOf(host, form, (trait) => {
+    const support = supportOf(target.capabilities, `hook.${trait}`);
+    if (support.level !== "native") lost = support.loss;
+  });
+  if (routes.length === 0) return skipped(lost);
+
+  const servers = emission.source.specs.mcp.map(({ name }) => name);
+  writeFileSync(join(folder, `${target.id}.json`), JSON.stringify({ ...dialectOf(host, servers), userLevel: true }));
+  const results = routes.flatMap((route) => {
+    const original = claudePayload(host, form, route, sample, root);
+    const payload = nativePayload(host, route, original);
+    if (!payload || !wouldRun(host, route, original, payload)) return [];
+
+    const usual = host.facts.events[route.event]?.defaultSeconds ?? host.facts.defaultSeconds ?? DEFAULT_SECONDS;
+    return runsOf(emission.source, view, host, form, { place: scriptCopier(setup, host), asLine: false }).map(
+      (run): HookTestResult => {
+        // A tool that tests `if` itself is not here to do so, and the adapter does it in the same way.
+        const filtered = "command" in run && view.fields.if && lookUp(host.facts.keys, "if");
+        const [program = "", ...args] = programOf(
+          filtered ? { settings: { ...run, if: view.fields.if } } : run,
+          host,
+          route,
+          setup,
+        );
+        const { status, stdout, stderr, error } = spawnSync(program, args, {
+          cwd: root,
+          env: {
+            ...process.env,
+            ...view.fields.env,
+            CLAUDE_PROJECT_DIR: root,
+            AGNOSTIC_AI_TARGET: target.id,
+            [`${target.id.toUpperCase()}_PROJECT_DIR`]: root,
+          },
+          input: JSON.stringify(payload),
+          encoding: "utf8",
+          timeout: Math.ceil((secondsOf(view, host) ?? usual) * 1000),
+          killSignal: "SIGKILL",
+        });
+        const output = { exitCode: status, stdout: stdout ?? "", stderr: stderr ?? error?.message ?? "" };
+        return {
+          target: target.id,
+          event: route.event,
+          ...decisionOf(host, route.event, output),
+          payload,
+          ...output,
+        };
+      },
+    );
+  });
+  return results.length > 0 ? results : skipped("the hook would not run for this call");
+}
+
+/** `targets` are all the enabled ones, and `wanted` those to try. */
+export function testHook(
+  { root, source, targets }: { root: string; source: Source; targets: Target[] },
+  spec: Spec<"hook">,
+  wanted: Target[],
+  sample: Sample,
+): Promise<HookTestResult[]> {
+  const emission = newEmission(source, targets, false);
+  return inTemporaryFolder(async (folder) => {
+    writeFileSync(join(folder, "hook.cjs"), ADAPTER_CODE);
+    const copies = `.${basename(folder)}`;
+    try {
+      return wanted.flatMap((target) => testForTarget({ emission, root, folder, copies, sample }, spec, target));
+    } finally {
+      rmSync(join(root, copies), { recursive: true, force: true });
+    }
+  });
+}
