@@ -1,8 +1,8 @@
 /** The `@path` imports of a native file, for the tools that expand them. */
 
 import { posix } from "node:path";
+import { atWords, isProseFile, mayHaveAtWords } from "../source/imports.ts";
 import { findMarks } from "../source/marks.ts";
-import { blockStarts } from "../syntax/blocks.ts";
 import { unescapePath } from "../syntax/quoting.ts";
 import type { Tree } from "./tree.ts";
 
@@ -16,29 +16,32 @@ export interface Import {
   path?: string;
 }
 
-const MAY_BE_A_PATH = /(?<!\S)@((?:\\ |[\w./-])*[\w/])/g;
-
-/** Paths start beside the importing file. Words that are surely no file are left out. */
+/** Paths start in the folder of the importing file. Words that surely name no file are left out. */
 export function importsOf(tree: Tree, importer: string, body: string): Import[] {
   const resolve = (written: string): string | undefined => {
-    const path = posix.join(posix.dirname(importer), unescapePath(written));
+    const path = pathOf(importer, written);
     return !written.startsWith("/") && !path.startsWith("../") && tree.has(path) ? path : undefined;
   };
   const mayImport = (written: string): boolean => /^\.|\.[a-z]{1,8}$/i.test(written) || resolve(written) !== undefined;
-  if (![...body.matchAll(MAY_BE_A_PATH)].some(([, written = ""]) => mayImport(written))) return [];
-  // Parsing Markdown is the slow part, so only the blocks that may import are parsed.
-  const marks = blockStarts(body).flatMap((start, at, starts) => {
-    const block = body.slice(start, starts[at + 1]);
-    const isWorth = [...block.matchAll(MAY_BE_A_PATH)].some(([, written = ""]) => mayImport(written));
-    return (isWorth ? findMarks(block, true) : []).map((mark) => ({
-      ...mark,
-      start: start + mark.start,
-      end: start + mark.end,
-    }));
-  });
+  const isWorthParsing = (text: string): boolean =>
+    text.includes("@") && atWords(text).some(({ written }) => mayImport(written));
+  const marks = isWorthParsing(body) ? findMarks(body, true, isWorthParsing) : [];
   return marks.flatMap((mark): Import[] => {
     if (mark.type !== "word" || mark.place === "inert" || !mayImport(mark.word.slice(1))) return [];
     const written = mark.word.slice(1);
     return [{ start: mark.start, end: mark.end, written, alone: mark.place === "line", path: resolve(written) }];
   });
+}
+
+/** The paths that a Markdown file imports, for a caller that has no tree. They need not exist. */
+export function importedPaths(importer: string, body: string): string[] {
+  const marks = isProseFile(importer) && mayHaveAtWords(body) ? findMarks(body, true) : [];
+  return marks.flatMap((mark) =>
+    mark.type === "word" && mark.place !== "inert" ? pathOf(importer, mark.word.slice(1)) : [],
+  );
+}
+
+/** A path starts in the folder of the importing file. */
+function pathOf(importer: string, written: string): string {
+  return posix.join(posix.dirname(importer), unescapePath(written));
 }

@@ -7,13 +7,14 @@ import { type Code, collect, error, warning } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Draft, Segment } from "../ir/source.ts";
 import type { Document } from "../syntax/document.ts";
+import { parseMarkdownDocument, plainDocument } from "../syntax/frontmatter.ts";
 import { inMib, LIMITS } from "../syntax/limits.ts";
 import { escapePath, unescapePath } from "../syntax/quoting.ts";
-import type { Span } from "../syntax/text.ts";
+import type { Span, TextFile } from "../syntax/text.ts";
 import { targetHelp } from "./config.ts";
 import type { DeniedBy } from "./denied.ts";
 import type { SourceFiles } from "./files.ts";
-import { importedDocument, mayBeMentioned, namesAFile, packFolderOf, resolveImport } from "./imports.ts";
+import { isPortable, isProseFile, mayBeMentioned, namesADocument } from "./imports.ts";
 import { isPersonalLayer } from "./layer.ts";
 import { type Fence, fenceAdmits, findMarks, idsOn, type Mark } from "./marks.ts";
 
@@ -34,6 +35,39 @@ export interface BodyOptions {
   /** What a `::parent` line stands for. Absent where that is only text. */
   parent?: Segment[];
   deniedBy: DeniedBy;
+}
+
+/** A pack is untrusted input, so it imports only its own files. */
+function packFolderOf({ layer }: Draft): string | undefined {
+  return layer.startsWith("pack:") ? `${SOURCE_FOLDER}/packs/${layer.slice("pack:".length)}` : undefined;
+}
+
+/** In a spec a path starts at the project root, or at the rule's folder; in an imported file, beside that file. */
+function resolveImport(files: SourceFiles, draft: Draft, importer: string, written: string): string | undefined {
+  if (written.startsWith("/")) return undefined;
+  const scope = draft.document.data.scope ?? draft.scope;
+  const beside = posix.dirname(importer);
+  const pack = packFolderOf(draft);
+  if (pack) {
+    const paths = [beside, pack].map((base) => posix.join(base, written));
+    return paths.find((path) => path.startsWith(`${pack}/`) && files.kindOf(path) === "file");
+  }
+  const bases =
+    importer === draft.document.file.path ? [".", typeof scope === "string" ? scope : ".", beside] : [beside, "."];
+  return bases.map((base) => posix.join(base, written)).find((path) => files.kindOf(path) === "file");
+}
+
+/** An imported file as Markdown: prose without its frontmatter, and anything else in a code block. */
+function importedDocument(file: TextFile): Document {
+  if (isProseFile(file.path)) {
+    const document = collect([], () => parseMarkdownDocument(file)) ?? plainDocument(file);
+    return { ...document, body: `${document.body.trimEnd()}\n` };
+  }
+  const fence = "`".repeat(
+    (file.text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3),
+  );
+  const body = `\`${file.path}\`:\n\n${fence}${posix.extname(file.path).slice(1)}\n${file.text.trimEnd()}\n${fence}\n`;
+  return { ...plainDocument(file), body };
 }
 
 class BodyCutter {
@@ -78,6 +112,8 @@ class BodyCutter {
         if (this.options.imports) this.warnOfSpelling(mark, at);
       } else if (mark.type === "tildes") {
         add(written, "`".repeat(written.length));
+      } else if (mark.type === "word" && !isPortable(mark.word.slice(1))) {
+        add(written);
       } else if (mark.type === "word") {
         const path = this.importedBy(mark, at);
         const quoted = `\`${mark.word}\`${written.slice(mark.word.length)}`;
@@ -167,7 +203,7 @@ class BodyCutter {
     const { files, draft } = this;
     const written = unescapePath(word.slice(1));
     const path = resolveImport(files, draft, at.file.path, written);
-    if (!path && (place !== "line" || !namesAFile(written))) return undefined;
+    if (!path && (place !== "line" || !namesADocument(written))) return undefined;
     // A personal file is absent on other machines, and the outputs must be the same there.
     // A spec that git ignores may still import the files that are kept with it.
     const own = draft.document.file.path;

@@ -1,56 +1,69 @@
-/** Which file an `@path` names, and whether its text may be brought in. */
+/** The grammar of `@path` words, for the source and for native files. It knows no Markdown, so it loads no parser. */
 import { posix } from "node:path";
 import { DEFAULT_TARGETS, toolsNamed } from "../../capabilities/index.ts";
-import { collect } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
-import type { Draft } from "../ir/source.ts";
-import type { Document } from "../syntax/document.ts";
-import { parseMarkdownDocument, plainDocument } from "../syntax/frontmatter.ts";
-import type { TextFile } from "../syntax/text.ts";
-import type { SourceFiles } from "./files.ts";
 
-const INSTRUCTION_FILES = new Set(toolsNamed(DEFAULT_TARGETS).flatMap(({ kinds }) => kinds.instructions?.nested ?? []));
+export interface AtWord {
+  start: number;
+  /** A word that is alone on its line includes the line break. */
+  end: number;
+  /** Without the `@`. A backslash makes a space part of the word, as in Claude Code. */
+  written: string;
+  isAlone: boolean;
+}
 
-/** Whether a word alone on its line was surely meant as an import, so that a missing file is an error. */
-export function namesAFile(written: string): boolean {
+const AT_WORD = /(?<!\S)@(?=[\w./])((?:\\ |[^\s`])+)([ \t]*(?:\n|$))?/g;
+/** In a sentence, the punctuation that follows a word is not part of it. */
+const IN_SENTENCE = /^(?:\\ |[\p{L}\p{N}_./@+:-])*[\p{L}\p{N}_/]/u;
+const ENDS_AFTER_EXTENSION = /\.\w+(?:#[\w-]*|[.,;:])$/;
+
+/** A quick test before a text is parsed. It also accepts a path in quotes, which the loader warns about. */
+export function mayHaveAtWords(text: string): boolean {
+  return text.includes("@") && /(?<!\S)@["'\w./]/.test(text);
+}
+
+/** Every `@word`, even those in code and comments. `isInert` says where a word cannot be a line of its own. */
+export function atWords(text: string, isInert: (offset: number) => boolean = () => false): AtWord[] {
+  return Array.from(text.matchAll(AT_WORD), ({ 0: match, 1: word = "", 2: lineEnd, index: start }) => {
+    const fillsLine = lineEnd !== undefined && (start === 0 || text[start - 1] === "\n");
+    if (fillsLine && !ENDS_AFTER_EXTENSION.test(word) && !isInert(start)) {
+      return { start, end: start + match.length, written: word, isAlone: true };
+    }
+    const written = IN_SENTENCE.exec(word)?.[0] ?? word;
+    return { start, end: start + 1 + written.length, written, isAlone: false };
+  });
+}
+
+/** Whether every tool with imports takes the word for one. Some do not if it starts with a digit. */
+export function isPortable(written: string): boolean {
+  return !/^\d/.test(written);
+}
+
+/** Whether a word is surely meant as the import of a document, so that a missing file is an error. */
+export function namesADocument(written: string): boolean {
   return /^\.\.?\/|\.(?:mdc?|markdown|txt|jsonc?|ya?ml|toml)$/i.test(written);
 }
 
-/** A mention in a sentence imports only ordinary files: not a tool's own, which may be generated, nor `.env`. */
+/** Any other ending is far more often a decorator, a domain or a package, and `@Next.js` is a name. */
+const OTHER_FILE =
+  /\.(?:mdx|rst|xml)$|^(?:[a-z]|.*\/).*\.(?:[cm]?[jt]sx?|py|rs|go|rb|java|sql|css|html)$|\/.*\.(?:sh|pdf|png|csv|prisma|graphql)$/;
+
+/** Whether a word is likely to be meant as the import of any file, so that a missing file is worth a finding. */
+export function looksLikeAFile(written: string): boolean {
+  return !written.includes("@") && (namesADocument(written) || OTHER_FILE.test(written));
+}
+
+/** Whether an imported file is prose, in which a tool looks for further imports. */
+export function isProseFile(path: string): boolean {
+  return /(?:\.(?:md[cx]?|markdown|txt)|(?:^|\/)[^./]+)$/i.test(path);
+}
+
+export { namesADocument as namesAFile }; // moved
+
+/** A word in a sentence imports only ordinary files: not `.env`, and not a native file, which may be an output. */
 export function mayBeMentioned(path: string): boolean {
-  const hidden = /(?:^|\/)\./.test(path.startsWith(`${SOURCE_FOLDER}/`) ? path.slice(SOURCE_FOLDER.length) : path);
-  return !hidden && !INSTRUCTION_FILES.has(posix.basename(path)) && /\.\w+$/.test(path);
-}
-
-/** A pack is untrusted input, so it imports only its own files. */
-export function packFolderOf({ layer }: Draft): string | undefined {
-  return layer.startsWith("pack:") ? `${SOURCE_FOLDER}/packs/${layer.slice("pack:".length)}` : undefined;
-}
-
-/** In a spec a path starts at the project root, or at the rule's folder; in an imported file, beside that file. */
-export function resolveImport(files: SourceFiles, draft: Draft, importer: string, written: string): string | undefined {
-  if (written.startsWith("/")) return undefined;
-  const scope = draft.document.data.scope ?? draft.scope;
-  const beside = posix.dirname(importer);
-  const pack = packFolderOf(draft);
-  if (pack) {
-    const paths = [beside, pack].map((base) => posix.join(base, written));
-    return paths.find((path) => path.startsWith(`${pack}/`) && files.kindOf(path) === "file");
-  }
-  const bases =
-    importer === draft.document.file.path ? [".", typeof scope === "string" ? scope : ".", beside] : [beside, "."];
-  return bases.map((base) => posix.join(base, written)).find((path) => files.kindOf(path) === "file");
-}
-
-/** An imported file as Markdown: prose without its frontmatter, and anything else in a code block. */
-export function importedDocument(file: TextFile): Document {
-  if (/(?:\.(?:mdc?|markdown|txt)|(?:^|\/)[^./]+)$/i.test(file.path)) {
-    const document = collect([], () => parseMarkdownDocument(file)) ?? plainDocument(file);
-    return { ...document, body: `${document.body.trimEnd()}\n` };
-  }
-  const fence = "`".repeat(
-    (file.text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3),
-  );
-  const body = `\`${file.path}\`:\n\n${fence}${posix.extname(file.path).slice(1)}\n${file.text.trimEnd()}\n${fence}\n`;
-  return { ...plainDocument(file), body };
+  const isHidden = /(?:^|\/)\./.test(path.startsWith(`${SOURCE_FOLDER}/`) ? path.slice(SOURCE_FOLDER.length) : path);
+  const name = posix.basename(path);
+  const isNative = toolsNamed(DEFAULT_TARGETS).some(({ kinds }) => kinds.instructions?.nested?.includes(name));
+  return !isHidden && !isNative && /\.\w+$/.test(path);
 }

@@ -4,6 +4,7 @@ import type { Root } from "mdast";
 import { proseParts } from "../syntax/blocks.ts";
 import { parseStructure, type Range, rangeAt, rangesOf } from "../syntax/markdown.ts";
 import { unescapePath } from "../syntax/quoting.ts";
+import { atWords, isPortable, mayHaveAtWords } from "./imports.ts";
 
 export type Mark = {
   start: number;
@@ -26,8 +27,6 @@ export type Mark = {
 
 const FENCE_MARKER = /^(\\+)?::(?:targets?(-exclude)?:?(?:[ \t]+(.*))?|(end|parent)[ \t]*)(?:\n|$)/gim;
 const STRAY = /^(?:[ \t]+::targets?(?:-exclude)?:?[ \t]|(<{7}) ).*/gim;
-/** As in Claude Code, a backslash makes a space part of the word. */
-const AT_WORD = /(?<=^|\s)@(?=[A-Za-z./_])(?:\\ |[^\s`])+([ \t]*(?:\n|$))?/g;
 /** Up to the first ending such as `.md`, in quotes or not. */
 const AT_FILE = /(?<=^|\s)@(["']?)([^\s`@"'][^\n`@"']{0,200}?\.[A-Za-z]\w*)(?![\w/-]|\.\w)\1/g;
 
@@ -57,30 +56,27 @@ function tildeMarks(body: string, [start, end]: Range): Mark[] {
 function wordMarks(body: string, code: Range[], html: Range[]): Mark[] {
   const swapped = new Set<Range>();
   const marks: Mark[] = [];
-  for (const { 0: match, 1: lineEnd, index: start } of body.matchAll(AT_WORD)) {
+  const isInert = (offset: number): boolean => {
+    const tag = rangeAt(html, offset);
+    return rangeAt(code, offset) !== undefined || (tag !== undefined && body.startsWith("<!--", tag[0]));
+  };
+  for (const { start, end, written, isAlone } of atWords(body, isInert)) {
     const block = rangeAt(code, start);
     if (block && (body[block[0]] === "`" || swapped.has(block))) continue;
-    if (block && body[block[0]] === "~" && !body.slice(...block).includes("```")) {
+    if (block && body[block[0]] === "~" && isPortable(written) && !body.slice(...block).includes("```")) {
       swapped.add(block);
       marks.push(...tildeMarks(body, block));
       continue;
     }
-    const tag = rangeAt(html, start);
-    const inert = block !== undefined || (tag !== undefined && body.startsWith("<!--", tag[0]));
-    if (!inert && lineEnd !== undefined && (start === 0 || body[start - 1] === "\n")) {
-      marks.push({ type: "word", start, end: start + match.length, word: match.trimEnd(), place: "line" });
-    } else {
-      // The sentence's own punctuation is no part of the word.
-      const word = /^@(?:\\ |[\p{L}\p{N}_./@+:-])*[\p{L}\p{N}_/]/u.exec(match)?.[0] ?? match.trimEnd();
-      marks.push({ type: "word", start, end: start + word.length, word, place: inert ? "inert" : "sentence" });
-    }
+    const place = isAlone ? "line" : isInert(start) ? "inert" : "sentence";
+    marks.push({ type: "word", start, end, word: `@${written}`, place });
   }
   return marks;
 }
 
 function misspeltMarks(body: string, inert: Range[][]): Mark[] {
-  return [...body.matchAll(AT_FILE)].flatMap(({ 0: written, 2: name = "", index: start }): Mark[] => {
-    const isImport = /^@[A-Za-z./_]\S*$/.test(written.replaceAll("\\ ", ""));
+  return [...body.matchAll(AT_FILE)].flatMap(({ 0: written, 1: quote, 2: name = "", index: start }): Mark[] => {
+    const isImport = quote === "" && /^[\w./]\S*$/.test(name.replaceAll("\\ ", "")) && isPortable(name);
     if (isImport || inert.some((ranges) => rangeAt(ranges, start))) return [];
     return [{ type: "misspelt", start, end: start, written, path: unescapePath(name) }];
   });
@@ -113,13 +109,18 @@ function marksIn(body: string, withWords: boolean): Mark[] {
   return [...fences, ...strays, ...words].sort((a, b) => a.start - b.start);
 }
 
-/** In order. A fence marker in a code block is text, and so is an `@word` in backticks. */
-export function findMarks(body: string, withWords: boolean): Mark[] {
-  // Parsing is slow, so only the blocks that may hold a mark are parsed.
-  const mayHaveMarks = withWords ? /^[ \t\\]*::|^<{7} |(?<!\S)@["'\w./]/m : /^[ \t\\]*::|^<{7} /m;
+/**
+ * In order. A fence marker in a code block is text, and so is an `@word` in backticks. Parsing is slow, so only the
+ * blocks that pass `mayHaveMarks` are parsed.
+ */
+export function findMarks(
+  body: string,
+  withWords: boolean,
+  mayHaveMarks = (block: string): boolean => /^[ \t\\]*::|^<{7} /m.test(block) || (withWords && mayHaveAtWords(block)),
+): Mark[] {
   return proseParts(body).flatMap(([start, end]) => {
     const block = body.slice(start, end);
-    const marks = mayHaveMarks.test(block) ? marksIn(block, withWords) : [];
+    const marks = mayHaveMarks(block) ? marksIn(block, withWords) : [];
     return marks.map((mark) => ({ ...mark, start: start + mark.start, end: start + mark.end }));
   });
 }

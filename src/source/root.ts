@@ -1,6 +1,8 @@
+/** Finds the root folder of a project. */
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { ifGitWorks, isIgnoredFolder, repositoryOf } from "../disk/git.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 
 /** The first that exists is the config. The last is agnostic-ai's earlier name for it. */
@@ -13,19 +15,44 @@ function leadsTo(path: string, realPath: string): boolean {
   return existsSync(path) && realpathSync.native(path) === realPath;
 }
 
+function hasConfig(folder: string): boolean {
+  return CONFIG_FILES.some((name) => existsSync(join(folder, name)));
+}
+
 /**
- * The real path of the project that `cwd` lies in, if it has a source. The search ends at a repository's root. The
- * home folder is no project: `~/.agnostic-ai` is the source of `--global`.
+ * The real folders that may be the root for an absolute path, nearest first. The path need not exist. The last is the
+ * first that has a config or is the top of a repository.
  */
-export function findRoot(cwd: string): string | undefined {
-  for (let folder = realpathSync.native(cwd); ; folder = dirname(folder)) {
-    const holds = (name: string): boolean => existsSync(join(folder, name));
-    if (CONFIG_FILES.some(holds) || (holds(SOURCE_FOLDER) && !leadsTo(homedir(), folder))) return folder;
-    if (holds(".git") || dirname(folder) === folder) return undefined;
+export function* possibleRoots(path: string): Generator<string> {
+  let folder = path;
+  while (!existsSync(folder) && dirname(folder) !== folder) folder = dirname(folder);
+  for (folder = realpathSync.native(folder); ; folder = dirname(folder)) {
+    yield folder;
+    if (hasConfig(folder) || existsSync(join(folder, ".git")) || dirname(folder) === folder) return;
   }
 }
 
-/** Whether this real path is the source of `--global`, whose config would else make it pass for a project. */
+/** The nearest folder that has a source. The home folder is no project: `~/.agnostic-ai` is the home source. */
+export function findRoot(cwd: string): string | undefined {
+  for (const folder of possibleRoots(realpathSync.native(cwd))) {
+    if (hasConfig(folder) || (existsSync(join(folder, SOURCE_FOLDER)) && !leadsTo(homedir(), folder))) return folder;
+  }
+  return undefined;
+}
+
+/**
+ * The root for a command that needs no source: the folder with the source, else the top of the repository, else `cwd`.
+ * A repository does not count if it is the home folder, or if it ignores `cwd`.
+ */
+export function projectRoot(cwd: string): string {
+  const start = realpathSync.native(cwd);
+  const withSource = findRoot(start);
+  if (withSource) return withSource;
+  const top = repositoryOf(start) ?? start;
+  return top === start || leadsTo(homedir(), top) || ifGitWorks(() => isIgnoredFolder(start)) ? start : top;
+}
+
+/** Whether this real path is the home source. It has a config, so it looks like a project. */
 export function isHomeSource(folder: string): boolean {
   return leadsTo(process.env.AGNOSTIC_AI_HOME || join(homedir(), SOURCE_FOLDER), folder);
 }

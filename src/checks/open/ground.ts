@@ -1,7 +1,6 @@
 /** Where a check's files come from: a project, with or without a source, or the home source. */
-import { readdirSync, realpathSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { ifGitWorks, isIgnoredFolder, repositoryOf } from "../../disk/git.ts";
 import { realPathOf } from "../../disk/paths.ts";
 import { readBytes, statOf } from "../../disk/read.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
@@ -22,12 +21,7 @@ export interface Ground {
   place?: Place;
 }
 
-/** The folder with the source; else the repository's root; else the folder itself. */
-export function lintRoot(folder: string): string {
-  const start = realpathSync.native(folder);
-  const root = findRoot(start) ?? repositoryOf(start) ?? start;
-  return root === start || findRoot(start) || !ifGitWorks(() => isIgnoredFolder(start)) ? root : start;
-}
+export { projectRoot as lintRoot } from "../../source/root.ts"; // moved
 
 /** A fix in a repository with no source leaves its history in the source's folder, and that makes no source. */
 function hasSource(root: string): boolean {
