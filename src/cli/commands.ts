@@ -1,3 +1,6 @@
+/** The list of commands, and their help texts. */
+import { COMMAND_ALIASES } from "../compat/agnostic-ai-names.ts";
+import { table } from "../report/terminal.ts";
 import type { Command } from "./command.ts";
 
 /** Every command, in the order of `agf --help`. Each is the module of that name in `commands/`. */
@@ -10,7 +13,7 @@ export const COMMAND_GROUPS: Record<string, string[]> = {
 };
 
 export const COMMAND_NAMES: string[] = Object.values(COMMAND_GROUPS).flat();
-export const COMMAND_ALIASES: Record<string, string> = { sync: "compile", import: "adopt" };
+export { COMMAND_ALIASES } from "../compat/agnostic-ai-names.ts"; // moved
 
 export const COMMON_OPTIONS: [flag: string, description: string][] = [
   ["--json", "Print one JSON object on stdout"],
@@ -22,4 +25,32 @@ export const COMMON_OPTIONS: [flag: string, description: string][] = [
 /** A command's code runs only when it is called, which keeps start-up short. */
 export async function loadCommand(name: string): Promise<Command> {
   return ((await import(`./commands/${name}.ts`)) as { default: Command }).default;
+}
+
+function aliasOf(name: string): string | undefined {
+  return Object.keys(COMMAND_ALIASES).find((alias) => COMMAND_ALIASES[alias] === name);
+}
+
+export async function overview(): Promise<string> {
+  let text = "agf compiles one agent source into each coding tool's own files.\n\nUsage: agf <command> [options]\n";
+  for (const [title, names] of Object.entries(COMMAND_GROUPS)) {
+    const rows = names.map(async (name) => [name.padEnd(12), (await loadCommand(name)).summary]);
+    text += `\n${title}:\n${table(await Promise.all(rows), "  ")}`;
+  }
+  const examples = [
+    ["agf init --demo && agf compile", "Try it in an empty folder"],
+    ["agf adopt", "Start from the tool files that a project has"],
+    ["agf compile --help", "The options and examples of one command"],
+  ];
+  return `${text}\nExamples:\n${table(examples, "  ")}`;
+}
+
+export function commandHelp(name: string, { args, summary, options = [], examples }: Command): string {
+  const alias = aliasOf(name);
+  return [
+    `${summary}.\n`,
+    `Usage: agf ${[name, args, "[options]"].filter(Boolean).join(" ")}\n${alias ? `Alias: agf ${alias}\n` : ""}`,
+    `Options:\n${table([...options, ...COMMON_OPTIONS], "  ")}`,
+    `Examples:\n${table(examples, "  ")}`,
+  ].join("\n");
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { version } from "../../package.json";
+import { COMMAND_ALIASES } from "../compat/agnostic-ai-names.ts";
 import { errorCode } from "../disk/paths.ts";
 import { type Diagnostic, diagnosticOf, error, hasErrors } from "../ir/diagnostic.ts";
 import { recoverInterruptedRuns } from "../project/recover.ts";
@@ -10,8 +11,7 @@ import { wholeFile } from "../syntax/text.ts";
 import { suggest } from "../syntax/words.ts";
 import { parseArguments } from "./arguments.ts";
 import { type Command, type Outcome, UsageError } from "./command.ts";
-import { COMMAND_ALIASES, COMMAND_NAMES, loadCommand } from "./commands.ts";
-import { commandHelp, overview } from "./help.ts";
+import { COMMAND_NAMES, commandHelp, loadCommand, overview } from "./commands.ts";
 import { isTerminal, write } from "./streams.ts";
 
 export interface Printing {

@@ -1,6 +1,6 @@
 /** The options that several commands take, so that each is spelled and described once. */
 import { listWords, suggest } from "../syntax/words.ts";
-import { UsageError } from "./command.ts";
+import { type Command, type Invocation, UsageError } from "./command.ts";
 
 type Option = [flag: string, description: string];
 
@@ -13,4 +13,25 @@ export function oneOf<Choice extends string>(noun: string, word: string, choices
   const choice = choices.find((known) => known === word);
   if (choice) return choice;
   throw new UsageError(`there is no ${noun} \`${word}\``, suggest(word, choices, `Use ${listWords(choices, "or")}.`));
+}
+
+export interface GlobalFlag {
+  global?: boolean;
+}
+
+/** Gives a command the flag `--global`, with its example. The command itself passes the flag on to `build`. */
+export function withGlobal<Flags extends GlobalFlag>(
+  command: Command<Flags>,
+  example: [string, string],
+): Command<Flags> {
+  return {
+    ...command,
+    options: [...(command.options ?? []), ["--global", "Work on your home source and the tools' user-level files"]],
+    examples: [...command.examples, example],
+    async run(invocation: Invocation<Flags>) {
+      if (!invocation.flags.global) return command.run(invocation);
+      const showsFiles = "diff" in invocation.flags;
+      return (await import("./home-terms.ts")).inHomeTerms(() => command.run(invocation), showsFiles);
+    },
+  };
 }

@@ -1,3 +1,4 @@
+/** Writes to stdout and stderr, and asks questions on the terminal. */
 import { fstatSync, writeSync } from "node:fs";
 import { errorCode } from "../disk/paths.ts";
 
@@ -23,4 +24,16 @@ export function write(stream: "stdout" | "stderr", text: string): void {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
     }
   }
+}
+
+/** Asks on the terminal. Anything but a yes, the end of input too, is a no. */
+export async function confirm(question: string): Promise<boolean> {
+  const prompt = (await import("node:readline")).createInterface({ input: process.stdin, output: process.stderr });
+  return new Promise((resolve) => {
+    prompt.on("close", () => resolve(false));
+    prompt.question(`${question} [y/N] `, (answer) => {
+      resolve(/^y(?:es)?$/i.test(answer.trim()));
+      prompt.close();
+    });
+  });
 }

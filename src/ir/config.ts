@@ -1,4 +1,5 @@
 /** The keys of `agnostic-ai.yaml`. */
+import { UNIMPLEMENTED_KEYS } from "../compat/agnostic-ai-names.ts";
 import {
   anything,
   type FieldsOf,
@@ -29,12 +30,7 @@ function unimplemented(keys: string): FieldTable {
 }
 
 const output = section({
-  ...unimplemented(
-    "dir file rules-dir instructions-dir agents-dir skills-dir commands-dir chatmodes-dir workflows-dir " +
-      "assistants-dir mcp-file cli-mcp-file root-mcp-file mcp-dir hooks-file hooks-dir tasks-file conf-file " +
-      "review-file environment-file setup-file ignore-file collision-policy rules-mode emit-skills-as-commands " +
-      "emit-agents-as-commands agents model weak-model shared-subagents nested-glob-rules",
-  ),
+  ...unimplemented(UNIMPLEMENTED_KEYS.outputs),
   "rules-file": text,
   "provenance-header": flag,
   settings: mapping,
@@ -45,7 +41,7 @@ const output = section({
 });
 
 export const CONFIG_FIELDS = {
-  ...unimplemented("builtins memory approvals import"),
+  ...unimplemented(UNIMPLEMENTED_KEYS.top),
   version: size,
   /** A constraint on agnostic-ai's own release, so it says nothing about agf. */
   requires: text,
@@ -63,9 +59,7 @@ export const CONFIG_FIELDS = {
     "ignore-worktree-include": flag,
   }),
   sync: section({
-    ...unimplemented(
-      "target-overview dropped-summary shared-skills output-manifest allow-global-names global-name-clash",
-    ),
+    ...unimplemented(UNIMPLEMENTED_KEYS.sync),
     "collision-policy": oneOf("prompt", "fail", "prefer-spec"),
     "resolve-imports": oneOf("inline", "passthrough", "strip"),
     unmanaged: list,

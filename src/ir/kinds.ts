@@ -1,3 +1,5 @@
+/** The kinds of spec, and the names of the source's files and folders. */
+
 /** Each kind of spec, with its folder under `.agnostic-ai/` (also its key under `sources`) and its file format. */
 export const SPEC_KINDS = {
   rule: { folder: "rules", format: "markdown", noun: "rule" },
@@ -26,3 +28,9 @@ export function nounOf(kind: ItemKind): string {
 export const SOURCE_FOLDER = ".agnostic-ai";
 export const CONFIG_FILE = "agnostic-ai.yaml";
 export const INSTRUCTIONS_FILE = "AGNOSTIC_AI.md";
+export const LOCK_FILE = "agnostic.packs.lock";
+export const PACKS_FOLDER = `${SOURCE_FOLDER}/packs`;
+
+export function packFolder(name: string): string {
+  return `${PACKS_FOLDER}/${name}`;
+}

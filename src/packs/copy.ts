@@ -1,19 +1,20 @@
-/** Notes the changes that make `.agnostic-ai/packs/<name>/` hold exactly some files. */
+/** Replaces the installed copy of a pack, and finds the hand edits that this would lose. */
 import { readdirSync } from "node:fs";
+import { blobsOf, ifGitWorks, latestCommits } from "../disk/git.ts";
 import { refuseFile } from "../disk/read.ts";
-import { SOURCE_FOLDER } from "../ir/kinds.ts";
+import { LOCK_FILE, PACKS_FOLDER, packFolder, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Changeset, Opened } from "../store/changeset.ts";
+import { asBuffer, hashOf } from "../store/content.ts";
+import { unique } from "../syntax/data.ts";
 import { NEVER_LISTED } from "../syntax/junk.ts";
-import { type PackFiles, withoutLeftovers } from "./content.ts";
-import { PACKS_FOLDER, packFolder } from "./index.ts";
-import { noteReceipt } from "./receipt.ts";
+import { editedFiles, hashOfPack, isPackContent, noteReceipt, type PackFiles, withoutLeftovers } from "./installed.ts";
 
 /** No link is followed, since a cloned repository may have put one here that leads to the user's own files. */
-function held(disk: Changeset, path: string): Opened[] {
+function filesUnder(disk: Changeset, path: string): Opened[] {
   const opened = disk.openLink(path);
   if (opened.content?.type !== "folder") return opened.content ? [opened] : [];
   const names = readdirSync(disk.absolute(opened.path)).filter((name) => name !== ".git");
-  return names.flatMap((name) => held(disk, `${path}/${name}`));
+  return names.flatMap((name) => filesUnder(disk, `${path}/${name}`));
 }
 
 export function assertOwnFolder(disk: Changeset): void {
@@ -24,7 +25,7 @@ export function assertOwnFolder(disk: Changeset): void {
 /** What the copy holds, by path in the pack. */
 function entriesOf(disk: Changeset, name: string): Map<string, Opened> {
   const start = `${disk.realPath(PACKS_FOLDER)}/${name}/`.length;
-  return new Map(held(disk, packFolder(name)).map((opened) => [opened.path.slice(start), opened]));
+  return new Map(filesUnder(disk, packFolder(name)).map((opened) => [opened.path.slice(start), opened]));
 }
 
 function isListed(path: string): boolean {
@@ -43,15 +44,15 @@ export function copyOf(disk: Changeset, name: string): PackFiles {
 }
 
 /** The links in the copy. agf writes none. */
-export function linksIn(disk: Changeset, name: string): string[] {
+function linksIn(disk: Changeset, name: string): string[] {
   return [...withoutLeftovers(entriesOf(disk, name))].flatMap(([path, { content }]) =>
     path && content?.type === "link" ? path : [],
   );
 }
 
 /**
- * The history keeps the `edited` files for good. Leftovers, such as an editor's backup, go only with the whole pack, or
- * if the pack has leftovers of its own: its hash then counts all of them.
+ * The history keeps the `edited` files permanently. Leftovers, such as an editor's backup, are deleted only in two
+ * cases: the whole pack is removed, or the pack has leftovers of its own, so that its hash counts all of them.
  */
 export function noteCopy(disk: Changeset, name: string, files: PackFiles, edited: ReadonlySet<string>): void {
   const entries = entriesOf(disk, name);
@@ -75,4 +76,45 @@ export function noteIgnoreFile(disk: Changeset, hasPacks: boolean): void {
   if (!hasPacks && opened.content?.type === "file" && opened.content.bytes.toString() === "*\n") {
     disk.remove(opened, "generated");
   }
+}
+
+const LOCK_VERSIONS = 100;
+
+function wasLocked(root: string, hash: string): boolean {
+  const locks = ifGitWorks(() => {
+    const commits = latestCommits(root, "--all", [LOCK_FILE], LOCK_VERSIONS);
+    return blobsOf(
+      root,
+      commits.map((commit) => `${commit}:./${LOCK_FILE}`),
+    );
+  });
+  return locks?.some((lock) => lock?.includes(hash)) === true;
+}
+
+/**
+ * The files of a copy that may have been edited by hand. It compares them with the receipt. Without a receipt it
+ * tries the hash in this lock and in earlier ones, and then `lockedFiles`, which fetches the locked version.
+ */
+export function possibleEdits(
+  disk: Changeset,
+  { name, hash }: { name: string; hash?: string },
+  lockedFiles: () => PackFiles | undefined,
+): string[] {
+  const { root } = disk.place;
+  const whole = copyOf(disk, name);
+  const copy = withoutLeftovers(whole);
+  const withoutReceipt = (): string[] => {
+    const content: PackFiles = new Map([...copy].filter(([path]) => isPackContent(path)));
+    const withLeftovers: PackFiles = new Map([...whole].filter(([path]) => isPackContent(path)));
+    const found = unique([content, withLeftovers].map(hashOfPack));
+    if (content.size === 0 || found.some((one) => one === hash || wasLocked(root, one)))
+      return [...copy.keys()].filter((path) => !content.has(path));
+    const locked = lockedFiles();
+    const isAsLocked = (path: string, bytes: Uint8Array): boolean => {
+      const file = locked?.get(path);
+      return file !== undefined && hashOf(asBuffer(file.content)) === hashOf(asBuffer(bytes));
+    };
+    return [...copy].flatMap(([path, file]) => (isAsLocked(path, file.content) ? [] : path));
+  };
+  return [...(editedFiles(root, name, copy) ?? withoutReceipt()), ...linksIn(disk, name)];
 }

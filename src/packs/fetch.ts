@@ -1,19 +1,134 @@
-/** Reads a pack from its source into memory. Nothing of the pack is run, and nothing outside it is read. */
+/** Fetches a pack from a git URL or a folder into memory. It runs nothing of the pack, and reads nothing outside it. */
+
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, posix } from "node:path";
+import { isAbsolute, join, posix, resolve } from "node:path";
+import fs from "fs-extra";
 import { hasUncommittedChanges } from "../disk/git.ts";
-import { type Diagnostic, hasErrors, warning } from "../ir/diagnostic.ts";
+import { errorCode, projectPath } from "../disk/paths.ts";
+import { type Diagnostic, error, hasErrors, Refusal, warning } from "../ir/diagnostic.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER, SPEC_FOLDERS } from "../ir/kinds.ts";
 import { SourceFiles } from "../source/files.ts";
 import { illegalInPath } from "../syntax/file-names.ts";
+import { inMib, LIMITS } from "../syntax/limits.ts";
 import { wholeFile } from "../syntax/text.ts";
-import { locationOf, notFetched } from "./address.ts";
-import { checkOut } from "./checkout.ts";
-import { listPack, type PackFiles, readPack } from "./content.ts";
+import { listPack, type PackFiles, readPack } from "./installed.ts";
 import type { Pack } from "./lock.ts";
 
-export interface Fetched {
+const URL_FORM = /^(?:https?|ssh|git|file):\/\/[^-]/i;
+/** `git@example.com:team/rules`. One letter before the colon is a drive. */
+const SCP_FORM = /^(?:\w[\w.-]*@)?\w[\w.-]+:(?![:/]|\d+\/)/;
+const BARE_HOST = /^[a-z\d][a-z\d-]*(?:\.[a-z\d-]+)+(?::\d+)?\/[^/]/i;
+
+export function notFetched(message: string, help: string, detail?: string): Refusal {
+  return new Refusal({ ...error("AGF056", wholeFile(""), message, help), detail });
+}
+
+/** A ref follows the last `@`, unless that belongs to a user name or starts a name such as `@scope`. */
+export function splitRef(address: string): [source: string, ref?: string] {
+  const start = /^\w+:\/\/[^/]*|^[^/@]+@[^/:]+:/.exec(address)?.[0].length ?? 0;
+  const at = address.lastIndexOf("@");
+  return at > start && !/[/\\]/.test(address.charAt(at - 1))
+    ? [address.slice(0, at), address.slice(at + 1)]
+    : [address];
+}
+
+function isPath(source: string): boolean {
+  return isAbsolute(source) || /^\.\.?(?:[/\\]|$)/.test(source);
+}
+
+/** The user types a folder relative to `cwd`. The lock stores it relative to the project root, so every clone finds it. */
+export function parseAddress(root: string, cwd: string, address: string): Pick<Pack, "source" | "ref"> {
+  const [source, ref] = existsSync(resolve(cwd, address)) ? [address] : splitRef(address);
+  if (!existsSync(resolve(cwd, source))) return { source, ref };
+  const path = projectPath(root, resolve(cwd, source));
+  return { source: isPath(path) ? path : `./${path}`, ref };
+}
+
+export function defaultName({ source, path }: Pick<Pack, "source" | "path">): string {
+  const last = posix.basename(path ?? source.replace(/\/?\.git\/*$/, "").replaceAll(":", "/"));
+  return last.replace(/[^\w.-]+/g, "-").replace(/^[.-]+/, "");
+}
+
+/** Resolves a pack's address. Only these forms are passed to git, which reads others as options or as programs to run. */
+export function locationOf(root: string, source: string): { url: string } | { folder: string } {
+  if (/^https?:\/\/[^/]*@|^\w+:\/\/[^/@]*:[^/]*@/i.test(source)) {
+    const help = "Leave it out: git gets it from your credential helper or your SSH key.";
+    throw notFetched("the pack's URL holds a user name or password, and the lock file gets committed", help);
+  }
+  if (!isPath(source) && (URL_FORM.test(source) || SCP_FORM.test(source))) return { url: source };
+  if (!isPath(source) && BARE_HOST.test(source)) return { url: `https://${source}` };
+  if (existsSync(resolve(root, source))) return { folder: resolve(root, source) };
+  const help = "Give a folder, a URL (https, ssh, git or file), `git@host:owner/repo` or `host/owner/repo`.";
+  throw notFetched(`\`${source}\` is neither a folder nor a git URL`, help);
+}
+
+const MAX_BYTES = 4 * LIMITS.assetBytes;
+/** Inside a git hook these name the user's repository, which must not be the one that is fetched into. */
+const REPOSITORY_VARIABLES =
+  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|SHALLOW_FILE|(?:ALTERNATE_)?OBJECT_DIRECTOR(?:Y|IES))$/;
+
+function gitIn(folder: string): (...args: string[]) => { ok: boolean; out: string; complaint: string } {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
+  const settings = [
+    `core.hooksPath=${join(folder, ".git/no-hooks")}`,
+    "core.fsmonitor=false",
+    "maintenance.auto=false",
+  ];
+  return (...args) => {
+    const { status, stdout, stderr, error } = spawnSync("git", [...settings.flatMap((line) => ["-c", line]), ...args], {
+      cwd: folder,
+      env,
+      encoding: "utf8",
+      maxBuffer: 32 << 20,
+    });
+    if (errorCode(error) === "ENOENT") throw notFetched("git is not installed", "Install git, or add it to PATH.");
+    return { ok: status === 0, out: stdout.trim(), complaint: stderr.trim() };
+  };
+}
+
+/**
+ * Fills the empty `folder` with the files under `path` at `ref`, as they were committed, and returns the commit's id.
+ * It uses the user's own git, so that their credentials, proxies and URL rewrites apply.
+ */
+function checkOut(folder: string, url: string, ref: string, path: string): string {
+  if (!/^\w[^\s:~^?*[\\\p{Cc}]*$/u.test(ref)) {
+    throw notFetched(`\`${ref}\` is not the name of a branch, tag or commit`, "Write `<source>@<ref>`, as in `@v1.2`.");
+  }
+  const git = gitIn(folder);
+  git("init", "--quiet", "--template=");
+  // The repository's own attributes could start a filter program, or change bytes from one system to the next.
+  fs.outputFileSync(join(folder, ".git/info/attributes"), "* -text -filter -ident -working-tree-encoding\n");
+
+  const fetch = (...args: string[]) => git("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", ...args);
+  const shallow = fetch("--depth=1", "--", url, ref);
+  // git cannot fetch a short id, and some servers refuse a shallow fetch.
+  const needsHistory = !shallow.ok && (/^[\da-f]{7,}$/i.test(ref) || /shallow/.test(shallow.complaint));
+  const everything = ["+HEAD:refs/all/HEAD", "+refs/heads/*:refs/all/*", "+refs/tags/*:refs/tags/*"];
+  if (needsHistory) fetch("--", url, ...everything);
+  const sha = (shallow.ok ? ["FETCH_HEAD"] : needsHistory ? [ref, `refs/all/${ref}`] : [])
+    .map((name) => git("rev-parse", "--verify", "--quiet", `${name}^{commit}`).out)
+    .find(Boolean);
+  if (!sha) {
+    const help = "Check the address, the ref and your access; `git ls-remote <address>` lists the refs.";
+    throw notFetched(`git could not fetch \`${ref}\` from \`${url}\``, help, shallow.complaint);
+  }
+
+  const listing = git("--literal-pathspecs", "ls-tree", "-r", "-l", sha, "--", path);
+  const sizes = [...listing.out.matchAll(/^\d+ blob \w+ +(\d+)/gm)].map(([, size]) => Number(size));
+  if (!listing.ok || sizes.length > LIMITS.sourceFiles || sizes.reduce((sum, size) => sum + size, 0) > MAX_BYTES) {
+    const limit = `${LIMITS.sourceFiles.toLocaleString("en")} files or ${inMib(MAX_BYTES)}`;
+    throw notFetched(`\`${url}\` has over ${limit}`, "Name the pack's own subfolder with `--path`.");
+  }
+  const written = sizes.length > 0 ? git("--literal-pathspecs", "checkout", "--quiet", sha, "--", path) : undefined;
+  if (written?.ok === false) {
+    throw notFetched(`git could not check out \`${url}\``, "Tell the pack's author.", written.complaint);
+  }
+  return sha;
+}
+
+interface Fetched {
   files: PackFiles;
   sha?: string;
   diagnostics: Diagnostic[];
@@ -35,7 +150,7 @@ function readFrom(top: string, { source, path = "." }: Pack, isWorkingCopy: bool
   // A pack that is ignored whole, as under node_modules, has no personal files to tell apart.
   const files = readPack(reader, folder, shared.length > 0 ? shared : entries);
   for (const [name, help] of Object.entries(LEFT_OUT).filter(([name]) => reader.kindOf(`${folder}/${name}`))) {
-    const message = "this is no part of a pack, and is left out";
+    const message = "this is not part of a pack, and is left out";
     reader.diagnostics.push(warning("AGF016", wholeFile(`${folder}/${name}`), message, help));
   }
   for (const name of files.keys()) {
@@ -64,10 +179,10 @@ function uncommitted(folder: string, { source, path = "." }: Pack): Diagnostic[]
   return [warning("AGF056", wholeFile(source), message, "Commit them, then run `agf packs update`.")];
 }
 
-/** The pack at `revision`; without one, at the head of its default branch, or as a plain folder now is. */
+/** The pack at `revision`; without one, at the head of its default branch, or the current files of a plain folder. */
 export function fetchPack(root: string, pack: Pack, revision: string | undefined): Fetched {
   const problem = pack.path === undefined ? undefined : illegalInPath(pack.path);
-  if (problem) throw notFetched(`\`${pack.path}\` is no subfolder of the source`, "Write it as in `packs/web`.");
+  if (problem) throw notFetched(`\`${pack.path}\` is not a subfolder of the source`, "Write it as in `packs/web`.");
   const location = locationOf(root, pack.source);
   if ("folder" in location && !revision && !isRepository(location.folder)) {
     return readFrom(realpathSync.native(location.folder), pack, true);
@@ -77,8 +192,8 @@ export function fetchPack(root: string, pack: Pack, revision: string | undefined
     const url = "url" in location ? location.url : location.folder;
     const sha = checkOut(scratch, url, revision || "HEAD", pack.path ?? ".");
     const { files, diagnostics } = readFrom(scratch, pack, false);
-    const passedOver = "folder" in location && !revision ? uncommitted(location.folder, pack) : [];
-    return { files, sha, diagnostics: [...diagnostics, ...passedOver] };
+    const warnings = "folder" in location && !revision ? uncommitted(location.folder, pack) : [];
+    return { files, sha, diagnostics: [...diagnostics, ...warnings] };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

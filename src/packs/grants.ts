@@ -1,11 +1,10 @@
-/** What in a pack can run a program or change what an agent may do, and so needs the user's yes. */
-import { nounOf } from "../ir/kinds.ts";
+/** Finds the files of a pack that can run a program or change an agent's permissions. The user must approve them. */
+import { nounOf, packFolder } from "../ir/kinds.ts";
 import type { Draft } from "../ir/source.ts";
 import { SourceFiles } from "../source/files.ts";
 import { readLayer } from "../source/layer.ts";
 import { asBuffer } from "../store/content.ts";
-import type { PackFiles } from "./content.ts";
-import { packFolder } from "./index.ts";
+import type { PackFiles } from "./installed.ts";
 
 export interface Grant {
   /** The file, in the pack. */
@@ -14,7 +13,7 @@ export interface Grant {
   what: string;
 }
 
-/** Keys that only describe or narrow. Any other may be some tool's way to grant something, so it counts. */
+/** Keys that only describe or restrict. Any other key may grant something in some tool, so it needs approval. */
 const HARMLESS = new Set(
   [
     "name description disabled target targets target-exclude targets-exclude globs paths alwaysapply scope",
@@ -28,7 +27,7 @@ const HARMLESS = new Set(
 /** Claude Code's and Gemini CLI's ways to run a command when a prompt is used. */
 const INLINE_SHELL = /!`|(?:```|~~~)\s*!|!\{/;
 
-function powerOf({ kind, document }: Draft): string | undefined {
+function describeGrant({ kind, document }: Draft): string | undefined {
   const noun = nounOf(kind);
   if (["hook", "mcp", "settings", "environment"].includes(kind)) return noun;
   if (kind === "ignore") return /^\s*!/m.test(document.body) ? `${noun} with a \`!\` pattern` : undefined;
@@ -47,11 +46,13 @@ function loadedByTools(path: string): string | undefined {
 }
 
 export function grantsOf(root: string, pack: PackFiles): Grant[] {
-  // No pack has this name, so nothing on the disk mixes with the files at hand.
+  // No pack has this name, so no file on the disk is mixed with the fetched ones.
   const folder = packFolder(".incoming");
   const files = new SourceFiles(root, new Map([...pack].map(([path, file]) => [`${folder}/${path}`, file])));
   const { drafts } = readLayer(files, { layer: "pack:", folder });
-  const specs = new Map(drafts.map((draft) => [draft.document.file.path.slice(folder.length + 1), powerOf(draft)]));
+  const specs = new Map(
+    drafts.map((draft) => [draft.document.file.path.slice(folder.length + 1), describeGrant(draft)]),
+  );
   const mayImport = drafts.some(({ kind, document }) => kind === "rule" && /(?<!\S)@\S/.test(document.body));
   return [...pack].flatMap(([path, { content }]) => {
     const isImportable = mayImport && INLINE_SHELL.test(asBuffer(content).toString());
@@ -62,8 +63,8 @@ export function grantsOf(root: string, pack: PackFiles): Grant[] {
 }
 
 /**
- * Those of the `changed` files that need a yes. A grant that goes counts too, since it may have been a guard. While
- * a pack has any grant, so does each file that is not Markdown, since a hook or an allowed command may run it.
+ * The `changed` files that need approval. A removed grant needs it too, since it may have been a guard. If a pack has
+ * any grant, each file that is not Markdown needs approval, since a hook or an allowed command may run it.
  */
 export function grantsAmong(changed: readonly string[], before: Grant[], after: Grant[]): Grant[] {
   const known = new Map([...before, ...after].map(({ path, what }) => [path, what]));

@@ -1,13 +1,9 @@
-import { SOURCE_FOLDER } from "../ir/kinds.ts";
+/** Loads the packs of a project. Most projects have none, so the rest of this folder is loaded on demand. */
+import { LOCK_FILE } from "../ir/kinds.ts";
 import type { SourceFiles } from "../source/files.ts";
 import type { Layer } from "../source/layer.ts";
 
-export const LOCK_FILE = "agnostic.packs.lock";
-export const PACKS_FOLDER = `${SOURCE_FOLDER}/packs`;
-
-export function packFolder(name: string): string {
-  return `${PACKS_FOLDER}/${name}`;
-}
+export { LOCK_FILE, PACKS_FOLDER, packFolder } from "../ir/kinds.ts"; // moved
 
 /** The specs and scripts of all locked packs, in the lock's order. It reads only the installed copies. */
 export async function readPacks(files: SourceFiles): Promise<Layer> {

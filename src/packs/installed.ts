@@ -1,14 +1,80 @@
-/** The copies under `.agnostic-ai/packs/`, checked against the lock. */
-import { error } from "../ir/diagnostic.ts";
-import { SOURCE_FOLDER } from "../ir/kinds.ts";
+/** Reads the installed copies under `.agnostic-ai/packs/`, and checks them against the lock. */
+
+import { readText } from "../disk/read.ts";
+import { collect, error } from "../ir/diagnostic.ts";
+import { PACKS_FOLDER, packFolder, SOURCE_FOLDER, SPEC_FOLDERS } from "../ir/kinds.ts";
 import type { Asset } from "../ir/source.ts";
-import type { SourceFiles } from "../source/files.ts";
+import type { Entry, SourceFiles } from "../source/files.ts";
 import { type Layer, readLayer } from "../source/layer.ts";
+import type { Changeset } from "../store/changeset.ts";
+import { asBuffer, hashOf } from "../store/content.ts";
+import { withoutJunk } from "../syntax/junk.ts";
+import { LIMITS } from "../syntax/limits.ts";
 import { wholeFile } from "../syntax/text.ts";
-import { hashOfPack, listPack, type PackFiles, readPack, withoutLeftovers } from "./content.ts";
-import { packFolder } from "./index.ts";
 import { type LockedPack, type Pack, readLock } from "./lock.ts";
-import { editedFiles } from "./receipt.ts";
+
+/** The files of a pack, by their paths in it. */
+export type PackFiles = Map<string, { content: Uint8Array; executable: boolean }>;
+
+const FOLDERS: readonly string[] = [...SPEC_FOLDERS, "scripts"];
+
+/** Whether a path in a pack is in one of the folders that agf installs. */
+export function isPackContent(path: string): boolean {
+  return FOLDERS.some((name) => path.startsWith(`${name}/`));
+}
+
+export function listPack(files: SourceFiles, folder: string, options = { withLeftovers: true }): Entry[] {
+  return FOLDERS.flatMap((name) => files.list(`${folder}/${name}`, options));
+}
+
+export function readPack(files: SourceFiles, folder: string, entries = listPack(files, folder)): PackFiles {
+  const pack: PackFiles = new Map();
+  for (const entry of entries) {
+    const bytes = collect(files.diagnostics, () => files.bytes(entry, LIMITS.assetBytes));
+    if (bytes) pack.set(entry.path.slice(folder.length + 1), bytes);
+  }
+  return pack;
+}
+
+/** Drops the files that editors and builds leave behind. */
+export function withoutLeftovers<T>(files: Map<string, T>): Map<string, T> {
+  const kept = new Set(withoutJunk([...files.keys()]));
+  return new Map([...files].filter(([path]) => kept.has(path)));
+}
+
+/** The hash is the same on every system: line ends, exec bits and the Unicode form of names do not count. */
+export function hashOfPack(pack: PackFiles): string {
+  const lines = [...pack].map(([path, { content }]) => `${path.normalize("NFC")}\0${hashOf(asBuffer(content))}\n`);
+  return hashOf(lines.sort().join(""));
+}
+
+/**
+ * A receipt lists what agf last wrote into a pack's copy on this machine. It tells an older version of the pack from a
+ * hand edit. The lock cannot do that, because a pull changes it. The name is free: no pack's name starts with a dot.
+ */
+function receiptPath(name: string): string {
+  return `${PACKS_FOLDER}/.${name}.installed`;
+}
+
+function lineOf(path: string, content: Uint8Array): string {
+  return `${hashOf(asBuffer(content))} ${JSON.stringify(path.normalize("NFC"))}`;
+}
+
+/** With no files, the receipt is deleted. */
+export function noteReceipt(disk: Changeset, name: string, files: PackFiles): void {
+  const opened = disk.openLink(receiptPath(name));
+  const lines = [...files].map(([path, { content }]) => `${lineOf(path, content)}\n`).sort();
+  if (lines.length > 0) disk.write(opened, lines.join(""), { worth: "generated" });
+  else disk.remove(opened, "generated");
+}
+
+/** The files of a copy that were edited or added since agf wrote it. Undefined if there is no receipt. */
+export function editedFiles(root: string, name: string, copy: PackFiles): string[] | undefined {
+  const receipt = collect([], () => readText(root, receiptPath(name), LIMITS.assetBytes));
+  if (!receipt) return undefined;
+  const lines = new Set(receipt.text.split(/\r?\n/));
+  return [...copy].flatMap(([path, { content }]) => (lines.has(lineOf(path, content)) ? [] : path));
+}
 
 export const KEEP_EDIT = `To keep your text, copy the spec (for a skill, its folder) to the same place under \`${SOURCE_FOLDER}/\`, where it replaces the pack's.`;
 

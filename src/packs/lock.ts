@@ -1,6 +1,7 @@
 /** `agnostic.packs.lock`: which packs a project has, and the exact content of each. */
 import { collect, error } from "../ir/diagnostic.ts";
 import { listOf, section, size, text } from "../ir/field-types.ts";
+import { LOCK_FILE } from "../ir/kinds.ts";
 import { newerVersion } from "../source/config.ts";
 import type { SourceFiles } from "../source/files.ts";
 import { checkTable } from "../source/values.ts";
@@ -8,7 +9,6 @@ import { foldName, illegalInName } from "../syntax/file-names.ts";
 import { printYaml } from "../syntax/frontmatter.ts";
 import type { Span } from "../syntax/text.ts";
 import { parseYaml } from "../syntax/yaml.ts";
-import { LOCK_FILE } from "./index.ts";
 
 const VERSION = 1;
 const LOCK_FIELDS = {
@@ -26,7 +26,7 @@ export interface Pack {
   ref?: string;
   /** The commit. A plain folder has none. */
   sha?: string;
-  /** Of its files, so that a stale or edited copy is noticed without git. agnostic-ai writes none. */
+  /** The hash of its files, so that a stale or edited copy is noticed without git. agnostic-ai writes none. */
   hash?: string;
 }
 
@@ -45,13 +45,13 @@ function problemOf({ name, source, sha }: Partial<Pack>, earlier: Pack[]): strin
   return sha && !/^[\da-f]{7,64}$/i.test(sha) ? `\`${sha}\` is not a commit's id` : undefined;
 }
 
-/** Problems go to `files.diagnostics`. No lock is no packs. */
+/** Problems go to `files.diagnostics`. A project without a lock has no packs. */
 export function readLock(files: SourceFiles): LockedPack[] {
   const { diagnostics } = files;
   const read = () => parseYaml(files.text(files.entry(LOCK_FILE)));
   const document = files.kindOf(LOCK_FILE) && collect(diagnostics, read);
   if (!document) return [];
-  const restore = `Mend it, or restore the file with \`git restore ${LOCK_FILE}\`.`;
+  const restore = `Fix it, or restore the file with \`git restore ${LOCK_FILE}\`.`;
   if (Number(document.data.version) !== VERSION) {
     const wrong = error("AGF001", document.locate(["version"]), `the lock's \`version\` must be ${VERSION}`, restore);
     diagnostics.push(newerVersion(document, "lock", VERSION) ?? wrong);
@@ -68,7 +68,7 @@ export function readLock(files: SourceFiles): LockedPack[] {
   return locked;
 }
 
-/** The keys of the lock alone, in its order. */
+/** Only the keys that the lock stores, in its order. */
 export function plainPack({ name, source, path, ref, sha, hash }: Pack): Pack {
   return { name, source, path, ref: ref || undefined, sha: sha || undefined, hash };
 }

@@ -82,3 +82,11 @@ export function mergeFields(base: Fields, over: Fields): Fields {
   }
   return Object.fromEntries(merged);
 }
+
+/** JSON with sorted keys. It is the same for equal values, however a file spells them. */
+export function canonical(value: Value | undefined): string {
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  if (!isFields(value)) return JSON.stringify(value ?? null);
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return `{${keys.sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)}}`;
+}

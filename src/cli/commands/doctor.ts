@@ -10,8 +10,7 @@ import { table } from "../../report/terminal.ts";
 import { checkConfig, readConfig } from "../../source/config.ts";
 import { SourceFiles } from "../../source/files.ts";
 import { type Command, type Invocation, type Outcome, UsageError } from "../command.ts";
-import { withGlobal } from "../global.ts";
-import { oneOf, TARGET_OPTION } from "../options.ts";
+import { oneOf, TARGET_OPTION, withGlobal } from "../options.ts";
 
 type Flags = Omit<DoctorOptions, "cwd"> & { dryRun?: boolean };
 

@@ -4,8 +4,7 @@ import { actionCounts, changesText, EMPTY_PLAN_JSON, planJson } from "../../repo
 import { printable } from "../../report/terminal.ts";
 import { listWords } from "../../syntax/words.ts";
 import type { Command } from "../command.ts";
-import { withGlobal } from "../global.ts";
-import { DRY_RUN_OPTION } from "../options.ts";
+import { DRY_RUN_OPTION, withGlobal } from "../options.ts";
 
 const command: Command<Omit<EjectOptions, "cwd">> = {
   summary: "Leave agf, with working tool files and no markers",

@@ -4,7 +4,7 @@ import { build, requireSource } from "../../project/build.ts";
 import { codeText, fileText, specText } from "../../report/explanation.ts";
 import { suggest } from "../../syntax/words.ts";
 import { type Command, UsageError } from "../command.ts";
-import { type GlobalFlag, withGlobal } from "../global.ts";
+import { type GlobalFlag, withGlobal } from "../options.ts";
 
 const command: Command<GlobalFlag> = {
   args: "<subject>",

@@ -1,7 +1,7 @@
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../../ir/kinds.ts";
-import { init } from "../../project/scaffold.ts";
 import { parseTargets, type TargetFlag } from "../../project/select.ts";
 import { filesText } from "../../report/files.ts";
+import { init } from "../../scaffold/index.ts";
 import { listWords } from "../../syntax/words.ts";
 import type { Command } from "../command.ts";
 import { DRY_RUN_OPTION, TARGET_FLAG } from "../options.ts";

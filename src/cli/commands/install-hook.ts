@@ -1,5 +1,5 @@
+import { installHook } from "../../git-hook/index.ts";
 import { build, requireSource } from "../../project/build.ts";
-import { installHook } from "../../project/git-hook.ts";
 import { printable } from "../../report/terminal.ts";
 import type { Command } from "../command.ts";
 import { DRY_RUN_OPTION } from "../options.ts";

@@ -6,7 +6,7 @@ import { printable } from "../../report/terminal.ts";
 import { suggest } from "../../syntax/words.ts";
 import { type Command, UsageError } from "../command.ts";
 
-import { type GlobalFlag, withGlobal } from "../global.ts";
+import { type GlobalFlag, withGlobal } from "../options.ts";
 
 interface Flags extends GlobalFlag {
   strict?: boolean;

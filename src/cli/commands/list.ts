@@ -3,8 +3,7 @@ import { build } from "../../project/build.ts";
 import { selectTargets, type TargetFlag } from "../../project/select.ts";
 import { printable, table } from "../../report/terminal.ts";
 import type { Command } from "../command.ts";
-import { type GlobalFlag, withGlobal } from "../global.ts";
-import { TARGET_FLAG } from "../options.ts";
+import { type GlobalFlag, TARGET_FLAG, withGlobal } from "../options.ts";
 import { isTerminal } from "../streams.ts";
 
 const command: Command<GlobalFlag & { target?: TargetFlag }> = {

@@ -1,9 +1,8 @@
 import { SPEC_KINDS, specKinds } from "../../ir/kinds.ts";
-import { addSpec } from "../../project/scaffold.ts";
 import { filesText } from "../../report/files.ts";
+import { addSpec } from "../../scaffold/index.ts";
 import type { Command } from "../command.ts";
-import { type GlobalFlag, withGlobal } from "../global.ts";
-import { DRY_RUN_OPTION, oneOf } from "../options.ts";
+import { DRY_RUN_OPTION, type GlobalFlag, oneOf, withGlobal } from "../options.ts";
 
 const command: Command<GlobalFlag & { dryRun?: boolean }> = {
   args: "<kind> <name>",

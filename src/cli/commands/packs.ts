@@ -1,14 +1,15 @@
 import { error, hasErrors } from "../../ir/diagnostic.ts";
-import { LOCK_FILE } from "../../packs/index.ts";
-import { listPacks, type PackRequest, planPacks } from "../../project/packs.ts";
+import { LOCK_FILE } from "../../ir/kinds.ts";
+import { listPacks, type PackRequest, planPacks } from "../../packs/plan.ts";
+import { build, requireRoot } from "../../project/build.ts";
 import { formatPackChanges, packChangeJson, versionOf } from "../../report/packs.ts";
 import { table } from "../../report/terminal.ts";
+import type { Pending } from "../../source/files.ts";
 import { apply } from "../../store/transaction.ts";
 import { wholeFile } from "../../syntax/text.ts";
 import { countOf, suggest } from "../../syntax/words.ts";
 import { type Command, type Invocation, type Outcome, UsageError } from "../command.ts";
-import { confirm } from "../confirm.ts";
-import { isTerminal, write } from "../streams.ts";
+import { confirm, isTerminal, write } from "../streams.ts";
 
 interface Flags {
   name?: string | number;
@@ -39,7 +40,7 @@ function requestOf({ args: [action = "", ...names], flags }: Invocation<Flags>):
 }
 
 function list(cwd: string): Outcome {
-  const { packs, diagnostics } = listPacks(cwd);
+  const { packs, diagnostics } = listPacks(requireRoot(cwd));
   const rows = packs.map((pack) => [pack.name, [pack.source, pack.path].join(" ").trim(), versionOf(pack), pack.state]);
   const needsInstall = packs.some(({ state }) => state !== "installed");
   const first =
@@ -55,7 +56,9 @@ function list(cwd: string): Outcome {
 async function change(invocation: Invocation<Flags>): Promise<Outcome> {
   const { cwd, flags, colors } = invocation;
   const request = requestOf(invocation);
-  const { disk, changes, diagnostics } = await planPacks(cwd, request, flags.force);
+  const root = requireRoot(cwd);
+  const project = { root, cwd, build: (pending: Pending) => build({ cwd: root, pending }) };
+  const { disk, changes, diagnostics } = await planPacks(project, request, flags.force);
   const json = { applied: false, packs: changes.map(packChangeJson) };
   if (hasErrors(diagnostics)) return { json, diagnostics, hint: "Nothing was changed." };
   let text = formatPackChanges(changes, colors, flags.diff === true) || "The packs are up to date.\n";

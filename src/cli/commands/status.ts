@@ -1,7 +1,7 @@
 import { status } from "../../doctor/status.ts";
 import { statusText } from "../../report/doctor.ts";
 import type { Command } from "../command.ts";
-import { type GlobalFlag, withGlobal } from "../global.ts";
+import { type GlobalFlag, withGlobal } from "../options.ts";
 
 const command: Command<GlobalFlag> = {
   summary: "Show the project's specs, targets, last compile and drift",

@@ -13,8 +13,7 @@ import { listRuns, type Run, rootWithHistory, type Undone, undo } from "../../st
 import { wholeFile } from "../../syntax/text.ts";
 import { countOf, listWords } from "../../syntax/words.ts";
 import type { Command, Invocation, Outcome } from "../command.ts";
-import { type GlobalFlag, withGlobal } from "../global.ts";
-import { DRY_RUN_OPTION } from "../options.ts";
+import { DRY_RUN_OPTION, type GlobalFlag, withGlobal } from "../options.ts";
 
 type Flags = GlobalFlag & { list?: boolean; dryRun?: boolean; force?: boolean };
 

@@ -4,7 +4,7 @@ import { findingJson, formatChanges, formatFixed } from "../../report/findings.t
 import { countOf } from "../../syntax/words.ts";
 import type { Command } from "../command.ts";
 
-import { type GlobalFlag, withGlobal } from "../global.ts";
+import { type GlobalFlag, withGlobal } from "../options.ts";
 
 const NO_SPECS = "The source has no specs yet. `agf new` adds one, and `agf adopt` takes in tool files.";
 const EXAMPLES = " For examples, run `agf init --demo` in an empty folder.";

@@ -1,0 +1,223 @@
+/** Plans `packs add`, `install`, `update` and `remove`. The command shows the plan, and then applies or drops it. */
+import { posix, resolve } from "node:path";
+import { collect, type Diagnostic, error, hasErrors, Refusal, warning } from "../ir/diagnostic.ts";
+import { LOCK_FILE, nounOf, packFolder } from "../ir/kinds.ts";
+import type { Draft } from "../ir/source.ts";
+import type { Pending } from "../source/files.ts";
+import { SourceFiles } from "../source/files.ts";
+import { Changeset } from "../store/changeset.ts";
+import { projectPlace } from "../store/place.ts";
+import { groupBy, unique } from "../syntax/data.ts";
+import { foldName } from "../syntax/file-names.ts";
+import { isJunk } from "../syntax/junk.ts";
+import { wholeFile } from "../syntax/text.ts";
+import { suggest } from "../syntax/words.ts";
+import { assertOwnFolder, copyOf, noteCopy, noteIgnoreFile, possibleEdits } from "./copy.ts";
+import { defaultName, fetchPack, notFetched, parseAddress, splitRef } from "./fetch.ts";
+import { type Grant, grantsAmong, grantsOf } from "./grants.ts";
+import { hashOfPack, KEEP_EDIT, type PackFiles, type PackState, readPack, stateOf } from "./installed.ts";
+import { isPackName, type Pack, plainPack, printLock, readLock } from "./lock.ts";
+
+export type PackRequest =
+  | { action: "add"; address: string; name?: string; path?: string }
+  /** For `update`, a name may end in `@ref`. No names means all packs. */
+  | { action: "install" | "update" | "remove"; names: string[] };
+
+interface PackProject {
+  root: string;
+  /** The folder that a typed path starts from. */
+  cwd: string;
+  /** Builds the project as if these files were on the disk. The driver imports this folder, so the caller passes it in. */
+  build(pending: Pending): Promise<{ diagnostics: Diagnostic[]; drafts: Draft[] }>;
+}
+
+export interface PackFileChange {
+  path: string;
+  before?: Uint8Array;
+  after?: Uint8Array;
+}
+
+export interface PackChange {
+  /** `before` is absent for a new pack, and `after` for a removed one. */
+  before?: Pack;
+  after?: Pack;
+  name: string;
+  files: PackFileChange[];
+  /** The files that the user must approve. */
+  grants: Grant[];
+}
+
+interface PackPlan {
+  /** Holds the changes. They must not be applied if a diagnostic is an error. */
+  disk: Changeset;
+  changes: PackChange[];
+  diagnostics: Diagnostic[];
+  /** Whether to replace or remove a copy that may hold hand edits. */
+  force: boolean;
+}
+
+function conflict(message: string, help: string): Refusal {
+  return new Refusal(error("AGF057", wholeFile(""), message, help));
+}
+
+function lockedNamed(locked: Pack[], name: string): Pack {
+  const pack = locked.find((known) => known.name === name);
+  if (pack) return pack;
+  const names = locked.map((known) => known.name);
+  throw conflict(`the project has no pack \`${name}\``, suggest(name, names, "`agf packs list` shows its packs."));
+}
+
+function newPack(root: string, cwd: string, request: PackRequest & { action: "add" }, locked: Pack[]): Pack {
+  const folder = posix.normalize(request.path?.replaceAll("\\", "/") ?? ".").replace(/\/$/, "");
+  const place = { ...parseAddress(root, cwd, request.address), path: folder === "." ? undefined : folder };
+  const name = request.name ?? (defaultName(place) || defaultName({ source: resolve(root, place.source) }));
+  if (!isPackName(name)) {
+    throw conflict(`\`${name}\` cannot be a pack's name`, "Give `--name` a name of letters, digits, `-`, `_` and `.`.");
+  }
+  if (locked.some((known) => foldName(known.name) === foldName(name))) {
+    const help = `\`agf packs update ${name}[@ref]\` moves it to another version, and \`--name\` adds a second pack.`;
+    throw conflict(`the project already has a pack \`${name}\``, help);
+  }
+  return { name, ...place };
+}
+
+function differences(before: PackFiles, after: PackFiles): PackFileChange[] {
+  return unique([...before.keys(), ...after.keys()])
+    .sort()
+    .flatMap((path) => {
+      const [old, next] = [before.get(path), after.get(path)];
+      const isSame = old && next && old.executable === next.executable && !Buffer.compare(old.content, next.content);
+      return isSame ? [] : { path, before: old?.content, after: next?.content };
+    });
+}
+
+/** Plans to replace a pack's copy with `files`. Without `force`, it is an error if that could lose a hand edit. */
+function replaceCopy(plan: PackPlan, name: string, locked: Pack | undefined, files: PackFiles): void {
+  const { disk, diagnostics, force } = plan;
+  const lockedFiles = () =>
+    locked && collect([], () => fetchPack(disk.place.root, locked, locked.sha ?? locked.ref).files);
+  const unchanged = new Set(files.keys());
+  for (const { path } of differences(copyOf(disk, name), files)) unchanged.delete(path);
+  const lost = possibleEdits(disk, locked ?? { name }, lockedFiles).filter((path) => !unchanged.has(path));
+  if (lost.length > 0 && !force) {
+    const message = "these files may have been edited or added by hand, and would be replaced or removed";
+    const help = `${KEEP_EDIT} Then run this again with \`--force\`; \`agf undo\` brings the files back.`;
+    diagnostics.push({ ...error("AGF204", wholeFile(`${packFolder(name)}/`), message, help), detail: lost.join("\n") });
+  }
+  noteCopy(disk, name, files, new Set(lost));
+}
+
+/** With `isPinned`, it installs exactly the locked content. That needs no approval: the person who locked it gave it. */
+function planInstall(plan: PackPlan, before: Pack | undefined, wanted: Pack, isPinned: boolean): PackChange {
+  const { disk, diagnostics } = plan;
+  const { root } = disk.place;
+  const fetched = fetchPack(root, wanted, (isPinned && wanted.sha) || wanted.ref);
+  diagnostics.push(...fetched.diagnostics);
+  const after = { ...wanted, sha: fetched.sha, hash: hashOfPack(fetched.files) };
+  if (isPinned && wanted.hash && wanted.hash !== after.hash && !hasErrors(fetched.diagnostics)) {
+    const help = `\`agf packs update ${wanted.name}\` shows what it holds now, and locks that.`;
+    throw notFetched(`\`${wanted.source}\` does not hold what the lock names for \`${wanted.name}\``, help);
+  }
+  const copy = copyOf(disk, wanted.name);
+  const files = differences(copy, fetched.files).filter(({ path }) => fetched.files.has(path) || !isJunk(path));
+  // Only a copy of the locked version shows which files were approved.
+  const approved: PackFiles =
+    before && stateOf(before, installedFiles(root, before)) === "installed" ? copy : new Map();
+  const unseen = isPinned || after.hash === before?.hash ? [] : differences(approved, fetched.files);
+  const paths = unseen.map(({ path }) => path);
+  const grants = paths.length > 0 ? grantsAmong(paths, grantsOf(root, approved), grantsOf(root, fetched.files)) : [];
+  replaceCopy(plan, wanted.name, before, fetched.files);
+  const asked = unseen.filter(({ path }) => grants.some((grant) => grant.path === path));
+  const shown = new Map([...files, ...asked].map((file) => [file.path, file]));
+  return { name: wanted.name, before, after, files: [...shown.values()], grants };
+}
+
+function installedFiles(root: string, { name }: Pack): PackFiles {
+  return readPack(new SourceFiles(root), packFolder(name));
+}
+
+function changeOf(plan: PackPlan, action: "install" | "update" | "remove", word: string, locked: Pack[]): PackChange[] {
+  const [name, ref] = action === "update" ? splitRef(word) : [word];
+  const pack = lockedNamed(locked, name);
+  if (action === "update") return [planInstall(plan, pack, { ...pack, ref: ref ?? pack.ref }, false)];
+  if (action === "remove") {
+    const files = differences(copyOf(plan.disk, name), new Map());
+    replaceCopy(plan, name, pack, new Map());
+    return [{ name, before: pack, files, grants: [] }];
+  }
+  const isInstalled = pack.hash && stateOf(pack, installedFiles(plan.disk.place.root, pack)) === "installed";
+  return isInstalled ? [] : [planInstall(plan, pack, pack, Boolean(pack.sha ?? pack.hash))];
+}
+
+/** Warns of pack specs that a later layer replaces. This is reported once, when the pack is added or updated. */
+function replacements(drafts: Draft[], layers: string[]): Diagnostic[] {
+  const shared = drafts.filter(({ layer }) => layer !== "local");
+  const byName = groupBy(shared, ({ kind, name, document }) => `${kind}/${document.data.name ?? name}`);
+  return [...byName.values()].flatMap((group) => {
+    const [lost, winner] = [group.at(-2), group.at(-1)];
+    if (!lost || !winner || lost.layer === winner.layer || !group.some(({ layer }) => layers.includes(layer)))
+      return [];
+    const message = `\`${winner.document.file.path}\` has the same name, and takes this ${nounOf(lost.kind)}'s place`;
+    return warning("AGF057", wholeFile(lost.document.file.path), message, "To have both, rename one of them.");
+  });
+}
+
+/** The diagnostics that a compile would give for the changed packs, without those for the rest of the project. */
+async function problemsOf({ disk, changes }: PackPlan, build: PackProject["build"]): Promise<Diagnostic[]> {
+  const pending = new Map(
+    disk.changes().map(({ path, after }) => {
+      const file = after?.type === "file" ? { content: after.bytes, executable: (after.mode & 0o100) !== 0 } : null;
+      return [path, file];
+    }),
+  );
+  const { diagnostics, drafts } = await build(pending);
+  const names = changes.map(({ name }) => name);
+  const isPackError = ({ at, severity }: Diagnostic): boolean =>
+    severity === "error" && names.some((name) => at.file.path.startsWith(`${packFolder(name)}/`));
+  const layers = names.map((name) => `pack:${name}`);
+  return [...diagnostics.filter(isPackError), ...replacements(drafts, layers)];
+}
+
+/** Fetches what the request needs, and writes nothing in the project. */
+export async function planPacks(
+  { root, cwd, build }: PackProject,
+  request: PackRequest,
+  force = false,
+): Promise<PackPlan> {
+  const place = projectPlace(root);
+  const reader = new SourceFiles(root);
+  const plan: PackPlan = { disk: new Changeset(place), changes: [], diagnostics: reader.diagnostics, force };
+  const lockFile = plan.disk.open(LOCK_FILE);
+  const locked = readLock(reader).map(plainPack);
+  if (hasErrors(plan.diagnostics)) return plan;
+  assertOwnFolder(plan.disk);
+
+  if (request.action === "add") {
+    plan.changes.push(planInstall(plan, undefined, newPack(root, cwd, request, locked), false));
+  } else {
+    for (const word of request.names.length > 0 ? unique(request.names) : locked.map(({ name }) => name)) {
+      plan.changes.push(...(collect(plan.diagnostics, () => changeOf(plan, request.action, word, locked)) ?? []));
+    }
+  }
+  const byName = new Map<string, Pack | undefined>(locked.map((pack) => [pack.name, pack]));
+  for (const { name, after } of plan.changes) byName.set(name, after);
+  const packs = [...byName.values()].filter((pack) => pack !== undefined);
+  if (printLock(packs) !== printLock(locked)) {
+    if (packs.length > 0) plan.disk.write(lockFile, printLock(packs));
+    else plan.disk.remove(lockFile);
+  }
+  noteIgnoreFile(plan.disk, packs.length > 0);
+
+  const isChange = ({ files, before, after }: PackChange): boolean =>
+    files.length > 0 || !before || !after || printLock([before]) !== printLock([after]);
+  plan.changes = plan.changes.filter(isChange);
+  const isNew = (request.action === "add" || request.action === "update") && plan.changes.length > 0;
+  if (isNew && !hasErrors(plan.diagnostics)) plan.diagnostics.push(...(await problemsOf(plan, build)));
+  return plan;
+}
+
+export function listPacks(root: string): { packs: (Pack & { state: PackState })[]; diagnostics: Diagnostic[] } {
+  const reader = new SourceFiles(root);
+  const withState = (pack: Pack) => ({ ...plainPack(pack), state: stateOf(pack, installedFiles(reader.root, pack)) });
+  return { packs: readLock(reader).map(withState), diagnostics: reader.diagnostics };
+}
