@@ -7,14 +7,13 @@ import { type Code, collect, error, warning } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Draft, Segment } from "../ir/source.ts";
 import type { Document } from "../syntax/document.ts";
-import { parseMarkdownDocument, plainDocument } from "../syntax/frontmatter.ts";
 import { inMib, LIMITS } from "../syntax/limits.ts";
 import { escapePath, unescapePath } from "../syntax/quoting.ts";
-import type { Span, TextFile } from "../syntax/text.ts";
+import type { Span } from "../syntax/text.ts";
 import { targetHelp } from "./config.ts";
 import type { DeniedBy } from "./denied.ts";
 import type { SourceFiles } from "./files.ts";
-import { isPortable, isProseFile, mayBeMentioned, namesADocument } from "./imports.ts";
+import { importedDocument, isPortable, mayBeMentioned, namesADocument } from "./imports.ts";
 import { isPersonalLayer } from "./layer.ts";
 import { type Fence, fenceAdmits, findMarks, idsOn, type Mark } from "./marks.ts";
 
@@ -55,19 +54,6 @@ function resolveImport(files: SourceFiles, draft: Draft, importer: string, writt
   const bases =
     importer === draft.document.file.path ? [".", typeof scope === "string" ? scope : ".", beside] : [beside, "."];
   return bases.map((base) => posix.join(base, written)).find((path) => files.kindOf(path) === "file");
-}
-
-/** An imported file as Markdown: prose without its frontmatter, and anything else in a code block. */
-function importedDocument(file: TextFile): Document {
-  if (isProseFile(file.path)) {
-    const document = collect([], () => parseMarkdownDocument(file)) ?? plainDocument(file);
-    return { ...document, body: `${document.body.trimEnd()}\n` };
-  }
-  const fence = "`".repeat(
-    (file.text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3),
-  );
-  const body = `\`${file.path}\`:\n\n${fence}${posix.extname(file.path).slice(1)}\n${file.text.trimEnd()}\n${fence}\n`;
-  return { ...plainDocument(file), body };
 }
 
 class BodyCutter {

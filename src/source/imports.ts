@@ -1,7 +1,11 @@
-/** The grammar of `@path` words, for the source and for native files. It knows no Markdown, so it loads no parser. */
+/** The grammar of `@path` words, for the source and for native files. It does not load remark. */
 import { posix } from "node:path";
 import { DEFAULT_TARGETS, toolsNamed } from "../../capabilities/index.ts";
+import { collect } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
+import type { Document } from "../syntax/document.ts";
+import { parseMarkdownDocument, plainDocument } from "../syntax/frontmatter.ts";
+import type { TextFile } from "../syntax/text.ts";
 
 export interface AtWord {
   start: number;
@@ -66,4 +70,17 @@ export function mayBeMentioned(path: string): boolean {
   const name = posix.basename(path);
   const isNative = toolsNamed(DEFAULT_TARGETS).some(({ kinds }) => kinds.instructions?.nested?.includes(name));
   return !isHidden && !isNative && /\.\w+$/.test(path);
+}
+
+/** An imported file as Markdown: prose without its frontmatter, and anything else in a code block. */
+export function importedDocument(file: TextFile): Document {
+  if (isProseFile(file.path)) {
+    const document = collect([], () => parseMarkdownDocument(file)) ?? plainDocument(file);
+    return { ...document, body: `${document.body.trimEnd()}\n` };
+  }
+  const fence = "`".repeat(
+    (file.text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3),
+  );
+  const body = `\`${file.path}\`:\n\n${fence}${posix.extname(file.path).slice(1)}\n${file.text.trimEnd()}\n${fence}\n`;
+  return { ...plainDocument(file), body };
 }
