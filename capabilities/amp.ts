@@ -1,13 +1,25 @@
-import { degraded, HEARSAY, native, sameKeys, UNCONFIRMED, unsupported, unverified } from "./claims.ts";
-import { reading, SKILL_KEYS, traitsNamed } from "./common.ts";
-import { hookTraits, permissionTraits } from "./hooks/shared.ts";
+/** What Amp supports. */
+import {
+  degraded,
+  HEARSAY,
+  hookTraits,
+  native,
+  permissionTraits,
+  reading,
+  SKILL_KEYS,
+  sameKeys,
+  traitsNamed,
+  UNCONFIRMED,
+  unsupported,
+  unverified,
+} from "./claims.ts";
 import type { Capabilities } from "./types.ts";
 
 const manual = { docs: "https://ampcode.com/manual" };
 const plugins = { docs: "https://ampcode.com/manual/plugin-api" };
 const works = native(manual);
 
-export const amp = (): Capabilities => ({
+export const facts = (): Capabilities => ({
   id: "amp",
   name: "Amp",
   evidence: manual,

@@ -1,6 +1,19 @@
-import { degraded, HEARSAY, native, sameKeys, UNCONFIRMED } from "./claims.ts";
-import { denialsAsToolList, manualAsCommand, reading, SKILL_KEYS, traitsNamed } from "./common.ts";
-import { eventsNamed, hookTraits, permissionTraits } from "./hooks/shared.ts";
+/** What Antigravity supports. */
+import {
+  degraded,
+  denialsAsToolList,
+  eventsNamed,
+  HEARSAY,
+  hookTraits,
+  manualAsCommand,
+  native,
+  permissionTraits,
+  reading,
+  SKILL_KEYS,
+  sameKeys,
+  traitsNamed,
+  UNCONFIRMED,
+} from "./claims.ts";
 import type { Cap, Capabilities } from "./types.ts";
 
 const file: Cap = { limit: 24_000, unit: "bytes", loss: "the text past it is cut" };
@@ -9,7 +22,7 @@ const [skills, subagents, hooks] = [docs("skills"), docs("subagents"), docs("hoo
 const asks =
   "it needs a decision from each hook, so a call that the hook lets pass is put to you unless you always allow it";
 
-export const antigravity = (): Capabilities => ({
+export const facts = (): Capabilities => ({
   id: "antigravity",
   name: "Antigravity",
   evidence: HEARSAY,

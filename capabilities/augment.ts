@@ -1,12 +1,25 @@
-import { degraded, HEARSAY, native, sameKeys, UNCONFIRMED, unverified } from "./claims.ts";
-import { manualAsCommand, reading, SKILL_KEYS, traitsNamed, weakIgnoreFile } from "./common.ts";
-import { hookTraits, permissionTraits } from "./hooks/shared.ts";
+/** What Augment supports. */
+import {
+  degraded,
+  HEARSAY,
+  hookTraits,
+  manualAsCommand,
+  native,
+  permissionTraits,
+  reading,
+  SKILL_KEYS,
+  sameKeys,
+  traitsNamed,
+  UNCONFIRMED,
+  unverified,
+  weakIgnoreFile,
+} from "./claims.ts";
 import type { Capabilities } from "./types.ts";
 
 const docs = (page: string) => ({ docs: `https://docs.augmentcode.com/cli/${page}` });
 const [rules, skills, hooks] = [docs("rules"), docs("skills"), docs("hooks")];
 
-export const augment = (): Capabilities => ({
+export const facts = (): Capabilities => ({
   id: "augment",
   name: "Augment",
   evidence: rules,

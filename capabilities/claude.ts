@@ -1,22 +1,47 @@
-import { degraded, MEASURED, native, sameKeys, unverified } from "./claims.ts";
-import { sameTools } from "./common.ts";
-import { hook, ignore, permissions } from "./hooks/claude.ts";
-import type { Capabilities } from "./types.ts";
+/** What Claude Code supports, and the schema that lint checks its files with. */
+import {
+  degraded,
+  eventsNamed,
+  hookTraits,
+  native,
+  permissionTraits,
+  sameKeys,
+  sameTools,
+  traitsNamed,
+  unverified,
+} from "./claims.ts";
+import {
+  all,
+  boolean,
+  count,
+  type FileSchema,
+  mapping,
+  NOT_JSON,
+  oneOf,
+  type ToolSchema,
+  text,
+  textOrTexts,
+  texts,
+  type ValueType,
+  words,
+} from "./schema-types.ts";
+import type { Capabilities, EventFacts, HandlerType, HookFacts, KindFacts, Support } from "./types.ts";
 
-const measured = MEASURED.claude;
+const measured = { measured: "Claude Code 2.1.358" };
 const docs = (page: string) => ({ docs: `https://code.claude.com/docs/en/${page}` });
 
-const promptKeys = sameKeys(
-  "description when_to_use argument-hint arguments disable-model-invocation user-invocable allowed-tools " +
-    "disallowed-tools model effort context agent background shell hooks",
-);
-const promptTraits = {
+const promptKeys = () =>
+  sameKeys(
+    "description when_to_use argument-hint arguments disable-model-invocation user-invocable allowed-tools " +
+      "disallowed-tools model effort context agent background shell hooks",
+  );
+const promptTraits = () => ({
   "argument-text": native(measured),
   "positional-arguments": native(measured),
   "shell-blocks": native(measured),
   "file-mentions": native(measured),
   background: native(docs("skills")),
-};
+});
 
 /** The source names tools as Claude Code does, so this is also the list of tools that a source may name. */
 const TOOLS =
@@ -25,7 +50,11 @@ const TOOLS =
   "EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree LSP ToolSearch SendMessage NotebookRead CronCreate CronDelete " +
   "CronList ListMcpResourcesTool ReadMcpResourceTool";
 
-export const claude: Capabilities = {
+const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
+const SETTINGS_EFFORTS = ["low", "medium", "high", "xhigh"];
+const RESERVED_SERVERS = ["workspace", "claude-in-chrome", "computer-use", "ide"];
+
+export const facts = (): Capabilities => ({
   id: "claude",
   name: "Claude Code",
   evidence: measured,
@@ -34,6 +63,11 @@ export const claude: Capabilities = {
     { kinds: ["mcp"], step: "approve the project's MCP servers when Claude Code asks" },
     { kinds: ["settings"], step: "trust the folder, or the project's allow rules are ignored" },
   ],
+  names: {
+    skill: { reserved: ["synced"], ignoresCase: true, evidence: measured },
+    agent: { form: { pattern: /^[^-]/, words: "starts with something other than `-`" }, evidence: measured },
+    mcp: { reserved: RESERVED_SERVERS, evidence: measured },
+  },
   kinds: {
     instructions: {
       support: native(measured),
@@ -51,13 +85,13 @@ export const claude: Capabilities = {
     },
     skill: {
       support: native(measured),
-      keys: { ...promptKeys, ...sameKeys("paths license compatibility metadata") },
-      traits: { ...promptTraits, scope: native(measured), "folder-variable": native(measured) },
+      keys: { ...promptKeys(), ...sameKeys("paths license compatibility metadata") },
+      traits: { ...promptTraits(), scope: native(measured), "folder-variable": native(measured) },
       toleratesKeys: true,
       reads: [{ path: ".claude/skills", copies: "one" }],
       caps: { description: { limit: 1536, unit: "characters", loss: "the description is cut there" } },
     },
-    command: { support: native(measured), keys: promptKeys, traits: promptTraits, toleratesKeys: true },
+    command: { support: native(measured), keys: promptKeys(), traits: promptTraits(), toleratesKeys: true },
     agent: {
       support: native(measured),
       keys: sameKeys(
@@ -84,7 +118,7 @@ export const claude: Capabilities = {
       },
       otherKeys: ["alwaysLoad", "bareElicitationCapability", "headersHelper"],
     },
-    settings: { support: native(measured), keys: { model: "model", effort: "effortLevel" }, traits: permissions },
+    settings: { support: native(measured), keys: { model: "model", effort: "effortLevel" }, traits: permissions() },
     environment: {
       support: unverified("its desktop app's launch.json has not been tried"),
       traits: {
@@ -96,15 +130,251 @@ export const claude: Capabilities = {
         "dev-commands": unverified("its desktop app's launch.json has not been tried"),
       },
     },
-    hook,
-    ignore,
+    hook: hook(),
+    ignore: ignore(),
   },
   tools: sameTools(TOOLS),
   mcpTools: { one: "mcp__SERVER__TOOL", server: "mcp__SERVER" },
   models: {
     own: /^(?:inherit|default|(?:sonnet|opus|haiku|fable|best|opusplan)(?:\[1m\])?)$|claude/i,
-    efforts: ["low", "medium", "high", "xhigh", "max"],
-    settingsEfforts: ["low", "medium", "high", "xhigh"],
+    efforts: EFFORTS,
+    settingsEfforts: SETTINGS_EFFORTS,
   },
   mentions: { agent: "the NAME subagent", skill: "/NAME" },
-};
+});
+
+const noModel: HandlerType[] = ["command", "http", "mcp_tool"];
+const atStart: HandlerType[] = ["command", "mcp_tool"];
+
+export const hookEvents = (): Record<string, EventFacts> => ({
+  ...eventsNamed("PreToolUse PostToolUse PostToolUseFailure PermissionRequest PermissionDenied", { matcher: "tool" }),
+  UserPromptSubmit: { matcher: false, defaultSeconds: 30 },
+  ...eventsNamed("Stop PostToolBatch TaskCreated TaskCompleted TeammateIdle", { matcher: false }),
+  ...eventsNamed("UserPromptExpansion SubagentStop", { matcher: "text" }),
+  SessionStart: { matcher: ["startup", "resume", "clear", "compact", "fork"], handlers: atStart },
+  Setup: { matcher: ["init", "maintenance"], handlers: atStart },
+  ...eventsNamed("PreCompact PostCompact", { matcher: ["manual", "auto"], handlers: noModel }),
+  ...eventsNamed(
+    "SessionEnd Notification SubagentStart StopFailure ConfigChange DirectoryAdded FileChanged InstructionsLoaded " +
+      "Elicitation ElicitationResult",
+    { matcher: "text", handlers: noModel },
+  ),
+  ...eventsNamed("CwdChanged MessageDisplay WorktreeCreate WorktreeRemove", { matcher: false, handlers: noModel }),
+  ...eventsNamed("Interrupt PreModelSwitch PostModelSwitch"),
+});
+
+const HOOK_TOOLS =
+  "Bash PowerShell Read Write Edit MultiEdit NotebookEdit Glob Grep LS WebFetch WebSearch Agent Task Skill TodoWrite " +
+  "AskUserQuestion ExitPlanMode";
+
+const hook = (): HookFacts => ({
+  support: native(measured),
+  keys: sameKeys(
+    "timeout args url headers allowedEnvVars server tool input prompt model statusMessage async asyncRewake shell if " +
+      "once continueOnBlock",
+  ),
+  traits: { ...hookTraits(measured), commandWindows: degraded(measured, "it has one command for every system") },
+  events: Object.fromEntries(Object.entries(hookEvents()).map(([name, facts]) => [name, { ...facts, claude: name }])),
+  handlers: ["command", "http", "mcp_tool", "prompt", "agent"],
+  timeoutUnit: "seconds",
+  defaultSeconds: 600,
+  matcherSyntax: "claude",
+  tools: Object.fromEntries(HOOK_TOOLS.split(" ").map((name) => [name, [name]])),
+  mcpTool: "mcp__SERVER__TOOL",
+});
+
+const permissions = (): Record<string, Support> => ({
+  ...permissionTraits(measured),
+  ...traitsNamed("allow ask deny default-mode", native(measured)),
+  "write-pattern": degraded(
+    measured,
+    "a `Write(path)` rule never matches, so it also gets `Edit(path)`, which covers every change to the file",
+    "Write `Edit(path)`.",
+  ),
+  "protected-reason": degraded(measured, "a rule has no message, so the model is not told the `reason`"),
+});
+
+const ignore = (): KindFacts => ({
+  support: degraded(
+    measured,
+    "it has no ignore file, so each pattern is a `Read` deny rule, which also stops edits but not `grep -r`",
+  ),
+});
+
+export function schema(): ToolSchema {
+  const flag: ValueType = { ...boolean, lenient: true };
+  const effort: ValueType = { oneOf: EFFORTS, is: ["count"] };
+  const mode = oneOf("default manual acceptEdits auto dontAsk bypassPermissions plan");
+  const models = { examples: words("inherit sonnet opus haiku fable"), costly: "opus" };
+
+  const otherTools = words(
+    "RemoteTrigger TeamCreate TeamDelete TodoRead PushNotification ScheduleWakeup KillBash MCPSearch",
+  );
+
+  const prompt: FileSchema = {
+    otherTools,
+    flaws: { preamble: "garbled" },
+    values: {
+      name: text,
+      description: text,
+      model: text,
+      context: oneOf("fork"),
+      "disable-model-invocation": flag,
+      "user-invocable": flag,
+      "allowed-tools": textOrTexts,
+      "disallowed-tools": textOrTexts,
+      effort,
+      shell: oneOf("bash powershell"),
+      metadata: mapping,
+    },
+    inert: [{ key: "agent", unless: { context: "fork" }, why: "it counts only with `context: fork`" }],
+    lenient: true,
+    toolLists: { allowed: "allowed-tools", denied: "disallowed-tools", approves: true },
+    models,
+    builtInAgents: words("Explore Plan general-purpose"),
+    placeholder: "$ARGUMENTS",
+    shellBlock: "common",
+  };
+
+  const agent: FileSchema = {
+    otherTools,
+    flaws: { preamble: "dropped" },
+    values: {
+      name: text,
+      description: text,
+      model: text,
+      permissionMode: mode,
+      memory: oneOf("user project local"),
+      isolation: oneOf("worktree"),
+      maxTurns: count,
+      background: flag,
+      disallowedTools: textOrTexts,
+      skills: textOrTexts,
+      mcpServers: { is: ["list", "mapping", "text"] },
+      effort,
+    },
+    inert: words("hooks mcpServers permissionMode").map((key) => ({
+      key,
+      inPlugin: true,
+      why: "a plugin's subagent may not set it",
+    })),
+    unguarded: { permissionMode: "bypassPermissions" },
+    name: /^[a-z0-9][a-z0-9-]*$/,
+    toolLists: { allowed: "tools", denied: "disallowedTools" },
+    models,
+  };
+
+  const settings: FileSchema = {
+    flaws: all("dropped", ...NOT_JSON),
+    values: {
+      model: text,
+      effortLevel: { oneOf: SETTINGS_EFFORTS },
+      env: mapping,
+      permissions: mapping,
+      "permissions.allow": texts,
+      "permissions.ask": texts,
+      "permissions.deny": texts,
+      "permissions.defaultMode": mode,
+      disableAllHooks: boolean,
+    },
+    keys: words(
+      "agent allowedHttpHookUrls alwaysThinkingEnabled apiKeyHelper attribution autoMemoryEnabled autoUpdatesChannel " +
+        "availableModels awsAuthRefresh awsCredentialExport bashOutputMaxChars claudeMdExcludes cleanupPeriodDays " +
+        "companyAnnouncements defaultShell disableAllHooks disabledMcpjsonServers enableAllProjectMcpServers " +
+        "enabledMcpjsonServers enabledPlugins env extraKnownMarketplaces fileSuggestion forceLoginMethod hooks " +
+        "includeCoAuthoredBy includeGitInstructions language outputStyle permissions plansDirectory pluginConfigs " +
+        "respectGitignore sandbox showThinkingSummaries spinnerTipsEnabled spinnerTipsOverride spinnerVerbs statusLine worktree",
+    ),
+    permissions: {
+      at: "permissions",
+      shell: "Bash",
+      pathless: { Write: "Edit", NotebookEdit: "Edit", Glob: "Read" },
+      prefixes: { WebFetch: "domain:" },
+      unapprovable: words("watch setsid ionice flock"),
+      bypass: ["defaultMode", "bypassPermissions"],
+    },
+  };
+
+  const HANDLER = "hooks.*.*.hooks.*";
+  const paths: ValueType = { is: ["text", "list", "mapping"] };
+  const components = words("commands agents skills hooks mcpServers lspServers outputStyles");
+
+  return {
+    files: {
+      instructions: { importDepth: 4 },
+      rule: {
+        flaws: all("always-on", "preamble", "bare-item", "foreign-globs-key"),
+        globTraps: [
+          { pattern: /^\.\//, effect: "never matches a pattern that starts with `./`", write: "/" },
+          { pattern: /^!/, effect: "does not exclude files with `!`" },
+        ],
+      },
+      skill: prompt,
+      command: prompt,
+      agent,
+      settings,
+      mcp: {
+        flaws: all("dropped", ...NOT_JSON),
+        types: { stdio: "stdio", "streamable-http": "remote" },
+        reservedNames: RESERVED_SERVERS,
+      },
+      hook: {
+        flaws: all("dropped", ...NOT_JSON),
+        values: {
+          [`${HANDLER}.async`]: boolean,
+          [`${HANDLER}.once`]: boolean,
+          [`${HANDLER}.url`]: { is: ["url"] },
+          [`${HANDLER}.headers`]: mapping,
+        },
+        defaultTimeout: "600 seconds for a command",
+        onlyFor: { async: ["command"], model: ["prompt", "agent"] },
+      },
+      plugin: {
+        flaws: all("dropped", ...NOT_JSON),
+        values: {
+          ...Object.fromEntries(components.map((key) => [key, paths])),
+          agents: textOrTexts,
+          skills: textOrTexts,
+          description: text,
+          author: mapping,
+          repository: text,
+          keywords: texts,
+          license: text,
+        },
+        keys: [
+          ...components,
+          ...words(
+            "name version description author homepage repository license keywords userConfig channels dependencies",
+          ),
+        ],
+        plugin: {
+          folder: ".claude-plugin",
+          components,
+          folders: words("commands agents skills hooks output-styles"),
+          rootVariable: "CLAUDE_PLUGIN_ROOT",
+        },
+      },
+      ".claude-plugin/marketplace.json": {
+        flaws: all("dropped", ...NOT_JSON),
+        values: { name: text, owner: mapping, plugins: { is: ["list"] } },
+        required: words("name owner plugins plugins.*.name plugins.*.source"),
+        pluginsAt: "plugins.*.source",
+      },
+    },
+    extraFiles: [
+      { path: ".claude-plugin/plugin.json", kind: "plugin", format: "json" },
+      { path: ".claude-plugin/marketplace.json", kind: "other", format: "json" },
+    ],
+    unread: {
+      ".claudeignore": "Add `Read(...)` rules to `permissions.deny` in `.claude/settings.json`.",
+      ".claude/agent/*.md": "Move it to `.claude/agents/`.",
+      ".claude/command/*.md": "Move it to `.claude/commands/`.",
+      ".claude/rule/*.md": "Move it to `.claude/rules/`.",
+      ".claude/skill/*/SKILL.md": "Move its folder to `.claude/skills/`.",
+      ".claude/{,hooks/}hooks.json": "Move its `hooks` into `.claude/settings.json`.",
+      ".claude/mcp.json": "Move it to `.mcp.json` at the root.",
+    },
+    configLines:
+      /^(?:context: *fork$|allowed-tools:|disable-model-invocation:|agent: *(?:Explore|Plan|general-purpose)$|type: *"?(?:command|prompt)"?,?$|(?:type|event): *"?(?:(?:Pre|Post)ToolUse|Session(?:Start|End)|UserPromptSubmit|(?:Subagent)?Stop|Notification)\b)/,
+  };
+}

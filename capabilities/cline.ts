@@ -1,12 +1,26 @@
-import { degraded, MEASURED, native, sameKeys, unsupported, unverified } from "./claims.ts";
-import { barePrompts, denialsAsToolList, manualAsCommand, reading, SKILL_KEYS, traitsNamed } from "./common.ts";
-import { eventsNamed, hookTraits, permissionTraits } from "./hooks/shared.ts";
+/** What Cline supports. */
+import {
+  barePrompts,
+  degraded,
+  denialsAsToolList,
+  eventsNamed,
+  hookTraits,
+  manualAsCommand,
+  native,
+  permissionTraits,
+  reading,
+  SKILL_KEYS,
+  sameKeys,
+  traitsNamed,
+  unsupported,
+  unverified,
+} from "./claims.ts";
 import type { Capabilities } from "./types.ts";
 
-const measured = MEASURED.cline;
+const measured = { measured: "Cline CLI 3.0.76" };
 const works = native(measured);
 
-export const cline = (): Capabilities => ({
+export const facts = (): Capabilities => ({
   id: "cline",
   name: "Cline",
   evidence: measured,

@@ -1,12 +1,22 @@
-import { degraded, MEASURED, native, sameKeys, unverified } from "./claims.ts";
-import { SKILL_KEYS } from "./common.ts";
-import { hook, ignore, permissions } from "./hooks/codex.ts";
-import type { Capabilities } from "./types.ts";
+/** What Codex supports, and the schema that lint checks its files with. */
+import {
+  degraded,
+  eventsNamed,
+  hookTraits,
+  NOT_HIDDEN,
+  native,
+  permissionTraits,
+  SKILL_KEYS,
+  sameKeys,
+  unverified,
+} from "./claims.ts";
+import { all, mapping, NOT_JSON, oneOf, type ToolSchema, text, words } from "./schema-types.ts";
+import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
-const measured = MEASURED.codex;
+const measured = { measured: "Codex CLI 0.177.4" };
 const inTheApp = unverified("its desktop app's environment.toml has not been tried");
 
-export const codex: Capabilities = {
+export const facts = (): Capabilities => ({
   id: "codex",
   name: "Codex",
   evidence: measured,
@@ -15,6 +25,7 @@ export const codex: Capabilities = {
     { kinds: ["agent", "hook", "mcp", "settings", "skill"], step: "trust the project, or `.codex/` is ignored" },
     { kinds: ["hook"], step: "approve each hook in `/hooks`, and again after it changes" },
   ],
+  names: { skill: { form: NOT_HIDDEN, evidence: measured } },
   kinds: {
     instructions: {
       support: native(measured),
@@ -76,7 +87,7 @@ export const codex: Capabilities = {
       support: native(measured),
       keys: { model: "model", effort: "model_reasoning_effort" },
       traits: {
-        ...permissions,
+        ...permissions(),
         "user-only-keys": degraded(
           measured,
           "it reads this key only from the user's own config, so it is left out",
@@ -89,12 +100,121 @@ export const codex: Capabilities = {
       support: inTheApp,
       traits: { setup: inTheApp, "setup-windows": inTheApp, cleanup: inTheApp, "dev-commands": inTheApp },
     },
-    hook,
-    ignore,
+    hook: hook(),
+    ignore: ignore(),
   },
   models: {
     own: /^(?:gpt-|o\d|codex|(?:sol|luna|astra|terra)$)/i,
     aliases: { sol: "gpt-6.1-sol", luna: "gpt-6-luna", astra: "gpt-6-astra", terra: "gpt-6.1-terra" },
   },
   mentions: { skill: "$NAME" },
-};
+});
+
+const notSeen = unverified("the event is documented, but was not seen to fire");
+
+const hook = (): HookFacts => ({
+  support: native(measured),
+  keys: sameKeys("timeout statusMessage async commandWindows additionalContextLimit server tool input"),
+  otherKeys: ["onFailure"],
+  traits: {
+    ...hookTraits(measured),
+    PreCompact: notSeen,
+    PostCompact: notSeen,
+    Interrupt: notSeen,
+    mcp_tool: unverified("it loads an `mcp_tool` hook, but none was seen to run"),
+  },
+  events: {
+    PreToolUse: { claude: "PreToolUse", matcher: "tool" },
+    PostToolUse: { claude: "PostToolUse", matcher: "tool" },
+    PermissionRequest: { claude: "PermissionRequest", matcher: "tool" },
+    SessionStart: { claude: "SessionStart", matcher: ["startup", "resume", "clear", "compact"] },
+    SessionEnd: { claude: "SessionEnd", matcher: "text" },
+    UserPromptSubmit: { claude: "UserPromptSubmit", matcher: false },
+    Stop: { claude: "Stop", matcher: false },
+    SubagentStart: { claude: "SubagentStart", matcher: "text" },
+    SubagentStop: { claude: "SubagentStop", matcher: "text" },
+    PreCompact: { claude: "PreCompact", matcher: ["manual", "auto"] },
+    PostCompact: { claude: "PostCompact", matcher: ["manual", "auto"] },
+    Interrupt: { claude: "Interrupt" },
+    ...eventsNamed("PreModelRequest PostModelRequest"),
+  },
+  handlers: ["command", "mcp_tool"],
+  policySees: "plain",
+  timeoutUnit: "seconds",
+  defaultSeconds: 600,
+  matcherSyntax: "claude",
+  tools: { Bash: ["Bash"], apply_patch: ["Edit", "Write", "Delete"], spawn_agent: ["Agent"] },
+  mcpTool: "mcp__SERVER__TOOL",
+});
+
+const permissions = (): Record<string, Support> => ({
+  ...permissionTraits(measured),
+  deny: degraded(
+    measured,
+    "its exec policy misses a command with a redirection or a variable, so a generated hook checks those",
+  ),
+  ask: degraded(
+    measured,
+    "its exec policy misses a command with a redirection or a variable, so a generated hook refuses those, and tells the model to run it plainly",
+  ),
+  allow: degraded(
+    measured,
+    "an allowed command runs outside the sandbox",
+    "Remove `exec-policies-from-permissions` to leave allow rules out.",
+  ),
+  "inexact-allow": degraded(
+    measured,
+    "its allow rules run a command outside the sandbox, so this one is left out",
+    "List a command that may leave the sandbox under `outputs.codex.exec-policies`.",
+  ),
+});
+
+const ignore = (): KindFacts => ({
+  support: degraded(
+    measured,
+    "it has no ignore file, so a generated hook refuses edits, and commands such as `cat` that name a listed file",
+  ),
+});
+
+export function schema(): ToolSchema {
+  const sandbox = oneOf("read-only workspace-write danger-full-access");
+
+  return {
+    files: {
+      skill: { flaws: all("dropped", "bom", "preamble", "linked-file") },
+      agent: {
+        values: { name: text, description: text, developer_instructions: text, sandbox_mode: sandbox, tools: mapping },
+        declaredAt: "agents.*.config_file",
+        inert: [{ key: "mcp_servers", why: "it does not start a subagent's own servers" }],
+      },
+      settings: {
+        values: {
+          model: text,
+          approval_policy: { ...oneOf("untrusted on-request on-failure never"), is: ["mapping"] },
+          sandbox_mode: sandbox,
+          model_verbosity: oneOf("low medium high"),
+          web_search: oneOf("disabled cached indexed live"),
+          project_doc_max_bytes: { is: ["size"] },
+        },
+        inert: words("model_provider openai_base_url notify profile profiles otel").map((key) => ({
+          key,
+          why: "it reads this key only from the user's own config",
+        })),
+        unguarded: { sandbox_mode: "danger-full-access" },
+      },
+      mcp: { nativeShape: true },
+      hook: {
+        flaws: all("dropped", "bom", "unknown-key", ...NOT_JSON),
+        keys: words("description hooks"),
+        defaultTimeout: "600 seconds",
+      },
+      other: { flaws: { bom: "fatal" } },
+    },
+    extraFiles: [{ path: ".codex/rules/*.rules", kind: "other", format: "text" }],
+    unread: {
+      ".codexignore": "Deny the paths in a permission profile in `.codex/config.toml`.",
+      ".codex/prompts/*.md": "Make it a skill under `.agents/skills/`.",
+      ".codex/rules/*.md": "Move the text into `AGENTS.md`; this folder is for command policies.",
+    },
+  };
+}

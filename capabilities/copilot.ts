@@ -1,24 +1,56 @@
-import { degraded, MEASURED, native, sameKeys, unverified } from "./claims.ts";
-import { denialsAsToolList } from "./common.ts";
-import { hook, ignore, permissions } from "./hooks/copilot.ts";
-import type { Capabilities } from "./types.ts";
+/** What GitHub Copilot supports, and the schema that lint checks its files with. */
+import {
+  degraded,
+  denialsAsToolList,
+  eventsNamed,
+  hookTraits,
+  NOT_HIDDEN,
+  native,
+  permissionTraits,
+  sameKeys,
+  unsupported,
+  unverified,
+} from "./claims.ts";
+import {
+  all,
+  boolean,
+  type FileSchema,
+  NOT_JSON,
+  NOT_YAML,
+  oneOf,
+  type ToolSchema,
+  text,
+  textOrTexts,
+  words,
+} from "./schema-types.ts";
+import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
-const measured = MEASURED.copilot;
+const measured = { measured: "Copilot CLI 1.0.102" };
 const noEffect = unverified("the key is documented, but had no effect in the CLI with a custom provider");
-const promptTraits = {
+const promptTraits = () => ({
   "argument-text": native(measured),
   "positional-arguments": native(measured),
   "allowed-tools": unverified("it loads `allowed-tools`, but whether that approves anything was not measured"),
-};
-const promptKeys = sameKeys("description argument-hint disable-model-invocation user-invocable allowed-tools");
+});
+const promptKeys = () => sameKeys("description argument-hint disable-model-invocation user-invocable allowed-tools");
 
-export const copilot: Capabilities = {
+export const facts = (): Capabilities => ({
   id: "copilot",
   name: "GitHub Copilot",
   evidence: measured,
   sharesFolder: true,
   cli: { command: "copilot", package: "@github/copilot" },
   approvals: [{ kinds: ["hook", "mcp", "settings"], step: "trust the folder, or hooks and MCP servers are skipped" }],
+  names: {
+    skill: {
+      form: {
+        pattern: /^[a-z\d][\w. -]*$/i,
+        words: "starts with an ASCII letter or digit, and has only those, spaces, `.`, `_` and `-`",
+      },
+      evidence: measured,
+    },
+    agent: { form: NOT_HIDDEN, reserved: ["general-purpose"], evidence: measured },
+  },
   kinds: {
     instructions: {
       support: native(measured),
@@ -44,8 +76,8 @@ export const copilot: Capabilities = {
     },
     skill: {
       support: native(measured),
-      keys: { ...promptKeys, ...sameKeys("license compatibility metadata") },
-      traits: promptTraits,
+      keys: { ...promptKeys(), ...sameKeys("license compatibility metadata") },
+      traits: promptTraits(),
       toleratesKeys: true,
       reads: [
         { path: ".github/skills", copies: "one" },
@@ -64,8 +96,8 @@ export const copilot: Capabilities = {
     },
     command: {
       support: degraded(measured, "its CLI has no prompt files, so each command is a skill that only you can start"),
-      keys: promptKeys,
-      traits: promptTraits,
+      keys: promptKeys(),
+      traits: promptTraits(),
       reserved: (
         "init agent skills mcp plugin model delegate fleet autopilot tasks ide diff pr review security-review " +
         "rubber-duck lsp terminal-setup permissions allow-all sandbox add-dir list-dirs cwd reset-allowed-tools " +
@@ -103,10 +135,10 @@ export const copilot: Capabilities = {
     settings: {
       support: native(measured),
       keys: { model: "model", effort: "effortLevel" },
-      traits: { ...permissions, model: noEffect, effort: noEffect },
+      traits: { ...permissions(), model: noEffect, effort: noEffect },
     },
-    hook,
-    ignore,
+    hook: hook(),
+    ignore: ignore(),
   },
   tools: {
     Read: ["read"],
@@ -126,4 +158,164 @@ export const copilot: Capabilities = {
   mcpTools: { one: "SERVER/TOOL", server: "SERVER/*" },
   models: { settingsEfforts: ["low", "medium", "high", "xhigh"] },
   mentions: { skill: "the /NAME skill" },
-};
+});
+
+const notSeen = unverified("the event is documented, but was not seen to fire");
+
+const hook = (): HookFacts => ({
+  support: native(measured),
+  keys: {
+    ...sameKeys("cwd env url headers allowedEnvVars prompt"),
+    timeout: "timeoutSec",
+    commandWindows: "powershell",
+  },
+  otherKeys: ["bash", "powershell", "timeoutSec", "comment"],
+  traits: {
+    ...hookTraits(measured),
+    "below-git-root": unsupported(
+      measured,
+      "it loads hooks from the git root alone, so in this project below it no hook runs, not even the one that enforces rules",
+      "Move these specs to a project in the git root, or exclude this tool from them.",
+    ),
+    PostToolUseFailure: degraded(
+      measured,
+      "a command that exits with an error is no failure there, so the hook does not run for it",
+      "To see such a command, add a `PostToolUse` hook.",
+    ),
+    PreCompact: notSeen,
+    Notification: notSeen,
+    http: unverified("it posts its own payload, which is not Claude Code's, and none was seen to arrive"),
+  },
+  events: {
+    preToolUse: { claude: "PreToolUse", matcher: "tool" },
+    postToolUse: { claude: "PostToolUse", matcher: "tool" },
+    postToolUseFailure: { claude: "PostToolUseFailure", matcher: "tool" },
+    permissionRequest: { claude: "PermissionRequest", matcher: "tool" },
+    sessionStart: { claude: "SessionStart", values: ["startup", "resume"], handlers: ["command", "http", "prompt"] },
+    sessionEnd: { claude: "SessionEnd" },
+    userPromptSubmitted: { claude: "UserPromptSubmit" },
+    agentStop: { claude: "Stop" },
+    subagentStart: { claude: "SubagentStart", matcher: "text" },
+    subagentStop: { claude: "SubagentStop" },
+    preCompact: { claude: "PreCompact", matcher: ["manual", "auto"] },
+    notification: { claude: "Notification", matcher: "text" },
+    ...eventsNamed("userPromptTransformed preMcpToolCall errorOccurred"),
+    // An event that is spelled this way gets a payload with other keys.
+    ...eventsNamed("PreToolUse PostToolUse PostToolUseFailure PermissionRequest", { matcher: "tool" }),
+    SessionStart: { handlers: ["command", "http", "prompt"] },
+    ...eventsNamed("SessionEnd UserPromptSubmit Stop SubagentStart SubagentStop PreCompact Notification ErrorOccurred"),
+  },
+  handlers: ["command", "http"],
+  timeoutUnit: "seconds",
+  defaultSeconds: 30,
+  matcherSyntax: "anchored",
+  tools: {
+    bash: ["Bash"],
+    powershell: ["Bash"],
+    view: ["Read"],
+    edit: ["Edit"],
+    create: ["Write"],
+    apply_patch: ["Edit", "Write", "Delete"],
+    grep: ["Grep"],
+    rg: ["Grep"],
+    glob: ["Glob"],
+    web_fetch: ["WebFetch"],
+    web_search: ["WebSearch"],
+    task: ["Agent"],
+    skill: ["Skill"],
+    ask_user: ["AskUserQuestion"],
+  },
+  mcpTool: "SERVER-TOOL",
+  alsoRuns: { target: "claude", variable: "COPILOT_PROJECT_DIR", onWindows: { powershell: "exit 0" } },
+});
+
+const permissions = (): Record<string, Support> => ({
+  ...permissionTraits(measured),
+  "inexact-allow": degraded(
+    measured,
+    "no file of a project can allow a tool, so this rule is left out",
+    "Start it with `--allow-tool`.",
+  ),
+});
+
+const ignore = (): KindFacts => ({
+  support: degraded(
+    measured,
+    "it has no ignore file, so a generated hook refuses to read or edit a listed file; a search still finds it",
+  ),
+});
+
+export function schema(): ToolSchema {
+  const strictYaml = all("dropped", "preamble", ...NOT_YAML);
+  const strictJson = all("dropped", "bom", ...NOT_JSON);
+  const mcp: FileSchema = {
+    types: { stdio: "stdio", local: "stdio", "streamable-http": "remote" },
+    infersTransport: true,
+  };
+  const JOB = "jobs.copilot-setup-steps";
+
+  return {
+    files: {
+      rule: {
+        flaws: all("always-on", "preamble", "bare-item", "foreign-globs-key"),
+        values: {
+          excludeAgent: { ...oneOf("code-review cloud-agent coding-agent"), is: ["texts"] },
+          description: text,
+        },
+        globKeys: ["paths"],
+        globTraps: [
+          { pattern: /^\/(?=.+\/)/, effect: "never matches a pattern that starts with `/`", write: "" },
+          { pattern: /(?<=[^/*])\/$/, effect: "never matches a pattern that ends with `/`", write: "/**/*" },
+          {
+            pattern: /^!/,
+            effect: "takes a pattern with `!` for one more alternative, which matches every other file",
+          },
+        ],
+        needsTrigger: true,
+      },
+      skill: { flaws: { ...strictYaml, "list-for-text": "dropped" } },
+      command: { flaws: { "list-for-text": "dropped" } },
+      // Only the editor reads prompt files, so what was measured in the CLI does not hold for them.
+      ".github/prompts": {
+        values: { description: text, tools: textOrTexts },
+        keys: words("name agent model tools"),
+        replaced: { mode: { by: "agent" } },
+      },
+      agent: {
+        flaws: strictYaml,
+        values: {
+          description: text,
+          target: oneOf("vscode github-copilot"),
+          tools: textOrTexts,
+          "disable-model-invocation": boolean,
+          "user-invocable": boolean,
+        },
+        keys: ["hooks"],
+        replaced: { infer: { by: "disable-model-invocation", negated: true } },
+      },
+      mcp: { ...mcp, flaws: strictJson, bareServers: true },
+      ".vscode/mcp.json": mcp,
+      settings: { flaws: strictJson },
+      hook: {
+        flaws: { ...strictJson, ...all("dropped", "empty-matcher", "model-handler") },
+        defaultTimeout: "30 seconds",
+        typeOptional: true,
+        commandKeys: ["bash", "powershell"],
+        timeoutKeys: ["timeout"],
+        takesGroups: true,
+        starFails: /^[a-z]/,
+      },
+      other: { values: { [`${JOB}.steps`]: { is: ["list"] } }, required: [`${JOB}.steps.0`] },
+    },
+    extraFiles: ["yml", "yaml"].map((extension) => ({
+      path: `.github/workflows/copilot-setup-steps.${extension}`,
+      kind: "other",
+      format: "yaml",
+    })),
+    unread: {
+      ".copilotignore": "Use content exclusion in the repository's settings on GitHub, or a hook.",
+      ".github/copilot{_instructions,-instruction,.instructions}.md": "Rename it to `.github/copilot-instructions.md`.",
+    },
+    shadowed: { ".github/mcp.json": ".mcp.json" },
+  };
+}

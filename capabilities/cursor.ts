@@ -1,12 +1,13 @@
-import { degraded, native, sameKeys } from "./claims.ts";
-import { hook, ignore, permissions } from "./hooks/cursor.ts";
-import type { Capabilities } from "./types.ts";
+/** What Cursor supports, and the schema that lint checks its files with. */
+import { degraded, eventsNamed, hookTraits, native, permissionTraits, sameKeys, unverified } from "./claims.ts";
+import { boolean, type ToolSchema, text, words } from "./schema-types.ts";
+import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
 const docs = (page: string) => ({ docs: `https://cursor.com/docs/${page}` });
 const rules = native(docs("rules"));
 const mcp = native(docs("mcp"));
 
-export const cursor: Capabilities = {
+export const facts = (): Capabilities => ({
   id: "cursor",
   name: "Cursor",
   evidence: docs("rules"),
@@ -64,7 +65,7 @@ export const cursor: Capabilities = {
       traits: { http: mcp, sse: mcp, variables: mcp, "address-variables": mcp, "workspace-folder": mcp, oauth: mcp },
       otherKeys: ["envFile", "auth"],
     },
-    settings: { support: native(docs("cli/reference/permissions")), traits: permissions },
+    settings: { support: native(docs("cli/reference/permissions")), traits: permissions() },
     review: {
       support: native(docs("bugbot")),
       caps: { file: { limit: 30_000, unit: "characters", loss: "the text past it is cut" } },
@@ -81,9 +82,112 @@ export const cursor: Capabilities = {
         "mcpServerAllowlist disableAllMcpServers chromeExecutablePath enable_testing"
       ).split(" "),
     },
-    hook,
-    ignore,
+    hook: hook(),
+    ignore: ignore(),
   },
   models: { own: /^(?:composer|fast$)/i },
   mentions: { agent: "the NAME subagent", skill: "/NAME" },
-};
+});
+
+const hooks = docs("hooks");
+const cliRules = docs("cli/reference/permissions");
+
+const hook = (): HookFacts => ({
+  support: native(hooks),
+  keys: sameKeys("timeout failClosed loop_limit prompt model"),
+  traits: {
+    ...hookTraits(hooks),
+    "below-git-root": unverified("its CLI may load hooks from the git root alone, and this project lies below that"),
+    prompt: unverified("its prompt hooks get its own payload, and cloud agents do not run them"),
+  },
+  events: {
+    preToolUse: { claude: "PreToolUse", matcher: "tool" },
+    postToolUse: { claude: "PostToolUse", matcher: "tool" },
+    postToolUseFailure: { claude: "PostToolUseFailure", matcher: "tool" },
+    beforeShellExecution: { claude: "PreToolUse", only: "shell", matcher: "text" },
+    beforeMCPExecution: { claude: "PreToolUse", only: "mcp" },
+    afterMCPExecution: { claude: "PostToolUse", only: "mcp" },
+    sessionStart: { claude: "SessionStart", matcher: false, values: ["startup"] },
+    sessionEnd: { claude: "SessionEnd", matcher: false },
+    beforeSubmitPrompt: { claude: "UserPromptSubmit", matcher: "text" },
+    // A follow-up would start again a turn that the user has broken off.
+    stop: { claude: "Stop", matcher: "text", unlessStatus: ["aborted", "error"] },
+    subagentStart: { claude: "SubagentStart", matcher: "text" },
+    subagentStop: { claude: "SubagentStop", matcher: "text" },
+    preCompact: { claude: "PreCompact", matcher: false },
+    ...eventsNamed(
+      "afterShellExecution beforeReadFile afterFileEdit afterAgentResponse afterAgentThought beforeTabFileRead " +
+        "afterTabFileEdit",
+      { matcher: "text" },
+    ),
+    workspaceOpen: { matcher: false },
+  },
+  handlers: ["command", "prompt"],
+  timeoutUnit: "seconds",
+  matcherSyntax: "unanchored",
+  tools: {
+    Shell: ["Bash"],
+    Read: ["Read"],
+    Write: ["Write", "Edit"],
+    Grep: ["Grep"],
+    Delete: ["Delete"],
+    Task: ["Agent"],
+  },
+  mcpTool: "MCP:TOOL",
+  alsoRuns: {
+    target: "claude",
+    variable: "CURSOR_PROJECT_DIR",
+    events: "PreToolUse PostToolUse Stop SubagentStop SessionStart SessionEnd PreCompact UserPromptSubmit".split(" "),
+  },
+});
+
+const permissions = (): Record<string, Support> => ({
+  ...permissionTraits(hooks),
+  allow: degraded(cliRules, "only its CLI reads the rule; the editor asks as it would without it"),
+  deny: degraded(
+    cliRules,
+    "only its CLI reads the rule; in the editor a generated hook checks each call, but sees no web access",
+  ),
+});
+
+const ignore = (): KindFacts => ({ support: native(docs("reference/ignore-file")) });
+
+export function schema(): ToolSchema {
+  return {
+    files: {
+      ".cursorrules": { successor: { path: ".cursor/rules/project.mdc", header: { alwaysApply: true } } },
+      rule: {
+        flaws: { preamble: "dropped", "block-text": "garbled", "foreign-globs-key": "garbled" },
+        values: { alwaysApply: boolean, description: text },
+        inert: [
+          { key: "globs", when: { alwaysApply: true }, why: "`alwaysApply: true` loads the rule for every file" },
+        ],
+        needsTrigger: true,
+      },
+      agent: {
+        values: { name: text, description: text, model: text, readonly: boolean, is_background: boolean },
+        name: /^[a-z0-9][a-z0-9-]*$/,
+      },
+      mcp: { types: { http: "remote", sse: "remote", "streamable-http": "remote" } },
+      hook: { mergesCommands: true },
+      ".cursor/environment.json": {
+        flaws: { "trailing-comma": "dropped" },
+        values: {
+          snapshot: text,
+          install: text,
+          start: text,
+          terminals: { is: ["list"] },
+          "terminals.*.command": text,
+        },
+        required: ["terminals.*.command"],
+        keys: words(
+          "snapshot build image install start terminals name user ports repositoryDependencies agentCanUpdateSnapshot " +
+            "egressMode egressAllowlist mcpServerAllowlist disableAllMcpServers chromeExecutablePath enable_testing",
+        ),
+      },
+    },
+    extraFiles: [{ path: ".cursor/environment.json", kind: "other", format: "json" }],
+    hostedFolders: ["/opt/cursor/"],
+    configLines: /^alwaysApply:/,
+  };
+}

@@ -2,8 +2,8 @@
  * The source's dialect: the names that it borrows from one tool. A source writes hook events, tool names, variables
  * and prompts as Claude Code does, and the emitters translate them for the other targets.
  */
-import { claude } from "./claude.ts";
-import type { HookFacts } from "./hooks/types.ts";
+import { toolsNamed } from "./index.ts";
+import type { Capabilities, HookFacts } from "./types.ts";
 
 /** The target whose dialect the source uses. Plugins, and files in no tool's folder, use it too. */
 export const DIALECT_TARGET = "claude";
@@ -26,12 +26,24 @@ export const SCRIPT_FOLDER_TARGETS: readonly string[] = ["claude", "codex", "gem
 /** The keys of the config's `lint` section that replace a tool's size limit. A `Cap` names its own as `lintKey`. */
 export const LINT_CAP_KEYS = ["codex-chain-bytes"] as const;
 
+/** Keys by which tools' own rule files say when a rule loads, each with the values that mean "always". */
+export const RULE_CONDITION_KEYS = new Map<string, unknown[]>([
+  ["applyTo", ["**", "**/*", "*"]],
+  ["fileMatchPattern", ["**", "**/*", "*"]],
+  ["inclusion", ["always"]],
+  ["trigger", ["always_on"]],
+]);
+
+function dialectFacts(): Capabilities {
+  return toolsNamed([DIALECT_TARGET])[0] as Capabilities;
+}
+
 /** The hook events, handler types and tool names that a portable hook can use. */
 export function dialectHooks(): HookFacts {
-  return claude.kinds.hook as HookFacts;
+  return dialectFacts().kinds.hook as HookFacts;
 }
 
 /** The tool names that a subagent's tool list and a permission rule can use. */
 export function dialectTools(): string[] {
-  return Object.keys(claude.tools ?? {});
+  return Object.keys(dialectFacts().tools ?? {});
 }

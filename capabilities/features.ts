@@ -1,7 +1,7 @@
+/** Lists the features that the support table compares the tools by. */
 import { SPEC_FIELDS } from "../src/ir/fields.ts";
 import { type ItemKind, specKinds } from "../src/ir/kinds.ts";
-import { hook as contract } from "./hooks/claude.ts";
-import { SITUATIONS } from "./hooks/shared.ts";
+import { dialectHooks } from "./dialect.ts";
 import { supportOf } from "./support.ts";
 import type { Capabilities, Support } from "./types.ts";
 
@@ -15,6 +15,17 @@ const COMPILED = new Set(
   ).split(" "),
 );
 
+/** Traits that word what happens to one hook, rule or subagent. They are no claim about a tool, and no row of its table. */
+export const SITUATIONS: readonly string[] = [
+  ..."without-adapter other-events other-tools dead-matcher detached other-contract other-types below-git-root"
+    .split(" ")
+    .map((trait) => `hook.${trait}`),
+  ..."inexact-allow deny-by-hook ask-by-hook ask-as-deny no-exception unenforced write-pattern protected-reason"
+    .split(" ")
+    .map((trait) => `settings.${trait}`),
+  "agent.approved-mcp-tools",
+];
+
 /** A kind's traits that say what the tool has, and not what becomes of one hook or rule. */
 export function statedTraits({ kinds }: Capabilities, kind: ItemKind): string[] {
   return Object.keys(kinds[kind]?.traits ?? {}).filter((trait) => !SITUATIONS.includes(`${kind}.${trait}`));
@@ -23,7 +34,8 @@ export function statedTraits({ kinds }: Capabilities, kind: ItemKind): string[] 
 /** Traits that name a shortcoming, so that a tool without one lacks nothing. Those named after an event are such. */
 function isCaveat(kind: ItemKind, trait: string): boolean {
   if (["early", "nested-file", "unbalanced-shell-block", "mentions-beside-syntax"].includes(trait)) return true;
-  return kind === "hook" && (trait in contract.events || contract.handlers.some((type) => type === trait));
+  const { events, handlers } = dialectHooks();
+  return kind === "hook" && (trait in events || handlers.some((type) => type === trait));
 }
 
 /** A kind's fields, and the traits that one of `tools` says something about. */

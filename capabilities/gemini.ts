@@ -1,11 +1,24 @@
-import { MEASURED, native, sameKeys } from "./claims.ts";
-import { bracedPrompts, denialsAsToolList, manualAsCommand, SKILL_KEYS } from "./common.ts";
-import { hook, ignore, permissions } from "./hooks/gemini.ts";
-import type { Capabilities } from "./types.ts";
+/** What Gemini CLI supports, and the schema that lint checks its files with. */
+import {
+  bracedPrompts,
+  degraded,
+  denialsAsToolList,
+  eventsNamed,
+  hookTraits,
+  manualAsCommand,
+  NOT_HIDDEN,
+  native,
+  permissionTraits,
+  SKILL_KEYS,
+  sameKeys,
+  unverified,
+} from "./claims.ts";
+import { all, count, mapping, NOT_YAML, oneOf, type ToolSchema, text, words } from "./schema-types.ts";
+import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
-const measured = MEASURED.gemini;
+const measured = { measured: "Gemini CLI 0.72.0" };
 
-export const gemini: Capabilities = {
+export const facts = (): Capabilities => ({
   id: "gemini",
   name: "Gemini CLI",
   evidence: measured,
@@ -14,6 +27,14 @@ export const gemini: Capabilities = {
     { kinds: ["hook", "mcp", "settings"], step: "trust the folder, or `.gemini/settings.json` is ignored" },
     { kinds: ["agent"], step: "acknowledge each subagent when Gemini CLI asks, and again after it changes" },
   ],
+  names: {
+    skill: { form: NOT_HIDDEN, evidence: measured },
+    agent: {
+      form: { pattern: /^[^_]/, words: "starts with something other than `_`" },
+      reserved: ["codebase_investigator", "cli_help", "generalist"],
+      evidence: measured,
+    },
+  },
   kinds: {
     instructions: {
       support: native(measured),
@@ -62,9 +83,9 @@ export const gemini: Capabilities = {
       },
       otherKeys: ["trust", "httpUrl"],
     },
-    settings: { support: native(measured), keys: { model: "model.name" }, traits: permissions },
-    hook,
-    ignore,
+    settings: { support: native(measured), keys: { model: "model.name" }, traits: permissions() },
+    hook: hook(),
+    ignore: ignore(),
   },
   tools: {
     Read: ["read_file"],
@@ -82,4 +103,112 @@ export const gemini: Capabilities = {
   },
   mcpTools: { one: "mcp_SERVER_TOOL", server: "mcp_SERVER_*", all: "mcp_*" },
   models: { own: /^(?:gemini-|gemma-|(?:pro|flash|flash-lite)$)/i },
-};
+});
+
+const hook = (): HookFacts => ({
+  support: native(measured),
+  keys: sameKeys("timeout description env"),
+  otherKeys: ["name", "sequential"],
+  traits: {
+    ...hookTraits(measured),
+    PreCompact: degraded(measured, "its event also fires when there is nothing to compress"),
+    Notification: unverified("the event is documented, but was not seen to fire"),
+  },
+  events: {
+    BeforeTool: { claude: "PreToolUse", matcher: "tool" },
+    AfterTool: { claude: "PostToolUse", matcher: "tool" },
+    BeforeAgent: { claude: "UserPromptSubmit", matcher: false },
+    AfterAgent: { claude: "Stop", matcher: false },
+    SessionStart: { claude: "SessionStart", matcher: ["startup", "resume", "clear"] },
+    SessionEnd: { claude: "SessionEnd", matcher: "text" },
+    PreCompress: { claude: "PreCompact", matcher: ["manual", "auto"] },
+    Notification: { claude: "Notification", matcher: "text", values: ["permission_prompt"] },
+    ...eventsNamed("BeforeModel AfterModel BeforeToolSelection", { matcher: false }),
+  },
+  handlers: ["command"],
+  policySees: "direct",
+  timeoutUnit: "milliseconds",
+  defaultSeconds: 60,
+  matcherSyntax: "unanchored",
+  tools: {
+    run_shell_command: ["Bash"],
+    write_file: ["Write"],
+    replace: ["Edit"],
+    read_file: ["Read"],
+    read_many_files: ["Read"],
+    glob: ["Glob"],
+    grep_search: ["Grep"],
+    list_directory: ["LS"],
+    web_fetch: ["WebFetch"],
+    google_web_search: ["WebSearch"],
+    activate_skill: ["Skill"],
+    invoke_agent: ["Agent"],
+    write_todos: ["TodoWrite"],
+    ask_user: ["AskUserQuestion"],
+  },
+  mcpTool: "mcp_SERVER_TOOL",
+});
+
+const permissions = (): Record<string, Support> => ({
+  ...permissionTraits(measured),
+  deny: degraded(measured, "its policy misses a command after `NAME=value`, so a generated hook checks each call too"),
+  ask: degraded(
+    measured,
+    "its policy misses a command after `NAME=value`, so a generated hook refuses it, and tells the model to run it plainly",
+  ),
+  "inexact-allow": degraded(
+    measured,
+    "a project's allow rule can beat your own deny rule, so this one is left out",
+    "Allow it in your own `~/.gemini/policies`.",
+  ),
+});
+
+const ignore = (): KindFacts => ({
+  support: degraded(
+    measured,
+    "its ignore file stops the reading tool, but not the shell, a search or an edit",
+    "For a secret, add a `Read(path)` deny rule to a settings spec.",
+  ),
+});
+
+export function schema(): ToolSchema {
+  return {
+    files: {
+      instructions: { importDepth: 5 },
+      skill: { flaws: { preamble: "dropped" } },
+      command: {
+        flaws: { bom: "dropped" },
+        values: { prompt: text, description: text },
+        required: ["prompt"],
+        placeholder: "{{args}}",
+        shellBlock: /!\{([^{}\n]+)\}/g,
+      },
+      agent: {
+        flaws: all("dropped", "preamble", "unknown-key", "foreign-tools", "linked-file", ...NOT_YAML),
+        values: {
+          description: text,
+          model: text,
+          kind: oneOf("local remote"),
+          temperature: { is: ["number"] },
+          max_turns: count,
+          timeout_mins: count,
+        },
+        keys: words("agent_card_url agent_card_json auth"),
+        name: /^[a-z0-9_][a-z0-9_-]*$/,
+      },
+      settings: {
+        flaws: all("fatal", "bom", "trailing-comma"),
+        values: { model: mapping, "general.defaultApprovalMode": oneOf("default auto_edit plan") },
+      },
+      mcp: { types: { stdio: "stdio" }, infersTransport: true, urlKeys: ["httpUrl"], unguarded: { trust: true } },
+      hook: { defaultTimeout: "60 seconds", exactValues: true, ownToolNames: true },
+      plugin: { values: { description: text }, plugin: { needsVersion: true } },
+      other: { flaws: { bom: "dropped" }, required: ["rule.*.priority"] },
+    },
+    extraFiles: [
+      { path: "gemini-extension.json", kind: "plugin", format: "json" },
+      { path: ".gemini/policies/*.toml", kind: "other", format: "toml" },
+    ],
+    unread: { ".gemini/mcp.json": "Move its `mcpServers` into `.gemini/settings.json`." },
+  };
+}

@@ -1,17 +1,30 @@
-import { HEARSAY, native, sameKeys, UNCONFIRMED, unsupported } from "./claims.ts";
-import { manualAsCommand, reading, SKILL_KEYS, sameTools, traitsNamed, weakIgnoreFile } from "./common.ts";
-import { hookTraits } from "./hooks/shared.ts";
+/** What Junie supports. */
+import {
+  HEARSAY,
+  hookTraits,
+  manualAsCommand,
+  native,
+  reading,
+  SKILL_KEYS,
+  sameKeys,
+  sameTools,
+  traitsNamed,
+  UNCONFIRMED,
+  unsupported,
+  weakIgnoreFile,
+} from "./claims.ts";
 import type { Capabilities } from "./types.ts";
 
 const subagents = { docs: "https://junie.jetbrains.com/docs/junie-cli-subagents.html" };
 
-export function junie(): Capabilities {
+export function facts(): Capabilities {
   const tools = sameTools("Read Bash Glob Grep Write Edit WebSearch");
   return {
     id: "junie",
     name: "Junie",
     evidence: HEARSAY,
     cli: { command: "junie" },
+    names: { agent: { form: { pattern: /^[a-z]/, words: "starts with a letter" }, evidence: HEARSAY } },
     kinds: {
       instructions: { support: UNCONFIRMED, firstOf: [".junie/AGENTS.md", "AGENTS.md", ".junie/guidelines.md"] },
       rule: { support: UNCONFIRMED },

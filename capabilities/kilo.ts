@@ -1,11 +1,11 @@
-import { degraded, MEASURED } from "./claims.ts";
-import { reading, weakIgnoreFile } from "./common.ts";
+/** What Kilo supports. */
+import { degraded, reading, weakIgnoreFile } from "./claims.ts";
 import { openCodeFacts } from "./opencode.ts";
 import type { Capabilities } from "./types.ts";
 
-const measured = MEASURED.kilo;
+const measured = { measured: "Kilo CLI 7.7.7" };
 
-export function kilo(): Capabilities {
+export function facts(): Capabilities {
   const shared = openCodeFacts(measured, ".kilo");
   const { rule, command, mcp, hook } = shared.kinds;
   return {

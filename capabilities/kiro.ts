@@ -1,11 +1,27 @@
-import { degraded, HEARSAY, native, sameKeys, UNCONFIRMED, unverified } from "./claims.ts";
-import { barePrompts, denialsAsToolList, manualAsCommand, SKILL_KEYS, traitsNamed, weakIgnoreFile } from "./common.ts";
-import { eventsNamed, hookTraits, permissionTraits } from "./hooks/shared.ts";
+/** What Kiro supports, and the schema that lint checks its files with. */
+import {
+  barePrompts,
+  degraded,
+  denialsAsToolList,
+  eventsNamed,
+  HEARSAY,
+  hookTraits,
+  manualAsCommand,
+  native,
+  permissionTraits,
+  SKILL_KEYS,
+  sameKeys,
+  traitsNamed,
+  UNCONFIRMED,
+  unverified,
+  weakIgnoreFile,
+} from "./claims.ts";
+import type { ToolSchema } from "./schema-types.ts";
 import type { Capabilities } from "./types.ts";
 
 const agents = { docs: "https://kiro.dev/docs/custom-agents/" };
 
-export const kiro = (): Capabilities => ({
+export const facts = (): Capabilities => ({
   id: "kiro",
   name: "Kiro",
   evidence: HEARSAY,
@@ -91,3 +107,9 @@ export const kiro = (): Capabilities => ({
   },
   mcpTools: { one: "@SERVER/TOOL", server: "@SERVER" },
 });
+
+export function schema(): ToolSchema {
+  return {
+    files: { hook: { defaultTimeout: "60 seconds", endlessAtZero: true } },
+  };
+}

@@ -1,9 +1,19 @@
-import { degraded, MEASURED, native, sameKeys, unverified } from "./claims.ts";
-import { manualAsCommand, reading, SKILL_KEYS, traitsNamed } from "./common.ts";
-import { hookTraits, permissionTraits } from "./hooks/shared.ts";
+/** What OpenCode supports. */
+import {
+  degraded,
+  hookTraits,
+  manualAsCommand,
+  native,
+  permissionTraits,
+  reading,
+  SKILL_KEYS,
+  sameKeys,
+  traitsNamed,
+  unverified,
+} from "./claims.ts";
 import type { Capabilities, Evidence } from "./types.ts";
 
-const measured = MEASURED.opencode;
+const measured = { measured: "OpenCode 1.19.5" };
 
 /** What OpenCode shares with the tools that are built on it. */
 export function openCodeFacts(evidence: Evidence, home: string) {
@@ -114,7 +124,7 @@ export function openCodeFacts(evidence: Evidence, home: string) {
   return { evidence, kinds, tools, mcpTools: { one: "SERVER_TOOL", server: "SERVER_*" }, models: { takes: /\// } };
 }
 
-export function opencode(): Capabilities {
+export function facts(): Capabilities {
   const shared = openCodeFacts(measured, ".opencode");
   return {
     id: "opencode",

@@ -1,7 +1,19 @@
-import { HEARSAY, native, sameKeys, UNCONFIRMED, unverified } from "./claims.ts";
-import { reading, SKILL_KEYS, sameTools, traitsNamed, weakIgnoreFile } from "./common.ts";
-import { hook as contract } from "./hooks/claude.ts";
-import { hookTraits, permissionTraits } from "./hooks/shared.ts";
+/** What Qoder supports. */
+import {
+  HEARSAY,
+  hookTraits,
+  native,
+  permissionTraits,
+  reading,
+  SKILL_KEYS,
+  sameKeys,
+  sameTools,
+  traitsNamed,
+  UNCONFIRMED,
+  unverified,
+  weakIgnoreFile,
+} from "./claims.ts";
+import { hookEvents } from "./claude.ts";
 import type { Capabilities } from "./types.ts";
 
 const docs = (page: string) => ({ docs: `https://docs.qoder.com/en/cli/${page}` });
@@ -13,7 +25,8 @@ const EVENTS =
   "ConfigChange CwdChanged FileChanged WorktreeCreate WorktreeRemove Elicitation ElicitationResult TaskCreated " +
   "TaskCompleted TeammateIdle";
 
-export function qoder(): Capabilities {
+export function facts(): Capabilities {
+  const events = hookEvents();
   const tools = sameTools("Bash Read Write Edit Glob Grep WebFetch WebSearch Agent Skill TodoWrite");
   return {
     id: "qoder",
@@ -65,7 +78,7 @@ export function qoder(): Capabilities {
         otherKeys: ["name", "rewakeMessage", "rewakeSummary"],
         traits: hookTraits(hooks),
         events: Object.fromEntries(
-          EVENTS.split(" ").map((name) => [name, { claude: name, matcher: contract.events[name]?.matcher }]),
+          EVENTS.split(" ").map((name) => [name, { claude: name, matcher: events[name]?.matcher }]),
         ),
         handlers: ["command", "http", "prompt", "agent"],
         timeoutUnit: "seconds",

@@ -1,10 +1,21 @@
-import { degraded, MEASURED, native, sameKeys, unverified } from "./claims.ts";
-import { bracedPrompts, reading, SKILL_KEYS, traitsNamed, weakIgnoreFile } from "./common.ts";
-import { eventsNamed, hookTraits, permissionTraits } from "./hooks/shared.ts";
-import type { EventFacts } from "./hooks/types.ts";
-import type { Capabilities } from "./types.ts";
+/** What Qwen Code supports. */
+import {
+  bracedPrompts,
+  degraded,
+  eventsNamed,
+  hookTraits,
+  native,
+  permissionTraits,
+  reading,
+  SKILL_KEYS,
+  sameKeys,
+  traitsNamed,
+  unverified,
+  weakIgnoreFile,
+} from "./claims.ts";
+import type { Capabilities, EventFacts } from "./types.ts";
 
-const measured = MEASURED.qwen;
+const measured = { measured: "Qwen Code 0.24.4" };
 const works = native(measured);
 
 /** Events that have Claude Code's name and meaning. */
@@ -12,12 +23,27 @@ function same(names: string, matcher: EventFacts["matcher"]): Record<string, Eve
   return Object.fromEntries(names.split(" ").map((name) => [name, { claude: name, matcher }]));
 }
 
-export const qwen = (): Capabilities => ({
+export const facts = (): Capabilities => ({
   id: "qwen",
   name: "Qwen Code",
   evidence: measured,
   cli: { command: "qwen", package: "@qwen-code/qwen-code" },
   approvals: [{ kinds: ["rule", "hook", "mcp", "settings"], step: "trust the folder, or `.qwen/` is ignored" }],
+  names: {
+    skill: {
+      form: { pattern: /^[\p{L}\p{N}_:.-]+$/u, words: "has only letters, digits, `.`, `_` and `-`" },
+      evidence: measured,
+    },
+    agent: {
+      form: {
+        pattern: /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,48}[\p{L}\p{N}]$/u,
+        words: "has 2 to 50 letters and digits, with `_` and `-` only between them",
+      },
+      reserved: ["self", "system", "user", "model", "tool", "config", "default", "main"],
+      ignoresCase: true,
+      evidence: measured,
+    },
+  },
   kinds: {
     instructions: { support: works, imports: "files", traits: { imports: works } },
     rule: {

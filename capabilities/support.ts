@@ -1,7 +1,7 @@
+/** Answers what a tool does with a feature, and words the gap when the tool lacks it. */
 import { type ItemKind, nounOf } from "../src/ir/kinds.ts";
 import { lookUp } from "../src/syntax/data.ts";
-import type { HookFacts } from "./hooks/types.ts";
-import type { Capabilities, Support } from "./types.ts";
+import type { Capabilities, HookFacts, Support } from "./types.ts";
 
 const INDEXED = "the instruction file names the rule's file and when to read it, and the model may not follow that";
 const AS_TEXT = "so it reaches the model as plain text";

@@ -1,11 +1,22 @@
-import { HEARSAY, sameKeys, UNCONFIRMED } from "./claims.ts";
-import { manualAsCommand, reading, SKILL_KEYS, sameTools, traitsNamed, weakIgnoreFile } from "./common.ts";
-import { hookTraits, permissionTraits } from "./hooks/shared.ts";
+/** What Trae supports. */
+import {
+  HEARSAY,
+  hookTraits,
+  manualAsCommand,
+  permissionTraits,
+  reading,
+  SKILL_KEYS,
+  sameKeys,
+  sameTools,
+  traitsNamed,
+  UNCONFIRMED,
+  weakIgnoreFile,
+} from "./claims.ts";
 import type { Capabilities } from "./types.ts";
 
 const tools = "Read Write Edit Glob Grep WebFetch WebSearch Skill";
 
-export const trae = (): Capabilities => ({
+export const facts = (): Capabilities => ({
   id: "trae",
   name: "Trae",
   evidence: HEARSAY,
@@ -15,6 +26,7 @@ export const trae = (): Capabilities => ({
     { kinds: ["mcp"], step: "turn on project MCP servers in Trae's settings" },
     { kinds: ["agent"], step: "turn on subagents in Trae's beta settings" },
   ],
+  names: { agent: { form: { pattern: /^.{1,50}$/, words: "has at most 50 characters" }, evidence: HEARSAY } },
   kinds: {
     // It loads these two only with a switch, so an always-on rule carries the instructions.
     instructions: { support: UNCONFIRMED, reads: reading("unknown", "AGENTS.md CLAUDE.md", { partly: true }) },

@@ -1,6 +1,6 @@
+/** The types of the registry: what a tool supports, and the evidence for it. */
 import type { ItemKind } from "../src/ir/kinds.ts";
 import type { Fields } from "../src/syntax/data.ts";
-import type { HookFacts } from "./hooks/types.ts";
 
 /** The client version that was run, or the vendor's page that says so. */
 export type Evidence = { measured: string } | { docs: string };
@@ -11,7 +11,14 @@ export type Evidence = { measured: string } | { docs: string };
  */
 export type Support =
   | { level: "native"; evidence: Evidence }
-  | { level: "degraded" | "unsupported"; loss: string; help?: string; evidence: Evidence }
+  | {
+      level: "degraded" | "unsupported";
+      loss: string;
+      help?: string;
+      evidence: Evidence;
+      /** Set by a variant of a target, for code that must tell this loss from the tool's own. */
+      cause?: "no-personal-file";
+    }
   | { level: "unverified"; loss: string; help?: string };
 
 /** Another tool's file or folder that this tool loads as well. */
@@ -77,6 +84,72 @@ export interface InstructionFacts extends KindFacts {
   imports?: "files" | "greedy";
 }
 
+export type HandlerType = "command" | "http" | "mcp_tool" | "prompt" | "agent";
+
+export interface EventFacts {
+  /** Values of the payload's `status` for which Claude Code would not have fired the event. */
+  unlessStatus?: string[];
+  /**
+   * What a matcher is tested against: a tool's name, one of a fixed set of values, or other text. False: the event
+   * ignores a matcher. Absent: nobody knows.
+   */
+  matcher?: "tool" | "text" | string[] | false;
+  /** Where it differs from the tool's `handlers`. */
+  handlers?: HandlerType[];
+  /** Where it differs from the tool's. */
+  defaultSeconds?: number;
+  /** The Claude Code event that it stands for. A portable hook goes to the first event that names its own. */
+  claude?: string;
+  /** Set where it fires for one family of tools alone. It is then used where the general event knows too little. */
+  only?: "shell" | "mcp";
+  /** For an event that has no matcher of its own: the values of Claude Code's matcher that can occur. */
+  values?: string[];
+}
+
+/** A trait that is named after a Claude Code event, or a type of hook, says how the tool falls short there. */
+export interface HookFacts extends KindFacts {
+  /**
+   * The commands that its policy makes out, so that the generated hook must stop the others: each one that is not
+   * behind an assignment or another program (`direct`), or only those in a line of literal words (`plain`).
+   */
+  policySees?: "direct" | "plain";
+  /** The tool's own events, by name. */
+  events: Record<string, EventFacts>;
+  handlers: HandlerType[];
+  timeoutUnit: "seconds" | "milliseconds";
+  /** How long it waits for a hook that has no timeout. Absent: nobody knows. */
+  defaultSeconds?: number;
+  /** For a tool that counts in seconds, but takes a number from this one up for milliseconds. */
+  millisecondsFrom?: number;
+  /**
+   * - `claude`: plain names joined by `|` are exact, and anything else is an unanchored regular expression.
+   * - `unanchored`, `anchored`: always a regular expression.
+   */
+  matcherSyntax: "claude" | "unanchored" | "anchored";
+  /** Each name that its tool events carry, with the Claude Code tools that it stands for. */
+  tools: Record<string, string[]>;
+  /** How those events name a tool of an MCP server. */
+  mcpTool?: string;
+  /**
+   * Another tool whose hooks it runs as well, and a variable that is set only when it does. `onWindows` are keys that
+   * make it skip such a handler where it has no POSIX shell, and that the handler's own tool ignores.
+   */
+  alsoRuns?: { target: string; variable: string; events?: string[]; onWindows?: Fields };
+}
+
+export type NamedKind = "skill" | "agent" | "mcp";
+
+/** The names for which a tool drops an item. A command that is written as a skill counts as a skill. */
+export interface NameRule {
+  /** What a name must match, and the same in words, to follow "unless its name". */
+  form?: { pattern: RegExp; words: string };
+  /** The names that the tool keeps for itself. */
+  reserved?: string[];
+  /** Set where that holds in any letter case. */
+  ignoresCase?: true;
+  evidence: Evidence;
+}
+
 export interface Capabilities {
   id: string;
   name: string;
@@ -87,6 +160,8 @@ export interface Capabilities {
   cli?: { command: string; package?: string };
   /** What the tool ignores until the user trusts it, by the kinds of output that this concerns. */
   approvals?: { kinds: ItemKind[]; step: string }[];
+  /** A limit on the length alone is a `Cap`. Characters that agf replaces belong to the layout. */
+  names?: Partial<Record<NamedKind, NameRule>>;
   /** A kind that is absent is one that the tool does not have. */
   kinds: { instructions?: InstructionFacts; hook?: HookFacts } & {
     [Kind in Exclude<ItemKind, "instructions" | "hook">]?: KindFacts;

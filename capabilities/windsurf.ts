@@ -1,6 +1,18 @@
-import { degraded, HEARSAY, native, sameKeys, UNCONFIRMED } from "./claims.ts";
-import { denialsAsToolList, reading, SKILL_KEYS, traitsNamed, weakIgnoreFile } from "./common.ts";
-import { hookTraits, permissionTraits } from "./hooks/shared.ts";
+/** What Windsurf supports. */
+import {
+  degraded,
+  denialsAsToolList,
+  HEARSAY,
+  hookTraits,
+  native,
+  permissionTraits,
+  reading,
+  SKILL_KEYS,
+  sameKeys,
+  traitsNamed,
+  UNCONFIRMED,
+  weakIgnoreFile,
+} from "./claims.ts";
 import type { Capabilities } from "./types.ts";
 
 const overview = { docs: "https://docs.devin.ai/desktop/devin-local/customizations" };
@@ -9,7 +21,7 @@ const hooks = { docs: "https://docs.devin.ai/cli/extensibility/hooks/overview" }
 /** It imports other tools' files unless its settings say otherwise. */
 const imported = (tool: string, paths: string) => reading("both", paths, { offBy: `read_config_from.${tool}` });
 
-export const windsurf = (): Capabilities => ({
+export const facts = (): Capabilities => ({
   id: "windsurf",
   name: "Windsurf",
   evidence: overview,

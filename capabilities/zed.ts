@@ -1,6 +1,5 @@
-import { degraded, HEARSAY, native, sameKeys, UNCONFIRMED } from "./claims.ts";
-import { reading, SKILL_KEYS } from "./common.ts";
-import { permissionTraits } from "./hooks/shared.ts";
+/** What Zed supports. */
+import { degraded, HEARSAY, native, permissionTraits, reading, SKILL_KEYS, sameKeys, UNCONFIRMED } from "./claims.ts";
 import type { Capabilities } from "./types.ts";
 
 const instructions = { docs: "https://zed.dev/docs/preview/ai/instructions.html" };
@@ -8,7 +7,7 @@ const skills = { docs: "https://github.com/zed-industries/zed/blob/main/docs/src
 const copilotFile = ".github/copilot-instructions.md";
 const filesOnly = "it keeps such files from its agent's file tools, but not from the terminal";
 
-export const zed = (): Capabilities => ({
+export const facts = (): Capabilities => ({
   id: "zed",
   name: "Zed",
   evidence: instructions,
@@ -16,6 +15,15 @@ export const zed = (): Capabilities => ({
   approvals: [
     { kinds: ["skill", "command", "mcp"], step: "trust the worktree, or its skills and settings are ignored" },
   ],
+  names: {
+    skill: {
+      form: {
+        pattern: /^[a-z\d]+(?:-[a-z\d]+)*$/,
+        words: "has only lower-case letters and digits, joined by single hyphens",
+      },
+      evidence: HEARSAY,
+    },
+  },
   kinds: {
     instructions: {
       support: native(instructions),

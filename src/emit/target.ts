@@ -32,6 +32,10 @@ export interface InstructionsLayout {
   retreat?: { file: string; imported?: true };
   /** The dotted keys of its settings that list more names for instruction files. */
   alsoNamedBy?: string[];
+  /** Set where people also write in the file by hand, so that agf owns only a marked block of it. */
+  block?: true;
+  /** For a file that the tool loads in place of another: that file's text. `required`: write it even with no other text. */
+  preamble?: { text: string; required: boolean };
 }
 
 export type RuleMode = "always" | "glob" | "described" | "manual";
@@ -43,6 +47,8 @@ export interface RuleLayout extends PageLayout {
   globs?: { key: string; style: "list" | "comma"; rootPrefix?: string };
   /** The mode in which a rule needs a `name`. */
   namedIn?: RuleMode;
+  /** The name of the rule file that holds the instructions, where the project's name for it is taken. */
+  instructionsName?: string;
   /** Settings without which the tool does not load the folder. */
   settings?: Fields;
 }
@@ -202,4 +208,11 @@ export interface Target extends Guards {
     | { section: string };
   environments?: EnvironmentLayout;
   legacy?: LegacyPlace[];
+  /** What the tool keeps in a git checkout besides the outputs. */
+  checkout?: {
+    /** The tool's own state, which never belongs in git. */
+    state: string[];
+    /** The file that lists the git-ignored files that the tool copies into a new worktree. */
+    worktreeInclude?: string;
+  };
 }

@@ -1,8 +1,11 @@
+/** Where Amp keeps its files, in a project and in the home folder. */
+
 import type { Capabilities } from "../../capabilities/types.ts";
 import plugin from "../../dist/adapter/amp-plugin.mjs?raw";
 import type { Answers } from "../../src/emit/guards/layout.ts";
 import type { Target } from "../../src/emit/target.ts";
-import { dispatchedHooks, serversIn } from "../shapes.ts";
+import { dispatchedHooks, dispatchedHooksFile, serversIn } from "../shapes.ts";
+import type { UserPlaces } from "../types.ts";
 
 const file = ".amp/settings.json";
 const setupScript = ".agents/setup";
@@ -10,7 +13,7 @@ const path = { path: "file_path" };
 const context: Answers = { context: { context: "$" } };
 const deny: Answers = { deny: { deny: "$" } };
 
-export const amp = (capabilities: Capabilities): Target => ({
+export const target = (capabilities: Capabilities): Target => ({
   id: "amp",
   capabilities,
   home: ".amp",
@@ -43,3 +46,16 @@ export const amp = (capabilities: Capabilities): Target => ({
   environments: { files: [setupScript], setupScript, write: () => [] },
   legacy: [{ kind: "instructions", file: "AGENT.md" }],
 });
+
+export function user(): UserPlaces {
+  const file = ".config/amp/settings.json";
+  return {
+    instructions: ".config/amp/AGENTS.md",
+    skills: ".agents/skills",
+    mcp: file,
+    settings: file,
+    hooks: dispatchedHooksFile("amp"),
+    runner: ".config/amp/plugins/agf.ts",
+    reads: { skill: [".agents/skills", ".claude/skills"] },
+  };
+}

@@ -1,12 +1,14 @@
+/** Where Antigravity keeps its files, in a project and in the home folder. */
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { RuleLayout, Target } from "../../src/emit/target.ts";
 import { FROM_ANYWHERE, markdownIn, rootAbove, serversIn, TRIGGERS } from "../shapes.ts";
+import type { UserPlaces } from "../types.ts";
 
 const file = ".agents/hooks.json";
 const rules: RuleLayout = { ...markdownIn(".agents/rules"), modes: TRIGGERS, globs: { key: "globs", style: "comma" } };
 const decide = (decision: string) => ({ decision, reason: "$" });
 
-export const antigravity = (capabilities: Capabilities): Target => ({
+export const target = (capabilities: Capabilities): Target => ({
   id: "antigravity",
   capabilities,
   // Other tools keep files in `.agents` too, so the folder alone is no sign.
@@ -69,4 +71,12 @@ export const antigravity = (capabilities: Capabilities): Target => ({
     { kind: "rule", ...rules, folder: ".agent/rules" },
     { kind: "command", ...markdownIn(".agent/workflows") },
   ],
+});
+
+export const user = (): UserPlaces => ({
+  instructions: ".gemini/GEMINI.md",
+  skills: ".gemini/config/skills",
+  agents: ".gemini/config/agents",
+  mcp: ".gemini/config/mcp_config.json",
+  hooks: ".gemini/config/hooks.json",
 });

@@ -1,12 +1,16 @@
+/** Where Augment keeps its files, in a project and in the home folder. */
+
+import { UNCONFIRMED } from "../../capabilities/claims.ts";
 import type { Capabilities } from "../../capabilities/types.ts";
 import { context, MESSAGE, nested, permission } from "../../src/emit/guards/answers.ts";
 import type { Target } from "../../src/emit/target.ts";
 import { FROM_ROOT, markdownIn, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
+import type { PersonalPlaces, UserPlaces } from "../types.ts";
 
 const file = ".augment/settings.json";
 const path = { path: "file_path" };
 
-export const augment = (capabilities: Capabilities): Target => ({
+export const target = (capabilities: Capabilities): Target => ({
   id: "augment",
   capabilities,
   home: ".augment",
@@ -59,4 +63,19 @@ export const augment = (capabilities: Capabilities): Target => ({
   },
   ignore: { file: ".augmentignore" },
   legacy: [{ kind: "instructions", file: ".augment-guidelines" }],
+});
+
+export const personal = (): PersonalPlaces => ({ twins: { ".augment/settings.json": ".augment/settings.local.json" } });
+
+export const user = (): UserPlaces => ({
+  rules: ".augment/rules",
+  skills: ".augment/skills",
+  commands: ".augment/commands",
+  agents: ".augment/agents",
+  mcp: file,
+  settings: file,
+  hooks: file,
+  reads: { skill: [".claude/skills", ".agents/skills"] },
+  // A user's rules are always on.
+  only: { rules: { ...markdownIn(""), modes: { always: {} } }, kinds: { rule: { support: UNCONFIRMED } } },
 });

@@ -1,7 +1,12 @@
+/** Where Cline keeps its files, in a project and in the home folder. */
+
+import { native, sameKeys, traitsNamed, UNCONFIRMED } from "../../capabilities/claims.ts";
+import { facts } from "../../capabilities/cline.ts";
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { Answers } from "../../src/emit/guards/layout.ts";
 import type { Target } from "../../src/emit/target.ts";
-import { dispatchedHooks, markdownIn, rulesWithPaths } from "../shapes.ts";
+import { dispatchedHooks, dispatchedHooksFile, markdownIn, rulesWithPaths, serversIn } from "../shapes.ts";
+import type { UserPlaces } from "../types.ts";
 import script from "./event.sh?raw";
 
 const path = { path: "file_path" };
@@ -9,7 +14,7 @@ const context: Answers = { context: { contextModification: "$" } };
 const gate: Answers = { deny: { cancel: true, errorMessage: "$" }, ...context };
 const unless = ["parent_agent_id"];
 
-export const cline = (capabilities: Capabilities): Target => ({
+export const target = (capabilities: Capabilities): Target => ({
   id: "cline",
   capabilities,
   home: ".cline",
@@ -57,3 +62,28 @@ export const cline = (capabilities: Capabilities): Target => ({
     { kind: "skill", folder: ".clinerules/skills" },
   ],
 });
+
+export function user(): UserPlaces {
+  const file = ".cline/data/settings/cline_mcp_settings.json";
+  return {
+    instructions: ".agents/AGENTS.md",
+    rules: ".cline/rules",
+    skills: ".cline/skills",
+    commands: "Documents/Cline/Workflows",
+    agents: ".cline/agents",
+    mcp: file,
+    hooks: dispatchedHooksFile("cline"),
+    runner: ".cline/hooks/EVENT",
+    reads: { skill: [".agents/skills"] },
+    only: {
+      mcp: serversIn(file, { transports: { stdio: {}, http: { type: "streamableHttp" }, sse: { type: "sse" } } }),
+      kinds: {
+        mcp: {
+          support: native(facts().evidence),
+          keys: sameKeys("command args env url headers"),
+          traits: traitsNamed("http sse", UNCONFIRMED),
+        },
+      },
+    },
+  };
+}

@@ -1,6 +1,7 @@
-import type { Driver } from "../probes.ts";
+/** How to run Cline against a scripted model. */
+import type { Driver } from "../types.ts";
 
-export const cline: Driver = {
+export const driver: Driver = {
   protocol: "openai-chat",
   models: ["usual", "other"],
   launch({ url, prompt, model }) {

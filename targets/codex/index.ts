@@ -1,10 +1,17 @@
-import { codex as capabilities } from "../../capabilities/codex.ts";
-import type { Target } from "../../src/emit/target.ts";
-import { environments } from "./environment.ts";
-import { guards } from "./guards.ts";
+/** Where Codex keeps its files, in a project and in the home folder. */
+
+import type { Capabilities } from "../../capabilities/types.ts";
+import { shellLine } from "../../src/emit/config/environments.ts";
+import { BLOCK, context, HALT, MESSAGE, nested, permission } from "../../src/emit/guards/answers.ts";
+import type { Guards } from "../../src/emit/guards/layout.ts";
+import type { EnvironmentLayout, Target } from "../../src/emit/target.ts";
+import { asList, mergeFields } from "../../src/syntax/data.ts";
+import { rootAbove, SEARCH_UPWARDS } from "../shapes.ts";
+import type { PersonalPlaces, UserPlaces } from "../types.ts";
+import { execPolicy } from "./exec-policy.ts";
 import { forwardedVariables } from "./mcp.ts";
 
-export const codex: Target = {
+export const target = (capabilities: Capabilities): Target => ({
   id: "codex",
   capabilities,
   home: ".codex",
@@ -65,7 +72,113 @@ export const codex: Target = {
     },
   },
   reviews: { section: "Code Review Rules" },
-  environments,
+  environments: environments(),
   legacy: [{ kind: "instructions", file: "AGENTS.override.md", personal: true }],
-  ...guards,
-};
+  ...guards(),
+});
+
+const hooksFile = ".codex/hooks.json";
+
+// One unknown key makes Codex pass over the whole answer, so each event gets only what it takes.
+const guards = (): Guards => ({
+  hooks: {
+    file: hooksFile,
+    otherFiles: [".codex/config.toml"],
+    at: ["hooks"],
+    shape: "grouped",
+    commandKeys: ["command"],
+    scripts: ".codex/hooks",
+    root: rootAbove(hooksFile),
+    adapter: {
+      // Hooks start in the launch folder, and no variable holds the root.
+      launch: {
+        command: { run: SEARCH_UPWARDS, quoting: "posix" },
+        commandWindows: { run: SEARCH_UPWARDS, quoting: "windows" },
+      },
+      searches: true,
+      dialect: {
+        patchTools: ["apply_patch"],
+        inputs: { Agent: { agent_type: "subagent_type", message: "prompt" } },
+        events: {
+          PreToolUse: {
+            answers: {
+              deny: nested("PreToolUse", permission("deny")),
+              input: nested("PreToolUse", { permissionDecision: "allow", updatedInput: "$" }),
+              ...context("PreToolUse"),
+              ...MESSAGE,
+            },
+          },
+          PermissionRequest: {
+            answers: {
+              deny: nested("PermissionRequest", { decision: { behavior: "deny", message: "$" } }),
+              allow: nested("PermissionRequest", { decision: { behavior: "allow" } }),
+              ask: {},
+              ...MESSAGE,
+            },
+          },
+          PostToolUse: { answers: { ...context("PostToolUse"), ...MESSAGE } },
+          UserPromptSubmit: { unless: ["agent_id"], answers: { ...BLOCK, ...context("UserPromptSubmit"), ...MESSAGE } },
+          SessionStart: { answers: { ...context("SessionStart"), ...MESSAGE } },
+          SubagentStart: { answers: { ...context("SubagentStart"), ...MESSAGE } },
+          Stop: { answers: { ...BLOCK, ...HALT, ...MESSAGE } },
+          SubagentStop: { answers: { ...BLOCK, ...MESSAGE } },
+        },
+      },
+    },
+  },
+  permissions: { policy: execPolicy, switches: { WebSearch: { at: ["web_search"], off: "disabled" } }, leaky: true },
+});
+
+const environmentFile = ".codex/environments/environment.toml";
+
+function script(lines: string | string[] | undefined): { script: string } | undefined {
+  return asList(lines).length > 0 ? { script: asList(lines).join("\n") } : undefined;
+}
+
+const environments = (): EnvironmentLayout => ({
+  files: [environmentFile],
+  write({ setup, "setup-windows": onWindows, cleanup, "dev-commands": commands = [] }, native, lose) {
+    for (const command of commands) {
+      for (const key of ["port", "auto-port", "url"]) if (key in command) lose("dev-command-keys", key);
+    }
+    const actions = commands
+      .filter(({ command }) => command)
+      .map((command) => ({ name: command.name, icon: command.icon ?? "run", command: shellLine(command) }));
+    const win32 = script(onWindows);
+    const fields = {
+      setup: script(setup) || win32 ? { ...script(setup), win32 } : undefined,
+      cleanup: script(cleanup),
+      actions,
+    };
+    return [
+      {
+        file: environmentFile,
+        format: "toml",
+        fields: mergeFields(fields, native),
+        required: { version: 1, name: "Project", setup: { script: "" } },
+        sets: ["actions"],
+      },
+    ];
+  },
+});
+
+export const personal = (): PersonalPlaces => ({
+  instructions: { file: "AGENTS.override.md", replaces: true },
+  twins: {
+    ".codex/rules/agf.rules": ".codex/rules/agf.local.rules",
+    ".codex/rules/default.rules": ".codex/rules/default.local.rules",
+  },
+});
+
+export const user = (): UserPlaces => ({
+  moves: { CODEX_HOME: { ".codex": "." } },
+  instructions: ".codex/AGENTS.md",
+  hiddenBy: ".codex/AGENTS.override.md",
+  skills: ".codex/skills",
+  agents: ".codex/agents",
+  mcp: ".codex/config.toml",
+  settings: ".codex/config.toml",
+  hooks: ".codex/hooks.json",
+  policy: ".codex/rules/agf.rules",
+  reads: { skill: [".agents/skills"] },
+});

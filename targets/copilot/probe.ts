@@ -1,7 +1,8 @@
+/** How to run GitHub Copilot against a scripted model. */
 import { patchTools } from "../codex/probe.ts";
-import type { Driver } from "../probes.ts";
+import type { Driver } from "../types.ts";
 
-export const copilot: Driver = {
+export const driver: Driver = {
   protocol: "openai-chat",
   models: ["claude-sonnet-4.6", "claude-opus-4.6"],
   switches: {

@@ -1,10 +1,13 @@
-import { cursor as capabilities } from "../../capabilities/cursor.ts";
-import type { Target } from "../../src/emit/target.ts";
-import { ALWAYS_APPLY, serversIn } from "../shapes.ts";
-import { environments } from "./environment.ts";
-import { guards } from "./guards.ts";
+/** Where Cursor keeps its files, in a project and in the home folder. */
 
-export const cursor: Target = {
+import type { Capabilities } from "../../capabilities/types.ts";
+import type { Answers, Guards } from "../../src/emit/guards/layout.ts";
+import type { EnvironmentLayout, Target } from "../../src/emit/target.ts";
+import { asList } from "../../src/syntax/data.ts";
+import { ALWAYS_APPLY, FROM_ROOT, serversIn } from "../shapes.ts";
+import type { PersonalPlaces, UserPlaces } from "../types.ts";
+
+export const target = (capabilities: Capabilities): Target => ({
   id: "cursor",
   capabilities,
   home: ".cursor",
@@ -32,10 +35,109 @@ export const cursor: Target = {
   }),
   settings: { file: ".cursor/cli.json", format: "json", takesNativeKeys: false },
   reviews: { file: ".cursor/BUGBOT.md" },
-  environments,
+  environments: environments(),
   legacy: [
     { kind: "instructions", file: ".cursorrules" },
     { kind: "command", folder: ".cursor/commands", extension: ".md" },
   ],
-  ...guards,
-};
+  ...guards(),
+});
+
+const permission = (decision: string) => ({ permission: decision, user_message: "$", agent_message: "$" });
+const gate: Answers = { deny: permission("deny"), allow: { permission: "allow" } };
+const gateThatAsks: Answers = { ...gate, ask: permission("ask") };
+const context: Answers = { context: { additional_context: "$" } };
+const followUp: Answers = { deny: { followup_message: "$" } };
+const path = { path: "file_path" };
+
+const guards = (): Guards => ({
+  hooks: {
+    file: ".cursor/hooks.json",
+    at: ["hooks"],
+    shape: "flat",
+    constant: { version: 1 },
+    commandKeys: ["command"],
+    untyped: true,
+    scripts: ".cursor/hooks",
+    adapter: {
+      // A project's hooks start in its root.
+      ...FROM_ROOT,
+      dialect: {
+        fields: {
+          session_id: ["conversation_id"],
+          tool_response: ["tool_output", "result_json"],
+          error: ["error_message"],
+          stop_hook_active: ["loop_count"],
+          agent_id: ["subagent_id"],
+          agent_type: ["subagent_type"],
+          mcp_server: ["mcp_server_name"],
+        },
+        inputs: { Read: path, Write: { ...path, contents: "content" }, Edit: path, Delete: path },
+        events: {
+          preToolUse: { answers: { ...gate, input: { updated_input: "$" } } },
+          beforeShellExecution: { answers: gateThatAsks },
+          beforeMCPExecution: { answers: gateThatAsks },
+          postToolUse: { answers: context },
+          postToolUseFailure: { answers: context },
+          sessionStart: { defaults: { source: "startup" }, answers: context },
+          beforeSubmitPrompt: { answers: { deny: { continue: false, user_message: "$" } } },
+          stop: { answers: followUp },
+          subagentStop: { answers: followUp },
+        },
+      },
+    },
+  },
+  permissions: {
+    lists: {
+      file: ".cursor/cli.json",
+      at: { allow: ["permissions", "allow"], deny: ["permissions", "deny"] },
+      spelling: {
+        program: "Shell(WORD)",
+        read: "Read(GLOB)",
+        edit: "Write(GLOB)",
+        host: "WebFetch(HOST)",
+        mcp: "Mcp(SERVER:TOOL)",
+      },
+      required: true,
+    },
+    // The editor does not read the CLI's file.
+    leaky: true,
+  },
+  ignore: { file: ".cursorignore" },
+});
+
+const [worktrees, cloud] = [".cursor/worktrees.json", ".cursor/environment.json"];
+
+const environments = (): EnvironmentLayout => ({
+  files: [worktrees, cloud],
+  write({ setup, "setup-windows": onWindows }, native) {
+    // A string would name a script file, so a single command is a list too.
+    const commands = (given: string | string[] | undefined) => (asList(given).length > 0 ? asList(given) : undefined);
+    return [
+      {
+        file: worktrees,
+        format: "json",
+        fields: { "setup-worktree": commands(setup), "setup-worktree-windows": commands(onWindows) },
+      },
+      { file: cloud, format: "json", fields: native },
+    ];
+  },
+});
+
+export const personal = (): PersonalPlaces => ({ reads: ["CLAUDE.local.md"] });
+
+export const user = (): UserPlaces => ({
+  moves: { CURSOR_CONFIG_DIR: { ".cursor/cli-config.json": "cli-config.json" } },
+  rules: ".cursor/rules",
+  skills: ".cursor/skills",
+  agents: ".cursor/agents",
+  mcp: ".cursor/mcp.json",
+  settings: ".cursor/cli-config.json",
+  hooks: ".cursor/hooks.json",
+  lists: ".cursor/cli-config.json",
+  reads: {
+    skill: [".agents/skills", ".claude/skills", ".codex/skills"],
+    agent: [".claude/agents"],
+    hook: [".claude/settings.json"],
+  },
+});

@@ -1,10 +1,15 @@
-import { gemini as capabilities } from "../../capabilities/gemini.ts";
+/** Where Gemini CLI keeps its files, in a project and in the home folder. */
+
+import type { Capabilities } from "../../capabilities/types.ts";
+import { BLOCK, context, HALT, MESSAGE, nested } from "../../src/emit/guards/answers.ts";
+import type { Guards } from "../../src/emit/guards/layout.ts";
 import type { Target } from "../../src/emit/target.ts";
-import { GEMINI_OAUTH, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
-import { guards } from "./guards.ts";
+import { FROM_ROOT, GEMINI_OAUTH, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
+import type { PersonalPlaces, UserPlaces } from "../types.ts";
+import { policy } from "./policy.ts";
 import { commandPrompt, templatePrompt } from "./prompts.ts";
 
-export const gemini: Target = {
+export const target = (capabilities: Capabilities): Target => ({
   id: "gemini",
   capabilities,
   home: ".gemini",
@@ -45,5 +50,77 @@ export const gemini: Target = {
     overlay: { name: "gemini.settings.json" },
     sets: ["hooks", "policyPaths"],
   },
-  ...guards,
-};
+  ...guards(),
+});
+
+const common = { ...HALT, ...MESSAGE };
+
+const guards = (): Guards => ({
+  hooks: {
+    file: ".gemini/settings.json",
+    at: ["hooks"],
+    shape: "grouped",
+    commandKeys: ["command"],
+    nameKey: "name",
+    groupKeys: ["sequential"],
+    scripts: ".gemini/hooks",
+    root: { braces: true },
+    adapter: {
+      // Hooks start in the folder that holds `.gemini`.
+      ...FROM_ROOT,
+      dialect: {
+        fields: {
+          tool_response: ["tool_response.llmContent"],
+          last_assistant_message: ["prompt_response"],
+          mcp_server: ["mcp_context.server_name"],
+          mcp_tool: ["mcp_context.tool_name"],
+        },
+        values: { notification_type: { ToolPermission: "permission_prompt" }, reason: { exit: "other" } },
+        inputs: {
+          Edit: { allow_multiple: "replace_all" },
+          Glob: { dir_path: "path" },
+          Grep: { dir_path: "path" },
+          LS: { dir_path: "path" },
+          Agent: { agent_name: "subagent_type" },
+          Skill: { name: "skill" },
+        },
+        events: {
+          BeforeTool: {
+            answers: {
+              ...BLOCK,
+              ask: { decision: "ask", reason: "$" },
+              input: nested("BeforeTool", { tool_input: "$" }),
+              ...common,
+            },
+          },
+          AfterTool: { unless: ["tool_response.error"], answers: { ...context("AfterTool"), ...common } },
+          BeforeAgent: { answers: { ...BLOCK, ...context("BeforeAgent"), ...common } },
+          AfterAgent: { answers: { ...BLOCK, ...common } },
+          SessionStart: { answers: { ...context("SessionStart"), ...MESSAGE } },
+          SessionEnd: { answers: MESSAGE },
+          PreCompress: { answers: MESSAGE },
+          Notification: { answers: MESSAGE },
+        },
+      },
+    },
+  },
+  permissions: { policy, leaky: true },
+  ignore: { file: ".geminiignore" },
+});
+
+export const personal = (): PersonalPlaces => ({
+  instructions: { file: "GEMINI.local.md", listedIn: "context.fileName" },
+});
+
+export const user = (): UserPlaces => ({
+  moves: { GEMINI_CLI_HOME: { ".gemini": ".gemini", ".agents": ".agents" } },
+  instructions: ".gemini/GEMINI.md",
+  skills: ".gemini/skills",
+  commands: ".gemini/commands",
+  agents: ".gemini/agents",
+  mcp: ".gemini/settings.json",
+  settings: ".gemini/settings.json",
+  hooks: ".gemini/settings.json",
+  policy: ".gemini/policies/agf.toml",
+  reads: { skill: [".agents/skills"] },
+});

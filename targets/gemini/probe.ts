@@ -1,7 +1,8 @@
+/** How to run Gemini CLI against a scripted model. */
 import { createHash } from "node:crypto";
-import type { Driver } from "../probes.ts";
+import type { Driver } from "../types.ts";
 
-export const gemini: Driver = {
+export const driver: Driver = {
   protocol: "gemini",
   models: ["gemini-2.5-pro", "gemini-2.5-flash-lite"],
   switches: {

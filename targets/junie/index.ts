@@ -1,9 +1,14 @@
+/** Where Junie keeps its files, in a project and in the home folder. */
+
+import { HEARSAY, permissionTraits, UNCONFIRMED } from "../../capabilities/claims.ts";
+import { facts } from "../../capabilities/junie.ts";
 import type { Capabilities } from "../../capabilities/types.ts";
 import { escapeArguments, WHOLE_ARGUMENTS, withoutEscapes } from "../../src/emit/prompts/syntax.ts";
 import type { Target } from "../../src/emit/target.ts";
-import { markdownIn, serversIn } from "../shapes.ts";
+import { claudeAnswers, FROM_ROOT, markdownIn, serversIn } from "../shapes.ts";
+import type { UserPlaces } from "../types.ts";
 
-export const junie = (capabilities: Capabilities): Target => ({
+export const target = (capabilities: Capabilities): Target => ({
   id: "junie",
   capabilities,
   home: ".junie",
@@ -34,3 +39,30 @@ export const junie = (capabilities: Capabilities): Target => ({
     { kind: "instructions", file: ".junie/guidelines.md" },
   ],
 });
+
+export function user(): UserPlaces {
+  const { hook } = facts().kinds;
+  const file = ".junie/config.json";
+  return {
+    instructions: ".junie/AGENTS.md",
+    skills: ".junie/skills",
+    commands: ".junie/commands",
+    agents: ".junie/agents",
+    mcp: ".junie/mcp/mcp.json",
+    hooks: file,
+    only: {
+      hooks: {
+        file,
+        at: ["hooks"],
+        shape: "grouped",
+        commandKeys: ["command"],
+        scripts: ".junie/hooks",
+        adapter: { ...FROM_ROOT, dialect: { events: claudeAnswers() } },
+      },
+      kinds: {
+        hook: hook && { ...hook, support: UNCONFIRMED },
+        settings: { support: UNCONFIRMED, traits: permissionTraits(HEARSAY) },
+      },
+    },
+  };
+}

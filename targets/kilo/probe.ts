@@ -1,3 +1,4 @@
+/** How to run Kilo against a scripted model. */
 import { openCodeDriver } from "../opencode/probe.ts";
 
-export const kilo = openCodeDriver("kilo");
+export const driver = openCodeDriver("kilo");

@@ -1,12 +1,14 @@
+/** Where Kiro keeps its files, in a project and in the home folder. */
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { Target } from "../../src/emit/target.ts";
 import { valueAt } from "../../src/syntax/data.ts";
 import { FROM_ANYWHERE, markdownIn, oauthKeys, rootAbove, serversIn } from "../shapes.ts";
+import type { UserPlaces } from "../types.ts";
 
 const file = ".kiro/hooks/agf.json";
 const path = { path: "file_path" };
 
-export const kiro = (capabilities: Capabilities): Target => ({
+export const target = (capabilities: Capabilities): Target => ({
   id: "kiro",
   capabilities,
   home: ".kiro",
@@ -70,4 +72,13 @@ export const kiro = (capabilities: Capabilities): Target => ({
     },
   },
   ignore: { file: ".kiroignore" },
+});
+
+export const user = (): UserPlaces => ({
+  rules: ".kiro/steering",
+  skills: ".kiro/skills",
+  commands: ".kiro/prompts",
+  agents: ".kiro/agents",
+  mcp: ".kiro/settings/mcp.json",
+  hooks: ".kiro/hooks/agf.json",
 });

@@ -1,4 +1,5 @@
-import type { Driver } from "../probes.ts";
+/** How to run OpenCode against a scripted model. */
+import type { Driver } from "../types.ts";
 
 /** For OpenCode and the tools built on it, which differ in the names of their variables and files. */
 export function openCodeDriver(name: string): Driver {
@@ -41,4 +42,4 @@ export function openCodeDriver(name: string): Driver {
   };
 }
 
-export const opencode = openCodeDriver("opencode");
+export const driver = openCodeDriver("opencode");

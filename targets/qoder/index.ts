@@ -1,11 +1,14 @@
+/** Where Qoder keeps its files, in a project and in the home folder. */
 import type { Capabilities } from "../../capabilities/types.ts";
+import type { HookLayout } from "../../src/emit/guards/layout.ts";
 import type { Target } from "../../src/emit/target.ts";
-import { guards as claude } from "../claude/guards.ts";
+import { guards } from "../claude/index.ts";
 import { markdownIn, PERMISSION_LISTS, serversIn, TRIGGERS, TYPED_TRANSPORTS } from "../shapes.ts";
+import type { PersonalPlaces, UserPlaces } from "../types.ts";
 
 const file = ".qoder/settings.json";
 
-export const qoder = (capabilities: Capabilities): Target => ({
+export const target = (capabilities: Capabilities): Target => ({
   id: "qoder",
   capabilities,
   home: ".qoder",
@@ -23,7 +26,7 @@ export const qoder = (capabilities: Capabilities): Target => ({
   }),
   settings: { file, format: "json", overlay: { name: "qoder.settings.json" }, sets: ["hooks", "permissions"] },
   // Its hooks have Claude Code's contract, down to `$CLAUDE_PROJECT_DIR`.
-  hooks: claude.hooks && { ...claude.hooks, file, otherFiles: undefined, scripts: ".qoder/hooks" },
+  hooks: { ...(guards().hooks as HookLayout), file, otherFiles: undefined, scripts: ".qoder/hooks" },
   permissions: {
     lists: {
       file,
@@ -32,4 +35,21 @@ export const qoder = (capabilities: Capabilities): Target => ({
   },
   ignore: { file: ".qoderignore" },
   legacy: [{ kind: "instructions", file: "AGENTS.local.md", personal: true }],
+});
+
+export const personal = (): PersonalPlaces => ({
+  instructions: { file: "AGENTS.local.md" },
+  twins: { ".qoder/settings.json": ".qoder/settings.local.json" },
+});
+
+export const user = (): UserPlaces => ({
+  instructions: ".qoder/AGENTS.md",
+  rules: ".qoder/rules",
+  skills: ".qoder/skills",
+  commands: ".qoder/commands",
+  agents: ".qoder/agents",
+  mcp: file,
+  settings: file,
+  hooks: file,
+  lists: file,
 });

@@ -1,3 +1,4 @@
+/** Where Qwen Code keeps its files, in a project and in the home folder. */
 import type { Capabilities } from "../../capabilities/types.ts";
 import { BLOCK, context, nested } from "../../src/emit/guards/answers.ts";
 import type { Target } from "../../src/emit/target.ts";
@@ -11,11 +12,12 @@ import {
   rulesWithPaths,
   serversIn,
 } from "../shapes.ts";
+import type { PersonalPlaces, UserPlaces } from "../types.ts";
 
 const file = ".qwen/settings.json";
 const behave = (decision: { behavior: string; message?: string }) => nested("PermissionRequest", { decision });
 
-export function qwen(capabilities: Capabilities): Target {
+export function target(capabilities: Capabilities): Target {
   const answers = claudeAnswers();
   return {
     id: "qwen",
@@ -98,3 +100,18 @@ export function qwen(capabilities: Capabilities): Target {
     ],
   };
 }
+
+export const personal = (): PersonalPlaces => ({ instructions: { file: ".qwen/QWEN.local.md" } });
+
+export const user = (): UserPlaces => ({
+  instructions: ".qwen/QWEN.md",
+  rules: ".qwen/rules",
+  skills: ".qwen/skills",
+  commands: ".qwen/commands",
+  agents: ".qwen/agents",
+  mcp: file,
+  settings: file,
+  hooks: file,
+  lists: file,
+  reads: { skill: [".agents/skills"] },
+});

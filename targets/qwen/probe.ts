@@ -1,6 +1,7 @@
-import type { Driver } from "../probes.ts";
+/** How to run Qwen Code against a scripted model. */
+import type { Driver } from "../types.ts";
 
-export const qwen: Driver = {
+export const driver: Driver = {
   protocol: "openai-chat",
   models: ["qwen3-coder-plus", "qwen3-coder-flash"],
   switches: { ".qwen/settings.json": ["context.fileName", "disableAllHooks", "mcp.allowed", "mcp.excluded"] },

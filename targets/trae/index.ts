@@ -1,8 +1,10 @@
+/** Where Trae keeps its files, in a project and in the home folder. */
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { Target } from "../../src/emit/target.ts";
 import { ALWAYS_APPLY, claudeAnswers, FROM_ANYWHERE, markdownIn, serversIn } from "../shapes.ts";
+import type { UserPlaces } from "../types.ts";
 
-export const trae = (capabilities: Capabilities): Target => ({
+export const target = (capabilities: Capabilities): Target => ({
   id: "trae",
   capabilities,
   home: ".trae",
@@ -28,4 +30,10 @@ export const trae = (capabilities: Capabilities): Target => ({
     adapter: { ...FROM_ANYWHERE, dialect: { events: claudeAnswers() } },
   },
   ignore: { file: ".trae/.ignore" },
+});
+
+export const user = (): UserPlaces => ({
+  skills: ".trae/skills",
+  commands: ".trae/commands",
+  hooks: ".trae/hooks.json",
 });

@@ -1,7 +1,10 @@
+/** Where Windsurf keeps its files, in a project and in the home folder. */
 import type { Capabilities } from "../../capabilities/types.ts";
 import { BLOCK, context } from "../../src/emit/guards/answers.ts";
+import type { HookLayout } from "../../src/emit/guards/layout.ts";
 import type { RuleLayout, Target } from "../../src/emit/target.ts";
 import { FROM_ANYWHERE, markdownIn, PERMISSION_LISTS, serversIn, TRIGGERS } from "../shapes.ts";
+import type { PersonalPlaces, UserPlaces } from "../types.ts";
 
 const file = ".devin/config.json";
 const gate = { ...BLOCK, allow: { decision: "approve" } };
@@ -12,7 +15,7 @@ const rules: RuleLayout = {
   shallow: true,
 };
 
-export const windsurf = (capabilities: Capabilities): Target => ({
+export const target = (capabilities: Capabilities): Target => ({
   id: "windsurf",
   capabilities,
   home: ".devin",
@@ -26,28 +29,7 @@ export const windsurf = (capabilities: Capabilities): Target => ({
     variable: "${env:NAME}",
   }),
   settings: { file, format: "json", overlay: { name: "windsurf.config.json" }, sets: ["permissions"] },
-  hooks: {
-    file: ".devin/hooks.v1.json",
-    at: [],
-    shape: "grouped",
-    commandKeys: ["command"],
-    scripts: ".devin/hooks",
-    root: { find: 'echo "$DEVIN_PROJECT_DIR"', moves: true },
-    adapter: {
-      ...FROM_ANYWHERE,
-      dialect: {
-        patchTools: ["apply_patch"],
-        events: {
-          PreToolUse: { answers: gate },
-          PermissionRequest: { answers: { ...gate, ask: {} } },
-          PostToolUse: { answers: context("PostToolUse") },
-          UserPromptSubmit: { answers: { ...BLOCK, ...context("UserPromptSubmit") } },
-          SessionStart: { answers: context("SessionStart") },
-          Stop: { answers: BLOCK },
-        },
-      },
-    },
-  },
+  hooks: hooks(),
   permissions: {
     lists: {
       file,
@@ -66,3 +48,44 @@ export const windsurf = (capabilities: Capabilities): Target => ({
     { kind: "command", ...markdownIn(".windsurf/workflows") },
   ],
 });
+
+const hooks = (): HookLayout => ({
+  file: ".devin/hooks.v1.json",
+  at: [],
+  shape: "grouped",
+  commandKeys: ["command"],
+  scripts: ".devin/hooks",
+  root: { find: 'echo "$DEVIN_PROJECT_DIR"', moves: true },
+  adapter: {
+    ...FROM_ANYWHERE,
+    dialect: {
+      patchTools: ["apply_patch"],
+      events: {
+        PreToolUse: { answers: gate },
+        PermissionRequest: { answers: { ...gate, ask: {} } },
+        PostToolUse: { answers: context("PostToolUse") },
+        UserPromptSubmit: { answers: { ...BLOCK, ...context("UserPromptSubmit") } },
+        SessionStart: { answers: context("SessionStart") },
+        Stop: { answers: BLOCK },
+      },
+    },
+  },
+});
+
+export const personal = (): PersonalPlaces => ({ instructions: { file: "AGENTS.local.md" } });
+
+export function user(): UserPlaces {
+  const file = ".config/devin/config.json";
+  return {
+    instructions: ".config/devin/AGENTS.md",
+    skills: ".config/devin/skills",
+    agents: ".config/devin/agents",
+    mcp: ".config/devin/mcp_config.json",
+    settings: file,
+    lists: file,
+    hooks: file,
+    reads: { skill: [".agents/skills"] },
+    // Here the events stand under a key.
+    only: { hooks: { ...hooks(), at: ["hooks"] } },
+  };
+}

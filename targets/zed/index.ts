@@ -1,10 +1,12 @@
+/** Where Zed keeps its files, in a project and in the home folder. */
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { Target } from "../../src/emit/target.ts";
 import { serversIn } from "../shapes.ts";
+import type { UserPlaces } from "../types.ts";
 
 const file = ".zed/settings.json";
 
-export const zed = (capabilities: Capabilities): Target => ({
+export const target = (capabilities: Capabilities): Target => ({
   id: "zed",
   capabilities,
   // `.zed` holds the editor's settings, and is no sign that anybody uses its agent.
@@ -22,3 +24,15 @@ export const zed = (capabilities: Capabilities): Target => ({
     },
   },
 });
+
+export function user(): UserPlaces {
+  const file = ".config/zed/settings.json";
+  return {
+    instructions: ".config/zed/AGENTS.md",
+    skills: ".agents/skills",
+    mcp: file,
+    settings: file,
+    lists: file,
+    reads: { skill: [".agents/skills"] },
+  };
+}

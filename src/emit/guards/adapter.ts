@@ -18,6 +18,11 @@ import { addFileOnce } from "./outputs.ts";
 export const ADAPTER_FOLDER = ".agents/agf/";
 export const ADAPTER = `${ADAPTER_FOLDER}hook.cjs`;
 
+/** The path of the adapter, or of one of its data files. */
+export function adapterPath(adapter: AdapterLayout | undefined, name = "hook.cjs"): string {
+  return (adapter?.folder ?? ADAPTER_FOLDER) + name;
+}
+
 /** Of all tools that say how long they wait for a hook. It is assumed for the others. */
 const SHORTEST_DEFAULT_SECONDS = 30;
 
@@ -60,7 +65,7 @@ export function launchFields(id: string, adapter: AdapterLayout, event: string, 
     const { quote } = QUOTINGS[quoting];
     const words = adapterWords(id, event, settings, quoting);
     const quoted = words.map((word) => (/^[\w=./-]+$/.test(word) ? word : quote + word + quote));
-    return [key, [run.replace("FILE", ADAPTER), ...quoted].join(" ")];
+    return [key, [run.replace("FILE", adapterPath(adapter)), ...quoted].join(" ")];
   });
   return Object.fromEntries(lines);
 }
@@ -72,7 +77,7 @@ export function withoutPreamble(text: string): string {
 
 /** The inverse of `launchFields`: the settings in a command line, if that starts the adapter. */
 export function settingsIn(written: string, { target, layout }: Host): Fields | undefined {
-  const launch = layout.adapter?.launch[layout.commandKeys[0]]?.run.replace("FILE", ADAPTER);
+  const launch = layout.adapter?.launch[layout.commandKeys[0]]?.run.replace("FILE", adapterPath(layout.adapter));
   const [command, start] = [withoutPreamble(written), withoutPreamble(`${launch} ${target.id} `)];
   if (!command.startsWith(start)) return undefined;
   const settings: Fields = {};
@@ -134,10 +139,10 @@ export function codeMarker(emission: Emission): string {
 }
 
 export function addAdapter(emission: Emission, host: Host, from: Contributor[]): void {
-  addFileOnce(emission, host.target, ADAPTER, from, () => codeMarker(emission) + ADAPTER_CODE);
+  addFileOnce(emission, host.target, adapterPath(host.layout.adapter), from, () => codeMarker(emission) + ADAPTER_CODE);
   const servers = (): string[] =>
     unique(serversOf(emission.source).flatMap((spec) => (goesTo(spec, host.target.id) ? spec.name : [])));
-  addFileOnce(emission, host.target, `${ADAPTER_FOLDER}${host.target.id}.json`, from, () =>
+  addFileOnce(emission, host.target, adapterPath(host.layout.adapter, `${host.target.id}.json`), from, () =>
     printData(dialectOf(host, servers())),
   );
 }

@@ -4,7 +4,7 @@ import type { Item } from "../../ir/source.ts";
 import { mcpToolOf, printToolRule, type ToolRule } from "../../ir/tools.ts";
 import { lookUp, unique } from "../../syntax/data.ts";
 import { contributor, type Emission } from "../emission.ts";
-import { ADAPTER_FOLDER, addAdapter, type Host, launchFields, printData } from "./adapter.ts";
+import { ADAPTER_FOLDER, adapterPath, addAdapter, type Host, launchFields, printData } from "./adapter.ts";
 import { timeoutFields } from "./handlers.ts";
 import { addHandler } from "./hooks.ts";
 import type { PermissionRule } from "./layout.ts";
@@ -66,9 +66,9 @@ export function emitGuard(emission: Emission, host: Host, { rules, ignore }: Gua
   };
   const data = { version: 1, deny: listed("deny"), ask: listed("ask"), ignore: ignore.map(({ pattern }) => pattern) };
   // The rules stand apart from the command, so that a tool which trusts a hook by its text need not ask again.
-  addFileOnce(emission, target, rulesFileOf(target.id), from, () => printData(data));
-  addAdapter(emission, host, from);
   const settings = { rules: rulesFileOf(target.id).slice(ADAPTER_FOLDER.length) };
+  addFileOnce(emission, target, adapterPath(layout.adapter, settings.rules), from, () => printData(data));
+  addAdapter(emission, host, from);
 
   const name = layout.nameKey ? { [layout.nameKey]: "permissions" } : {};
   for (const route of guardRoutes(host, [...rules, ...ignore.map(({ pattern }) => ({ tool: "Read", pattern }))])) {

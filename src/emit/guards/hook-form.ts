@@ -1,5 +1,5 @@
 /** Checks a hook, and settles whose terms it is written in. */
-import { hook as contract } from "../../../capabilities/hooks/claude.ts";
+import { dialectHooks } from "../../../capabilities/dialect.ts";
 import type { HandlerType } from "../../../capabilities/hooks/types.ts";
 import { type Code, error, Refusal } from "../../ir/diagnostic.ts";
 import { asList, lookUp, unique, type Value, valueAt } from "../../syntax/data.ts";
@@ -137,10 +137,10 @@ export function formOf(view: View<"hook">, { facts }: Host, hosts: Host[]): Hook
     throw refusal(view, "AGF708", "matcher", "the matcher is not a regular expression", help);
   }
 
-  const [own, portable] = [lookUp(facts.events, event), lookUp(contract.events, event)];
+  const [own, portable] = [lookUp(facts.events, event), lookUp(dialectHooks().events, event)];
   const isAddressed = view.own.has("event") || (view.spec.only?.length === 1 && on === undefined);
   const terms = own && (isAddressed || !portable) ? "own" : portable ? "portable" : "foreign";
-  const types = terms === "own" ? (own?.handlers ?? facts.handlers) : (portable?.handlers ?? contract.handlers);
+  const types = terms === "own" ? (own?.handlers ?? facts.handlers) : (portable?.handlers ?? dialectHooks().handlers);
   if (terms !== "foreign" && !types.includes(type) && (terms === "portable" || isAddressed)) {
     const message = `\`${event}\` takes no hook of type \`${type}\``;
     throw refusal(view, "AGF704", "type", message, oneOf("", types));

@@ -16,6 +16,8 @@ export interface AdapterLayout {
   searches?: true;
   /** Set where the adapter is not in the project, whose root then comes from the tool. */
   userLevel?: true;
+  /** Where the adapter and its data are written, ending in `/`. The default is `ADAPTER_FOLDER`. */
+  folder?: string;
   dialect: Dialect;
 }
 

@@ -1,5 +1,5 @@
 /** A matcher in Claude Code's terms, as another tool needs it. The adapter tests the original again. */
-import { hook as contract } from "../../../capabilities/hooks/claude.ts";
+import { dialectHooks } from "../../../capabilities/dialect.ts";
 import type { HookFacts } from "../../../capabilities/hooks/types.ts";
 import { lookUp, unique } from "../../syntax/data.ts";
 import { splitOutsideBrackets } from "../../syntax/words.ts";
@@ -47,7 +47,7 @@ export interface ToolMatch {
 }
 
 export function toolsFor(matcher: string, facts: HookFacts): ToolMatch {
-  const known = Object.keys(contract.tools);
+  const known = Object.keys(dialectHooks().tools);
   const parts = splitOutsideBrackets(
     matcher.replace(/^\^\((?:\?:)?([^()]*)\)\$$/, "$1"),
     isNameList(matcher) ? ",|" : "|",

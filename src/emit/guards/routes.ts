@@ -1,5 +1,5 @@
 /** Which of a tool's events and matchers a hook goes to. */
-import { hook as contract } from "../../../capabilities/hooks/claude.ts";
+import { dialectHooks } from "../../../capabilities/dialect.ts";
 import type { EventFacts } from "../../../capabilities/hooks/types.ts";
 import { lookUp } from "../../syntax/data.ts";
 import type { Lose } from "../target.ts";
@@ -49,7 +49,7 @@ function portableRoutes(host: Host, { event: claude, matcher }: HookForm, lose: 
     return [];
   }
   if (host.layout.adapter?.dialect.relay) return [{ event, matcher }];
-  const tested = contract.events[claude]?.matcher;
+  const tested = dialectHooks().events[claude]?.matcher;
   if (matcher === undefined || !tested) return [{ event }];
   if (tested === "tool") {
     const { routes, missing } = toolRoutes(host, claude, matcher, ["mcp"]);

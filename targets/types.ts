@@ -1,0 +1,132 @@
+/** What a target's folder exports besides its layout: the places of one person's files, and a probe driver. */
+import type { Capabilities } from "../capabilities/types.ts";
+import type { Target } from "../src/emit/target.ts";
+import type { ItemKind } from "../src/ir/kinds.ts";
+import type { Fields } from "../src/syntax/data.ts";
+
+/** For the local layer. Rules, skills, commands and subagents need no entry, since each is a file of its own. */
+export interface PersonalPlaces {
+  /** Absent: the text becomes an always-on rule. */
+  instructions?: {
+    file: string;
+    /** Set where the tool loads it in place of the team's file, whose text it must therefore hold too. */
+    replaces?: true;
+    /** The dotted key of the tool's settings that must list the file. */
+    listedIn?: string;
+  };
+  /** The team's files of settings, hooks, servers and policies, each with a personal one that the tool also loads. */
+  twins?: Record<string, string>;
+  /** Other tools' personal instruction files that it may load as well. */
+  reads?: string[];
+}
+
+/** For `--global`. Paths start at the home folder, and formats are the project's. What is absent has no place. */
+export interface UserPlaces {
+  /** For each environment variable: the paths that it moves, each with where it then lies below the variable's folder. */
+  moves?: Record<string, Record<string, string>>;
+  instructions?: string;
+  /** A file that the tool loads in place of `instructions`, if it exists. */
+  hiddenBy?: string;
+  rules?: string;
+  skills?: string;
+  commands?: string;
+  agents?: string;
+  mcp?: string;
+  settings?: string;
+  hooks?: string;
+  /** The file of `hooks.runner`. */
+  runner?: string;
+  /** Formats and facts that hold at user level alone. */
+  only?: Pick<Target, "rules" | "mcp" | "hooks"> & { kinds?: Capabilities["kinds"] };
+  /** The file of `permissions.lists`, and that of `permissions.policy`. */
+  lists?: string;
+  policy?: string;
+  /** The other folders and files that it loads. For `hook`, only whether there is one counts. */
+  reads?: Partial<Record<ItemKind, string[]>>;
+}
+
+/** One tool call, as the model sends it. */
+export interface Call {
+  name: string;
+  /** Text for a tool that takes a bare patch. */
+  input: Fields | string;
+  /** Keys to set on the call beside the protocol's own. */
+  envelope?: Fields;
+}
+
+/** The calls that each action stands for. Paths are absolute. */
+export interface Tools {
+  read(path: string): Call;
+  shell(command: string): Call;
+  write(path: string, content: string): Call;
+  edit(path: string, from: string, to: string): Call;
+  /** Creates several files in one call, in a client that can. */
+  patch?(files: [path: string, content: string][]): Call;
+  fetch?(url: string): Call;
+  mcp(server: string, tool: string, input: Fields): Call;
+  subagent(name: string, prompt: string): Call;
+  /** Absent where the model just reads the skill's file. */
+  skill?(name: string): Call;
+}
+
+export interface Setting {
+  /** The project's real path. */
+  root: string;
+  /** The scripted model's address. */
+  url: string;
+  prompt: string;
+  /** Whether `prompt` starts a command. */
+  isCommand: boolean;
+  /** The model to use unless the project names one. */
+  model: string;
+  /** False: only what the project's own rules allow may run. */
+  approveAll: boolean;
+  /** The MCP servers that the script calls. */
+  servers?: string[];
+  /** A folder in which a client may keep what it unpacks, from one run to the next. */
+  cache: string;
+  /** The bound on the session. A client that would go on without a slow server is told to wait this long. */
+  timeoutMs: number;
+  /** The contents of the files in a folder of the project. */
+  filesIn(folder: string): Buffer[];
+}
+
+export interface Launch {
+  args: string[];
+  env: Record<string, string>;
+  /** Files of the scratch home folder; a mapping is written as JSON. */
+  home: Record<string, string | Fields>;
+  /** Set for a session that needs a terminal, and that does not end by itself. */
+  interactive?: boolean;
+}
+
+export interface Driver {
+  protocol: "anthropic-messages" | "openai-responses" | "openai-chat" | "gemini";
+  /** Two models with the same tools. The second shows that a project's choice took effect. */
+  models: [usual: string, other: string];
+  launch(setting: Setting): Launch;
+  tools(model: string): Tools;
+  /** What a user types to start a command, or a skill by hand. */
+  command(name: string, args: string): string;
+  /**
+   * By settings file, the dotted keys with which a project hides instructions or turns items off. The probe copies the
+   * project's values, so none of them may be able to name a program or an address.
+   */
+  switches?: Record<string, string[]>;
+  /** Whether one prompt can start several of them. */
+  joinsCommands?: true;
+  /** Whether it goes on, or ends, while a hook that it has started is running. The session then waits for the hook. */
+  detachesHooks?: true;
+  /** Claude Code's events that it fires only in an interactive session. */
+  interactiveEvents?: string[];
+  /** Whether a refused call ends the session. */
+  endsOnRefusal?: true;
+  /** Whether a skill hides a command of its name, so that typing the name only asks the model for the skill. */
+  skillHidesCommand?: true;
+  /** A first turn, without which the client keeps tools from the model. */
+  prelude?: Call[];
+  /** Where starting a subagent does not wait for it: the calls that do, from the request that follows the start. */
+  awaitSubagents?(request: string): Call[];
+  /** The call with which a subagent has to end. */
+  endSubagent?: Call;
+}
