@@ -6,7 +6,7 @@ import { resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import ts from "typescript";
 import { BUNDLE_PREFIX, type BundleName } from "../src/cli/bundle.ts";
-import { BUILD_STAMP } from "../src/project/cache-key.ts";
+import { BUILD_STAMP } from "../src/driver/cache.ts";
 import { buildAdapter } from "./build-adapter.ts";
 import { writeLicences } from "./licences.ts";
 
@@ -64,7 +64,7 @@ const withoutMarkdown: Plugin = {
 
 /** The other commands, and what `compile` imports only for an option that `Bundles` takes to the whole bundle. */
 const NOT_IN_PLAIN_COMPILE =
-  /src\/(?:cli\/(?:commands\/(?!compile\.)[\w-]+|watch|home-terms)|project\/(?:from|global|staged))\.ts$/;
+  /src\/(?:cli\/(?:commands\/(?!compile\.)[\w-]+|watch|home-terms)|project\/(?:from|global)|modes\/(?:from|home|staged))\.ts$/;
 
 const onlyPlainCompile: Plugin = {
   name: "only-plain-compile",

@@ -1,37 +1,37 @@
 /** `compile --check`: the drift, and what to do about it. */
 import { possiblyIgnored } from "../disk/git.ts";
+import type { Report } from "../driver/index.ts";
+import { parseTargets } from "../driver/target-flag.ts";
 import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
 import { driftDiagnostics } from "../plan/drift.ts";
 import { isDrift } from "../plan/states.ts";
-import type { Report } from "../project/compile.ts";
-import { parseTargets } from "../project/select.ts";
 import { diffText, driftText, planJson } from "../report/plan.ts";
 import { countOf } from "../syntax/words.ts";
 import type { Invocation, Outcome } from "./command.ts";
 import type { CompileFlags } from "./commands/compile.ts";
 
-/** For the drift that a compile mends. */
-function nextStep({ build, files, diagnostics }: Report, { from, target, global, staged }: CompileFlags): string {
+/** Says how to fix the drift. */
+function nextStep({ root, files, diagnostics }: Report, { from, target, global, staged }: CompileFlags): string {
   const named = Object.entries({ "--from": from, "-t": target }).flatMap(([flag, ids]) =>
     ids === undefined ? [] : [flag, parseTargets(ids).join(",")],
   );
   const command = `\`${["agf compile", ...named].join(" ")}\``;
-  const run = hasErrors(diagnostics) ? `Mend the errors above, then run ${command}` : `Run ${command}`;
+  const run = hasErrors(diagnostics) ? `Fix the errors above, then run ${command}` : `Run ${command}`;
   if (global) return `${run}.`;
   const missing = files.flatMap(({ path, state }) => (state === "missing" ? path : []));
-  const ignored = possiblyIgnored(build.root, missing).size;
+  const ignored = possiblyIgnored(root, missing).size;
   if (ignored === 0) return `${run}, and ${staged ? "stage" : "commit"} the result.`;
   return `${run}. git ignores ${ignored} of the missing files, so every fresh clone lacks them. In CI, \`--check --staged\` checks only what git holds.`;
 }
 
 /** They are warnings, so that the exit code is the one that CI gets. */
-async function personalWarnings({ build, diagnostics }: Report, flags: CompileFlags): Promise<Diagnostic[]> {
+async function personalWarnings({ root, diagnostics }: Report, flags: CompileFlags): Promise<Diagnostic[]> {
   if (flags.global || flags.staged || flags.from !== undefined || hasErrors(diagnostics)) return [];
-  return (await import("../project/stale-personal.ts")).checkPersonalFiles(build.root, flags.target);
+  return (await import("../project/stale-personal.ts")).checkPersonalFiles(root, flags.target);
 }
 
 export async function checked(report: Report, { flags, colors }: Invocation<CompileFlags>): Promise<Outcome> {
-  const { build, files } = report;
+  const { root, files } = report;
   const diagnostics = [...report.diagnostics, ...(await personalWarnings(report, flags))];
   const drift = driftDiagnostics(files);
   const exitCode = hasErrors(diagnostics) || files.some(isDrift) ? 1 : 0;
@@ -42,7 +42,7 @@ export async function checked(report: Report, { flags, colors }: Invocation<Comp
   if (flags.format === "github") {
     const { formatGithub } = await import("../report/github.ts");
     const shown = diagnostics.filter(({ severity }) => flags.verbose || severity !== "info");
-    return { exitCode, text: formatGithub([...drift, ...shown], build.root) };
+    return { exitCode, text: formatGithub([...drift, ...shown], root) };
   }
   // There is no table of drift then, so each file is an error of its own.
   if (flags.quiet) return { exitCode, diagnostics: [...diagnostics, ...drift] };

@@ -1,9 +1,9 @@
 /** `compile --watch`: says what each run changed, and each diagnostic once. */
 import type { Diagnostic } from "../ir/diagnostic.ts";
-import { watchSource } from "../project/watch.ts";
-import type { Recompiled } from "../project/watch-compiler.ts";
 import { actionCounts, changesText } from "../report/plan.ts";
 import { listWords } from "../syntax/words.ts";
+import { watchSource } from "../watch/index.ts";
+import type { Recompiled } from "../watch/recompiler.ts";
 import { type Invocation, type Outcome, UsageError } from "./command.ts";
 import type { CompileFlags } from "./commands/compile.ts";
 import { printOutcome } from "./main.ts";

@@ -1,13 +1,15 @@
+/** `agf doctor`: finds drift, and whatever else could keep the generated files from working. */
 import { projectPath } from "../disk/paths.ts";
+import { runBuild } from "../driver/index.ts";
+import type { Build } from "../driver/mode.ts";
+import type { TargetFlag } from "../driver/target-flag.ts";
 import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
-import type { Plan } from "../plan/plan.ts";
+import { build } from "../modes/index.ts";
+import { requireSource } from "../modes/project.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
-import { type Build, build, requireSource } from "../project/build.ts";
-import { carryOut, narrow, placeOf, planBuild } from "../project/compile.ts";
-import type { TargetFlag } from "../project/select.ts";
 import { openTree, type Tree } from "../read/tree.ts";
 import { backUp } from "../store/backup.ts";
-import { Changeset } from "../store/changeset.ts";
+import type { Changeset } from "../store/changeset.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { checkServers, type ServerCheck } from "./programs.ts";
 import type { BrokenReference } from "./references.ts";
@@ -86,18 +88,18 @@ async function survey(built: Build, targets: string[], files: PlannedFile[], tre
 /** Compares the generated files with the source, and looks at what else could keep them from working. */
 export async function doctor(options: DoctorOptions): Promise<Examination> {
   const built = await build({ cwd: options.cwd, global: options.global }).then(requireSource);
-  const { targets, diagnostics, only } = narrow(built, options.target);
-  if (hasErrors(diagnostics)) return { files: [], diagnostics, fixed: false, backups: new Map(), healthy: false };
-
-  const place = placeOf(built);
-  const makePlan = async (disk: Changeset): Promise<Plan & Pick<Examination, "backups">> => {
-    const planned = await planBuild(disk, built, { targets: only, overwrite: options.fix ? ["edited"] : [] });
-    return { ...planned, backups: options.backup ? noteBackups(disk) : new Map() };
-  };
-  const planned = await (options.fix ? carryOut(place, "doctor --fix", makePlan) : makePlan(new Changeset(place)));
-  const { files } = planned;
-  const fixed = options.fix === true && !hasErrors(planned.diagnostics);
-  diagnostics.push(...planned.diagnostics);
+  let backups = new Map<string, string>();
+  const run = await runBuild(built, {
+    command: "doctor --fix",
+    target: options.target,
+    dryRun: !options.fix,
+    request: { scope: { overwrite: options.fix ? "edits" : undefined } },
+    afterPlan(disk) {
+      if (options.backup) backups = noteBackups(disk);
+    },
+  });
+  const { targets, files, diagnostics, written: fixed } = run;
+  if (!run.plan) return { files, diagnostics, fixed, backups, healthy: false };
 
   // The home folder is no project: it is not listed, and no tool asks to trust it.
   const tree = built.place ? undefined : openTree(built.root);
@@ -114,5 +116,5 @@ export async function doctor(options: DoctorOptions): Promise<Examination> {
     isDrift(file) &&
     (!fixed || file.action === "none" || file.entries?.some(({ state }) => state === "orphaned") === true);
   const healthy = !hasErrors([...diagnostics, ...blocks.findings]) && !files.some(remains);
-  return { files, diagnostics, fixed, backups: fixed ? planned.backups : new Map(), references, blocks, healthy };
+  return { files, diagnostics, fixed, backups: fixed ? backups : new Map(), references, blocks, healthy };
 }

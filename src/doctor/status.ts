@@ -1,13 +1,14 @@
+/** `agf status`: a summary of the source, the last compile and the drift. */
 import { basename, dirname } from "node:path";
 import { statOf } from "../disk/read.ts";
+import { placeOf, previewBuild } from "../driver/index.ts";
 import { type Diagnostic, diagnosticOf, hasErrors } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER, SPEC_KINDS, specKinds } from "../ir/kinds.ts";
 import { allSpecs } from "../ir/source.ts";
+import { build, type ModeOptions } from "../modes/index.ts";
+import { requireSource } from "../modes/project.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
-import { type BuildOptions, build, requireSource } from "../project/build.ts";
-import { placeOf, planBuild } from "../project/compile.ts";
 import { stalePersonalFiles } from "../project/stale-personal.ts";
-import { Changeset } from "../store/changeset.ts";
 import { unique } from "../syntax/data.ts";
 
 /** The keys are those of `status --json`. */
@@ -37,14 +38,12 @@ function newestTime(root: string, files: readonly PlannedFile[]): number {
 }
 
 /** Its diagnostics are the errors that keep it from being complete, and a warning for each stale personal file. */
-export async function status(
-  options: Pick<BuildOptions, "cwd" | "global">,
-): Promise<{ status: Status; diagnostics: Diagnostic[] }> {
+export async function status(options: ModeOptions): Promise<{ status: Status; diagnostics: Diagnostic[] }> {
   const built = await build(options).then(requireSource);
   const place = placeOf(built);
   const { root, source } = built;
   const diagnostics = built.diagnostics.filter(({ severity }) => severity === "error");
-  const planned = await planBuild(new Changeset(place), built).catch((thrown) => {
+  const planned = await previewBuild(built).catch((thrown) => {
     const refusal = diagnosticOf(thrown);
     if (!refusal) throw thrown;
     if (!diagnostics.some(({ code }) => code === refusal.code)) diagnostics.push(refusal);

@@ -4,8 +4,7 @@ import { chmodSync, cpSync, existsSync, lstatSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { diagnosticOf } from "../../src/ir/diagnostic.ts";
-import { compile } from "../../src/project/compile.ts";
-import { compileCached } from "../../src/project/compile-cached.ts";
+import { compile } from "../../src/modes/index.ts";
 import { diagnosticJson } from "../../src/report/diagnostics.ts";
 import { project, readTree, source } from "../support/project.ts";
 import { without } from "./support.ts";
@@ -80,13 +79,16 @@ const CHANGES = {
   "a folder for a cache": (app) => app.remove(CACHE) || app.write({ [`${CACHE}/a`]: "" }),
 };
 
+const compileCached = (options) => compile({ ...options, cache: true });
+
 async function outcome(app, run, check) {
   try {
     const report = await run({ cwd: app.root, dryRun: check, check, personal: !check });
-    const { targets, written, isFirst, build } = report;
+    const { targets, written, plan, build } = report;
+    const isFirst = written && plan?.ledger.manifest.health === "missing";
     const files = report.files.map(({ path, targets, state, action, size }) => [path, targets, state, action, size]);
     const said = { targets, written, isFirst, files, diagnostics: report.diagnostics.map(diagnosticJson) };
-    return { said, isRecalled: !("outputs" in build) };
+    return { said, isRecalled: build === undefined };
   } catch (thrown) {
     return { said: diagnosticJson(diagnosticOf(thrown)), isRecalled: false };
   }

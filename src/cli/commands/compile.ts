@@ -1,8 +1,7 @@
+import type { Report } from "../../driver/index.ts";
+import type { TargetFlag } from "../../driver/target-flag.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
-import { build, hasNoSpecs, requireSource } from "../../project/build.ts";
-import type { Report } from "../../project/compile.ts";
-import { compileCached } from "../../project/compile-cached.ts";
-import type { TargetFlag } from "../../project/select.ts";
+import { compile } from "../../modes/index.ts";
 import { actionCounts, changesText, diffText, EMPTY_PLAN_JSON, planJson } from "../../report/plan.ts";
 import { listWords } from "../../syntax/words.ts";
 import { checked } from "../check.ts";
@@ -41,9 +40,10 @@ function checkUsage(flags: Invocation<CompileFlags>["flags"]): void {
     );
 }
 
-/** Words the result of a compile that was not a check. */
+/** Describes the result of a compile that was not a check. */
 async function compiled(result: Report, { flags, colors }: Invocation<CompileFlags>): Promise<Outcome> {
-  const { targets, files, diagnostics, written, isFirst } = result;
+  const { targets, files, diagnostics, written, plan } = result;
+  const isFirst = written && !flags.global && plan?.ledger.manifest.health === "missing" && files.length > 0;
   const isPreview = Boolean(flags.dryRun || flags.diff);
   const isRefused = hasErrors(diagnostics) && !(isPreview && files.length > 0);
   if (flags.json) {
@@ -93,23 +93,9 @@ export default withGlobal<CompileFlags>(
       checkUsage(flags);
       if (flags.format === "json") flags.json = true;
       if (flags.watch) return (await import("../watch.ts")).watch(invocation);
-      if (flags.staged) {
-        const staged = await (await import("../../project/staged.ts")).planStaged(cwd, flags.target);
-        // The specs may only be unstaged, so the disk decides.
-        if (hasNoSpecs(staged.build)) await build({ cwd }).then(requireSource);
-        return checked(staged, invocation);
-      }
-      const { target, force, check, dryRun, diff, global } = flags;
-      const result = await compileCached({
-        cwd,
-        global,
-        personal: !check,
-        check,
-        from: flags.from,
-        target,
-        force,
-        dryRun: check || dryRun || diff,
-      });
+      const { from, target, staged, force, check, dryRun, diff, global } = flags;
+      const options = { cwd, global, from, target, staged, force, check };
+      const result = await compile({ ...options, personal: !check, dryRun: check || dryRun || diff, cache: true });
       if (flags.from !== undefined)
         result.diagnostics = (await import("../../project/from-advice.ts")).adviseFrom(result.diagnostics, flags);
       return (check ? checked : compiled)(result, invocation);

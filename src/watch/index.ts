@@ -3,15 +3,15 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gitFolders, ifGitWorks } from "../disk/git.ts";
+import { sourceFolders } from "../driver/source-paths.ts";
+import { parseTargets, type TargetFlag } from "../driver/target-flag.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
+import { requireRoot } from "../modes/project.ts";
 import { LOCK_FILE } from "../packs/index.ts";
+import { SourceWatcher, type Watched } from "../project/watch-folders.ts";
 import { CONFIG_FILES, LOCAL_CONFIG_FILES } from "../source/root.ts";
 import { HISTORY_FOLDER } from "../store/history.ts";
-import { requireRoot } from "./build.ts";
-import { sourceFolders } from "./compile.ts";
-import { parseTargets, type TargetFlag } from "./select.ts";
-import { type Recompiled, Recompiler } from "./watch-compiler.ts";
-import { SourceWatcher, type Watched } from "./watch-folders.ts";
+import { type Recompiled, Recompiler } from "./recompiler.ts";
 
 /** Reading starts once the source has been still for this long, and writing once it has for `WRITE_AFTER_MS`. */
 const READ_AFTER_MS = 5;
@@ -20,7 +20,7 @@ const WRITE_AFTER_MS = 50;
 const REBASE_PAUSE_MS = 1000;
 /** A lock that is older is held for an open editor, or was left by a crash. */
 const GIT_PATIENCE_MS = 10_000;
-/** An error may be mended where nothing is watched: in a generated file, or by a missing import that appears. */
+/** An error may be fixed where nothing is watched: in a generated file, or by a missing import that appears. */
 const RETRY_MS = 2000;
 
 const FIXED_FILES = [...CONFIG_FILES, ...LOCAL_CONFIG_FILES, LOCK_FILE, `${SOURCE_FOLDER}/${INSTRUCTIONS_FILE}`];
@@ -86,7 +86,7 @@ export async function watchSource({ cwd, target, signal, onRun }: WatchOptions):
       const source = rebuilt.build?.source;
       if (source)
         watched = { files: [...FIXED_FILES, ...source.files], folders: sourceFolders(source).filter(isSpecFolder) };
-      const isBehind = [watcher.follow(watched), run.written && compiler.findTouched()].includes(true);
+      const isBehind = [watcher.follow(watched), run.written && compiler.memo.forgetTouchedFiles(root)].includes(true);
       onRun(run);
       if (!isBehind && !isDirty && !signal.aborted) await nextChange(run.written ? undefined : RETRY_MS);
     }

@@ -1,23 +1,23 @@
 /** agf does not write a file under `sync.unmanaged`. This finds the items that a tool lacks because of that. */
 import { posix } from "node:path";
-import { realPathIn } from "../disk/read.ts";
-import { gapDiagnostics } from "../emit/gaps.ts";
-import { MARKER } from "../emit/marker.ts";
-import type { Target } from "../emit/target.ts";
-import { textFor } from "../emit/text.ts";
-import { collect } from "../ir/diagnostic.ts";
-import type { Contributor, EntryOutput, Gap, Output } from "../ir/output.ts";
-import { allSpecs, type Item } from "../ir/source.ts";
-import { unmanagedMatcher } from "../plan/refusals.ts";
-import { canonical } from "../plan/slot.ts";
-import { type Pending, SourceFiles } from "../source/files.ts";
-import { findMarks } from "../source/marks.ts";
-import { asList, groupBy, type Value, valueAt } from "../syntax/data.ts";
-import { parseJson } from "../syntax/json.ts";
-import { LIMITS } from "../syntax/limits.ts";
-import { unescapePath } from "../syntax/quoting.ts";
-import { parseToml } from "../syntax/toml.ts";
-import type { Build } from "./build.ts";
+import { realPathIn } from "../../disk/read.ts";
+import { gapDiagnostics } from "../../emit/gaps.ts";
+import { MARKER } from "../../emit/marker.ts";
+import type { Target } from "../../emit/target.ts";
+import { textFor } from "../../emit/text.ts";
+import { collect } from "../../ir/diagnostic.ts";
+import type { Contributor, EntryOutput, Gap, Output } from "../../ir/output.ts";
+import { allSpecs, type Item } from "../../ir/source.ts";
+import { unmanagedMatcher } from "../../plan/refusals.ts";
+import { canonical } from "../../plan/slot.ts";
+import { type Pending, SourceFiles } from "../../source/files.ts";
+import { findMarks } from "../../source/marks.ts";
+import { asList, groupBy, type Value, valueAt } from "../../syntax/data.ts";
+import { parseJson } from "../../syntax/json.ts";
+import { LIMITS } from "../../syntax/limits.ts";
+import { unescapePath } from "../../syntax/quoting.ts";
+import { parseToml } from "../../syntax/toml.ts";
+import type { Build } from "../mode.ts";
 
 /** What the user has at an unmanaged path. */
 interface OwnFile {

@@ -3,20 +3,20 @@
  * order. So when the folder is renamed or deleted, the spec would reach the whole project. The last outputs show that.
  */
 import { posix } from "node:path";
-import { ifGitWorks, latestCommits, repositoryOf } from "../disk/git.ts";
-import { readText, statOf } from "../disk/read.ts";
-import { conditionOf } from "../emit/instructions/activation.ts";
-import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
-import { nounOf } from "../ir/kinds.ts";
-import type { Draft } from "../ir/source.ts";
-import { readLedger } from "../plan/ledger.ts";
-import { Changeset } from "../store/changeset.ts";
-import { asBuffer, hashOf } from "../store/content.ts";
-import { projectPlace } from "../store/place.ts";
-import { groupBy, unique } from "../syntax/data.ts";
-import { folderGlob } from "../syntax/globs.ts";
-import { wholeFile } from "../syntax/text.ts";
-import type { Build } from "./build.ts";
+import { ifGitWorks, latestCommits, repositoryOf } from "../../disk/git.ts";
+import { readText, statOf } from "../../disk/read.ts";
+import { conditionOf } from "../../emit/instructions/activation.ts";
+import { collect, type Diagnostic, error } from "../../ir/diagnostic.ts";
+import { nounOf } from "../../ir/kinds.ts";
+import type { Draft } from "../../ir/source.ts";
+import { readLedger } from "../../plan/ledger.ts";
+import { Changeset } from "../../store/changeset.ts";
+import { asBuffer, hashOf } from "../../store/content.ts";
+import { projectPlace } from "../../store/place.ts";
+import { groupBy, unique } from "../../syntax/data.ts";
+import { folderGlob } from "../../syntax/globs.ts";
+import { wholeFile } from "../../syntax/text.ts";
+import type { Build } from "../mode.ts";
 
 /** Whether a generated text limits something to the folder: by a pattern, a line of the index or a description. */
 function limitsTo(text: string, folder: string): boolean {

@@ -1,16 +1,16 @@
 /** A generated file that git has and this disk lacks must not be replaced or forgotten unseen. */
-import { blobsOf } from "../disk/git.ts";
-import { statOf } from "../disk/read.ts";
-import type { Diagnostic } from "../ir/diagnostic.ts";
-import type { Output } from "../ir/output.ts";
-import { readLedger } from "../plan/ledger.ts";
-import { unmanagedMatcher } from "../plan/refusals.ts";
-import { type AbsentPaths, leftOutBySparseCheckout } from "../source/absent.ts";
-import { Changeset } from "../store/changeset.ts";
-import { asBuffer, hashOf } from "../store/content.ts";
-import { projectPlace } from "../store/place.ts";
-import { groupBy, unique } from "../syntax/data.ts";
-import type { Build } from "./build.ts";
+import { blobsOf } from "../../disk/git.ts";
+import { statOf } from "../../disk/read.ts";
+import type { Diagnostic } from "../../ir/diagnostic.ts";
+import type { Output } from "../../ir/output.ts";
+import { readLedger } from "../../plan/ledger.ts";
+import { unmanagedMatcher } from "../../plan/refusals.ts";
+import { type AbsentPaths, leftOutBySparseCheckout } from "../../source/absent.ts";
+import { Changeset } from "../../store/changeset.ts";
+import { asBuffer, hashOf } from "../../store/content.ts";
+import { projectPlace } from "../../store/place.ts";
+import { groupBy, unique } from "../../syntax/data.ts";
+import type { Build } from "../mode.ts";
 
 /** An output that is left out is no problem only if git has the very file that agf would write. */
 export async function absentOutputs({ root, source, outputs }: Build, absent: AbsentPaths): Promise<Diagnostic[]> {

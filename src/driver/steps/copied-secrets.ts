@@ -1,17 +1,17 @@
 /** Warns of a literal credential in the team's source, which a compile copies into files that get committed. */
-import { ifGitWorks, ignoredByGit } from "../disk/git.ts";
-import { realPathIn } from "../disk/read.ts";
-import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
-import type { Output } from "../ir/output.ts";
-import { allSpecs, type Source } from "../ir/source.ts";
-import { unique } from "../syntax/data.ts";
-import type { Document } from "../syntax/document.ts";
-import { withoutSecrets } from "../syntax/mask.ts";
-import { literalsIn } from "../syntax/secret-values.ts";
-import { findSecrets } from "../syntax/secrets.ts";
-import type { TextFile } from "../syntax/text.ts";
-import { listWords } from "../syntax/words.ts";
-import type { Build } from "./build.ts";
+import { ifGitWorks, ignoredByGit } from "../../disk/git.ts";
+import { realPathIn } from "../../disk/read.ts";
+import { collect, type Diagnostic, warning } from "../../ir/diagnostic.ts";
+import type { Output } from "../../ir/output.ts";
+import { allSpecs, type Source } from "../../ir/source.ts";
+import { unique } from "../../syntax/data.ts";
+import type { Document } from "../../syntax/document.ts";
+import { withoutSecrets } from "../../syntax/mask.ts";
+import { literalsIn } from "../../syntax/secret-values.ts";
+import { findSecrets } from "../../syntax/secrets.ts";
+import type { TextFile } from "../../syntax/text.ts";
+import { listWords } from "../../syntax/words.ts";
+import type { Build } from "../mode.ts";
 
 const FILES_NAMED = 3;
 /** A password for a database on the developer's own machine, or one that repeats the user's name, protects nothing. */
@@ -60,7 +60,7 @@ function textOf(output: Output): string {
   return typeof output.content === "string" ? output.content : decoded(output.content);
 }
 
-export function copiedSecrets({ root, source, outputs }: Build): Diagnostic[] {
+export function findCopiedSecrets({ root, source, outputs }: Build): Diagnostic[] {
   const found = sourceFiles(source).flatMap(([file, document]) => {
     const secrets = secretsOf(file, document);
     return secrets.length > 0 ? [{ file, secrets }] : [];

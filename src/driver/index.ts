@@ -1,0 +1,172 @@
+/** The one path through the stages: load, emit, run the mode's steps, plan, and apply. Every command goes this way. */
+import { couldProduce } from "../../targets/index.ts";
+import { gapDiagnostics } from "../emit/gaps.ts";
+import { emit } from "../emit/index.ts";
+import { type Diagnostic, diagnosticOf, hasErrors } from "../ir/diagnostic.ts";
+import { type Plan, planOutputs } from "../plan/plan.ts";
+import { readRecords, type StoredRecords } from "../plan/records.ts";
+import type { PlanRequest } from "../plan/request.ts";
+import type { PlannedFile } from "../plan/states.ts";
+import { partsOf } from "../project/plan-options.ts";
+import { Changeset } from "../store/changeset.ts";
+import { type Place, projectPlace } from "../store/place.ts";
+import { CHANGED_MEANWHILE } from "../store/steps.ts";
+import { apply, settle } from "../store/transaction.ts";
+import { DiskCache } from "./cache.ts";
+import type { Memo } from "./memo.ts";
+import type { Build, BuildOptions, Input, Mode, RequestParts } from "./mode.ts";
+import { sourcePaths } from "./source-paths.ts";
+import { selectTargets, type TargetFlag } from "./target-flag.ts";
+
+/** How often a run is planned, if files keep changing between the plan and the write. */
+const ATTEMPTS = 3;
+
+/** The emit stage alone, with none of the mode's steps. */
+export function emitInput(mode: Mode, input: Input, markers = true): Build {
+  const { source, targets, diagnostics } = input;
+  const { outputs, gaps, diagnostics: emitted } = emit(source, targets, { markers });
+  // A spec with an error is still emitted, so that all problems show at once. The emitters need not report it again.
+  const refused = new Set(diagnostics.filter(({ severity }) => severity === "error").map(({ at }) => at.file.path));
+  const further = [...emitted, ...gapDiagnostics(gaps, source.config)].filter(({ at }) => !refused.has(at.file.path));
+  const { root, place } = mode;
+  return { ...input, mode, root, place, outputs, gaps, diagnostics: [...diagnostics, ...further] };
+}
+
+async function buildInput(mode: Mode, input: Input, options: BuildOptions): Promise<Build> {
+  let build = emitInput(mode, input, options.markers);
+  for (const step of mode.steps) build = await step(build, options);
+  return build;
+}
+
+/** Loads and emits a mode's source. It writes nothing. */
+export async function buildMode(mode: Mode, given: BuildOptions = {}): Promise<Build> {
+  const options = { ...given, ...mode.options };
+  return buildInput(mode, await mode.load(options), options);
+}
+
+export function placeOf({ root, place }: Pick<Build, "root" | "place">): Place {
+  return place ?? projectPlace(root);
+}
+
+function openDisk(build: Build): Changeset {
+  return build.mode.openDisk?.(build) ?? new Changeset(placeOf(build));
+}
+
+/** Adds to `disk` the changes that bring it up to date with a build. It writes nothing. */
+export function planBuild(disk: Changeset, build: Build, given: RequestParts = {}): Promise<Plan> {
+  return planWith(disk, build, given, readRecords(disk));
+}
+
+function planWith(disk: Changeset, build: Build, given: RequestParts, stored: StoredRecords): Promise<Plan> {
+  const { mode, source, outputs, request: own = partsOf(build.planning) } = build;
+  const keeps = given.keeps ?? own.keeps;
+  const request: PlanRequest = {
+    goal: given.goal,
+    wanted: { outputs, ...own.wanted, ...given.wanted },
+    scope: {
+      outputPaths: { has: couldProduce },
+      sources: sourcePaths(source),
+      unmanaged: source.config.sync?.unmanaged,
+      keptRecords: keeps && stored.records.filter(keeps),
+      ...own.scope,
+      ...given.scope,
+    },
+    known: { ...own.known, ...given.known },
+  };
+  return mode.plan ? mode.plan(disk, build, request, stored) : planOutputs(disk, request, stored);
+}
+
+/** Plans a build against the mode's disk, even if the build has errors. It writes nothing. */
+export function previewBuild(build: Build, request?: RequestParts): Promise<Plan> {
+  return planBuild(openDisk(build), build, request);
+}
+
+export interface RunOptions {
+  /** The name of the run in the history. */
+  command: string;
+  /** Only these of the enabled targets are written. */
+  target?: TargetFlag;
+  /** Plan, and write nothing. */
+  dryRun?: boolean;
+  /** Where the run may write, if that is more than the mode's place. */
+  place?: Place;
+  /** As a function, it may look at the disk. It is called again if the run is planned again. */
+  request?: RequestParts | ((disk: Changeset) => RequestParts);
+  /** What earlier runs have found up to date. A run that succeeds updates it. */
+  memo?: Memo;
+  /** May add changes to `disk`, and diagnostics to the plan. It is called again if the run is planned again. */
+  afterPlan?(disk: Changeset, plan: Plan): void;
+}
+
+/** The result of a run. */
+export interface Report {
+  root: string;
+  /** The ids of the selected targets. */
+  targets: string[];
+  /** Empty if the source has an error. */
+  files: PlannedFile[];
+  diagnostics: Diagnostic[];
+  /** Whether the plan was applied. */
+  written: boolean;
+  /** Absent if the cache showed that there is nothing to do. */
+  build?: Build;
+  /** The plan and its changes. Absent if the run did not get as far as planning. */
+  plan?: Plan;
+  disk?: Changeset;
+}
+
+/** Applies the changes. Returns the reason if the store refuses them. */
+function tryApply(disk: Changeset, command: string): Diagnostic | undefined {
+  try {
+    apply(disk.place, disk.changes(), command);
+    return undefined;
+  } catch (thrown) {
+    const failure = diagnosticOf(thrown);
+    if (!failure) throw thrown;
+    return failure;
+  }
+}
+
+/** Plans a build and applies the plan as one transaction. An error in either stops the run before it writes. */
+export async function runBuild(build: Build, options: RunOptions): Promise<Report> {
+  const { command, target, dryRun, place, request, memo } = options;
+  const enabled = build.source.targets;
+  const targets = (target === undefined && build.personal?.only) || selectTargets(target, enabled);
+  const found = build.diagnostics.filter(({ gap }) => !gap || targets.includes(gap.target));
+  const report = { root: build.root, build, targets };
+  if (hasErrors(found)) return { ...report, files: [], diagnostics: found, written: false };
+
+  for (let attempt = 1; ; attempt++) {
+    if (!dryRun) settle(place ?? placeOf(build));
+    const disk = place ? new Changeset(place) : openDisk(build);
+    const given = (typeof request === "function" ? request(disk) : request) ?? {};
+    const stored = readRecords(disk);
+    const scope = { targets: targets.length < enabled.length ? { selected: targets, enabled } : undefined };
+    const known = { unchanged: memo?.unchangedPaths(disk, build, stored.records) };
+    const parts = { ...given, scope: { ...scope, ...given.scope }, known: { ...known, ...given.known } };
+    const plan = await planWith(disk, build, parts, stored);
+    if (!dryRun && !hasErrors(plan.diagnostics)) memo?.update(disk, build, plan);
+    options.afterPlan?.(disk, plan);
+    const applies = !dryRun && !hasErrors(plan.diagnostics);
+    const failure = applies ? tryApply(disk, command) : undefined;
+    // Another run may have changed a file since it was planned.
+    if (failure?.code === CHANGED_MEANWHILE && attempt < ATTEMPTS) continue;
+    const diagnostics = [...found, ...plan.diagnostics, ...(failure ? [failure] : [])];
+    return { ...report, files: plan.files, diagnostics, written: applies && !failure, plan, disk };
+  }
+}
+
+/** Builds and runs a mode. With `useCache`, a run that the cache shows would change nothing ends after loading. */
+export async function compileMode(
+  mode: Mode,
+  given: BuildOptions & Pick<RunOptions, "command" | "target" | "dryRun" | "request"> & { useCache?: boolean },
+): Promise<Report> {
+  const options = { ...given, ...mode.options };
+  const input = await mode.load(options);
+  const cache = options.useCache ? DiskCache.open(mode.root, input) : undefined;
+  const cached = cache?.lookUp();
+  if (cached) return { ...cached, root: mode.root, targets: input.source.targets, written: !options.dryRun };
+  const build = await buildInput(mode, input, options);
+  const afterPlan = options.dryRun ? undefined : (disk: Changeset, plan: Plan) => cache?.save(disk, build, plan);
+  return runBuild(build, { ...options, memo: cache?.memo, afterPlan });
+}

@@ -1,0 +1,17 @@
+/** The files and folders of a project that hold its source. */
+import { SOURCE_FOLDER, SPEC_FOLDERS } from "../ir/kinds.ts";
+import type { Source } from "../ir/source.ts";
+import type { SourcePaths } from "../plan/request.ts";
+import { HISTORY_FOLDER } from "../store/history.ts";
+
+export function sourceFolders({ config }: Source): string[] {
+  const kinds = SPEC_FOLDERS.map((folder) => config.sources?.[folder] ?? `${SOURCE_FOLDER}/${folder}`);
+  const others = ["scripts", "overlays", "local", "packs", HISTORY_FOLDER].map(
+    (folder) => `${SOURCE_FOLDER}/${folder}`,
+  );
+  return [...kinds, ...others];
+}
+
+export function sourcePaths(source: Source): SourcePaths {
+  return { files: source.files, direct: source.direct, folders: sourceFolders(source) };
+}

@@ -1,0 +1,53 @@
+/** The steps that a mode can list. Each larger one is in `steps/`, and is loaded only if the input needs it. */
+import { isBelowGitRoot } from "../disk/git.ts";
+import { readText } from "../disk/read.ts";
+import { gapDiagnostics } from "../emit/gaps.ts";
+import { gapsBelowGitRoot } from "../emit/guards/git-root.ts";
+import { hiddenInstructions } from "../emit/instructions/hidden.ts";
+import { collect, hasErrors } from "../ir/diagnostic.ts";
+import { readLedger } from "../plan/ledger.ts";
+import { AbsentPaths } from "../source/absent.ts";
+import { Changeset } from "../store/changeset.ts";
+import { projectPlace } from "../store/place.ts";
+import { check, type Step } from "./mode.ts";
+import { findCopiedSecrets } from "./steps/copied-secrets.ts";
+
+/** Reports a hand-written file that a tool loads in place of the generated instructions. */
+export const shadowedInstructions: Step = (build, { pending }) => {
+  const { root, targets, outputs } = build;
+  const consulted = [...(build.consulted ?? [])];
+  const textOf = (path: string): string | undefined => {
+    consulted.push(path);
+    return pending?.has(path) ? undefined : collect([], () => readText(root, path))?.text;
+  };
+  const isRecorded = (file: string): boolean =>
+    collect([], () => readLedger(new Changeset(projectPlace(root))).records)?.some(({ path }) => path === file) ??
+    false;
+  const found = hiddenInstructions(targets, outputs, textOf, isRecorded);
+  return { ...build, consulted, diagnostics: [...build.diagnostics, ...found] };
+};
+
+/** Reports the hooks that a tool does not find, because the project is below the git root. */
+export const unreachedHooks = check(({ root, source, targets, outputs }) =>
+  isBelowGitRoot(root) ? gapDiagnostics(gapsBelowGitRoot(source, targets, outputs), source.config) : [],
+);
+
+/** Reports a credential in the source that would be copied to a committed file. */
+export const copiedSecrets = check(findCopiedSecrets);
+
+/** Reports a spec whose scope is gone, and a generated file that this checkout leaves out. */
+export const absentPaths = check(async (build) => {
+  if (hasErrors(build.diagnostics)) return [];
+  const absent = new AbsentPaths(build.root);
+  const unscoped = build.drafts.filter(({ subfolder, scope, document }) => subfolder && !scope && !document.data.scope);
+  return [
+    ...(unscoped.length > 0 ? (await import("./steps/lost-scopes.ts")).lostScopes(build, unscoped) : []),
+    ...(absent.isPartial ? await (await import("./steps/partial-checkout.ts")).absentOutputs(build, absent) : []),
+  ];
+});
+
+/** Adds a gap for each spec that a target does not get, because its file is under `sync.unmanaged`. */
+export const unmanagedGaps: Step = async (build, { pending }) =>
+  build.source.config.sync?.unmanaged?.length
+    ? (await import("./steps/unmanaged.ts")).withUnmanagedGaps(build, pending)
+    : build;

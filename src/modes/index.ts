@@ -1,0 +1,84 @@
+/** Chooses the mode for a command's options, and hands it to the driver. */
+import { buildMode, compileMode, previewBuild, type Report } from "../driver/index.ts";
+import type { Build, BuildOptions, Mode, Step } from "../driver/mode.ts";
+import type { TargetFlag } from "../driver/target-flag.ts";
+import { fromMode, homeMode } from "../project/former-modes.ts";
+import { findRoot } from "../source/root.ts";
+import { hasLocalLayer, projectMode, requireRoot, requireSource } from "./project.ts";
+
+export interface ModeOptions {
+  /** Any folder of the project. */
+  cwd: string;
+  /** The home source and the tools' user-level files, in place of a project. */
+  global?: boolean;
+}
+
+export interface CompileOptions extends ModeOptions, Pick<BuildOptions, "personal"> {
+  /** Only these of the enabled targets are written. */
+  target?: TargetFlag;
+  /** The tools whose own files are the source. `target` is then the whole list of targets. */
+  from?: TargetFlag;
+  /** With `dryRun`: the project as git's index has it. */
+  staged?: boolean;
+  /** Plan, and write nothing. */
+  dryRun?: boolean;
+  /** With `dryRun`: the manifest must be up to date too. */
+  check?: boolean;
+  /** Overwrite hand edits, and files that agf did not write. The history keeps them. */
+  force?: boolean;
+  /** Use the cache on the disk, if this is a plain run of a whole project. */
+  cache?: boolean;
+}
+
+async function modeOf({ cwd, global, ...options }: ModeOptions & BuildOptions): Promise<Mode> {
+  return global ? homeMode(options) : projectMode(requireRoot(cwd));
+}
+
+/** Loads and emits the source of a project, or the home source. */
+export async function build(options: ModeOptions & BuildOptions): Promise<Build> {
+  return buildMode(await modeOf(options), options);
+}
+
+/** With no source, hand-written instruction files that differ are AGF205. */
+async function refuseRivals(folder: string): Promise<void> {
+  (await import("../project/rivals.ts")).refuseRivals(folder);
+}
+
+async function modeToCompile(options: CompileOptions): Promise<Mode> {
+  const { cwd, global, from, target, staged, force } = options;
+  if (from !== undefined) return fromMode(cwd, from, target);
+  if (staged) return (await import("./staged.ts")).stagedMode(requireRoot(cwd));
+  if (global) return modeOf(options);
+  if (!findRoot(cwd)) await refuseRivals(cwd);
+  const mode = await modeOf(options);
+  const refuseEmptySource: Step = async (built) => {
+    if (!force) await requireSource(built);
+    if (built.drafts.length === 0 && built.outputs.length === 0) await refuseRivals(built.root);
+    return built;
+  };
+  return { ...mode, steps: [...mode.steps, refuseEmptySource] };
+}
+
+export async function compile(options: CompileOptions): Promise<Report> {
+  const { global, from, target, staged, personal, dryRun, check, force } = options;
+  const mode = await modeToCompile(options);
+  const isPlain = !(global || staged || force) && (from ?? target) === undefined;
+  const report = await compileMode(mode, {
+    command: force ? "compile --force" : "compile",
+    target: from === undefined ? target : undefined,
+    personal,
+    dryRun,
+    request: {
+      goal: check && !global && from === undefined ? "check" : "compile",
+      scope: { overwrite: force ? "all" : undefined },
+    },
+    useCache: options.cache && isPlain && !hasLocalLayer(mode.root),
+  });
+  const { build: built, written, targets } = report;
+  // The local config has limited this run to some targets, but CI checks the files of all.
+  if (built && written && target === undefined && targets.length < built.source.targets.length) {
+    const { files } = await previewBuild(built);
+    report.diagnostics.push(...(await import("../project/personal-plan.ts")).leftBehind(built, files));
+  }
+  return report;
+}

@@ -1,0 +1,122 @@
+/** The usual mode: the source of a project, compiled into that project. */
+import { targetsNamed } from "../../targets/index.ts";
+import { buildMode } from "../driver/index.ts";
+import type { Build, BuildOptions, Mode, Step } from "../driver/mode.ts";
+import { sourcePaths } from "../driver/source-paths.ts";
+import { absentPaths, copiedSecrets, shadowedInstructions, unmanagedGaps, unreachedHooks } from "../driver/steps.ts";
+import { error, Refusal } from "../ir/diagnostic.ts";
+import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
+import { readPacks } from "../packs/index.ts";
+import { type Plan, planOutputs } from "../plan/plan.ts";
+import { isPersonalRecord, type StoredRecords } from "../plan/records.ts";
+import type { PlanRequest } from "../plan/request.ts";
+import { looksEdited } from "../plan/states.ts";
+import { nativeDenials } from "../project/native-denials.ts";
+import { optionsOf } from "../project/plan-options.ts";
+import { type Pending, SourceFiles } from "../source/files.ts";
+import { loadSource } from "../source/index.ts";
+import { findRoot, isHomeSource, LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "../source/root.ts";
+import type { Changeset } from "../store/changeset.ts";
+import { wholeFile } from "../syntax/text.ts";
+
+export function requireRoot(cwd: string): string {
+  const root = findRoot(cwd);
+  if (root && isHomeSource(root)) {
+    const help = "Add `--global`, which writes the tools' user-level files.";
+    throw new Refusal(error("AGF053", wholeFile(""), "this folder is your home source, and no project", help));
+  }
+  if (root) return root;
+  const message = `there is no \`${CONFIG_FILE}\` or \`${SOURCE_FOLDER}/\` in this folder or above it`;
+  const help = "Run `agf adopt` to make a source from the tool files that are here, or `agf init` for a new one.";
+  throw new Refusal(error("AGF002", wholeFile(""), message, help));
+}
+
+export function hasLocalLayer(root: string, pending?: Pending): boolean {
+  const files = new SourceFiles(root, pending);
+  return [LOCAL_FOLDER, ...LOCAL_CONFIG_FILES].some((path) => files.kindOf(path));
+}
+
+/** Adds the outputs that keep generated files out of git, if the config asks for that. */
+const gitignore: Step = async (build, { markers }) => {
+  const { source, targets, outputs, diagnostics } = build;
+  if (!source.config.gitignore?.enabled) return build;
+  const added = await (await import("../project/gitignore.ts")).gitignoreOutputs(source, targets, outputs, { markers });
+  return {
+    ...build,
+    excluded: added.excluded,
+    outputs: [...outputs, ...added.outputs],
+    diagnostics: [...diagnostics, ...added.diagnostics],
+  };
+};
+
+/** Adds the outputs of the local layer, if there is one. */
+const localLayer: Step = async (team, options) => {
+  if (hasLocalLayer(team.root, options.pending))
+    return (await import("../project/local.ts")).withLocalLayer(team, options);
+  return options.personal === false ? { ...team, request: { keeps: isPersonalRecord } } : team;
+};
+
+/** Plans outputs that are kept in a git checkout, where there may be personal files and the results of a merge. */
+export async function planProject(
+  disk: Changeset,
+  build: Build,
+  request: PlanRequest,
+  stored: StoredRecords,
+): Promise<Plan> {
+  const { source, personal, excluded } = build;
+  const isPersonal = personal || excluded?.length || stored.records.some(isPersonalRecord);
+  const plan = async (given: PlanRequest): Promise<Plan> =>
+    isPersonal
+      ? (await import("../project/personal-plan.ts")).planPersonal(
+          disk,
+          { ...build, outputs: [...given.wanted.outputs] },
+          optionsOf(given),
+          stored,
+        )
+      : planOutputs(disk, given, stored);
+
+  const startOver = disk.checkpoint();
+  let planned = await plan(request);
+  // A file that looks edited may be the result of a git merge. The proof is slow, so it is tried only for such a file.
+  if (planned.files.some(looksEdited)) {
+    const merges = await (await import("../project/merge-proof.ts")).proveMerges(disk, planned, sourcePaths(source));
+    if (merges.size > 0) {
+      startOver();
+      planned = await plan({ ...request, known: { ...request.known, merges } });
+    }
+  }
+  if (source.config.gitignore?.enabled && request.goal !== "eject")
+    planned.diagnostics.push(...(await import("../project/hidden-text.ts")).hiddenText(disk, build, planned));
+  return planned;
+}
+
+/** `root` is the project's real path. */
+export function projectMode(root: string): Mode {
+  return {
+    root,
+    async load({ pending, parsed }) {
+      const readDenials = (ids: string[]) => nativeDenials(root, ids, pending);
+      const loaded = await loadSource(root, { pending, parsed, readBelow: readPacks, readDenials });
+      return { ...loaded, targets: targetsNamed(loaded.source.targets) };
+    },
+    // The steps before `localLayer` see only the team's source and outputs.
+    steps: [shadowedInstructions, unreachedHooks, gitignore, copiedSecrets, localLayer, absentPaths, unmanagedGaps],
+    plan: planProject,
+  };
+}
+
+export function buildAt(root: string, options: BuildOptions): Promise<Build> {
+  return buildMode(projectMode(root), options);
+}
+
+/** Whether the source has no instructions and no specs outside the local layer. */
+export function hasNoSpecs({ drafts }: Build): boolean {
+  return drafts.every(({ layer }) => layer === "local");
+}
+
+/** Refuses a project that is compiled with `--from`. Without that flag, all its outputs would seem left over. */
+export async function requireSource(build: Build): Promise<Build> {
+  if (!build.place && hasNoSpecs(build) && build.source.overlays.length === 0)
+    (await import("../project/from-forgotten.ts")).refuseForgottenFrom(build.root, build.outputs);
+  return build;
+}
