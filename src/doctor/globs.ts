@@ -1,8 +1,10 @@
-import picomatch from "picomatch";
+/** `doctor --check-globs`: finds the patterns of rules that match no file. */
+
 import { activationOf } from "../emit/instructions/activation.ts";
 import { type Diagnostic, warning } from "../ir/diagnostic.ts";
 import { goesTo, type Source } from "../ir/source.ts";
 import { isVendored } from "../read/list.ts";
+import { globMatcher } from "../syntax/globs.ts";
 import { listWords } from "../syntax/words.ts";
 
 /** AGF303: rules with patterns that match none of `files`. */
@@ -12,7 +14,7 @@ export function deadGlobs({ specs }: Source, targets: readonly string[], files: 
     const pattern = glob.replace(/^\.\//, "");
     // Installed and built folders are not listed, so nothing is known of a pattern that aims at one.
     if (!known.has(pattern)) {
-      const matches = picomatch(pattern, { dot: true });
+      const matches = globMatcher(pattern);
       known.set(pattern, !isVendored(pattern) && !files.some((file) => matches(file)));
     }
     return known.get(pattern) === true;

@@ -1,6 +1,6 @@
+/** `doctor --check-references`: finds the links in generated skills that lead to no file. */
 import { posix, resolve } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import picomatch from "picomatch";
 import { isConfined } from "../disk/paths.ts";
 import { statOf } from "../disk/read.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
@@ -8,6 +8,7 @@ import type { FileOutput } from "../ir/output.ts";
 import type { Build } from "../project/build.ts";
 import { asBuffer } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
+import { pathListMatcher } from "../syntax/globs.ts";
 import { linksIn } from "../syntax/markdown.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
@@ -30,8 +31,7 @@ function linksOf(text: string): { destination: string; line: number }[] {
 
 /** Relative links in the generated skills' Markdown that lead to nothing, once the outputs are in place. */
 export function brokenReferences({ root, source, outputs }: Build, targets: readonly string[]): BrokenReference[] {
-  const ignored = source.config.doctor?.["check-references"]?.ignore?.filter(Boolean) ?? [];
-  const isIgnored = picomatch(ignored, { dot: true });
+  const isIgnored = pathListMatcher(source.config.doctor?.["check-references"]?.ignore);
   const planned = new Set<string>();
   for (const { path } of outputs) for (let at = path; at !== "."; at = posix.dirname(at)) planned.add(at);
   const exists = (path: string): boolean =>
@@ -49,7 +49,7 @@ export function brokenReferences({ root, source, outputs }: Build, targets: read
     parsed.set(content, links);
     const broken = links.filter(({ destination }) => {
       const written = destination.replace(/[#?].*/, "");
-      if ([destination, written].some((text) => ignored.includes(text) || isIgnored(text))) return false;
+      if ([destination, written].some((text) => isIgnored(text.replace(/^\.?\//, "")))) return false;
       const files = [written, unescapeUrl(written)];
       return !files.some((file) => exists(posix.join(posix.dirname(path), file)) || exists(posix.normalize(file)));
     });

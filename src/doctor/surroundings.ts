@@ -4,12 +4,11 @@ import { KNOWN_IDS } from "../../capabilities/index.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { ifGitWorks, trackedAndIgnored } from "../disk/git.ts";
 import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
-import { MARKER } from "../emit/marker.ts";
+import { findMarker } from "../emit/marker.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Source } from "../ir/source.ts";
 import { STATE } from "../plan/ledger.ts";
-import { unmanagedMatcher } from "../plan/refusals.ts";
 import type { PlannedFile } from "../plan/states.ts";
 import type { Build } from "../project/build.ts";
 import { placeOf } from "../project/compile.ts";
@@ -19,6 +18,7 @@ import { type Tree, textOf } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
+import { unmanagedMatcher } from "../syntax/globs.ts";
 import { shellWord } from "../syntax/quoting.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
@@ -68,12 +68,12 @@ export async function unmanagedConfig(
   files: readonly PlannedFile[],
   tree: Tree,
 ): Promise<{ target: string; path: string }[]> {
-  const isUserOwned = await unmanagedMatcher(source.config.sync?.unmanaged);
+  const isUserOwned = unmanagedMatcher(source.config.sync?.unmanaged);
   const unowned = new Set(files.flatMap(({ path, state }) => (state === "unowned" ? path : [])));
   const known = new Set([...outputs, ...files].map(({ path }) => path).filter((path) => !unowned.has(path)));
   for (const path of source.files) known.add(path);
   const isMarked = (path: string): boolean =>
-    new RegExp(MARKER, "m").test(collect([], () => textOf(tree, path).text) ?? "");
+    findMarker(collect([], () => textOf(tree, path).text) ?? "") !== undefined;
   const found = findNativeFiles(tree, TARGETS).filter(
     ({ path, personal, example, misplaced }) =>
       /\.(?:mdc?|toml)$/i.test(path) &&

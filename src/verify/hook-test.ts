@@ -1,10 +1,9 @@
 /** `agf hook test`: runs one hook of the source on a sample event for each target. It needs no compile first. */
 
-import { spawnSync } from "node:child_process";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
-import { hook as contract } from "../../capabilities/hooks/claude.ts";
-import { supportOf } from "../../capabilities/support.ts";
+import { dialectHooks, ROOT_PLACEHOLDER, ROOT_VARIABLE } from "../../capabilities/dialect.ts";
+import { supportOf, takesNameLists } from "../../capabilities/support.ts";
 import { type Emission, newEmission } from "../emit/emission.ts";
 import { ADAPTER_CODE, adapterWords, dialectOf, type Host } from "../emit/guards/adapter.ts";
 import { BLOCK, context, HALT, MESSAGE, nested, permission } from "../emit/guards/answers.ts";
@@ -21,7 +20,7 @@ import { viewOf } from "../emit/view.ts";
 import { goesTo, type Source, type Spec } from "../ir/source.ts";
 import { mcpToolOf } from "../ir/tools.ts";
 import { asList, type Fields, isFields, lookUp, mergeFields, type Value, valueAt } from "../syntax/data.ts";
-import { inTemporaryFolder } from "./programs.ts";
+import { deletingAfter, inTemporaryFolder, runProgram } from "./programs.ts";
 
 /** What the user wants the event to be about. */
 export interface Sample {
@@ -55,14 +54,14 @@ function toolFor({ facts }: Host, { matcher, terms }: HookForm, sample: Sample, 
   const fits = (tool: string) =>
     !matcher || matches(matcher, tool) || ownNames(tool).some((name) => matches(matcher, name, facts.matcherSyntax));
   const [, server = "server", tool = "tool"] = /mcp__([\w-]+?)__([\w-]+)?/.exec(matcher ?? "") ?? [];
-  const others = [...known, ...Object.keys(contract.tools), `mcp__${server}__${tool}`];
+  const others = [...known, ...Object.keys(dialectHooks().tools), `mcp__${server}__${tool}`];
   return (asked ?? others).find(fits) ?? asked?.[0] ?? "Bash";
 }
 
-export function claudePayload(host: Host, form: HookForm, route: Route, sample: Sample, root: string): Fields {
+function dialectPayload(host: Host, form: HookForm, route: Route, sample: Sample, root: string): Fields {
   const own = host.facts.events[route.event];
   const event = own?.claude ?? route.event;
-  const tested = lookUp(contract.events, event)?.matcher ?? own?.matcher;
+  const tested = lookUp(dialectHooks().events, event)?.matcher ?? own?.matcher;
   const inputs = toolInputs(sample, root);
   const value = (fallback: string) => (form.matcher && /[\w-]+/.exec(form.matcher)?.[0]) || fallback;
   const tool = toolFor(host, form, sample, Object.keys(inputs));
@@ -114,7 +113,7 @@ function nativeCall({ facts, layout }: Host, route: Route, tool: string, input: 
   return { tool_name: name, tool_input: Object.fromEntries(own) };
 }
 
-export function nativePayload(host: Host, route: Route, payload: Fields): Fields | undefined {
+function nativePayload(host: Host, route: Route, payload: Fields): Fields | undefined {
   const { dialect } = host.layout.adapter ?? {};
   if (dialect?.relay) return payload;
   const { tool_name: tool, tool_input: input, ...rest } = payload;
@@ -128,13 +127,14 @@ export function nativePayload(host: Host, route: Route, payload: Fields): Fields
   return (fields as Fields[]).reduce(mergeFields, {});
 }
 
-export interface HookOutput {
+interface HookOutput {
   exitCode: number | null;
   stdout: string;
   stderr: string;
 }
 
-export interface HookDecision {
+/** What a tool would do with a hook's output. The keys are those of `--json`. */
+interface HookDecision {
   verdict: "allow" | "ask" | "block" | "error";
   reason?: string;
   context?: string;
@@ -145,7 +145,7 @@ export interface HookDecision {
 }
 
 /** Each way in which Claude Code takes an answer. */
-const CONTRACT: Answers[] = [
+const DIALECT_ANSWERS: Answers[] = [
   {
     deny: nested("", permission("deny")),
     ask: nested("", permission("ask")),
@@ -180,11 +180,7 @@ function parseReply(stdout: string): Fields | undefined {
   }
 }
 
-export function decisionOf(
-  { layout, facts }: Host,
-  event: string,
-  { exitCode, stdout, stderr }: HookOutput,
-): HookDecision {
+function decisionOf({ layout, facts }: Host, event: string, { exitCode, stdout, stderr }: HookOutput): HookDecision {
   const dialect = layout.adapter?.dialect;
   const errorText = stderr.trim() || undefined;
   const isAfter = dialect?.relay && event.startsWith("PostToolUse");
@@ -194,7 +190,7 @@ export function decisionOf(
   // An event that only this tool has is answered in the terms of its other events.
   const own = dialect?.events?.[event];
   const alike = own || facts.events[event]?.claude ? asList(own) : Object.values(dialect?.events ?? {});
-  const forms = dialect?.relay ? CONTRACT : alike.flatMap(({ answers }) => answers ?? []);
+  const forms = dialect?.relay ? DIALECT_ANSWERS : alike.flatMap(({ answers }) => answers ?? []);
   const find = (kind: keyof Answers) =>
     forms.map((form) => valueFor(form[kind], reply)).find((value) => value !== undefined);
   const text = (kind: keyof Answers) => find(kind)?.toString();
@@ -244,7 +240,7 @@ function programOf(run: Run, { target, layout }: Host, route: Route, { root, fol
   if ("settings" in run)
     return [process.execPath, join(folder, "hook.cjs"), ...adapterWords(target.id, route.event, run.settings)];
   if (!run.args) return ["sh", "-c", withoutPrefixes(run.command, layout)];
-  return [run.command, ...run.args].map((word) => word.replaceAll("${CLAUDE_PROJECT_DIR}", () => root));
+  return [run.command, ...run.args].map((word) => word.replaceAll(ROOT_PLACEHOLDER, () => root));
 }
 
 /** Whether the tool would start the hook for this event at all. */
@@ -252,11 +248,11 @@ function wouldRun(host: Host, { matcher, event }: Route, payload: Fields, native
   const key = host.layout.adapter?.dialect.fields?.tool_name?.[0] ?? "tool_name";
   const name = valueAt(native, key.split("."));
   if (!matcher || host.facts.events[event]?.matcher !== "tool") return true;
-  const names = host.facts.matcherSyntax === "claude" ? [name, payload.tool_name] : [name];
+  const names = takesNameLists(host.facts) ? [name, payload.tool_name] : [name];
   return names.some((candidate) => matches(matcher, String(candidate), host.facts.matcherSyntax));
 }
 
-function testForTarget(setup: TestSetup, spec: Spec<"hook">, target: Target): HookTestResult[] {
+async function testForTarget(setup: TestSetup, spec: Spec<"hook">, target: Target): Promise<HookTestResult[]> {
   const { emission, root, folder, sample } = setup;
   const skipped = (reason: string): HookTestResult[] => [{ target: target.id, verdict: "skipped", reason }];
   const hosts = hostsOf(emission);
@@ -276,47 +272,38 @@ function testForTarget(setup: TestSetup, spec: Spec<"hook">, target: Target): Ho
 
   const servers = emission.source.specs.mcp.map(({ name }) => name);
   writeFileSync(join(folder, `${target.id}.json`), JSON.stringify({ ...dialectOf(host, servers), userLevel: true }));
-  const results = routes.flatMap((route) => {
-    const original = claudePayload(host, form, route, sample, root);
+  const env = {
+    ...process.env,
+    ...view.fields.env,
+    [ROOT_VARIABLE]: root,
+    AGNOSTIC_AI_TARGET: target.id,
+    [`${target.id.toUpperCase()}_PROJECT_DIR`]: root,
+  };
+  const results: HookTestResult[] = [];
+  for (const route of routes) {
+    const original = dialectPayload(host, form, route, sample, root);
     const payload = nativePayload(host, route, original);
-    if (!payload || !wouldRun(host, route, original, payload)) return [];
+    if (!payload || !wouldRun(host, route, original, payload)) continue;
 
     const usual = host.facts.events[route.event]?.defaultSeconds ?? host.facts.defaultSeconds ?? DEFAULT_SECONDS;
-    return runsOf(emission.source, view, host, form, { place: scriptCopier(setup, host), asLine: false }).map(
-      (run): HookTestResult => {
-        // A tool that tests `if` itself is not here to do so, and the adapter does it in the same way.
-        const filtered = "command" in run && view.fields.if && lookUp(host.facts.keys, "if");
-        const [program = "", ...args] = programOf(
-          filtered ? { settings: { ...run, if: view.fields.if } } : run,
-          host,
-          route,
-          setup,
-        );
-        const { status, stdout, stderr, error } = spawnSync(program, args, {
-          cwd: root,
-          env: {
-            ...process.env,
-            ...view.fields.env,
-            CLAUDE_PROJECT_DIR: root,
-            AGNOSTIC_AI_TARGET: target.id,
-            [`${target.id.toUpperCase()}_PROJECT_DIR`]: root,
-          },
-          input: JSON.stringify(payload),
-          encoding: "utf8",
-          timeout: Math.ceil((secondsOf(view, host) ?? usual) * 1000),
-          killSignal: "SIGKILL",
-        });
-        const output = { exitCode: status, stdout: stdout ?? "", stderr: stderr ?? error?.message ?? "" };
-        return {
-          target: target.id,
-          event: route.event,
-          ...decisionOf(host, route.event, output),
-          payload,
-          ...output,
-        };
-      },
-    );
-  });
+    const timeoutMs = Math.ceil((secondsOf(view, host) ?? usual) * 1000);
+    const input = JSON.stringify(payload);
+    for (const run of runsOf(emission.source, view, host, form, { place: scriptCopier(setup, host), asLine: false })) {
+      // Some tools test a hook's `if` themselves. No tool runs here, so the adapter does that test.
+      const needsFilter = "command" in run && view.fields.if && lookUp(host.facts.keys, "if");
+      const filtered = needsFilter ? { settings: { ...run, if: view.fields.if } } : run;
+      const [program = "", ...args] = programOf(filtered, host, route, setup);
+      const { exitCode, stdout, stderr } = await runProgram(program, args, { cwd: root, env, input, timeoutMs });
+      const output = { exitCode, stdout, stderr };
+      results.push({
+        target: target.id,
+        event: route.event,
+        ...decisionOf(host, route.event, output),
+        payload,
+        ...output,
+      });
+    }
+  }
   return results.length > 0 ? results : skipped("the hook would not run for this call");
 }
 
@@ -331,10 +318,12 @@ export function testHook(
   return inTemporaryFolder(async (folder) => {
     writeFileSync(join(folder, "hook.cjs"), ADAPTER_CODE);
     const copies = `.${basename(folder)}`;
-    try {
-      return wanted.flatMap((target) => testForTarget({ emission, root, folder, copies, sample }, spec, target));
-    } finally {
-      rmSync(join(root, copies), { recursive: true, force: true });
-    }
+    return deletingAfter(join(root, copies), async () => {
+      const results: HookTestResult[] = [];
+      // One at a time, since the runs share the project's files.
+      for (const target of wanted)
+        results.push(...(await testForTarget({ emission, root, folder, copies, sample }, spec, target)));
+      return results;
+    });
   });
 }

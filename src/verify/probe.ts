@@ -66,11 +66,12 @@ interface ClientResult {
 }
 
 function failureOf(
-  { finished, timedOut, exitCode, stderr, stdout }: Transcript,
+  { started, finished, timedOut, exitCode, stderr, stdout }: Transcript,
   timeoutMs: number,
 ): string | undefined {
   if (finished) return undefined;
   const words = (stderr.trim() || stdout.trim()).split("\n").slice(-3).join(" ").slice(-300);
+  if (!started) return `it did not start: ${words}`;
   const how = timedOut ? `was stopped after ${timeoutMs / 1000} s` : `ended early, with exit code ${exitCode}`;
   return `it ${how}${words && `: ${words}`}`;
 }

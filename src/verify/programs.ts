@@ -1,96 +1,108 @@
-/** Starts programs and makes temporary folders. Neither outlives agf, however it ends. */
-
-import { spawn, spawnSync } from "node:child_process";
+/** Starts programs and makes temporary folders, and cleans up after both, also when a signal ends agf. */
+import { type ChildProcess, spawnSync } from "node:child_process";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import spawn from "cross-spawn";
+import { onExit } from "signal-exit";
 import which from "which";
 import type { Capabilities } from "../../capabilities/types.ts";
 
+export interface ProgramOptions {
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  /** The text for its stdin. */
+  input?: string;
+  /** Leaves stdin open. */
+  interactive?: boolean;
+  timeoutMs?: number;
+  /** Stops the program early. */
+  stop?: AbortSignal;
+  /**
+   * Runs it as a shell would: it shares agf's terminal and gets Ctrl-C itself, and what it starts may keep running.
+   * Its output is not collected. Its stdout goes to this descriptor of agf, and its stderr to agf's stderr.
+   */
+  foreground?: { stdout: 1 | 2 };
+}
+
 export interface ProgramResult {
-  /** Null if it was stopped. */
-  exitCode: number | null;
   started: boolean;
+  /** Null if it did not start, or if a signal ended it. */
+  exitCode: number | null;
+  signal?: NodeJS.Signals;
   timedOut: boolean;
   stdout: string;
+  /** If it did not start, this holds the reason. */
   stderr: string;
 }
 
-export interface Bounds {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-  timeoutMs: number;
-  stop?: AbortSignal;
-  /** Leaves stdin open. */
-  interactive?: boolean;
-}
+/** Of longer output, only the end is kept. */
+const MAX_OUTPUT = 1 << 20;
+/** A longer delay makes a timer fire at once. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+/** How long a program's children, such as a `tee`, may go on writing to its output after it has ended. */
+const DRAIN_MS = 1000;
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-const KEPT_OUTPUT = 1 << 20;
-const pending = new Set<() => void>();
+const pendingCleanups = new Set<() => void>();
+let stopListening: (() => void) | undefined;
 
-/** Newest first, so that a program is stopped before its folder goes. */
-function cleanAll(): void {
-  for (const clean of [...pending].reverse()) clean();
-}
-
-function onSignal(signal: NodeJS.Signals): void {
-  cleanAll();
-  process.kill(process.pid, signal);
-}
-
-function listen(how: "on" | "off"): void {
-  process[how]("exit", cleanAll);
-  for (const signal of SIGNALS) process[how](signal, onSignal);
-}
-
-/** Gives a function that does `work` once. If nobody calls it, the end of the process does. */
-function atTheLatestOnExit(work: () => void): () => void {
-  const clean = (): void => {
-    if (!pending.delete(clean)) return;
+/** Returns a function that runs `work` once. If nobody calls it, it runs when the process ends. */
+function addCleanup(work: () => void): () => void {
+  const cleanUp = (): void => {
+    if (!pendingCleanups.delete(cleanUp)) return;
     work();
-    if (pending.size === 0) listen("off");
+    if (pendingCleanups.size === 0) stopListening?.();
   };
-  if (pending.size === 0) listen("on");
-  pending.add(clean);
-  return clean;
+  if (pendingCleanups.size === 0) {
+    stopListening = onExit(() => {
+      // Newest first, so that a program is stopped before its folder is deleted.
+      for (const pending of [...pendingCleanups].reverse()) pending();
+    });
+  }
+  pendingCleanups.add(cleanUp);
+  return cleanUp;
 }
 
-export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "agf-probe-")));
-  const remove = atTheLatestOnExit(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+/** Runs `work`, and then deletes `folder`. */
+export async function deletingAfter<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  const remove = addCleanup(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   try {
-    return await work(folder);
+    return await work();
   } finally {
     remove();
   }
 }
 
-/** These columns of each running program, a line each. */
+export function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "agf-probe-")));
+  return deletingAfter(folder, () => work(folder));
+}
+
+/** Lists the running processes, one on each line, with these columns of `ps`. */
 function processTable(...columns: string[]): string {
   const args = ["-A", "-ww", ...columns.flatMap((column) => ["-o", `${column}=`])];
   return spawnSync("ps", args, { encoding: "utf8", maxBuffer: 1 << 26 }).stdout ?? "";
 }
 
-/** Waits for the programs whose command line names one of the folders. They need not be anyone's children any more. */
+/** Waits until no command line names one of the folders. This also finds a process whose parent has ended. */
 export async function waitForProgramsIn(folders: string[], stop: AbortSignal): Promise<void> {
   // `ps` may mask what is not ASCII.
   const tails = folders.map((folder) => `${folder.replace(/^.*[^ -~]/, "")}/`);
-  // A program has no command line for the moment in which it turns into another, so one look is not enough.
+  // A process has no command line while it calls `exec`, so two checks in a row must find nothing.
   for (let quiet = 0; quiet < 2 && !stop.aborted; await sleep(20)) {
     const table = processTable("args");
     quiet = tails.some((tail) => table.includes(tail)) ? 0 : quiet + 1;
   }
 }
 
-/** Clients start hooks, servers and terminals in process groups of their own, so one group is not enough. */
-function familyOf(pid: number): number[] {
+/** A process and its descendants. Clients start hooks and servers in new groups, so killing one group is not enough. */
+function processTree(pid: number): number[] {
   const table = processTable("pid", "ppid");
   const pairs = table.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
-  const family = new Set([pid]);
-  for (const member of family) for (const [child, parent] of pairs) if (child && parent === member) family.add(child);
-  return [...family];
+  const tree = new Set([pid]);
+  for (const member of tree) for (const [child, parent] of pairs) if (child && parent === member) tree.add(child);
+  return [...tree];
 }
 
 function killGroups(pids: number[]): void {
@@ -98,67 +110,70 @@ function killGroups(pids: number[]): void {
     try {
       process.kill(id, "SIGKILL");
     } catch {
-      // It has ended by itself, or leads no group.
+      // It has already ended, or it is not the leader of a group.
     }
   }
 }
 
-/** Runs a program for a bounded time, and then stops whatever it has started. */
-export async function runProgram(program: string, args: string[], bounds: Bounds): Promise<ProgramResult> {
-  const { cwd, env, timeoutMs, stop, interactive } = bounds;
-  const child = spawn(program, args, { cwd, env, detached: true });
-  if (!interactive) child.stdin.end();
-  const result: ProgramResult = {
-    exitCode: null,
-    started: child.pid !== undefined,
-    timedOut: false,
-    stdout: "",
-    stderr: "",
-  };
-  for (const name of ["stdout", "stderr"] as const) {
-    child[name].setEncoding("utf8").on("data", (text: string) => {
-      result[name] = (result[name] + text).slice(-KEPT_OUTPUT);
-    });
-  }
-  const kill = atTheLatestOnExit(() => {
-    const isRunning = child.exitCode === null && child.signalCode === null;
-    if (child.pid) killGroups(isRunning ? familyOf(child.pid) : [child.pid]);
-  });
-  const timer = setTimeout(() => {
-    result.timedOut = true;
-    kill();
-  }, timeoutMs);
-  stop?.addEventListener("abort", kill);
-  child.on("error", ({ message }) => {
-    result.stderr = message;
-  });
-  child.on("exit", () => {
-    kill();
-    // A program that has left the family may still hold the pipes.
-    setTimeout(() => [child.stdout, child.stderr].map((pipe) => pipe.destroy()), 1000).unref();
-  });
-  return new Promise((resolve) => {
-    child.on("close", (exitCode) => {
-      clearTimeout(timer);
-      kill();
-      resolve({ ...result, exitCode });
-    });
-  });
+function killTree({ pid, exitCode, signalCode }: ChildProcess): void {
+  const isRunning = exitCode === null && signalCode === null;
+  if (pid) killGroups(isRunning ? processTree(pid) : [pid]);
 }
 
-/** Where a tool's command is on `PATH`, if it is. */
+/** Runs a program to its end. Unless it runs in the foreground, every process that it has started is then stopped. */
+export async function runProgram(program: string, args: string[], options: ProgramOptions): Promise<ProgramResult> {
+  const { cwd, env, input, interactive, timeoutMs, stop, foreground } = options;
+  const result: ProgramResult = { started: false, exitCode: null, timedOut: false, stdout: "", stderr: "" };
+  let child: ChildProcess;
+  try {
+    // `detached` gives it a process group of its own. On Windows, it would open a console window instead.
+    const detached = !foreground && process.platform !== "win32";
+    child = spawn(program, args, { cwd, env, detached, stdio: foreground ? ["pipe", foreground.stdout, 2] : "pipe" });
+  } catch (failure) {
+    // Node throws some reasons, such as an argument that is too long, and reports the others as an event.
+    return { ...result, stderr: (failure as Error).message };
+  }
+  result.started = child.pid !== undefined;
+  child.on("error", ({ message }) => Object.assign(result, { started: false, stderr: message }));
+  // A program need not read its input.
+  child.stdin?.on("error", () => undefined);
+  if (!interactive) child.stdin?.end(input);
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name]?.setEncoding("utf8").on("data", (text: string) => {
+      result[name] = (result[name] + text).slice(-MAX_OUTPUT);
+    });
+  }
+
+  const kill = (): void => killTree(child);
+  const cleanUp = foreground ? undefined : addCleanup(kill);
+  const onTimeout = (): void => {
+    result.timedOut = true;
+    kill();
+  };
+  let timer = timeoutMs === undefined ? undefined : setTimeout(onTimeout, Math.min(timeoutMs, MAX_TIMEOUT_MS));
+  stop?.addEventListener("abort", kill);
+  child.on("exit", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => [child.stdout, child.stderr].map((pipe) => pipe?.destroy()), DRAIN_MS);
+  });
+  await new Promise((resolve) => child.on("close", resolve));
+  clearTimeout(timer);
+  stop?.removeEventListener("abort", kill);
+  cleanUp?.();
+  return { ...result, exitCode: result.started ? child.exitCode : null, signal: child.signalCode ?? undefined };
+}
+
+/** The path of a tool's command, if that is on `PATH`. */
 export function findClient({ cli }: Capabilities): string | undefined {
   return (cli && which.sync(cli.command, { nothrow: true })) ?? undefined;
 }
 
-/** What `--version` prints, unless it fails or takes too long. */
+/** Runs `program --version`. Returns undefined if that fails or takes too long. */
 export async function askVersion(
   program: string,
   env: NodeJS.ProcessEnv,
   timeoutMs: number,
-): Promise<{ stdout: string; stderr: string } | undefined> {
-  const bounds = { cwd: env.TMPDIR ?? tmpdir(), env, timeoutMs };
-  // Node refuses outright to start a Windows `.cmd` file without a shell.
-  const result = await runProgram(program, ["--version"], bounds).catch(() => undefined);
-  return result?.exitCode === 0 ? result : undefined;
+): Promise<ProgramResult | undefined> {
+  const result = await runProgram(program, ["--version"], { cwd: env.TMPDIR ?? tmpdir(), env, timeoutMs });
+  return result.exitCode === 0 ? result : undefined;
 }

@@ -1,5 +1,4 @@
 /** Hands each target's set-up to the project's own verifier. */
-import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { constants } from "node:os";
 import { supportOf } from "../../capabilities/support.ts";
@@ -12,7 +11,7 @@ import type { Build } from "../project/build.ts";
 import type { Value } from "../syntax/data.ts";
 import { compareText } from "../syntax/text.ts";
 import { configuredModel, viewFor, withLineFeeds } from "./build-queries.ts";
-import { askVersion, findClient } from "./programs.ts";
+import { askVersion, findClient, runProgram } from "./programs.ts";
 
 const VERSION_TIMEOUT_MS = 3000;
 
@@ -66,11 +65,11 @@ export function fingerprintOf(build: Build, target: Target): string {
 async function cliOf({ capabilities }: Target): Promise<VerifierInput["cli"]> {
   const path = findClient(capabilities);
   if (!path || !capabilities.cli) return undefined;
-  const said = await askVersion(path, process.env, VERSION_TIMEOUT_MS);
+  const printed = await askVersion(path, process.env, VERSION_TIMEOUT_MS);
   return {
     command: capabilities.cli.command,
     path,
-    version: (said && (said.stdout + said.stderr).trim()) || undefined,
+    version: (printed && (printed.stdout + printed.stderr).trim()) || undefined,
   };
 }
 
@@ -96,19 +95,19 @@ export async function runVerifier(build: Build, ids: readonly string[], stdout: 
       harness_fingerprint: fingerprintOf(build, target),
     };
     const input = `${JSON.stringify({ version: 1, ...facts } satisfies VerifierInput)}\n`;
-    const {
-      status,
-      signal,
-      error: failure,
-    } = spawnSync(program, args, { cwd: root, input, stdio: ["pipe", stdout, 2] });
-    if (status === null && signal === null) {
+    const { started, exitCode, signal, stderr } = await runProgram(program, args, {
+      cwd: root,
+      input,
+      foreground: { stdout },
+    });
+    if (!started) {
       const help =
         "Name a program on PATH, or its path from the project root. No shell runs it: each argument is one entry.";
       const at = source.configOrigin.locate(["verify", "command", 0]);
-      throw new Refusal(error("AGF026", at, `the verifier did not start: ${failure?.message}`, help));
+      throw new Refusal(error("AGF026", at, `the verifier did not start: ${stderr}`, help));
     }
-    runs.push({ ...facts, exit_code: signal ? 128 + constants.signals[signal] : (status ?? 1) });
-    if (status !== 0) break;
+    runs.push({ ...facts, exit_code: signal ? 128 + constants.signals[signal] : (exitCode ?? 1) });
+    if (exitCode !== 0) break;
   }
   return runs;
 }

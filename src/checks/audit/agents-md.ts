@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import { toString as plainText } from "mdast-util-to-string";
+import { COMMON_INSTRUCTIONS_FILE } from "../../../capabilities/dialect.ts";
 import { type Code, type Diagnostic, error, warning } from "../../ir/diagnostic.ts";
 import { textOf } from "../../read/tree.ts";
 import { unique } from "../../syntax/data.ts";
@@ -252,7 +253,6 @@ export const CRITERIA: [Code, (input: AuditInput) => Assessment][] = [
   ["AGF402", length],
 ];
 
-const FILE = "AGENTS.md";
 const MAX_FIXES = 5;
 
 export interface AgentsMdAudit {
@@ -269,20 +269,27 @@ export interface AgentsMdAudit {
 
 export function auditAgentsMd(project: Project): AgentsMdAudit {
   const { tree } = project;
-  const report = { root: tree.root, file: FILE, read: [], criteria: [], warnings: [], fixes: [] };
-  if (!tree.has(FILE)) {
+  const report = { root: tree.root, file: COMMON_INSTRUCTIONS_FILE, read: [], criteria: [], warnings: [], fixes: [] };
+  if (!tree.has(COMMON_INSTRUCTIONS_FILE)) {
     const { remedy } = entryOf("AGF320");
     return {
       ...report,
-      failure: error("AGF320", wholeFile(FILE), `there is no \`${FILE}\` at the project's root`, remedy),
+      failure: error(
+        "AGF320",
+        wholeFile(COMMON_INSTRUCTIONS_FILE),
+        `there is no \`${COMMON_INSTRUCTIONS_FILE}\` at the project's root`,
+        remedy,
+      ),
       fixes: [remedy],
     };
   }
-  const main = plainDocument(textOf(tree, FILE));
+  const main = plainDocument(textOf(tree, COMMON_INSTRUCTIONS_FILE));
   const linked = referencesOf(main, "").flatMap(({ paths, isThere }) => (isThere() ? paths : []));
   const written =
     main.body.match(/(?<![\w/.:-])(?:\.\/)?[\w.-]{1,100}(?:\/[\w.-]{1,100}){0,10}\.(?:md|sql|prisma)\b/g) ?? [];
-  const paths = unique([...linked, ...written.map((path) => posix.normalize(path))]).filter((path) => path !== FILE);
+  const paths = unique([...linked, ...written.map((path) => posix.normalize(path))]).filter(
+    (path) => path !== COMMON_INSTRUCTIONS_FILE,
+  );
   const named = paths.flatMap((path) => readIfText(tree, path) ?? []).map(plainDocument);
   const criteria = CRITERIA.map(([code, judge]) => ({
     code,
@@ -299,7 +306,7 @@ export function auditAgentsMd(project: Project): AgentsMdAudit {
   const fixes = criteria.filter(({ status }) => status === "not-fulfilled").map(({ code }) => entryOf(code).remedy);
   return {
     ...report,
-    read: [FILE, ...named.map(({ file }) => file.path)],
+    read: [COMMON_INSTRUCTIONS_FILE, ...named.map(({ file }) => file.path)],
     criteria,
     warnings,
     fixes: fixes.slice(0, MAX_FIXES),

@@ -1,11 +1,11 @@
 /** Questions about the project's files that several rules ask. Nothing outside the project is looked at. */
 
 import { posix } from "node:path";
-import ignore from "ignore";
 import { possiblyIgnored, repositoryOf } from "../../disk/git.ts";
 import { statOf } from "../../disk/read.ts";
 import { collect } from "../../ir/diagnostic.ts";
 import { type Tree, textOf } from "../../read/tree.ts";
+import { gitignoreMatcher } from "../../syntax/globs.ts";
 import type { TextFile } from "../../syntax/text.ts";
 import { memoize, type Project } from "../project.ts";
 
@@ -27,9 +27,7 @@ export function readIfText(tree: Tree, path: string): TextFile | undefined {
   return !leavesProject(path) && tree.has(path) ? collect([], () => textOf(tree, path)) : undefined;
 }
 
-const rootPatterns = memoize((tree: Tree) =>
-  ignore({ allowRelativePaths: true }).add(readIfText(tree, ".gitignore")?.text ?? ""),
-);
+const rootPatterns = memoize((tree: Tree) => gitignoreMatcher(readIfText(tree, ".gitignore")?.text ?? ""));
 
 /** For a path that is absent: whether it is one that each checkout makes for itself. */
 export function wouldBeIgnored({ tree }: Project, path: string): boolean {

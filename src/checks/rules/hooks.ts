@@ -5,6 +5,7 @@
 
 import { posix } from "node:path";
 import { fileSchema } from "../../../capabilities/schemas/index.ts";
+import { takesNameLists } from "../../../capabilities/support.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import type { Code } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
@@ -273,7 +274,7 @@ const deadMatcher = handlerRule("AGF708", function* (handler): Generator<Problem
       help: "Write one group for each value.",
     };
   } else {
-    const isPlain = facts.matcherSyntax === "claude" && /^[\w|, -]+$/.test(matcher);
+    const isPlain = takesNameLists(facts) && /^[\w|, -]+$/.test(matcher);
     const names = splitOutsideBrackets(matcher, isPlain ? "|," : "|");
     const dead = names.flatMap((name) => {
       const reason = deadPattern(handler, name) ?? (isPlain ? deadName(handler, name) : undefined);

@@ -2,7 +2,6 @@
 
 import { readdirSync } from "node:fs";
 import { join, posix } from "node:path";
-import picomatch from "picomatch";
 import { toolSchema } from "../../../capabilities/schemas/index.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { ifGitWorks, trackedAmong } from "../../disk/git.ts";
@@ -13,6 +12,7 @@ import { type NativeFile, SKILL_FILE } from "../../read/classify.ts";
 import { placesOf } from "../../read/places.ts";
 import { type Tree, textOf } from "../../read/tree.ts";
 import { asList, groupBy, unique, valueAt } from "../../syntax/data.ts";
+import { globMatcher } from "../../syntax/globs.ts";
 import { restOfLine, type Span, wholeFile } from "../../syntax/text.ts";
 import { listWords } from "../../syntax/words.ts";
 import { checkedFilesByPath, memoize, type Project, toolName } from "../project.ts";
@@ -49,7 +49,7 @@ const UNREAD = TARGETS.flatMap((target) =>
   Object.entries(toolSchema(target.id).unread ?? {}).map(([glob, help]) => ({
     target,
     help,
-    matches: picomatch(glob, { dot: true }),
+    matches: globMatcher(glob),
   })),
 );
 const MANIFESTS = TARGETS.flatMap(({ id }) => {

@@ -9,7 +9,7 @@
 import { fileSchema } from "../../../capabilities/schemas/index.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import type { Driver } from "../../../targets/probes.ts";
-import { MARKER } from "../../emit/marker.ts";
+import { startsWithMarker } from "../../emit/marker.ts";
 import type { Target } from "../../emit/target.ts";
 import { collect } from "../../ir/diagnostic.ts";
 import type { BlockOutput, EntryOutput, FileOutput, Output } from "../../ir/output.ts";
@@ -38,7 +38,7 @@ function plain(line: string): string {
 
 /** The lines of a text that say something, in the form in which they are compared. */
 export function linesOf(text: string): string[] {
-  return text.split("\n").flatMap((line) => (MARKER.test(`${line}\n`) ? [] : plain(line) || []));
+  return text.split("\n").flatMap((line) => (startsWithMarker(line) ? [] : plain(line) || []));
 }
 
 /** Gives a search of `text`. It finds some lines in their order, with any others between, and gives the last one's index. */

@@ -1,7 +1,6 @@
 /** For each kind of item, a test case that finds out whether the item reaches a client. */
 
 import { posix } from "node:path";
-import picomatch from "picomatch";
 import { supportOf } from "../../../capabilities/support.ts";
 import type { Driver } from "../../../targets/probes.ts";
 import type { HookForm } from "../../emit/guards/hook-form.ts";
@@ -14,7 +13,7 @@ import type { Spec } from "../../ir/source.ts";
 import type { Build } from "../../project/build.ts";
 import { asList, lookUp } from "../../syntax/data.ts";
 import { illegalInPath } from "../../syntax/file-names.ts";
-import { expandBraces, folderGlob, portableGlob } from "../../syntax/globs.ts";
+import { expandBraces, folderGlob, globMatcher, portableGlob } from "../../syntax/globs.ts";
 import { hookFormFor, viewFor } from "../build-queries.ts";
 import { type Action, callsOf, MAIN } from "../session/script.ts";
 import type { Transcript } from "../session/session.ts";
@@ -98,7 +97,7 @@ export function samplesOf(globs: readonly string[]): string[] {
   const patterns = globs.filter((glob) => !glob.startsWith("!")).flatMap(expandBraces);
   return patterns.map(portableGlob).flatMap((pattern) => {
     const path = fill(pattern).replace(/^\.\//, "");
-    return !illegalInPath(path) && picomatch.isMatch(path, pattern, { dot: true }) ? [path] : [];
+    return !illegalInPath(path) && globMatcher(pattern)(path) ? [path] : [];
   });
 }
 
