@@ -1,7 +1,6 @@
 /** Builds the managed block of `.gitignore` that keeps generated files out of git, for `gitignore.enabled`. */
 import { posix } from "node:path";
 import { KNOWN_IDS } from "../../capabilities/index.ts";
-import { CHECKOUTS } from "../../targets/checkouts.ts";
 import { STATE_FILES } from "../compat/agnostic-ai-names.ts";
 import type { Target } from "../emit/target.ts";
 import { type Diagnostic, error, warning } from "../ir/diagnostic.ts";
@@ -104,7 +103,7 @@ function neededBy(committed: readonly Output[], outputs: readonly Output[]): Out
  */
 export function gitignoreOutputs(
   settings: Settings,
-  targets: readonly Pick<Target, "id">[],
+  targets: readonly Pick<Target, "id" | "checkout">[],
   outputs: readonly Output[],
   { markers = true }: { markers?: boolean } = {},
 ): GitignoreOutputs {
@@ -144,14 +143,14 @@ export function gitignoreOutputs(
 
   const ids = targets.map(({ id }) => id);
   const path = blockPath(settings, outputs, diagnostics);
-  const mirrors = ids.flatMap((id) => {
-    const file = gitignore["worktree-include"] !== false && markers && CHECKOUTS[id]?.worktreeInclude;
+  const mirrors = targets.flatMap(({ id, checkout }) => {
+    const file = gitignore["worktree-include"] !== false && markers && checkout?.worktreeInclude;
     return file && file !== path ? block(file, [id], linesOf([])) : [];
   });
   const lines = linesOf([
     // This block replaces agnostic-ai's, which lists them.
     ...STATE_FILES,
-    ...ids.flatMap((id) => CHECKOUTS[id]?.state ?? []),
+    ...targets.flatMap(({ checkout }) => checkout?.state ?? []),
     ...(gitignore["ignore-worktree-include"] ? mirrors.map((mirror) => mirror.path) : []),
   ]);
   return path === EXCLUDE_FILE

@@ -1,22 +1,24 @@
 /** The files that a `Read` deny rule or an ignore list keeps from agents. No output may hold their text. */
 import { homedir } from "node:os";
 import { posix, resolve } from "node:path";
-import ignore, { type Ignore } from "ignore";
 import { projectPath } from "../disk/paths.ts";
 import { realPathIn } from "../disk/read.ts";
 import { collect, warning } from "../ir/diagnostic.ts";
 import type { AnySpec, Asset, Source } from "../ir/source.ts";
 import { parseToolRule } from "../ir/tools.ts";
 import { asList, type Value, valueAt } from "../syntax/data.ts";
+import { type GitignoreMatcher, gitignoreMatcher } from "../syntax/globs.ts";
+import { unescapePath } from "../syntax/quoting.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { SourceFiles } from "./files.ts";
+import { atWords } from "./imports.ts";
 
 export interface Denial {
   /** The file that says so. */
   by: string;
   /** The absolute folder that the patterns start at. */
   base: string;
-  patterns: Ignore;
+  patterns: GitignoreMatcher;
   /** Whether it only repeats what the source said at the last compile. This is asked only after a match. */
   isStale?(): boolean;
 }
@@ -28,7 +30,7 @@ export function ruleDenials(root: string, by: string, entries: Value[]): Denial[
     .flatMap(({ tool, pattern }) => {
       if (tool !== "Read" || !pattern) return [];
       const base = pattern.startsWith("//") ? resolve("/") : pattern.startsWith("~/") ? homedir() : root;
-      return { by, base, patterns: ignore().add(pattern.replace(/^[/~.]\//, "/")) };
+      return { by, base, patterns: gitignoreMatcher(pattern.replace(/^[/~.]\//, "/")) };
     });
 }
 
@@ -38,7 +40,7 @@ function settingsDenials(root: string, by: string, settings: Value | undefined):
 
 /** The prose around a code block of patterns matches no file, so it can stay. */
 export function ignoreDenial(root: string, by: string, text: string): Denial {
-  return { by, base: root, patterns: ignore().add(text.split("\n").map((line) => line.trimStart())) };
+  return { by, base: root, patterns: gitignoreMatcher(text.split("\n").map((line) => line.trimStart())) };
 }
 
 function specDenials(root: string, spec: AnySpec): Denial[] {
@@ -73,9 +75,7 @@ export function deniedFiles(
     if (denials.length === 0) return undefined;
     const names = [path, (followLinks && collect([], () => realPathIn(root, path))) || path];
     const matches = ({ base, patterns }: Denial): boolean =>
-      names
-        .map((name) => posix.normalize(projectPath(base, resolve(root, name))))
-        .some((name) => ignore.isPathValid(name) && patterns.ignores(name));
+      names.map((name) => posix.normalize(projectPath(base, resolve(root, name)))).some(patterns.ignores);
     return denials.find((denial) => matches(denial) && !denial.isStale?.())?.by;
   };
 }
@@ -93,5 +93,5 @@ export function withoutDeniedLinks(files: SourceFiles, assets: Asset[], deniedBy
 
 /** A quick test, which also finds a mention in code. */
 export function mentionsDenied(body: string, deniedBy: DeniedBy): boolean {
-  return (body.match(/(?<=(?<!\S)@)[\w./-]*\w/g) ?? []).some((path) => deniedBy(path));
+  return atWords(body).some(({ written }) => deniedBy(unescapePath(written)));
 }

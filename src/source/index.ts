@@ -1,4 +1,5 @@
 /** Source files in, IR out. Every problem of a run is collected, and none stops the rest from being read. */
+
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import { nounOf, SOURCE_FOLDER, type SpecKind } from "../ir/kinds.ts";
 import {
@@ -17,6 +18,7 @@ import { conflictOffset } from "../syntax/text.ts";
 import { type Configuration, checkConfig, newerVersion, readConfig } from "./config.ts";
 import { type Denial, type DeniedBy, deniedFiles, mentionsDenied, withoutDeniedLinks } from "./denied.ts";
 import { type Pending, SourceFiles } from "./files.ts";
+import { mayHaveAtWords } from "./imports.ts";
 import { type Layer, readLayer } from "./layer.ts";
 import { readPolicyFiles } from "./overlays.ts";
 import { warnOfSharedNames } from "./slips.ts";
@@ -45,8 +47,7 @@ async function bodyOf(
   const imports = draft.kind === "instructions" || draft.kind === "rule" || draft.kind === "review";
   const isPrompt = draft.kind === "command" || draft.kind === "skill";
   // A tool attaches the files that a prompt mentions, so only the mention of a denied file has to change.
-  const words =
-    body.includes("@") && (imports ? /(?<!\S)@["'\w./]/.test(body) : isPrompt && mentionsDenied(body, deniedBy));
+  const words = imports ? mayHaveAtWords(body) : isPrompt && body.includes("@") && mentionsDenied(body, deniedBy);
   if (!mayHaveMarkers(body) && !words) {
     return body === "" ? [] : [{ text: body, offset: bodyStart }];
   }

@@ -1,4 +1,3 @@
-import { realpathSync } from "node:fs";
 import { error, hasErrors } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { findHome, homePlace } from "../../layers/home.ts";
@@ -6,10 +5,10 @@ import { noteUndoneRecords } from "../../plan/undone.ts";
 import { keepIgnoreFiles, personalExposed } from "../../project/undo-personal.ts";
 import { filesText } from "../../report/files.ts";
 import { printable, table } from "../../report/terminal.ts";
-import { findRoot } from "../../source/root.ts";
+import { projectRoot } from "../../source/root.ts";
 import type { Changeset } from "../../store/changeset.ts";
 import { projectPlace } from "../../store/place.ts";
-import { listRuns, type Run, rootWithHistory, type Undone, undo } from "../../store/undo.ts";
+import { listRuns, type Run, type Undone, undo } from "../../store/undo.ts";
 import { wholeFile } from "../../syntax/text.ts";
 import { countOf, listWords } from "../../syntax/words.ts";
 import type { Command, Invocation, Outcome } from "../command.ts";
@@ -66,9 +65,7 @@ const command: Command<Flags> = {
   ],
   async run(invocation) {
     const { cwd, flags } = invocation;
-    const place = flags.global
-      ? homePlace(findHome())
-      : projectPlace(findRoot(cwd) ?? rootWithHistory(realpathSync.native(cwd)));
+    const place = flags.global ? homePlace(findHome()) : projectPlace(projectRoot(cwd));
     if (flags.list) return listed(listRuns(place));
     const amend = (disk: Changeset): void => {
       if (!flags.global) noteUndoneRecords(disk);
