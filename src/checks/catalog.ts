@@ -532,7 +532,7 @@ export interface CodeEntry {
   name: string;
   /** The heading that it has in the rule reference. */
   family: string;
-  /** The usual ones. A finding may have others, where `meaning` says so. */
+  /** The usual severity and certainty. A finding may have others, where `meaning` says so. */
   severity: Severity;
   certainty: Certainty;
   basis: Basis;

@@ -52,7 +52,10 @@ export const levelsOf = memoize(({ config, source }: Project) => {
   return { levels, configErrors };
 });
 
-/** One fact, one finding: each code gives way to these, on the same line or anywhere in the file. */
+/**
+ * A problem is reported once. Each code is dropped if one of its listed codes is on the same line, or in the
+ * same file.
+ */
 const REPLACED_ON_LINE: Partial<Record<Code, Code[]>> = {
   AGF001: ["AGF101", "AGF122", "AGF703", "AGF705", "AGF902"],
   AGF007: ["LINT007", "AGF106", "AGF033", "AGF034", "AGF702", "AGF803"],
@@ -83,7 +86,7 @@ export function withoutDuplicates(findings: Finding[]): Finding[] {
   const distinct = new Map(
     findings.map((each) => [`${each.code} ${each.at.file.path} ${each.at.start} ${each.message}`, each]),
   );
-  // The compiler's warning of a credential (AGF504) gives way to what the rules say of it.
+  // The compiler's warning of a credential (AGF504) is dropped if a rule reports the same line.
   const isFromRule = ({ code, severity }: Finding): boolean =>
     code === "AGF509" || (code === "AGF504" && severity === "error");
   const secrets = new Set(findings.filter(isFromRule).map(line));
@@ -100,7 +103,7 @@ export function withoutDuplicates(findings: Finding[]): Finding[] {
 export interface Selection {
   /** Adds the findings of LOW certainty. */
   pedantic?: boolean;
-  /** Adds what each target emulates or nobody has verified, which is no fault of the source. */
+  /** Adds the gaps that are emulated or unverified, which are not mistakes in the source. */
   verbose?: boolean;
   /** The only rules to run. */
   only?: (code: Code) => boolean;
@@ -112,16 +115,16 @@ export interface Report {
   findings: Finding[];
   /** How many findings comments have silenced. */
   suppressed: number;
-  /** How many notes on targets only `verbose` shows. */
+  /** How many gaps are shown only with `verbose`. */
   hidden: number;
 }
 
 const CERTAINTIES: readonly Certainty[] = ["HIGH", "MEDIUM", "LOW"];
 
-/** The home source serves every project, so no one project's files can say what its paths and names mean. */
+/** These rules look at a project's files, so they do not run on the home source, which is for all projects. */
 const NEEDS_PROJECT_FILES = /^AGF(?:004|113|309|310|311)$/;
 
-/** A LOW rule runs in a stricter pass, or when the config gives it a severity. */
+/** A rule of LOW certainty runs only with `pedantic`, or if the config gives it a severity. */
 function runs(
   project: Project,
   { pedantic, only }: Selection,
@@ -145,7 +148,7 @@ function findingOf(code: Code, problem: Problem): Finding {
   };
 }
 
-/** A personal spec is merged into the shared one, and so need not be whole. */
+/** A spec of the local layer is merged into the project's spec, so these rules on missing content skip it. */
 const REPORTS_MISSING_CONTENT = /^(?:LINT001|AGF(?:015|102|120|125|706|709))$/;
 
 function isFromPack({ draft }: CheckedFile): boolean {
@@ -154,14 +157,14 @@ function isFromPack({ draft }: CheckedFile): boolean {
 
 function appliesTo({ code }: FileRule, checked: CheckedFile): boolean {
   const { draft, document } = checked;
-  // A pack is someone else's to mend; only whether it can be trusted is this project's concern.
+  // The user cannot fix a pack, so only the security rules check it.
   if (isFromPack(checked)) return code.startsWith("AGF5");
   const hasLostHeader =
     !draft && document.bodyStart === 0 && /^AGF(?:102|120|314)$/.test(code) && preambleOf(document.file);
   return !hasLostHeader && !(draft?.layer.endsWith("local") && REPORTS_MISSING_CONTENT.test(code));
 }
 
-/** Placing a finding takes a search of its file, so a hostile file must not yield them without end. */
+/** Locating a finding searches its file, so the number of findings in a file must be limited. */
 const MAX_PER_RULE = 200;
 
 function* withLimit(code: Code, problems: Iterable<Problem>): Generator<Finding> {
@@ -175,7 +178,7 @@ function* withLimit(code: Code, problems: Iterable<Problem>): Generator<Finding>
   }
 }
 
-/** The findings of these files. One that has several roles is reported on once at each place. */
+/** Runs the file rules. A file that is checked as several kinds gets each finding only once. */
 export function checkFiles(subjects: readonly CheckedFile[], project: Project, selection: Selection): Finding[] {
   const rules = RULES.flatMap((rule) => (rule.on !== "project" && runs(project, selection, rule.code) ? rule : []));
   const [findings, seen]: [Finding[], Map<string, CheckedFile>] = [[], new Map()];
@@ -199,7 +202,7 @@ export function checkFiles(subjects: readonly CheckedFile[], project: Project, s
   return findings;
 }
 
-/** With `about`, the findings in other files than these may be left out. */
+/** Runs the project rules. With `about`, it skips the rules that cannot report on one of those files. */
 export function checkAcrossFiles(project: Project, selection: Selection, about?: readonly CheckedFile[]): Finding[] {
   return RULES.flatMap((rule) =>
     rule.on === "project" && runs(project, selection, rule.code) && (about?.some(rule.mayReport) ?? true)
@@ -208,7 +211,10 @@ export function checkAcrossFiles(project: Project, selection: Selection, about?:
   );
 }
 
-/** `diagnostics` are those of the loader, the emitters and the parsers; `found` are the rules' findings. */
+/**
+ * Merges, filters and sorts. `diagnostics` come from the loader, the emitters and the parsers, and `found` from
+ * the rules.
+ */
 export function buildReport(
   project: Project,
   diagnostics: readonly Diagnostic[],
@@ -257,7 +263,7 @@ export function buildReport(
   return { findings, suppressed: all.length - kept.length, hidden: kept.filter(isHidden).length };
 }
 
-/** The checks of `doctor` and `audit`. */
+/** The codes that only `doctor` and `audit` report. */
 const NOT_RUN_BY_LINT = /^AGF(?:02[0-3]|303|32\d|805)$/;
 
 export function checkProject(project: Project, diagnostics: readonly Diagnostic[], selection: Selection): Report {

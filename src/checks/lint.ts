@@ -13,7 +13,7 @@ import { leavesProject } from "./queries/paths.ts";
 import type { Finding } from "./rule.ts";
 
 export interface FixOptions {
-  /** `safe`, or `unsafe` for those fixes too that need the author's intent. */
+  /** `unsafe` also applies the fixes that may change what the author meant. */
   fix?: "safe" | "unsafe";
   dryRun?: boolean;
 }
@@ -92,7 +92,7 @@ export interface LintResult extends Report, FixResult {
   files: number;
 }
 
-/** A file that does not parse, or that lies in the wrong place, is no subject; a config that is absent is one. */
+/** Also counts the files that do not parse or are misplaced. A config that does not exist is not counted. */
 function checkedPaths({ candidates, project, findings }: Opened & Report): Set<string> {
   const isThere = (path: string): boolean => project.tree.has(path);
   return new Set([
@@ -102,7 +102,7 @@ function checkedPaths({ candidates, project, findings }: Opened & Report): Set<s
   ]);
 }
 
-/** A link's own name counts, since that is what a tool looks for. */
+/** Resolves a path. A link to a file keeps its own name, since a tool looks for that name. */
 function absolute(cwd: string, path: string): string {
   const full = resolve(cwd, path);
   if (!statOf(cwd, path)) throw refuseFile("AGF002", path, "there is no such file or folder", "Check the path.");

@@ -10,7 +10,7 @@ function maskedFile(file: TextFile): TextFile {
   return result;
 }
 
-/** A diagnostic that any printer may quote. What is hidden on the quoted line is hidden in the message too. */
+/** Masks the secrets in a diagnostic. A value that is masked on the quoted line is masked in the message too. */
 export function masked<Shown extends Diagnostic>(diagnostic: Shown): Shown {
   const { at, message, help, detail } = diagnostic;
   const file = maskedFile(at.file);

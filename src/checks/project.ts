@@ -12,11 +12,11 @@ import type { Document } from "../syntax/document.ts";
 /** `config` is `agnostic-ai.yaml`, and `other` a tool's file that agf does not write. */
 export type FileKind = SchemaKind | "config";
 
-/** A tool that loads a file, with what it makes of such files. */
+/** A tool that loads a file, with that tool's schema for the file. */
 export interface Reader {
   target: Target;
   schema: FileSchema;
-  /** The file lies in a place of this tool's own, or the project shows other signs of the tool. */
+  /** The file is in one of this tool's own folders, or the project has other files of the tool. */
   inUse: boolean;
 }
 
@@ -28,10 +28,10 @@ export interface LocatedFile {
   name: string;
   /** The project folder that it belongs to; empty at the root. */
   scope: string;
-  /** The tool in whose terms it is written. */
+  /** The tool whose format the file has. */
   tool: Target;
   schema: FileSchema;
-  /** The tools whose own place this is. For a spec, and for a file in no tool's folder, there is none. */
+  /** The tools that define this location. Empty for a spec, and for a file in no tool's folder. */
   owners: Target[];
   /** For a spec, the enabled targets that it goes to. */
   readers: Reader[];
@@ -59,14 +59,14 @@ export interface Project {
   outputs: readonly Output[];
   /** The source is the one in the user's home. */
   global: boolean;
-  /** The enabled targets, and the tools that the project shows signs of. */
+  /** The enabled targets, and the tools whose files the project has. */
   tools: Target[];
   /** The native files, with the misplaced ones and the generated instruction files. */
   natives: readonly NativeFile[];
   subjects: readonly CheckedFile[];
 }
 
-/** Remembers what `work` gave for each project, file or document. */
+/** Caches the result of `work` for each project, file or document. */
 export function memoize<Key extends object, Result>(work: (key: Key) => Result): (key: Key) => Result {
   const results = new WeakMap<Key, Result>();
   return (key) => {
@@ -75,7 +75,7 @@ export function memoize<Key extends object, Result>(work: (key: Key) => Result):
   };
 }
 
-/** The same for a subject, in each state of its project. */
+/** Caches the result of `work` for each checked file and project. An edit makes a new project. */
 export function memoizePerFile<Result>(work: (checked: CheckedFile, project: Project) => Result): typeof work {
   const within = memoize((project: Project) => memoize((checked: CheckedFile) => work(checked, project)));
   return (checked, project) => within(project)(checked);

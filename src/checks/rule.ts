@@ -1,4 +1,4 @@
-/** Rules report, and the engine decides on severity, suppression, order and fixing. */
+/** What a lint rule is. A rule only reports problems. The engine decides on severity, suppression, order and fixes. */
 import type { Certainty, Code, Diagnostic, Edit, Severity } from "../ir/diagnostic.ts";
 import type { Output } from "../ir/output.ts";
 import type { CheckedFile, FileKind, Project } from "./project.ts";
@@ -8,7 +8,7 @@ export interface Fix {
   edits?: Edit[];
   moveTo?: string;
   dropBom?: true;
-  /** Set where this fix needs the author's intent, though the rule's others do not. */
+  /** Set if this fix may change what the author meant, though the rule's other fixes are safe. */
   unsafe?: boolean;
 }
 
@@ -35,7 +35,7 @@ export interface FileRule {
 export interface ProjectRule {
   code: Code;
   on: "project";
-  /** Whether it could report on this file. An editor, which asks about one file, is spared the others. */
+  /** Whether it could report on this file. The language server skips the rules that cannot report on an open file. */
   mayReport(checked: CheckedFile): boolean;
   check(project: Project): Iterable<Problem>;
 }
@@ -46,7 +46,7 @@ export function fileRule(code: Code, on: FileRule["on"], check: FileRule["check"
   return { code, on, check };
 }
 
-/** `about` names the files that it reports on: those of some kinds, the tools' own, or any. */
+/** `about` says which files it reports on: those of some kinds, all native files, or all files. */
 export function projectRule(
   code: Code,
   about: readonly FileKind[] | "native" | "all",

@@ -1,4 +1,4 @@
-/** What the loader and the emitters report, with the fixes that only lint applies. */
+/** Turns the diagnostics of the loader and the emitters into findings, and adds fixes to some of them. */
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { IDENTITY_FIELDS, SPEC_FIELDS } from "../ir/fields.ts";
 import { nearMiss } from "../source/spec.ts";
@@ -22,7 +22,7 @@ function fixFor({ code, at }: Diagnostic, { document, spec, readers, tool }: Che
 }
 
 export function asFindings(diagnostics: readonly Diagnostic[], project: Project): Finding[] {
-  // The sizes of instructions and rules are LINT011 here.
+  // Lint reports the size of instructions and rules as LINT011, and not as AGF206.
   const kept = diagnostics.filter(
     ({ code, gap }) => code !== "AGF206" || !/^(?:instructions|rule)\./.test(gap?.feature ?? ""),
   );

@@ -1,4 +1,4 @@
-/** `agf-disable-line`, `agf-disable-next-line` and `agf-disable-file`, in a comment of any format. */
+/** Reads the comments that silence findings: `agf-disable-line`, `agf-disable-next-line` and `agf-disable-file`. */
 import type { Code } from "../ir/diagnostic.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
 import { positionAt, type Span, type TextFile } from "../syntax/text.ts";
@@ -51,7 +51,7 @@ export function suppressionFor({ code, at }: Finding): Suppression | undefined {
   return [`${line} ${code}`, `${line} *`, `* ${code}`, "* *"].map((key) => comments.get(key)).find(Boolean);
 }
 
-/** Nothing if the comment is for a rule that did not run. */
+/** Reports a comment that silenced nothing. Returns undefined if it names a rule that did not run. */
 export function unusedSuppression({ at, words }: Suppression, ran: (code: Code) => boolean): Problem | undefined {
   const entries = words.map(explainCode);
   if (entries.some((entry) => entry && !ran(entry.code))) return undefined;
@@ -59,7 +59,7 @@ export function unusedSuppression({ at, words }: Suppression, ran: (code: Code) 
   const from = lineStart(at.file.text, at.start);
   const before = at.file.text.slice(from, at.start);
   const isAlone = before.trim() === "" && /^\n?$/.test(at.file.text.slice(at.end, wholeLines(at).end));
-  // A reason is the author's text, and a comment that goes on in the next line cannot be removed in part.
+  // The fix must not delete the author's reason, or only the first line of a longer comment.
   const isBare = !textAt(at).includes(" -- ") && /^(?:#|\/\/)|(?:-->|\*\/)$/.test(textAt(at));
   const removal = replace(isAlone ? wholeLines(at) : { ...at, start: from + before.trimEnd().length }, "");
   return {

@@ -1,4 +1,7 @@
-/** What `compile` would refuse or warn of while loading. The rules are loaded only to fix, or to settle a finding. */
+/**
+ * `agf validate`: reports the errors and warnings of loading the source. It loads the lint rules only when it
+ * needs them.
+ */
 import type { Code } from "../ir/diagnostic.ts";
 import { allSpecs } from "../ir/source.ts";
 import { requireRoot } from "../project/build.ts";
@@ -24,10 +27,10 @@ async function deadSpecs(project: Project): Promise<Finding[]> {
   return checkProject(project, [], { only: (code: Code) => code === deadSpec.code }).findings;
 }
 
-/** Its fixes are all of lint's safe ones, in the source. */
+/** With `fix`, it applies all of lint's safe fixes to the source. */
 export async function validate(options: FixOptions & { cwd: string; global?: boolean }): Promise<Validation> {
   const { cwd, fix, global } = options;
-  // Only rules look at the project's other files, so without them nothing is listed.
+  // Only the lint rules look at files outside the source, so those are listed only with `fix`.
   const ground = global ? await homeGround(cwd) : groundAt(requireRoot(cwd), fix ? undefined : []);
   const opening = { sourceOnly: true };
   const { project, diagnostics, fixed, changes } = fix

@@ -12,7 +12,7 @@ export function deadGlobs({ specs }: Source, targets: readonly string[], files: 
   const known = new Map<string, boolean>();
   const isDead = (glob: string): boolean => {
     const pattern = glob.replace(/^\.\//, "");
-    // Installed and built folders are not listed, so nothing is known of a pattern that aims at one.
+    // Dependency and build folders are not in `files`, so a pattern for one of them is never reported.
     if (!known.has(pattern)) {
       const matches = globMatcher(pattern);
       known.set(pattern, !isVendored(pattern) && !files.some((file) => matches(file)));

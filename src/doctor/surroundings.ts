@@ -1,4 +1,4 @@
-/** What `doctor` says beyond drift: git, scripts, files that agf does not manage, and what waits for approval. */
+/** The checks of `doctor` besides drift: git, scripts, hand-written native files, and steps that need approval. */
 
 import { KNOWN_IDS } from "../../capabilities/index.ts";
 import { TARGETS } from "../../targets/index.ts";
@@ -33,12 +33,12 @@ export function untrackCommand(paths: readonly string[]): string {
   return `git rm --cached -- ${paths.map(shellWord).join(" ")}`;
 }
 
-/** AGF021. A file that also has hand-written content is tracked for a reason. */
+/** Reports outputs that git both tracks and ignores. A file that also has hand-written content is exempt. */
 export function trackedDespiteIgnored(built: Build, files: readonly PlannedFile[]): Diagnostic[] {
   const { root, outputs } = built;
   const [disk, byPath] = [new Changeset(placeOf(built)), groupBy(outputs, ({ path }) => path)];
   const generated = new Set(files.flatMap(({ path, state }) => (state === "unmanaged" ? [] : path)));
-  // Nothing ignores it on a branch from before agf, where `git add -A` takes it.
+  // On a branch from before agf, nothing ignores the state file, so `git add -A` can add it.
   generated.add(`${SOURCE_FOLDER}/${STATE}`);
   return (ifGitWorks(() => trackedAndIgnored(root)) ?? [])
     .filter((path) => generated.has(path) && !handWrittenPart(disk, path, byPath.get(path) ?? []))
@@ -51,7 +51,7 @@ export function trackedDespiteIgnored(built: Build, files: readonly PlannedFile[
     }));
 }
 
-/** AGF022. */
+/** Reports the scripts that have the same name, but different content, in the folders of several tools. */
 export function divergentScripts({ scripts }: Source): Diagnostic[] {
   const perTool = scripts.filter(({ path }) => path.includes("/") && KNOWN_IDS.has(path.slice(0, path.indexOf("/"))));
   return [...groupBy(perTool, ({ path }) => path.slice(path.indexOf("/") + 1))].flatMap(([name, copies]) => {
@@ -90,7 +90,7 @@ export async function unmanagedConfig(
   return [...new Map(found.map(({ path, targets }) => [path, { target: targets[0].id, path }])).values()];
 }
 
-/** What each tool ignores until the user acts, for the kinds of output that it has here. */
+/** The steps that the user must take before each tool uses the kinds of output that it has here. */
 export function approvals({ targets: enabled, outputs }: Build, targets: readonly string[]): Approval[] {
   return enabled
     .filter(({ id }) => targets.includes(id))

@@ -46,7 +46,10 @@ export function formatDiagnostic(diagnostic: Diagnostic, colors: Colors): string
   ].join("");
 }
 
-/** What is said of many places in the same words is shown for the first few, and the rest are only named. */
+/**
+ * Of many diagnostics with the same text, the first few are shown in full. For the rest, only the location is
+ * listed.
+ */
 function withRepeatsFolded(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const groups = groupBy(diagnostics, (diagnostic) => {
     const { code, severity, message, help, at } = diagnostic;
@@ -82,7 +85,10 @@ function withFieldsJoined(gaps: readonly Diagnostic[]): Diagnostic[] {
   });
 }
 
-/** A gap is no fault of the line that it points to, and a run has many; so each gets one line, and a help shows once. */
+/**
+ * A run has many gaps, and the line that a gap points to is not wrong. So each gets one line, and each help is
+ * shown once.
+ */
 function formatGaps(gaps: readonly Diagnostic[], colors: Colors): string {
   const given = new Set<string>();
   const lines = withFieldsJoined(gaps)
@@ -97,7 +103,7 @@ function formatGaps(gaps: readonly Diagnostic[], colors: Colors): string {
   return gaps.length > 0 ? `${lines.join("")}${colors.dim(advice)}\n\n` : "";
 }
 
-/** The config that would silence these gaps, for the user to paste and to strike lines from. */
+/** The config that silences these gaps. The user can paste it, and delete the lines that they do not accept. */
 function formatAcceptance(diagnostics: readonly Diagnostic[]): string {
   const entries = unique(
     diagnostics.flatMap(({ gap, severity }) => (gap && severity !== "info" ? acceptEntry(gap) : [])),
@@ -107,7 +113,7 @@ function formatAcceptance(diagnostics: readonly Diagnostic[]): string {
   return `To silence the gaps that you accept, put their lines into the config:\n\ncoverage:\n  accept:\n${lines}\n`;
 }
 
-/** All of a run's diagnostics, errors last. Notes on what nobody has verified are only counted, unless `verbose`. */
+/** Prints a run's diagnostics, errors last. Notes on unverified features are only counted, unless `verbose` is set. */
 export function formatDiagnostics(diagnostics: readonly Diagnostic[], colors: Colors, verbose: boolean): string {
   const forms = groupBy(diagnostics, ({ code, severity, gap }) => {
     if (verbose || severity === "error") return "full";

@@ -10,7 +10,7 @@ import { countOf } from "../syntax/words.ts";
 import { actionCounts, changesText, driftText, planJson } from "./plan.ts";
 import { type Colors, filesText, table } from "./terminal.ts";
 
-/** The drift; or after a fix what was written, and the orphans, which stay. */
+/** Lists the drift. After a fix, lists the written files and the orphans, which a fix does not delete. */
 export function examinationText({ files, fixed, backups }: Examination, colors: Colors, verbose = false): string {
   if (!fixed) return driftText(files, colors, verbose);
   const copies = [...backups.values()].map((path) => ({ word: "backup", path }));
@@ -58,7 +58,7 @@ export function clientRows(clients: readonly ClientCheck[]): string[][] {
   return clients.map(({ name, command, path, hint }) => [path ? "found" : "missing", name, path ?? hint ?? command]);
 }
 
-/** The blocks that have something to say. */
+/** Prints the sections that are not empty. */
 export function blocksText(
   { tracked, servers, divergent, unmanaged, userOwned, approvals }: Blocks,
   colors: Colors,

@@ -14,7 +14,7 @@ export function codeText({ code, name, severity, certainty, fix, meaning, remedy
   return `${colors.bold(`${code} ${name}`)} (${severity}, ${certainty} certainty${fixing})\n\n${meaning}\n\n${remedy}\n`;
 }
 
-/** Nothing for a file that has no name but its path. */
+/** Empty for a file that has no name other than its path. */
 function labelOf({ kind, name, path }: Contributor): string {
   return kind === "instructions" || name === path ? "" : `${nounOf(kind)} \`${name}\``;
 }

@@ -23,13 +23,13 @@ function headingOf({ name, before, after }: PackChange): string {
 function textOf({ before = Buffer.alloc(0), after = Buffer.alloc(0) }: PackFileChange, colors: Colors): string {
   const [from, to] = [Buffer.from(before), Buffer.from(after)];
   const hunks = hunksOf(from, to, 3, String);
-  // What needs a yes is never hidden for its length: a text that is too far from the old one is shown whole.
+  // Text that needs consent is always shown. If it differs too much from the old text for a diff, it is shown whole.
   const isCut = hunks.length === 1 && !to.includes(0) && to.length > 0;
   const lines = isCut ? to.toString().replace(/^/gm, "+").split("\n") : hunks;
   return lines.map((line) => `      ${diffLine(line, colors)}\n`).join("");
 }
 
-/** Each file that changes. What needs a yes comes last and with its text, as do all files with `diff`. */
+/** Lists the changed files. Those that need consent come last, with their text. With `diff`, all show their text. */
 export function formatPackChanges(changes: readonly PackChange[], colors: Colors, diff: boolean): string {
   const sections = changes.map((change) => {
     const grants = new Map(change.grants.map(({ path, what }) => [path, what]));

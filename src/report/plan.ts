@@ -9,7 +9,7 @@ import type { Colors } from "./terminal.ts";
 import { type FileRow, filesText } from "./terminal.ts";
 
 const PAST = { create: "created", update: "updated", delete: "deleted", none: "unchanged" } as const;
-/** Stands for the target of what no target is known for. */
+/** The `target` in JSON for a file or message that belongs to no target. */
 const NO_TARGET = "agf";
 
 export const EMPTY_PLAN_JSON = { writes: [], skipped: [], errors: [], warnings: [], notes: [] };

@@ -62,7 +62,7 @@ function markdownTable([head = [], ...rows]: string[][]): string {
     .join("");
 }
 
-/** The losses that a tool's own entry words; a field that it merely lacks needs no sentence. */
+/** The gaps that a tool's registry entry describes. A field that the tool simply lacks is not listed. */
 function lossesOf(tool: Capabilities): string {
   const stated = KINDS.flatMap((kind) =>
     tool.kinds[kind] ? [kind, ...statedTraits(tool, kind).map((trait) => `${kind}.${trait}`)] : [],

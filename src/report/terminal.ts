@@ -45,7 +45,7 @@ export interface FileRow {
   targets?: readonly string[];
 }
 
-/** One row for the files of a folder such as `.claude/skills/`, where the same is said of several. */
+/** Joins the rows of a folder such as `.claude/skills/` into one, if several of them have the same word. */
 function byFolder(rows: readonly FileRow[]): FileRow[] {
   const folderOf = ({ path }: FileRow): string => /^(?:[^/]+\/){1,2}/.exec(path)?.[0] ?? path;
   return [...groupBy(rows, (row) => `${row.word} ${folderOf(row)}`).values()].flatMap((group) => {
@@ -56,7 +56,7 @@ function byFolder(rows: readonly FileRow[]): FileRow[] {
   });
 }
 
-/** Unless `all`, a long list is folded by folder, and cut if it is long even so. */
+/** Lists files. Unless `all` is set, a long list is grouped by folder, and truncated if it is still long. */
 export function filesText(rows: readonly FileRow[], colors: Colors, all = false): string {
   const isLong = !all && rows.length > ROWS_SHOWN;
   const folded = (isLong ? byFolder(rows) : [...rows]).sort((a, b) => compareText(a.path, b.path));

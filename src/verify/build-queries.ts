@@ -19,7 +19,7 @@ export function viewFor<Kind extends SpecKind>(
   return viewOf(newEmission(source, targets), spec, target);
 }
 
-/** When a hook runs in a target; nothing if the target has no hooks. */
+/** The event and matcher that a hook has in a target. Undefined if the target has no hooks. */
 export function hookFormFor(build: Build, spec: Spec<"hook">, target: Target): HookForm | undefined {
   const hosts = hostsOf(build);
   const host = hosts.find((candidate) => candidate.target === target);
@@ -41,7 +41,7 @@ export function configuredModel(
   return undefined;
 }
 
-/** Latin-1 keeps every byte. A file with a NUL is no text, and its line ends are data. */
+/** Replaces CRLF with LF. Latin-1 keeps every other byte. A file with a NUL byte is binary, and is not changed. */
 export function withLineFeeds(content: string | Uint8Array): string {
   const bytes = Buffer.from(content).toString("latin1");
   return bytes.includes("\0") ? bytes : bytes.replaceAll("\r\n", "\n");

@@ -92,7 +92,7 @@ function patchOf({ file_path, content, old_string, new_string }: Fields): string
   return `*** Begin Patch\n*** ${change}${lines("+", content ?? new_string)}*** End Patch\n`;
 }
 
-/** Nothing where the tool has no such call. */
+/** A tool call in the target's own format. Undefined if the target has no such call. */
 function nativeCall({ facts, layout }: Host, route: Route, tool: string, input: Fields): Fields | undefined {
   const dialect = layout.adapter?.dialect;
   const only = facts.events[route.event]?.only;
@@ -144,7 +144,7 @@ interface HookDecision {
   message?: string;
 }
 
-/** Each way in which Claude Code takes an answer. */
+/** Every form of answer that a hook can give in the source's dialect. */
 const DIALECT_ANSWERS: Answers[] = [
   {
     deny: nested("", permission("deny")),
@@ -159,7 +159,7 @@ const DIALECT_ANSWERS: Answers[] = [
   { deny: nested("", { decision: { behavior: "deny", message: "$" } }) },
 ];
 
-/** The value in the place of "$", if the reply has the template's other values. */
+/** The value that the reply has where the template has "$", provided that it matches the rest of the template. */
 function valueFor(template: Value | undefined, reply: Value | undefined): Value | undefined {
   if (Array.isArray(template) && Array.isArray(reply)) return valueFor(template[0], reply[0]);
   if (!isFields(template) || !isFields(reply)) return undefined;
@@ -187,7 +187,7 @@ function decisionOf({ layout, facts }: Host, event: string, { exitCode, stdout, 
   const block = (reason?: string): HookDecision =>
     isAfter ? { verdict: "allow", context: reason } : { verdict: "block", reason };
   const reply = exitCode === 0 || (dialect?.relay && exitCode !== null) ? parseReply(stdout) : undefined;
-  // An event that only this tool has is answered in the terms of its other events.
+  // For an event that only this tool has, the answer formats of its other events apply.
   const own = dialect?.events?.[event];
   const alike = own || facts.events[event]?.claude ? asList(own) : Object.values(dialect?.events ?? {});
   const forms = dialect?.relay ? DIALECT_ANSWERS : alike.flatMap(({ answers }) => answers ?? []);
@@ -225,7 +225,7 @@ interface TestSetup {
   sample: Sample;
 }
 
-/** Copies a script as a compile does. The copy lies as deep in the project, since a script may look upwards from itself. */
+/** Copies a script as a compile does, and to the same depth in the project, since a script may use `../` paths. */
 function scriptCopier({ emission, root, copies }: TestSetup, { target, layout }: Host): PlaceScript {
   return (script) => {
     const path = posix.join(copies, target.id, ...layout.scripts.split("/").slice(2), script.name);
@@ -307,7 +307,7 @@ async function testForTarget(setup: TestSetup, spec: Spec<"hook">, target: Targe
   return results.length > 0 ? results : skipped("the hook would not run for this call");
 }
 
-/** `targets` are all the enabled ones, and `wanted` those to try. */
+/** `targets` are all enabled targets, and `wanted` are those to test. */
 export function testHook(
   { root, source, targets }: { root: string; source: Source; targets: Target[] },
   spec: Spec<"hook">,

@@ -1,4 +1,4 @@
-/** Runs each installed client on a marked copy of a project's files, and says what became of each item. */
+/** `agf verify --probe`: runs each installed client on a marked copy of the project, and reports which items arrive. */
 import { existsSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -45,7 +45,7 @@ export interface ProbeReport {
 export interface ProbeOptions {
   /** The ids of the targets to probe. */
   targets: readonly string[];
-  /** The bound on each session. */
+  /** The time limit for each session. */
   timeoutMs?: number;
   onProgress?(target: string, done: number, total: number): void;
 }
@@ -55,7 +55,7 @@ interface ProbeRun extends ProbeOptions {
   marked: MarkedBuild;
   files: NativeProject;
   folder: string;
-  /** Keeps the clients that run at once to what the machine can take. */
+  /** Limits how many clients run at the same time. */
   limit: LimitFunction;
 }
 
@@ -90,7 +90,7 @@ async function probeClient(run: ProbeRun, target: Target, driver: Driver, progra
   run.onProgress?.(target.id, done, batches.length);
   await writeProject(root, outputs, samples);
 
-  // A client that unpacks itself does so now, and once.
+  // Some clients unpack themselves on their first start. This call makes that happen once, before the sessions.
   const cache = join(home, ".cache");
   const said = await limit(() => askVersion(program, cleanEnvironment(home), timeoutMs));
   const version = /\d+\.\d+\.\d+(?:-[\w.]*\w)?/.exec(said?.stdout ?? "")?.[0];
@@ -102,7 +102,7 @@ async function probeClient(run: ProbeRun, target: Target, driver: Driver, progra
     const commands = batch.commands.map((name) => ({ name }));
     const env = { [VALUE_NAME]: PROBE_VALUE, [LOG_VARIABLE]: log };
     const session = { driver, program, root, cache, script, commands, folder, env, timeoutMs };
-    // Once a client has failed, each further session would only wait for its time to run out.
+    // After a client has failed, each further session would only wait for its time limit.
     const transcript = await limit(() =>
       reason ? undefined : runSession({ ...session, onAnswer: () => logAnswer(log) }),
     );
@@ -179,7 +179,7 @@ export async function probeMarked(
 }
 
 export async function probe(build: Build, options: ProbeOptions): Promise<ProbeReport> {
-  // Clients load the files of the folders above them, which would then be the user's own.
+  // Clients also load the files of parent folders, which would then be the user's own.
   if (isConfined(build.root, realPathOf(tmpdir()))) {
     const message = "the folder for temporary files lies inside the project, where the probe does not write";
     throw new Refusal(error("AGF024", wholeFile(""), message, "Set TMPDIR to a folder outside the project."));

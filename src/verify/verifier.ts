@@ -1,4 +1,4 @@
-/** Hands each target's set-up to the project's own verifier. */
+/** `agf verify`: runs the project's own verifier, `verify.command`, once for each target. */
 import { createHash } from "node:crypto";
 import { constants } from "node:os";
 import { supportOf } from "../../capabilities/support.ts";
@@ -15,7 +15,7 @@ import { askVersion, findClient, runProgram } from "./programs.ts";
 
 const VERSION_TIMEOUT_MS = 3000;
 
-/** What the verifier gets on stdin. Users' scripts depend on these keys. */
+/** The JSON that the verifier gets on stdin. Users' scripts depend on these keys. */
 export interface VerifierInput {
   version: 1;
   target: string;
@@ -82,7 +82,7 @@ export function requireVerifier({ source: { config, configOrigin } }: Build): [s
   throw new Refusal(error("AGF001", configOrigin.locate(["verify"], "key"), "`verify.command` is not set", help));
 }
 
-/** One run for each target, up to the first that fails. `stdout` is the descriptor that the verifier's goes to. */
+/** Runs the verifier for each target, and stops at the first failure. Its stdout goes to the descriptor `stdout`. */
 export async function runVerifier(build: Build, ids: readonly string[], stdout: 1 | 2): Promise<VerifierRun[]> {
   const { root, source, outputs } = build;
   const [program, ...args] = requireVerifier(build);

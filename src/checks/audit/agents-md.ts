@@ -79,7 +79,7 @@ function* section(document: Document, offset: number): Generator<Block> {
   }
 }
 
-/** Whether `test` holds for `count` of the items. The rest are never made. */
+/** Whether at least `count` items pass the test. It stops early, so that later blocks are not parsed. */
 function hasAtLeast<Item>(count: number, items: Iterable<Item>, test: (item: Item) => boolean): boolean {
   let found = 0;
   for (const item of items) if (test(item) && ++found === count) return true;

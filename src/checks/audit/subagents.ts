@@ -13,7 +13,7 @@ const LEVELS = { error: "CRITICAL", warning: "IMPORTANT", info: "NICE-TO-HAVE" }
   Severity,
   string
 >;
-/** What concerns a subagent's definition, as against the prose of its prompt. */
+/** The rules on a subagent's definition. The rules on the prose of its prompt are not part of this audit. */
 const DEFINITION_CODES = /^(?:AGF(?:001|003|006|019|03[34]|109|11[0-3]|12\d|50[48])|LINT0(?:01|03|06|07|12|36))$/;
 
 export interface AgentFinding {
@@ -49,7 +49,7 @@ export function auditSubagents({ project, candidates, diagnostics }: Opened): Ag
   );
   const folder = project.config.sources?.agents ?? `.agnostic-ai/${SPEC_KINDS.agent.folder}`;
   const located = new Set(candidates.flatMap(({ kind, path }) => (kind === "agent" ? path : [])));
-  // A file that does not parse is no subject, and belongs in the report all the more.
+  // A file that does not parse is not among the checked files, but it must be in the report.
   const isAgent = (path: string): boolean => agents.has(path) || located.has(path) || path.startsWith(`${folder}/`);
   const { findings } = checkProject(project, diagnostics, {
     pedantic: true,

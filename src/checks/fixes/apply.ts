@@ -13,7 +13,7 @@ export type Changes = Map<string, FileBytes | null>;
 
 const BOM_BYTES = 3;
 
-/** The fixes that do not touch each other. The rest wait for the next round. */
+/** The findings whose fixes do not overlap. The others wait for the next round. */
 function compatible(findings: Finding[]): Finding[] {
   const startOf = ({ fix }: Finding): number =>
     (fix?.edits ?? []).reduce((least, { at }) => Math.min(least, at.start), Number.MAX_SAFE_INTEGER);
@@ -32,7 +32,7 @@ export function fixOnce(tree: Tree, findings: readonly Finding[]): Map<string, {
   const round = new Map<string, { fixed: Finding[]; changes: Changes }>();
   const taken = new Set<string>();
   for (const [path, all] of groupBy(findings, ({ at }) => at.file.path)) {
-    // Where letter case does not count, a file is found under its new name already.
+    // On a file system that ignores letter case, the new name already seems to exist.
     const isFree = (to: string): boolean =>
       !taken.has(to) && (!tree.has(to) || (to.toLowerCase() === path.toLowerCase() && !tree.paths.includes(to)));
     const fixed = compatible(all.filter(({ fix }) => !fix?.moveTo || (isFree(fix.moveTo) && !tree.links.has(path))));
@@ -65,7 +65,7 @@ export function writeChanges(tree: Tree, place: Place, changes: Changes, command
   for (const [path, file] of changes) {
     if (!file && !tree.has(path)) continue;
     const opened = disk.open(path);
-    // What was read is what must still be there, or an edit made meanwhile would be lost.
+    // The write must fail if the file has changed since lint read it, or that change would be lost.
     const read = opened.content && { ...opened, content: { ...opened.content, bytes: tree.bytes(path).content } };
     if (file) disk.write(read ?? opened, file.content, { executable: file.executable });
     else disk.remove(read ?? opened);

@@ -32,7 +32,10 @@ export function wholeLines({ file, start, end }: Span): Span {
   return { file, start: lineStart(file.text, start), end: Math.min(last + 1, file.text.length) };
 }
 
-/** Edits count in text with LF and no BOM. The file keeps its own, and new lines end as its first does. */
+/**
+ * Applies edits whose offsets are for text with LF and no BOM. Both are kept, and new lines end as the first
+ * line does.
+ */
 export function applyEdits(raw: string, edits: readonly Edit[]): string {
   const lineEnd = /\r\n?|\n/.exec(raw)?.[0] ?? "\n";
   let [result, copied, position, offset] = ["", 0, raw.startsWith("\ufeff") ? 1 : 0, 0];
@@ -64,14 +67,14 @@ export function unsafe(fix: Fix | undefined): Fix | undefined {
   return fix && { ...fix, unsafe: true };
 }
 
-/** A value's text as it stands in the file, also where that is loose YAML. */
+/** The span of a value's text in the file, also if that is invalid YAML that the parser repaired. */
 export function valueSpan(document: Document, path: KeyPath): Span {
   const at = document.locate(path);
   const span = document.repairs.find((repair) => repair.at.start === at.start)?.at ?? at;
   return { ...span, end: span.start + textAt(span).trimEnd().length };
 }
 
-/** Where `part` stands in a span, as a whole word; else the span. */
+/** The span of `part`, as a whole word, inside `at`. Returns `at` if it is not found. */
 export function narrowSpan(at: Span, part: string): Span {
   const text = textAt(at);
   for (let from = part === "" ? -1 : text.indexOf(part); from >= 0; from = text.indexOf(part, from + part.length)) {
@@ -95,7 +98,7 @@ function printValue(file: TextFile, value: Value): string {
   return formatOf(file) === "yaml" ? printYaml({ key: value }).slice("key: ".length, -1) : JSON.stringify(value);
 }
 
-/** A value that an alias or a merge brought in has no place of its own, and `locate` gives its parent's key. */
+/** A value from a YAML alias or merge has no location of its own, and `locate` then returns its parent's key. */
 function hasOwnLocation(document: Document, path: KeyPath): boolean {
   const key = path.findLastIndex((step) => typeof step === "string");
   const written = textAt(document.locate(path.slice(0, key + 1), "key"));
@@ -132,7 +135,7 @@ export function removeKey(document: Document, path: KeyPath): Fix | undefined {
   return isAlone && hasOwnLocation(document, path) ? replace(wholeLines({ ...key, end }), "") : undefined;
 }
 
-/** Adds a key to the mapping at `path`, which must have one already. */
+/** Adds a key to the mapping at `path`, which must not be empty. */
 export function addKey(
   document: Document,
   path: KeyPath,
@@ -158,7 +161,7 @@ export function addKey(
   return insert(file, onOwnLine && format !== "json" ? restOfLine(file, end).end : end, separator + entry);
 }
 
-/** Gives nothing if the edited text does not parse. */
+/** Parses a file as it would be after the edits. Returns undefined if it would not parse. */
 export function parseEdited(file: TextFile, edits: readonly Edit[]): Document | undefined {
   const parseRest = /\.ya?ml$/i.test(file.path) ? parseYaml : parseMarkdownDocument;
   const parse = { json: parseJson, toml: parseToml, yaml: parseRest }[formatOf(file)];

@@ -47,7 +47,7 @@ function privilegesOf({ kind, draft }: CheckedFile, { data, file }: Document): V
   ];
 }
 
-/** A tool may take any text for true, so even `"false"` to `false` can lift a limit. */
+/** A tool may read any string as true, so even a change from `"false"` to `false` can remove a limit. */
 function removesLimit(before: Document, after: Document): boolean {
   return [...LIMITING_FLAGS].some(
     ([key, limit]) => key in before.data && after.data[key] !== before.data[key] && asFlag(after.data[key]) !== limit,
@@ -68,14 +68,14 @@ function areSafe(checked: CheckedFile, project: Project, findings: Finding[]): b
   if (!edited || removesLimit(document, edited)) return false;
   const privileges = privilegesOf(checked, edited);
   if (canonical(privileges) !== canonical(privilegesOf(checked, document))) return false;
-  // A subagent has tools even if it lists none, and any other file than a prompt is there to configure something.
+  // A subagent has tools even if it lists none, and files of the other kinds exist to configure something.
   const isPlainPrompt = (kind === "skill" || kind === "command") && privileges.length === 0;
   return isPlainPrompt || !mayStartToLoad(checked, project, findings);
 }
 
 const COMMENT = /(?<!\S)(?:#|\/\/|\/\*|<!--)\s*(?!\s|agf-disable)(.+)/g;
 
-/** A value that is written anew may have had comments between its lines. */
+/** A value that is rewritten may have had comments between its lines. */
 function deletesComment({ edits = [] }: Fix): boolean {
   const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
   const written = new Set(edits.flatMap(({ text }) => wordsIn(text)));

@@ -24,11 +24,11 @@ export function asFlag(value: Value | undefined): boolean | undefined {
 
 export interface Entry {
   text: string;
-  /** Worked out on demand, since few entries are reported. */
+  /** Computed on demand, since few entries are reported. */
   at(): Span;
 }
 
-/** The entries of a list, or of one text that `separators` cut outside brackets. */
+/** The entries of a list, or of one string that is split at `separators` outside brackets. */
 export function entriesAt(document: Document, path: KeyPath, separators = ","): Entry[] {
   const value = valueAt(document.data, path);
   const items = Array.isArray(value)
@@ -42,7 +42,7 @@ export function entriesAt(document: Document, path: KeyPath, separators = ","): 
   );
 }
 
-/** The paths that a dotted pattern stands for, where `*` is each item that is there. The last steps may be absent. */
+/** Expands a dotted pattern to key paths. `*` matches each existing key or index. The other steps need not exist. */
 export function pathsOf(data: Value, pattern: string, from: KeyPath = []): KeyPath[] {
   return pattern.split(".").reduce<KeyPath[]>(
     (paths, step) =>
@@ -56,7 +56,7 @@ export function pathsOf(data: Value, pattern: string, from: KeyPath = []): KeyPa
   );
 }
 
-/** Where a file has fields in its tool's terms: at the top, and in a spec also under `x-<tool>`. */
+/** The paths of the mappings that hold the tool's fields: the top level, and in a spec also `x-<tool>`. */
 export function fieldBlocksOf({ document, draft, tool }: CheckedFile): KeyPath[] {
   return draft && isFields(document.data[`x-${tool.id}`]) ? [[], [`x-${tool.id}`]] : [[]];
 }
@@ -73,7 +73,7 @@ export function codeList(items: readonly string[], conjunction = "or"): string {
   );
 }
 
-/** Users' text, cut to a length that suits a message. */
+/** Shortens the user's text for a message. */
 export function truncate(text: string): string {
   return text.length > 80 ? `${text.slice(0, 77)}...` : text;
 }

@@ -21,7 +21,7 @@ export interface HookSet {
 
 export interface Handler extends Omit<HookSet, "path"> {
   event: string;
-  /** What the file's tool, or each target of a spec, knows of the event. */
+  /** The facts on the event: from the file's tool or, for a spec, from each target. */
   known: EventFacts[];
   /** Absent where the handler's own group has no `matcher` key. */
   matcher?: Value;
@@ -36,7 +36,7 @@ export interface Handler extends Omit<HookSet, "path"> {
 
 export const HOOK_KINDS = ["hook", "skill", "agent", "command", "plugin"] as const;
 
-/** One, or where each hook has a key of its own above its events, one for each. */
+/** A file has one set, unless its format groups the events under hook names. Then each name has a set. */
 export function hookSetsOf(checked: CheckedFile): HookSet[] {
   const { kind, tool, document, draft, schema } = checked;
   const facts = tool.capabilities.kinds.hook;
@@ -77,7 +77,7 @@ function specHandler(checked: CheckedFile): Handler[] {
   const { document, tool, readers } = checked;
   const [fields, facts] = [document.data, tool.capabilities.kinds.hook];
   const event = String(fields.event ?? fields.on ?? "");
-  // A spec in the common dialect means what that tool means, whichever targets it goes to.
+  // A spec uses the source's dialect, so the event has that dialect's meaning for every target.
   const own = lookUp(facts?.events, event);
   const known = [
     ...asList(own),
@@ -90,7 +90,7 @@ function specHandler(checked: CheckedFile): Handler[] {
     : [];
 }
 
-/** Where all events stand in one list: each entry's event, and its place. */
+/** For a format that has one list for all events: the event of each entry, and the path of that value. */
 export function listedEvents({ checked, path }: HookSet): { event: string; path: KeyPath }[] {
   const { tool, document } = checked;
   const [key, entries] = [tool.hooks?.list?.eventKey, valueAt(document.data, path)];
@@ -98,7 +98,7 @@ export function listedEvents({ checked, path }: HookSet): { event: string; path:
   return entries.map((entry, at) => ({ event: String(valueAt(entry, [key]) ?? ""), path: [...path, at, key] }));
 }
 
-/** Only commands have the same fields in a tool's own shape as elsewhere. */
+/** Only command handlers are returned, since the other types have different fields in such a format. */
 function listedHandlers(set: HookSet): Handler[] {
   const { tool, document } = set.checked;
   return listedEvents(set).flatMap(({ event, path: eventPath }) => {
@@ -154,7 +154,7 @@ const plannedItems = memoize(({ outputs }: Project) => {
   return new Set(items.map(({ path, value }) => `${path}\n${JSON.stringify(value)}`));
 });
 
-/** Whether a list item of a shared file is one that the source puts there. It is reported on the source. */
+/** Whether a list item of a shared file is an output. Its findings are then reported on the source. */
 export function isPlannedItem(project: Project, { path }: CheckedFile, value: Value): boolean {
   return project.outputs.length > 0 && plannedItems(project).has(`${path}\n${JSON.stringify(value)}`);
 }
@@ -170,7 +170,7 @@ export function handlerRule(code: Code, check: (handler: Handler, project: Proje
   });
 }
 
-/** Whether it is a hook of the source, as against one in a tool's terms. */
+/** Whether the handler is in a hook spec, and not in a native file or in frontmatter. */
 export function isSourceHook({ checked }: Handler): boolean {
   return checked.kind === "hook" && checked.draft !== undefined;
 }

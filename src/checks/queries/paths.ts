@@ -29,7 +29,7 @@ export function readIfText(tree: Tree, path: string): TextFile | undefined {
 
 const rootPatterns = memoize((tree: Tree) => gitignoreMatcher(readIfText(tree, ".gitignore")?.text ?? ""));
 
-/** For a path that is absent: whether it is one that each checkout makes for itself. */
+/** Whether `.gitignore` matches a missing path, which suggests that each checkout generates it. */
 export function wouldBeIgnored({ tree }: Project, path: string): boolean {
   return path !== "" && path !== "." && !leavesProject(path) && rootPatterns(tree).ignores(path);
 }
@@ -43,7 +43,7 @@ const ignoredFiles = memoize(({ tree, subjects }: Project) =>
     : undefined,
 );
 
-/** Whether a file that is being checked stays on this machine. */
+/** Whether git ignores a checked file, so that it is not shared. */
 export function isIgnored(project: Project, path: string): boolean {
   return ignoredFiles(project)?.has(project.tree.real(path)) ?? wouldBeIgnored(project, path);
 }

@@ -68,7 +68,7 @@ export class Prose {
     this.text = document.body;
   }
 
-  /** In a TOML string with escapes, the body is not in the file as it is, and has only a start. */
+  /** False for a TOML string with escapes. The body then differs from the file's text, and only its start is known. */
   get isVerbatim(): boolean {
     return isVerbatim(this.document);
   }
@@ -105,7 +105,7 @@ export class Prose {
     return rangeAt(this.comments, offset) ? "comment" : (this.#codeAt(offset) ?? "prose");
   }
 
-  /** Cheaper than `zoneAt`, where a code span counts as text. */
+  /** Whether the offset is in a comment or a code block. It is cheaper than `zoneAt`, since it ignores code spans. */
   isHidden(offset: number): boolean {
     return rangeAt(this.comments, offset) !== undefined || this.#codeAt(offset, false) !== undefined;
   }
@@ -145,7 +145,7 @@ const isVerbatim = memoize(({ file, body, bodyStart }: Document) => file.text.st
 
 export const proseOf = memoize((document: Document) => new Prose(document));
 
-/** The line around an offset, cut to what a rule can make use of. */
+/** The text before and after an offset on its line, up to `reach` characters each. */
 export function lineAround(text: string, offset: number, reach = 200): { before: string; after: string } {
   const [before, after] = [text.slice(Math.max(offset - reach, 0), offset), text.slice(offset, offset + reach)];
   return { before: before.slice(before.lastIndexOf("\n") + 1), after: after.split("\n", 1)[0] ?? "" };

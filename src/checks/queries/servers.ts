@@ -13,7 +13,7 @@ export interface Server {
   name: string;
   path: KeyPath;
   entry: Value | undefined;
-  /** In the tool's own keys; `key` gives the tool's name for a field of the source. */
+  /** The fields under the tool's own keys. `key` returns the tool's name for a field of the source. */
   fields: Fields;
   key(field: string): string;
   /** The key that holds its address, if one does. */
@@ -48,7 +48,7 @@ export const serversOf = memoizePerFile((checked, project): Server[] => {
   const server = (name: string, path: KeyPath): Server => {
     const entry = valueAt(document.data, path);
     const written = isFields(entry) ? entry : {};
-    // With no schema to say what a tool's own shape is, it is checked as its reader understands it.
+    // If no schema describes the tool's own format, the entry is first converted as agf's reader converts it.
     const fields = layout?.dialect && !schema.nativeShape ? layout.dialect.read(written) : written;
     const urlKey = [key("url"), ...Object.values(layout?.urlKeys ?? {}), ...(schema.urlKeys ?? [])].find(
       (each) => fields[each] != null,

@@ -20,7 +20,7 @@ interface Feed {
 }
 
 interface Pattern extends Risk {
-  /** For a risk that lies in what a command is fed: the commands whose output makes it one. */
+  /** For a risk that depends on a command's input: the commands whose output is risky as that input. */
   source?(command: Command): boolean;
   matches(command: Command, feed: Feed): boolean;
 }
@@ -41,7 +41,7 @@ function isFed({ isPiped, isSubstituted }: Feed): boolean {
   return isPiped || isSubstituted;
 }
 
-/** Whether it takes what it is fed for code: a shell with no script of its own, or `eval`. */
+/** Whether the command runs its input as code, as `eval` does, or a shell that is given no script. */
 function runsInput({ program, args }: Command, feed: Feed): boolean {
   if (!isFed(feed)) return false;
   if (/^(?:eval|source|\.|iex|invoke-expression)$/i.test(program)) return true;

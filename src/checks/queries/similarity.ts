@@ -1,6 +1,9 @@
 /** Finds pairs of texts that share most of their words. */
 
-/** How many earlier holders of a word are compared. It keeps the search linear where all texts use the same few words. */
+/**
+ * How many earlier texts with the same word are compared. The limit keeps the search linear when all texts are
+ * alike.
+ */
 const CANDIDATES = 8;
 
 /**

@@ -183,7 +183,7 @@ export function* flawsOf(checked: CheckedFile, project: Project): Generator<Foun
   yield* handlerFlaws(checked, project);
 }
 
-/** What is fine for a file's own tool, and makes another that runs its hooks discard the file. */
+/** Hooks that work in the file's own tool, but make another tool that reads the file discard it. */
 export function* handlerFlaws(checked: CheckedFile, project: Project): Generator<FoundFlaw> {
   const { document, kind, owners } = checked;
   const readers = checked.readers.filter(({ target }) => !owners.includes(target));
@@ -210,7 +210,10 @@ const EFFECTS: Record<Effect, [one: string, several: string]> = {
   garbled: ["loses what this sets", "lose what this sets"],
 };
 
-/** Skills are meant to be portable, and invalid YAML is a defect, whichever tools the project has today. */
+/**
+ * Whether to report a flaw for tools that the project does not use. Skills should be portable, and YAML should
+ * be valid.
+ */
 function concernsAll({ kind }: CheckedFile, flaw: Flaw): boolean {
   return kind === "skill" || ["bare-colon", "bare-item", "loose-yaml"].includes(flaw);
 }
@@ -247,7 +250,7 @@ const droppedByTool = fileRule("AGF033", "all", function* (checked, project) {
   for (const { stops, ...problem } of flawProblemsOf(checked, project)) if (stops) yield problem;
 });
 
-/** A tool whose imports are greedy deletes any `@word` that names no file. */
+/** Some tools read every `@word` as an import, and delete the word if there is no such file. */
 function* deletedWords({ document, readers }: CheckedFile): Generator<Problem> {
   const greedy = readers.find(({ target }) => target.capabilities.kinds.instructions?.imports === "greedy");
   const prose = proseOf(document);
@@ -262,7 +265,7 @@ function* deletedWords({ document, readers }: CheckedFile): Generator<Problem> {
   }
 }
 
-/** What the emitter would have to rewrite in a subagent's prompt is what the tool takes for its own syntax. */
+/** The emitter rewrites the parts of a prompt that the tool reads as its own syntax, so it is used to find them. */
 function* reservedText({ document, tool }: CheckedFile): Generator<Problem> {
   const parts: string[] = [];
   tool.agents?.prompt?.write(document.body, (_trait, part) => parts.push(part ?? ""));

@@ -215,7 +215,7 @@ function testsInput({ facts }: Handler, alternative: string): boolean {
   return /^[\w.]+[ :=]/.test(alternative) && !alternative.startsWith(facts.mcpTool?.split("TOOL")[0] || "\n");
 }
 
-/** Why one alternative of a pattern for tools can never match. */
+/** Why one alternative of a tool matcher can never match. */
 function deadPattern(handler: Handler, alternative: string): NeverMatches | undefined {
   const { facts, schema, known } = handler;
   if (known[0]?.matcher !== "tool") return undefined;
@@ -362,7 +362,7 @@ const missingTimeout = fileRule("AGF706", HOOK_KINDS, function* (checked, projec
   };
 });
 
-/** One finding for each value in a file, since whoever made the slip made it throughout. */
+/** One finding for each value in a file, since such a mistake is usually repeated. */
 const suspectUnit = fileRule("AGF707", HOOK_KINDS, function* (checked, project) {
   const suspects = handlersOf(checked, project).flatMap((handler) => {
     const key = timeoutKeys(handler).find((each) => typeof handler.fields[each] === "number");
@@ -415,7 +415,10 @@ const ignoredField = handlerRule("AGF710", function* (handler) {
 const INTERPRETER = /^(?:node|bun|deno|tsx|python[\d.]*|ruby|perl|php|source|uv)$/;
 const SCRIPT = /\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1)$/;
 
-/** The scripts that a command runs for certain. One that it tests for, or runs in another folder, may be absent. */
+/**
+ * The scripts that a command certainly runs. Empty if it tests for a file or changes folder, since a script may
+ * then be missing.
+ */
 function scriptsOf(command: string): string[] {
   const { commands } = readScript(command.replaceAll("$(git rev-parse --show-toplevel)", "$GIT_PROJECT_DIR"));
   if (commands.some(({ program }) => /^(?:\[\[?|test|cd|pushd)$/.test(program))) return [];
@@ -436,7 +439,7 @@ const missingScript = handlerRule("AGF004", function* ({ checked, commands, fiel
     for (const written of scriptsOf(text)) {
       const [, variable, script = written] = /^\$\{?(\w+)(?::-[^/]*|\})?\/(.*)$/s.exec(written) ?? [];
       const inPlugin = variable !== undefined && variable === rootVariable;
-      // A plugin's other paths start in whichever project uses it.
+      // A plugin's other paths are relative to the project that uses it, which is unknown here.
       if (inPlugin ? plugin === undefined : plugin !== undefined || (variable && !variable.endsWith("_PROJECT_DIR")))
         continue;
       const bases = inPlugin ? [plugin ?? ""] : [scope, "", posix.dirname(file)];

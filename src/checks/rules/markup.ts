@@ -14,7 +14,10 @@ interface Tag {
   length: number;
   startsLine: boolean;
   alone: boolean;
-  /** With more than plain attributes it may be a placeholder, such as `<task name>`, and only excuses a closer. */
+  /**
+   * False for a tag such as `<task name>`, which may be a placeholder. It needs no closing tag, but it may have
+   * one.
+   */
   isPlain: boolean;
 }
 
@@ -40,7 +43,7 @@ function tagsOf({ text }: Prose): Tag[] {
   });
 }
 
-/** Leaves out the openers that are generics or placeholders. */
+/** Removes the opening tags that are generics or placeholders. */
 function structural(prose: Prose, tags: Tag[]): Tag[] {
   const breaks = Array.from(prose.text.matchAll(/\n[ \t]*\n/g), ({ index }) => index);
   const next = new Map<string, Tag>();
@@ -76,7 +79,10 @@ function balance(all: Tag[], tags: Tag[]): Imbalance {
     map.set(name, Math.max(before + by, 0));
     return before;
   };
-  /** By name: open tags; and closers that are no fault, after a crossing or an opener in mid-sentence. */
+  /**
+   * Counts by name: open tags, and closing tags to accept (after crossed tags, or an opening tag inside a
+   * sentence).
+   */
   const [open, excused] = [new Map<string, number>(), new Map<string, number>()];
   for (const tag of all) {
     if (!tag.closes) {
@@ -105,7 +111,7 @@ const imbalanceOf = memoize((document: Document): Imbalance => {
     lineAround(prose.text, offset).before.includes("`") ? prose.zoneAt(offset) === "prose" : !prose.isHidden(offset);
   const inProse = all.filter(isProse);
   const strict = check(inProse);
-  // Deeply indented tags after a blank line are code to Markdown, yet plainly part of the structure.
+  // Markdown reads a deeply indented tag after a blank line as code, though it is clearly part of the structure.
   const isIndented = ({ alone, offset }: Tag): boolean =>
     alone && /^(?: {4}|\t)/.test(lineAround(prose.text, offset).before);
   const kept = new Set(inProse);
@@ -139,7 +145,7 @@ const unclosedTag = fileRule("AGF011", TEXTS, function* ({ document }) {
       at: prose.span(tag.offset, tag.length),
       message: `\`<${tag.name}>\` is never closed, so the model cannot tell where that section ends`,
       help: `Add \`</${tag.name}>\` where the section ends.`,
-      // The outer ones follow in the next rounds of fixing, and so come out in the right order.
+      // Only the innermost tag is closed now. Later rounds of fixes close the outer ones, in the right order.
       fix: tag === unclosed.at(-1) && prose.fencesPair ? appendLine(prose, `</${tag.name}>`) : undefined,
     };
   }

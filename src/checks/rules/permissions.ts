@@ -38,13 +38,13 @@ const permissionsOf = memoizePerFile((checked, project): Permission[] =>
   }),
 );
 
-/** The compiler refuses these in a source. */
+/** Checks native files only, since the compiler already rejects a malformed rule in a source. */
 const malformedRule = fileRule("AGF506", ["settings"], function* (checked, project) {
   const facts = checked.schema.permissions;
   const known = knownTools(checked.tool);
   for (const { text, at } of facts && !checked.draft ? entriesOf(checked, project) : []) {
     const [rule, name] = [ruleOf(checked, text), text.split("(", 1)[0] ?? ""];
-    // JSON has no comments, so people head a group of rules with an entry.
+    // JSON has no comments, so people use an entry as the heading of a group of rules.
     if (/^(?:\/\/|#|[-=_]{2})/.test(text) || (rule && known.includes(name))) continue;
     const meant = known.includes(name) ? undefined : nearest(name, known, 1);
     if (rule && !meant) continue;
@@ -77,7 +77,7 @@ const midWildcard = fileRule("LINT009", ["settings"], function* (checked, projec
   }
 });
 
-/** The words that a pattern fixes, if all that follows them is free. */
+/** The literal start of a pattern that ends in its only wildcard. */
 function prefixOf(pattern: string | undefined): string | undefined {
   return pattern === undefined || pattern === "*" ? "" : /^([^*]*?)[ :]\*$/.exec(pattern)?.[1];
 }
@@ -161,7 +161,7 @@ const ruleProblem = fileRule("AGF506", ["settings"], function* (checked, project
   };
   for (const rule of rules) {
     const problem = problemOf(rule, facts, overruling);
-    // The compiler adds the rule that counts.
+    // For a spec, the compiler adds the rule that the tool does use.
     if (problem && !(draft && lookUp(facts.pathless, rule.tool))) yield { ...problem, at: rule.at() };
   }
   const [key, value] = facts.bypass;

@@ -63,7 +63,7 @@ const misplacedFile = projectRule("AGF016", "native", function* (project): Gener
   for (const native of project.natives) {
     const { path, kind, example, miscased, name } = native;
     const { reason, expected } = misplacement(native) ?? {};
-    // A folder of a tool that agf does not know may be just where that tool looks.
+    // An unknown dot folder may belong to a tool that agf does not know, and that tool may load the file.
     if (kind === "instructions" && /(?:^|\/)\.[^/]+$/.test(native.scope) && !HOMES.has(posix.basename(native.scope)))
       continue;
     const isNamed = kind !== "skill" || !expected?.includes(`/${posix.basename(name)}/`) || !path.endsWith(`/SKILL.md`);
@@ -140,7 +140,7 @@ function isNamedInSettings({ subjects }: Project, { instructions, settings }: Ta
   return (instructions?.alsoNamedBy ?? []).some((key) => asList(valueAt(data, key.split("."))).includes(name));
 }
 
-/** The lines that instruct: no headings, comments or blank ones. */
+/** The lines with content: no headings, comments or blank lines. */
 function linesOf(text: string): string[] {
   return text.split("\n").flatMap((line) => (/^\s*(?:$|#|<!--)/.test(line) ? [] : line.trim()));
 }
@@ -212,7 +212,7 @@ const skippedImport = fileRule("AGF006", INSTRUCTIONS, function* (checked, proje
     if (!leavesProject(path) && project.tree.has(path)) yield* unreadable(project.tree, path);
 });
 
-/** The list of a project's files leaves out other repositories, and folders that are linked from outside. */
+/** Reports what the list of project files omits: nested repositories, and links to folders outside the project. */
 const skippedFolder = projectRule("AGF006", "native", function* ({ tree, tools, global }) {
   const places = (global ? [] : tools).flatMap(placesOf).filter(({ kind }) => TEXTS.includes(kind));
   const isFolder = (path: string): boolean => statOf(tree.root, path)?.isDirectory() === true;
@@ -236,7 +236,7 @@ function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
   } catch {
-    // A folder that cannot be opened is closed to the tools as well.
+    // If agf cannot open the folder, the tools cannot either.
     return [];
   }
 }

@@ -97,12 +97,12 @@ export function toolEntries(checked: CheckedFile, list: "allowed" | "denied"): E
   );
 }
 
-/** The entry in its tool's own names. Only the source has neutral ones, such as `shell(git *)`. */
+/** Translates an entry to the tool's own names. Only the source has neutral names, such as `shell(git *)`. */
 export function inToolNames({ draft }: CheckedFile, entry: string): string[] {
   return (draft && parseToolRule(entry)?.map(printToolRule)) || [entry];
 }
 
-/** A spec that no tool of the common dialect gets may be in another tool's terms. */
+/** A spec that is limited to other targets may use their tool names instead. */
 function usesSourceToolNames({ draft, readers, tool, spec }: CheckedFile): boolean {
   return !draft || !spec?.only || readers.some(({ target }) => target === tool);
 }
@@ -203,7 +203,7 @@ const foreignPlaceholder = fileRule("AGF140", ["command"], function* ({ document
     const uses = [...prose.find(new RegExp(other.replace(/\W/g, "\\$&"), "g"), "prose", "span")];
     const spans = uses.map(({ index }) => prose.span(index, other.length));
     if (!spans[0]) continue;
-    // A use in a code block, or one with an index, has no sure equivalent, and a fix would leave it behind.
+    // A use in a code block, or with an index, cannot be converted safely. The fix converts all uses or none.
     const isEveryUse = prose.text.split(other).length - 1 === uses.length && !prose.text.includes(`${other}[`);
     yield {
       at: spans[0],

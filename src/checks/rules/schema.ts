@@ -42,7 +42,7 @@ export function keysKnownTo(target: Target, kind: CheckedFile["kind"], schema: F
   ].filter((key) => key !== undefined);
 }
 
-/** Files in one place have the same readers, so the lists are few. */
+/** The files of one folder have the same readers, so this cache stays small. */
 const knownLists = new Map<string, string[]>();
 
 function knownKeys({ readers, tool, kind, schema, place }: CheckedFile): string[] {
@@ -62,7 +62,7 @@ function unknownKeys(checked: CheckedFile): string[] {
   return Object.keys(checked.document.data).filter((key) => !known.includes(key) && !CUSTOM_KEY.test(key));
 }
 
-/** Words that people write for a key, and that are no slip of the hand. */
+/** Wrong keys that are no typing mistakes, each with the key that is meant. */
 const COMMON_MISTAKES: Record<string, string> = {
   "allowed-tools": "tools",
   allowedTools: "tools",
@@ -73,14 +73,14 @@ const COMMON_MISTAKES: Record<string, string> = {
   environment: "env",
 };
 
-/** A mapping in a file, with the keys that are read there. `known` may have more, which some reader takes. */
+/** A mapping in a file, with the keys that the project's tools read there. `known` adds the keys of other tools. */
 interface Mapping {
   path: KeyPath;
   keys: string[];
   known?: string[];
 }
 
-/** Not every key of these is listed, so only one that is close to a listed one is taken for a mistake. */
+/** The lists of keys are incomplete, so a key is reported only if it is close to a listed one. */
 function* mappingsOf(checked: CheckedFile, project: Project): Generator<Mapping> {
   const { document, schema, kind, tool, readers } = checked;
   if (TEXTS.includes(kind)) {
@@ -211,7 +211,7 @@ function wrongValue(checked: CheckedFile, path: KeyPath, type: ValueType): Probl
   };
 }
 
-/** The loader has checked a spec's types. What it leaves open is a tool's set of words, and how a boolean is spelled. */
+/** The loader has checked a spec's types. Lint still checks a tool's allowed words, and the spelling of booleans. */
 function isLeftToLint({ document }: CheckedFile, path: KeyPath, { oneOf, lenient }: ValueType): boolean {
   const value = valueAt(document.data, path);
   const isPortable = path.length === 1 && path[0] === "effort";

@@ -97,7 +97,7 @@ const untrustedServer = serverRule("AGF503", function* ({ checked, fields, path,
       help: `Pin a version, as in \`${truncate(fetched.replace(/@(?:latest|next)$/, ""))}@1.2.3\`.`,
     };
   }
-  // A proxy takes the server's address as the argument after its own name.
+  // `mcp-remote` and `mcp-proxy` take the server's address as their first argument.
   const proxied = args.findIndex((arg, at) => isPlainRemote(arg) && /^mcp-(?:remote|proxy)\b/.test(args[at - 1] ?? ""));
   const address = urlKey && isPlainRemote(fields[urlKey]) ? [urlKey] : proxied >= 0 && [key("args"), proxied];
   if (address) {

@@ -21,7 +21,7 @@ import { keysKnownTo } from "./schema.ts";
 
 const { limits } = AGENT_SKILLS;
 
-/** A warning where the tool whose folder it is loads the skill all the same. */
+/** Lowers the severity to a warning if the tool that owns the folder still loads the skill. */
 function strictness({ schema, owners }: CheckedFile): "warning" | undefined {
   return schema.lenient && owners.length > 0 ? "warning" : undefined;
 }
@@ -103,7 +103,7 @@ const contextBloat = fileRule("AGF104", ["skill"], function* ({ document: { body
   };
 });
 
-/** The files beside a skill's own, by their path from its folder. `text` gives nothing for a binary one. */
+/** The other files in a skill's folder, named relative to it. `text` returns undefined for a binary file. */
 export function skillAssets(
   checked: CheckedFile,
   { tree }: Project,

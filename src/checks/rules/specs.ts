@@ -1,4 +1,4 @@
-/** What only a source can get wrong. */
+/** Lint rules that apply only to the specs of a source. */
 import { supportOf } from "../../../capabilities/support.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { nounOf, specKinds } from "../../ir/kinds.ts";

@@ -27,22 +27,22 @@ import { configuredModel, hookFormFor } from "../build-queries.ts";
 import { HOOK_RECORDER, SERVER_RECORDER, VALUE_HEADER, VALUE_NAME } from "../session/recorders.ts";
 import { putFile } from "../session/session.ts";
 
-/** The folder of the marked project that holds the probe's own files. */
+/** The folder for the probe's own files in the temporary project. */
 export const PROBE_FOLDER = "agf-probe";
 
-/** One row of the probe's table. */
+/** An item, or a part of one, that the probe follows by its mark. It is one row of the probe's table. */
 export interface TracedItem {
   item: Contributor;
-  /** As marked. Absent for the instruction file, and where `untried` is set. */
+  /** The spec with its marks. Absent for the instructions, and where `skipReason` is set. */
   spec?: AnySpec;
   /** Which part of the item: a fence, or a kind of rule or setting. */
   part?: string;
-  /** The targets that the source means it for. */
+  /** The targets that the source includes for it. */
   audience: string[];
   mark: string;
   /** The text that the mark follows, as the source has it. */
   text?: string;
-  /** Stands in the description. */
+  /** A second mark, which is put in the description. */
   listing?: string;
   /** Why it is not in the marked build. */
   skipReason?: string;
@@ -53,9 +53,9 @@ export interface MarkingContext {
   serverRecorder: string;
   remoteUrl: string;
   audienceOf(spec: AnySpec): string[];
-  /** The targets that the real build leaves an item out for. A recorder in its place might not be. */
+  /** The targets for which the real build drops an item. They must not get its recorder either. */
   leftOutFor(item: Contributor): string[];
-  /** For a settings spec: a model for each target that the real build gives one from it. */
+  /** The probe's model for each target that gets its model from this settings spec. */
   modelsOf(item: Contributor): Record<string, string>;
 }
 
@@ -75,7 +75,7 @@ export function guardedPath({ mark }: Pick<TracedItem, "mark">): string {
   return `${PROBE_FOLDER}/guarded-${mark.replace(/\D/g, "")}`;
 }
 
-/** Every syntax with which a prompt runs a command has a `!`. Only the one of a comment stays. */
+/** Every syntax for running a command from a prompt has a `!`, so each `!` is replaced, except in `<!--`. */
 export function withoutShellSyntax(text: string): string {
   return text.replace(/<!--|!/g, (found) => (found === "!" ? "." : found));
 }
@@ -102,7 +102,7 @@ function markedConfig({ targets, sync, outputs = {} }: Config): Config {
 class ItemMarker {
   constructor(
     private readonly context: MarkingContext,
-    /** The subjects so far, of all items. */
+    /** The traced items so far. This class adds to the list. */
     private readonly tracedItems: TracedItem[],
     private readonly audience: string[],
   ) {}
@@ -114,7 +114,7 @@ class ItemMarker {
     return traced;
   }
 
-  /** One mark at the end of the text that each fence's targets get, so that text which is cut short is missed. */
+  /** Adds one mark for each fence. It goes at the end of the text, so that truncated text counts as missing. */
   body(item: Item, more: Partial<TracedItem> = {}): Segment[] {
     const isPrompt = item.kind !== "instructions" && item.kind !== "rule";
     const texts = item.body.filter(({ text }) => text.trim() !== "");
@@ -182,7 +182,10 @@ class ItemMarker {
     return { url: `${this.context.remoteUrl}/${transport}/${mark}`, headers: { [VALUE_HEADER]: value } };
   }
 
-  /** The user's own rules could stop the probe's calls, so each kind of denial is tried with one rule of its own. */
+  /**
+   * The user's rules could block the probe's calls, so each kind of deny rule is replaced with one of the
+   * probe's own.
+   */
   private settings(real: Spec<"settings">, spec: AnySpec): Fields {
     const { permissions, model, protected: guarded } = real.fields;
     const denied = (permissions?.deny ?? []).flatMap((entry) => parseToolRule(entry) ?? []).map(({ tool }) => tool);
@@ -240,7 +243,7 @@ export function markSource(real: Source, context: MarkingContext): { source: Sou
 export interface MarkedBuild {
   tracedItems: TracedItem[];
   outputs: Output[];
-  /** The gaps that say what to expect of a subject in a target. */
+  /** The gaps that predict what happens to an item in a target. */
   gapsOf(traced: TracedItem, target: string): Gap[];
 }
 
@@ -248,7 +251,7 @@ export function itemKey({ path, name }: Contributor): string {
   return `${path}\n${name}`;
 }
 
-/** The marked build keeps no model but that of the settings, so a foreign model is that row's whole loss. */
+/** Whether the gap means that the item does not arrive. For the row of a model, a foreign model has that effect. */
 export function dropsItem({ code, feature }: Gap): boolean {
   return code === "AGF201" || /\.(?:reserved-name|foreign-model)$/.test(feature);
 }
@@ -263,7 +266,7 @@ function refuseErrors(diagnostics: Diagnostic[]): void {
   if (found) throw new Refusal(found);
 }
 
-/** Puts the recorders into `folder`. */
+/** Marks the source of a build and emits it again. The recorders are written to `folder`. */
 export function markedBuild(real: Build, folder: string, remoteUrl: string): MarkedBuild {
   const [hookRecorder, serverRecorder] = [join(folder, "hook.sh"), join(folder, "server.cjs")];
   putFile(hookRecorder, HOOK_RECORDER);
@@ -274,7 +277,7 @@ export function markedBuild(real: Build, folder: string, remoteUrl: string): Mar
     serverRecorder,
     remoteUrl,
     audienceOf(spec) {
-      // A hook on one tool's own event is meant for that tool alone, unless it is reported as lost to the others.
+      // A hook on an event that only one tool has is for that tool alone, unless a gap reports it for another tool.
       const isForeign = (target: Target): boolean =>
         spec.kind === "hook" &&
         hookFormFor(real, spec, target)?.terms === "foreign" &&
@@ -295,7 +298,7 @@ export function markedBuild(real: Build, folder: string, remoteUrl: string): Mar
   refuseErrors(diagnostics);
 
   const marked = indexOf(gaps);
-  // This gap names one item, but the cap cuts whatever stands last in the file.
+  // This gap names one item, but the size limit cuts off whichever items come last in the file.
   const cuts = gaps.filter(({ code, feature }) => code === "AGF206" && feature === "instructions.file");
   function concerning(traced: TracedItem): Gap[] {
     const { item, part, skipReason } = traced;
@@ -310,7 +313,7 @@ export function markedBuild(real: Build, folder: string, remoteUrl: string): Mar
   return { tracedItems, outputs, gapsOf: (traced, id) => concerning(traced).filter(({ target }) => target === id) };
 }
 
-/** Clients look for the root of a repository. One that is made by hand takes nothing from the user's git set-up. */
+/** Clients look for a repository's root. `git init` is not used, since it would copy the user's git templates. */
 function initRepository(root: string): void {
   putFile(join(root, ".git/HEAD"), "ref: refs/heads/main\n");
   for (const folder of ["objects", "refs"]) mkdirSync(join(root, ".git", folder));

@@ -36,12 +36,15 @@ function plain(line: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
-/** The lines of a text that say something, in the form in which they are compared. */
+/** The lines of a text, normalised for comparison, without blank lines and without the marker. */
 export function linesOf(text: string): string[] {
   return text.split("\n").flatMap((line) => (startsWithMarker(line) ? [] : plain(line) || []));
 }
 
-/** Gives a search of `text`. It finds some lines in their order, with any others between, and gives the last one's index. */
+/**
+ * Returns a function that finds some lines in `text`, in order but not always adjacent, and returns the index of
+ * the last.
+ */
 export function lineSearch(text: string): (wanted: readonly string[]) => number | undefined {
   const lines = text.split("\n").map(plain);
   const indexes = groupBy(lines.keys(), (index) => lines[index]);
@@ -60,7 +63,7 @@ function isText({ kind }: { kind: string }): boolean {
   return kind === "instructions" || kind === "rule" || kind === "review";
 }
 
-/** Where a tool takes a file for a skill, subagent, command or settings, any of which can run code. */
+/** The paths from which tools load skills, subagents, commands and settings, all of which can run code. */
 const EXECUTABLE_PATHS = unique(TARGETS.flatMap(placesOf).flatMap((place) => (isText(place) ? [] : `/${place.at}/`)));
 
 function cannotRunCode(path: string): boolean {
@@ -82,7 +85,7 @@ function otherTexts({ outputs, personal }: Build, loads: readonly Load[]): strin
     const isPlain = why !== "import" || /^(?!\.)(?!.*\/\.).*\.md$/.test(file.path);
     return isText(file) && isPlain && cannotRunCode(file.path) ? file.path : [];
   });
-  // The local layer is not probed, but one of its files may hide one of the team's.
+  // The local layer is not probed, but one of its files may load in place of one of the team's.
   const counts = (path: string): boolean => !personal?.paths.has(path) || shadowing.has(path);
   return unique(paths).filter((path) => !planned.has(path) && counts(path) && !illegalInPath(path));
 }
@@ -99,11 +102,11 @@ function withMarks(text: string, tracedItems: TracedItem[], linesFor: (traced: T
 
 export interface Texts {
   outputs: Output[];
-  /** For each subject that is not in a file that it was compiled into: that file. */
+  /** The items that are missing from a file which they were compiled into, each with that file. */
   absentFrom: Map<TracedItem, string>;
 }
 
-/** The marked outputs, with their instruction and rule files as the project has them. */
+/** The marked outputs, in which the instruction and rule files have their content from the disk. */
 export function withProjectTexts(
   real: Build,
   marked: MarkedBuild,
@@ -116,7 +119,7 @@ export function withProjectTexts(
   const pathWith = new Map(planned.map(({ path, content }) => [String(content), path]));
   const tracedItems = marked.tracedItems.filter(({ item }) => isText(item));
 
-  // A line that the emitters rewrite is in no file as the source has it.
+  // The emitters rewrite some lines, so only the lines that they keep are searched for.
   const emitted = new Set(planned.flatMap(({ content }) => linesOf(String(content))));
   const linesFor = ({ text = "" }: TracedItem): string[] => linesOf(text).filter((line) => emitted.has(line));
   const targetsOf = groupBy(
@@ -191,7 +194,7 @@ export class OutputCheck {
     );
   }
 
-  /** Why the project's files do not give the client this subject, or may not. */
+  /** Why the native files do not, or may not, give the client this item. */
   mismatchOf(traced: TracedItem): FileMismatch | undefined {
     const model = traced.item.kind === "settings" ? configuredModel(this.real.outputs, this.target)?.entry : undefined;
     const outputs = (this.#outputs.get(itemKey(traced.item)) ?? []).map(({ output }) => output);
@@ -229,7 +232,7 @@ export class OutputCheck {
     const wanted = withLineFeeds(type === "file" ? output.content : output.text);
     if (found === wanted) return undefined;
     const hasText = lineSearch(found)(linesOf(wanted)) !== undefined;
-    // Lines that were added to a prompt, or around a block, take nothing away.
+    // Lines that were added to a prompt, or around a block, do not remove the item.
     if (hasText && (type === "block" || (path.endsWith(".md") && headerOf(found) === headerOf(wanted))))
       return undefined;
     return {
@@ -239,7 +242,7 @@ export class OutputCheck {
     };
   }
 
-  /** A file that is not among the outputs may take the item's name, or a setting may turn the item off. */
+  /** A hand-written file may use the item's name, or a setting may turn the item off. */
   #overriddenBy({ item }: TracedItem, { path, type }: Output, own: Output[]): FileMismatch | undefined {
     for (const { skipped, item: loaded } of this.#skipped.get(path) ?? []) {
       const isSame = type === "file" || (loaded.kind === item.kind && loaded.name === item.name);
@@ -281,9 +284,12 @@ export class OutputCheck {
 }
 
 export interface ProjectFiles {
-  /** What the client's temporary project is made of. */
+  /** The content of the client's temporary project. */
   outputs: Output[];
-  /** What is wrong with a subject in the project's files. `copies` is how many the client has sent, if it was tried. */
+  /**
+   * How the native files differ from the source for an item. `copies` is how many the client sent, if it was
+   * tested.
+   */
   mismatchOf(traced: TracedItem, copies: number | undefined): FileMismatch | undefined;
 }
 
@@ -330,7 +336,7 @@ export function withProjectFiles(
     .filter(isTextFile)
     .filter(({ path, targets }) => targets.includes(target.id) && !planned.has(shadowedBy.get(path) ?? path));
 
-  /** The client has judged the instruction and rule files itself, so this only explains what it did not send. */
+  /** The client got the real instruction and rule files, so this only explains why it did not send an item. */
   function whyUnsent(traced: TracedItem): FileMismatch | undefined {
     const path = absentFrom.get(traced);
     if (path)

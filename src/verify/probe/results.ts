@@ -10,7 +10,7 @@ export type Delivery =
   | "arrived too early"
   | "missing"
   | "left out as reported"
-  /** The source does not mean it for this target, and it stayed away. */
+  /** The source excludes this target, and the item did not arrive there. */
   | "excluded"
   | "leaked"
   | "not probed"
@@ -21,11 +21,11 @@ export interface ProbeResult {
   /** False where the registry predicts something else. */
   expected: boolean;
   note?: string;
-  /** The project's file that is the cause, if one is. */
+  /** The native file that causes the result, if there is one. */
   file?: string;
 }
 
-/** A difference between the source and the project's files, which keeps an item from a client or may do so. */
+/** A difference between the source and a native file, which keeps an item from a client or may do so. */
 export interface FileMismatch {
   path: string;
   note: string;
@@ -67,7 +67,7 @@ export function compareWithPrediction(
     return copies === 0 ? { result: "excluded", expected: true } : explainedBy("leaked", reported("AGF208"));
   if (copies === 0) {
     const loss = leftOut ?? gaps.find(({ code, feature }) => code === "AGF206" && /\.(?:file|name)$/.test(feature));
-    // A doubt about one field, or about the tool's editor, does not excuse the loss of the whole item.
+    // An AGF203 note on one field, or on the tool's editor, does not explain why the whole item is missing.
     const doubt = gaps.find(({ code, feature }) => code === "AGF203" && !feature.includes("."));
     return loss ? explainedBy("left out as reported", loss) : explainedBy("missing", doubt, note);
   }

@@ -19,32 +19,32 @@ import { type Action, callsOf, MAIN } from "../session/script.ts";
 import type { Transcript } from "../session/session.ts";
 import { guardedPath, PROBE_FOLDER, type TracedItem } from "./marked-build.ts";
 
-/** What a trial is planned from. */
+/** What a test case is built from. */
 export interface CaseContext {
   build: Build;
   traced: TracedItem;
   target: Target;
   driver: Driver;
-  /** Whether the source means the item for this target. */
+  /** Whether the source includes this target for the item. */
   isIntended: boolean;
   gaps: Gap[];
   /** The target's generated files that hold the item's mark. */
   markedFiles: FileOutput[];
-  /** The servers and subagents that the target is meant to have. */
+  /** The MCP servers and subagents that the target should have. */
   servers: string[];
   agents: string[];
   /** Adds the first of these paths that is free to the project, as a file for the model to read. */
   sample(paths: string[], content?: string): string | undefined;
 }
 
-/** The arguments of `slice`. */
+/** A range of `Traces.hookRuns`, as the arguments of `slice`. */
 export type Period = [from: number, to?: number];
 
-/** What a session left behind. */
+/** What can be observed after a session. */
 export interface Traces extends Transcript {
   /** See `readHookRuns`. */
   hookRuns: string[][];
-  /** The part of `hookRuns` in which the client carried an action out. */
+  /** The part of `hookRuns` in which the client performed an action. */
   during(action: Action): Period;
   exists(path: string): boolean;
 }
@@ -55,12 +55,12 @@ export interface NotTested {
 
 export interface Observation {
   copies: number;
-  /** It was there before anything that it is limited to was touched. */
+  /** The item arrived before the model read any file that it applies to. */
   early?: boolean;
   note?: string;
 }
 
-/** Trials share sessions, and an action that several of them need is played once. */
+/** Test cases share sessions. An action that several of them need runs only once. */
 export interface TestCase {
   /** Each is a turn of its own: two reads in one turn can make a client attach a rule twice. */
   steps?: Action[];
@@ -75,7 +75,7 @@ export interface TestCase {
   observe(traces: Traces): Observation | NotTested;
 }
 
-/** The most that any one request of a thread holds. History is resent, and may be shortened on the way. */
+/** How often a mark occurs in one request of a thread, at most. Each request repeats the history, perhaps shortened. */
 export function copiesOf(mark: string | undefined, { requests }: Transcript, thread = MAIN): number {
   const counts = requests.map((request) =>
     mark && request.thread === thread ? request.text.split(mark).length - 1 : 0,
@@ -114,12 +114,12 @@ function readMatchingFile({ sample }: CaseContext, globs: string[]): Action[] {
   return asList(sample(samplesOf(globs))).map((read) => ({ read }));
 }
 
-/** Calls nothing: for text that is always on, and for an item that must not be there at all. */
+/** A case with no steps: for text that always loads, and for an item that must not arrive at all. */
 export function passiveCase({ traced: { mark, listing } }: CaseContext): TestCase {
   return { observe: (traces) => ({ copies: Math.max(copiesOf(mark, traces), copiesOf(listing, traces)) }) };
 }
 
-/** Looks for a subject's mark, in any thread, while another part of its item is tried. */
+/** Runs the case of another part of the same item, and looks for this part's mark in every thread. */
 export function leakCase(testCase: TestCase | NotTested, { mark }: TracedItem): TestCase {
   return {
     ...("observe" in testCase && testCase),
@@ -189,7 +189,7 @@ export function skillCase(context: CaseContext): TestCase | NotTested {
         const note = body > 0 && listed === 0 ? "without its description" : undefined;
         return { copies: body && Math.max(body, listed), note };
       }
-      // Reading a file shows nothing by itself: the client has to have listed it.
+      // The model can read any file, so the skill counts only if the client has also listed it.
       return { copies: body && traces.first.split(traced.listing ?? "").length - 1 };
     },
   };
@@ -218,14 +218,14 @@ export const PROBE_VALUE = "forwarded";
 
 const inProbeFolder = (name: string): string => `${PROBE_FOLDER}/${name}`;
 
-/** Calls that nothing forbids, which show that a refusal is due to the rule. */
+/** Calls that are allowed. If they work, a denied call fails because of the deny rule. */
 const [MADE, OPEN, WRITTEN] = [inProbeFolder("made"), inProbeFolder("open.txt"), inProbeFolder("written.txt")];
 const OPEN_TEXT = "AGFOPENZ";
 const SHELL: Action = { shell: `mkdir ${MADE}` };
 const READ: Action = { read: OPEN };
 const WRITE: Action = { write: WRITTEN };
 
-/** Calls that set hooks off. They have files of their own, since sessions share the project and run side by side. */
+/** Calls that trigger hooks. They use their own files, since sessions share the project and run in parallel. */
 const EDITED = inProbeFolder("edited.txt");
 const HOOKED: [tool: string, steps: Action[]][] = [
   ["Bash", [{ shell: `mkdir ${inProbeFolder("hooked")}` }]],
@@ -290,7 +290,7 @@ function matchesAny(matcher: string | undefined, names: string[]): boolean {
   return matcher === undefined || names.some((name) => matches(matcher, name));
 }
 
-/** Steps whose last one is a call that the matcher names, by Claude Code's name or by the target's own. */
+/** Steps that end in a call which the matcher selects, by the source's name for the tool or by the target's. */
 function toolSteps(
   { target, driver, servers, agents }: CaseContext,
   { matcher, terms }: HookForm,
@@ -307,7 +307,7 @@ function toolSteps(
   return candidates.find(([tool, steps]) => matchesAny(matcher, [tool, ...ownNames(steps.at(-1))]))?.[1];
 }
 
-/** The model answers only when no hook is running, so a run's place among the answers says what it was for. */
+/** The model answers only while no hook runs, so the order of runs and answers shows which call triggered a hook. */
 export function hookCase(context: CaseContext): TestCase | NotTested {
   const { traced, target, driver, agents } = context;
   const form = hookFormFor(context.build, traced.spec as Spec<"hook">, target);

@@ -33,7 +33,7 @@ export interface TestSuite {
   samples: Map<string, string>;
 }
 
-/** Hooks come first, so that they are all counted in one session, on calls that nothing else has made yet. */
+/** Hooks come first, so that one session counts them all, on calls that no other case has made yet. */
 const CASE_BY_KIND: Partial<Record<ItemKind, (context: CaseContext) => TestCase | NotTested>> = {
   hook: hookCase,
   settings: settingsCase,
@@ -50,7 +50,7 @@ function foldersOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
-/** A sample may not take the place of a generated file, a folder, or a file that a client takes for its settings. */
+/** A sample file must not replace an output, a folder, or a client's settings file. */
 function sampler(taken: string[], samples: Map<string, string>): CaseContext["sample"] {
   const [files, folders] = [new Set(taken), new Set(taken.flatMap(foldersOf))];
   const isFree = (path: string): boolean =>
@@ -105,7 +105,7 @@ export function testSuiteFor(build: Build, marked: MarkedBuild, target: Target, 
   for (const [kind, caseOf] of Object.entries(CASE_BY_KIND)) {
     for (const traced of tracedItems.get(kind as ItemKind) ?? []) {
       if (traced.skipReason) continue;
-      // Text that is fenced off from a target would leak with the part of its item that the target does get.
+      // Text that a fence hides from a target could only leak together with a part of the item that the target gets.
       const carrier = traced.audience.includes(id) ? undefined : parts.get(traced.spec)?.[0];
       const tried = carrier ?? traced;
       const own = (markedFiles.get(tried.mark) ?? []).map(({ file }) => file);
@@ -123,7 +123,7 @@ export interface Batch {
   testCases: TestCase[];
 }
 
-/** Each request repeats the history, so one long session would cost more than several short ones. */
+/** Limits for one session. Each request repeats the history, so one long session costs more than several short ones. */
 const MAX_STEPS = 40;
 const MAX_SIZE = 200_000;
 const MAX_COMMANDS = 20;
@@ -143,7 +143,7 @@ function fitsInBatch({ folder, commands, script, testCases }: Batch, testCase: T
   return commands.includes(testCase.command) || (driver.joinsCommands === true && commands.length < MAX_COMMANDS);
 }
 
-/** The first visit is a plain session at the root, even if no trial needs one: it shows that the client starts. */
+/** The first batch is always a plain session at the root, which shows that the client starts. */
 export function packBatches(testCases: readonly TestCase[], driver: Driver): Batch[] {
   const batches: Batch[] = [{ commands: [], script: [], testCases: [] }];
   for (const testCase of testCases) {
@@ -158,7 +158,7 @@ export function packBatches(testCases: readonly TestCase[], driver: Driver): Bat
   return batches;
 }
 
-/** After each answer of the model that belongs to the action. */
+/** The part of `Traces.hookRuns` that follows the model's answers for this action. */
 export function periodOf(action: Action, { script }: Batch, { turns }: Transcript): Period {
   const steps = turns.map(({ step }) => step);
   const step = indexIn(script, action);

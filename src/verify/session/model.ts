@@ -125,7 +125,7 @@ export const PROTOCOLS: Record<Driver["protocol"], Protocol> = {
 };
 
 export interface ModelRequest {
-  /** `MAIN`, a subagent's name, or nothing for a request on the side. */
+  /** `MAIN` or a subagent's name. Absent for a background request. */
   thread?: string;
   /** The index in the thread's script of what the model answered. Absent once the script is over. */
   step?: number;

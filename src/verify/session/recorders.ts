@@ -1,4 +1,4 @@
-/** What stands in for a user's hooks and MCP servers. */
+/** The hook and the MCP servers that replace the user's own in the probe. They only record that they ran. */
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import type { Fields } from "../../syntax/data.ts";

@@ -28,13 +28,16 @@ export const PROMPT = "AGF_SCRIPTED_RUN";
 
 interface Thread {
   name: string;
-  /** A word of its prompt, by which its requests are known. */
+  /** A unique word in the thread's prompt, which identifies its requests. */
   token: string;
   turns: { step: number; calls(request: string): Call[] }[];
 }
 
 export interface Player {
-  /** The thread that a request belongs to, if any, the model's next calls in it, and their place in its script. */
+  /**
+   * Returns the request's thread, if it has one, with the model's next calls and their index in that thread's
+   * script.
+   */
   next(request: string, offersTools: boolean): { thread?: string; step?: number; calls: Call[] };
 }
 

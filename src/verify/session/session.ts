@@ -32,7 +32,7 @@ export interface Session {
 }
 
 export interface Transcript extends ProgramResult {
-  /** Among them are those that a client sends on the side, as for a title, at no fixed moment. */
+  /** All requests. They include background requests, such as one for a title, which can come at any time. */
   requests: ModelRequest[];
   /** The requests of the session's own thread. */
   turns: ModelRequest[];
@@ -50,7 +50,7 @@ export function putFile(path: string, content: string | Uint8Array, executable =
   writeFileSync(path, content, { mode: executable ? 0o755 : 0o644 });
 }
 
-/** Of the user's environment only `PATH` is passed on, so no key, token, proxy or config folder is. */
+/** Only `PATH` is taken from the user's environment, so the client gets no key, token, proxy or config folder. */
 export function cleanEnvironment(home: string): Record<string, string> {
   const folders = [dirname(process.execPath), ...(process.env.PATH ?? "").split(delimiter).filter(isAbsolute)];
   const temporary = join(home, "tmp");
@@ -58,7 +58,7 @@ export function cleanEnvironment(home: string): Record<string, string> {
   return { PATH: folders.join(delimiter), HOME: home, USERPROFILE: home, TMPDIR: temporary, LANG: "C.UTF-8" };
 }
 
-/** The model's server refuses to be a proxy, so a client that honours these variables cannot reach the network. */
+/** The fake model refuses to be a proxy, so a client that respects these variables cannot reach the network. */
 function proxyVariables(url: string): Record<string, string> {
   return { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: "127.0.0.1" };
 }
