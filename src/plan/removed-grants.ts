@@ -3,8 +3,7 @@
  * Narrowing an allow rule removes the wide one. A grant that has only not reached this copy of the file is no removal,
  * and neither is a deleted file: people delete generated files to have them written again.
  */
-import { ifGitWorks, parentsOf, possiblyIgnored } from "../disk/git.ts";
-import { OTHER_SIDES } from "../disk/git-merge.ts";
+import { ifGitWorks, OTHER_SIDES, parentsOf, possiblyIgnored } from "../disk/git.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import { asList, groupBy, unique } from "../syntax/data.ts";
