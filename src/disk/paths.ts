@@ -1,3 +1,4 @@
+/** Converts and tests file system paths. */
 import { realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 
@@ -31,4 +32,9 @@ export function errorCode(thrown: unknown): string | undefined {
 
 export function isMissing(thrown: unknown): boolean {
   return errorCode(thrown) === "ENOENT" || errorCode(thrown) === "ENOTDIR";
+}
+
+/** A file that ships with agf. The bundles lie in `dist/`, one level below the package's root. */
+export function packagePath(...parts: string[]): string {
+  return join(__dirname, "..", ...parts);
 }

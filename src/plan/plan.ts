@@ -4,6 +4,7 @@ import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { groupBy } from "../syntax/data.ts";
+import { unmanagedMatcher } from "../syntax/globs.ts";
 import { compareText, wholeFile } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
 import type { PlanOptions } from "./options.ts";
@@ -16,7 +17,6 @@ import {
   type StoredRecords,
   writeRecords,
 } from "./records.ts";
-import { unmanagedMatcher } from "./refusals.ts";
 import { ALL_PATHS, NO_PATHS, type PlanRequest } from "./request.ts";
 import { hashOfValue } from "./slot.ts";
 import { isConflict, isDrift, type PlannedFile } from "./states.ts";
@@ -104,7 +104,7 @@ export async function planOutputs(
     ...ledger,
     records: [...(await validRecords(disk, wanted.outputs, ledger)), ...proved],
   });
-  planner.run(await unmanagedMatcher(scope.unmanaged));
+  planner.run(unmanagedMatcher(scope.unmanaged));
   const { verdicts, diagnostics } = planner;
   const files = verdicts.flatMap(({ file }) => file ?? []).sort((a, b) => compareText(a.path, b.path));
   const needsWords = (part: Pick<PlannedFile, "state">): boolean => isConflict(part) || part.state === "orphaned";

@@ -1,4 +1,4 @@
-import { MARKER } from "../emit/marker.ts";
+import { findMarker } from "../emit/marker.ts";
 import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
 import type { BlockOutput, EntryOutput, FileOutput, Output } from "../ir/output.ts";
 import type { Changeset } from "../store/changeset.ts";
@@ -76,7 +76,7 @@ export class PathPlanner {
       const [first] = outputs;
       const wasInPlace = verdict?.file?.state === "current" && !verdict.isTwin;
       if (hasNoRecord && wasInPlace && first?.type === "file" && !this.#claims.has(path))
-        this.#isRecovering ||= new RegExp(MARKER, "m").test(String(first.content));
+        this.#isRecovering ||= findMarker(String(first.content)) !== undefined;
     }
   }
 

@@ -60,13 +60,5 @@ export function unequalTwins(path: string, other: string): Refusal {
   );
 }
 
-/** `sync.unmanaged`: an exact path, a glob whose stars stay inside one part, or `dir/` for all below it. */
-export async function unmanagedMatcher(patterns: readonly string[] = []): Promise<(path: string) => boolean> {
-  if (patterns.length === 0) return () => false;
-  const { default: picomatch } = await import("picomatch");
-  const paths = patterns.map((pattern) => pattern.replace(/^\.?\//, "")).filter((pattern) => pattern !== "");
-  const globs = paths.map((path) => path.replace(/\*+/g, "*").replace(/\/$/, "/**"));
-  return picomatch(globs, { dot: true, nobrace: true, noextglob: true, nonegate: true });
-}
-
+export { unmanagedMatcher } from "../syntax/globs.ts"; // moved
 export type { SourcePaths as Sources } from "./request.ts"; // moved

@@ -13,6 +13,11 @@ export interface FoundBlock extends Range {
 
 const MARKER = /^(?:#|<!--) agf:(start|end)\b.*/gm;
 
+/** Removes the marker lines, whether or not they pair up, and keeps the lines between them. */
+export function withoutBlockMarkers(text: string): string {
+  return text.replace(new RegExp(`${MARKER.source}(?:\\r?\\n)?`, "gm"), "");
+}
+
 /** `path` names the file in the refusal of markers that do not pair up. */
 export function findBlock(path: string, text: string): FoundBlock | undefined {
   const markers = [...text.matchAll(MARKER)];
