@@ -5,8 +5,8 @@ import type { Diagnostic } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import { possibleRoots } from "../source/root.ts";
 import { HISTORY_FOLDER } from "../store/history.ts";
-import { type Place, projectPlace } from "../store/place.ts";
 import { recoverInterrupted } from "../store/transaction.ts";
+import { projectWorkspace, type Workspace } from "../store/workspace.ts";
 
 /**
  * An interrupted first run may have written no config yet, or only a part of the source, so the history is the only
@@ -16,7 +16,7 @@ function rootsWithHistory(path: string): string[] {
   return [...possibleRoots(path)].filter((folder) => existsSync(join(folder, SOURCE_FOLDER, HISTORY_FOLDER)));
 }
 
-async function homeAsPlace(): Promise<Place> {
+async function loadHomeWorkspace(): Promise<Workspace> {
   const { findHome, homePlace } = await import("../layers/home.ts");
   return homePlace(findHome());
 }
@@ -27,6 +27,6 @@ async function homeAsPlace(): Promise<Place> {
  */
 export async function recoverInterruptedRuns(paths: readonly string[], global = false): Promise<Diagnostic[]> {
   const roots = global ? [] : [...new Set(paths.flatMap(rootsWithHistory))];
-  const places = global ? [await homeAsPlace()] : roots.map((root) => projectPlace(root));
-  return places.flatMap((place) => recoverInterrupted(place) ?? []);
+  const workspaces = global ? [await loadHomeWorkspace()] : roots.map((root) => projectWorkspace(root));
+  return workspaces.flatMap((workspace) => recoverInterrupted(workspace) ?? []);
 }

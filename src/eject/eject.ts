@@ -16,7 +16,7 @@ import { carryOut, placeOf, planBuild } from "../project/compile.ts";
 import { findHook, noteHook } from "../project/git-hook.ts";
 import { Changeset } from "../store/changeset.ts";
 import { asBuffer } from "../store/content.ts";
-import { projectPlace } from "../store/place.ts";
+import { projectWorkspace } from "../store/workspace.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { countOf, listWords } from "../syntax/words.ts";
@@ -130,7 +130,7 @@ export async function eject({ cwd, global, clean, dryRun, force }: EjectOptions)
     const change = hook && collect([], () => noteHook(disk, hook, true));
     return { ...planned, dependents, unhooked: change?.action === "removed" ? change.path : undefined };
   };
-  const place = hook ? projectPlace(built.root, [hook.file]) : placeOf(built);
+  const place = hook ? projectWorkspace(built.root, [hook.file]) : placeOf(built);
   const planned = await (dryRun
     ? makePlan(new Changeset(place))
     : carryOut(place, clean ? "eject --clean" : "eject", makePlan));

@@ -10,8 +10,7 @@ import { collect } from "../ir/diagnostic.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import type { Changeset, Opened } from "../store/changeset.ts";
 import { type FileContent, HASH_LENGTH } from "../store/content.ts";
-import { HISTORY_FOLDER } from "../store/history.ts";
-import { newerFormat } from "../store/journal.ts";
+import { HISTORY_FOLDER, newerFormat } from "../store/history.ts";
 import { type Fields, isFields, unique } from "../syntax/data.ts";
 import { findBlock, withBlock } from "./edit/block.ts";
 

@@ -1,10 +1,11 @@
+/** Makes `.bak` copies of content that a forced run overwrites. */
 import { possiblyIgnored } from "../disk/git.ts";
 import { isConfined, projectPath } from "../disk/paths.ts";
 import type { Changeset } from "./changeset.ts";
 import type { Content } from "./content.ts";
 import { historyPath } from "./history.ts";
 
-/** At `<path>.bak`, or at `.bak.2` and so on where another backup is there. */
+/** Copies to `<path>.bak`, or to `.bak.2` and so on if a different backup has that name. */
 function noteCopy(disk: Changeset, path: string, content: Content): string {
   for (let number = 1; ; number++) {
     const backup = disk.openLink(number === 1 ? `${path}.bak` : `${path}.bak.${number}`);
@@ -20,10 +21,10 @@ function noteCopy(disk: Changeset, path: string, content: Content): string {
  * add a copy beside it; so that goes into the history folder, which ignores itself.
  */
 export function backUp(disk: Changeset, contents: ReadonlyMap<string, Content>): Map<string, string> {
-  const { place } = disk;
-  const inside = [...contents.keys()].filter((path) => isConfined(place.root, disk.absolute(path)));
-  const ignored = possiblyIgnored(place.root, inside);
-  const folder = projectPath(place.root, historyPath(place, "backups"));
+  const workspace = disk.place;
+  const inside = [...contents.keys()].filter((path) => isConfined(workspace.root, disk.absolute(path)));
+  const ignored = possiblyIgnored(workspace.root, inside);
+  const folder = projectPath(workspace.root, historyPath(workspace, "backups"));
   const copyOf = (path: string, content: Content): string =>
     noteCopy(disk, ignored.has(path) ? `${folder}/${path}` : path, content);
   return new Map([...contents].map(([path, content]) => [path, copyOf(path, content)]));

@@ -1,3 +1,4 @@
+/** Collects the changes of a run, and shows the disk as it will be after them. */
 import { lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { projectPath } from "../disk/paths.ts";
@@ -5,15 +6,15 @@ import { onFile, refuseFile } from "../disk/read.ts";
 import type { Refusal } from "../ir/diagnostic.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { asBuffer, type Content, contentAt, type FileContent, isSame } from "./content.ts";
-import { absoluteIn, mayWrite, type Place, parentOf } from "./place.ts";
+import { absoluteIn, mayWrite, parentOf, type Workspace } from "./workspace.ts";
 
 /**
- * Why the old content may go.
- * - `precious`: agf did not write it, so the history keeps it for good.
- * - `generated`: agf wrote it, or all else in it lives on in the new content.
- * - `state`: this checkout's own record. A change to it alone is nothing to undo.
+ * What the content is that a change replaces. These words are stored in the history, so they cannot change.
+ * - `precious`: agf did not write it, so the history keeps it permanently.
+ * - `generated`: agf wrote it, or the new content keeps every part that agf did not write.
+ * - `state`: this checkout's state file or cache. A run that changes only these is not kept for `undo`.
  */
-export type Worth = "precious" | "generated" | "state";
+export type OldContent = "precious" | "generated" | "state";
 
 export interface Change {
   /** From the root. No folder on the way is a link, unless the same transaction removes that link. */
@@ -21,17 +22,17 @@ export interface Change {
   /** What must still be there when the change is made. */
   before?: Content;
   after?: Content;
-  worth: Worth;
+  worth: OldContent;
   /** For a removal: a folder above it that a link points to, and that stays even if this empties it. */
   linkedFolder?: string;
 }
 
 /** A path, with what it held when it was opened. */
-export interface Opened<Held extends Content = Content> {
+export interface Opened<Found extends Content = Content> {
   /** From the root, with links resolved. */
   path: string;
-  content?: Held;
-  /** A file that stands where this path needs a folder. */
+  content?: Found;
+  /** A file that is where this path needs a folder. */
   blockedBy?: string;
 }
 
@@ -41,8 +42,8 @@ export interface Writing {
   /** The exact mode, in place of `executable`. */
   mode?: number;
   /** Default: `precious`. */
-  worth?: Worth;
-  /** The content's `hashOf`, which spares the journal from working it out again. */
+  worth?: OldContent;
+  /** The content's `hashOf`, which spares the journal from computing it again. */
   hash?: string;
   /** See `FileContent`. */
   flush?: boolean;
@@ -72,18 +73,18 @@ export class Changeset {
   readonly #linkedFolders = new Set<string>();
   readonly #umask = process.umask();
 
-  constructor(readonly place: Place) {}
+  constructor(readonly place: Workspace) {}
 
   absolute(path: string): string {
     return absoluteIn(this.place, path);
   }
 
-  /** The file at `path`, through any links. A folder, or a link that leaves the place, is refused. */
+  /** The file at `path`, through any links. A folder, or a link that leaves the workspace, is refused. */
   open(path: string, likely?: Buffer): Opened<FileContent> {
-    let opened = this.#look(this.absolute(path), path, likely);
+    let opened = this.#read(this.absolute(path), path, likely);
     for (let links = 0; opened.content?.type === "link"; links++) {
       if (links > MAX_LINKS) throw linkLoop(path);
-      opened = this.#look(resolve(this.place.root, dirname(opened.path), opened.content.target), path);
+      opened = this.#read(resolve(this.place.root, dirname(opened.path), opened.content.target), path);
     }
     if (opened.content?.type !== "folder") return opened as Opened<FileContent>;
     if (this.#isEmptied(opened.path)) return { path: opened.path };
@@ -92,7 +93,7 @@ export class Changeset {
 
   /** Like `open`, but a link at `path` itself is not followed: for removing it, or putting a file in its place. */
   openLink(path: string): Opened {
-    return this.#look(this.absolute(path), path);
+    return this.#read(this.absolute(path), path);
   }
 
   /** Where `path` really is, from the root. It is not read, and may lie anywhere. */
@@ -113,12 +114,12 @@ export class Changeset {
   }
 
   /** Removes a file or a link, and with it the folders that this empties. */
-  remove(opened: Opened, worth?: Worth): void {
+  remove(opened: Opened, worth?: OldContent): void {
     this.put(opened, undefined, worth);
     this.#removed.set(foldName(opened.path), opened.path);
   }
 
-  put({ path, content }: Opened, after: Content | undefined, worth: Worth = "precious"): void {
+  put({ path, content }: Opened, after: Content | undefined, worth: OldContent = "precious"): void {
     if (content?.type === "folder")
       throw refuseFile("AGF024", path, "this is a folder, not a file", "Move the folder out of the way.");
     const earlier = this.#pending.get(path);
@@ -133,8 +134,8 @@ export class Changeset {
       worth: earlier?.worth === "precious" ? "precious" : worth,
       linkedFolder,
     });
-    const reshapes = content?.type === "link" || after?.type === "link";
-    if (reshapes || (!after && this.#folders.has(this.absolute(path)))) this.#folders.clear();
+    const changesLinks = content?.type === "link" || after?.type === "link";
+    if (changesLinks || (!after && this.#folders.has(this.absolute(path)))) this.#folders.clear();
   }
 
   /** Gives a function that drops every change noted after this call. */
@@ -151,7 +152,7 @@ export class Changeset {
     return [...this.#pending.values()].filter(({ before, after }) => !isSame(before, after));
   }
 
-  #look(absolute: string, name: string, likely?: Buffer): Opened {
+  #read(absolute: string, name: string, likely?: Buffer): Opened {
     const folder = parentOf(absolute);
     const { real: parent, onDisk, blockedBy } = this.#folder(folder, name);
     const real = parent === folder ? absolute : inside(parent, basename(absolute));
@@ -165,16 +166,16 @@ export class Changeset {
     return {
       path,
       blockedBy,
-      content: onDisk && !this.#isRemovedTwin(path) ? contentAt(real, name, likely) : undefined,
+      content: onDisk && !this.#isRemovedInOtherCase(path) ? contentAt(real, name, likely) : undefined,
     };
   }
 
   /** Where letter case does not count, removing `Review.md` removes `review.md`. */
-  #isRemovedTwin(path: string): boolean {
-    const twin = this.#removed.size > 0 ? this.#removed.get(foldName(path)) : undefined;
+  #isRemovedInOtherCase(path: string): boolean {
+    const other = this.#removed.size > 0 ? this.#removed.get(foldName(path)) : undefined;
     const inode = (name: string): bigint | undefined =>
       lstatSync(this.absolute(name), { bigint: true, throwIfNoEntry: false })?.ino;
-    return twin !== undefined && inode(twin) === inode(path);
+    return other !== undefined && inode(other) === inode(path);
   }
 
   #folder(absolute: string, name: string, links = 0): Folder {
@@ -208,11 +209,11 @@ export class Changeset {
 
   #isEmptied(folder: string): boolean {
     const children = readdirSync(join(this.place.root, folder), { withFileTypes: true });
-    const goes = (path: string): boolean => this.#pending.has(path) && !this.#pending.get(path)?.after;
+    const isRemoved = (path: string): boolean => this.#pending.has(path) && !this.#pending.get(path)?.after;
     return (
       children.length > 0 &&
       children.every((child) =>
-        child.isDirectory() ? this.#isEmptied(`${folder}/${child.name}`) : goes(`${folder}/${child.name}`),
+        child.isDirectory() ? this.#isEmptied(`${folder}/${child.name}`) : isRemoved(`${folder}/${child.name}`),
       )
     );
   }

@@ -1,3 +1,4 @@
+/** Reads, hashes and compares what a path holds. */
 import { hash } from "node:crypto";
 import { closeSync, constants, lstatSync, openSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { onFile, refuseFile, tooLarge } from "../disk/read.ts";
@@ -8,7 +9,7 @@ export interface FileContent {
   bytes: Buffer;
   /** The permission bits. */
   mode: number;
-  /** `hashOf(bytes)`, where whoever made the content had it at hand. */
+  /** `hashOf(bytes)`, if it is already known. */
   hash?: string;
   /** Whether it must be on the disk before it takes the place of the old file, so that a power cut cannot empty it. */
   flush?: boolean;
@@ -23,9 +24,9 @@ export function asBuffer(content: string | Uint8Array): Buffer {
 }
 
 export const HASH_LENGTH = 16;
-/** Large contents are often asked about twice. For small ones, remembering costs more than hashing again. */
+/** Large contents are often hashed twice. For small ones, a cache costs more than hashing again. */
 const hashes = new WeakMap<Buffer, string>();
-const WORTH_REMEMBERING = 16_384;
+const LEAST_CACHED_BYTES = 16_384;
 
 function digest(data: Buffer | string): string {
   return hash("sha256", data, "hex").slice(0, HASH_LENGTH);
@@ -34,7 +35,7 @@ function digest(data: Buffer | string): string {
 /** The start of the SHA-256. In text, CRLF counts as LF, since git may check a file out with either. */
 export function hashOf(content: Buffer | string): string {
   if (typeof content === "string") return digest(content.replaceAll("\r\n", "\n"));
-  const isLarge = content.length > WORTH_REMEMBERING;
+  const isLarge = content.length > LEAST_CACHED_BYTES;
   const known = isLarge ? hashes.get(content) : undefined;
   if (known) return known;
   const hasCrlf = content.includes(13) && !content.includes(0);

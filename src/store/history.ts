@@ -1,10 +1,128 @@
-/** The history folder: one journal for each finished run, the journal of a running one, and the lock. */
-import { lstatSync, readdirSync, unlinkSync } from "node:fs";
+/** The history folder: one journal for each finished run, and the journal of a running one. */
+import {
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  type Stats,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { sep } from "node:path";
 import { projectPath } from "../disk/paths.ts";
 import { onFile, refuseFile } from "../disk/read.ts";
-import { type Journal, readJournal } from "./journal.ts";
-import type { Place } from "./place.ts";
+import { error, Refusal } from "../ir/diagnostic.ts";
+import { wholeFile } from "../syntax/text.ts";
+import type { Change, OldContent } from "./changeset.ts";
+import { type Content, type FileContent, hashOf } from "./content.ts";
+import type { Workspace } from "./workspace.ts";
+
+const VERSION = 1;
+
+/** Content, with a file's hash in place of its bytes. */
+type Fingerprint = Exclude<Content, FileContent> | { type: "file"; hash: string };
+
+export interface JournalStep {
+  path: string;
+  before?: Content;
+  after?: Fingerprint;
+  worth: OldContent;
+}
+
+export interface JournalHeader {
+  /** Names the run's temporary files. */
+  id: string;
+  command: string;
+  time: string;
+  /** The history entry that this run reverses. */
+  undoes?: string;
+}
+
+/** It is stored as one line of JSON, then the old bytes of each file. It rolls a run back, and later undoes it. */
+export interface Journal extends JournalHeader {
+  steps: JournalStep[];
+  /** Whether agf wrote this very file. One that came with a clone or a copy may not reach beyond the project. */
+  genuine: boolean;
+}
+
+type StoredStep = Omit<JournalStep, "before"> & {
+  before?: Exclude<Content, FileContent> | { type: "file"; mode: number; size: number };
+};
+
+export function newerFormat(path: string, what: string, version: unknown): Refusal {
+  const message = `this ${what} has format ${String(version)}, which a newer agf wrote`;
+  return new Refusal(error("AGF030", wholeFile(path), message, "Upgrade agf."));
+}
+
+/** Identifies one file on this disk. A copy or a clone of it has another stamp. */
+function stampOf({ ino, birthtimeMs }: Stats): string {
+  return `${ino}:${birthtimeMs}`;
+}
+
+function fingerprintOf(content: Content | undefined): Fingerprint | undefined {
+  return content?.type === "file" ? { type: "file", hash: content.hash ?? hashOf(content.bytes) } : content;
+}
+
+export function matches(content: Content | undefined, fingerprint: Fingerprint | undefined): boolean {
+  if (content?.type === "file" && fingerprint?.type === "file") return hashOf(content.bytes) === fingerprint.hash;
+  if (content?.type === "link" && fingerprint?.type === "link") return content.target === fingerprint.target;
+  return content?.type === fingerprint?.type;
+}
+
+/** Whether a step replaces or removes content that agf did not write. */
+export function holdsUserContent(steps: readonly Pick<Change, "before" | "worth">[]): boolean {
+  return steps.some(({ before, worth }) => before && worth === "precious");
+}
+
+export function writeJournal(file: string, header: JournalHeader, changes: readonly Change[]): void {
+  const saved: Buffer[] = [];
+  const steps = changes.map(({ path, before, after, worth }): StoredStep => {
+    if (before?.type === "file") saved.push(before.bytes);
+    const old = before?.type === "file" ? { type: before.type, mode: before.mode, size: before.bytes.length } : before;
+    return { path, before: old, after: fingerprintOf(after), worth };
+  });
+  // It may hold a file that only its owner could read.
+  const descriptor = openSync(file, "wx", 0o600);
+  try {
+    const stamp = stampOf(fstatSync(descriptor));
+    const head = `${JSON.stringify({ version: VERSION, ...header, stamp, steps })}\n`;
+    writeFileSync(descriptor, Buffer.concat([Buffer.from(head), ...saved]));
+    if (holdsUserContent(changes)) fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Returns undefined if the file is cut short or is not a journal. `path` is its name in messages. */
+function readJournal(file: string, path: string): Journal | undefined {
+  const stats = lstatSync(file);
+  if (!stats.isFile()) return undefined;
+  const bytes = readFileSync(file);
+  let offset = bytes.indexOf("\n") + 1;
+  try {
+    const stored: JournalHeader & { version: number; stamp: string; steps: StoredStep[] } = JSON.parse(
+      bytes.toString("utf8", 0, offset),
+    );
+    if (stored.version > VERSION) throw newerFormat(path, "history entry", stored.version);
+    const steps = stored.steps.map(({ before, ...step }): JournalStep => {
+      if (before?.type !== "file") return { ...step, before };
+      offset += before.size;
+      const mode = before.mode & 0o7777;
+      return { ...step, before: { type: "file", mode, bytes: bytes.subarray(offset - before.size, offset) } };
+    });
+    const texts = [stored.id, stored.command, stored.time, ...steps.map((step) => step.path)];
+    const isValid = texts.every((text) => typeof text === "string" && !text.includes("\0")) && /^\w+$/.test(stored.id);
+    return isValid && offset === bytes.length
+      ? { ...stored, steps, genuine: stored.stamp === stampOf(stats) }
+      : undefined;
+  } catch (thrown) {
+    if (thrown instanceof Refusal) throw thrown;
+    return undefined;
+  }
+}
 
 export const HISTORY_FOLDER = ".history";
 export const PENDING = "pending";
@@ -13,14 +131,14 @@ const KEPT_RUNS = 20;
 /** `.keep` marks an entry that holds the only copy of something that agf did not write. */
 const ENTRY = /^\d{8}\.(?:run|keep)$/;
 
-export function historyPath(place: Place, name = ""): string {
-  return place.records + sep + HISTORY_FOLDER + (name && sep + name);
+export function historyPath(workspace: Workspace, name = ""): string {
+  return workspace.records + sep + HISTORY_FOLDER + (name && sep + name);
 }
 
 /** The names in the folder, in order. */
-export function historyNames(place: Place): string[] {
-  const folder = historyPath(place);
-  const path = projectPath(place.root, folder);
+export function historyNames(workspace: Workspace): string[] {
+  const folder = historyPath(workspace);
+  const path = projectPath(workspace.root, folder);
   return onFile(path, () => {
     const stats = lstatSync(folder, { throwIfNoEntry: false });
     if (!stats || stats.isDirectory()) return stats ? readdirSync(folder).sort() : [];
@@ -33,22 +151,22 @@ export function finishedRuns(names: readonly string[]): string[] {
   return names.filter((name) => ENTRY.test(name));
 }
 
-export function nextEntry(names: readonly string[], precious: boolean): string {
+export function nextEntry(names: readonly string[], hasUserContent: boolean): string {
   const number = Number.parseInt(finishedRuns(names).at(-1) ?? "0", 10) + 1;
-  return `${String(number).padStart(8, "0")}.${precious ? "keep" : "run"}`;
+  return `${String(number).padStart(8, "0")}.${hasUserContent ? "keep" : "run"}`;
 }
 
-export function readEntry(place: Place, name: string): Journal | undefined {
-  const file = historyPath(place, name);
-  return readJournal(file, projectPath(place.root, file));
+export function readEntry(workspace: Workspace, name: string): Journal | undefined {
+  const file = historyPath(workspace, name);
+  return readJournal(file, projectPath(workspace.root, file));
 }
 
-export function dropOldEntries(place: Place, names: readonly string[]): void {
+export function dropOldEntries(workspace: Workspace, names: readonly string[]): void {
   for (const name of finishedRuns(names).slice(0, -KEPT_RUNS)) {
     try {
-      if (name.endsWith(".run")) unlinkSync(historyPath(place, name));
+      if (name.endsWith(".run")) unlinkSync(historyPath(workspace, name));
     } catch {
-      // The run has been made, and must not be reported as failed. The next one tries again.
+      // The run is complete, and must not be reported as failed. The next one tries again.
     }
   }
 }

@@ -1,21 +1,31 @@
 /**
- * Each contender makes a file named after its process, and holds the lock if it then sees no other live one. A dead
+ * The lock that lets one run at a time change files.
+ *
+ * Each run makes a file named after its process, and holds the lock if it then sees no other live one. A dead
  * holder's file is removed by its own name, so two runs that find it at once cannot remove each other's lock.
  */
 import { lstatSync, mkdirSync, rmdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
-import { errorCode, projectPath } from "../disk/paths.ts";
+import { errorCode, isMissing, projectPath } from "../disk/paths.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { historyNames, historyPath } from "./history.ts";
-import { removeIfThere } from "./operations.ts";
-import type { Place } from "./place.ts";
+import type { Workspace } from "./workspace.ts";
 
-const PATIENCE_MS = 10_000;
+const LONGEST_WAIT_MS = 10_000;
 /** A lock is held only while files are written. Past this age, its process number belongs to some other program. */
 const LONGEST_RUN_MS = 120_000;
 const LOCK = /^lock-(\d+)-(.*)$/;
 const IGNORE_FILE = ".gitignore";
+
+/** `rmSync` does this too, but Node loads it on first use, which takes a millisecond. */
+function removeIfThere(file: string): void {
+  try {
+    unlinkSync(file);
+  } catch (thrown) {
+    if (!isMissing(thrown)) throw thrown;
+  }
+}
 
 export function isLock(name: string): boolean {
   return LOCK.test(name);
@@ -26,9 +36,9 @@ function thisHost(): string {
 }
 
 /** Whether the run that made this lock may still be running. */
-export function isHeld(place: Place, name: string): boolean {
+export function isHeld(workspace: Workspace, name: string): boolean {
   const [, pid, holderHost] = LOCK.exec(name) ?? [];
-  const stats = lstatSync(historyPath(place, name), { throwIfNoEntry: false });
+  const stats = lstatSync(historyPath(workspace, name), { throwIfNoEntry: false });
   if (!stats || Date.now() - stats.mtimeMs > LONGEST_RUN_MS) return false;
   if (holderHost !== thisHost()) return true;
   try {
@@ -39,29 +49,29 @@ export function isHeld(place: Place, name: string): boolean {
 }
 
 /** Gives the names in the history folder once the lock is ours. */
-function acquire(place: Place, own: string): string[] {
-  const deadline = Date.now() + PATIENCE_MS;
-  const file = historyPath(place, own);
+function acquire(workspace: Workspace, own: string): string[] {
+  const deadline = Date.now() + LONGEST_WAIT_MS;
+  const file = historyPath(workspace, own);
   for (;;) {
-    if (historyNames(place).includes(own)) unlinkSync(file);
+    if (historyNames(workspace).includes(own)) unlinkSync(file);
     try {
-      mkdirSync(historyPath(place), { recursive: true });
+      mkdirSync(historyPath(workspace), { recursive: true });
       writeFileSync(file, "", { flag: "wx" });
     } catch (thrown) {
-      // Another run, leaving, has just removed the empty folder.
+      // Another run has just ended and removed the empty folder.
       if (errorCode(thrown) === "ENOENT" && Date.now() < deadline) continue;
       throw thrown;
     }
-    const names = historyNames(place);
+    const names = historyNames(workspace);
     const others = names.filter((name) => isLock(name) && name !== own);
-    const holder = others.find((name) => isHeld(place, name));
+    const holder = others.find((name) => isHeld(workspace, name));
     if (!holder) {
-      for (const name of others) removeIfThere(historyPath(place, name));
+      for (const name of others) removeIfThere(historyPath(workspace, name));
       return names;
     }
     unlinkSync(file);
     if (Date.now() > deadline) {
-      const at = wholeFile(projectPath(place.root, historyPath(place, holder)));
+      const at = wholeFile(projectPath(workspace.root, historyPath(workspace, holder)));
       const help = "Wait for it to end. If none is running, delete this file.";
       throw new Refusal(error("AGF028", at, "another run of agf is changing these files", help));
     }
@@ -70,30 +80,30 @@ function acquire(place: Place, own: string): string[] {
 }
 
 /** A run that leaves no history leaves no folder. */
-function release(place: Place, own: string): void {
+function release(workspace: Workspace, own: string): void {
   try {
-    unlinkSync(historyPath(place, own));
-    if (historyNames(place).some((name) => name !== IGNORE_FILE)) return;
-    removeIfThere(historyPath(place, IGNORE_FILE));
-    rmdirSync(historyPath(place));
-    rmdirSync(place.records);
+    unlinkSync(historyPath(workspace, own));
+    if (historyNames(workspace).some((name) => name !== IGNORE_FILE)) return;
+    removeIfThere(historyPath(workspace, IGNORE_FILE));
+    rmdirSync(historyPath(workspace));
+    rmdirSync(workspace.records);
   } catch {
-    // The work is done, or has its own error to report. What is left here is a dead lock, or a folder in use.
+    // The work is done, or has its own error to report. What is left here is a stale lock file, or a folder in use.
   }
 }
 
-export function withLock<T>(place: Place, work: (historyNames: string[]) => T): T {
+export function withLock<T>(workspace: Workspace, work: (historyNames: string[]) => T): T {
   const own = `lock-${process.pid}-${thisHost()}`;
   try {
-    const names = acquire(place, own);
+    const names = acquire(workspace, own);
     // The folder ignores itself, since a project with no source has no other ignore file of agf's.
-    const ignoreFile = historyPath(place, IGNORE_FILE);
+    const ignoreFile = historyPath(workspace, IGNORE_FILE);
     const size = lstatSync(ignoreFile, { throwIfNoEntry: false })?.size;
     // A run that was killed may have left it empty.
     if (size === 0) unlinkSync(ignoreFile);
     if (!size) writeFileSync(ignoreFile, "*\n", { flag: "wx" });
     return work(names);
   } finally {
-    release(place, own);
+    release(workspace, own);
   }
 }

@@ -1,4 +1,4 @@
-/** Turns changes into the ordered steps of a transaction, with the folders that come and go. */
+/** Turns changes into the ordered steps of a transaction, including the folders to create and remove. */
 import { lstatSync, readdirSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { projectPath } from "../disk/paths.ts";
@@ -8,13 +8,13 @@ import { foldName } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { Change } from "./changeset.ts";
 import { type Content, contentAt, isSame } from "./content.ts";
-import { absoluteIn, mayWrite, type Place, parentOf } from "./place.ts";
+import { absoluteIn, mayWrite, parentOf, type Workspace } from "./workspace.ts";
 
 export interface Step extends Change {
   absolute: string;
 }
 
-/** What an undo knows of the folders, so that it gives them back exactly. */
+/** What an undo knows of the folders, so that it restores them exactly. */
 export interface FolderHistory {
   mayRemove(path: string): boolean;
   modeOf(path: string): number | undefined;
@@ -33,13 +33,13 @@ export function assertUnchanged({ absolute, path, before }: Step): void {
 }
 
 /** The folders that hold nothing but what is removed, deepest first. */
-function emptiedFolders(place: Place, removals: Step[], stays: (folder: string) => boolean): Step[] {
+function emptiedFolders(workspace: Workspace, removals: Step[], stays: (folder: string) => boolean): Step[] {
   const gone = new Set(removals.map(({ absolute }) => absolute));
   const candidates = new Set<string>();
   for (const absolute of gone) {
-    for (let folder = parentOf(absolute); folder.startsWith(place.root + sep); folder = parentOf(folder)) {
+    for (let folder = parentOf(absolute); folder.startsWith(workspace.root + sep); folder = parentOf(folder)) {
       if (candidates.has(folder)) break;
-      if (mayWrite(place, folder)) candidates.add(folder);
+      if (mayWrite(workspace, folder)) candidates.add(folder);
     }
   }
   return [...candidates]
@@ -47,7 +47,7 @@ function emptiedFolders(place: Place, removals: Step[], stays: (folder: string) 
     .flatMap((absolute): Step[] => {
       if (stays(absolute) || !readdirSync(absolute).every((name) => gone.has(join(absolute, name)))) return [];
       gone.add(absolute);
-      const path = projectPath(place.root, absolute);
+      const path = projectPath(workspace.root, absolute);
       return [{ path, absolute, before: contentAt(absolute, path), worth: "generated" }];
     });
 }
@@ -67,20 +67,20 @@ function rankOf({ path, before, after }: Change): number {
 }
 
 /** Removals, then the folders that they empty, then each write after its new folders. Checks all against the disk. */
-export function stepsOf(place: Place, changes: readonly Change[], history?: FolderHistory): Step[] {
+export function stepsOf(workspace: Workspace, changes: readonly Change[], history?: FolderHistory): Step[] {
   const ordered = changes.toSorted((a, b) => rankOf(a) - rankOf(b));
   const all = ordered.map(({ path, before, after, worth, linkedFolder }): Step => {
-    return { path, before, after, worth, linkedFolder, absolute: absoluteIn(place, path) };
+    return { path, before, after, worth, linkedFolder, absolute: absoluteIn(workspace, path) };
   });
   const removals = all.filter(({ after }) => !after);
   const removed = new Set(removals.map(({ absolute }) => absolute));
   const removedNames = new Set([...removed].map(foldName));
-  const onDisk = new Map<string, boolean>([[place.root, true]]);
+  const onDisk = new Map<string, boolean>([[workspace.root, true]]);
 
   const exists = (folder: string): boolean => {
     let known = onDisk.get(folder);
     if (known === undefined) {
-      const path = projectPath(place.root, folder);
+      const path = projectPath(workspace.root, folder);
       const reachable = parentOf(folder) === folder || (exists(parentOf(folder)) && !removed.has(folder));
       const stats = reachable ? onFile(path, () => lstatSync(folder, { throwIfNoEntry: false })) : undefined;
       if (stats && !stats.isDirectory()) throw changedMeanwhile(path);
@@ -89,25 +89,25 @@ export function stepsOf(place: Place, changes: readonly Change[], history?: Fold
     }
     return known;
   };
-  const check = (step: Step, isVacated: boolean): void => {
-    if (!mayWrite(place, step.absolute)) {
+  const check = (step: Step, isRemovedFirst: boolean): void => {
+    if (!mayWrite(workspace, step.absolute)) {
       const message = "this is outside the project or inside `.git`, so agf will not change it";
       throw refuseFile("AGF024", step.path, message, "Change it by hand.");
     }
     const reachable = exists(parentOf(step.absolute));
     if (!reachable && step.before) throw changedMeanwhile(step.path);
-    if (reachable && (step.before || !isVacated)) assertUnchanged(step);
+    if (reachable && (step.before || !isRemovedFirst)) assertUnchanged(step);
   };
 
   const writes: Step[] = [];
-  const needed = new Set([place.root]);
+  const needed = new Set([workspace.root]);
   const defaultMode = 0o777 & ~process.umask();
   const need = (absolute: string): void => {
     if (needed.has(absolute)) return;
     needed.add(absolute);
     need(parentOf(absolute));
     if (exists(absolute)) return;
-    const path = projectPath(place.root, absolute);
+    const path = projectPath(workspace.root, absolute);
     const mode = history?.modeOf(path) ?? defaultMode;
     writes.push({ path, absolute, after: { type: "folder", mode }, worth: "generated" });
   };
@@ -117,10 +117,10 @@ export function stepsOf(place: Place, changes: readonly Change[], history?: Fold
     need(parentOf(step.absolute));
     writes.push(step);
   }
-  for (const { linkedFolder } of removals) if (linkedFolder) needed.add(resolve(place.root, linkedFolder));
+  for (const { linkedFolder } of removals) if (linkedFolder) needed.add(resolve(workspace.root, linkedFolder));
   const stays = (folder: string): boolean =>
-    needed.has(folder) || history?.mayRemove(projectPath(place.root, folder)) === false;
-  const emptied = emptiedFolders(place, removals, stays);
+    needed.has(folder) || history?.mayRemove(projectPath(workspace.root, folder)) === false;
+  const emptied = emptiedFolders(workspace, removals, stays);
   for (const { absolute } of emptied) removedNames.add(foldName(absolute));
   for (const step of all) {
     if (step.after) check(step, removedNames.size > 0 && removedNames.has(foldName(step.absolute)));

@@ -1,16 +1,167 @@
-/** The only code that changes a user's files: all of a run's changes are made, or none. */
-import { renameSync, rmSync, unlinkSync } from "node:fs";
-import { errorCode, projectPath } from "../disk/paths.ts";
+/** The only code that changes a user's files: all of a run's changes are made, or they are rolled back. */
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, resolve, sep } from "node:path";
+import { errorCode, isConfined, projectPath, realPathOf } from "../disk/paths.ts";
 import { refuseFile } from "../disk/read.ts";
-import { collect, type Diagnostic, Refusal } from "../ir/diagnostic.ts";
+import { collect, type Diagnostic, Refusal, warning } from "../ir/diagnostic.ts";
+import { wholeFile } from "../syntax/text.ts";
 import type { Change } from "./changeset.ts";
-import { dropOldEntries, historyNames, historyPath, nextEntry, PENDING, readEntry } from "./history.ts";
-import { type Heading, holdsPrecious, writeJournal } from "./journal.ts";
+import { type Content, contentAt, isSame } from "./content.ts";
+import {
+  dropOldEntries,
+  finishedRuns,
+  historyNames,
+  historyPath,
+  holdsUserContent,
+  type Journal,
+  type JournalHeader,
+  type JournalStep,
+  matches,
+  nextEntry,
+  PENDING,
+  readEntry,
+  writeJournal,
+} from "./history.ts";
 import { isHeld, isLock, withLock } from "./lock.ts";
-import { create, discard, moveIntoPlace, temporaryFor } from "./operations.ts";
-import { type Place, parentOf } from "./place.ts";
-import { recover, rollBack } from "./rollback.ts";
 import { assertUnchanged, type Step, stepsOf } from "./steps.ts";
+import { parentOf, type Workspace } from "./workspace.ts";
+
+/** New content is written to a temporary file and then renamed, so that no path is ever half written. */
+interface Temporary {
+  /** In the history folder, which git ignores. A killed run then leaves no private text where git would add it. */
+  hidden: string;
+  /** Beside its path, for a path on another file system. */
+  beside: string;
+}
+
+function temporaryFor(workspace: Workspace, absolute: string, runId: string, step: number): Temporary {
+  const name = `.agf-${runId}-${step}.tmp`;
+  return { hidden: historyPath(workspace, name), beside: absolute.slice(0, absolute.lastIndexOf(sep) + 1) + name };
+}
+
+/** A rename cannot leave its file system, so there the content is first copied. */
+function moveIntoPlace({ hidden, beside }: Temporary, absolute: string): void {
+  try {
+    renameSync(hidden, absolute);
+  } catch (thrown) {
+    if (errorCode(thrown) !== "EXDEV") throw thrown;
+    cpSync(hidden, beside, { recursive: true, verbatimSymlinks: true });
+    renameSync(beside, absolute);
+    rmSync(hidden, { recursive: true });
+  }
+}
+
+function create(path: string, content: Content, umask: number): void {
+  if (content.type === "link") {
+    symlinkSync(content.target, path);
+    return;
+  }
+  if (content.type === "folder") mkdirSync(path, content.mode);
+  else writeFileSync(path, content.bytes, { flag: "wx", mode: content.mode, flush: content.flush });
+  if (content.mode & (umask | 0o7000)) chmodSync(path, content.mode);
+}
+
+/** Removes a file, a link or an empty folder. A folder in which something has appeared stays. */
+function discard(path: string, type: Content["type"]): void {
+  try {
+    if (type === "folder") rmdirSync(path);
+    else unlinkSync(path);
+  } catch (thrown) {
+    if (errorCode(thrown) !== "ENOTEMPTY") throw thrown;
+  }
+}
+
+/** A journal that agf did not write here is untrusted, so it stays inside the project. No journal may follow a link. */
+function isReachable(workspace: Workspace, { genuine }: Journal, absolute: string): boolean {
+  const parent = dirname(absolute);
+  if (!(genuine || isConfined(workspace.root, absolute)) || realPathOf(parent) !== parent) return false;
+  try {
+    return lstatSync(parent).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** False if the path now holds something that is neither its old content nor the run's. */
+function restore({ path, before, after }: JournalStep, absolute: string, temporary: Temporary): boolean {
+  const unreadable: Diagnostic[] = [];
+  const now = collect(unreadable, () => contentAt(absolute, path));
+  if (unreadable.length > 0) return false;
+  if (isSame(now, before)) return true;
+  if (!matches(now, after)) return false;
+  if (before) {
+    // The journal, which has the only other copy, is deleted next.
+    create(temporary.hidden, before.type === "file" ? { ...before, flush: true } : before, process.umask());
+    moveIntoPlace(temporary, absolute);
+  } else if (now) {
+    discard(absolute, now.type);
+  }
+  return true;
+}
+
+/**
+ * Reverses those steps of the pending run that were taken, and ends it. It can itself be killed and run again. An edit
+ * made since the crash stays, and the old content of that file goes to the history. Returns the steps not reversed.
+ */
+function rollBack(
+  workspace: Workspace,
+  journal: Journal,
+  mayBeTaken = (_step: number): boolean => true,
+): JournalStep[] {
+  const steps = journal.steps.map((step, index) => {
+    const absolute = resolve(workspace.root, step.path);
+    return { step, absolute, temporary: temporaryFor(workspace, absolute, journal.id, index) };
+  });
+  for (const { absolute, temporary } of steps) {
+    rmSync(temporary.hidden, { recursive: true, force: true });
+    if (isReachable(workspace, journal, absolute)) rmSync(temporary.beside, { recursive: true, force: true });
+  }
+  const notReversed: JournalStep[] = [];
+  for (const { step, absolute, temporary } of steps.filter((_, index) => mayBeTaken(index)).reverse()) {
+    if (!isReachable(workspace, journal, absolute) || !restore(step, absolute, temporary)) notReversed.push(step);
+  }
+  const pending = historyPath(workspace, PENDING);
+  if (holdsUserContent(notReversed))
+    renameSync(pending, historyPath(workspace, nextEntry(historyNames(workspace), true)));
+  else rmSync(pending);
+  return notReversed;
+}
+
+function interrupted(message: string, help: string, detail?: string): Diagnostic {
+  return { ...warning("AGF061", wholeFile(""), message, help), detail };
+}
+
+/** Under the lock: ends a run that was killed, if there is one, and says what became of it. */
+function recover(workspace: Workspace, names: readonly string[]): Diagnostic | undefined {
+  if (!names.includes(PENDING)) return undefined;
+  const journal = readEntry(workspace, PENDING);
+  // No step starts before the journal is whole, and an undo is finished once its entry is gone.
+  if (!journal || (journal.undoes !== undefined && !finishedRuns(names).includes(journal.undoes))) {
+    rmSync(historyPath(workspace, PENDING), { recursive: true });
+    return journal
+      ? interrupted("an earlier `agf undo` was interrupted after its last change", "Do not repeat it: it is complete.")
+      : interrupted("an earlier run of agf was interrupted before it changed a file", "Run that command again.");
+  }
+  // A file in a folder that was never made is gone with that folder.
+  const kept = rollBack(workspace, journal).filter(({ path }) => existsSync(resolve(workspace.root, path)));
+  return interrupted(
+    `an earlier \`agf ${journal.command}\` was interrupted, so agf has rolled its changes back`,
+    "Run that command again if you still want its changes.",
+    kept.map(({ path }) => `${path} has changed since then, and stays as it is`).join("\n") || undefined,
+  );
+}
 
 const ADVICE: Record<string, string> = {
   ENOSPC: "Make room on the disk, then run the command again.",
@@ -18,7 +169,8 @@ const ADVICE: Record<string, string> = {
   ENAMETOOLONG: "Give the spec or file a shorter name.",
 };
 
-function worded(thrown: unknown, path: string, outcome = "so nothing was changed"): unknown {
+/** Turns a failed file operation into a refusal. Any other error is returned as it is. */
+function asWriteFailure(thrown: unknown, path: string, outcome = "so nothing was changed"): unknown {
   const code = errorCode(thrown);
   if (!code) return thrown;
   const help =
@@ -26,11 +178,11 @@ function worded(thrown: unknown, path: string, outcome = "so nothing was changed
   return refuseFile("AGF026", path, `this cannot be written (${code}), ${outcome}`, help);
 }
 
-function locked<T>(place: Place, work: (historyNames: string[]) => T): T {
+function locked<T>(workspace: Workspace, work: (historyNames: string[]) => T): T {
   try {
-    return withLock(place, work);
+    return withLock(workspace, work);
   } catch (thrown) {
-    throw worded(thrown, projectPath(place.root, historyPath(place)));
+    throw asWriteFailure(thrown, projectPath(workspace.root, historyPath(workspace)));
   }
 }
 
@@ -38,49 +190,54 @@ function locked<T>(place: Place, work: (historyNames: string[]) => T): T {
  * Rolls back a run that was killed, and says so. Call it before reading any file. It takes the lock only if a run has
  * left something behind or is writing right now, and in the second case it waits for that run to finish.
  */
-export function recoverInterrupted(place: Place): Diagnostic | undefined {
-  const names = historyNames(place);
-  if (names.includes(PENDING)) return locked(place, (held) => recover(place, held));
+export function recoverInterrupted(workspace: Workspace): Diagnostic | undefined {
+  const names = historyNames(workspace);
+  if (names.includes(PENDING)) return locked(workspace, (held) => recover(workspace, held));
   // A run that was killed outside its transaction has left only its lock, which need not stop a command that only reads.
   const locks = names.filter(isLock);
-  if (locks.length === 0 || locks.some((name) => isHeld(place, name))) return undefined;
-  return collect([], () => locked(place, (held) => recover(place, held)));
+  if (locks.length === 0 || locks.some((name) => isHeld(workspace, name))) return undefined;
+  return collect([], () => locked(workspace, (held) => recover(workspace, held)));
 }
 
 /**
  * Runs `work` under the lock. If another run was killed since this one began, the files that this one has read may be
  * half changed. That run is then rolled back, and this one is refused.
  */
-export function exclusively<T>(place: Place, work: (historyNames: string[]) => T): T {
-  return locked(place, (names) => {
-    const recovered = recover(place, names);
-    if (recovered) throw new Refusal({ ...recovered, severity: "error", help: "Run this command again." });
+export function exclusively<T>(workspace: Workspace, work: (historyNames: string[]) => T): T {
+  return locked(workspace, (names) => {
+    const renotReversed = recover(workspace, names);
+    if (renotReversed) throw new Refusal({ ...renotReversed, severity: "error", help: "Run this command again." });
     return work(names);
   });
 }
 
-/** Waits for a running transaction. Call it before planning changes. */
-export function settle(place: Place): void {
-  if (historyNames(place).some((name) => name === PENDING || isLock(name))) exclusively(place, () => undefined);
+/** Waits for a running transaction to end. Call it before planning changes. */
+export function waitForOtherRun(workspace: Workspace): void {
+  if (historyNames(workspace).some((name) => name === PENDING || isLock(name))) exclusively(workspace, () => undefined);
 }
 
-/** Under the lock: journals the steps and takes them. The run counts as made once `commit` has returned. */
-export function transact(place: Place, steps: Step[], about: Omit<Heading, "id" | "time">, commit: () => void): void {
+/** Under the lock: journals the steps and takes them. The run is complete once `commit` has returned. */
+export function transact(
+  workspace: Workspace,
+  steps: Step[],
+  about: Omit<JournalHeader, "id" | "time">,
+  commit: () => void,
+): void {
   const id = Math.random().toString(36).slice(2, 10).padEnd(8, "0");
-  const pending = historyPath(place, PENDING);
+  const pending = historyPath(workspace, PENDING);
   const umask = process.umask();
-  let [current, done] = [projectPath(place.root, pending), 0];
+  let [current, done] = [projectPath(workspace.root, pending), 0];
   try {
     writeJournal(pending, { ...about, id, time: new Date().toISOString() }, steps);
 
-    // All new content is written aside first, where a full disk harms nothing. A new folder is filled, then renamed.
+    // All new content goes to temporary files first, where a full disk harms nothing. A new folder is filled, then renamed.
     const newFolders = new Map<string, string>();
     const temporaries = steps.map(({ path, absolute, after }, index) => {
       if (!after) return undefined;
       current = path;
       const parent = parentOf(absolute);
       const within = newFolders.get(parent);
-      const temporary = temporaryFor(place, absolute, id, index);
+      const temporary = temporaryFor(workspace, absolute, id, index);
       const aside = within ? within + absolute.slice(parent.length) : temporary.hidden;
       create(aside, after, umask);
       if (after.type === "folder") newFolders.set(absolute, aside);
@@ -95,22 +252,22 @@ export function transact(place: Place, steps: Step[], about: Omit<Heading, "id" 
       else if (step.before && !step.after) discard(step.absolute, step.before.type);
       done++;
     }
-    current = projectPath(place.root, pending);
+    current = projectPath(workspace.root, pending);
     commit();
   } catch (thrown) {
     try {
-      const journal = readEntry(place, PENDING);
+      const journal = readEntry(workspace, PENDING);
       // The files of a renamed folder are in place before their own steps are counted.
       const placed = steps.slice(0, done).flatMap(({ path, after }) => (after?.type === "folder" ? `${path}/` : []));
       const isTaken = ({ path }: Step, index: number): boolean =>
         index < done || placed.some((folder) => path.startsWith(folder));
       const taken = steps.map(isTaken);
-      if (journal) rollBack(place, journal, (index) => taken[index] === true);
+      if (journal) rollBack(workspace, journal, (index) => taken[index] === true);
       else rmSync(pending, { force: true });
     } catch (second) {
-      if (done > 0) throw worded(second, current, "and the next run will finish putting the files back");
+      if (done > 0) throw asWriteFailure(second, current, "and the next run will finish putting the files back");
     }
-    throw worded(thrown, current);
+    throw asWriteFailure(thrown, current);
   }
 }
 
@@ -118,15 +275,17 @@ export function transact(place: Place, steps: Step[], about: Omit<Heading, "id" 
  * Makes the changes in one transaction that `undo` can reverse. `command` names it in the history.
  * Throws a `Refusal`, with nothing changed, if a path no longer holds what was expected or cannot be written.
  */
-export function apply(place: Place, changes: readonly Change[], command: string): void {
+export function apply(workspace: Workspace, changes: readonly Change[], command: string): void {
   if (changes.length === 0) return;
-  exclusively(place, (names) => {
-    const pending = historyPath(place, PENDING);
-    const entry = nextEntry(names, holdsPrecious(changes));
+  exclusively(workspace, (names) => {
+    const pending = historyPath(workspace, PENDING);
+    const entry = nextEntry(names, holdsUserContent(changes));
     const isUndoable = changes.some(({ worth }) => worth !== "state");
-    transact(place, stepsOf(place, changes), { command }, () =>
-      isUndoable ? renameSync(pending, historyPath(place, entry)) : unlinkSync(pending),
+    transact(workspace, stepsOf(workspace, changes), { command }, () =>
+      isUndoable ? renameSync(pending, historyPath(workspace, entry)) : unlinkSync(pending),
     );
-    if (isUndoable) dropOldEntries(place, [...names, entry]);
+    if (isUndoable) dropOldEntries(workspace, [...names, entry]);
   });
 }
+
+export { waitForOtherRun as settle }; // moved

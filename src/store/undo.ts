@@ -1,3 +1,4 @@
+/** Lists the runs in the history, and reverses the last one. */
 import { existsSync, rmSync, unlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -8,11 +9,20 @@ import { wholeFile } from "../syntax/text.ts";
 import { backUp } from "./backup.ts";
 import { type Change, Changeset } from "./changeset.ts";
 import { type Content, isSame } from "./content.ts";
-import { finishedRuns, HISTORY_FOLDER, historyNames, historyPath, PENDING, readEntry } from "./history.ts";
-import { type Journal, type JournalStep, matches } from "./journal.ts";
-import type { Place } from "./place.ts";
+import {
+  finishedRuns,
+  HISTORY_FOLDER,
+  historyNames,
+  historyPath,
+  type Journal,
+  type JournalStep,
+  matches,
+  PENDING,
+  readEntry,
+} from "./history.ts";
 import { stepsOf } from "./steps.ts";
 import { exclusively, transact } from "./transaction.ts";
+import type { Workspace } from "./workspace.ts";
 
 export interface Run {
   command: string;
@@ -32,12 +42,12 @@ export interface Undone {
 }
 
 export interface UndoOptions {
-  /** Goes ahead over a newer edit, after backing it up. */
+  /** Overwrites a newer edit, after backing it up. */
   force?: boolean;
   dryRun?: boolean;
   /** Adds further changes to those that reverse the run. */
   amend?: (disk: Changeset) => void;
-  /** What else speaks against the changes, unless they are forced. */
+  /** Finds further reasons to refuse the changes. `force` skips it. */
   objections?: (disk: Changeset) => Diagnostic[];
 }
 
@@ -61,18 +71,18 @@ export function rootWithHistory(cwd: string): string {
 }
 
 /** The runs that can be undone, newest first. */
-export function listRuns(place: Place): Run[] {
-  const journals = finishedRuns(historyNames(place)).flatMap((name) => readEntry(place, name) ?? []);
+export function listRuns(workspace: Workspace): Run[] {
+  const journals = finishedRuns(historyNames(workspace)).flatMap((name) => readEntry(workspace, name) ?? []);
   return journals.map(runOf).reverse();
 }
 
-function reversal(place: Place, journal: Journal, { force, amend, objections }: UndoOptions): Undone {
-  const disk = new Changeset(place);
+function reversal(workspace: Workspace, journal: Journal, { force, amend, objections }: UndoOptions): Undone {
+  const disk = new Changeset(workspace);
   const [diagnostics, newer]: [Diagnostic[], Map<string, Content>] = [[], new Map()];
   for (const { path, before, after, worth } of journal.steps.filter((step) => !isFolderStep(step)).reverse()) {
     collect(diagnostics, () => {
       const seen = disk.openLink(path);
-      // No run depends on the cache, so what has taken its place is no obstacle.
+      // No run depends on the cache, so what has taken its place is ignored.
       if (worth === "state" && (seen.blockedBy || seen.path !== path || seen.content?.type === "folder")) return;
       // A folder that took the place of a file or link is gone once its files are.
       const now = seen.content?.type === "folder" ? disk.open(path) : seen;
@@ -96,37 +106,40 @@ function reversal(place: Place, journal: Journal, { force, amend, objections }: 
   return { run: runOf(journal), changes: disk.changes(), backups, diagnostics };
 }
 
-function undoLast(home: Place, names: string[], options: UndoOptions): Undone {
+function undoLast(base: Workspace, names: string[], options: UndoOptions): Undone {
   const entry = finishedRuns(names).at(-1);
   if (!entry) return { changes: [], backups: [], diagnostics: [] };
-  const journal = readEntry(home, entry);
+  const journal = readEntry(base, entry);
   if (!journal) {
-    const at = wholeFile(projectPath(home.root, historyPath(home, entry)));
+    const at = wholeFile(projectPath(base.root, historyPath(base, entry)));
     const damaged = error("AGF030", at, "this history entry is damaged", "Delete it to reach the earlier ones.");
     return { changes: [], backups: [], diagnostics: [damaged] };
   }
   // What the user named for that run, such as a git hook, may be put back too.
-  const named = new Set(journal.genuine ? journal.steps.map(({ path }) => resolve(home.root, path)) : []);
-  const place: Place = { ...home, alsoWritable: (path) => named.has(path) || home.alsoWritable?.(path) === true };
-  const undone = reversal(place, journal, options);
+  const named = new Set(journal.genuine ? journal.steps.map(({ path }) => resolve(base.root, path)) : []);
+  const workspace: Workspace = {
+    ...base,
+    alsoWritable: (path) => named.has(path) || base.alsoWritable?.(path) === true,
+  };
+  const undone = reversal(workspace, journal, options);
   if (options.dryRun || hasErrors(undone.diagnostics)) return undone;
 
   const folders = new Map(journal.steps.filter(isFolderStep).map((step) => [step.path, step.before]));
-  const steps = stepsOf(place, undone.changes, {
+  const steps = stepsOf(workspace, undone.changes, {
     mayRemove: (path) => folders.has(path),
     modeOf(path) {
       const before = folders.get(path);
       return before?.type === "folder" ? before.mode : undefined;
     },
   });
-  transact(place, steps, { command: "undo", undoes: entry }, () => unlinkSync(historyPath(place, entry)));
-  rmSync(historyPath(place, PENDING));
+  transact(workspace, steps, { command: "undo", undoes: entry }, () => unlinkSync(historyPath(workspace, entry)));
+  rmSync(historyPath(workspace, PENDING));
   return undone;
 }
 
 /** Reverses the last run: bytes, modes, links, folders and records. It changes nothing if it reports an error. */
-export function undo(place: Place, options: UndoOptions = {}): Undone {
-  const names = historyNames(place);
-  if (options.dryRun || finishedRuns(names).length === 0) return undoLast(place, names, options);
-  return exclusively(place, (locked) => undoLast(place, locked, options));
+export function undo(workspace: Workspace, options: UndoOptions = {}): Undone {
+  const names = historyNames(workspace);
+  if (options.dryRun || finishedRuns(names).length === 0) return undoLast(workspace, names, options);
+  return exclusively(workspace, (locked) => undoLast(workspace, locked, options));
 }
