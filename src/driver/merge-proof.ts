@@ -23,13 +23,20 @@ import {
 import { type Diagnostic, diagnosticOf, hasErrors } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
-import { commitsChanging, heldIn, INDEX, linesIn, recordsOfContent, versionsOf } from "../plan/in-git.ts";
+import {
+  commitsChanging,
+  INDEX,
+  linesIn,
+  matchingRecords,
+  recordsOfContent,
+  undoneMatcher,
+  versionsOf,
+} from "../plan/git-records.ts";
 import type { Plan } from "../plan/plan.ts";
 import { type ManifestRecord, parseRecord } from "../plan/records.ts";
 import type { MergeProof, SourcePaths } from "../plan/request.ts";
-import { hashOfValue } from "../plan/slot.ts";
 import { looksEdited, sharedHashes } from "../plan/states.ts";
-import { undoneTest } from "../plan/undone.ts";
+import { hashOfValue } from "../plan/value-tree.ts";
 import { CONFIG_FILES } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
@@ -102,14 +109,14 @@ function byOutput(records: readonly ManifestRecord[], kinds: readonly ManifestRe
 
 /** Whether the manifest has two records of one thing and the file matches neither, as after a merge. */
 function looksMerged(path: string, bytes: Buffer | undefined, records: readonly ManifestRecord[]): boolean {
-  const matching = new Set(heldIn(bytes, path, records));
+  const matching = new Set(matchingRecords(bytes, path, records));
   const unmatched = records.filter((record) => !matching.has(record));
   return byOutput(unmatched, ["file", "block", "key", "item"]).some((group) => sharedHashes(group).length > 1);
 }
 
 /** Whether the file, its block or each of its keys matches one of `records`. */
 function isAsRecorded(path: string, bytes: Buffer | undefined, records: readonly ManifestRecord[]): boolean {
-  const matching = new Set(heldIn(bytes, path, records));
+  const matching = new Set(matchingRecords(bytes, path, records));
   const groups = byOutput(records, ["file", "block", "key"]);
   return matching.size > 0 && groups.every((group) => group.some((record) => matching.has(record)));
 }
@@ -256,7 +263,7 @@ export async function proveMerges(
   const records = groupBy(ledger.records, ({ path }) => path);
   const { root } = disk.place;
   const compileTree = (tree: string): Promise<Output[]> => outputsAt(root, tree, sources, buildWith);
-  const prover = new Prover(root, ledger.manifest.opened.path, compileTree, undoneTest(disk));
+  const prover = new Prover(root, ledger.manifest.opened.path, compileTree, undoneMatcher(disk));
   const proofs = new Map<string, MergeProof>();
   for (const { path, before, after } of files.filter(looksEdited)) {
     const listed = records.get(path) ?? [];
@@ -264,7 +271,7 @@ export async function proveMerges(
     // While the source still has conflict markers, a compile must not replace what git left.
     const isUnresolved = conflictOffset(after?.toString() ?? "") >= 0;
     const { records: proved, bytes } = await prover.prove(path, listed, before).catch(noProof);
-    proofs.set(path, { records: proved, matching: isUnresolved ? [] : heldIn(before, path, proved), bytes });
+    proofs.set(path, { records: proved, matching: isUnresolved ? [] : matchingRecords(before, path, proved), bytes });
   }
   return proofs;
 }

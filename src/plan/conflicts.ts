@@ -3,7 +3,7 @@ import { hasAgnosticAiMarker } from "../compat/agnostic-ai-outputs.ts";
 import { collect, type Diagnostic, error, warning } from "../ir/diagnostic.ts";
 import { conflictOffset, restOfLine, type Span, wholeFile } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
-import { entryText, hunksOf } from "./difference.ts";
+import { entryText, hunksOf } from "./diff.ts";
 import type { Address } from "./records.ts";
 import type { Scope } from "./request.ts";
 import { formatOf, parseShared } from "./shared-file.ts";

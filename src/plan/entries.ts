@@ -1,12 +1,11 @@
-/** The ownership table, for the keys and list items of one shared file. */
+/** The ownership table for the keys and list items of one JSON or TOML file. */
+
+import { ADAPTER_FOLDER, withoutPreamble } from "../emit/guards/adapter.ts";
 import type { EntryOutput } from "../ir/output.ts";
-import { type Fields, groupBy, type KeyPath, type Value } from "../syntax/data.ts";
-import { Containers } from "./containers.ts";
-import { planItems } from "./items.ts";
-import { arrangeKeys } from "./key-order.ts";
-import type { Address, ManifestRecord } from "./records.ts";
-import { hashOfValue, Slot } from "./slot.ts";
+import { canonical, type Fields, groupBy, isFields, type KeyPath, type Value } from "../syntax/data.ts";
+import { type Address, type ManifestRecord, NO_HASH } from "./records.ts";
 import { type PlannedEntry, stateOfOther } from "./states.ts";
+import { hashOfValue, ValueNode } from "./value-tree.ts";
 
 export interface EntryRules {
   isSelected(targets: readonly string[]): boolean;
@@ -21,12 +20,12 @@ export interface EntryRules {
 /** What a record says apart from its file. */
 export type EntryRecord = Pick<ManifestRecord, "kind" | "hash" | "targets" | "only"> & { at: Address };
 
-/** The work on one file: its values, and what has been found so far. */
-export interface Work extends EntryRules {
-  root: Slot;
+/** The plan on one file: its values, and what has been found so far. */
+export interface EntryPlan extends EntryRules {
+  root: ValueNode;
   containers: Containers;
   /** Claimed values that no planned entry has matched yet. */
-  unmatched: Set<Slot>;
+  unmatched: Set<ValueNode>;
   entries: PlannedEntry[];
   records: EntryRecord[];
   /** The outputs that the file must do without, since they would beat a denial in it. */
@@ -37,64 +36,64 @@ function addressKey({ at }: { at?: Address }): string {
   return JSON.stringify(at);
 }
 
-function found(slot: Slot): { found: Value; foundAt: KeyPath } {
-  return { found: slot.value, foundAt: slot.path };
+function found(node: ValueNode): { found: Value; foundAt: KeyPath } {
+  return { found: node.value, foundAt: node.path };
 }
 
-function planLeftoverKey(work: Work, records: ManifestRecord[]): void {
+function planLeftoverKey(plan: EntryPlan, records: ManifestRecord[]): void {
   const { at = [], targets } = records[0] as ManifestRecord;
-  const [slot] = work.root.find(at);
-  if (!slot || work.unmatched.has(slot)) return;
-  const isOurs = stateOfOther(hashOfValue(slot.value), records) === "stale";
+  const [node] = plan.root.find(at);
+  if (!node || plan.unmatched.has(node)) return;
+  const isOurs = stateOfOther(hashOfValue(node.value), records) === "stale";
   const kept = records.filter(({ only }) => only !== "remembered");
   if (isOurs || kept.length > 0)
-    work.entries.push({ at, targets, state: isOurs ? "leftover" : "orphaned", ...found(slot) });
-  if (isOurs) slot.remove();
-  else work.records.push(...(kept as EntryRecord[]));
+    plan.entries.push({ at, targets, state: isOurs ? "leftover" : "orphaned", ...found(node) });
+  if (isOurs) node.remove();
+  else plan.records.push(...(kept as EntryRecord[]));
 }
 
-function planKey(work: Work, output: EntryOutput, records: ManifestRecord[], next: Slot | undefined): void {
+function planKey(plan: EntryPlan, output: EntryOutput, records: ManifestRecord[], next: ValueNode | undefined): void {
   const { at, targets, value: wanted } = output;
   const hash = hashOfValue(wanted);
-  work.containers.spellOut(output);
-  const [slot] = work.root.find(at);
-  const isClaimed = slot !== undefined && (work.unmatched.delete(slot) || work.claimsPlanned);
-  if (!slot) {
-    const parent = work.containers.ensure(output, at.slice(0, -1), "mapping");
+  plan.containers.spellOut(output);
+  const [node] = plan.root.find(at);
+  const isClaimed = node !== undefined && (plan.unmatched.delete(node) || plan.claimsPlanned);
+  if (!node) {
+    const parent = plan.containers.ensure(output, at.slice(0, -1), "mapping");
     parent.add(at.at(-1) as string, wanted, next);
-    work.entries.push({ at, targets, state: "missing", wanted, output });
-  } else if (hashOfValue(slot.value) !== hash) {
-    const state = isClaimed ? "stale" : stateOfOther(hashOfValue(slot.value), records);
+    plan.entries.push({ at, targets, state: "missing", wanted, output });
+  } else if (hashOfValue(node.value) !== hash) {
+    const state = isClaimed ? "stale" : stateOfOther(hashOfValue(node.value), records);
     const lastWritten = records.some((record) => record.hash === hash) ? wanted : undefined;
-    work.entries.push({ at, targets, state, ...found(slot), wanted, lastWritten });
-    slot.assign(wanted);
-  } else if (records.length === 0 && !isClaimed && !work.claimsEqual) {
+    plan.entries.push({ at, targets, state, ...found(node), wanted, lastWritten });
+    node.assign(wanted);
+  } else if (records.length === 0 && !isClaimed && !plan.claimsEqual) {
     // It was there before agf planned it, so it stays the user's.
     return;
   }
-  if (slot && (isClaimed || work.claimsEqual)) work.containers.claim(at.slice(0, -1));
-  work.records.push({ kind: "key", hash, targets, at });
+  if (node && (isClaimed || plan.claimsEqual)) plan.containers.claim(at.slice(0, -1));
+  plan.records.push({ kind: "key", hash, targets, at });
 }
 
-function planDefault(work: Work, output: EntryOutput, records: ManifestRecord[]): void {
+function planDefault(plan: EntryPlan, output: EntryOutput, records: ManifestRecord[]): void {
   const { at, targets, value } = output;
-  const [slot] = work.root.find(at);
-  if (!slot) {
-    work.containers.ensure(output, at.slice(0, -1), "mapping").add(at.at(-1) as string, value);
-    work.entries.push({ at, targets, state: "missing", wanted: value });
+  const [node] = plan.root.find(at);
+  if (!node) {
+    plan.containers.ensure(output, at.slice(0, -1), "mapping").add(at.at(-1) as string, value);
+    plan.entries.push({ at, targets, state: "missing", wanted: value });
   }
-  const isClaimed = slot !== undefined && (work.unmatched.delete(slot) || work.claimsEqual);
-  if (!slot || isClaimed || records.length > 0)
-    work.records.push({ kind: "default", hash: hashOfValue(value), targets, at });
+  const isClaimed = node !== undefined && (plan.unmatched.delete(node) || plan.claimsEqual);
+  if (!node || isClaimed || records.length > 0)
+    plan.records.push({ kind: "default", hash: hashOfValue(value), targets, at });
 }
 
-function planInPlace(root: Slot, outputs: EntryOutput[], records: ManifestRecord[], rules: EntryRules): Work {
+function planInPlace(root: ValueNode, outputs: EntryOutput[], records: ManifestRecord[], rules: EntryRules): EntryPlan {
   const entries: PlannedEntry[] = [];
   const claimed = rules.claimed.flatMap((path) =>
-    path.reduce((slots: Slot[], step) => slots.flatMap((slot) => slot.member(step) ?? []), [root]),
+    path.reduce((nodes: ValueNode[], step) => nodes.flatMap((node) => node.member(step) ?? []), [root]),
   );
   const containers = new Containers(root, records, entries);
-  const work: Work = { ...rules, root, containers, unmatched: new Set(claimed), entries, records: [] };
+  const plan: EntryPlan = { ...rules, root, containers, unmatched: new Set(claimed), entries, records: [] };
   const recorded = (kind: ManifestRecord["kind"]): Map<string, ManifestRecord[]> =>
     groupBy(
       records.filter((record) => record.kind === kind),
@@ -102,56 +101,401 @@ function planInPlace(root: Slot, outputs: EntryOutput[], records: ManifestRecord
     );
   const keepUnselected = (held: ManifestRecord[], output?: EntryOutput): boolean => {
     const skips = !rules.isSelected(output?.targets ?? held.flatMap(({ targets }) => targets));
-    if (skips) work.records.push(...(held as EntryRecord[]));
+    if (skips) plan.records.push(...(held as EntryRecord[]));
     return skips;
   };
 
   const [keys, defaults] = [recorded("key"), recorded("default")];
   const plannedKeys = new Set(outputs.filter(({ mode }) => mode === "key").map(addressKey));
-  for (const [key, held] of keys) if (!plannedKeys.has(key) && !keepUnselected(held)) planLeftoverKey(work, held);
+  for (const [key, held] of keys) if (!plannedKeys.has(key) && !keepUnselected(held)) planLeftoverKey(plan, held);
 
   // A new key goes before the next planned one that the file has, so that its place does not depend on its age.
-  const successors = new Map<EntryOutput, Slot | undefined>();
-  const following = new Map<string, Slot>();
+  const successors = new Map<EntryOutput, ValueNode | undefined>();
+  const following = new Map<string, ValueNode>();
   for (const output of outputs.filter(({ mode }) => mode === "key").reverse()) {
     const parent = JSON.stringify(output.at.slice(0, -1));
     successors.set(output, following.get(parent));
-    const [slot] = root.find(output.at);
-    if (slot) following.set(parent, slot);
+    const [node] = root.find(output.at);
+    if (node) following.set(parent, node);
   }
-  const items = planItems(work, outputs, records);
+  const items = planItems(plan, outputs, records);
   for (const output of outputs) {
     const key = addressKey(output);
     const held = (output.mode === "key" ? keys : defaults).get(key) ?? [];
     if (output.mode === "default") defaults.delete(key);
     if (output.mode === "item") items.place(output);
     else if (keepUnselected(held, output)) continue;
-    else if (output.mode === "key") planKey(work, output, held, successors.get(output));
-    else planDefault(work, output, held);
+    else if (output.mode === "key") planKey(plan, output, held, successors.get(output));
+    else planDefault(plan, output, held);
   }
-  for (const slot of work.unmatched) {
-    entries.push({ at: slot.path.map(String), targets: [], state: "leftover", ...found(slot) });
-    containers.removeClaimed(slot);
+  for (const node of plan.unmatched) {
+    entries.push({ at: node.path.map(String), targets: [], state: "leftover", ...found(node) });
+    containers.removeClaimed(node);
   }
   const needed = outputs.filter(({ mode }) => mode === "default");
   const unneeded = [...defaults.values()].filter((held) => !keepUnselected(held)).flat();
   containers.prune(needed, unneeded);
   items.finish();
-  if (work.records.length > 0) work.records.push(...containers.records());
-  return work;
+  if (plan.records.length > 0) plan.records.push(...containers.records());
+  return plan;
 }
 
 /** Changes `root` to hold `outputs`, as if every conflict were forced, and says what it found. */
-export function planEntries(root: Slot, outputs: EntryOutput[], records: ManifestRecord[], rules: EntryRules): Work {
+export function planEntries(
+  root: ValueNode,
+  outputs: EntryOutput[],
+  records: ManifestRecord[],
+  rules: EntryRules,
+): EntryPlan {
   if (!outputs.some(({ order }) => order)) return planInPlace(root, outputs, records, rules);
-  const data = planInPlace(new Slot(root.value), outputs, records, rules).root.value as Fields;
+  const data = planInPlace(new ValueNode(root.value), outputs, records, rules).root.value as Fields;
   const wanted = outputs.filter(({ order }) => !order?.isBarred(data));
-  const work = planInPlace(root, wanted, records, rules);
-  work.barred = outputs.filter(({ mode, order }) => mode === "key" && order?.isBarred(data));
-  const owned = new Set(work.records.map(addressKey));
+  const plan = planInPlace(root, wanted, records, rules);
+  plan.barred = outputs.filter(({ mode, order }) => mode === "key" && order?.isBarred(data));
+  const owned = new Set(plan.records.map(addressKey));
   arrangeKeys(
-    work,
+    plan,
     wanted.filter((output) => owned.has(addressKey(output)) && rules.isSelected(output.targets)),
   );
-  return work;
+  return plan;
+}
+
+type Kind = "mapping" | "list";
+
+function empty(kind: Kind): [] | Record<string, never> {
+  return kind === "list" ? [] : {};
+}
+
+/** The mappings and lists that agf makes on the way to its entries. Each goes again with the last thing in it. */
+export class Containers {
+  /** `hash` is that of the shorthand which the container replaced, if it did. */
+  readonly #made = new Map<string, { at: Address; hash: string }>();
+
+  constructor(
+    readonly root: ValueNode,
+    records: readonly ManifestRecord[],
+    readonly entries: PlannedEntry[],
+  ) {
+    for (const { kind, at, hash } of records) if (kind === "made" && at?.length) this.#note(at, hash);
+  }
+
+  /** Writes out the user's shorthand for the mapping that a key goes into. It comes back when agf's last key goes. */
+  spellOut({ at, shorthand }: EntryOutput): void {
+    const [node] = shorthand ? this.root.find(at.slice(0, -1)) : [];
+    if (!node || !shorthand || node.value !== shorthand[1]) return;
+    this.#note(at.slice(0, -1), hashOfValue(node.value));
+    node.assign(Object.fromEntries([shorthand]));
+  }
+
+  /** The container at `address`, made if need be. A value of another type in its way is a conflict. */
+  ensure({ targets }: EntryOutput, address: Address, kind: Kind): ValueNode {
+    let node = this.root;
+    for (const [depth, step] of address.entries()) {
+      const at = address.slice(0, depth + 1);
+      const next = address[depth + 1];
+      const needed = next === undefined ? kind : typeof next === "string" ? "mapping" : "list";
+      let [member] = node.pick(step);
+      if (!member) {
+        const given = typeof step === "string" ? [] : Object.entries(step.where).filter(([, value]) => value !== null);
+        member =
+          typeof step === "string" ? node.add(step, empty(needed)) : node.add(undefined, Object.fromEntries(given));
+        this.#note(at);
+      } else if (member.kind !== needed) {
+        const { value: found, path: foundAt } = member;
+        this.entries.push({ at, targets, state: "unowned", found, foundAt, wanted: empty(needed) });
+        member.assign(empty(needed));
+        this.#note(at);
+      }
+      node = member;
+    }
+    return node;
+  }
+
+  /** The containers of an entry that agf takes over count as its own. */
+  claim(address: Address): void {
+    for (const depth of address.keys()) this.#note(address.slice(0, depth + 1));
+  }
+
+  /** Removes a value that no record describes, with what held only it. A group is empty once its list is gone. */
+  removeClaimed(node: ValueNode): void {
+    node.remove();
+    const { parent } = node;
+    if (!parent?.parent) return;
+    const isGroup = parent.parent.kind === "list" && node.kind === "list";
+    if (parent.members.every((member) => isGroup && member.kind === "scalar")) this.removeClaimed(parent);
+  }
+
+  /** `needed` are the planned defaults, and `unneeded` the records of those that are planned no more. */
+  prune(needed: readonly EntryOutput[], unneeded: readonly ManifestRecord[]): void {
+    const kept = new Set(needed.flatMap(({ at }) => this.root.find(at)));
+    this.#removeEmpty(kept);
+    const defaults = unneeded.flatMap((record) =>
+      this.root
+        .find(record.at ?? [])
+        .flatMap((node) => (hashOfValue(node.value) === record.hash ? { record, node } : [])),
+    );
+    if (defaults.length === 0) return;
+    // What the user has put into agf's containers still needs the defaults, such as the file's `version`.
+    const ours = new Set([...defaults.map(({ node }) => node), ...this.#nodes()]);
+    if (this.#nodes().some((node) => node.members.some((member) => !ours.has(member)))) return;
+    for (const { record, node } of defaults) {
+      this.entries.push({ at: record.at ?? [], targets: record.targets, state: "leftover", found: node.value });
+      node.remove();
+    }
+    this.#removeEmpty(kept);
+  }
+
+  records(): { kind: "made"; hash: string; targets: string[]; at: Address }[] {
+    const present = [...this.#made.values()].filter(({ at }) => this.root.find(at).length > 0);
+    return present.map(({ at, hash }) => ({ kind: "made", hash, targets: [], at }));
+  }
+
+  #note(at: Address, hash = this.#made.get(JSON.stringify(at))?.hash ?? NO_HASH): void {
+    this.#made.set(JSON.stringify(at), { at, hash });
+  }
+
+  #nodes(): ValueNode[] {
+    return [...this.#made.values()].flatMap(({ at }) => this.root.find(at));
+  }
+
+  #removeEmpty(kept: Set<ValueNode>): void {
+    for (const [key, { at, hash }] of [...this.#made].sort(([, a], [, b]) => b.at.length - a.at.length)) {
+      const last = at.at(-1);
+      const picking = typeof last === "object" ? Object.keys(last.where) : [];
+      for (const node of this.root.find(at)) {
+        const isEmpty = node.kind !== "scalar" && node.members.every(({ step }) => picking.includes(step as string));
+        if (node.isTouched && isEmpty && !kept.has(node)) node.remove();
+        const [only, ...more] = hash === NO_HASH ? [] : node.members;
+        if (!node.isTouched || !only || more.length > 0 || hashOfValue(only.value) !== hash) continue;
+        node.assign(only.value);
+        this.#made.delete(key);
+      }
+    }
+  }
+}
+
+interface Item {
+  at: Address;
+  hash: string;
+}
+
+interface Held extends Item {
+  node: ValueNode;
+}
+
+interface Wanted extends Item {
+  output: EntryOutput;
+  records: ManifestRecord[];
+  node?: ValueNode;
+  next?: ValueNode;
+}
+
+const listOf = ({ at }: Item): string => JSON.stringify(at);
+const idOf = (item: Item): string => item.hash + listOf(item);
+
+/** The same list under every selector. */
+function family(at: Address): Address {
+  return at.map((step) => (typeof step === "string" ? step : { where: {} }));
+}
+
+function textsOf(value: Value | undefined): string[] {
+  if (typeof value === "object" && value !== null) return Object.values(value).flatMap(textsOf);
+  return typeof value === "string" ? [value] : [];
+}
+
+/** Whether `item` is `older` with other fields added, or with a wrapper around its command. */
+function extendsItem(item: Value, older: Value): boolean {
+  const [texts, olderTexts] = [textsOf(item), textsOf(older)];
+  return olderTexts.length > 0 && olderTexts.every((old) => texts.some((text) => text.includes(old)));
+}
+
+function likeness(a: Value, b: Value): number {
+  const words = (value: Value): string[] => canonical(value).split(/\W+/);
+  const known = new Set(words(a));
+  return words(b).filter((word) => known.has(word)).length / (known.size + words(b).length);
+}
+
+/** Removes leftover items at once. `place` then takes each planned item in its turn, and `finish` notes the user's. */
+export function planItems(
+  plan: EntryPlan,
+  outputs: EntryOutput[],
+  records: ManifestRecord[],
+): { place(output: EntryOutput): void; finish(): void } {
+  const membersAt = (at: Address, matters = (node: ValueNode): boolean => node.kind === "mapping"): Held[] =>
+    plan.root
+      .find(at)
+      .flatMap((list) => (list.kind === "list" ? list.members.filter(matters) : []))
+      .map((node) => ({ at, node, hash: hashOfValue(node.value) }));
+  const ofKind = (kind: ManifestRecord["kind"]): (ManifestRecord & Item)[] =>
+    records.filter((record): record is ManifestRecord & Item => record.kind === kind);
+  const recorded = groupBy(ofKind("item"), idOf);
+  const theirs = new Set(ofKind("theirs").map(idOf));
+  const planned = outputs
+    .filter(({ mode }) => mode === "item")
+    .map((output): Wanted => {
+      const item = { at: output.at, hash: hashOfValue(output.value) };
+      return { ...item, output, records: recorded.get(idOf(item)) ?? [] };
+    });
+  const lists = new Map([...planned, ...ofKind("item")].map((item) => [listOf(item), item.at]));
+  // A user's list can be long. Its text items need a hash only to find one of agf's that is planned no more.
+  const plannedIds = new Set(planned.map(idOf));
+  const hasLeftovers = [...recorded.keys()].some((id) => !plannedIds.has(id));
+  const plannedValues = new Set(planned.map(({ output }) => output.value));
+  const mayBeOurs = ({ value }: ValueNode): boolean =>
+    hasLeftovers || typeof value === "object" || plannedValues.has(value);
+  const members = new Map([...lists].map(([list, at]) => [list, membersAt(at, mayBeOurs)]));
+  const onDisk = groupBy([...members.values()].flat(), idOf);
+  const accounted = new Set<ValueNode>();
+  const take = (item: Item): ValueNode | undefined => {
+    const node = onDisk.get(idOf(item))?.[0]?.node;
+    if (node) accounted.add(node);
+    return node;
+  };
+
+  const following = new Map<string, ValueNode>();
+  for (const item of planned.toReversed()) {
+    [item.node, item.next] = [take(item), following.get(listOf(item))];
+    if (item.node) following.set(listOf(item), item.node);
+    recorded.delete(idOf(item));
+  }
+  const isTrusted = ({ only }: ManifestRecord): boolean => only !== "remembered";
+  const vanished: (ManifestRecord & Item)[] = [];
+  for (const held of recorded.values()) {
+    const record = held.find(isTrusted) ?? (held[0] as ManifestRecord & Item);
+    const node = take(record);
+    if (!plan.isSelected(record.targets)) {
+      plan.records.push(...held);
+    } else if (node) {
+      plan.entries.push({
+        at: record.at,
+        targets: record.targets,
+        state: "leftover",
+        found: node.value,
+        foundAt: node.path,
+      });
+      plan.unmatched.delete(node);
+      node.remove();
+    } else if (isTrusted(record)) {
+      vanished.push(record);
+    }
+  }
+
+  const isTheirs = ({ at, hash }: Item): boolean => theirs.has(idOf({ at: family(at), hash }));
+  const isStranger = (held: Held): boolean =>
+    held.node.kind === "mapping" && !accounted.has(held.node) && !plan.unmatched.has(held.node) && !isTheirs(held);
+  const strangersIn = (item: Item): Held[] => members.get(listOf(item))?.filter(isStranger) ?? [];
+  const editOf = (item: Item, model?: Value): ValueNode | undefined => {
+    const near = strangersIn(item);
+    if (model) near.sort((a, b) => likeness(model, b.node.value) - likeness(model, a.node.value));
+    const moved = membersAt(family(item.at)).find((held) => held.hash === item.hash && isStranger(held));
+    const node = (moved ?? near[0])?.node;
+    if (node) accounted.add(node);
+    return node;
+  };
+  const vanishedFrom = groupBy(vanished, listOf);
+  const byOutput = new Map(planned.map((item) => [item.output, item]));
+
+  /** What stands in the place of an item that is not in the file, and in what state that leaves it. */
+  const predecessorOf = (item: Wanted): { node?: ValueNode; state: "edited" | "stale" } => {
+    const { value } = item.output;
+    if (!isFields(value)) return { state: "stale" };
+    if (plan.claimsPlanned) {
+      const node = membersAt(family(item.at)).find(
+        (held) => isStranger(held) && extendsItem(value, held.node.value),
+      )?.node;
+      if (node) accounted.add(node);
+      return { node, state: "stale" };
+    }
+    const record = item.records.some(isTrusted) ? item : vanishedFrom.get(listOf(item))?.pop();
+    if (record) return { node: editOf(record, value), state: "edited" };
+    // An ejected project has no records, and its call of the adapter must not come to stand twice.
+    const isSameCall = ({ node }: Held): boolean =>
+      withoutPreamble(canonical(node.value)) === withoutPreamble(canonical(value));
+    const strangers = strangersIn(item);
+    const node =
+      strangers.length > 0 && canonical(value).includes(ADAPTER_FOLDER) ? strangers.find(isSameCall)?.node : undefined;
+    if (node) accounted.add(node);
+    return { node, state: "stale" };
+  };
+
+  const place = (output: EntryOutput): void => {
+    const item = byOutput.get(output) as Wanted;
+    const { at, targets, value: wanted } = output;
+    if (!plan.isSelected(targets)) return void plan.records.push(...(item.records as EntryRecord[]));
+    if (item.node) {
+      const isClaimed = plan.unmatched.delete(item.node) || plan.claimsEqual || plan.claimsPlanned;
+      // An edit that the source has caught up with is agf's again.
+      const isCaughtUp = (): boolean => !isTheirs(item) && vanishedFrom.get(listOf(item))?.pop() !== undefined;
+      if (item.records.length === 0 && !isClaimed && !(isFields(wanted) && isCaughtUp())) return;
+      if (isClaimed) plan.containers.claim(at);
+    } else {
+      const { node, state } = predecessorOf(item);
+      const lastWritten = item.records.length > 0 ? wanted : undefined;
+      const old = node && { state, found: node.value, foundAt: node.path, lastWritten };
+      plan.entries.push({ at, targets, state: "missing", wanted, output, ...old });
+      if (node?.parent && plan.root.find(at).includes(node.parent)) {
+        node.assign(wanted);
+      } else {
+        (item.next?.parent ?? plan.containers.ensure(output, at, "list")).add(undefined, wanted, item.next);
+        if (node) plan.containers.removeClaimed(node);
+      }
+    }
+    plan.records.push({ kind: "item", hash: item.hash, targets, at });
+  };
+
+  const finish = (): void => {
+    for (const record of [...vanishedFrom.values()].flat()) {
+      const node = editOf(record);
+      if (!node) continue;
+      const { at, targets } = record;
+      plan.entries.push({ at, targets, state: "orphaned", found: node.value, foundAt: node.path });
+      plan.records.push(record);
+    }
+    const ours = plan.records.filter(({ kind }) => kind === "item");
+    // A list with an item that this run left alone may hold an edit that nobody has looked for.
+    const unseen = new Set(
+      ours.filter(({ targets }) => !plan.isSelected(targets)).map(({ at }) => JSON.stringify(family(at))),
+    );
+    for (const [list, at] of new Map(ours.map((record) => [JSON.stringify(family(record.at)), family(record.at)]))) {
+      for (const held of membersAt(at)) {
+        const isUsers = !held.node.isNew && !accounted.has(held.node);
+        if (unseen.has(list) ? isTheirs(held) : isUsers)
+          plan.records.push({ kind: "theirs", hash: held.hash, targets: [], at });
+      }
+    }
+  };
+  return { place, finish };
+}
+
+function arrange({ entries }: EntryPlan, mapping: ValueNode, outputs: EntryOutput[]): void {
+  const members = Object.entries(mapping.value as Fields);
+  const moved = new Set<string>();
+  for (const { at, targets, value, order } of outputs) {
+    const key = at.at(-1) as string;
+    const from = members.findIndex(([name]) => name === key);
+    members.splice(from, 1);
+    const [lowest, highest] = order?.bounds(members) ?? [from, from];
+    const to = Math.min(Math.max(from, lowest), highest);
+    members.splice(to, 0, [key, value]);
+    if (to === from) continue;
+    moved.add(key);
+    const { isNew, path } = mapping.member(key) as ValueNode;
+    if (!isNew) entries.push({ at, targets, state: "stale", found: value, foundAt: path, wanted: value });
+  }
+  if (moved.size === 0) return;
+  // A new member can be put only before an old one, so all new ones are put in again.
+  const nodes = members.map(([key]) => mapping.member(key) as ValueNode);
+  const stays = ({ isNew, step }: ValueNode): boolean => !isNew && !moved.has(step as string);
+  for (const [index, node] of nodes.entries()) {
+    if (stays(node)) continue;
+    node.remove();
+    mapping.add(node.step as string, node.value, nodes.slice(index).find(stays));
+  }
+}
+
+export function arrangeKeys(plan: EntryPlan, outputs: EntryOutput[]): void {
+  const ordered = outputs.filter(({ order }) => order);
+  for (const [mapping, own] of groupBy(ordered, ({ at }) => plan.root.find(at)[0]?.parent)) {
+    if (mapping) arrange(plan, mapping, own);
+  }
 }

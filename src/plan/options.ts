@@ -1,7 +1,7 @@
 import type { EntryOutput } from "../ir/output.ts";
+import type { PathInput } from "./path-plan.ts";
 import type { ManifestRecord } from "./records.ts";
 import type { Claim, MergeProof, SourcePaths } from "./request.ts";
-import type { Subject } from "./subject.ts";
 
 export interface PlanOptions {
   /** A record can make agf delete only from a path that passes this. */
@@ -31,7 +31,7 @@ export interface PlanOptions {
   /** For `eject`: blocks lose their markers, and the records go. */
   leaving?: boolean;
   /** Whether a JSON or TOML file is known to be as planned, with these very bytes, entries and records. */
-  isSettled?(subject: Pick<Subject<EntryOutput>, "opened" | "outputs" | "records">): boolean;
+  isSettled?(subject: Pick<PathInput<EntryOutput>, "opened" | "outputs" | "records">): boolean;
   /** By path, for the files that git has merged. */
   merges?: ReadonlyMap<string, MergeProof>;
   /** A manifest that lacks a file which is as planned is an error. */

@@ -1,5 +1,8 @@
+/** Compares the outputs with the disk and the records, and notes the changes that bring both up to date. */
+
 import { basename } from "node:path";
-import { type Diagnostic, warning } from "../ir/diagnostic.ts";
+import { possiblyIgnored } from "../disk/git.ts";
+import { type Diagnostic, error, warning } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
 import type { Changeset } from "../store/changeset.ts";
@@ -18,9 +21,32 @@ import {
   writeRecords,
 } from "./records.ts";
 import { ALL_PATHS, NO_PATHS, type PlanRequest } from "./request.ts";
-import { hashOfValue } from "./slot.ts";
-import { isConflict, isDrift, type PlannedFile } from "./states.ts";
-import { unrecordedFiles } from "./unrecorded.ts";
+import { isConflict, isDrift, isMerged, type PlannedFile } from "./states.ts";
+import { hashOfValue } from "./value-tree.ts";
+
+/**
+ * AGF020 where generated files were committed and the manifest was not. They are right, but in a teammate's clone the
+ * next change of the source would find them unowned or edited.
+ */
+function unrecordedFiles(
+  root: string,
+  { manifest }: StoredRecords,
+  recordsOf: (path: string) => ManifestRecord[],
+  wanted: readonly ManifestRecord[],
+): Diagnostic[] {
+  const isUnrecorded = ({ path, kind, hash, only }: ManifestRecord): boolean => {
+    if (only || kind !== "file") return false;
+    const held = recordsOf(path);
+    // A merge leaves both sides' lines, and git's history then vouches for the file.
+    return !held.some((record) => !record.only && record.hash === hash) && !isMerged(held);
+  };
+  const first = wanted.find(isUnrecorded);
+  const { path } = manifest.opened;
+  if (!first || possiblyIgnored(root, [path]).size > 0) return [];
+  const fault = manifest.health === "missing" ? "is missing" : `does not list \`${first.path}\` as it is`;
+  const message = `the manifest ${fault}, so in another clone agf will take generated files for hand-written ones`;
+  return [error("AGF020", wholeFile(path), message, "Run `agf compile`, and commit the manifest.")];
+}
 
 export type { PlanOptions } from "./options.ts";
 export type { Claim } from "./request.ts"; // moved
@@ -82,7 +108,7 @@ async function validRecords(
     ({ path, at, kind, hash }) => !planned.has(idOf(path, at, kind === "item" ? hash : undefined)),
   );
   if (unplanned.length === 0) return records;
-  const foreign = (await import("./committed.ts")).handWrittenHere(disk.place.root, manifest.opened.path, unplanned);
+  const foreign = (await import("./git-records.ts")).handWrittenHere(disk.place.root, manifest.opened.path, unplanned);
   return records.filter((record) => !foreign.has(record));
 }
 
@@ -105,12 +131,12 @@ export async function planOutputs(
     records: [...(await validRecords(disk, wanted.outputs, ledger)), ...proved],
   });
   planner.run(unmanagedMatcher(scope.unmanaged));
-  const { verdicts, diagnostics } = planner;
-  const files = verdicts.flatMap(({ file }) => file ?? []).sort((a, b) => compareText(a.path, b.path));
+  const { results, diagnostics } = planner;
+  const files = results.flatMap(({ file }) => file ?? []).sort((a, b) => compareText(a.path, b.path));
   const needsWords = (part: Pick<PlannedFile, "state">): boolean => isConflict(part) || part.state === "orphaned";
   if (files.some((file) => needsWords(file) || file.entries?.some(needsWords))) {
     const { describeConflicts } = await import("./conflicts.ts");
-    (await import("./committed.ts")).consultGit(planner);
+    (await import("./git-records.ts")).consultGit(planner);
     diagnostics.push(...describeConflicts(files, scope.overwrite));
   }
   const lackingGrants = scope.overwrite === "all" ? [] : files.filter((file) => file.missingGrants?.length);
@@ -125,7 +151,7 @@ export async function planOutputs(
     removeRecords(disk, ledger);
     return { files, diagnostics, ledger };
   }
-  const records = [...verdicts.flatMap((verdict) => verdict.records), ...(wanted.extraRecords ?? [])];
+  const records = [...results.flatMap((result) => result.records), ...(wanted.extraRecords ?? [])];
   const checksManifest = goal === "check" && !files.some(isDrift);
   const unrecorded = checksManifest ? unrecordedFiles(disk.place.root, ledger, planner.recordsOf, records) : [];
   const isExplained = unrecorded.length > 0 && ledger.manifest.health === "missing";
@@ -152,7 +178,7 @@ export function planRecords(
   };
   const planner = new PathPlanner(disk, request, stored, false);
   planner.run(() => false);
-  const records = planner.verdicts.flatMap((result) => result.records);
+  const records = planner.results.flatMap((result) => result.records);
   return isStateLost ? records.map((record) => ({ ...record, only: undefined })) : records;
 }
 

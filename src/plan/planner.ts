@@ -1,37 +1,87 @@
+/** Plans each path that has an output or a record, and refuses what no plan may do, even when forced. */
+import { refuseFile } from "../disk/read.ts";
 import { findMarker } from "../emit/marker.ts";
-import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
+import { collect, type Diagnostic, error, Refusal, warning } from "../ir/diagnostic.ts";
 import type { BlockOutput, EntryOutput, FileOutput, Output } from "../ir/output.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
-import { groupBy, unique } from "../syntax/data.ts";
-import { illegalInPath } from "../syntax/file-names.ts";
+import { canonical, groupBy, unique } from "../syntax/data.ts";
+import { foldName, illegalInPath } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { isGrant } from "./grants.ts";
-import { planBlock } from "./marked-block.ts";
 import type { PlanOptions } from "./options.ts";
+import type { PathInput, PathResult } from "./path-plan.ts";
 import type { ManifestRecord, StoredRecords } from "./records.ts";
-import { assertPlainPath, belowRoot, loop, sameContent, sourceFinder, unequalTwins } from "./refusals.ts";
-import { ALL_PATHS, type Claim, NO_PATHS, type PlanRequest } from "./request.ts";
+import { ALL_PATHS, type Claim, NO_PATHS, type PlanRequest, type SourcePaths } from "./request.ts";
 import { planSharedFile } from "./shared-file.ts";
-import type { PlannedFile, Verdict } from "./states.ts";
-import type { Subject } from "./subject.ts";
-import { planLeftoverFile, planWholeFile } from "./whole-file.ts";
+import type { PlannedFile } from "./states.ts";
+import { planBlock, planLeftoverFile, planWholeFile } from "./text-files.ts";
+
+/** A path without its way out of the root, where the place admits that. */
+function withoutParentSteps(disk: Changeset, path: string): string {
+  const isAdmitted = path.startsWith("../") && disk.place.alsoWritable?.(disk.absolute(path));
+  return isAdmitted ? path.replace(/^(?:\.\.\/)+/, "") : path;
+}
+
+/** `source` is the file that the name comes from. */
+function assertPlainPath(path: string, source = path): void {
+  const problem = illegalInPath(path);
+  if (problem) throw refuseFile("AGF024", source, `a name in the output \`${path}\` ${problem}`, "Rename it.");
+}
+
+/** Gives the source file or folder that a real path is, or lies in. */
+function sourceFinder(
+  disk: Changeset,
+  { files, direct, folders }: SourcePaths,
+): (realPath: string) => string | undefined {
+  const real = (path: string): string => foldName(collect([], () => disk.realPath(path)) ?? path);
+  const byFile = new Map(files.map((path) => [direct?.has(path) ? foldName(path) : real(path), path]));
+  const byFolder = folders.map((path) => ({ path, prefix: real(path).replace(/.$/, "$&/") }));
+  return (realPath) => {
+    const name = foldName(realPath);
+    return byFile.get(name) ?? byFolder.find(({ prefix }) => name.startsWith(prefix))?.path;
+  };
+}
+
+function loop(path: string, source: string): Refusal {
+  const message =
+    path === source
+      ? "this file is both a source and an output, so compiling would feed it into itself"
+      : `this output would land on the source \`${source}\`, so compiling would feed it into itself`;
+  const help = "Run `agf adopt`, or remove the link, `@` import or `sources` path that joins the two.";
+  return new Refusal(error("AGF205", wholeFile(path), message, help));
+}
+
+function sameContent(a: Output[], b: Output[]): boolean {
+  const gist = (output: Output): string => {
+    if (output.type === "file") return hashOf(asBuffer(output.content));
+    return output.type === "block" ? output.text : JSON.stringify(output.at) + canonical(output.value);
+  };
+  return a.map(gist).join("\n") === b.map(gist).join("\n");
+}
+
+function unequalTwins(path: string, other: string): Refusal {
+  const message = `a link makes this the same file as \`${other}\`, and the two need different content`;
+  return new Refusal(
+    error("AGF032", wholeFile(path), message, "Remove the link, or run `agf adopt`, which replaces it."),
+  );
+}
 
 function typeOf({ kind }: ManifestRecord): Output["type"] | "created" {
   if (kind === "file" || kind === "synced") return "file";
   return kind === "block" || kind === "created" ? kind : "entry";
 }
 
-/** Takes each path that is planned or recorded to its verdict. */
+/** Takes each path that is planned or recorded to its result. */
 export class PathPlanner {
   readonly diagnostics: Diagnostic[] = [];
-  readonly verdicts: Verdict[] = [];
+  readonly results: PathResult[] = [];
   readonly outputs: Map<string, Output[]>;
   readonly #kept: Set<ManifestRecord>;
   readonly #records: Map<string, ManifestRecord[]>;
   readonly #claims: Map<string, Claim[]>;
   readonly #sourceAt: (realPath: string) => string | undefined;
-  readonly #byRealPath = new Map<string, { outputs: Output[]; verdict?: Verdict }>();
+  readonly #byRealPath = new Map<string, { outputs: Output[]; result?: PathResult }>();
   #plannedRealPaths?: Map<string, string>;
   #isRecovering = false;
 
@@ -55,9 +105,9 @@ export class PathPlanner {
 
   /** Whether the project has had a manifest, though none is here. */
   get hasLostManifest(): boolean {
-    const isKnown = ({ file }: Verdict): boolean =>
+    const isKnown = ({ file }: PathResult): boolean =>
       file?.state !== "missing" && this.recordsOf(file?.path ?? "").some(({ only }) => only === "remembered");
-    return this.ledger.manifest.health === "missing" && (this.#isRecovering || this.verdicts.some(isKnown));
+    return this.ledger.manifest.health === "missing" && (this.#isRecovering || this.results.some(isKnown));
   }
 
   run(isUnmanaged: (path: string) => boolean): void {
@@ -70,22 +120,22 @@ export class PathPlanner {
     const hasNoRecord = manifest.health !== "sound" && !stateData.agf;
     this.#isRecovering = hasNoRecord && manifest.health === "damaged";
     for (const [path, outputs] of paths) {
-      const verdict = collect(this.diagnostics, () => this.#planPath(path, outputs, isUnmanaged(path)));
-      if (verdict) this.verdicts.push(verdict);
+      const result = collect(this.diagnostics, () => this.#planPath(path, outputs, isUnmanaged(path)));
+      if (result) this.results.push(result);
       // Marked text that is already in place shows that the records were lost.
       const [first] = outputs;
-      const wasInPlace = verdict?.file?.state === "current" && !verdict.isTwin;
+      const wasInPlace = result?.file?.state === "current" && !result.isTwin;
       if (hasNoRecord && wasInPlace && first?.type === "file" && !this.#claims.has(path))
         this.#isRecovering ||= findMarker(String(first.content)) !== undefined;
     }
   }
 
-  #subject<Wanted extends Output>(
+  #input<Wanted extends Output>(
     path: string,
     outputs: Wanted[],
     type: Output["type"],
     planned?: Buffer,
-  ): Subject<Wanted> {
+  ): PathInput<Wanted> {
     const { disk, isSelected } = this;
     const { personal } = this.request.wanted;
     const opened = disk.open(path, planned);
@@ -123,7 +173,7 @@ export class PathPlanner {
     const isSpared =
       known?.unchanged?.has(path) || records.some((record) => this.#kept.has(record) || isStillUsed(record));
     if (isSpared || (!claimsEntries && !records.some(({ targets }) => this.isSelected(targets)))) {
-      this.verdicts.push({ records: this.recordsOf(path).filter(isStray) });
+      this.results.push({ records: this.recordsOf(path).filter(isStray) });
       return;
     }
     if (!this.#mayClear(path, records)) return;
@@ -131,15 +181,13 @@ export class PathPlanner {
     const isDamaged = manifest.health === "damaged" || state.health === "damaged";
     for (const type of unique([...records.map(typeOf), ...(claimsEntries ? ["entry" as const] : [])])) {
       if (type === "created") continue;
-      const subject = this.#subject<never>(path, [], type);
-      if (!subject.opened.content) continue;
+      const input = this.#input<never>(path, [], type);
+      if (!input.opened.content) continue;
       if (type !== "file") {
-        this.verdicts.push(type === "block" ? planBlock(subject) : planSharedFile(subject));
+        this.results.push(type === "block" ? planBlock(input) : planSharedFile(input));
       } else if (!records.some(({ kind, targets }) => kind === "synced" && targets.length > 0)) {
         const isLost = manifest.health === "missing" && records.every(({ only }) => only === "remembered");
-        this.verdicts.push(
-          planLeftoverFile(subject, planned !== undefined || goal === "eject" || !(isDamaged || isLost)),
-        );
+        this.results.push(planLeftoverFile(input, planned !== undefined || goal === "eject" || !(isDamaged || isLost)));
       }
     }
   }
@@ -150,7 +198,7 @@ export class PathPlanner {
     const isBlock = records.length > 0 && records.every(({ kind }) => kind === "block");
     const couldProduce = (file: string): boolean => isBlock || this.request.scope.outputPaths.has(file);
     const opened =
-      !illegalInPath(belowRoot(this.disk, path)) && couldProduce(path)
+      !illegalInPath(withoutParentSteps(this.disk, path)) && couldProduce(path)
         ? collect([], () => this.disk.open(path))
         : undefined;
     if (opened) {
@@ -169,14 +217,14 @@ export class PathPlanner {
     return false;
   }
 
-  #planShared(subject: Subject<EntryOutput>): Verdict {
-    const { path, opened, outputs, records, isRecovering, isSynced } = subject;
-    if (isRecovering || isSynced || !this.request.known?.unchanged?.has(path)) return planSharedFile(subject);
+  #planShared(input: PathInput<EntryOutput>): PathResult {
+    const { path, opened, outputs, records, isRecovering, isSynced } = input;
+    if (isRecovering || isSynced || !this.request.known?.unchanged?.has(path)) return planSharedFile(input);
     const [targets, size] = [unique(outputs.flatMap((output) => output.targets)), opened.content?.bytes.length ?? 0];
     return { file: { path, targets, state: "current", action: "none", size }, records };
   }
 
-  #planPath(path: string, outputs: Output[], isUnmanaged: boolean): Verdict {
+  #planPath(path: string, outputs: Output[], isUnmanaged: boolean): PathResult {
     const first = outputs[0] as Output;
     if (isUnmanaged) {
       const targets = unique(outputs.flatMap((output) => output.targets));
@@ -187,22 +235,22 @@ export class PathPlanner {
       const file: PlannedFile = { path, targets: first.targets, state: "current", action: "none", size: 0 };
       return { file: this.isSelected(first.targets) ? file : undefined, records: this.recordsOf(path) };
     }
-    assertPlainPath(belowRoot(this.disk, path), first.from[0]?.path);
+    assertPlainPath(withoutParentSteps(this.disk, path), first.from[0]?.path);
     const held = this.recordsOf(path);
     const isWanted = [...outputs, ...(first.type === "entry" ? held : [])].some(({ targets }) =>
       this.isSelected(targets),
     );
     const bytes = isWanted && first.type === "file" ? asBuffer(first.content) : undefined;
-    const subject = isWanted ? this.#subject(path, outputs, first.type, bytes) : undefined;
-    const realPath = subject?.opened.path ?? this.disk.realPath(path);
-    const source = subject && this.#sourceAt(realPath);
+    const input = isWanted ? this.#input(path, outputs, first.type, bytes) : undefined;
+    const realPath = input?.opened.path ?? this.disk.realPath(path);
+    const source = input && this.#sourceAt(realPath);
     if (source) throw loop(path, source);
     const twin = this.#byRealPath.get(realPath);
     if (twin && !sameContent(twin.outputs, outputs)) throw unequalTwins(path, (twin.outputs[0] as Output).path);
 
-    let verdict: Verdict;
-    if (twin?.verdict) {
-      const records = twin.verdict.records.map((record) => ({
+    let result: PathResult;
+    if (twin?.result) {
+      const records = twin.result.records.map((record) => ({
         ...record,
         path,
         targets: record.targets.length > 0 ? first.targets : [],
@@ -212,22 +260,24 @@ export class PathPlanner {
         targets: first.targets,
         state: "current",
         action: "none",
-        size: twin.verdict.file?.size ?? 0,
+        size: twin.result.file?.size ?? 0,
       };
       return { file, records, isTwin: true };
     }
-    if (!subject) verdict = { records: held };
-    else if (bytes) verdict = planWholeFile(subject as Subject<FileOutput>, bytes);
-    else if (first.type === "entry") verdict = this.#planShared(subject as Subject<EntryOutput>);
-    else verdict = planBlock(subject as Subject<BlockOutput>);
-    this.#byRealPath.set(realPath, { outputs, verdict: subject && verdict });
-    if (this.request.wanted.personal?.paths.has(path)) for (const record of verdict.records) record.only = "personal";
-    return verdict;
+    if (!input) result = { records: held };
+    else if (bytes) result = planWholeFile(input as PathInput<FileOutput>, bytes);
+    else if (first.type === "entry") result = this.#planShared(input as PathInput<EntryOutput>);
+    else result = planBlock(input as PathInput<BlockOutput>);
+    this.#byRealPath.set(realPath, { outputs, result: input && result });
+    if (this.request.wanted.personal?.paths.has(path)) for (const record of result.records) record.only = "personal";
+    return result;
   }
 }
 
 /** The former form of `planRecords`. */
 export class Planner extends PathPlanner {
+  readonly verdicts = this.results;
+
   constructor(disk: Changeset, outputs: Map<string, Output[]>, stored: StoredRecords, { hasLostState }: PlanOptions) {
     const personal = hasLostState ? { paths: ALL_PATHS, isStateLost: true } : undefined;
     const wanted = { outputs: [...outputs.values()].flat(), personal };

@@ -6,16 +6,15 @@
 import { ifGitWorks, OTHER_SIDES, parentsOf, possiblyIgnored } from "../disk/git.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import type { EntryOutput } from "../ir/output.ts";
-import { asList, groupBy, unique } from "../syntax/data.ts";
+import { asList, canonical, groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
-import { commitsChanging, recordsIn, versionsOf } from "./in-git.ts";
+import { commitsChanging, recordsIn, versionsOf } from "./git-records.ts";
 import type { PathPlanner } from "./planner.ts";
-import type { StoredRecords } from "./records.ts";
-import { type ManifestRecord, parseRecord, printRecord } from "./records.ts";
+import { type ManifestRecord, parseRecord, printRecord, type StoredRecords } from "./records.ts";
 import { parseShared } from "./shared-file.ts";
-import { canonical, hashOfValue, Slot } from "./slot.ts";
 import type { PlannedFile } from "./states.ts";
+import { hashOfValue, ValueNode } from "./value-tree.ts";
 
 const NAMES_SHOWN = 5;
 
@@ -46,10 +45,10 @@ function notMergedYet(
   const sides = ["HEAD", ...OTHER_SIDES, "refs/stash", ...(parents.length > 1 ? parents : [])];
   const [manifests, versions] = [versionsOf(root, sides, manifest), versionsOf(root, sides, path)];
   const readerOf = (bytes: Buffer | undefined): ((grant: EntryOutput) => string) => {
-    let data: Slot | undefined;
+    let data: ValueNode | undefined;
     return (grant) => {
       if (!bytes) return canonical([]);
-      data ??= new Slot(collect([], () => parseShared(grant.format, path, bytes).data) ?? {});
+      data ??= new ValueNode(collect([], () => parseShared(grant.format, path, bytes).data) ?? {});
       return canonical(data.find(grant.at).map(({ value }) => value));
     };
   };

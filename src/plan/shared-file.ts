@@ -1,7 +1,7 @@
 /** A JSON or TOML file that agf shares: read, planned entry by entry, and edited in place. */
 import { refuseFile, tooLarge, toTextFile } from "../disk/read.ts";
 import type { EntryOutput } from "../ir/output.ts";
-import { type Fields, isFields, unique, type Value } from "../syntax/data.ts";
+import { canonical, type Fields, isFields, unique, type Value } from "../syntax/data.ts";
 import { type Document, SyntaxProblem } from "../syntax/document.ts";
 import { parseJson } from "../syntax/json.ts";
 import { LIMITS } from "../syntax/limits.ts";
@@ -9,14 +9,12 @@ import { conflictOffset, restOfLine, type TextFile } from "../syntax/text.ts";
 import { parseToml } from "../syntax/toml.ts";
 import { editJson, hasJsonValue, printJson } from "./edit/json.ts";
 import { lineEndOf } from "./edit/splice.ts";
-import { editToml } from "./edit/toml.ts";
-import { printToml } from "./edit/toml-tables.ts";
-import { type EntryRecord, planEntries, type Work } from "./entries.ts";
+import { editToml, printToml } from "./edit/toml.ts";
+import { type EntryPlan, type EntryRecord, planEntries } from "./entries.ts";
+import { creationRecords, type PathInput, type PathResult, rawText, writeSharedFile } from "./path-plan.ts";
 import { type ManifestRecord, NO_HASH } from "./records.ts";
-import { creationRecords, noteShared } from "./shared-text.ts";
-import { canonical, hashOfValue, Slot } from "./slot.ts";
-import { isConflict, type PlannedFile, type Verdict, worstOf } from "./states.ts";
-import { rawText, type Subject } from "./subject.ts";
+import { isConflict, type PlannedFile, worstOf } from "./states.ts";
+import { hashOfValue, ValueNode } from "./value-tree.ts";
 
 type Format = EntryOutput["format"];
 
@@ -72,14 +70,14 @@ function isHollow(value: Value): boolean {
 
 /** The file that these entries make by themselves, if `data` holds just the same. */
 function freshData(outputs: EntryOutput[], data: Value): Fields | undefined {
-  const root = new Slot({});
+  const root = new ValueNode({});
   planEntries(root, outputs, [], { isSelected: () => true, claimed: [], claimsEqual: false, claimsPlanned: false });
   const unordered = (value: Value): string => canonical(sifted(value, () => false, true));
   return unordered(root.value) === unordered(data) ? (root.value as Fields) : undefined;
 }
 
 /** An edit is read back before it is trusted. */
-function edited(format: Format, file: TextFile, root: Slot): string {
+function edited(format: Format, file: TextFile, root: ValueNode): string {
   const { parse, edit } = FORMATS[format];
   const gist = (value: Value): string => canonical(sifted(value, isHollow));
   try {
@@ -96,10 +94,14 @@ function edited(format: Format, file: TextFile, root: Slot): string {
  * A planned grant that the user had already stays theirs, so it has no record of agf's. It is noted as theirs, which
  * shows later that they have removed it.
  */
-function usersGrants({ records, isGrant, isSelected }: Subject, outputs: EntryOutput[], work: Work): EntryRecord[] {
+function usersGrants(
+  { records, isGrant, isSelected }: PathInput,
+  outputs: EntryOutput[],
+  plan: EntryPlan,
+): EntryRecord[] {
   const isOwn = ({ kind }: EntryRecord): boolean => kind === "key" || kind === "item" || kind === "default";
   const idOf = ({ hash, at }: Pick<ManifestRecord, "hash" | "at">): string => hash + JSON.stringify(at);
-  const own = work.records.filter(isOwn);
+  const own = plan.records.filter(isOwn);
   if (own.length === outputs.length) return [];
   const [ours, known] = [new Set(own.map(idOf)), new Set(records.map(idOf))];
   return outputs.filter(isGrant).flatMap(({ at, value, targets }) => {
@@ -108,33 +110,33 @@ function usersGrants({ records, isGrant, isSelected }: Subject, outputs: EntryOu
   });
 }
 
-export function planSharedFile(subject: Subject<EntryOutput>): Verdict {
-  const { path, opened, records, isSelected, claimed, isSynced } = subject;
-  const format = subject.outputs[0]?.format ?? records.find((record) => record.format)?.format ?? formatOf(path);
-  const outputs = subject.outputs.map((output) =>
+export function planSharedFile(input: PathInput<EntryOutput>): PathResult {
+  const { path, opened, records, isSelected, claimed, isSynced } = input;
+  const format = input.outputs[0]?.format ?? records.find((record) => record.format)?.format ?? formatOf(path);
+  const outputs = input.outputs.map((output) =>
     format === "toml" ? { ...output, value: sifted(output.value, (member) => member === null) } : output,
   );
   const bytes = opened.content?.bytes;
   const data = bytes ? parseShared(format, path, bytes).data : {};
-  const root = new Slot(data);
-  const rules = { isSelected, claimed, claimsEqual: subject.isRecovering, claimsPlanned: isSynced };
-  const work = planEntries(root, outputs, records, rules);
-  work.records.push(...usersGrants(subject, outputs, work));
+  const root = new ValueNode(data);
+  const rules = { isSelected, claimed, claimsEqual: input.isRecovering, claimsPlanned: isSynced };
+  const plan = planEntries(root, outputs, records, rules);
+  plan.records.push(...usersGrants(input, outputs, plan));
 
-  const { entries } = work;
+  const { entries } = plan;
   const targets = unique([...outputs, ...entries].flatMap((entry) => entry.targets));
   const state = worstOf(entries.map((entry) => entry.state));
   const file: PlannedFile = { path, targets, state, action: "none", size: bytes?.length ?? 0, before: bytes, entries };
-  if (work.barred?.length) file.barred = work.barred.filter(({ targets }) => isSelected(targets));
+  if (plan.barred?.length) file.barred = plan.barred.filter(({ targets }) => isSelected(targets));
   if (bytes && records.length > 0) {
     const missing = entries.flatMap(({ state, output }) =>
       state === "missing" && output?.type === "entry" ? output : [],
     );
-    file.missingGrants = missing.filter(subject.isGrant);
+    file.missingGrants = missing.filter(input.isGrant);
   }
   if (bytes && state === "missing") file.state = "stale";
   if (outputs.length > 0 && state === "leftover") file.state = "stale";
-  const created = creationRecords(subject);
+  const created = creationRecords(input);
   const { text, encode } = rawText(opened);
   // A JSON file with nothing but blanks or comments gets its braces from agf, and gives them back.
   const braces = `{}${lineEndOf(text)}`;
@@ -150,16 +152,16 @@ export function planSharedFile(subject: Subject<EntryOutput>): Verdict {
     let next = printed ? print(printed) : edited(format, { path, text: lacksBraces ? braces + text : text }, root);
     if (madeBraces && next.startsWith(braces)) next = next.slice(braces.length);
     const isGone = created.length > 0 && /^\s*(?:\{\s*\}\s*)?$/.test(next);
-    noteShared(
-      subject,
+    writeSharedFile(
+      input,
       file,
       isGone ? undefined : encode(next),
       entries.some(isConflict) || isSynced || claimed.length > 0,
     );
   }
   if (format === "json" && bytes && outputs.length > 0 && !isStrictJson(file.after ?? bytes)) file.isLoose = true;
-  if (work.records.length === 0) return { file: outputs.length + entries.length > 0 ? file : undefined, records: [] };
-  const kept: ManifestRecord[] = work.records.map((record) => ({ ...record, path, format }));
+  if (plan.records.length === 0) return { file: outputs.length + entries.length > 0 ? file : undefined, records: [] };
+  const kept: ManifestRecord[] = plan.records.map((record) => ({ ...record, path, format }));
   if (madeBraces) kept.push({ path, kind: "made", hash: NO_HASH, targets: [], format, at: [] });
   return { file, records: [...kept, ...created] };
 }

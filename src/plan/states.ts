@@ -1,5 +1,9 @@
+/** The states that a plan gives to files and entries, and what it tells about each file. */
+
+import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import type { EntryOutput, Output } from "../ir/output.ts";
 import { type KeyPath, unique, type Value } from "../syntax/data.ts";
+import { wholeFile } from "../syntax/text.ts";
 import type { Address, ManifestRecord } from "./records.ts";
 
 /** Least serious first. A shared file has the most serious state of its entries. */
@@ -79,11 +83,16 @@ export interface PlannedFile {
   lastWritten?: Buffer;
 }
 
-/** What planning one path comes to. */
-export interface Verdict {
-  file?: PlannedFile;
-  /** The records of the path afterwards. */
-  records: ManifestRecord[];
-  /** A link makes it the same file as an earlier path, whose verdict tells what was there. */
-  isTwin?: boolean;
+const MESSAGES: Partial<Record<State, string>> = {
+  missing: "this generated file is missing",
+  stale: "this generated file is behind its source",
+  leftover: "this is generated no more",
+};
+
+/** AGF020 for the drift that a plain compile mends. The plan's own diagnostics tell of the rest. */
+export function driftDiagnostics(files: readonly PlannedFile[]): Diagnostic[] {
+  return files.flatMap(({ path, state }) => {
+    const message = MESSAGES[state];
+    return message ? error("AGF020", wholeFile(path), message, "Run `agf compile`, and commit the result.") : [];
+  });
 }

@@ -1,10 +1,10 @@
-/** The marked block of a text file whose other lines are the user's. */
+/** Finds and replaces agf's marked block in a text file whose other lines are the user's. */
 import { error, Refusal } from "../../ir/diagnostic.ts";
 import type { BlockOutput } from "../../ir/output.ts";
 import { restOfLine } from "../../syntax/text.ts";
 import { lineEndOf, type Range } from "./splice.ts";
 
-export type Block = Pick<BlockOutput, "comment" | "position" | "text">;
+type Block = Pick<BlockOutput, "comment" | "position" | "text">;
 
 export interface FoundBlock extends Range {
   /** The lines between the markers, with LF line ends. */

@@ -1,8 +1,8 @@
+/** Prints a JSON document, or edits one in place so that the user's layout and comments stay. */
 import { createScanner, type Node, parseTree, visit } from "jsonc-parser";
 import type { Fields, KeyPath, Value } from "../../syntax/data.ts";
 import { JSON_OPTIONS } from "../../syntax/json.ts";
-import { editCommaList } from "./comma-list.ts";
-import { Layout } from "./layout.ts";
+import { editCommaList, Layout } from "./layout.ts";
 import { applySplices, type ContainerEdit, type Range, type Splice } from "./splice.ts";
 
 export function printJson(data: Fields): string {
@@ -57,8 +57,8 @@ export function editJson(text: string, edits: readonly ContainerEdit[]): string 
       const node = valueAt(container, [member]);
       const lineStart = node.parent?.type === "property" ? node.parent.offset : node.offset;
       const indent = layout.breakBefore(lineStart) === undefined ? undefined : layout.indentAt(lineStart);
-      const rescued = layout.rescue(rangeOf(node));
-      return { ...rangeOf(node), text: (rescued && rescued + layout.eol + (indent ?? "")) + print(value, indent) };
+      const kept = layout.keptComments(rangeOf(node));
+      return { ...rangeOf(node), text: (kept && kept + layout.eol + (indent ?? "")) + print(value, indent) };
     });
     if (removed.length + added.length === 0) return replacements;
     const list = { ...rangeOf(container), members: container.children?.map(rangeOf) ?? [], indentUnit };

@@ -1,3 +1,4 @@
+/** Describes changes to a document, and applies replacements of ranges to a text. */
 import type { KeyPath, Value } from "../../syntax/data.ts";
 
 /** A member for a mapping (with `key`) or a list. It goes before the old member `before`, else last. */

@@ -1,8 +1,10 @@
-import type { KeyPath, Value } from "../../syntax/data.ts";
-import { printTomlValue } from "../../syntax/print-toml.ts";
+/** Prints a TOML document, or edits one in place so that the user's layout and comments stay. */
+
+import { type AST, getStaticTOMLValue } from "toml-eslint-parser";
+import { type Fields, isFields, type KeyPath, type Value } from "../../syntax/data.ts";
+import { printTomlKey, printTomlPairs, printTomlValue } from "../../syntax/print-toml.ts";
 import { parseTomlTree } from "../../syntax/toml.ts";
-import { editCommaList, type NewMember } from "./comma-list.ts";
-import { Layout } from "./layout.ts";
+import { editCommaList, Layout, type NewMember } from "./layout.ts";
 import {
   type Addition,
   applySplices,
@@ -12,11 +14,138 @@ import {
   type Range,
   type Splice,
 } from "./splice.ts";
-import { type Inline, membersOf, outlineOf, type Part, rangeOf, type Section } from "./toml-outline.ts";
-import { dottedKey, needsHeader, printTables } from "./toml-tables.ts";
 
-/** Follows a header that agf added to a table which had none, so that the header can go with its last pair. */
-const OUR_HEADER = " # added by agf";
+function dottedKey(path: KeyPath): string {
+  return path.flatMap((step) => (typeof step === "string" ? printTomlKey(step) : [])).join(".");
+}
+
+/** Whether a value is written under `[headers]` and not as `key = value`. */
+function needsHeader(value: Value | undefined): boolean {
+  return isFields(value) || (Array.isArray(value) && value.length > 0 && value.every(isFields));
+}
+
+function split(fields: Fields, path: KeyPath): { pairs: string; tables: string[] } {
+  const entries = Object.entries(fields);
+  return {
+    pairs: printTomlPairs(Object.fromEntries(entries.filter(([, value]) => !needsHeader(value)))),
+    tables: entries.flatMap(([key, value]) => (needsHeader(value) ? printTables([...path, key], value as Value) : [])),
+  };
+}
+
+/** The sections for a table or a list of tables, each without its last line break. A path that ends in an index is an element. */
+function printTables(path: KeyPath, value: Value): string[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => printTables([...path, index], item));
+  const { pairs, tables } = split(value as Fields, path);
+  const isElement = typeof path.at(-1) === "number";
+  if (!isElement && pairs === "" && tables.length > 0) return tables;
+  const header = isElement ? `[[${dottedKey(path)}]]` : `[${dottedKey(path)}]`;
+  return [`${header}\n${pairs}`.slice(0, -1), ...tables];
+}
+
+export function printToml(data: Fields): string {
+  const { pairs, tables } = split(data, []);
+  return [...(pairs === "" ? [] : [pairs]), ...tables.map((table) => `${table}\n`)].join("\n");
+}
+
+interface Section {
+  /** Absent for the pairs at the top of the file. */
+  header?: Range;
+  /** The end of its last pair, or of its header. */
+  end: number;
+  previous?: Section;
+}
+
+type Inline = AST.TOMLArray | AST.TOMLInlineTable;
+
+/** Where a value of the document is written: under headers, as dotted keys, or inline. */
+interface Part {
+  children: Map<string | number, Part>;
+  /** Set if it is written as one value. */
+  value?: AST.TOMLContentNode;
+  /** Set if it has a header of its own. */
+  section?: Section;
+  /** The sections whose headers are at or below it. */
+  sections: Section[];
+  /** The pairs at or below it that have lines of their own. */
+  pairs: Range[];
+  /** The last pair that defines it by a dotted key, and that key up to here. */
+  dotted?: { prefix: KeyPath; pair: Range; section?: Section };
+  /** The brackets that it is in, and which of their members make it up. */
+  within?: { list: Inline; members: number[] };
+}
+
+function rangeOf({ range: [start, end] }: { range: AST.Range }): Range {
+  return { start, end };
+}
+
+function newPart(): Part {
+  return { children: new Map(), sections: [], pairs: [] };
+}
+
+/** The part at each step of `path`. */
+function descend(from: Part, path: KeyPath): Part[] {
+  let part = from;
+  return path.map((step) => {
+    const child = part.children.get(step) ?? newPart();
+    part.children.set(step, child);
+    part = child;
+    return child;
+  });
+}
+
+function addPair(parent: Part, pair: AST.TOMLKeyValue, section?: Section): Part[] {
+  const key = getStaticTOMLValue(pair.key);
+  const parts = descend(parent, key);
+  for (const [depth, part] of parts.entries()) {
+    if (depth === key.length - 1) addValue(part, pair.value);
+    else part.dotted = { prefix: key.slice(0, depth + 1), pair: rangeOf(pair), section };
+  }
+  return parts;
+}
+
+function membersOf(list: Inline): (AST.TOMLKeyValue | AST.TOMLContentNode)[] {
+  return list.type === "TOMLArray" ? list.elements : list.body;
+}
+
+function addValue(part: Part, value: AST.TOMLContentNode): void {
+  part.value = value;
+  if (value.type === "TOMLValue") return;
+  for (const [index, member] of membersOf(value).entries()) {
+    const parts = member.type === "TOMLKeyValue" ? addPair(part, member) : descend(part, [index]);
+    if (member.type !== "TOMLKeyValue") addValue(parts[0] as Part, member);
+    for (const inner of parts) {
+      inner.within ??= { list: value, members: [] };
+      inner.within.members.push(index);
+    }
+  }
+}
+
+function outlineOf(text: string, program: AST.TOMLProgram): Part {
+  let section: Section = { end: 0 };
+  const root: Part = { ...newPart(), section };
+  const addPairs = (above: Part[], pairs: AST.TOMLKeyValue[]): void => {
+    for (const pair of pairs) {
+      for (const part of [...above, ...addPair(above.at(-1) as Part, pair, section)]) part.pairs.push(rangeOf(pair));
+      section.end = pair.range[1];
+    }
+  };
+  for (const node of program.body[0].body) {
+    if (node.type === "TOMLKeyValue") {
+      addPairs([root], [node]);
+      continue;
+    }
+    const closing = text.indexOf("]", node.key.range[1]) + (node.kind === "array" ? 2 : 1);
+    section = { header: { start: node.range[0], end: closing }, end: closing, previous: section };
+    const parts = [root, ...descend(root, node.resolvedKey)];
+    for (const part of parts) part.sections.push(section);
+    (parts.at(-1) as Part).section = section;
+    addPairs(parts, node.body);
+  }
+  return root;
+}
+
+/** Follows a header that agf added to a table which had none, so that it can be removed with its last pair. */
+const ADDED_HEADER_COMMENT = " # added by agf";
 
 /** Every line is handled together with the line break before it, so that a file's last bytes never change. */
 class TomlEditor {
@@ -46,7 +175,7 @@ class TomlEditor {
     for (const part of gone) this.#remove(part);
     if (parent.value || parent.within) this.#addInline(parent, additions);
     else this.#addLines(parent, path, additions);
-    if (additions.every(({ value }) => needsHeader(value))) this.#dropOurHeader(parent, new Set(gone));
+    if (additions.every(({ value }) => needsHeader(value))) this.#removeAddedHeader(parent, new Set(gone));
   }
 
   result(): string {
@@ -69,18 +198,18 @@ class TomlEditor {
     for (const { header } of sections) this.#removeLine(header as Range, true);
   }
 
-  /** A header goes with the blank line above it. */
+  /** A header is removed together with the blank line above it. */
   #removeLine(line: Range, withBlankLine: boolean): void {
     const { layout } = this;
     const own = layout.breakBefore(line.start) ?? line.start;
     const start = withBlankLine && layout.text[own - 1] === "\n" ? (layout.breakBefore(own) ?? own) : own;
     const end = layout.restOfLine(line.end);
-    const comment = layout.text.slice(line.end, end).replace(OUR_HEADER, "").trim();
-    this.#splices.push({ start, end, text: layout.rescue(line) + (comment && layout.eol + comment) });
+    const comment = layout.text.slice(line.end, end).replace(ADDED_HEADER_COMMENT, "").trim();
+    this.#splices.push({ start, end, text: layout.keptComments(line) + (comment && layout.eol + comment) });
   }
 
-  #dropOurHeader({ section, children }: Part, gone: Set<Part>): void {
-    if (!section?.header || !this.layout.text.startsWith(OUR_HEADER, section.header.end)) return;
+  #removeAddedHeader({ section, children }: Part, gone: Set<Part>): void {
+    if (!section?.header || !this.layout.text.startsWith(ADDED_HEADER_COMMENT, section.header.end)) return;
     const staysWithoutHeader = (part: Part): boolean => !gone.has(part) && Boolean(part.value ?? part.dotted);
     if (![...children.values()].some(staysWithoutHeader)) this.#removeLine(section.header, true);
   }
@@ -120,7 +249,7 @@ class TomlEditor {
       const indent = after.end === 0 ? "" : layout.indentAt(after.end);
       for (const pair of pairs) this.#splices.push(insertion(this.#endOf(after), layout.eol + indent + pair));
     } else if (pairs.length > 0) {
-      this.#addSection(last, path.length, [`[${dottedKey(path)}]${OUR_HEADER}`, ...pairs].join("\n"));
+      this.#addSection(last, path.length, [`[${dottedKey(path)}]${ADDED_HEADER_COMMENT}`, ...pairs].join("\n"));
     }
     for (const { key, before, value } of additions.filter((addition) => !isPair(addition))) {
       const next = typeof before === "number" ? parent.children.get(before)?.section?.previous : undefined;

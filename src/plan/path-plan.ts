@@ -1,0 +1,76 @@
+/** The input and the result of planning one path, and the steps that all kinds of shared file have in common. */
+import type { EntryOutput, Output } from "../ir/output.ts";
+import type { Changeset, Opened } from "../store/changeset.ts";
+import type { FileContent } from "../store/content.ts";
+import type { KeyPath } from "../syntax/data.ts";
+import { type ManifestRecord, NO_HASH } from "./records.ts";
+import type { PlannedFile } from "./states.ts";
+
+/** One path to plan: what is wanted there, what is there, and what the records say. */
+export interface PathInput<Wanted extends Output = Output> {
+  disk: Changeset;
+  path: string;
+  opened: Opened<FileContent>;
+  outputs: Wanted[];
+  records: ManifestRecord[];
+  isSelected(targets: readonly string[]): boolean;
+  isGrant(output: EntryOutput): boolean;
+  /** What `adopt` has taken into the source: an entry by its path, or with the empty path the whole file or block. */
+  claimed: KeyPath[];
+  /** agnostic-ai wrote the file as it now is. */
+  isSynced: boolean;
+  /** Both records are gone, so only the plan can tell what is agf's. */
+  isRecovering: boolean;
+  /** False for `eject`: a block's lines become the user's. */
+  markers: boolean;
+}
+
+/** What planning one path comes to. */
+export interface PathResult {
+  file?: PlannedFile;
+  /** The records of the path afterwards. */
+  records: ManifestRecord[];
+  /** A link makes it the same file as an earlier path, whose result tells what was there. */
+  isTwin?: boolean;
+}
+
+export function claimsWhole({ claimed }: Pick<PathInput, "claimed">): boolean {
+  return claimed.some((path) => path.length === 0);
+}
+
+const BOM = "\ufeff";
+
+/** A shared file's text as it is, line ends too, and the way back to bytes. */
+export function rawText({ content }: Opened<FileContent>): { text: string; encode(text: string): Buffer } {
+  const whole = content?.bytes.toString() ?? "";
+  const bom = whole.startsWith(BOM) ? BOM : "";
+  return { text: whole.slice(bom.length), encode: (text) => Buffer.from(bom + text) };
+}
+
+/** The record that lets a shared file go with agf's last entry, if agf made the file or has taken it over. */
+export function creationRecords(input: PathInput): ManifestRecord[] {
+  const { path, opened, records, claimed, isRecovering, isSynced } = input;
+  const isOurs = !opened.content || isRecovering || isSynced || claimed.length > 0;
+  const isCreated = isOurs || records.some(({ kind }) => kind === "created");
+  return isCreated ? [{ path, kind: "created", hash: NO_HASH, targets: [] }] : [];
+}
+
+/** Notes a shared file's new bytes, or without any its removal. `isForced`: bytes that agf did not write go. */
+export function writeSharedFile(
+  { disk, opened }: PathInput,
+  file: PlannedFile,
+  after: Buffer | undefined,
+  isForced: boolean,
+): void {
+  const worth = isForced ? "precious" : "generated";
+  const before = opened.content?.bytes;
+  // The new file holds the only copy of the user's own entries.
+  if (after) disk.write(opened, after, { worth, flush: before !== undefined });
+  else disk.remove(opened, worth);
+  Object.assign(file, {
+    action: after ? (before ? "update" : "create") : "delete",
+    size: after?.length ?? 0,
+    before,
+    after,
+  });
+}

@@ -1,0 +1,121 @@
+/** The ownership table for a file that agf owns whole, and for agf's block in a text file. */
+
+import { findAgnosticAiBlock, isAgnosticAiIgnoreFile } from "../compat/agnostic-ai-outputs.ts";
+import { toTextFile } from "../disk/read.ts";
+import type { BlockOutput, FileOutput } from "../ir/output.ts";
+import { hashOf } from "../store/content.ts";
+import { findBlock, withBlock } from "./edit/block.ts";
+import {
+  claimsWhole,
+  creationRecords,
+  type PathInput,
+  type PathResult,
+  rawText,
+  writeSharedFile,
+} from "./path-plan.ts";
+import { type PlannedFile, stateOfOther } from "./states.ts";
+
+export function hasMode(mode: number, executable: boolean): boolean {
+  return process.platform === "win32" || executable === ((mode & 0o100) !== 0);
+}
+
+export function isScript(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x23 && bytes[1] === 0x21;
+}
+
+export function planWholeFile(input: PathInput<FileOutput>, after: Buffer): PathResult {
+  const { disk, path, opened, records } = input;
+  const { targets, executable, content: source } = input.outputs[0] as FileOutput;
+  const hash = hashOf(after);
+  const file: PlannedFile = { path, targets, state: "missing", action: "create", size: after.length };
+  const result: PathResult = { file, records: [{ path, kind: "file", hash, targets }] };
+  let isGenerated = true;
+  if (opened.content) {
+    const { bytes, mode } = opened.content;
+    const isEqual = bytes.equals(after);
+    const isSameText = isEqual || hashOf(bytes) === hash;
+    const isCurrent = isSameText && hasMode(mode, executable);
+    // Line ends are no drift, but they can break a script, so a copied script follows its source.
+    const followsSource = !isEqual && typeof source !== "string" && isScript(after);
+    const known = isSameText ? "stale" : stateOfOther(hashOf(bytes), records);
+    isGenerated = known === "stale";
+    file.state = isCurrent ? "current" : input.isSynced || claimsWhole(input) ? "stale" : known;
+    file.action = file.state === "current" && !followsSource ? "none" : "update";
+    if (file.action === "none") {
+      file.size = bytes.length;
+      return result;
+    }
+    file.before = bytes;
+    if (records.some((record) => record.hash === hash)) file.lastWritten = after;
+  }
+  file.after = after;
+  disk.write(opened, after, { executable, hash, worth: isGenerated ? "generated" : "precious" });
+  return result;
+}
+
+/** A recorded file that is planned no more. Unless `mayDelete`, it stays, and so does its record. */
+export function planLeftoverFile({ disk, path, opened, records, isSynced }: PathInput, mayDelete: boolean): PathResult {
+  if (!opened.content) return { records: [] };
+  const before = opened.content.bytes;
+  const match = records.find(({ hash }) => hash === hashOf(before));
+  const kept = match ? [match] : records.filter(({ only, kind }) => only !== "remembered" && kind !== "synced");
+  const [record] = kept;
+  if (!record) return { records: [] };
+  const state = match ? "leftover" : "orphaned";
+  const file: PlannedFile = { path, targets: record.targets, state, action: "none", size: before.length, before };
+  if (!match || !mayDelete) return { file, records: kept };
+  disk.remove(opened, isSynced ? "precious" : "generated");
+  return { file: { ...file, action: "delete", size: 0 }, records: [] };
+}
+
+export function planBlock(input: PathInput<BlockOutput>): PathResult {
+  const { path, opened, markers } = input;
+  const [output] = input.outputs;
+  const records = input.records.filter(({ kind }) => kind === "block");
+  if (opened.content) toTextFile(path, opened.content.bytes);
+  const raw = rawText(opened);
+  const isReplaced = input.isSynced && isAgnosticAiIgnoreFile(raw.text);
+  const text = isReplaced ? "" : raw.text;
+  const found = findBlock(path, text);
+  const known = found && stateOfOther(hashOf(found.text), records);
+  const state = claimsWhole(input) && found ? "stale" : known;
+  const created = creationRecords(input);
+  const targets = output?.targets ?? records[0]?.targets ?? [];
+  const file: PlannedFile = {
+    path,
+    targets,
+    state: "current",
+    action: "none",
+    size: opened.content?.bytes.length ?? 0,
+  };
+
+  if (!output) {
+    if (state !== "stale") {
+      const isOrphan = found && records.some(({ only }) => only !== "remembered");
+      return isOrphan
+        ? { file: { ...file, state: "orphaned", before: opened.content?.bytes }, records: input.records }
+        : { records: [] };
+    }
+    const rest = withBlock(text, found, undefined);
+    file.state = "leftover";
+    writeSharedFile(input, file, rest === "" && created.length > 0 ? undefined : raw.encode(rest), known !== "stale");
+    return { file, records: [] };
+  }
+
+  const synced = found ? undefined : findAgnosticAiBlock(text);
+  const next = withBlock(text, synced ?? found, output, markers);
+  // Lines that look like the markers would make the block unreadable.
+  findBlock(path, next);
+  const isEqual = found !== undefined && hashOf(found.text) === hashOf(output.text);
+  if (!isEqual || !markers) {
+    file.state = isEqual || synced ? "stale" : (state ?? "missing");
+    writeSharedFile(
+      input,
+      file,
+      raw.encode(next),
+      isReplaced || Boolean(synced) || (!isEqual && found !== undefined && known !== "stale"),
+    );
+  }
+  const record = { path, kind: "block", hash: hashOf(output.text), targets } as const;
+  return { file, records: [record, ...created] };
+}
