@@ -1,17 +1,20 @@
 /** What a project's source accounts for already. */
 import type { EntryOutput } from "../ir/output.ts";
-import { allSpecs, goesTo, type Source, type Spec } from "../ir/source.ts";
+import type { Source, Spec } from "../ir/source.ts";
+import { allSpecs, goesTo } from "../ir/source.ts";
 import type { Claim, Plan } from "../plan/plan.ts";
 import { canonical } from "../plan/slot.ts";
 import type { PlannedFile } from "../plan/states.ts";
 import type { Build } from "../project/build.ts";
-import { folderOf, type NativeFile, SKILL_FILE } from "../read/classify.ts";
+import type { NativeFile } from "../read/classify.ts";
+import { folderOf, SKILL_FILE } from "../read/classify.ts";
 import { patternsOf, permissionName, permissionOf } from "../read/guards/items.ts";
 import type { NativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
 import { pathsUnder } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
-import { asList, groupBy, type KeyPath, valueAt } from "../syntax/data.ts";
+import type { KeyPath } from "../syntax/data.ts";
+import { asList, groupBy, valueAt } from "../syntax/data.ts";
 import { hasEntries } from "./leaving.ts";
 import { actionOf } from "./proof.ts";
 import type { Site } from "./site.ts";

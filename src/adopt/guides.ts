@@ -4,10 +4,13 @@ import { GUIDE_FOLDER } from "../emit/marker.ts";
 import { collect } from "../ir/diagnostic.ts";
 import type { NativeFile } from "../read/classify.ts";
 import { indexOf, unmark } from "../read/generated.ts";
-import { type NativeItem, nativeItem } from "../read/item.ts";
+import type { NativeItem } from "../read/item.ts";
+import { nativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
-import { pathsUnder, type Tree, textOf } from "../read/tree.ts";
-import { type Fields, groupBy } from "../syntax/data.ts";
+import type { Tree } from "../read/tree.ts";
+import { pathsUnder, textOf } from "../read/tree.ts";
+import type { Fields } from "../syntax/data.ts";
+import { groupBy } from "../syntax/data.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
 
 /** The inverse of `conditionOf`. */

@@ -1,19 +1,22 @@
 /** Makes a source of what a project has, or adds to the one that is there. Nothing here prints. */
 import { hasErrors } from "../ir/diagnostic.ts";
-import { type Loads, loadsOf } from "../read/loads.ts";
+import type { Loads } from "../read/loads.ts";
+import { loadsOf } from "../read/loads.ts";
 import { readableProject } from "../read/shared.ts";
 import { withTextLinks } from "../read/text-links.ts";
 import { apply, settle } from "../store/transaction.ts";
-import { attempt } from "./attempt.ts";
-import { type AdoptOptions, chooseTools, readPeers, wishesOf } from "./choice.ts";
+import type { AdoptOptions } from "./choice.ts";
+import { chooseTools, readPeers, wishesOf } from "./choice.ts";
 import { carryEdits } from "./edits/index.ts";
 import { generatedBy, NOTHING_GENERATED, planExisting } from "./existing.ts";
 import type { Ground } from "./ground.ts";
 import { addPeerComments } from "./peer-comments.ts";
 import { ignoredOutputs } from "./peers/ignored-outputs.ts";
 import { addPeers } from "./peers/index.ts";
+import { attempt } from "./peers/pages.ts";
 import type { Site } from "./site.ts";
-import { type Adoption, refused, summarize } from "./summary.ts";
+import type { Adoption } from "./summary.ts";
+import { refused, summarize } from "./summary.ts";
 import { survey } from "./survey.ts";
 import { filesForFolders, hiddenFolders, unreadEntries } from "./unlisted.ts";
 import { SourceWriter } from "./writer.ts";

@@ -9,9 +9,11 @@ import type { NativeItem } from "../read/item.ts";
 import { settingsOf } from "../read/loads.ts";
 import type { NativeProject } from "../read/project.ts";
 import { linkedByText } from "../read/text-links.ts";
-import { pathsUnder, stepsTo, type Tree } from "../read/tree.ts";
+import type { Tree } from "../read/tree.ts";
+import { pathsUnder, stepsTo } from "../read/tree.ts";
 import type { Changeset } from "../store/changeset.ts";
-import { asList, groupBy, unique, type Value, valueAt } from "../syntax/data.ts";
+import type { Value } from "../syntax/data.ts";
+import { asList, groupBy, unique, valueAt } from "../syntax/data.ts";
 import { hasEntries } from "./leaving.ts";
 
 /** The files that an item consists of, if it has files to itself. */

@@ -1,11 +1,13 @@
 /** The comments in another compiler's source. */
 import { collect } from "../ir/diagnostic.ts";
-import { type Tree, textOf } from "../read/tree.ts";
+import type { Tree } from "../read/tree.ts";
+import { textOf } from "../read/tree.ts";
 import { groupBy, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { parseJson } from "../syntax/json.ts";
 import { parseToml } from "../syntax/toml.ts";
-import { commentsOfEntry, commentsToCarry, type PlacedComment, parseSpec, placedComments } from "./comments.ts";
+import type { PlacedComment } from "./comments.ts";
+import { commentsOfEntry, commentsToCarry, parseSpec, placedComments } from "./comments.ts";
 import type { PeerSource, PeerSpec } from "./peers/peer.ts";
 
 function parse(tree: Tree, path: string): Document | undefined {

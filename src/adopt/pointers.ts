@@ -3,7 +3,8 @@ import { posix } from "node:path";
 import { allSpecs } from "../ir/source.ts";
 import type { NativeItem } from "../read/item.ts";
 import type { NativeProject } from "../read/project.ts";
-import { pathsUnder, type Tree } from "../read/tree.ts";
+import type { Tree } from "../read/tree.ts";
+import { pathsUnder } from "../read/tree.ts";
 import { groupBy } from "../syntax/data.ts";
 import type { Attempt } from "./ground.ts";
 

@@ -2,13 +2,16 @@
 import { simplifyVariables } from "../emit/config/mcp-variables.ts";
 import type { Target } from "../emit/target.ts";
 import { SPEC_FIELDS } from "../ir/fields.ts";
-import { nounOf, type SpecKind } from "../ir/kinds.ts";
+import type { SpecKind } from "../ir/kinds.ts";
+import { nounOf } from "../ir/kinds.ts";
 import { canonical } from "../plan/slot.ts";
 import { patternsOf, permissionOf } from "../read/guards/items.ts";
-import { type NativeItem, without } from "../read/item.ts";
+import type { NativeItem } from "../read/item.ts";
+import { without } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
-import { identityOf, type Load, versionsOf } from "../read/loads.ts";
-import { gistOf, heeds } from "../read/merge/fields.ts";
+import type { Load } from "../read/loads.ts";
+import { identityOf, versionsOf } from "../read/loads.ts";
+import { comparableValue, usesField } from "../read/merge/fields.ts";
 import { isGuard } from "../read/merge/guards.ts";
 import { EVERYTHING } from "../read/rule.ts";
 import { MANUAL } from "../read/skill.ts";
@@ -39,7 +42,7 @@ export function covers(after: Load, before: Load): boolean {
   if (before.when === "described" || before.when === "manual") return after.when === before.when;
   if (after.when === "start") return true;
   const within = (glob: string, wider: string): boolean =>
-    // A bare folder's name stands for all that is in it, and no tool heeds a negation.
+    // A bare folder's name stands for all that is in it, and no tool usesField a negation.
     [glob, `${glob.replace(/^\*\*\//, "")}/${EVERYTHING}`].includes(wider) ||
     /^(?:\*\*\/)?!/.test(glob) ||
     (wider.endsWith(`/${EVERYTHING}`) && glob.startsWith(wider.slice(0, -EVERYTHING.length)));
@@ -67,7 +70,7 @@ function lostField(tool: Target, before: NativeItem, after: NativeItem): string 
   const kind = before.kind as SpecKind;
   const isSame = (field: string): boolean => {
     const [was, is] = [before, after].map(({ fields }) => {
-      const gist = gistOf(kind, field, fields[field]);
+      const gist = comparableValue(kind, field, fields[field]);
       // An editor's `${workspaceFolder}` is `.` in the file that it shares with other tools.
       return gist && kind === "mcp" ? simplifyVariables(gist, tool, () => {}) : gist;
     });
@@ -83,7 +86,7 @@ function lostField(tool: Target, before: NativeItem, after: NativeItem): string 
     ...Object.keys(before.fields),
     ...(kind === "agent" || kind === "mcp" ? Object.keys(after.fields) : []),
   ];
-  const changed = fields.find((field) => heeds(tool, kind, field) && !isSame(field));
+  const changed = fields.find((field) => usesField(tool, kind, field) && !isSame(field));
   const own = Object.keys(before.own).find(
     (key) =>
       canonical(before.own[key]) !==

@@ -4,7 +4,8 @@ import { loadsOf, versionsOf } from "../read/loads.ts";
 import { readableProject } from "../read/shared.ts";
 import { layOver } from "../read/tree.ts";
 import { groupBy } from "../syntax/data.ts";
-import { avoidCuts, type Cut, cutsOf } from "./cuts.ts";
+import type { Cut } from "./cuts.ts";
+import { avoidCuts, cutsOf } from "./cuts.ts";
 import type { Attempt, Ground } from "./ground.ts";
 import { lossesOf } from "./proof.ts";
 

@@ -1,6 +1,7 @@
 /** What the user should know of an adoption besides its lists: notes, and warnings. */
 import { ignoredByGit } from "../disk/git.ts";
-import { type Diagnostic, warning } from "../ir/diagnostic.ts";
+import type { Diagnostic } from "../ir/diagnostic.ts";
+import { warning } from "../ir/diagnostic.ts";
 import { folderOf } from "../read/classify.ts";
 import { walkFiles } from "../read/list.ts";
 import { becomesSkill } from "../read/usable.ts";

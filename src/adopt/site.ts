@@ -3,12 +3,15 @@ import { couldProduce, TARGETS } from "../../targets/index.ts";
 import type { Target } from "../emit/target.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Plan, PlanOptions } from "../plan/plan.ts";
-import { type Build, type BuildOptions, buildAt } from "../project/build.ts";
+import type { Build, BuildOptions } from "../project/build.ts";
+import { buildAt } from "../project/build.ts";
 import { planBuild } from "../project/compile.ts";
-import { openTree, type Tree } from "../read/tree.ts";
+import type { Tree } from "../read/tree.ts";
+import { openTree } from "../read/tree.ts";
 import { findRoot } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
-import { type Place, projectPlace } from "../store/place.ts";
+import type { Place } from "../store/place.ts";
+import { projectPlace } from "../store/place.ts";
 import type { Document } from "../syntax/document.ts";
 
 export interface Site {

@@ -1,5 +1,6 @@
 /** The plan of an adoption, as plain data. */
-import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
+import type { Diagnostic } from "../ir/diagnostic.ts";
+import { hasErrors } from "../ir/diagnostic.ts";
 import type { ItemKind } from "../ir/kinds.ts";
 import type { Change } from "../store/changeset.ts";
 import { groupBy, unique } from "../syntax/data.ts";
@@ -8,7 +9,8 @@ import type { Attempt, Ground } from "./ground.ts";
 import type { Left } from "./leaving.ts";
 import { notesOf, warningsOf, withAdviceForAdoption } from "./remarks.ts";
 import type { Site } from "./site.ts";
-import { type Tally, tally } from "./tally.ts";
+import type { Tally } from "./tally.ts";
+import { tally } from "./tally.ts";
 import { filesForFolders, hiddenFolders, unreadEntries } from "./unlisted.ts";
 
 export interface Adoption {

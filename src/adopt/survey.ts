@@ -1,18 +1,20 @@
 /** Sorts a project's native files into what is to be merged, what only has to go, and what is left alone. */
 import type { Target } from "../emit/target.ts";
 import { nounOf } from "../ir/kinds.ts";
-import { allSpecs, goesTo, type Source } from "../ir/source.ts";
+import type { Source } from "../ir/source.ts";
+import { allSpecs, goesTo } from "../ir/source.ts";
 import { unmanagedMatcher } from "../plan/refusals.ts";
 import type { NativeFile } from "../read/classify.ts";
 import { patternsOf } from "../read/guards/items.ts";
 import type { NativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
-import { keyOf } from "../read/merge/group.ts";
 import { isGuard } from "../read/merge/guards.ts";
+import { keyOf } from "../read/merge/merged.ts";
 import type { NativeProject } from "../read/project.ts";
 import { whyNotFile, whyNotItem } from "../read/usable.ts";
 import type { Wishes } from "./choice.ts";
-import { type Generated, guardsOf, textOfSource } from "./existing.ts";
+import type { Generated } from "./existing.ts";
+import { guardsOf, textOfSource } from "./existing.ts";
 import { readGuides } from "./guides.ts";
 import { Leaving } from "./leaving.ts";
 import type { PeerSource } from "./peers/peer.ts";

@@ -5,7 +5,7 @@ import type { Target } from "../emit/target.ts";
 import type { ItemKind } from "../ir/kinds.ts";
 import { allSpecs, goesTo } from "../ir/source.ts";
 import { indexOf } from "../read/generated.ts";
-import { keyOf } from "../read/merge/group.ts";
+import { keyOf } from "../read/merge/merged.ts";
 import type { Attempt, Ground } from "./ground.ts";
 
 export type Counts = Partial<Record<ItemKind, number>>;

@@ -1,5 +1,4 @@
 /** What lies at the tools' places and gives no item: what git ignores, files in a folder's place, and bad entries. */
-
 import { statOf } from "../disk/read.ts";
 import { ADAPTER_FOLDER, hostOf } from "../emit/guards/adapter.ts";
 import type { Target } from "../emit/target.ts";
@@ -10,7 +9,8 @@ import { stepsTo } from "../read/tree.ts";
 import { IGNORED, ignoredFolders } from "../read/usable.ts";
 import { asList, unique } from "../syntax/data.ts";
 import type { Generated } from "./existing.ts";
-import { hasEntries, type Leaving, type Left } from "./leaving.ts";
+import type { Leaving, Left } from "./leaving.ts";
+import { hasEntries } from "./leaving.ts";
 import { HUSK } from "./originals.ts";
 import type { Site } from "./site.ts";
 

@@ -5,11 +5,12 @@ import { statOf, toTextFile } from "../disk/read.ts";
 import { withHelpers } from "../emit/guards/scripts.ts";
 import type { Config } from "../ir/config.ts";
 import { liftedField } from "../ir/fields.ts";
-import { INSTRUCTIONS_FILE, type ItemKind, SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
+import type { ItemKind, SpecKind } from "../ir/kinds.ts";
+import { INSTRUCTIONS_FILE, SPEC_KINDS } from "../ir/kinds.ts";
 import type { Asset, Draft } from "../ir/source.ts";
 import { Lines } from "../read/lines.ts";
 import { walkFiles } from "../read/list.ts";
-import { gistOf, heeds } from "../read/merge/fields.ts";
+import { comparableValue, usesField } from "../read/merge/fields.ts";
 import type { Merged } from "../read/merge/merged.ts";
 import { pathsUnder, stepsTo, textOf } from "../read/tree.ts";
 import { asList, isFields, unique, valueAt } from "../syntax/data.ts";
@@ -19,10 +20,12 @@ import { printYaml } from "../syntax/frontmatter.ts";
 import { withoutJunk } from "../syntax/junk.ts";
 import { findSecrets } from "../syntax/secrets.ts";
 import type { TextFile } from "../syntax/text.ts";
-import { type PlacedComment, withComments } from "./comments.ts";
+import type { PlacedComment } from "./comments.ts";
+import { withComments } from "./comments.ts";
 import { literalPattern } from "./originals.ts";
 import type { Site } from "./site.ts";
-import { addSpec, editSpec, type NewSpec, type Setting, type SourceWrites, writeText } from "./spec-file.ts";
+import type { NewSpec, Setting, SourceWrites } from "./spec-file.ts";
+import { addSpec, editSpec, writeText } from "./spec-file.ts";
 
 /** A spec may state these fields under another key. */
 const OTHER_KEYS: Record<string, string> = { globs: "paths", tools: "can" };
@@ -195,8 +198,9 @@ function settingsFor({ kind, from, data: merged }: Merged, { data }: Document, f
     const stated = Object.keys(fields).flatMap((field): Setting[] => {
       const shared = valueAt(data, [block, field]) ?? data[field] ?? data[OTHER_KEYS[field] ?? field];
       const has = isFields(shared) && (field === "model" || field === "effort") ? shared[target.id] : shared;
-      const counts = field === "description" || heeds(target, kind as SpecKind, field);
-      const isSame = (field === "type" && !has) || gistOf(kind, field, has) === gistOf(kind, field, fields[field]);
+      const counts = field === "description" || usesField(target, kind as SpecKind, field);
+      const isSame =
+        (field === "type" && !has) || comparableValue(kind, field, has) === comparableValue(kind, field, fields[field]);
       if (!counts || isSame) return [];
       if (forAll && shared === undefined) return [[[field], fields[field]]];
       const native = (!liftedField(kind, field) && spelled[field]) || { [field]: fields[field] };

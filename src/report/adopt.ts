@@ -1,11 +1,13 @@
 /** The plan of an adoption, in words. */
 import type { Adoption } from "../adopt/summary.ts";
 import type { Counts } from "../adopt/tally.ts";
-import { type ItemKind, nounOf } from "../ir/kinds.ts";
+import type { ItemKind } from "../ir/kinds.ts";
+import { nounOf } from "../ir/kinds.ts";
 import type { Content } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { countOf, listWords } from "../syntax/words.ts";
-import { type Colors, printable, table } from "./terminal.ts";
+import type { Colors } from "./terminal.ts";
+import { printable, table } from "./terminal.ts";
 
 /** A longer list is cut, unless `--verbose` is given. */
 const SHOWN = 8;

@@ -7,7 +7,8 @@ import type { PlannedFile } from "../../plan/states.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { groupBy } from "../../syntax/data.ts";
 import type { TextFile } from "../../syntax/text.ts";
-import { commentsOfEntry, commentsToCarry, type PlacedComment, placedComments, writtenComments } from "../comments.ts";
+import type { PlacedComment } from "../comments.ts";
+import { commentsOfEntry, commentsToCarry, placedComments, writtenComments } from "../comments.ts";
 import type { Existing } from "../existing.ts";
 
 export interface CommentEdit {

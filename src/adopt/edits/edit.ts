@@ -1,5 +1,6 @@
 import { error, Refusal } from "../../ir/diagnostic.ts";
-import { type TextFile, wholeFile } from "../../syntax/text.ts";
+import type { TextFile } from "../../syntax/text.ts";
+import { wholeFile } from "../../syntax/text.ts";
 import type { Setting } from "../spec-file.ts";
 import type { LineEdit } from "./lines.ts";
 

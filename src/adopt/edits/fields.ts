@@ -3,9 +3,11 @@ import { liftedField } from "../../ir/fields.ts";
 import type { AnySpec } from "../../ir/source.ts";
 import { canonical } from "../../plan/slot.ts";
 import { permissionOf } from "../../read/guards/items.ts";
-import { checkedValue, type NativeItem } from "../../read/item.ts";
+import type { NativeItem } from "../../read/item.ts";
+import { checkedValue } from "../../read/item.ts";
 import { canonicalGlobs } from "../../read/rule.ts";
-import { isFields, type KeyPath, unique, type Value, valueAt } from "../../syntax/data.ts";
+import type { KeyPath, Value } from "../../syntax/data.ts";
+import { isFields, unique, valueAt } from "../../syntax/data.ts";
 import type { Setting } from "../spec-file.ts";
 
 /** A tool may have only a part of a list, or another spelling of it, so the change is carried and not the list. */

@@ -1,10 +1,11 @@
 /** Brings other compilers' sources into agf's. */
 import type { Build } from "../../project/build.ts";
 import { Lines } from "../../read/lines.ts";
-import { freeCommandName, keyOf } from "../../read/merge/group.ts";
+import { freeCommandName, keyOf } from "../../read/merge/merged.ts";
 import { escapeMarkers, quoteDeadImports } from "../../read/merge/source-text.ts";
 import { privateValueIn } from "../../read/secrets.ts";
-import { pathsUnder, type Tree } from "../../read/tree.ts";
+import type { Tree } from "../../read/tree.ts";
+import { pathsUnder } from "../../read/tree.ts";
 import { refusedSpecs } from "../refusals.ts";
 import type { Site } from "../site.ts";
 import type { SourceWrites } from "../spec-file.ts";

@@ -3,10 +3,12 @@ import { toTextFile } from "../../disk/read.ts";
 import { crossRead } from "../../emit/cross-reads.ts";
 import type { Target } from "../../emit/target.ts";
 import type { NativeItem } from "../../read/item.ts";
-import { asList, type Fields, groupBy, unique, valueAt } from "../../syntax/data.ts";
+import type { Fields } from "../../syntax/data.ts";
+import { asList, groupBy, unique, valueAt } from "../../syntax/data.ts";
 import { parseYaml } from "../../syntax/yaml.ts";
 import type { Ground } from "../ground.ts";
-import { editSpec, type Setting } from "../spec-file.ts";
+import type { Setting } from "../spec-file.ts";
+import { editSpec } from "../spec-file.ts";
 import type { SourceWriter } from "../writer.ts";
 import { textsOf } from "./peer.ts";
 

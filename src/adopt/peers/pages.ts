@@ -1,9 +1,11 @@
 /** The Markdown files of another compiler's source. */
 import { posix } from "node:path";
-import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
+import type { Diagnostic } from "../../ir/diagnostic.ts";
+import { collect } from "../../ir/diagnostic.ts";
 import type { Asset } from "../../ir/source.ts";
 import { readAssets } from "../../read/skill.ts";
-import { pathsUnder, stepsTo, type Tree, textOf } from "../../read/tree.ts";
+import type { Tree } from "../../read/tree.ts";
+import { pathsUnder, stepsTo, textOf } from "../../read/tree.ts";
 import type { Document } from "../../syntax/document.ts";
 import { parseMarkdownDocument } from "../../syntax/frontmatter.ts";
 import { findSecrets } from "../../syntax/secrets.ts";

@@ -1,6 +1,7 @@
 /** What the readers of other compilers' sources have in common. */
 import type { Tree } from "../../read/tree.ts";
-import { type Fields, isFields, type Value } from "../../syntax/data.ts";
+import type { Fields, Value } from "../../syntax/data.ts";
+import { isFields } from "../../syntax/data.ts";
 import type { NewSpec } from "../spec-file.ts";
 
 export interface PeerSpec extends NewSpec {

@@ -3,12 +3,14 @@ import { posix } from "node:path";
 import { DEFAULT_TARGETS, REGISTRY } from "../../../capabilities/index.ts";
 import { isInNestedProject } from "../../read/shared.ts";
 import type { Tree } from "../../read/tree.ts";
-import { type Fields, unique, withoutUndefined } from "../../syntax/data.ts";
+import type { Fields } from "../../syntax/data.ts";
+import { unique, withoutUndefined } from "../../syntax/data.ts";
 import { plainDocument } from "../../syntax/frontmatter.ts";
 import { parseJson } from "../../syntax/json.ts";
 import { parseToml } from "../../syntax/toml.ts";
 import { attempt, pagesUnder, skillsUnder } from "./pages.ts";
-import { dropOthers, fieldsOf, type Peer, type PeerSource, textsOf } from "./peer.ts";
+import type { Peer, PeerSource } from "./peer.ts";
+import { dropOthers, fieldsOf, textsOf } from "./peer.ts";
 import { addServers } from "./servers.ts";
 
 const CONFIG = ".ruler/ruler.toml";

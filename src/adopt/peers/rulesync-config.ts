@@ -1,10 +1,12 @@
 /** rulesync's config, and its names for the tools. */
 import { TARGET_IDS } from "../../../capabilities/index.ts";
 import type { Tree } from "../../read/tree.ts";
-import { type Fields, isFields, lookUp, unique, type Value } from "../../syntax/data.ts";
+import type { Fields, Value } from "../../syntax/data.ts";
+import { isFields, lookUp, unique } from "../../syntax/data.ts";
 import { parseJson } from "../../syntax/json.ts";
 import { attempt } from "./pages.ts";
-import { dropOthers, type PeerSource, textsOf } from "./peer.ts";
+import type { PeerSource } from "./peer.ts";
+import { dropOthers, textsOf } from "./peer.ts";
 
 export const CONFIG = "rulesync.jsonc";
 const OTHER_IDS: Record<string, string> = {

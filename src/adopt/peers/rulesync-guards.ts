@@ -1,9 +1,10 @@
 /** rulesync's hooks and permissions. */
-
 import { SPEC_FIELDS } from "../../ir/fields.ts";
 import { checkedValue } from "../../read/item.ts";
-import { asList, type Fields, lookUp, withoutUndefined } from "../../syntax/data.ts";
-import { dropOthers, fieldsOf, type PeerSource } from "./peer.ts";
+import type { Fields } from "../../syntax/data.ts";
+import { asList, lookUp, withoutUndefined } from "../../syntax/data.ts";
+import type { PeerSource } from "./peer.ts";
+import { dropOthers, fieldsOf } from "./peer.ts";
 import { idOf, toolBlocks } from "./rulesync-config.ts";
 
 /** The events that are Claude Code's with a small first letter, or under another name. */

@@ -2,8 +2,10 @@
 import { TARGETS, targetsNamed } from "../../../targets/index.ts";
 import { canExclude } from "../../emit/config/mcp-tools.ts";
 import { checkedValue } from "../../read/item.ts";
-import { type Fields, lookUp, withoutUndefined } from "../../syntax/data.ts";
-import { dropOthers, fieldsOf, type PeerSource, textsOf } from "./peer.ts";
+import type { Fields } from "../../syntax/data.ts";
+import { lookUp, withoutUndefined } from "../../syntax/data.ts";
+import type { PeerSource } from "./peer.ts";
+import { dropOthers, fieldsOf, textsOf } from "./peer.ts";
 
 const COMMON = ["description", "cwd", "env", "headers", "timeout", "oauth"];
 const OTHER_SPELLINGS: Record<string, string> = {

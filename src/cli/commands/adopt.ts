@@ -8,7 +8,8 @@ import { adoptionDiff, adoptionText } from "../../report/adopt.ts";
 import { listWords } from "../../syntax/words.ts";
 import { UsageError } from "../command.ts";
 import { confirm } from "../confirm.ts";
-import { type GlobalFlag, withGlobal } from "../global.ts";
+import type { GlobalFlag } from "../global.ts";
+import { withGlobal } from "../global.ts";
 import { printOutcome } from "../main.ts";
 import { isTerminal } from "../streams.ts";
 

@@ -1,4 +1,4 @@
-/** Makes one set of a skill's files of several: what most tools have, and the rest under `x-<target>/`. */
+/** Merges the files of a skill's copies. The most common version is shared, and the others go under `x-<target>/`. */
 import { assetsFor } from "../../emit/prompts/skill-files.ts";
 import type { Asset } from "../../ir/source.ts";
 import { groupBy } from "../../syntax/data.ts";
@@ -9,7 +9,7 @@ interface AssetVersion {
   assets: readonly Asset[];
 }
 
-/** Line ends, and blank space at the end, are an editor's doing. */
+/** Ignores line endings and trailing white space, which editors change. */
 export function sameContent(a: Asset, b: Asset): boolean {
   const text = ({ content }: Asset): string =>
     Buffer.from(content).toString("latin1").replaceAll("\r\n", "\n").trimEnd();

@@ -1,4 +1,4 @@
-/** Makes one body of several versions: shared blocks once, and the rest in `::target` fences. */
+/** Merges versions of a text: shared blocks are written once, and the others in `::target` fences. */
 import { KNOWN_IDS } from "../../../capabilities/index.ts";
 import { fenceAdmits, findMarks } from "../../source/marks.ts";
 import { matchLines } from "../../syntax/align.ts";
@@ -13,10 +13,10 @@ interface TextVersion {
 
 interface Block {
   text: string;
-  /** No blank line parts it from the block before: it is a list's next item. */
+  /** No blank line separates it from the previous block, as between the items of a list. */
   tight: boolean;
-  /** A heading or a rule, which two unrelated texts may well share. */
-  slight: boolean;
+  /** It is a heading or a horizontal line, which two unrelated texts may share by chance. */
+  isTrivial: boolean;
   tools: Set<string>;
 }
 
@@ -24,14 +24,14 @@ function blocksOf({ text, tools }: TextVersion): Block[] {
   return blockStarts(text).flatMap((start, at, starts): Block[] => {
     const own = text.slice(start, starts[at + 1]).replace(/^\n+|\n\s*$/g, "");
     const tight = at > 0 && !/(?:^|\n)[ \t]*\n$/.test(text.slice(Math.max(start - 80, 0), start));
-    const slight = /^(?:#+ .*|[-*_ ]{3,})$/.test(own);
-    return own.trim() === "" ? [] : [{ text: own, tight, slight, tools: new Set(tools) }];
+    const isTrivial = /^(?:#+ .*|[-*_ ]{3,})$/.test(own);
+    return own.trim() === "" ? [] : [{ text: own, tight, isTrivial, tools: new Set(tools) }];
   });
 }
 
 const ALL = [...KNOWN_IDS];
 
-/** A body that already has fences, as one version for each run. */
+/** Splits a body at its fences. Each part lists the tools that get it. */
 function runsOf(body: string): TextVersion[] {
   const runs: TextVersion[] = [];
   let [from, tools] = [0, ALL];
@@ -54,19 +54,22 @@ function align(merged: Block[], added: Block[]): Block[] {
     [left, right] = [ours + 1, theirs + 1];
   }
   result.push(merged.slice(left), added.slice(right));
-  // Texts that share no more than headings are two texts, and weaving them together would spoil both.
-  const related = pairs.some(([{ slight }]) => !slight);
+  // Texts that share only headings are unrelated, and interleaving them would spoil both.
+  const related = pairs.some(([{ isTrivial }]) => !isTrivial);
   const kept = related ? pairs : pairs.filter(([ours, theirs]) => ours === merged[0] && theirs === added[0]);
   for (const [ours, theirs] of kept) for (const tool of theirs.tools) ours.tools.add(tool);
   return related ? result.flat() : [...merged, ...added.slice(kept.length)];
 }
 
-/** `everyone` are the tools that get the body at all. A fence names the fewer: those that get its text, or the rest. */
+/**
+ * `everyone` lists the tools that get the body. A fence names the tools that get its text or those that do not,
+ * whichever list is shorter.
+ */
 function print(blocks: readonly Block[], everyone: readonly string[] = ALL): string {
   const fenceOf = ({ tools }: Block): string => {
-    const [given, spared] = [everyone.filter((id) => tools.has(id)), everyone.filter((id) => !tools.has(id))];
-    if (spared.length === 0) return "";
-    if (spared.length < given.length) return `::targets-exclude ${spared.join(" ")}\n`;
+    const [given, excluded] = [everyone.filter((id) => tools.has(id)), everyone.filter((id) => !tools.has(id))];
+    if (excluded.length === 0) return "";
+    if (excluded.length < given.length) return `::targets-exclude ${excluded.join(" ")}\n`;
     return `::target${given.length > 1 ? "s" : ""} ${given.join(" ")}\n`;
   };
   let [text, open] = ["", ""];
@@ -81,10 +84,10 @@ function print(blocks: readonly Block[], everyone: readonly string[] = ALL): str
 }
 
 /**
- * Parts a body in two: the blocks that `anchor` gets, which all of `together` then get alike, and those that only
- * some of `together` get, under their headings. Nothing if they all get the same already.
+ * Splits a body in two. `common` has the blocks that `anchor` gets, and now gives them to all of `together`. `rest` has
+ * the blocks that only some of `together` get, with their headings. Returns undefined if they all get the same text.
  */
-export function partBody(
+export function splitBody(
   body: string,
   everyone: readonly string[],
   anchor: string,
@@ -139,7 +142,7 @@ export function mergeBodies(versions: readonly TextVersion[], base = ""): string
   const [first] = distinct;
   if (!first) return base;
   if (distinct.length === 1 && new Set(first.tools).size === ALL.length && !base.trim()) return first.text;
-  // Where a version has all of the base, it takes the base's place, or a paragraph that it made longer would come twice.
+  // A version that contains the whole base replaces it. Otherwise a paragraph that was extended would appear twice.
   const served = distinct.flatMap(({ text, tools }) => toolsWhere(runs, tools, (known) => hasAllLines(text, known)));
   const kept = runs.flatMap(({ text, tools }) => blocksOf({ text, tools: tools.filter((id) => !served.includes(id)) }));
   return print(distinct.map(blocksOf).reduce(align, kept));

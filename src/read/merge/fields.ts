@@ -1,13 +1,15 @@
-/** Makes one set of fields of several versions: what most tools say at the top, and the rest under `x-<target>`. */
+/** Merges the fields of several versions: the most common value is shared, and the others go under `x-<target>`. */
 import { REGISTRY } from "../../../capabilities/index.ts";
 import { TOOL_FILTERS } from "../../emit/config/mcp-tools.ts";
 import type { Target } from "../../emit/target.ts";
 import { liftedField } from "../../ir/fields.ts";
 import type { SpecKind } from "../../ir/kinds.ts";
 import { WRITING_TOOLS } from "../../ir/tools.ts";
-import { asList, type Fields, groupBy, isFields, lookUp, unique, type Value } from "../../syntax/data.ts";
+import type { Fields, Value } from "../../syntax/data.ts";
+import { asList, groupBy, isFields, lookUp, unique } from "../../syntax/data.ts";
 import { readToolNames } from "../agent.ts";
-import { checkedValue, holds, type Reading, without } from "../item.ts";
+import type { Reading } from "../item.ts";
+import { checkedValue, holds, without } from "../item.ts";
 import { reachOf } from "../rule.ts";
 import { MANUAL } from "../skill.ts";
 
@@ -19,8 +21,8 @@ const RESTRICTIONS = ["tools", "disallowedTools", "readonly", MANUAL];
 /** One vendor's names mean nothing to another, so each tool keeps its own. */
 const PER_TOOL = ["model", "effort"];
 
-/** Equal for two values that say the same. */
-export function gistOf(kind: SpecKind, field: string, value: Value | undefined): string | undefined {
+/** A normal form of a field's value: two values with the same meaning give the same string. */
+export function comparableValue(kind: SpecKind, field: string, value: Value | undefined): string | undefined {
   const sorted = (inner: Value | undefined): unknown =>
     isFields(inner)
       ? Object.entries(inner)
@@ -36,7 +38,7 @@ export function gistOf(kind: SpecKind, field: string, value: Value | undefined):
 }
 
 /** Whether a field at the top of a spec would change what this tool gets. */
-export function heeds({ capabilities }: Target, kind: SpecKind, field: string): boolean {
+export function usesField({ capabilities }: Target, kind: SpecKind, field: string): boolean {
   const facts = capabilities.kinds[kind];
   if (kind === "mcp" && (field === "type" || TOOL_FILTERS.includes(field))) return true;
   return lookUp(facts?.keys, field) !== undefined || lookUp(facts?.traits, field) !== undefined;
@@ -49,10 +51,12 @@ function agrees(kind: SpecKind, field: string, { target, fields }: Version, shar
   const written = names?.flatMap((name) => lookUp(capabilities.tools, name) ?? []);
   const isExact = names?.every((name) => !name.startsWith("mcp__") && !name.includes("("));
   const seen = written && isExact && capabilities.tools ? readToolNames(capabilities, written).tools : undefined;
-  return [shared, seen ?? shared].some((value) => gistOf(kind, field, value) === gistOf(kind, field, fields[field]));
+  return [shared, seen ?? shared].some(
+    (value) => comparableValue(kind, field, value) === comparableValue(kind, field, fields[field]),
+  );
 }
 
-/** A tool with no lists of tools takes one that forbids writing for `readonly`. */
+/** A tool without tool lists treats a list that forbids writing as `readonly`. */
 function turnsReadonly({ target, fields }: Version, field: string, value: Value | undefined): boolean {
   if (!target.agents?.readonly || fields.readonly || (field !== "tools" && field !== "disallowedTools")) return false;
   const names = asList(checkedValue("agent", field, value)).map(String);
@@ -65,7 +69,7 @@ class FieldMerge {
   readonly blocks = new Map<string, Fields>();
   readonly differing: string[] = [];
 
-  /** `others` counts the tools that have no version, and so get what stands at the top. */
+  /** `others` counts the tools that have no version, and so get the top-level fields. */
   constructor(
     readonly kind: SpecKind,
     readonly versions: readonly Version[],
@@ -76,7 +80,7 @@ class FieldMerge {
     this.blocks.set(item.target.id, { ...this.blocks.get(item.target.id), ...fields });
   }
 
-  /** The tool's own value of a field, or a null that takes the shared one away. */
+  /** Records the tool's own value of a field, or a null that removes the shared value. */
   override(item: Version, field: string): void {
     const value = item.fields[field];
     const isLifted = value === undefined || liftedField(this.kind, field) !== undefined;
@@ -90,7 +94,7 @@ class FieldMerge {
     const isForeign = ({ target }: Version): boolean =>
       REGISTRY.some(({ models }) => models?.own?.test(values[0] ?? "")) &&
       !target.capabilities.models?.own?.test(values[0] ?? "");
-    const lacking = this.versions.filter((item) => !having.includes(item) && heeds(item.target, this.kind, field));
+    const lacking = this.versions.filter((item) => !having.includes(item) && usesField(item.target, this.kind, field));
     const isCommon = values.length === 1 && lacking.length + this.others === 0 && !having.some(isForeign);
     const isPlain = isCommon || values.join() === "inherit";
     this.top[field] = isPlain
@@ -99,20 +103,20 @@ class FieldMerge {
   }
 
   shared(field: string): void {
-    // A version that keeps the key as its own has only a rough translation of it, and needs none.
+    // A version that keeps the key as its own has only a approximate translation of it, and needs none.
     const open = this.versions.filter(
       ({ own, spelled }) => !Object.hasOwn(own, field) && !(field === "readonly" && own.tools && spelled.tools),
     );
     const having = open.filter(({ fields }) => fields[field] !== undefined);
-    const alike = [...groupBy(having, ({ fields }) => gistOf(this.kind, field, fields[field])).values()];
+    const alike = [...groupBy(having, ({ fields }) => comparableValue(this.kind, field, fields[field])).values()];
     const [model] = alike.sort((a, b) => b.length - a.length)[0] ?? [];
-    const rough = this.others > 0 ? this.versions.find(({ fields }) => fields[field] !== undefined) : undefined;
-    const value = (model ?? rough)?.fields[field];
-    const minds = (item: Version): boolean =>
+    const approximate = this.others > 0 ? this.versions.find(({ fields }) => fields[field] !== undefined) : undefined;
+    const value = (model ?? approximate)?.fields[field];
+    const isAffected = (item: Version): boolean =>
       item.fields[field] !== undefined ||
-      (field !== "description" && heeds(item.target, this.kind, field)) ||
+      (field !== "description" && usesField(item.target, this.kind, field)) ||
       (this.kind === "agent" && turnsReadonly(item, field, value));
-    const differing = open.filter((item) => minds(item) && !agrees(this.kind, field, item, value));
+    const differing = open.filter((item) => isAffected(item) && !agrees(this.kind, field, item, value));
     const lacking = differing.filter(({ fields }) => fields[field] === undefined);
     const served = (alike[0]?.length ?? 0) + this.others;
     if (lacking.length < served || TOOL_FILTERS.includes(field) || (this.others > 0 && RESTRICTIONS.includes(field))) {
@@ -125,7 +129,7 @@ class FieldMerge {
 
   /** Tools with no version get the narrowest reach that any tool has, so that nothing becomes always-on. */
   reach(): void {
-    const gist = ({ fields }: Version): string => JSON.stringify(reachOf(fields));
+    const reachKey = ({ fields }: Version): string => JSON.stringify(reachOf(fields));
     const narrow = this.versions.filter(({ fields }) => reachOf(fields).when !== "start");
     const model = narrow.find(({ fields }) => fields.scope) ?? narrow[0] ?? this.versions[0];
     if (!model) return;
@@ -134,7 +138,7 @@ class FieldMerge {
     for (const item of this.versions) {
       const own = reachOf(item.fields).when;
       if (own === "manual" && this.top.description) this.keep(item, { description: null });
-      if (gist(item) === gist(model)) continue;
+      if (reachKey(item) === reachKey(model)) continue;
       const stated: Fields = { ...item.fields, alwaysApply: own === "start" ? true : item.fields.alwaysApply };
       const changed = REACH.filter((field) => JSON.stringify(stated[field]) !== JSON.stringify(this.top[field]));
       const needed = changed.filter((field) => own !== "start" || field !== "globs");
@@ -156,7 +160,7 @@ export function mergeVersions(
     else if (kind !== "rule" || !REACH.includes(field)) merge.shared(field);
   }
   if (kind === "rule") merge.reach();
-  // The emitter itself adds what hides one tool's copy from another that has its own.
+  // Leave out the keys that hide one tool's copy from another tool, since the emitter adds them.
   const hiding = versions.flatMap(({ target }) => target.capabilities.kinds[kind]?.reads ?? []);
   for (const item of versions) {
     const implied = hiding.filter(
@@ -173,3 +177,5 @@ export function mergeVersions(
   );
   return { data: { ...merge.top, ...Object.fromEntries(blocks) }, differing: unique(merge.differing) };
 }
+
+export { comparableValue as gistOf }; // moved

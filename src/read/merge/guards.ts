@@ -1,10 +1,13 @@
-/** Merges what acts by itself. Hooks and allow rules stay with the tools that had them; limits go to all. */
+/** Merges hooks, permissions and ignore lists. Hooks and allow rules stay with their tools; restrictions go to all. */
 import type { Target } from "../../emit/target.ts";
 import type { Draft } from "../../ir/source.ts";
-import { asList, type Fields, groupBy, lookUp, unique } from "../../syntax/data.ts";
+import type { Fields } from "../../syntax/data.ts";
+import { asList, groupBy, lookUp, unique } from "../../syntax/data.ts";
 import { permissionOf } from "../guards/items.ts";
-import { type NativeItem, without } from "../item.ts";
-import { isOwnLayer, type Merged } from "./merged.ts";
+import type { NativeItem } from "../item.ts";
+import { without } from "../item.ts";
+import type { Merged } from "./merged.ts";
+import { isOwnLayer } from "./merged.ts";
 
 export function isGuard({ kind }: NativeItem): boolean {
   return kind === "hook" || kind === "settings" || kind === "ignore";
@@ -14,12 +17,15 @@ function ownersOf(items: readonly NativeItem[]): string[] {
   return unique(items.map(({ target }) => target.id));
 }
 
-/** The tools are named even when they are all that there are: one that is added later must not gain a power. */
+/** Names the tools even if there are no others, so that a target that is added later gains no permission. */
 function limitedTo(ids: readonly string[]): Fields {
   return ids.length === 1 ? { target: ids[0] } : { targets: [...ids] };
 }
 
-/** A hook that names one target and an event of that target is in its own terms, so a translated one must not name it. */
+/**
+ * A hook that names one target and one of its events is read in that target's format. So a translated hook excludes the
+ * other targets instead.
+ */
 function hookAudience(from: readonly [NativeItem, ...NativeItem[]], tools: readonly Target[]): Fields {
   const [{ target, fields }] = from;
   const isTranslated =
@@ -30,17 +36,17 @@ function hookAudience(from: readonly [NativeItem, ...NativeItem[]], tools: reado
 }
 
 function mergeHooks(hooks: readonly NativeItem[], tools: readonly Target[], share: boolean): Merged[] {
-  const gistOf = ({ fields }: NativeItem): string =>
+  const hookKey = ({ fields }: NativeItem): string =>
     JSON.stringify(Object.entries(without(fields, ["description"])).sort());
-  const groups = [...groupBy(hooks, gistOf).values()] as [NativeItem, ...NativeItem[]][];
+  const groups = [...groupBy(hooks, hookKey).values()] as [NativeItem, ...NativeItem[]][];
   const byName = groupBy(groups, ([{ name }]) => name);
   const used = new Map<string, number>();
   return groups.map((from): Merged => {
     const [{ name, fields, target }] = from;
-    const namesakes = byName.get(name) ?? [];
+    const sameName = byName.get(name) ?? [];
     const varies = (pick: (item: NativeItem) => unknown): boolean =>
-      unique(namesakes.map(([item]) => pick(item))).length > 1;
-    const sameTool = namesakes.filter(([item]) => item.target === target);
+      unique(sameName.map(([item]) => pick(item))).length > 1;
+    const sameTool = sameName.filter(([item]) => item.target === target);
     const event = String(fields.event ?? fields.on)
       .replace(/(?<=[a-z])(?=[A-Z])/g, "-")
       .toLowerCase();
@@ -67,7 +73,7 @@ function mergeHooks(hooks: readonly NativeItem[], tools: readonly Target[], shar
 function mergePermissions(rules: readonly NativeItem[]): Merged[] {
   const copies = [...groupBy(rules, ({ name }) => name).values()];
   const holders = (same: NativeItem[]): string =>
-    /^(?:deny|ask) /.test(same[0]?.name ?? "") ? "" : ownersOf(same).join("-");
+    ["deny", "ask"].includes(permissionOf(same[0] as NativeItem)?.[0] ?? "") ? "" : ownersOf(same).join("-");
   return [...groupBy(copies, holders)].map(([ids, group]): Merged => {
     const lists = groupBy(
       group.map(([item]) => permissionOf(item as NativeItem) ?? []),
@@ -116,7 +122,7 @@ function mergeIgnores(lists: readonly NativeItem[], tools: readonly Target[]): M
   ];
 }
 
-/** New rules join a list of the project's that goes to just the same tools. */
+/** New rules are added to an existing permission list if it goes to exactly the same tools. */
 function withBase(spec: Merged, drafts: readonly Draft[]): Merged {
   const audienceOf = (data: Fields): string => JSON.stringify(asList(data.targets ?? data.target).toSorted());
   const base = drafts.find(

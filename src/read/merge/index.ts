@@ -1,15 +1,42 @@
-/** Native items in, specs out: the copies of one item become one spec, in which each tool keeps its own version. */
+/** Merges native items into specs. The copies of one item become one spec, in which each tool keeps its version. */
+import { NESTED_FILE, ownNestedFile } from "../../emit/instructions/folder-files.ts";
+import type { Target } from "../../emit/target.ts";
 import type { Draft } from "../../ir/source.ts";
+import { unique } from "../../syntax/data.ts";
 import { classifier } from "../classify.ts";
-import { partFolderText } from "./folders.ts";
-import { type Group, keyOf } from "./group.ts";
-import { groupItems } from "./grouping.ts";
+import { splitBody } from "./body.ts";
+import type { Group } from "./groups.ts";
+import { groupItems } from "./groups.ts";
 import { isGuard, mergeGuards } from "./guards.ts";
-import { isOwnLayer, type Merged } from "./merged.ts";
-import { type Merging, mergeGroup } from "./spec.ts";
+import type { Merged, Note } from "./merged.ts";
+import { describeConflict, isOwnLayer, keyOf } from "./merged.ts";
+import type { MergeInput } from "./spec.ts";
+import { mergeGroup } from "./spec.ts";
+
+/**
+ * A folder's shared instruction file is written only for a rule that all its readers get in the same form. So text that
+ * only some tools had becomes a second rule.
+ */
+function splitFolderText(spec: Merged, tools: readonly Target[]): Merged[] {
+  const own = spec.from.filter(({ file }) => file.at !== NESTED_FILE);
+  if (spec.kind !== "instructions" || !spec.scope || own.length === spec.from.length) return [spec];
+  const readsIt = ({ capabilities }: Target): boolean =>
+    !!capabilities.kinds.instructions?.nested?.includes(NESTED_FILE);
+  const anchor = tools.find((tool) => readsIt(tool) && !tool.rules?.modes.glob);
+  const together = tools.filter((tool) => readsIt(tool) || ownNestedFile(tool)).map(({ id }) => id);
+  const everyone = tools.map(({ id }) => id);
+  const parts = anchor && splitBody(spec.body, everyone, anchor.id, together);
+  if (!parts) return [spec];
+  const common = { ...spec, body: parts.common };
+  if (!parts.rest) return [common];
+  const { text, tools: targets } = parts.rest;
+  const name = unique(own.map(({ target }) => target.id)).join("-");
+  const data = { targets: [...targets] };
+  return [common, { kind: spec.kind, scope: spec.scope, name, data, body: text, assets: [], from: own }];
+}
 
 /** Instructions in a subfolder become a rule for that folder. Each new rule gets a name that no other has. */
-function nameRules(merged: readonly Merged[], { drafts = [], loads, stays }: Merging): Merged[] {
+function nameRules(merged: readonly Merged[], { drafts = [], loads, stays }: MergeInput): Merged[] {
   const isPlain = ({ kind, scope }: Merged): boolean => kind === "rule" && !scope;
   const staying = [...loads.values()].flatMap((own) =>
     own.flatMap(({ item }) => (item.kind === "rule" && stays(item) ? item : [])),
@@ -42,15 +69,22 @@ function draftKey({ kind, name, scope, document }: Draft): string {
   return keyOf({ kind, name: String(document.data.name ?? name), scope: kind === "skill" ? scope : undefined });
 }
 
-export function mergeItems(given: Omit<Merging, "mayBeWritten">): Merged[] {
+/** Without `onConflict`, a conflict is reported through `note`. */
+export function mergeItems(
+  given: Omit<MergeInput, "mayBeWritten" | "onConflict"> & Partial<MergeInput> & { refuse?: Note },
+): Merged[] {
   const classify = classifier([...given.loads.keys()]);
-  const merging: Merging = { ...given, mayBeWritten: (path) => classify(path).length > 0 };
-  const { drafts = [] } = merging;
-  // A later layer takes a spec's place, but only adds to the instructions, whose first file is the shared one.
+  const input: MergeInput = {
+    onConflict: (item, conflict) => given.note(item, describeConflict(conflict)),
+    ...given,
+    mayBeWritten: (path) => classify(path).length > 0,
+  };
+  const { drafts = [] } = input;
+  // A later layer replaces a spec, but only adds to the instructions. The first instruction file is the shared one.
   const root = drafts.filter(({ kind }) => kind === "instructions").slice(0, 1);
   const bases = new Map([...drafts, ...root].map((draft) => [draftKey(draft), draft]));
-  const [guards, others] = [merging.items.filter(isGuard), merging.items.filter((item) => !isGuard(item))];
-  const tools = [...merging.loads.keys()];
+  const [guards, others] = [input.items.filter(isGuard), input.items.filter((item) => !isGuard(item))];
+  const tools = [...input.loads.keys()];
   const baseOf = (group: Group): Draft | undefined => {
     const base = bases.get(keyOf(group));
     // A tool with subfolders of commands tells `git:commit` from `git-commit`.
@@ -58,15 +92,14 @@ export function mergeItems(given: Omit<Merging, "mayBeWritten">): Merged[] {
     const hasColon = String(base?.document.data.name ?? base?.name).includes(":");
     return isNested && hasColon !== group.name.includes(":") ? undefined : base;
   };
-  const merged = groupItems({ ...merging, items: others }, merging.note)
+  const merged = groupItems({ ...input, items: others }, input.note)
     .flatMap((group) => {
       const base = baseOf(group);
-      if (!base || isOwnLayer(base)) return mergeGroup(group, merging, base) ?? [];
-      if (group.kind === "instructions") return mergeGroup(group, merging, undefined) ?? [];
-      for (const item of group.copies)
-        merging.refuse(item, `\`${base.layer}\` has one of this name, which agf does not change; rename this one`);
+      if (!base || isOwnLayer(base)) return mergeGroup(group, input, base) ?? [];
+      if (group.kind === "instructions") return mergeGroup(group, input, undefined) ?? [];
+      for (const item of group.copies) input.onConflict(item, { code: "name-used-by-layer", layer: base.layer });
       return [];
     })
-    .flatMap((spec) => partFolderText(spec, tools));
-  return [...nameRules(merged, merging), ...mergeGuards(guards, tools, merging)];
+    .flatMap((spec) => splitFolderText(spec, tools));
+  return [...nameRules(merged, input), ...mergeGuards(guards, tools, input)];
 }

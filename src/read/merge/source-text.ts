@@ -1,5 +1,4 @@
-/** Rewrites a native text's `@path` words and `::` lines, so that they mean in the source what they meant where they stood. */
-
+/** Rewrites the `@path` words and `::` lines of a native text, so that they keep their meaning in the source. */
 import { posix } from "node:path";
 import { has } from "../../../capabilities/support.ts";
 import { GUIDE_FOLDER } from "../../emit/marker.ts";
@@ -12,7 +11,7 @@ import { reachOf } from "../rule.ts";
 import type { Tree } from "../tree.ts";
 import type { Note } from "./merged.ts";
 
-export interface Importing {
+export interface ImportContext {
   tree: Tree;
   /** The item of a file that goes into the source too, and so may not be there to import afterwards. */
   takenAt(path: string): NativeItem | undefined;
@@ -27,7 +26,7 @@ function arrivesAnyway(importer: NativeItem, imported: NativeItem): boolean {
   return imported.kind === "instructions" && (imported.scope === undefined || imported.scope === importer.scope);
 }
 
-function withRootImports(item: NativeItem, { tree, takenAt, mayBeWritten, note }: Importing): string {
+function withRootImports(item: NativeItem, { tree, takenAt, mayBeWritten, note }: ImportContext): string {
   const { kind, file, document } = item;
   if (kind !== "instructions" && kind !== "rule") return document.body;
   const expands = file.targets.some(({ capabilities }) => has(capabilities, `${kind}.imports`));
@@ -48,7 +47,7 @@ function withRootImports(item: NativeItem, { tree, takenAt, mayBeWritten, note }
         text = `\`@${written}\`\n`;
         note(item, `it imports ${written}, which does not exist, so the line is now plain text`);
       } else if (!alone && mayBeWritten(posix.normalize(written))) {
-        // Were compiling to make that file, the word would import an output.
+        // If a compile created that file, the word would import an output.
         text = `\`@${written}\``;
       }
     } else if (!alone && !(expands && found.path)) {
@@ -65,7 +64,7 @@ function withRootImports(item: NativeItem, { tree, takenAt, mayBeWritten, note }
   return after === "" ? body : `${body.trimEnd()}\n${after}`;
 }
 
-/** To a tool, a line such as `::end` is text. */
+/** Escapes lines such as `::end`, which are plain text to a tool but markers in the source. */
 export function escapeMarkers(text: string): string {
   const marks = text.includes("::") ? findMarks(text, false) : [];
   const starts = marks.flatMap(({ type, start }) => (["fence", "parent", "escaped"].includes(type) ? start : []));
@@ -81,6 +80,6 @@ export function quoteDeadImports(tree: Tree, body: string): string {
   );
 }
 
-export function bodyForSource(item: NativeItem, importing: Importing): string {
-  return escapeMarkers(withRootImports(item, importing));
+export function bodyForSource(item: NativeItem, context: ImportContext): string {
+  return escapeMarkers(withRootImports(item, context));
 }
