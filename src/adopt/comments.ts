@@ -15,7 +15,7 @@ import type { TextFile } from "../syntax/text.ts";
 import { restOfLine } from "../syntax/text.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 
-/** A scalar or an empty collection, and where it stands. */
+/** A scalar or an empty collection, with its key path. */
 interface Leaf {
   path: KeyPath;
   value: Value | undefined;
@@ -50,7 +50,7 @@ export function placedComments(document: Document): PlacedComment[] {
   placed = comments.flatMap((comment) => {
     while ((leaves[next]?.end ?? Number.POSITIVE_INFINITY) < comment.start) next++;
     const about = leaves[next]?.leaf;
-    // Loose frontmatter is read as meant, so `description: Fixes #12` has no comment.
+    // Loose frontmatter is read as the author meant it, so `description: Fixes #12` has no comment.
     const isValue = String(about?.value).includes(restOfText(document.file, comment.start));
     return isValue ? [] : { ...comment, about };
   });
@@ -75,7 +75,7 @@ function mayHoldCredential({ text }: Comment): boolean {
   );
 }
 
-/** Those within one entry of a file, and those on the lines right above it. One like a credential stays in that file. */
+/** The comments inside an entry and on the lines directly above it, except those that may hold a credential. */
 export function commentsOfEntry(document: Document, entry: KeyPath): PlacedComment[] {
   const comments = placedComments(document);
   if (comments.length === 0) return [];
@@ -99,7 +99,7 @@ export function parseSpec(file: TextFile): Document {
   return /\.ya?ml$/i.test(file.path) ? parseYaml(file) : parseMarkdownDocument(file);
 }
 
-/** A function from a value of an original to the same one in a spec, where its key may have another name. */
+/** Returns a function that finds a value of an original in a spec, where its key may have another name. */
 function counterpartIn({ data }: Document): (leaf: Leaf) => KeyPath | undefined {
   const nameOf = ({ path }: Leaf): unknown => path.findLast((step) => typeof step === "string");
   const leaves = leavesOf(data);
@@ -111,7 +111,7 @@ function counterpartIn({ data }: Document): (leaf: Leaf) => KeyPath | undefined 
   };
 }
 
-/** The text of a spec, with those of the comments that it lacks. One whose value is not there goes to the top. */
+/** Adds the comments that a spec lacks, and returns its text. A comment whose value is missing goes to the top. */
 export function withComments(spec: TextFile, comments: readonly PlacedComment[]): string {
   if (comments.length === 0) return spec.text;
   const present = new Set(writtenComments(spec).map(({ text }) => text));
@@ -141,7 +141,7 @@ export function withComments(spec: TextFile, comments: readonly PlacedComment[])
   return isSame ? text : insert(() => top);
 }
 
-/** The comments of several originals that may go into one spec. What copies have in common comes once. */
+/** The comments of several originals, without duplicates and without those that hold a secret. */
 export function commentsToCarry(lists: readonly (readonly PlacedComment[])[]): PlacedComment[] {
   const seen = new Set<string>();
   return lists.flatMap((comments) => {
@@ -151,7 +151,7 @@ export function commentsToCarry(lists: readonly (readonly PlacedComment[])[]): P
   });
 }
 
-/** Those of an item: of its whole file, or of its entries in a file that holds other things too. */
+/** The comments of an item: those of its whole file, or of its entries in a shared file. */
 export function commentsOfItem({ original, entries }: { original: Document; entries: KeyPath[] }): PlacedComment[] {
   return entries.length > 0 ? entries.flatMap((entry) => commentsOfEntry(original, entry)) : placedComments(original);
 }

@@ -1,4 +1,4 @@
-/** What a project's source accounts for already. */
+/** Finds the native files and entries that an existing source already accounts for. */
 import type { EntryOutput } from "../ir/output.ts";
 import type { Source, Spec } from "../ir/source.ts";
 import { allSpecs, goesTo } from "../ir/source.ts";
@@ -15,26 +15,26 @@ import { pathsUnder } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
 import type { KeyPath } from "../syntax/data.ts";
 import { asList, groupBy, valueAt } from "../syntax/data.ts";
-import { hasEntries } from "./leaving.ts";
-import { actionOf } from "./proof.ts";
-import type { Site } from "./site.ts";
+import { hasEntries } from "./left-alone.ts";
+import { actionOf } from "./losses.ts";
+import type { Workspace } from "./workspace.ts";
 
 export function overlaps(a: KeyPath, b: KeyPath): boolean {
   return a.every((step, at) => at >= b.length || step === b[at]);
 }
 
-/** A source that is there already, and how the project's files stand to it. */
-export interface Existing {
+/** The existing source, and the plan that a compile of it would make. */
+export interface ExistingSource {
   build: Build;
   plan: Plan;
   /** The outputs that are just as `eject` left them, and so are agf's again. */
   ejected: Claim[];
 }
 
-export async function planExisting(site: Site, build: Build): Promise<Existing> {
-  const plan = await site.plan(new Changeset(site.place), build, {});
+export async function planExisting(workspace: Workspace, build: Build): Promise<ExistingSource> {
+  const plan = await workspace.plan(new Changeset(workspace.place), build, {});
   const unowned = plan.files.filter(({ state, entries }) => state === "unowned" && !entries);
-  const { outputs = [] } = unowned.length > 0 ? await site.build({ markers: false }) : {};
+  const { outputs = [] } = unowned.length > 0 ? await workspace.build({ markers: false }) : {};
   const bare = new Map(outputs.flatMap((output) => (output.type === "file" ? [[output.path, output.content]] : [])));
   const same = unowned.filter(
     ({ path, before }) => before && bare.get(path) === before.toString().replaceAll("\r\n", "\n"),
@@ -42,20 +42,24 @@ export async function planExisting(site: Site, build: Build): Promise<Existing> 
   const ours = new Set([...same, ...plan.files.filter(({ state }) => state !== "unowned")].map(({ path }) => path));
   // A skill with a changed or added file is a version of its own.
   const isWhole = (file: PlannedFile): boolean =>
-    !file.path.endsWith(`/${SKILL_FILE}`) || pathsUnder(site.tree, folderOf(file)).every((path) => ours.has(path));
+    !file.path.endsWith(`/${SKILL_FILE}`) || pathsUnder(workspace.tree, folderOf(file)).every((path) => ours.has(path));
   return { build, plan, ejected: same.filter(isWhole).map(({ path }) => ({ path })) };
 }
 
-/** Tests for what agf wrote, edited since or not, or would write just the same. */
+/** Recognises what agf wrote, even if it was edited later, and what agf would write with the same content. */
 export interface Generated {
-  /** Whether all of a file is, which is known without reading it. */
+  /** Whether the whole file is generated. This does not read the file. */
   hasFile(file: NativeFile): boolean;
   has(item: NativeItem): boolean;
 }
 
 export const NOTHING_GENERATED: Generated = { hasFile: () => false, has: () => false };
 
-export function generatedBy({ build: { outputs, source }, plan: { files, ledger }, ejected }: Existing): Generated {
+export function generatedBy({
+  build: { outputs, source },
+  plan: { files, ledger },
+  ejected,
+}: ExistingSource): Generated {
   const planned = new Map(files.map((file): [string, PlannedFile] => [file.path, file]));
   const personal = ledger.records.filter(({ only }) => only === "personal");
   const ours = new Set([...personal, ...ejected].map(({ path }) => path));
@@ -73,8 +77,8 @@ export function generatedBy({ build: { outputs, source }, plan: { files, ledger 
   const hasGuard = guardsOf(source);
 
   const hasEntry = ({ file: { path }, original }: NativeItem, entry: KeyPath): boolean => {
-    const odd = planned.get(path)?.entries?.find(({ foundAt }) => foundAt && overlaps(foundAt, entry));
-    if (odd) return odd.state !== "unowned" && odd.state !== "orphaned";
+    const changed = planned.get(path)?.entries?.find(({ foundAt }) => foundAt && overlaps(foundAt, entry));
+    if (changed) return changed.state !== "unowned" && changed.state !== "orphaned";
     const equal = listItems.get(`${path}\n${canonical(valueAt(original.data, entry))}`) ?? [];
     return (
       equal.some(({ at }) => at[0] === entry[0] && (typeof at[1] !== "string" || at[1] === entry[1])) ||
@@ -100,7 +104,10 @@ export function textOfSource(source: Source): Lines {
   return new Lines(items.map(({ body }) => body.map(({ text }) => text).join("")));
 }
 
-/** A test for whether the source gives an item's tool the same rule or list, or `byAction` a hook that does the same. */
+/**
+ * Returns a function that says whether the source gives an item's tool the same permission rule or ignore list. With
+ * `byAction`, a hook counts too if the source has one that runs the same thing.
+ */
 export function guardsOf({ specs }: Source): (item: NativeItem, byAction: boolean) => boolean {
   const rules = groupBy(
     specs.settings.flatMap((spec) =>

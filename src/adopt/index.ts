@@ -1,91 +1,145 @@
-/** Makes a source of what a project has, or adds to the one that is there. Nothing here prints. */
+/**
+ * Plans an adoption: the change that takes native files, hand edits and other compilers' sources into the source.
+ *
+ * The project is surveyed once. Then each round merges, writes specs, compiles in memory and checks for loss. A round
+ * that finds a problem returns new decisions, and the next round starts again from the survey with those.
+ */
+import { addForeignSpecs, adjustForeignServers, findIgnoredOutputs } from "../compat/foreign-adoption.ts";
 import { hasErrors } from "../ir/diagnostic.ts";
+import type { Build } from "../project/build.ts";
 import type { Loads } from "../read/loads.ts";
 import { loadsOf } from "../read/loads.ts";
+import type { NativeProject } from "../read/project.ts";
 import { readableProject } from "../read/shared.ts";
 import { withTextLinks } from "../read/text-links.ts";
 import { apply, settle } from "../store/transaction.ts";
-import type { AdoptOptions } from "./choice.ts";
-import { chooseTools, readPeers, wishesOf } from "./choice.ts";
 import { carryEdits } from "./edits/index.ts";
 import { generatedBy, NOTHING_GENERATED, planExisting } from "./existing.ts";
-import type { Ground } from "./ground.ts";
-import { addPeerComments } from "./peer-comments.ts";
-import { ignoredOutputs } from "./peers/ignored-outputs.ts";
-import { addPeers } from "./peers/index.ts";
-import { attempt } from "./peers/pages.ts";
-import type { Site } from "./site.ts";
+import type { ItemToLeave } from "./left-alone.ts";
+import { checkForLoss } from "./loss-check.ts";
+import { mergeNativeItems, writeConfig, writeSpecs } from "./merge.ts";
+import { planMove } from "./move.ts";
+import type { AdoptOptions, ToolChoice } from "./options.ts";
+import { chooseTools, readForeignSources, resolveOptions } from "./options.ts";
+import type { AdoptionInput, Decisions, RoundResult } from "./round.ts";
+import { NO_CAP_FIXES, writeCapFixes } from "./size-caps.ts";
 import type { Adoption } from "./summary.ts";
-import { refused, summarize } from "./summary.ts";
+import { emptyAdoption, summarize, summarizeWithoutTargets } from "./summary.ts";
 import { survey } from "./survey.ts";
-import { filesForFolders, hiddenFolders, unreadEntries } from "./unlisted.ts";
-import { SourceWriter } from "./writer.ts";
+import type { Workspace } from "./workspace.ts";
+import { SourceWriter, specsWithErrors } from "./writer.ts";
 
 export type { AdoptOptions };
 
 /** Works out the whole change, and writes nothing. */
-export async function planAdoption(site: Site, options: AdoptOptions = {}): Promise<Adoption> {
-  const wishes = wishesOf(site, options);
-  const build = site.hasSource ? await site.build({}) : undefined;
-  if (build && hasErrors(build.diagnostics)) return refused(site, build.diagnostics);
-  const existing = build && (await planExisting(site, build));
+export async function planAdoption(workspace: Workspace, flags: AdoptOptions = {}): Promise<Adoption> {
+  const options = resolveOptions(workspace, flags);
+
+  // Compile the existing source, to learn which native files are its outputs.
+  const build = workspace.hasSource ? await workspace.build({}) : undefined;
+  if (build && hasErrors(build.diagnostics)) return emptyAdoption(workspace, build.diagnostics);
+  const existing = build && (await planExisting(workspace, build));
   const generated = existing ? generatedBy(existing) : NOTHING_GENERATED;
-  const project = withTextLinks(readableProject(site.tree, site.targets), site.targets, generated.hasFile);
+  const project = withTextLinks(
+    readableProject(workspace.tree, workspace.targets),
+    workspace.targets,
+    generated.hasFile,
+  );
 
-  // Hand edits and another compiler's specs go in first; native files are then merged into that source.
-  const writer = new SourceWriter(site, build?.source.config);
-  const edits = existing && carryEdits(project, site.targets, existing, writer);
-  if (edits?.clashes.length) return refused(site, edits.clashes);
-  const peers = readPeers(site, wishes, build);
-  addPeerComments(site.tree, peers);
-  const { start, writes, peerSpecs } = await addPeers(site, peers, build, writer.writes);
+  // Add hand edits and other compilers' specs to the source. Native items are later merged into the result.
+  const writer = new SourceWriter(workspace, build?.source.config);
+  const edits = existing && carryEdits(project, workspace.targets, existing, writer);
+  if (edits?.conflicts.length) return emptyAdoption(workspace, edits.conflicts);
+  const foreign = await addForeignSpecs(workspace, readForeignSources(workspace, options, build), build, writer.writes);
+  const { foreignSources } = foreign;
 
-  const choice = chooseTools(site, wishes, project.files, build, peers);
-  if (choice.targets.length === 0) {
-    const { leaving } = await survey({ project, reading: site.targets, wishes, peers, generated });
-    return {
-      ...refused(site, []),
-      left: [
-        ...leaving.all,
-        ...unreadEntries(project, site.targets, leaving, generated),
-        ...filesForFolders(site, project),
-        ...hiddenFolders(site, () => false),
-      ],
-    };
-  }
-  const shared = project.only(({ personal, ignored }) => !personal && !ignored);
-  const tools = site.targets.filter((tool) => choice.targets.includes(tool) || choice.reading.includes(tool));
+  // Choose the targets, and survey the native files.
+  const choice = chooseTools(workspace, options, project.files, build, foreignSources);
+  const toSurvey = { project, options, foreignSources, generated };
+  if (choice.targets.length === 0)
+    return summarizeWithoutTargets(
+      workspace,
+      project,
+      survey({ ...toSurvey, reading: workspace.targets }).leftBySurvey,
+      generated,
+    );
   let loads: Loads | undefined;
-  const ground: Ground = {
+  const input: AdoptionInput = {
     ...choice,
-    ...(await survey({ project, reading: choice.reading, source: start?.source, wishes, peers, generated })),
-    site,
-    wishes,
-    project,
+    ...foreign,
+    ...toSurvey,
+    ...survey({ ...toSurvey, reading: choice.reading, source: foreign.baseBuild?.source }),
+    workspace,
+    existing,
+    edits,
+    ignoredOutputs: findIgnoredOutputs(workspace, foreignSources, options.prefersForeign),
     get loads() {
-      loads ??= new Map(tools.map((tool) => [tool, loadsOf(shared, tool)]));
+      loads ??= currentLoads(workspace, project, choice);
       return loads;
     },
-    start,
-    writes,
-    edits,
-    existing,
-    peers,
-    peerSpecs,
-    ignoredOutputs: ignoredOutputs(site, peers, wishes),
-    generated,
-    withheld: new Map(),
-    raised: new Map(),
   };
-  // Each try that finds a loss leaves more alone, or has one more remedy for a cut, so this ends.
-  for (;;) {
-    const result = await attempt(ground);
-    if (result) return summarize(ground, result);
-  }
+
+  // Each retry leaves one more item alone or adds a fix for a size cap. Both are finite, so the loop ends.
+  let round = await runRound(input, { left: input.leftBySurvey, capFixes: NO_CAP_FIXES });
+  while ("retry" in round) round = await runRound(input, round.retry);
+  return summarize(input, round);
 }
 
-/** Carries a plan out, as one transaction that `undo` reverses. Refuses if a file has changed since it was planned. */
-export function applyAdoption({ place }: Site, { changes }: Adoption): void {
+function currentLoads(workspace: Workspace, project: NativeProject, { targets, reading }: ToolChoice): Loads {
+  const shared = project.only(({ personal, ignored }) => !personal && !ignored);
+  const tools = workspace.targets.filter((tool) => targets.includes(tool) || reading.includes(tool));
+  return new Map(tools.map((tool) => [tool, loadsOf(shared, tool)]));
+}
+
+/** Returns the finished plan, or the decisions with which to run another round. */
+async function runRound(input: AdoptionInput, decisions: Decisions): Promise<RoundResult | { retry: Decisions }> {
+  const { workspace, baseBuild } = input;
+  const { capFixes } = decisions;
+
+  // 1. Merge the copies of each item.
+  const { merged, notes, left } = mergeNativeItems(input, decisions.left);
+
+  // 2. Write the specs and the config, in memory.
+  const source = writeSpecs(input, left, merged);
+  const { writer, specs, scripts } = source;
+  const changedServers = adjustForeignServers(input, left, writer);
+  writeConfig(input, writer);
+
+  // 3. Compile. If a new spec has an error, retry without its originals.
+  const compile = (): Promise<Build> => workspace.build({ pending: writer.writes });
+  const hasSameTargets = input.targets.map(({ id }) => id).join() === input.formerTargets?.join();
+  const isUnchanged = hasSameTargets && !changedServers && specs.size + scripts.length === 0;
+  let build = isUnchanged && baseBuild ? baseBuild : await compile();
+  const invalid = [...specsWithErrors(specs, build.diagnostics)].flatMap(([{ from }, diagnostic]) =>
+    from.map((item): ItemToLeave => ({ item, reason: { code: "invalid-spec", diagnostic } })),
+  );
+  if (invalid.length > 0) return { retry: { left: left.with(invalid), capFixes } };
+  if (capFixes.withheld.size + capFixes.raised.size > 0) {
+    writeCapFixes(capFixes, build, writer);
+    build = await compile();
+  }
+
+  // 4. Plan the changes to the disk.
+  const proposal = await planMove(input, left, source, build);
+  const result = { ...proposal, left, capFixes, notes: [...notes, ...proposal.notes], losses: [] };
+  if (proposal.isEmpty || hasErrors(proposal.diagnostics)) return result;
+
+  // 5. Check for loss. Hand edits alone need no check: they remove no original and add no file that could hide one.
+  const addsTarget = input.targets.some(({ id }) => !input.formerTargets?.includes(id));
+  const mayLose = addsTarget || proposal.taken.length + input.foreignSpecs.size > 0;
+  const check = mayLose ? checkForLoss(input, result, proposal) : { losses: [], notes: [] };
+  if ("retry" in check) return check;
+  const checked = { ...result, losses: check.losses, notes: [...result.notes, ...check.notes] };
+  if (proposal.unmanaged.length === 0) return checked;
+
+  // 6. Compile with the final config, to report what the tools lack because of the paths that are now unmanaged.
+  const final = await compile();
+  const ofPlan = proposal.diagnostics.filter((diagnostic) => !build.diagnostics.includes(diagnostic));
+  return { ...checked, build: final, diagnostics: [...final.diagnostics, ...ofPlan] };
+}
+
+/** Applies a plan as one transaction that `undo` reverses. It refuses if a file has changed since the plan was made. */
+export function applyAdoption({ place }: Workspace, { changes }: Adoption): void {
   settle(place);
   apply(place, changes, "adopt");
 }

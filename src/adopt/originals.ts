@@ -1,4 +1,4 @@
-/** Takes away the originals of what was adopted, so that nothing loads twice. */
+/** Finds and removes the originals of adopted items, so that no tool loads an item twice. */
 import { posix } from "node:path";
 import { statOf } from "../disk/read.ts";
 import type { Target } from "../emit/target.ts";
@@ -14,7 +14,7 @@ import { pathsUnder, stepsTo } from "../read/tree.ts";
 import type { Changeset } from "../store/changeset.ts";
 import type { Value } from "../syntax/data.ts";
 import { asList, groupBy, unique, valueAt } from "../syntax/data.ts";
-import { hasEntries } from "./leaving.ts";
+import { hasEntries } from "./left-alone.ts";
 
 /** The files that an item consists of, if it has files to itself. */
 export function filesOf(tree: Tree, item: NativeItem): string[] {
@@ -28,8 +28,8 @@ export function claimsOf(items: readonly NativeItem[]): Claim[] {
 }
 
 /**
- * A link is removed, and never what it leads to. Where that is a folder with other files too, those become copies, so
- * that they stay where they were; and so do the `unlinked` ones. Gives the paths that were removed.
+ * Removes `paths`, and returns what was removed. For a path behind a link, only the link is removed. The other files
+ * behind that link become copies at their old paths, and so do the `unlinked` files.
  */
 export function removeOriginals(
   disk: Changeset,
@@ -37,13 +37,13 @@ export function removeOriginals(
   paths: readonly string[],
   unlinked: readonly string[],
 ): string[] {
-  const going = new Set(paths);
+  const adopted = new Set(paths);
   const removed = unique(
     [...paths, ...unlinked].map((path) => stepsTo(path).findLast((step) => tree.links.has(step)) ?? path),
   );
   for (const path of removed) disk.remove(disk.openLink(path));
   for (const path of unique([...unlinked, ...removed.flatMap((link) => pathsUnder(tree, link))]).filter(
-    (other) => !going.has(other),
+    (other) => !adopted.has(other),
   )) {
     const { content, executable } = tree.bytes(path);
     disk.write(disk.open(path), content, { executable });
@@ -53,8 +53,8 @@ export function removeOriginals(
 }
 
 /**
- * What git ignores behind a folder's link must still reach the tool when that link goes, and must stay out of git. So
- * each such file or folder gets a link of its own, and a line in the `.gitignore` beside the old link.
+ * When a folder's link is removed, the ignored files behind it must still reach the tool and stay out of git. So each
+ * gets a link of its own, and a line in the `.gitignore` beside the old link.
  */
 function relinkIgnored(disk: Changeset, tree: Tree, link: string): void {
   const isBelow = (path: string): boolean => path.startsWith(`${link}/`);
@@ -75,27 +75,30 @@ export function literalPattern(path: string): string {
   return path.replace(/[[\]*?\\]| $/g, "\\$&");
 }
 
-export const HUSK = /^(?:[\s{}[\],]|"(?:version|\$schema)"\s*:\s*(?:\d+|"[^"]*")|"\w+"\s*:\s*(?=[{[]))*$/;
+/** Whether a JSON text holds only empty objects and lists, a version or a schema. */
+export function isEmptyConfig(text: string): boolean {
+  return /^(?:[\s{}[\],]|"(?:version|\$schema)"\s*:\s*(?:\d+|"[^"]*")|"\w+"\s*:\s*(?=[{[]))*$/.test(text);
+}
 
-/** Removes those of these shared files that say nothing any more, now that their entries are gone. Gives their paths. */
-export function removeHusks(disk: Changeset, paths: readonly string[]): string[] {
-  const husks = paths.filter((path) => HUSK.test(disk.open(path).content?.bytes.toString() ?? ""));
-  for (const path of husks) disk.remove(disk.openLink(path));
-  return husks;
+/** Removes the shared files among `paths` that have no entries left, and returns their paths. */
+export function removeEmptyConfigs(disk: Changeset, paths: readonly string[]): string[] {
+  const empty = paths.filter((path) => isEmptyConfig(disk.open(path).content?.bytes.toString() ?? ""));
+  for (const path of empty) disk.remove(disk.openLink(path));
+  return empty;
 }
 
 /**
- * What stands where an output, or a folder above one, goes. `dead` holds nothing: a link to nowhere, an empty file, or a
- * folder's link that git checked out as text. `files` say something, and are in a folder's place; `folders` are in a
- * file's.
+ * Finds what blocks an output or one of its parent folders. `empty` has no content: a broken link, an empty file, or a
+ * folder's link that git checked out as text. `files` are where a folder is needed, and `folders` where a file is
+ * needed.
  */
 export function obstaclesTo(
   tree: Tree,
   outputs: readonly { path: string }[],
-): { dead: string[]; files: string[]; folders: string[] } {
+): { empty: string[]; files: string[]; folders: string[] } {
   const listed = new Set(tree.paths);
   const above = unique(unique(outputs.map(folderOf)).flatMap(stepsTo)).filter((path) => tree.has(path));
-  const isDead = (path: string): boolean => {
+  const isEmpty = (path: string): boolean => {
     const behind = linkedByText(tree, path);
     return (
       listed.has(path) && (behind ? !!statOf(tree.root, behind)?.isDirectory() : statOf(tree.root, path)?.size === 0)
@@ -104,23 +107,23 @@ export function obstaclesTo(
   const broken = [...tree.links].filter((link) => !statOf(tree.root, link));
   const steps = new Set(broken.length > 0 ? outputs.flatMap(({ path }) => stepsTo(path)) : []);
   return {
-    dead: [...broken.filter((link) => steps.has(link)), ...above.filter(isDead)],
-    files: above.filter((path) => !isDead(path)),
+    empty: [...broken.filter((link) => steps.has(link)), ...above.filter(isEmpty)],
+    files: above.filter((path) => !isEmpty(path)),
     folders: outputs.flatMap(({ path }) =>
       !listed.has(path) && !tree.links.has(path) && statOf(tree.root, path)?.isDirectory() ? path : [],
     ),
   };
 }
 
-/** The files of entries that are links to another tool's. Each needs to be a file of its own, in its tool's terms. */
-export function linkedTwins({ tree }: NativeProject, outputs: readonly Output[]): string[] {
+/** The shared files that are links to another tool's. Each must become a real file, in its own tool's format. */
+export function linkedSharedFiles({ tree }: NativeProject, outputs: readonly Output[]): string[] {
   const shared = unique(outputs.flatMap(({ type, path }) => (type === "entry" ? path : [])));
-  const twins = [...groupBy(shared, tree.real).values()].filter((same) => same.length > 1);
-  return twins.flat().filter((path) => stepsTo(path).some((step) => tree.links.has(step)));
+  const linked = [...groupBy(shared, tree.real).values()].filter((same) => same.length > 1);
+  return linked.flat().filter((path) => stepsTo(path).some((step) => tree.links.has(step)));
 }
 
-/** The entries of a tool's settings that name another tool's instruction file. Its own file has that text from now on. */
-export function namingClaims(
+/** The settings entries that make a tool load another tool's instruction file. Its own file will have that text. */
+export function instructionReferences(
   project: NativeProject,
   targets: readonly Target[],
   taken: readonly NativeItem[],

@@ -1,4 +1,4 @@
-/** Writes specs as a person would, and edits those that a person wrote. */
+/** Prints new specs, and edits existing ones without losing their comments or layout. */
 import type { Node } from "yaml";
 import { isMap, isScalar, isSeq, parseDocument } from "yaml";
 import type { SpecKind } from "../ir/kinds.ts";
@@ -35,7 +35,7 @@ function keptHeader({ model }: NewSpec, name: string, data: Fields): string | un
   return says(model.data) === says(data) ? model.file.text.slice(0, model.bodyStart) : undefined;
 }
 
-/** Adds a spec's files, at a path that `isFree` admits. Gives that path. */
+/** Adds a spec's files at a path that `isFree` accepts, and returns that path. */
 export function addSpec(
   writes: SourceWrites,
   spec: NewSpec & { kind: SpecKind },
@@ -53,7 +53,7 @@ export function addSpec(
     `${placeOf(kind)}/${kind === "skill" ? `${scope ? `${scope}/` : ""}${stem}/SKILL.md` : stem + (isYaml ? ".yaml" : ".md")}`;
   let stem = wanted;
   for (let count = 2; !isFree(pathOf(stem)); count++) stem = `${wanted}-${count}`;
-  // Only these names are seen by a tool; a rule, a hook or a list is named by its file.
+  // Tools see the name of these kinds only. A rule, a hook or a list takes its name from its file.
   const statesName = kind === "skill" || (stem !== name && !["rule", "hook", "settings", "ignore"].includes(kind));
   const data = withoutUndefined({
     name: statesName ? name : undefined,
@@ -73,8 +73,8 @@ export function addSpec(
   return path;
 }
 
-/** A key to set, or with no value to remove. */
-export type Setting = [at: KeyPath, value: Value | undefined];
+/** A key and its new value. An undefined value removes the key. */
+export type KeyChange = [at: KeyPath, value: Value | undefined];
 
 /** An entry that stays keeps its comment and its quotes, and one that takes another's place gets its comment. */
 function changedItems(old: readonly unknown[], values: readonly Value[], create: (value: Value) => Node): unknown[] {
@@ -88,7 +88,7 @@ function changedItems(old: readonly unknown[], values: readonly Value[], create:
   });
 }
 
-function editYaml(text: string, settings: readonly Setting[]): string {
+function editYaml(text: string, settings: readonly KeyChange[]): string {
   const tree = parseDocument(text, { uniqueKeys: false, logLevel: "silent" });
   for (const [at, value] of settings) {
     // A key with an empty value cannot be descended into.
@@ -109,7 +109,7 @@ function editYaml(text: string, settings: readonly Setting[]): string {
   return printed === "{}\n" ? "" : printed;
 }
 
-function withSettings({ file, bodyStart, repairs }: Document, changes: readonly Setting[], body: string): string {
+function withSettings({ file, bodyStart, repairs }: Document, changes: readonly KeyChange[], body: string): string {
   const strict = applySplices(
     file.text.slice(0, bodyStart),
     repairs.map(({ at, strict }) => ({ ...at, text: strict })),
@@ -122,7 +122,7 @@ function withSettings({ file, bodyStart, repairs }: Document, changes: readonly 
 }
 
 /** A file of the source with these keys set, and perhaps another body. All other keys stay, and so does every comment. */
-export function editSpec(document: Document, settings: readonly Setting[], body = document.body): string {
+export function editSpec(document: Document, settings: readonly KeyChange[], body = document.body): string {
   const { file, bodyStart, data } = document;
   const changes = settings.filter(([at, value]) => canonical(valueAt(data, at)) !== canonical(value));
   if (changes.length === 0) return file.text.slice(0, bodyStart) + body;

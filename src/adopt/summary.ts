@@ -1,17 +1,25 @@
-/** The plan of an adoption, as plain data. */
+/** Turns the result of an adoption into the plain data that is printed, or returned by the library. */
+import { posix } from "node:path";
+import { droppedFrom } from "../compat/foreign-adoption.ts";
+import { ADAPTER } from "../emit/guards/adapter.ts";
+import type { Target } from "../emit/target.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { hasErrors } from "../ir/diagnostic.ts";
 import type { ItemKind } from "../ir/kinds.ts";
+import { allSpecs, goesTo } from "../ir/source.ts";
+import { indexOf } from "../read/generated.ts";
+import { keyOf } from "../read/merge/merged.ts";
+import type { NativeProject } from "../read/project.ts";
 import type { Change } from "../store/changeset.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { compareText } from "../syntax/text.ts";
-import type { Attempt, Ground } from "./ground.ts";
-import type { Left } from "./leaving.ts";
-import { notesOf, warningsOf, withAdviceForAdoption } from "./remarks.ts";
-import type { Site } from "./site.ts";
-import type { Tally } from "./tally.ts";
-import { tally } from "./tally.ts";
-import { filesForFolders, hiddenFolders, unreadEntries } from "./unlisted.ts";
+import type { Generated } from "./existing.ts";
+import type { Left, LeftAlone } from "./left-alone.ts";
+import { describeReason } from "./left-alone.ts";
+import { notesOf, warningsOf, withAdviceForAdoption } from "./notes.ts";
+import type { AdoptionInput, RoundResult } from "./round.ts";
+import { filesInPlaceOfFolders, unreadEntries, unreadFolders } from "./survey.ts";
+import type { Workspace } from "./workspace.ts";
 
 export interface Adoption {
   root: string;
@@ -25,15 +33,15 @@ export interface Adoption {
   removed: string[];
   /** The specs whose versions differ. `settled` means that `--prefer` chose one. */
   differences: { path: string; parts: string[]; tools: string[]; settled: boolean }[];
-  tools: Tally[];
-  left: Left[];
+  tools: ToolCounts[];
+  left: { path: string; entry?: string; reason: string; secret?: true; remembered?: true }[];
   notes: string[];
   diagnostics: Diagnostic[];
   /** Empty if there is nothing to adopt, or if a diagnostic is an error. */
   changes: Change[];
 }
 
-/** Every list of an adoption, with nothing in it. */
+/** The lists of an adoption that changes nothing. */
 export const emptyLists = () => ({
   targets: [],
   specs: [],
@@ -46,40 +54,68 @@ export const emptyLists = () => ({
   notes: [],
 });
 
-export function refused({ tree }: Site, diagnostics: Diagnostic[]): Adoption {
+export function emptyAdoption({ tree }: Workspace, diagnostics: Diagnostic[]): Adoption {
   return { root: tree.root, ...emptyLists(), diagnostics, changes: [] };
 }
 
-export function summarize(ground: Ground, result: Attempt): Adoption {
-  const { site, targets, leaving } = ground;
-  const dropped = ground.peers.flatMap((peer) =>
-    peer.dropped.map(({ path, key, reason }) => ({ path, entry: key, reason })),
-  );
+function inWords({ reason, remembered, ...place }: Left): Adoption["left"][number] {
+  const secret = reason.code === "unusable" && reason.why.secret;
+  return { ...place, reason: describeReason(reason), ...(secret && { secret }), ...(remembered && { remembered }) };
+}
+
+/** With no target there is nothing to adopt, but the user still learns which files were not used. */
+export function summarizeWithoutTargets(
+  workspace: Workspace,
+  project: NativeProject,
+  left: LeftAlone,
+  generated: Generated,
+): Adoption {
+  const unused = [
+    ...left.all,
+    ...unreadEntries(project, workspace.targets, left, generated),
+    ...filesInPlaceOfFolders(workspace, project),
+    ...unreadFolders(workspace, () => false),
+  ];
+  return { ...emptyAdoption(workspace, []), left: unused.map(inWords) };
+}
+
+/** Everything that is not adopted, sorted by path. */
+function listLeft(input: AdoptionInput, result: RoundResult): Left[] {
+  const { workspace } = input;
+  const { left } = result;
   // What a spec imports is in use, though no tool loads it by itself.
-  const settled = new Set([...result.removed, ...result.build.source.files]);
-  const generated = [...result.removed, ...(ground.start?.outputs ?? []).map(({ path }) => path)];
-  const hidden = hiddenFolders(site, (folder) => generated.some((path) => path.startsWith(folder)));
-  const { kept } = ground.ignoredOutputs;
-  const explained = new Set([...settled, ...kept.map(({ path }) => path)]);
-  const left = [
-    ...[...leaving.all, ...filesForFolders(site, ground.project)].filter(({ path }) => !explained.has(path)),
+  const handled = new Set([...result.removed, ...result.build.source.files]);
+  const generated = [...result.removed, ...(input.baseBuild?.outputs ?? []).map(({ path }) => path)];
+  const hidden = unreadFolders(workspace, (folder) => generated.some((path) => path.startsWith(folder)));
+  const { kept } = input.ignoredOutputs;
+  const explained = new Set([...handled, ...kept.map(({ path }) => path)]);
+  return [
+    ...[...left.all, ...filesInPlaceOfFolders(workspace, input.project)].filter(({ path }) => !explained.has(path)),
     ...kept,
-    ...unreadEntries(ground.project, ground.reading, leaving, ground.generated),
+    ...unreadEntries(input.project, input.reading, left, input.generated),
     ...hidden,
-    ...dropped,
-    ...(ground.edits?.left ?? []),
+    ...droppedFrom(input.foreignSources),
+    ...(input.edits?.left ?? []),
   ].sort((a, b) => compareText(a.path, b.path));
-  const base = { ...refused(site, []), targets: targets.map(({ id }) => id), left };
-  const hasSpecs = result.specs.size + ground.peerSpecs.size > 0;
-  if (result.isEmpty || (!site.hasSource && !hasSpecs)) {
+}
+
+export function summarize(input: AdoptionInput, result: RoundResult): Adoption {
+  const { workspace, targets } = input;
+  const base = {
+    ...emptyAdoption(workspace, []),
+    targets: targets.map(({ id }) => id),
+    left: listLeft(input, result).map(inWords),
+  };
+  const hasSpecs = result.specs.size + input.foreignSpecs.size > 0;
+  if (result.isEmpty || (!workspace.hasSource && !hasSpecs)) {
     // There is nothing to write, but compiling would still stop at these.
     const blocking = result.diagnostics.filter(({ code }) => code === "AGF204").map(withAdviceForAdoption);
-    return { ...base, diagnostics: [...blocking, ...warningsOf(ground, { ...result, taken: [] })] };
+    return { ...base, diagnostics: [...blocking, ...warningsOf(input, { ...result, taken: [] })] };
   }
 
   const written = new Set(result.build.outputs.map(({ path }) => path));
   const specs = [
-    ...[...ground.peerSpecs].map(([path, { kind, name, from }]) => ({ path, kind, name, from })),
+    ...[...input.foreignSpecs].map(([path, { kind, name, from }]) => ({ path, kind, name, from })),
     ...[...result.specs].map(([path, { kind, name, from }]) => ({
       path,
       kind,
@@ -87,27 +123,77 @@ export function summarize(ground: Ground, result: Attempt): Adoption {
       from: from.map(({ file }) => file.path),
     })),
   ];
-  const diagnostics = [...result.diagnostics.map(withAdviceForAdoption), ...warningsOf(ground, result)];
+  const diagnostics = [...result.diagnostics.map(withAdviceForAdoption), ...warningsOf(input, result)];
   return {
     ...base,
     specs: [...groupBy(specs, ({ path }) => path)]
       .map(([path, same]) => ({
         ...(same[0] as (typeof specs)[number]),
-        action: site.tree.has(path) ? ("update" as const) : ("create" as const),
+        action: workspace.tree.has(path) ? ("update" as const) : ("create" as const),
         from: unique(same.flatMap(({ from }) => from)),
       }))
       .sort((a, b) => compareText(a.path, b.path)),
-    edits: ground.edits?.carried ?? [],
+    edits: input.edits?.carried ?? [],
     replaced: result.removed.filter((path) => written.has(path)).sort(),
     removed: result.removed.filter((path) => !written.has(path)).sort(),
     differences: [...result.specs].flatMap(([path, { differences }]) =>
       differences ? [{ path, ...differences }] : [],
     ),
     tools: targets
-      .filter(({ id }) => hasSpecs || !ground.formerTargets?.includes(id))
-      .map((tool) => tally(tool, ground, result)),
-    notes: notesOf(ground, result),
+      .filter(({ id }) => hasSpecs || !input.formerTargets?.includes(id))
+      .map((tool) => countItems(tool, input, result)),
+    notes: notesOf(input, result),
     diagnostics,
     changes: hasErrors(diagnostics) ? [] : result.disk.changes(),
   };
+}
+
+export type Counts = Partial<Record<ItemKind, number>>;
+
+interface ToolCounts {
+  target: string;
+  /** The number of items of each kind that the tool keeps, and the number that are new to it. */
+  kept: Counts;
+  gained: Counts;
+}
+
+/** The source files that feed an output which is written for this tool. */
+function writtenFor(tool: Target, { build, files }: RoundResult): Set<string> {
+  const unmanaged = new Set(files.flatMap(({ path, state }) => (state === "unmanaged" ? path : [])));
+  // One adapter serves all tools, so it also names the specs that only the others get.
+  const outputs = build.outputs.filter(
+    ({ path, targets }) => targets.includes(tool.id) && path !== ADAPTER && !unmanaged.has(path),
+  );
+  return new Set(outputs.flatMap(({ from }) => from.map(({ path }) => path)));
+}
+
+function countItems(
+  tool: Target,
+  { loads, foreignSpecs, formerTargets }: AdoptionInput,
+  round: RoundResult,
+): ToolCounts {
+  const { build, specs } = round;
+  const had = (loads.get(tool) ?? []).map(({ item }) => item);
+  const items = new Set(had);
+  const [keys, paths] = [new Set(had.map(keyOf)), new Set(had.map(({ file }) => file.path))];
+  // A tool without globs had its rules by the lines of an index.
+  const index = had.flatMap(({ kind, original }) => (kind === "instructions" ? indexOf(original.body) : []));
+  const guides = new Set(index.map(({ path }) => posix.basename(path, ".md").replace(`.${tool.id}`, "")));
+  const written = writtenFor(tool, round);
+  const result: ToolCounts = { target: tool.id, kept: {}, gained: {} };
+  for (const spec of [...build.source.instructions, ...allSpecs(build.source)]) {
+    const { path } = spec.origin.file;
+    const merged = specs.get(path);
+    const isNew = merged !== undefined || foreignSpecs.has(path) || formerTargets?.includes(tool.id) === false;
+    if (!isNew || !written.has(path) || ("only" in spec && !goesTo(spec, tool.id))) continue;
+    const wasLoaded = merged?.from.some((item) =>
+      item.entries.length > 0 ? items.has(item) : paths.has(item.file.path),
+    );
+    const wasIndexed = spec.kind === "rule" && guides.has(spec.name);
+    const hadBase = merged?.base !== undefined && formerTargets?.includes(tool.id);
+    const counts =
+      wasLoaded || wasIndexed || hadBase || (!merged && keys.has(keyOf(spec))) ? result.kept : result.gained;
+    if (counts === result.kept || merged?.name !== "model") counts[spec.kind] = (counts[spec.kind] ?? 0) + 1;
+  }
+  return result;
 }

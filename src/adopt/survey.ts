@@ -1,60 +1,156 @@
-/** Sorts a project's native files into what is to be merged, what only has to go, and what is left alone. */
+/** Sorts a project's native items into those to merge, redundant copies, and those to leave alone. */
+import { posix } from "node:path";
+import type { ForeignSource } from "../compat/foreign-source.ts";
+import { statOf } from "../disk/read.ts";
+import { ADAPTER_FOLDER, hostOf } from "../emit/guards/adapter.ts";
+import { GUIDE_FOLDER } from "../emit/marker.ts";
 import type { Target } from "../emit/target.ts";
-import { nounOf } from "../ir/kinds.ts";
+import { collect } from "../ir/diagnostic.ts";
 import type { Source } from "../ir/source.ts";
 import { allSpecs, goesTo } from "../ir/source.ts";
-import { unmanagedMatcher } from "../plan/refusals.ts";
 import type { NativeFile } from "../read/classify.ts";
+import { indexOf, unmark } from "../read/generated.ts";
+import { unreadEvents } from "../read/guards/hooks.ts";
 import { patternsOf } from "../read/guards/items.ts";
 import type { NativeItem } from "../read/item.ts";
+import { nativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
 import { isGuard } from "../read/merge/guards.ts";
-import { keyOf } from "../read/merge/merged.ts";
+import { keyOf, keyOfSpec } from "../read/merge/merged.ts";
+import { placesOf } from "../read/places.ts";
 import type { NativeProject } from "../read/project.ts";
-import { whyNotFile, whyNotItem } from "../read/usable.ts";
-import type { Wishes } from "./choice.ts";
+import type { Tree } from "../read/tree.ts";
+import { pathsUnder, stepsTo, textOf } from "../read/tree.ts";
+import type { Unusable } from "../read/usable.ts";
+import { ignoredFolders, whyNotFile, whyNotItem } from "../read/usable.ts";
+import type { Fields } from "../syntax/data.ts";
+import { asList, groupBy, unique } from "../syntax/data.ts";
+import { plainDocument } from "../syntax/frontmatter.ts";
+import { unmanagedMatcher } from "../syntax/globs.ts";
 import type { Generated } from "./existing.ts";
 import { guardsOf, textOfSource } from "./existing.ts";
-import { readGuides } from "./guides.ts";
-import { Leaving } from "./leaving.ts";
-import type { PeerSource } from "./peers/peer.ts";
-import { whyPinned } from "./pointers.ts";
-import { lostLines } from "./proof.ts";
+import type { Left, Reason } from "./left-alone.ts";
+import { hasEntries, LeftAlone } from "./left-alone.ts";
+import { lostLines } from "./losses.ts";
+import type { ResolvedOptions } from "./options.ts";
+import { isEmptyConfig } from "./originals.ts";
+import type { Workspace } from "./workspace.ts";
 
-interface Surveying {
+const STUB_LENGTH = 600;
+
+function pathsIn(text: string): string[] {
+  return (text.includes(".md") && text.match(/(?<![\w.])\.\w[\w./-]*\.mdc?\b/g)) || [];
+}
+
+/** Some projects keep each text in one tool's file, and give the other tools a stub that says to read it. */
+function namedByStubs(project: NativeProject): (item: NativeItem) => boolean {
+  const stubs = new Map<string, NativeItem[]>();
+  for (const item of project.files.flatMap((file) => (file.misplaced ? [] : project.items(file)))) {
+    if (item.kind === "instructions" || item.document.body.length > STUB_LENGTH) continue;
+    for (const path of pathsIn(item.document.body)) stubs.set(path, [...(stubs.get(path) ?? []), item]);
+  }
+  return ({ file }) =>
+    (file.legacy === true || file.kind === "rule") && !!stubs.get(file.path)?.some((stub) => stub.file.at !== file.at);
+}
+
+/** A tool's settings may declare a subagent, and keep only a part of it in the file that they name. */
+function settingsNaming(project: NativeProject, { kind, file, target, original }: NativeItem): string | undefined {
+  const settings = kind === "agent" && project.at(target.settings?.file)[0];
+  if (!settings || (original.data.name && original.data.description && !file.name.includes("/"))) return undefined;
+  const named = posix.relative(posix.dirname(settings.path), file.path);
+  return project.document(settings)?.file.text.includes(named) ? settings.path : undefined;
+}
+
+/** Returns a function that says why an item must stay at its path, if another file refers to it. */
+function whyPinned(project: NativeProject): (item: NativeItem) => Reason | undefined {
+  const hasStub = namedByStubs(project);
+  return (item) => {
+    const settings = settingsNaming(project, item);
+    if (settings) return { code: "declared-in-settings", settings };
+    return hasStub(item) ? { code: "named-by-stub" } : undefined;
+  };
+}
+
+/** The inverse of `conditionOf`. */
+function fieldsOfCondition(condition: string): Fields {
+  const quoted = Array.from(condition.matchAll(/`([^`]+)`/g), ([, text = ""]) => text);
+  if (condition.startsWith("Work in ")) return { scope: quoted[0]?.replace(/\/$/, "") };
+  if (condition.startsWith("Work on "))
+    return { globs: quoted.map((glob) => (glob.includes("/") ? glob : `./${glob}`)) };
+  return { description: /^When this fits: (.*)/.exec(condition)?.[1], alwaysApply: false };
+}
+
+/**
+ * Reads the guides: rules that agf gave a tool as an index line and a rendered file, in a project that no longer has
+ * their source. `copies` repeat a rule in `items`, and `rules` exist in no other form.
+ */
+function readGuides(tree: Tree, items: readonly NativeItem[]): { rules: NativeItem[]; copies: NativeItem[] } {
+  const texts = items.filter(({ kind }) => kind === "instructions");
+  const index = new Map(
+    texts.flatMap((item) =>
+      indexOf(item.original.body).map(({ path, condition }) => [path, { item, condition }] as const),
+    ),
+  );
+  const byName = groupBy(
+    items.filter(({ kind }) => kind === "rule"),
+    ({ name }) => name,
+  );
+  const [rules, copies]: [NativeItem[], NativeItem[]] = [[], []];
+  for (const path of pathsUnder(tree, GUIDE_FOLDER)) {
+    const { item = texts[0], condition } = index.get(path) ?? {};
+    const text = collect([], () => textOf(tree, path));
+    if (!item || !text) continue;
+    const [name, { body }] = [posix.basename(path, ".md"), unmark(text.text)];
+    const file = { ...item.file, path, at: GUIDE_FOLDER, name, scope: "" } as NativeFile;
+    const guide = nativeItem(file, item.target, plainDocument(text), {
+      kind: "rule",
+      name,
+      body,
+      fields: fieldsOfCondition(condition ?? ""),
+    });
+    const sameName = byName.get(name) ?? byName.get(name.replace(/\.\w+$/, "")) ?? [];
+    if (sameName.length > 0 && new Lines(sameName.map(({ document }) => document.body)).missing(body).length === 0)
+      copies.push(guide);
+    else if (condition) rules.push(guide);
+  }
+  return { rules, copies };
+}
+
+interface SurveyInput {
   project: NativeProject;
   /** The tools whose files are read. */
   reading: readonly Target[];
-  wishes: Wishes;
+  options: ResolvedOptions;
   /** The source that there is before any native file is merged. */
   source?: Source;
   /** The other compilers whose sources are in it. */
-  peers: readonly PeerSource[];
+  foreignSources: readonly ForeignSource[];
   generated: Generated;
 }
 
 export interface Survey {
+  /** The hand-written items to merge into the source. */
   items: NativeItem[];
-  /** Another compiler's outputs, and copies of what the source has. They go, if the proof allows. */
+  /** Another compiler's outputs, and copies of specs. They need no merging, and are removed if nothing is lost. */
   redundant: NativeItem[];
-  leaving: Leaving;
+  leftBySurvey: LeftAlone;
 }
 
 function isRedundant(
   source: Source,
   text: Lines,
-  { peers, wishes: { prefersPeer } }: Surveying,
+  { foreignSources, options: { prefersForeign } }: SurveyInput,
 ): (item: NativeItem) => boolean {
   const hasGuard = guardsOf(source);
-  const peerTargets = peers.flatMap(({ targets }) => targets);
+  const foreignTargets = foreignSources.flatMap(({ targets }) => targets);
   const specs = new Map(
     [...source.instructions, ...allSpecs(source)].map((spec) => [keyOf({ ...spec, scope: undefined }), spec]),
   );
   return (item) => {
     const { kind, file, generator, document } = item;
-    const isPeers = file.targets.some(({ id }) => peerTargets.includes(id));
-    if (isGuard(item)) return hasGuard(item, isPeers);
-    if (!isPeers && !generator) return false;
+    const isForeignOutput = file.targets.some(({ id }) => foreignTargets.includes(id));
+    if (isGuard(item)) return hasGuard(item, isForeignOutput);
+    if (!isForeignOutput && !generator) return false;
     const spec =
       specs.get(keyOf(item)) ?? (kind === "skill" ? specs.get(keyOf({ ...item, kind: "command" })) : undefined);
     if (kind === "mcp") return spec !== undefined;
@@ -64,31 +160,29 @@ function isRedundant(
     );
     if (text.missing(document.body).length === 0 && !hasMoreFiles)
       return spec !== undefined || kind === "rule" || kind === "instructions";
-    // Rules reach some tools only through the root file that they share, so that one is merged rather than left.
+    // Some tools get rules only through the root file that they share, so that file is merged and not left alone.
     const carriesRules = kind === "instructions" && !item.scope && file.targets.length > 1 && source.specs.rule[0];
-    if (carriesRules && !prefersPeer) return false;
-    // An output that has all of its source and more was added to by hand. Any other is out of date, or was rewritten.
+    if (carriesRules && !prefersForeign) return false;
+    // An output with all of its source's text and more was extended by hand. Any other is stale or was rewritten.
     const own = spec?.body.filter(
       ({ only }) => only?.some((id) => file.targets.some((tool) => tool.id === id)) ?? true,
     );
     const lacksSource = own && new Lines([document.body]).missing(own.map((run) => run.text).join("")).length > 0;
-    return peerTargets.length > 0 && (lacksSource ?? generator !== undefined);
+    return foreignTargets.length > 0 && (lacksSource ?? generator !== undefined);
   };
 }
 
-/** A tool that the source leaves out of a spec keeps its own item of that name. */
-function whyApart(source: Source): (item: NativeItem) => string | undefined {
-  const specs = new Map(
-    allSpecs(source).map((spec) => [keyOf({ ...spec, scope: spec.kind === "skill" ? spec.scope : undefined }), spec]),
-  );
+/** A tool that a spec excludes keeps its own item of that name. */
+function whyExcluded(source: Source): (item: NativeItem) => Reason | undefined {
+  const specs = new Map(allSpecs(source).map((spec) => [keyOfSpec(spec), spec]));
   return (item) => {
     const spec = isGuard(item) ? undefined : specs.get(keyOf(item));
     if (!spec || item.file.targets.some(({ id }) => goesTo(spec, id) && id === item.target.id)) return undefined;
-    return `the source's ${nounOf(spec.kind)} of this name is not for ${item.target.capabilities.name}`;
+    return { code: "excluded-by-spec", tool: item.target, kind: spec.kind };
   };
 }
 
-/** Of an ignore file that agf shares, only the lines that the source lacks are new. */
+/** Removes the patterns that the source already has from an ignore file. */
 function withoutKnownPatterns({ specs }: Source, item: NativeItem): NativeItem {
   const known = specs.ignore
     .filter((spec) => goesTo(spec, item.target.id))
@@ -101,65 +195,110 @@ function withoutKnownPatterns({ specs }: Source, item: NativeItem): NativeItem {
   return { ...item, document: { ...item.document, body: `${body}\n` } };
 }
 
-/** The items that agf did not write, of the files that can be read. */
-async function handWritten(
-  { project, reading, wishes, source, generated }: Surveying,
-  leaving: Leaving,
-): Promise<NativeItem[]> {
-  const isUnmanaged = await unmanagedMatcher(source?.config.sync?.unmanaged);
-  const isStray = ({ misplaced, example }: NativeFile): boolean => !!misplaced || !!example;
-  const linked = new Set(project.files.flatMap((file) => (isStray(file) ? [] : project.tree.real(file.path))));
+function unusable(why: Unusable | undefined): Reason | undefined {
+  return why && { code: "unusable", why };
+}
+
+/** The items that agf did not write. Files that cannot be adopted are added to `left`. */
+function handWritten({ project, reading, options, source, generated }: SurveyInput, left: LeftAlone): NativeItem[] {
+  const isUnmanaged = unmanagedMatcher(source?.config.sync?.unmanaged);
+  const isMisplaced = ({ misplaced, example }: NativeFile): boolean => !!misplaced || !!example;
+  const linked = new Set(project.files.flatMap((file) => (isMisplaced(file) ? [] : project.tree.real(file.path))));
   return project.files.flatMap((file) => {
     // A file in a place where no tool looks is in use if a link from a right place leads to it.
-    if (generated.hasFile(file) || (isStray(file) && linked.has(file.path))) return [];
+    if (generated.hasFile(file) || (isMisplaced(file) && linked.has(file.path))) return [];
     const readers = file.targets.filter((target) => reading.includes(target));
     const items = readers.flatMap((target) => project.items(file, target));
     const own = items.filter((item) => !generated.has(item));
-    const saysNothing = file.ignored && readers.length > 0 && !project.problems.has(file.path);
-    if (own.length === 0 && (items.length > 0 || saysNothing)) return [];
-    const [{ id, capabilities }] = file.targets;
-    const isAdoptable = !wishes.only && !file.misplaced && !file.example && !file.personal && !file.ignored;
-    const unread = isAdoptable && { reason: `${capabilities.name} is not a target; \`agf adopt ${id}\` adds it` };
-    const why = isUnmanaged(file.path)
-      ? { reason: "it is listed under `sync.unmanaged`" }
-      : readers.length > 0
-        ? whyNotFile(project, file)
-        : unread;
-    if (why) leaving.addName(file.path, why);
-    return why ? [] : own;
+    const isSilent = file.ignored && readers.length > 0 && !project.problems.has(file.path);
+    if (own.length === 0 && (items.length > 0 || isSilent)) return [];
+    const isAdoptable = !options.only && !file.misplaced && !file.example && !file.personal && !file.ignored;
+    let reason: Reason | undefined;
+    if (isUnmanaged(file.path)) reason = { code: "unmanaged" };
+    else if (readers.length > 0) reason = unusable(whyNotFile(project, file));
+    else if (isAdoptable) reason = { code: "not-a-target", tool: file.targets[0] };
+    if (reason) left.addPath(file.path, reason);
+    return reason ? [] : own;
   });
 }
 
-export async function survey(surveying: Surveying): Promise<Survey> {
-  const { project, source, wishes } = surveying;
-  const leaving = new Leaving(project.tree);
-  const found = await handWritten(surveying, leaving);
-  const result: Survey = { items: [], redundant: [], leaving };
+export function survey(input: SurveyInput): Survey {
+  const { project, source, options } = input;
+  const left = new LeftAlone(project.tree);
+  const found = handWritten(input, left);
+  const result: Survey = { items: [], redundant: [], leftBySurvey: left };
   if (found.length === 0) return result;
   const text = source ? textOfSource(source) : new Lines([]);
-  const [isCopy, apart] = [source && isRedundant(source, text, surveying), source && whyApart(source)];
+  const [isCopyOfSource, excluded] = [source && isRedundant(source, text, input), source && whyExcluded(source)];
   const pinned = whyPinned(project);
   for (const item of found) {
-    const isSpare = isCopy?.(item);
+    const isCopy = isCopyOfSource?.(item);
     const isShared = item.file.targets.length > 1 && item.kind !== "mcp";
-    const reason = isSpare ? undefined : (pinned(item) ?? (isShared ? undefined : apart?.(item)));
-    const why = reason ? { reason } : isSpare && item.kind !== "mcp" ? undefined : whyNotItem(project, item);
-    // The proof would find this too, but only at the price of a second try.
-    const lost = isSpare && !wishes.prefersPeer && !isGuard(item) && lostLines(text, item.document.body);
-    if (why) leaving.add(item, why);
-    else if (lost) leaving.add(item, { reason: `it differs from the source, which lacks ${lost}`, remembered: true });
-    else if (isSpare) result.redundant.push(item);
+    const needed = isCopy ? undefined : (pinned(item) ?? (isShared ? undefined : excluded?.(item)));
+    const reason = needed ?? (isCopy && item.kind !== "mcp" ? undefined : unusable(whyNotItem(project, item)));
+    // The loss check would find this too, but that would cost another round.
+    const lost = isCopy && !options.prefersForeign && !isGuard(item) && lostLines(text, item.document.body);
+    if (reason) left.add({ item, reason });
+    else if (lost) left.add({ item, reason: { code: "differs-from-source", lost }, remembered: true });
+    else if (isCopy) result.redundant.push(item);
     else result.items.push(source ? withoutKnownPatterns(source, item) : item);
   }
   const guides = readGuides(
     project.tree,
-    found.filter((item) => !leaving.has(item)),
+    found.filter((item) => !left.has(item)),
   );
   result.redundant.push(...guides.copies);
   for (const guide of guides.rules) {
-    const why = whyNotItem(project, guide);
-    if (why) leaving.add(guide, why);
+    const reason = unusable(whyNotItem(project, guide));
+    if (reason) left.add({ item: guide, reason });
     else result.items.push(guide);
   }
   return result;
+}
+
+/** The tools' folders that are not read because git ignores them, which their owner may not know. */
+export function unreadFolders({ tree, targets }: Workspace, isKnown: (folder: string) => boolean): Left[] {
+  return ignoredFolders(tree, targets).flatMap((path): Left[] =>
+    isKnown(path) ? [] : [{ path, reason: { code: "ignored-folder" } }],
+  );
+}
+
+/** Files at a path where a tool expects a folder, such as a file named `.cursor/rules`. */
+export function filesInPlaceOfFolders({ tree, targets }: Workspace, { files }: NativeProject): Left[] {
+  const read = new Set(files.map(({ path }) => path));
+  const folders = targets
+    .flatMap(placesOf)
+    .flatMap(({ at, layout }) => stepsTo(at).slice(layout && "folder" in layout ? 0 : 1));
+  return unique(folders)
+    .filter((path) => !read.has(path) && tree.has(path) && statOf(tree.root, path)?.size)
+    .map((path) => ({ path, reason: { code: "file-in-place-of-folder" } }));
+}
+
+/** The hooks that could not be read as items, and the files of hooks, servers or permissions with no item at all. */
+export function unreadEntries(
+  project: NativeProject,
+  reading: readonly Target[],
+  left: LeftAlone,
+  generated: Generated,
+): Left[] {
+  const files = project.files.filter(
+    (file) => hasEntries(file) && !left.hasFile(file.path) && !generated.hasFile(file),
+  );
+  return files.flatMap((file): Left[] => {
+    const { path, kind, targets } = file;
+    const tool = targets.find((owner) => reading.includes(owner));
+    const document = tool && !file.ignored && !path.startsWith(ADAPTER_FOLDER) && project.document(file);
+    if (!document) return [];
+    const reason: Reason = { code: "unreadable-entry", tool };
+    const places = [...asList(tool.hooks?.file), ...asList(tool.hooks?.otherFiles)];
+    const host = kind === "hook" && places.some((place) => path.startsWith(place)) && hostOf(tool);
+    const events = host ? unique(unreadEvents(host, document)) : [];
+    if (events.length > 0) return events.map((event) => ({ path, entry: `a hook on ${event}`, reason }));
+    // A settings file has other uses.
+    const isSettings = targets.some(({ settings }) => settings?.file === path);
+    // The hook that enforces permission rules is not an item, since it is generated from those rules.
+    const runsAdapter = document.file.text.includes(ADAPTER_FOLDER);
+    const isUsed = isSettings || runsAdapter || project.at(path).some((role) => project.items(role).length > 0);
+    return isUsed || isEmptyConfig(JSON.stringify(document.data)) ? [] : [{ path, reason }];
+  });
 }

@@ -1,13 +1,15 @@
-/** Turns merged items into files of the source. */
+/** Collects the pending writes to the source: new specs, additions to existing ones, scripts and the config. */
 import { posix } from "node:path";
 import { ignoredByGit } from "../disk/git.ts";
 import { statOf, toTextFile } from "../disk/read.ts";
 import { withHelpers } from "../emit/guards/scripts.ts";
 import type { Config } from "../ir/config.ts";
+import type { Diagnostic } from "../ir/diagnostic.ts";
 import { liftedField } from "../ir/fields.ts";
 import type { ItemKind, SpecKind } from "../ir/kinds.ts";
 import { INSTRUCTIONS_FILE, SPEC_KINDS } from "../ir/kinds.ts";
 import type { Asset, Draft } from "../ir/source.ts";
+import { folderOf, SKILL_FILE } from "../read/classify.ts";
 import { Lines } from "../read/lines.ts";
 import { walkFiles } from "../read/list.ts";
 import { comparableValue, usesField } from "../read/merge/fields.ts";
@@ -23,9 +25,9 @@ import type { TextFile } from "../syntax/text.ts";
 import type { PlacedComment } from "./comments.ts";
 import { withComments } from "./comments.ts";
 import { literalPattern } from "./originals.ts";
-import type { Site } from "./site.ts";
-import type { NewSpec, Setting, SourceWrites } from "./spec-file.ts";
+import type { KeyChange, NewSpec, SourceWrites } from "./spec-file.ts";
 import { addSpec, editSpec, writeText } from "./spec-file.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** A spec may state these fields under another key. */
 const OTHER_KEYS: Record<string, string> = { globs: "paths", tools: "can" };
@@ -36,7 +38,7 @@ export class SourceWriter {
   readonly #used: Set<string>;
 
   constructor(
-    private readonly site: Site,
+    private readonly workspace: Workspace,
     private readonly config: Config = {},
     earlier: SourceWrites = new Map(),
   ) {
@@ -45,18 +47,18 @@ export class SourceWriter {
   }
 
   #placeOf = (kind: ItemKind): string => {
-    if (kind === "instructions") return `${this.site.sourceFolder}/${INSTRUCTIONS_FILE}`;
+    if (kind === "instructions") return `${this.workspace.sourceFolder}/${INSTRUCTIONS_FILE}`;
     const { folder } = SPEC_KINDS[kind];
-    return posix.normalize(this.config.sources?.[folder] ?? `${this.site.sourceFolder}/${folder}`);
+    return posix.normalize(this.config.sources?.[folder] ?? `${this.workspace.sourceFolder}/${folder}`);
   };
 
   #isFree = (path: string): boolean =>
     !this.#used.has(foldName(path)) &&
-    [path, path.replace(/\.yaml$/, ".yml")].every((name) => !statOf(this.site.tree.root, name));
+    [path, path.replace(/\.yaml$/, ".yml")].every((name) => !statOf(this.workspace.tree.root, name));
 
   /** There is one file of instructions, so new ones follow what it has. */
   #addInstructions({ body }: NewSpec): string {
-    const { tree } = this.site;
+    const { tree } = this.workspace;
     const path = this.#placeOf("instructions");
     const pending = this.writes.get(path);
     const old = pending ? toTextFile(path, Buffer.from(pending.content)) : tree.has(path) && textOf(tree, path);
@@ -72,10 +74,10 @@ export class SourceWriter {
     return path;
   }
 
-  /** Changes a file of the source, and keeps its line ends. Nothing happens if the text is as it was. */
+  /** Changes a source file, and keeps its line endings. Returns false if the text is the same as before. */
   rewrite({ path, text: old }: Document["file"], text: string): boolean {
     if (text === old) return false;
-    const { tree } = this.site;
+    const { tree } = this.workspace;
     const onDisk = !this.writes.has(path) && tree.has(path) ? tree.bytes(path) : undefined;
     const content = Buffer.from(onDisk?.content.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
     this.writes.set(path, { content, executable: onDisk?.executable ?? false });
@@ -83,8 +85,8 @@ export class SourceWriter {
   }
 
   /**
-   * Brings native versions into a spec that is there already, and gives its path if it changes. This only adds: the
-   * spec keeps its values and its files. What then cannot reach a tool is a loss that the proof finds.
+   * Adds native versions to an existing spec, and returns its path if it changed. The spec keeps all its values and
+   * files. If a version then cannot reach its tool, the loss check finds that.
    */
   extend(merged: Merged & { comments: PlacedComment[] }, base: Draft, forAll: boolean): string | undefined {
     const { document } = base;
@@ -106,9 +108,9 @@ export class SourceWriter {
     this.rewrite(current, withComments(current, comments));
   }
 
-  /** Takes in the scripts that a hook runs from its tool's own hook folder. Gives their paths. */
+  /** Copies the scripts that a hook runs from its tool's hook folder into the source. Returns their original paths. */
   addScripts({ from, data }: Merged, isShared: boolean): string[] {
-    const { tree, sourceFolder } = this.site;
+    const { tree, sourceFolder } = this.workspace;
     const { id, hooks } = from[0]?.target ?? {};
     const inFolder = hooks?.scripts === `.${id}/hooks` ? pathsUnder(tree, hooks.scripts) : [];
     const command = `${[...asList(data.command), ...asList(data.args)].join(" ")} `;
@@ -119,7 +121,7 @@ export class SourceWriter {
         .some((rest) => /^[\s"';&|)]/.test(rest));
     const isPlain = (path: string): boolean =>
       tree.has(path) && tree.real(path) === path && findSecrets(tree.bytes(path).content.toString()).length === 0;
-    // A copy in another tool's folder needs the files that it loads. Unless all can come, the script stays the only one.
+    // A copy for another tool needs the files that the script loads. If any cannot be copied, nothing is.
     const needed = (path: string): string[] => {
       if (!isShared) return [path];
       const hasIgnored = withoutJunk(walkFiles(tree.root, `${hooks?.scripts}/`)).some(
@@ -138,11 +140,11 @@ export class SourceWriter {
     return free.map(([path]) => path);
   }
 
-  /** `origin` is the config that there is, if any. */
+  /** Sets the targets and the unmanaged paths in the config. `origin` is the existing config, if there is one. */
   configure(origin: Document | undefined, targets: readonly string[] | undefined, unmanaged: readonly string[]): void {
     const kept = unique([...(this.config.sync?.unmanaged ?? []), ...unmanaged]);
     if (origin && origin.file.text.trim() !== "") {
-      const settings: Setting[] = targets ? [[["targets"], [...targets]]] : [];
+      const settings: KeyChange[] = targets ? [[["targets"], [...targets]]] : [];
       if (unmanaged.length > 0) settings.push([["sync", "unmanaged"], kept]);
       this.rewrite(origin.file, editSpec(origin, settings));
     } else if (targets || kept.length > 0) {
@@ -150,7 +152,7 @@ export class SourceWriter {
         kept.length > 0 ? `\n# Files that agf leaves as they are.\n${printYaml({ sync: { unmanaged: kept } })}` : "";
       writeText(
         this.writes,
-        this.site.configFile,
+        this.workspace.configFile,
         `version: 1\n${targets ? `targets: [${targets.join(", ")}]\n` : ""}${sync}`,
       );
     }
@@ -158,7 +160,7 @@ export class SourceWriter {
 
   /** A project's `build/` or `*.log` pattern must not hide a part of the source that git has been tracking. */
   unignore(): void {
-    const { tree, sourceFolder } = this.site;
+    const { tree, sourceFolder } = this.workspace;
     const skills = `${sourceFolder}/skills`;
     const inner = [...this.writes.keys()].filter((path) => path.startsWith(`${skills}/`) && !tree.has(path));
     const hidden = inner.length > 0 ? ignoredByGit(tree.root, [`${skills}/`, ...inner]) : new Set<string>();
@@ -180,22 +182,22 @@ export class SourceWriter {
 }
 
 /**
- * The keys that give each tool its version's fields, none of which the spec has yet. A field stands at the top if its
- * version is for all and the spec is silent on it, and else under `x-<target>`.
+ * The keys to add to an existing spec so that each tool gets the fields of its version. A field goes at the top level
+ * if its version is for all tools and the spec does not set it. Otherwise it goes under `x-<target>`.
  */
-function settingsFor({ kind, from, data: merged }: Merged, { data }: Document, forAll: boolean): Setting[] {
+function settingsFor({ kind, from, data: merged }: Merged, { data }: Document, forAll: boolean): KeyChange[] {
   if (kind === "instructions") return [];
-  const isUnset = ([at]: Setting): boolean => valueAt(data, at) === undefined;
+  const isUnset = ([at]: KeyChange): boolean => valueAt(data, at) === undefined;
   if (isFields(merged.permissions)) {
-    return Object.entries(merged.permissions).flatMap(([list, added]): Setting[] => {
+    return Object.entries(merged.permissions).flatMap(([list, added]): KeyChange[] => {
       const at = ["permissions", list];
       if (Array.isArray(added)) return [[at, [...asList(valueAt(data, at) ?? undefined), ...added]]];
-      return [[at, added] as Setting].filter(isUnset);
+      return [[at, added] as KeyChange].filter(isUnset);
     });
   }
-  const settings = (forAll ? from.slice(0, 1) : from).flatMap(({ target, fields, own, spelled }): Setting[] => {
+  const settings = (forAll ? from.slice(0, 1) : from).flatMap(({ target, fields, own, spelled }): KeyChange[] => {
     const block = `x-${target.id}`;
-    const stated = Object.keys(fields).flatMap((field): Setting[] => {
+    const stated = Object.keys(fields).flatMap((field): KeyChange[] => {
       const shared = valueAt(data, [block, field]) ?? data[field] ?? data[OTHER_KEYS[field] ?? field];
       const has = isFields(shared) && (field === "model" || field === "effort") ? shared[target.id] : shared;
       const counts = field === "description" || usesField(target, kind as SpecKind, field);
@@ -204,9 +206,27 @@ function settingsFor({ kind, from, data: merged }: Merged, { data }: Document, f
       if (!counts || isSame) return [];
       if (forAll && shared === undefined) return [[[field], fields[field]]];
       const native = (!liftedField(kind, field) && spelled[field]) || { [field]: fields[field] };
-      return Object.entries(native).map(([key, value]): Setting => [[block, key], value]);
+      return Object.entries(native).map(([key, value]): KeyChange => [[block, key], value]);
     });
-    return [...stated, ...Object.entries(own).map(([key, value]): Setting => [[block, key], value])];
+    return [...stated, ...Object.entries(own).map(([key, value]): KeyChange => [[block, key], value])];
   });
   return settings.filter(isUnset);
+}
+
+/** The new specs that have an error, each with its first one. `specs` are keyed by their paths. */
+export function specsWithErrors<Spec>(
+  specs: ReadonlyMap<string, Spec>,
+  diagnostics: readonly Diagnostic[],
+): Map<Spec, Diagnostic> {
+  const ownerOf = (path: string): Spec | undefined =>
+    [path, ...stepsTo(folderOf({ path })).map((folder) => `${folder}/${SKILL_FILE}`)]
+      .map((owner) => specs.get(owner))
+      .find(Boolean);
+  const invalid = new Map<Spec, Diagnostic>();
+  for (const diagnostic of diagnostics.filter(({ severity }) => severity === "error")) {
+    const { at, related = [] } = diagnostic;
+    const spec = [at, ...related.map((other) => other.at)].map(({ file }) => ownerOf(file.path)).find(Boolean);
+    if (spec && !invalid.has(spec)) invalid.set(spec, diagnostic);
+  }
+  return invalid;
 }

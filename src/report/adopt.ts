@@ -1,6 +1,5 @@
-/** The plan of an adoption, in words. */
-import type { Adoption } from "../adopt/summary.ts";
-import type { Counts } from "../adopt/tally.ts";
+/** Prints the plan of an adoption. */
+import type { Adoption, Counts } from "../adopt/summary.ts";
 import type { ItemKind } from "../ir/kinds.ts";
 import { nounOf } from "../ir/kinds.ts";
 import type { Content } from "../store/content.ts";

@@ -1,4 +1,5 @@
-/** Carries hand edits of generated files back to the source. */
+/** Moves hand edits of outputs into the source. */
+import { toTextFile } from "../../disk/read.ts";
 import type { Target } from "../../emit/target.ts";
 import type { Diagnostic } from "../../ir/diagnostic.ts";
 import { collect } from "../../ir/diagnostic.ts";
@@ -6,49 +7,93 @@ import type { Source } from "../../ir/source.ts";
 import { allSpecs } from "../../ir/source.ts";
 import type { Claim } from "../../plan/plan.ts";
 import { canonical } from "../../plan/slot.ts";
+import type { PlannedFile } from "../../plan/states.ts";
 import { isOwnLayer } from "../../read/merge/merged.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { ignoredAmong } from "../../read/tree.ts";
 import { asList, groupBy, unique } from "../../syntax/data.ts";
-import { commentsToCarry, parseSpec, withComments } from "../comments.ts";
-import type { Existing } from "../existing.ts";
+import type { TextFile } from "../../syntax/text.ts";
+import type { PlacedComment } from "../comments.ts";
+import {
+  commentsOfEntry,
+  commentsToCarry,
+  parseSpec,
+  placedComments,
+  withComments,
+  writtenComments,
+} from "../comments.ts";
+import type { ExistingSource } from "../existing.ts";
 import { guardsOf } from "../existing.ts";
-import type { Left } from "../leaving.ts";
+import type { Left } from "../left-alone.ts";
 import { editSpec } from "../spec-file.ts";
 import type { SourceWriter } from "../writer.ts";
-import type { CommentEdit } from "./comments.ts";
-import { commentEdits } from "./comments.ts";
-import type { Edit } from "./edit.ts";
-import { clash } from "./edit.ts";
 import { applyLineEdits } from "./lines.ts";
 import { ruleEdits } from "./permissions.ts";
-import { EditReader } from "./reader.ts";
+import type { Edit } from "./reader.ts";
+import { EditReader, editConflict } from "./reader.ts";
+
+/** Comments that were added by hand to an output. */
+interface CommentEdit {
+  from: string;
+  to: string;
+  file: TextFile;
+  comments: PlacedComment[];
+}
+
+function findCommentEdits(project: NativeProject, { build, plan }: ExistingSource): CommentEdit[] {
+  const specs = new Map(allSpecs(build.source).map(({ origin: { file } }) => [file.path, file]));
+  const outputs = groupBy(build.outputs, ({ path }) => path);
+  const editsOf = ({ path, state, lastWritten, entries = [] }: PlannedFile): CommentEdit[] => {
+    const edited = entries.filter((entry) => entry.state === "edited");
+    const [native] = state === "edited" || edited.length > 0 ? project.at(path) : [];
+    const document = native && native.kind !== "instructions" && !native.ignored && project.document(native);
+    if (!document) return [];
+    const edit = (to: string | undefined, found: PlacedComment[]): CommentEdit[] => {
+      const [file, comments] = [specs.get(to ?? ""), commentsToCarry([found])];
+      return file && comments.length > 0 ? [{ from: path, to: file.path, file, comments }] : [];
+    };
+    const own = outputs.get(path) ?? [];
+    if (own[0]?.type === "file") {
+      const old = lastWritten && collect([], () => writtenComments(toTextFile(path, lastWritten)));
+      const generated = new Set(old?.map(({ text }) => text));
+      const added = placedComments(document).filter(({ text }) => !generated.has(text));
+      return edit(own[0].from[0]?.path, added);
+    }
+    return edited.flatMap(({ at, wanted, foundAt = [] }) => {
+      const output = own.find(
+        (other) => other.type === "entry" && other.at[0] === at[0] && canonical(other.value) === canonical(wanted),
+      );
+      return edit(output?.from.at(-1)?.path, commentsOfEntry(document, foundAt));
+    });
+  };
+  return plan.files.flatMap(editsOf);
+}
 
 export interface CarriedEdits {
   carried: { path: string; to: string[] }[];
   claims: Claim[];
   left: Left[];
   /** If there are any, nothing may be written. */
-  clashes: Diagnostic[];
+  conflicts: Diagnostic[];
 }
 
 /** What an edit changes, and what it changes that to. Two edits of one thing must agree. */
-function gistOf(edit: Edit): { places: string[]; result: string } {
+function effectOf(edit: Edit): { places: string[]; result: string } {
   if ("copy" in edit) return { places: ["file"], result: Buffer.from(edit.copy.content).toString("latin1") };
   if ("setting" in edit) return { places: [`\`${edit.setting[0].join(".")}\``], result: canonical(edit.setting[1]) };
   const { removed, at, added } = edit.lines;
   return { places: removed.map((line) => `line ${line + 1}`), result: `${at} ${removed}\n${added.join("\n")}` };
 }
 
-function withoutRepeats(edits: readonly Edit[], clashes: Diagnostic[]): Edit[] {
+function withoutDuplicates(edits: readonly Edit[], conflicts: Diagnostic[]): Edit[] {
   const kept: Edit[] = [];
   const [seen, byPlace] = [new Set<string>(), new Map<string, Edit>()];
   for (const edit of edits) {
-    const { places, result } = gistOf(edit);
+    const { places, result } = effectOf(edit);
     const key = `${places}\n${result}`;
     if (seen.has(key)) continue;
-    const rival = byPlace.get(places.find((place) => byPlace.has(place)) ?? "");
-    if (!rival) {
+    const other = byPlace.get(places.find((place) => byPlace.has(place)) ?? "");
+    if (!other) {
       kept.push(edit);
       seen.add(key);
       for (const place of places) byPlace.set(place, edit);
@@ -56,12 +101,12 @@ function withoutRepeats(edits: readonly Edit[], clashes: Diagnostic[]): Edit[] {
     }
     const shown = (one: Edit): string =>
       `${one.from}: ${"lines" in one ? one.lines.added.join("\n") || "(deleted)" : "setting" in one ? JSON.stringify(one.setting[1]) : "(other bytes)"}`;
-    const message = `this and ${rival.from} were edited in different ways, at ${places[0]} of ${edit.to}`;
-    clashes.push(
-      clash(
+    const message = `this and ${other.from} were edited in different ways, at ${places[0]} of ${edit.to}`;
+    conflicts.push(
+      editConflict(
         edit.from,
         message,
-        `${shown(rival)}\n${shown(edit)}`,
+        `${shown(other)}\n${shown(edit)}`,
         "Make the two agree, or take one edit back; then run `agf adopt` again.",
       ).diagnostic,
     );
@@ -69,9 +114,9 @@ function withoutRepeats(edits: readonly Edit[], clashes: Diagnostic[]): Edit[] {
   return kept;
 }
 
-function write(writer: SourceWriter, path: string, edits: readonly Edit[], remarks: readonly CommentEdit[]): void {
+function write(writer: SourceWriter, path: string, edits: readonly Edit[], commentEdits: readonly CommentEdit[]): void {
   const copy = edits.find((edit) => "copy" in edit)?.copy;
-  const [file] = [...edits, ...remarks].flatMap((edit) =>
+  const [file] = [...edits, ...commentEdits].flatMap((edit) =>
     "lines" in edit ? edit.lines.file : "file" in edit ? edit.file : [],
   );
   if (copy) writer.writes.set(path, copy);
@@ -85,16 +130,21 @@ function write(writer: SourceWriter, path: string, edits: readonly Edit[], remar
   };
   const settings = edits.flatMap((edit) => ("setting" in edit ? [edit.setting] : []));
   const text = settings.length > 0 ? editSpec(parseSpec(changed), settings) : changed.text;
-  writer.rewrite(file, withComments({ path, text }, commentsToCarry(remarks.map(({ comments }) => comments))));
+  writer.rewrite(file, withComments({ path, text }, commentsToCarry(commentEdits.map(({ comments }) => comments))));
 }
 
-/** New patterns in an ignore list are taken in like any native item. An edit that brings none only lifts a restriction. */
-function liftedIgnores(project: NativeProject, { build, plan }: Existing): Diagnostic[] {
+/**
+ * New patterns in an ignore list are adopted like any native item. An edit that adds none only removes a restriction.
+ */
+function removedIgnorePatterns(project: NativeProject, { build, plan }: ExistingSource): Diagnostic[] {
   const isKnown = guardsOf(build.source);
   return plan.files.flatMap(({ path, state }) => {
     const list = state === "edited" && project.at(path).find(({ kind }) => kind === "ignore");
     if (!list || !project.items(list).every((item) => isKnown(item, false))) return [];
-    return clash(path, "the edit adds no pattern, and agf lifts no restriction for every tool by itself").diagnostic;
+    return editConflict(
+      path,
+      "the edit adds no pattern, and agf does not remove a restriction from all tools on its own",
+    ).diagnostic;
   });
 }
 
@@ -103,7 +153,8 @@ function linksToIgnored({ tree }: NativeProject, edits: readonly { from: string 
   const links = unique(edits.map(({ from }) => from)).filter((path) => tree.real(path) !== path);
   return ignoredAmong(tree, links).map((path) => {
     const message = `this leads to ${tree.real(path)}, which git ignores, so its text does not go into the source`;
-    return clash(path, message, undefined, "Remove the link, or list this path under `sync.unmanaged`.").diagnostic;
+    return editConflict(path, message, undefined, "Remove the link, or list this path under `sync.unmanaged`.")
+      .diagnostic;
   });
 }
 
@@ -118,16 +169,16 @@ function editsOfPacks(source: Source, edits: readonly { from: string; to: string
   const byFile = new Map(edits.flatMap(({ from, to }) => asList(owners.get(to)).map((spec) => [from, spec] as const)));
   return Array.from(byFile, ([from, { layer, name }]) => {
     const help = `Write a spec named \`${name}\` in the project, which takes its place; then run \`agf compile --force\`.`;
-    return clash(from, `the edit belongs to a spec of \`${layer}\`, which agf does not change`, undefined, help)
+    return editConflict(from, `the edit belongs to a spec of \`${layer}\`, which agf does not change`, undefined, help)
       .diagnostic;
   });
 }
 
-/** Notes the source's changes in `writer`. */
+/** Records the changes to the source in `writer`. */
 export function carryEdits(
   project: NativeProject,
   targets: readonly Target[],
-  existing: Existing,
+  existing: ExistingSource,
   writer: SourceWriter,
 ): CarriedEdits {
   const { build, plan } = existing;
@@ -135,7 +186,7 @@ export function carryEdits(
   const rules = ruleEdits(project, build.source, plan);
   const ruleEntries = new Set(rules.taken.map(({ file, entries }) => `${file.path} ${entries}`));
   const reader = new EditReader(project, targets, build);
-  const [claims, clashes]: [Claim[], Diagnostic[]] = [[], liftedIgnores(project, existing)];
+  const [claims, conflicts]: [Claim[], Diagnostic[]] = [[], removedIgnorePatterns(project, existing)];
   const wholeFiles = new Set(build.outputs.flatMap(({ type, path }) => (type === "file" ? path : [])));
   const edits = files.flatMap((file): Edit[] => {
     const { path, entries = [] } = file;
@@ -144,21 +195,21 @@ export function carryEdits(
     if (file.state !== "edited" || !wholeFiles.has(path))
       return edited
         .filter(({ foundAt }) => !ruleEntries.has(`${path} ${foundAt}`))
-        .flatMap((entry) => collect(clashes, () => reader.ofEntry(path, entry)) ?? []);
+        .flatMap((entry) => collect(conflicts, () => reader.ofEntry(path, entry)) ?? []);
     claims.push({ path });
-    return collect(clashes, () => reader.ofFile(file)) ?? [];
+    return collect(conflicts, () => reader.ofFile(file)) ?? [];
   });
   const added = reader.ofNewAssets(new Set(files.map(({ path }) => path)));
   claims.push(...added.map(({ from }) => ({ path: from })));
-  const [changes, comments] = [[...edits, ...rules.edits, ...added], commentEdits(project, existing)];
+  const [changes, comments] = [[...edits, ...rules.edits, ...added], findCommentEdits(project, existing)];
   const all = [...changes, ...comments];
-  clashes.push(...editsOfPacks(build.source, all), ...linksToIgnored(project, all));
+  conflicts.push(...editsOfPacks(build.source, all), ...linksToIgnored(project, all));
   const [changesOf, commentsOf] = [groupBy(changes, ({ to }) => to), groupBy(comments, ({ to }) => to)];
   for (const path of unique(all.map(({ to }) => to)))
-    write(writer, path, withoutRepeats(changesOf.get(path) ?? [], clashes), commentsOf.get(path) ?? []);
+    write(writer, path, withoutDuplicates(changesOf.get(path) ?? [], conflicts), commentsOf.get(path) ?? []);
   const carried = [...groupBy(all, ({ from }) => from)].map(([path, own]) => ({
     path,
     to: unique(own.map(({ to }) => to)),
   }));
-  return { carried, claims, clashes, left: rules.left };
+  return { carried, claims, conflicts, left: rules.left };
 }

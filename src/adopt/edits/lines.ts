@@ -59,7 +59,7 @@ export function linesOf(item: Item, tools: readonly string[], read: (path: strin
   });
 }
 
-/** For each generated line, the source line that it is. Text that agf added has none. */
+/** For each generated line, the source line that it comes from. Text that agf added has none. */
 function trace(generated: readonly string[], source: readonly SourceLine[]): (SourceLine | undefined)[] {
   const filled = generated.flatMap((text, at) => (text.trim() === "" ? [] : [{ text, at }]));
   const candidates = source.filter(({ text }) => text.trim() !== "");
@@ -86,19 +86,19 @@ function firstFrom(origins: (SourceLine | undefined)[], from: number): SourceLin
   return origins[at];
 }
 
-function insertion(origins: (SourceLine | undefined)[], at: number, added: string[], home: TextFile): LineEdit {
+function insertion(origins: (SourceLine | undefined)[], at: number, added: string[], mainFile: TextFile): LineEdit {
   const [before, after] = [origins[at - 1], firstFrom(origins, at)];
-  const goesOn = before !== undefined && before.text.trim() !== "" && added[0]?.trim() !== "";
-  const isSameList = goesOn && LIST_ITEM.test(before.text) && LIST_ITEM.test(added[0] ?? "");
+  const continuesParagraph = before !== undefined && before.text.trim() !== "" && added[0]?.trim() !== "";
+  const isSameList = continuesParagraph && LIST_ITEM.test(before.text) && LIST_ITEM.test(added[0] ?? "");
   if (!isSameList && (at === origins.length || !(before ?? after))) {
     // What is added at the end belongs to the file as a whole, and not to the rule or fence that happens to be last.
-    const lines = splitLines(home.text);
-    const isNext = before?.file === home && before.line === lines.length - 1;
+    const lines = splitLines(mainFile.text);
+    const isNext = before?.file === mainFile && before.line === lines.length - 1;
     const needsGap = !isNext && lines.at(-1)?.trim() && added[0]?.trim();
-    return { file: home, removed: [], at: lines.length, added: needsGap ? ["", ...added] : added };
+    return { file: mainFile, removed: [], at: lines.length, added: needsGap ? ["", ...added] : added };
   }
   if (!before) return { file: (after as SourceLine).file, removed: [], at: (after as SourceLine).line, added };
-  const leavesFence = !goesOn && /^::end\s*$/.test(lineOf(before.file, before.line + 1));
+  const leavesFence = !continuesParagraph && /^::end\s*$/.test(lineOf(before.file, before.line + 1));
   return { file: before.file, removed: [], at: before.line + (leavesFence ? 2 : 1), added };
 }
 
@@ -112,12 +112,12 @@ function unquoted(added: readonly string[], replaced: readonly SourceLine[]): st
   );
 }
 
-/** The edits that turn `written` into `edited`; or the first changed line that the source does not have. */
+/** Returns the edits that turn `written` into `edited`, or else the first changed line that is not in the source. */
 export function lineEdits(
   written: string,
   edited: string,
   source: readonly SourceLine[],
-  home: TextFile,
+  mainFile: TextFile,
 ): LineEdit[] | string {
   const [old, now] = [written, edited].map((text) => splitLines(text.replace(new RegExp(MARKER, "m"), ""))) as [
     string[],
@@ -126,15 +126,18 @@ export function lineEdits(
   const origins = trace(old, source);
   const edits: LineEdit[] = [];
   for (const { start, end, added } of changedRuns(old, now)) {
-    const stray = old.slice(start, end).find((text, step) => text.trim() !== "" && !origins[start + step]);
-    if (stray !== undefined) return stray;
-    const gone = origins.slice(start, end).filter((origin) => origin !== undefined);
-    if (gone.length === 0 && added.length > 0) edits.push(insertion(origins, start, added, home));
-    // Line for line where the counts agree, since the lines may stand on both sides of a fence.
+    const untraced = old.slice(start, end).find((text, step) => text.trim() !== "" && !origins[start + step]);
+    if (untraced !== undefined) return untraced;
+    const deleted = origins.slice(start, end).filter((origin) => origin !== undefined);
+    if (deleted.length === 0 && added.length > 0) edits.push(insertion(origins, start, added, mainFile));
+    // If the counts are equal, replace line by line, since the lines may be on both sides of a fence.
     const runs =
-      gone.length === added.length
-        ? gone.map((origin, step) => ({ own: [origin], added: added.slice(step, step + 1) }))
-        : [...groupBy(gone, ({ file }) => file).values()].map((own, step) => ({ own, added: step === 0 ? added : [] }));
+      deleted.length === added.length
+        ? deleted.map((origin, step) => ({ own: [origin], added: added.slice(step, step + 1) }))
+        : [...groupBy(deleted, ({ file }) => file).values()].map((own, step) => ({
+            own,
+            added: step === 0 ? added : [],
+          }));
     for (const run of runs) {
       const { file, line } = run.own[0] as SourceLine;
       const added = unquoted(run.added, run.own);

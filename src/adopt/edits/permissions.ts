@@ -1,6 +1,6 @@
 /**
- * Carries hand edits of permission lists to the source. A rule has no key, so an edit shows only as one rule gone and
- * perhaps another come.
+ * Moves hand edits of permission lists into the source. A rule has no key, so an edit shows only as one rule that is
+ * missing and perhaps one that was added.
  */
 import { toTextFile } from "../../disk/read.ts";
 import type { SourceRule } from "../../emit/guards/rules.ts";
@@ -22,8 +22,8 @@ import type { NativeProject } from "../../read/project.ts";
 import { whyNotItem } from "../../read/usable.ts";
 import type { KeyPath, Value } from "../../syntax/data.ts";
 import { asList, groupBy, unique, valueAt } from "../../syntax/data.ts";
-import type { Left } from "../leaving.ts";
-import type { Edit } from "./edit.ts";
+import type { Left } from "../left-alone.ts";
+import type { Edit } from "./reader.ts";
 
 interface NativeRule extends ToolRule {
   list: string;
@@ -31,8 +31,8 @@ interface NativeRule extends ToolRule {
   item: NativeItem;
 }
 
-/** A rule of the source that is gone from a tool's file, and the one that takes its place in the spec. */
-interface Change {
+/** A rule of the source that is missing from a tool's file, and the one that takes its place in the spec. */
+interface RuleChange {
   from: string;
   rule: SourceRule;
   next?: NativeRule;
@@ -61,8 +61,8 @@ function compare(project: NativeProject, { path, after, entries = [] }: PlannedF
     rulesIn(project.items(file)),
   ];
   const names = new Set(found.map(({ item }) => item.name));
-  const gone = wanted.filter(({ item }) => !names.has(item.name) && item.entries.some(wasWritten));
-  return { gone, found };
+  const missing = wanted.filter(({ item }) => !names.has(item.name) && item.entries.some(wasWritten));
+  return { missing, found };
 }
 
 /** The names under which a tool's reader finds a rule of the source. */
@@ -72,17 +72,17 @@ function namesOf(rule: SourceRule, { permissions }: Target): string[] {
   return [rule, ...forms].map((form) => permissionName(rule.decision, printToolRule(form)));
 }
 
-/** The same rule in another list, or else the likest one for the same tool in the same list. */
-function successorOf(old: NativeRule, fresh: readonly NativeRule[]): NativeRule | undefined {
+/** Finds the rule that replaces `old`: the same rule in another list, or the most similar rule in the same list. */
+function successorOf(old: NativeRule, added: readonly NativeRule[]): NativeRule | undefined {
   const sharedStart = ({ text }: NativeRule): number => [...`${text}\0`].findIndex((char, at) => char !== old.text[at]);
   const firstWord = ({ pattern = "" }: NativeRule): string | undefined => /\w+/.exec(pattern)?.[0];
-  // A restriction goes only for one on the same matter, or any new rule would lift one that was deleted.
-  const isSameMatter = (rule: NativeRule): boolean =>
+  // Only a rule about the same subject replaces a restriction. Otherwise any new rule could remove a deleted one.
+  const isSameSubject = (rule: NativeRule): boolean =>
     rule.tool === old.tool && (old.list === "allow" || firstWord(rule) === firstWord(old));
   const isAlike = (rule: NativeRule): boolean =>
-    rule.list === old.list && (isSameMatter(rule) || isNarrower(rule, old) || isNarrower(old, rule));
-  const moved = fresh.find(({ text }) => permissionName("", text) === permissionName("", old.text));
-  return moved ?? fresh.filter(isAlike).sort((a, b) => sharedStart(b) - sharedStart(a))[0];
+    rule.list === old.list && (isSameSubject(rule) || isNarrower(rule, old) || isNarrower(old, rule));
+  const moved = added.find(({ text }) => permissionName("", text) === permissionName("", old.text));
+  return moved ?? added.filter(isAlike).sort((a, b) => sharedStart(b) - sharedStart(a))[0];
 }
 
 /** Whether `wide` surely covers every call that `rule` does. */
@@ -95,20 +95,20 @@ function isNarrower(rule: ToolRule, wide: ToolRule): boolean {
   );
 }
 
-/** A power that one tool was given by hand must not reach the spec's other tools. */
+/** A permission that one tool was given by hand must not reach the spec's other tools. */
 function mayReplace(next: NativeRule, rule: SourceRule): boolean {
   const isPrivate = (rule.item as Spec).only?.length === 1;
   return next.list !== "allow" || isPrivate || (rule.decision === "allow" && isNarrower(next, rule));
 }
 
 /** A spec's lists with all of its changes made. A rule that is changed keeps its place. */
-function editsOf(spec: Spec<"settings">, changes: readonly Change[]): Edit[] {
+function editsOf(spec: Spec<"settings">, changes: readonly RuleChange[]): Edit[] {
   const lists = unique(changes.flatMap(({ rule, next }) => [rule.decision, ...asList(next?.list)]));
   const rules = rulesOf(spec, []).filter(({ field }) => field[0] === "permissions");
   const keyOf = (rule: SourceRule): string => `${rule.decision} ${rule.written} ${printToolRule(rule)}`;
   const byRule = groupBy(changes, ({ rule }) => keyOf(rule));
   return lists.flatMap((list) => {
-    const successors = (own: readonly Change[]): string[] =>
+    const successors = (own: readonly RuleChange[]): string[] =>
       own.flatMap(({ next }) => (next?.list === list ? next.text : []));
     const entries = groupBy(
       rules.filter(({ decision }) => decision === list),
@@ -142,9 +142,9 @@ interface RuleEdits {
 }
 
 export function ruleEdits(project: NativeProject, source: Source, plan: Plan): RuleEdits {
-  const [changes, left]: [Change[], Left[]] = [[], []];
+  const [changes, left]: [RuleChange[], Left[]] = [[], []];
   for (const file of plan.files) {
-    const { gone: [first, ...rest] = [], found = [] } = compare(project, file, plan) ?? {};
+    const { missing: [first, ...rest] = [], found = [] } = compare(project, file, plan) ?? {};
     if (!first) continue;
     const { target } = first.item;
     const rules = source.specs.settings.filter((spec) => goesTo(spec, target.id)).flatMap((spec) => rulesOf(spec, []));
@@ -152,20 +152,24 @@ export function ruleEdits(project: NativeProject, source: Source, plan: Plan): R
       rules.flatMap((rule) => unique(namesOf(rule, target)).map((name) => ({ name, rule }))),
       ({ name }) => name,
     );
-    let fresh = found.filter(({ item }) => !byName.has(item.name));
+    let added = found.filter(({ item }) => !byName.has(item.name));
     for (const old of [first, ...rest]) {
       const own = (byName.get(old.item.name) ?? []).map(({ rule }) => rule);
-      const next = successorOf(old, fresh);
+      const next = successorOf(old, added);
       const isUsable = next !== undefined && !whyNotItem(project, next.item);
-      fresh = fresh.filter((rule) => rule !== next);
-      // A file that was reset or overwritten must not lift a restriction in every tool.
+      added = added.filter((rule) => rule !== next);
+      // A file that was reset or overwritten must not remove a restriction from every tool.
       const isReplaced = isUsable && own.every((rule) => mayReplace(next, rule));
       const isCarried = (old.list === "allow" || isReplaced) && own.every(({ field }) => field[0] === "permissions");
       for (const rule of isCarried ? own : [])
         changes.push({ from: file.path, rule, next: isUsable && mayReplace(next, rule) ? next : undefined });
-      const what = isUsable ? "other tools share" : "is only deleted";
-      const reason = `a restriction that ${what} is written again; lift it in ${own[0]?.item.origin.file.path}`;
-      if (!isCarried && own[0]) left.push({ path: file.path, entry: old.item.name, reason });
+      const spec = own[0]?.item.origin.file.path;
+      if (!isCarried && spec)
+        left.push({
+          path: file.path,
+          entry: old.item.name,
+          reason: { code: "restriction-restored", spec, wasReplaced: isUsable },
+        });
     }
   }
   const bySpec = groupBy(changes, ({ rule }) => rule.item as Spec<"settings">);

@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { toTextFile } from "../../disk/read.ts";
 import type { Target } from "../../emit/target.ts";
-import type { Refusal } from "../../ir/diagnostic.ts";
-import { collect } from "../../ir/diagnostic.ts";
+import { collect, error, Refusal } from "../../ir/diagnostic.ts";
+import { liftedField } from "../../ir/fields.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { FileOutput, Output } from "../../ir/output.ts";
 import type { AnySpec, Item } from "../../ir/source.ts";
@@ -13,31 +13,113 @@ import { canonical } from "../../plan/slot.ts";
 import type { PlannedEntry, PlannedFile } from "../../plan/states.ts";
 import type { Build } from "../../project/build.ts";
 import { folderOf } from "../../read/classify.ts";
+import { permissionOf } from "../../read/guards/items.ts";
 import type { NativeItem } from "../../read/item.ts";
+import { checkedValue } from "../../read/item.ts";
 import { readItems } from "../../read/items.ts";
 import { escapeMarkers } from "../../read/merge/source-text.ts";
 import { parseNativeText } from "../../read/parse.ts";
 import type { NativeProject } from "../../read/project.ts";
+import { canonicalGlobs } from "../../read/rule.ts";
 import { privateValueIn } from "../../read/secrets.ts";
 import { pathsUnder, textOf } from "../../read/tree.ts";
-import type { Fields } from "../../syntax/data.ts";
-import { unique, valueAt } from "../../syntax/data.ts";
+import type { Fields, KeyPath, Value } from "../../syntax/data.ts";
+import { isFields, unique, valueAt } from "../../syntax/data.ts";
 import { parseJson } from "../../syntax/json.ts";
 import { withoutSecrets } from "../../syntax/mask.ts";
 import { findSecrets } from "../../syntax/secrets.ts";
 import type { TextFile } from "../../syntax/text.ts";
+import { wholeFile } from "../../syntax/text.ts";
 import { parseToml } from "../../syntax/toml.ts";
 import { overlaps } from "../existing.ts";
-import type { Edit } from "./edit.ts";
-import { clash } from "./edit.ts";
-import { fieldEdits } from "./fields.ts";
+import type { KeyChange } from "../spec-file.ts";
+import type { LineEdit } from "./lines.ts";
 import { lineEdits, linesOf } from "./lines.ts";
+
+/** One change to one source file, and the generated file that it was made in. */
+export type Edit = { from: string; to: string } & (
+  | { lines: LineEdit }
+  | { setting: KeyChange; file: TextFile }
+  | { copy: { content: Uint8Array; executable: boolean } }
+);
+
+const BY_HAND = "Make the change in the source by hand, then run `agf compile --force`.";
+
+export function editConflict(path: string, message: string, detail?: string, help = BY_HAND): Refusal {
+  return new Refusal({ ...error("AGF040", wholeFile(path), message, help), detail });
+}
+
+/**
+ * Applies the additions and removals to the spec's list, since a tool may have only a part of it or another spelling.
+ */
+function changedList(field: string, stated: Value[], was: Value[], now: Value[]): Value[] {
+  const formsOf = (item: Value): Value[] => (field === "globs" ? canonicalGlobs([String(item)]) : [item]);
+  const [before, after] = [was.flatMap(formsOf), now.flatMap(formsOf)];
+  const kept = stated.filter((item) => formsOf(item).every((form) => after.includes(form) || !before.includes(form)));
+  const covered = kept.flatMap(formsOf);
+  const wasStated = stated.flatMap(formsOf);
+  const isNew = (form: Value): boolean =>
+    !covered.includes(form) && (wasStated.includes(form) || !before.includes(form));
+  return [...kept, ...now.filter((item) => formsOf(item).some(isNew))];
+}
+
+/** Only the keys that differ are set, so that the others keep their comments. */
+function changedKeys(at: KeyPath, was: Value | undefined, now: Value | undefined): KeyChange[] {
+  if (canonical(was) === canonical(now)) return [];
+  if (!isFields(was) || !isFields(now)) return [[at, now]];
+  return unique([...Object.keys(was), ...Object.keys(now)]).flatMap((key) =>
+    changedKeys([...at, key], was[key], now[key]),
+  );
+}
+
+function fieldEdit({ kind, origin: { data } }: AnySpec, field: string, was: NativeItem, now: NativeItem): KeyChange[] {
+  const { id } = now.target;
+  const [block, value] = [`x-${id}`, now.fields[field]];
+  const native = (!liftedField(kind, field) && (now.spelled[field] ?? was.spelled[field])) || { [field]: value };
+  const [ownKey = field] = Object.keys(native);
+  if (valueAt(data, [block, ownKey]) !== undefined)
+    return [[[block, ownKey], value === undefined ? null : native[ownKey]]];
+  const key = field === "globs" && data.paths ? "paths" : field === "tools" && data.can ? "can" : field;
+  const stated = data[key];
+  if (field === "model" || field === "effort") {
+    if (isFields(stated)) return [[[key, id], value]];
+    return [
+      [
+        [key],
+        stated !== undefined && stated === was.fields[field]
+          ? value
+          : { ...(stated ? { default: stated } : {}), [id]: value },
+      ],
+    ];
+  }
+  if (field === "command" && Array.isArray(stated))
+    return [[[key], stated.map((item) => (item === was.fields.command ? (value ?? item) : item))]];
+  const lists = [stated, was.fields[field], value].map((list) => checkedValue(kind, field, list));
+  const [statedList, wasList = [], nowList] = lists;
+  if (field !== "args" && Array.isArray(statedList) && Array.isArray(wasList) && Array.isArray(nowList)) {
+    const list = changedList(field, statedList, wasList, nowList);
+    return [[[key], typeof stated === "string" ? list.join(", ") : list]];
+  }
+  return changedKeys([key], stated === undefined ? undefined : was.fields[field], value);
+}
+
+function fieldEdits(spec: AnySpec, was: NativeItem, now: NativeItem): KeyChange[] {
+  const [list, mode] = permissionOf(now) ?? [];
+  if (list !== undefined) return list === "default-mode" ? [[["permissions", list], mode]] : [];
+  const fields = unique([...Object.keys(was.fields), ...Object.keys(now.fields)]);
+  return [
+    ...fields
+      .filter((field) => canonical(was.fields[field]) !== canonical(now.fields[field]))
+      .flatMap((field) => fieldEdit(spec, field, was, now)),
+    ...changedKeys([`x-${now.target.id}`], was.own, now.own),
+  ];
+}
 
 function refuseSecret(path: string, what: string | undefined): void {
   if (!what) return;
   const help =
     "Put a variable such as `${TOKEN}` in its place. If the value is no secret, make the change in the source, then run `agf compile --force`.";
-  throw clash(path, `the edit adds ${what}, which agf never copies`, undefined, help);
+  throw editConflict(path, `the edit adds ${what}, which agf never copies`, undefined, help);
 }
 
 function secretsIn(content: Buffer): string[] {
@@ -54,7 +136,7 @@ function dataOf(path: string, content: Buffer): Fields | undefined {
 const PAGES = ["rule", "skill", "agent", "command"];
 
 /** A field that both the edit and the source have changed, each in its own way. */
-function contestedField(was: NativeItem, edited: NativeItem, planned: NativeItem | undefined): string | undefined {
+function conflictingField(was: NativeItem, edited: NativeItem, planned: NativeItem | undefined): string | undefined {
   return Object.keys({ ...was.fields, ...edited.fields }).find(
     (key) => unique([was, edited, planned ?? was].map(({ fields }) => canonical(fields[key]))).length === 3,
   );
@@ -76,7 +158,7 @@ export class EditReader {
     );
   }
 
-  /** One object for each file, so that edits of it can be told to meet. */
+  /** Returns one object for each file, so that two edits of the same file can be compared by identity. */
   #text = (path: string): TextFile => {
     const { tree } = this.project;
     const file =
@@ -102,7 +184,7 @@ export class EditReader {
   }
 
   /** The file that takes the lines added at an output's end. */
-  #homeOf(path: string, first: Item): TextFile {
+  #fileForAppendedLines(path: string, first: Item): TextFile {
     const isRoot = this.targets.some(
       ({ instructions }) => instructions?.file === path || instructions?.retreat?.file === path,
     );
@@ -110,7 +192,7 @@ export class EditReader {
     return this.#text(this.build.source.instructions[0]?.origin.file.path ?? `${SOURCE_FOLDER}/${INSTRUCTIONS_FILE}`);
   }
 
-  /** An output with these bytes: its item, if it is a page with fields, and its body as the source would have it. */
+  /** Reads an output with these bytes: its item, if it has frontmatter, and its body in the source's syntax. */
   #read({ path, targets }: FileOutput, bytes: Buffer): { item?: NativeItem; body: string } {
     const text = toTextFile(path, bytes);
     const page = this.project.at(path).find(({ kind }) => PAGES.includes(kind));
@@ -122,17 +204,17 @@ export class EditReader {
   ofFile({ path, before = Buffer.alloc(0), after, lastWritten }: PlannedFile): Edit[] {
     const output = this.#outputs.get(path) as FileOutput;
     const refusal = (message: string): Refusal =>
-      clash(
+      editConflict(
         path,
         message,
         hunksOf(lastWritten ?? after ?? "", before, 1)
           .slice(0, 30)
           .join("\n"),
       );
-    const hasMovedOn = after !== undefined && !lastWritten?.equals(after);
+    const hasSourceChanged = after !== undefined && !lastWritten?.equals(after);
     if (!lastWritten)
       throw refusal("this was edited by hand, and git does not have the text that the edit was made on");
-    if (hasMovedOn && typeof output.content !== "string")
+    if (hasSourceChanged && typeof output.content !== "string")
       throw refusal("this was edited by hand, and its source has changed as well");
     const oldSecrets = secretsIn(lastWritten);
     if (secretsIn(before).some((secret) => !oldSecrets.includes(secret))) refuseSecret(path, "a literal secret");
@@ -149,14 +231,14 @@ export class EditReader {
       throw refusal("this file is generated whole, so the edit has no place in the source");
     const [was, now] = [this.#read(output, lastWritten), this.#read(output, before)];
     const known = specs.flatMap((item) => linesOf(item, output.targets, this.#text));
-    const lines = lineEdits(was.body, now.body, known, this.#homeOf(path, spec));
+    const lines = lineEdits(was.body, now.body, known, this.#fileForAppendedLines(path, spec));
     if (typeof lines === "string") {
-      const why = hasMovedOn ? "that has changed in the source as well" : "that agf made up";
+      const why = hasSourceChanged ? "that has changed in the source as well" : "that agf generated";
       throw refusal(`the edit touches a line ${why}: "${withoutSecrets(lines).slice(0, 80)}"`);
     }
     const edits = lines.map((edit): Edit => ({ from: path, to: edit.file.path, lines: edit }));
     if (!was.item || !now.item) return edits;
-    const field = hasMovedOn && contestedField(was.item, now.item, this.#read(output, after).item);
+    const field = hasSourceChanged && conflictingField(was.item, now.item, this.#read(output, after).item);
     if (field) throw refusal(`\`${field}\` was edited by hand, and has changed in the source as well`);
     return [...edits, ...this.#settings(path, spec, was.item, now.item)];
   }
@@ -165,7 +247,7 @@ export class EditReader {
     const name = `\`${at.filter((step) => typeof step === "string").join(".")}\``;
     const detail = hunksOf(entryText(at, wanted), entryText(at, found), 1).slice(1, 30).join("\n");
     if (lastWritten === undefined)
-      throw clash(path, `${name} was edited by hand, and its source has changed as well`, detail);
+      throw editConflict(path, `${name} was edited by hand, and its source has changed as well`, detail);
     const output = this.build.outputs.find(
       (other) =>
         other.path === path &&
@@ -188,7 +270,7 @@ export class EditReader {
       const edits = was && now && !now.disabled ? this.#settings(path, spec, was, now) : [];
       if (edits.length > 0) return edits;
     }
-    throw clash(path, `the edit of ${name} has no place in the source`, detail);
+    throw editConflict(path, `the edit of ${name} has no place in the source`, detail);
   }
 
   /** Files that were put into a generated skill's folder. */

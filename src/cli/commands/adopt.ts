@@ -1,6 +1,6 @@
 import { applyAdoption, planAdoption } from "../../adopt/index.ts";
-import { projectSite } from "../../adopt/site.ts";
 import { emptyLists } from "../../adopt/summary.ts";
+import { projectWorkspace } from "../../adopt/workspace.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
 import { projectRoot } from "../../project/from-root.ts";
 import type { TargetFlag } from "../../project/select.ts";
@@ -48,10 +48,10 @@ export default withGlobal<AdoptFlags>(
       const preview = flags.diff ? "--diff" : flags.dryRun && "--dry-run";
       if (flags.apply && preview)
         throw new UsageError(`\`--apply\` and \`${preview}\` exclude each other`, "Leave out one of them.");
-      const site = flags.global
-        ? await (await import("../../adopt/home-site.ts")).homeSite()
-        : projectSite(projectRoot(cwd));
-      const adoption = await planAdoption(site, {
+      const workspace = flags.global
+        ? await (await import("../../adopt/home.ts")).homeWorkspace()
+        : projectWorkspace(projectRoot(cwd));
+      const adoption = await planAdoption(workspace, {
         ...flags,
         tools: args.flatMap((word) => word.toLowerCase().split(",")),
       });
@@ -67,7 +67,7 @@ export default withGlobal<AdoptFlags>(
         return {
           ...outcome,
           text: `${outcome.text}Nothing to adopt.\n`,
-          hint: site.hasSource || flags.global ? undefined : "`agf init` starts a new source.",
+          hint: workspace.hasSource || flags.global ? undefined : "`agf init` starts a new source.",
         };
       }
       const asks =
@@ -77,7 +77,7 @@ export default withGlobal<AdoptFlags>(
       if (!flags.apply && !(asks && (await confirm("Apply this plan?")))) {
         return { ...shown, hint: "Nothing was written. `agf adopt --apply` carries out the plan." };
       }
-      applyAdoption(site, adoption);
+      applyAdoption(workspace, adoption);
       return {
         ...shown,
         text: `${shown.text}Adopted, and compiled for ${listWords(plan.targets)}.\n`,

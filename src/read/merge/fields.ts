@@ -103,7 +103,7 @@ class FieldMerge {
   }
 
   shared(field: string): void {
-    // A version that keeps the key as its own has only a approximate translation of it, and needs none.
+    // A version that keeps the key in its `x-<target>` block needs no shared value, which would only be approximate.
     const open = this.versions.filter(
       ({ own, spelled }) => !Object.hasOwn(own, field) && !(field === "readonly" && own.tools && spelled.tools),
     );

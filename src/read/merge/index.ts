@@ -9,7 +9,7 @@ import type { Group } from "./groups.ts";
 import { groupItems } from "./groups.ts";
 import { isGuard, mergeGuards } from "./guards.ts";
 import type { Merged, Note } from "./merged.ts";
-import { describeConflict, isOwnLayer, keyOf } from "./merged.ts";
+import { describeConflict, isOwnLayer, keyOf, keyOfSpec } from "./merged.ts";
 import type { MergeInput } from "./spec.ts";
 import { mergeGroup } from "./spec.ts";
 
@@ -66,7 +66,7 @@ function nameRules(merged: readonly Merged[], { drafts = [], loads, stays }: Mer
 }
 
 function draftKey({ kind, name, scope, document }: Draft): string {
-  return keyOf({ kind, name: String(document.data.name ?? name), scope: kind === "skill" ? scope : undefined });
+  return keyOfSpec({ kind, name: String(document.data.name ?? name), scope });
 }
 
 /** Without `onConflict`, a conflict is reported through `note`. */

@@ -55,6 +55,11 @@ export function keyOf({ kind, name, scope = "" }: { kind: ItemKind; name: string
   return `${kind}\n${scope}\n${kind === "mcp" ? name : foldName(name).replaceAll(":", "-")}`;
 }
 
+/** The key of a spec in the source. There, only a skill's scope is a part of its identity. */
+export function keyOfSpec({ kind, name, scope }: { kind: ItemKind; name: string; scope?: string }): string {
+  return keyOf({ kind, name, scope: kind === "skill" ? scope : undefined });
+}
+
 /** A new name for a command that has a skill's name. No command or skill among `others` has it. */
 export function freeCommandName(name: string, others: readonly { kind: ItemKind; name: string }[]): string {
   const keyFor = (called: string): string => keyOf({ kind: "command", name: called });

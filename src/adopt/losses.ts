@@ -1,10 +1,11 @@
-/** Compares what a tool loads before and after. */
+/** Compares what a tool loads before and after an adoption, and lists what it would lose. */
 import { simplifyVariables } from "../emit/config/mcp-variables.ts";
 import type { Target } from "../emit/target.ts";
 import { SPEC_FIELDS } from "../ir/fields.ts";
-import type { SpecKind } from "../ir/kinds.ts";
-import { nounOf } from "../ir/kinds.ts";
+import type { ItemKind, SpecKind } from "../ir/kinds.ts";
 import { canonical } from "../plan/slot.ts";
+import type { LoadedText } from "../read/caps.ts";
+import { loadedTexts } from "../read/caps.ts";
 import { patternsOf, permissionOf } from "../read/guards/items.ts";
 import type { NativeItem } from "../read/item.ts";
 import { without } from "../read/item.ts";
@@ -13,36 +14,44 @@ import type { Load } from "../read/loads.ts";
 import { identityOf, versionsOf } from "../read/loads.ts";
 import { comparableValue, usesField } from "../read/merge/fields.ts";
 import { isGuard } from "../read/merge/guards.ts";
+import type { NativeProject } from "../read/project.ts";
 import { EVERYTHING } from "../read/rule.ts";
 import { MANUAL } from "../read/skill.ts";
 import { importedDocument } from "../source/imports.ts";
 import { groupBy, isFields, lookUp, valueAt } from "../syntax/data.ts";
-import { withoutSecrets } from "../syntax/mask.ts";
-import { countOf } from "../syntax/words.ts";
+
+/** The part of an item that a tool would no longer get. */
+export type LostPart =
+  | { code: "item"; kind: ItemKind }
+  | { code: "name"; name: string }
+  | { code: "lines"; lines: string[] }
+  | { code: "truncated"; lines: string[]; cap: Truncation["cut"]["cap"] }
+  | { code: "placeholder"; text: string }
+  | { code: "field"; field: string }
+  | { code: "asset"; path: string };
 
 export interface Loss {
+  tool: Target;
+  /** What the tool loaded before the adoption. */
   load: Load;
-  /** Completes "the tool would lose ...". */
-  what: string;
-  /** It is a field, and no text or file. */
-  isField: boolean;
+  lost: LostPart;
 }
 
 function isText({ item }: Load): boolean {
   return item.kind === "instructions" || item.kind === "rule";
 }
 
-/** A rule inside an instruction file stands under its name, which the reader takes off. */
+/** A rule inside an instruction file has its name as a heading. The reader removes that heading, so it is put back. */
 function textOf({ item: { kind, name, file, document } }: Load): string {
   return kind === file.kind ? document.body : `## ${name}\n${document.body}`;
 }
 
-/** Whether `after` is in context whenever `before` is. A rule that waited to be called for must still wait. */
-export function covers(after: Load, before: Load): boolean {
+/** Whether `after` is in context whenever `before` is. A rule that loaded only on request must still do so. */
+function covers(after: Load, before: Load): boolean {
   if (before.when === "described" || before.when === "manual") return after.when === before.when;
   if (after.when === "start") return true;
   const within = (glob: string, wider: string): boolean =>
-    // A bare folder's name stands for all that is in it, and no tool usesField a negation.
+    // A bare folder name matches everything in the folder, and all tools ignore a negated glob.
     [glob, `${glob.replace(/^\*\*\//, "")}/${EVERYTHING}`].includes(wider) ||
     /^(?:\*\*\/)?!/.test(glob) ||
     (wider.endsWith(`/${EVERYTHING}`) && glob.startsWith(wider.slice(0, -EVERYTHING.length)));
@@ -51,28 +60,28 @@ export function covers(after: Load, before: Load): boolean {
   );
 }
 
-export function lostLines(known: Lines, text: string): string | undefined {
-  const [first, ...rest] = known.missing(text);
-  const quoted = `"${withoutSecrets(first?.trim() ?? "").slice(0, 60)}"`;
-  return first && (rest.length === 0 ? `the line ${quoted}` : `${countOf(rest.length + 1, "line")}, from ${quoted} on`);
+export function lostLines(known: Lines, text: string): LostPart | undefined {
+  const lines = known.missing(text);
+  return lines.length > 0 ? { code: "lines", lines } : undefined;
 }
 
-/** A reader takes a tool's own prompt syntax for the source's, though not all of it can be written again. */
-function lostSyntax({ file, original }: NativeItem, after: NativeItem): string | undefined {
+/** A reader converts a tool's placeholders to the source's syntax, but not every one can be converted back. */
+function lostPlaceholder({ file, original }: NativeItem, after: NativeItem): LostPart | undefined {
   if (file.kind !== "command" || !file.layout.prompt) return undefined;
-  const slotsIn = (body: string): string[] => body.replaceAll("{./", "{").match(/[@!]\{[^}]*\}|\{\{\w+\}\}/g) ?? [];
-  const kept = slotsIn(after.original.body);
-  const lost = slotsIn(original.body).find((slot) => !kept.includes(slot));
-  return lost && `the effect of ${withoutSecrets(lost).replace(/\s+/g, " ").slice(0, 60)}`;
+  const placeholdersIn = (body: string): string[] =>
+    body.replaceAll("{./", "{").match(/[@!]\{[^}]*\}|\{\{\w+\}\}/g) ?? [];
+  const kept = placeholdersIn(after.original.body);
+  const lost = placeholdersIn(original.body).find((slot) => !kept.includes(slot));
+  return lost ? { code: "placeholder", text: lost } : undefined;
 }
 
-function lostField(tool: Target, before: NativeItem, after: NativeItem): string | undefined {
+function lostField(tool: Target, before: NativeItem, after: NativeItem): LostPart | undefined {
   const kind = before.kind as SpecKind;
   const isSame = (field: string): boolean => {
     const [was, is] = [before, after].map(({ fields }) => {
-      const gist = comparableValue(kind, field, fields[field]);
+      const normalized = comparableValue(kind, field, fields[field]);
       // An editor's `${workspaceFolder}` is `.` in the file that it shares with other tools.
-      return gist && kind === "mcp" ? simplifyVariables(gist, tool, () => {}) : gist;
+      return normalized && kind === "mcp" ? simplifyVariables(normalized, tool, () => {}) : normalized;
     });
     if (field === MANUAL && after.kind === "command") return true;
     // A description that was too long to load is cut, and `inherit` is every tool's default.
@@ -92,10 +101,11 @@ function lostField(tool: Target, before: NativeItem, after: NativeItem): string 
       canonical(before.own[key]) !==
       canonical(lookUp(after.own, key) ?? valueAt(after.original.data, [...(after.entries[0] ?? []), key])),
   );
-  return (changed ?? own) && `its \`${changed ?? own}\``;
+  const field = changed ?? own;
+  return field ? { code: "field", field } : undefined;
 }
 
-function lostAsset(before: NativeItem, after: NativeItem): string | undefined {
+function lostAsset(before: NativeItem, after: NativeItem): LostPart | undefined {
   const kept = new Map(after.assets.map((asset) => [asset.path, asset]));
   const lost = before.assets.find(({ path, content, executable }) => {
     const now = kept.get(path);
@@ -105,7 +115,7 @@ function lostAsset(before: NativeItem, after: NativeItem): string | undefined {
       Buffer.compare(content, now.content) !== 0 && new Lines([text(now.content)]).missing(text(content)).length > 0
     );
   });
-  return lost && `its file ${lost.path}`;
+  return lost && { code: "asset", path: lost.path };
 }
 
 /** What a hook runs, however its path is anchored. */
@@ -116,12 +126,12 @@ export function actionOf({ command, url, prompt, tool }: NativeItem["fields"]): 
   );
 }
 
-/** Items that may be equal have one key. */
+/** A key that is the same for guards that may be equal. */
 function guardKey(item: NativeItem): string {
   return item.kind === "hook" ? `hook ${actionOf(item.fields)}` : permissionOf(item) ? item.name : item.kind;
 }
 
-/** `others` have the item's key. */
+/** Whether one of `others`, which all have the item's key, does the same as the item. */
 function hasGuard(item: NativeItem, others: readonly NativeItem[]): boolean {
   const { kind, fields, document } = item;
   if (kind === "ignore") {
@@ -129,20 +139,20 @@ function hasGuard(item: NativeItem, others: readonly NativeItem[]): boolean {
     return patternsOf(document.body).every((pattern) => patterns.has(pattern));
   }
   if (permissionOf(item)) return others.length > 0;
-  const gist = (data: NativeItem["fields"]): string => {
-    // A tool's own key that is also a field is lifted over it, and so is not written back beside it.
+  const normalized = (data: NativeItem["fields"]): string => {
+    // An `x-<target>` key that is also a field overrides that field, and is not written beside it.
     const own = data[`x-${item.target.id}`];
     const kept = without(isFields(own) ? own : {}, Object.keys(SPEC_FIELDS.hook));
     return canonical([without(data, ["command", "description", `x-${item.target.id}`]), kept]);
   };
-  return others.some((other) => gist(other.fields) === gist(fields));
+  return others.some((other) => normalized(other.fields) === normalized(fields));
 }
 
 /** `before` holds the loads that must be kept, and `after` all that the tool then loads. */
-export function lossesOf(tool: Target, before: readonly Load[], all: readonly Load[]): Loss[] {
+export function findLosses(tool: Target, before: readonly Load[], all: readonly Load[]): Loss[] {
   const after = all.filter(({ skipped }) => !skipped);
   const named = groupBy(versionsOf(tool, after), ({ item }) => identityOf(tool, item));
-  // A copy that another had hidden already need only be there still.
+  // A copy that was already hidden by another item only has to exist afterwards.
   const present = groupBy(versionsOf(tool, all), ({ item }) => identityOf(tool, item));
   const guards = groupBy(after.map(({ item }) => item).filter(isGuard), guardKey);
   const texts = after.filter(isText);
@@ -155,7 +165,7 @@ export function lossesOf(tool: Target, before: readonly Load[], all: readonly Lo
   );
   const byReach = new Map<string, Lines>();
 
-  const lostOf = (load: Load): string | undefined => {
+  const lostOf = (load: Load): LostPart | undefined => {
     const { item, why } = load;
     if (isText(load)) {
       const reach = reachKey(load);
@@ -168,16 +178,14 @@ export function lossesOf(tool: Target, before: readonly Load[], all: readonly Lo
     }
     const identity = identityOf(tool, item);
     if (identity === undefined)
-      return hasGuard(item, guards.get(guardKey(item)) ?? [])
-        ? undefined
-        : `this ${item.kind === "settings" ? "setting" : nounOf(item.kind)}`;
+      return hasGuard(item, guards.get(guardKey(item)) ?? []) ? undefined : { code: "item", kind: item.kind };
 
     const found = load.skipped ? present : named;
     const now = (found.get(identity) ?? found.get(identityOf(tool, { ...item, kind: "command" })))?.[0]?.item;
-    if (!now) return `this ${nounOf(item.kind)}`;
+    if (!now) return { code: "item", kind: item.kind };
     if (why === "own" && !item.file.legacy && now.kind === item.kind && !item.own.name && now.name !== item.name)
-      return `the name ${item.name}`;
-    const lines = lostLines(new Lines([now.document.body]), item.document.body) ?? lostSyntax(item, now);
+      return { code: "name", name: item.name };
+    const lines = lostLines(new Lines([now.document.body]), item.document.body) ?? lostPlaceholder(item, now);
     return (
       lines ??
       (now.kind === item.kind ? lostAsset(item, now) : undefined) ??
@@ -185,7 +193,36 @@ export function lossesOf(tool: Target, before: readonly Load[], all: readonly Lo
     );
   };
   return before.flatMap((load): Loss[] => {
-    const what = load.skipped && (load.item.kind === "mcp" || isText(load)) ? undefined : lostOf(load);
-    return what ? [{ load, what, isField: what.startsWith("its `") }] : [];
+    const lost = load.skipped && (load.item.kind === "mcp" || isText(load)) ? undefined : lostOf(load);
+    return lost ? [{ tool, load, lost }] : [];
+  });
+}
+
+/** A loss of text that lies past a tool's size cap. */
+export interface Truncation extends Loss {
+  cut: NonNullable<LoadedText["cut"]>;
+}
+
+/** What a tool loads in one state of the project. */
+interface Loaded {
+  project: NativeProject;
+  loads: readonly Load[];
+}
+
+/** The text that `tool` had before, and that its size cap would cut off afterwards. */
+export function findTruncations(tool: Target, before: Loaded, after: Loaded): Truncation[] {
+  const now = loadedTexts(after.project, tool, after.loads);
+  if (!now.some(({ cut }) => cut)) return [];
+  return loadedTexts(before.project, tool, before.loads).flatMap(({ load, text, cut: oldCut }) => {
+    const had = oldCut ? text.slice(0, text.lastIndexOf("\n", oldCut.at) + 1) : text;
+    const covering = now.filter((other) => covers(other.load, load));
+    const missing = new Lines(covering.map(({ text, cut }) => text.slice(0, cut?.at))).missing(had);
+    return covering.flatMap(({ text, cut }): Truncation[] => {
+      if (!cut) return [];
+      // A line that is not in this file at all was not cut off. `findLosses` reports it.
+      const absent = new Set(new Lines([text]).missing(missing.join("\n")));
+      const lines = missing.filter((line) => !absent.has(line));
+      return lines.length > 0 ? [{ tool, load, cut, lost: { code: "truncated", lines, cap: cut.cap } }] : [];
+    });
   });
 }

@@ -1,6 +1,6 @@
 /**
- * Adoption in the home folder. There agf owns only a block of each instruction file, while adoption goes by whole
- * files. So it is shown such a file as two: the block, which may have been edited, and the lines around it.
+ * The home folder as a workspace. There agf manages only a block in each instruction file, but adoption works on whole
+ * files. So each such file is presented as two: the block, which may have been edited, and the lines around it.
  */
 import { CONFIG_FILE } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
@@ -18,12 +18,12 @@ import type { Tree } from "../read/tree.ts";
 import { textOf } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
 import { hashOf } from "../store/content.ts";
-import type { Site } from "./site.ts";
+import type { Workspace } from "./workspace.ts";
 
 interface Parts {
   /** What the readers see: the user's lines around the block, or else the block. */
   content: Buffer;
-  /** What the plan would say of the block, and then of the lines around it, were each a whole file. */
+  /** The planned state of the block and of the lines around it, as if each were a whole file. */
   planned: Partial<PlannedFile>[];
 }
 
@@ -45,7 +45,9 @@ function asWholeFile(output: Output): Output {
   return output.type === "block" ? { ...output, type: "file", content: output.text, executable: false } : output;
 }
 
-/** An original that is a link, and that an output takes the place of, is written through, unless it leads to the source. */
+/**
+ * If an output replaces an original that is a link, it is written through the link, unless that leads to the source.
+ */
 function keepLinks(disk: Changeset, tree: Tree, { outputs, source }: Build): void {
   const sources = new Set(source.files.map(tree.real));
   const planned = new Set(outputs.map(({ path }) => disk.openLink(path).path));
@@ -56,7 +58,7 @@ function keepLinks(disk: Changeset, tree: Tree, { outputs, source }: Build): voi
   }
 }
 
-export async function homeSite(): Promise<Site> {
+export async function homeWorkspace(): Promise<Workspace> {
   const home = findHome();
   const [place, targets, current] = [homePlace(home), userTargets(home), await buildGlobal({})];
   const tree = homeTree(home, targets, current.source.files);

@@ -1,17 +1,25 @@
-/** Reads `.ruler/`: plain Markdown that is joined into one text, skills, subagents and MCP servers. */
+/** Reads ruler's source in `.ruler/`: plain Markdown rules, skills, subagents and MCP servers. */
 import { posix } from "node:path";
-import { DEFAULT_TARGETS, REGISTRY } from "../../../capabilities/index.ts";
-import { isInNestedProject } from "../../read/shared.ts";
-import type { Tree } from "../../read/tree.ts";
-import type { Fields } from "../../syntax/data.ts";
-import { unique, withoutUndefined } from "../../syntax/data.ts";
-import { plainDocument } from "../../syntax/frontmatter.ts";
-import { parseJson } from "../../syntax/json.ts";
-import { parseToml } from "../../syntax/toml.ts";
-import { attempt, pagesUnder, skillsUnder } from "./pages.ts";
-import type { Peer, PeerSource } from "./peer.ts";
-import { dropOthers, fieldsOf, textsOf } from "./peer.ts";
-import { addServers } from "./servers.ts";
+import { DEFAULT_TARGETS, REGISTRY } from "../../capabilities/index.ts";
+import { isInNestedProject } from "../read/shared.ts";
+import type { Tree } from "../read/tree.ts";
+import type { Fields } from "../syntax/data.ts";
+import { unique, withoutUndefined } from "../syntax/data.ts";
+import { plainDocument } from "../syntax/frontmatter.ts";
+import { parseJson } from "../syntax/json.ts";
+import { parseToml } from "../syntax/toml.ts";
+import type { ForeignCompiler, ForeignSource } from "./foreign-source.ts";
+import {
+  addServers,
+  drop,
+  dropOthers,
+  emptySource,
+  fieldsOf,
+  pagesUnder,
+  readFile,
+  skillsUnder,
+  textsOf,
+} from "./foreign-source.ts";
 
 const CONFIG = ".ruler/ruler.toml";
 const OTHER_IDS: Record<string, string> = { agentsmd: "codex", "gemini-cli": "gemini" };
@@ -23,7 +31,7 @@ function idOf(word: string): string | undefined {
   return (exact ?? REGISTRY.find(({ name }) => name.toLowerCase().includes(typed)))?.id;
 }
 
-function readConfig(source: PeerSource, config: Fields): Map<string, Fields> {
+function readConfig(source: ForeignSource, config: Fields): Map<string, Fields> {
   dropOthers(source, CONFIG, config, [
     "default_agents",
     "nested",
@@ -37,7 +45,7 @@ function readConfig(source: PeerSource, config: Fields): Map<string, Fields> {
     dropOthers(source, CONFIG, fieldsOf(config[key]), ["enabled"], `${key}.`);
   const named = config.default_agents ? textsOf(config.default_agents) : DEFAULT_TARGETS;
   for (const word of named.filter((name) => !idOf(name))) {
-    source.dropped.push({ path: CONFIG, key: `default_agents: ${word}`, reason: "there is no such target in agf" });
+    drop(source, "unknown-target", CONFIG, `default_agents: ${word}`);
   }
   const targets = new Set(named.flatMap((word) => idOf(word) ?? []));
   const servers = new Map<string, Fields>();
@@ -57,7 +65,7 @@ function readConfig(source: PeerSource, config: Fields): Map<string, Fields> {
   return servers;
 }
 
-function readRules(source: PeerSource, tree: Tree, folder: string): void {
+function readRules(source: ForeignSource, tree: Tree, folder: string): void {
   const scope = folder === ".ruler" ? undefined : posix.dirname(folder);
   const pages = pagesUnder(source, tree, folder, plainDocument, /^(?:skills|agents)\//);
   const main = pages.find(({ name }) => name === "AGENTS") ?? pages.find(({ name }) => name === "instructions");
@@ -70,22 +78,22 @@ function readRules(source: PeerSource, tree: Tree, folder: string): void {
   }
 }
 
-function read(tree: Tree): PeerSource {
-  const source: PeerSource = { id: "ruler", places: [], targets: [], specs: [], opened: new Set(), dropped: [] };
-  const config = attempt(source, tree, CONFIG, parseToml)?.data ?? {};
+function read(tree: Tree): ForeignSource {
+  const source = emptySource("ruler");
+  const config = readFile(source, tree, CONFIG, parseToml)?.data ?? {};
   const servers = readConfig(source, config);
   const folders = unique(tree.paths.flatMap((path) => /^(?:[^.][^/]*\/)*\.ruler(?=\/)/.exec(path)?.[0] ?? [])).filter(
     (folder) => !isInNestedProject(tree.root, posix.dirname(folder)),
   );
   for (const folder of folders) {
     if (folder !== ".ruler" && config.nested !== true) {
-      source.dropped.push({ path: folder, reason: "ruler does not read it, since `nested` is off" });
+      drop(source, "nested-folder", folder);
       continue;
     }
     source.places.push(`${folder}/`);
     readRules(source, tree, folder);
     const [scope, inner] = folder === ".ruler" ? [] : [posix.dirname(folder), `${folder}/ruler.toml`];
-    if (inner && tree.has(inner)) source.dropped.push({ path: inner, reason: "agf has one config for the project" });
+    if (inner && tree.has(inner)) drop(source, "nested-config", inner);
     for (const { path, name, document, assets } of skillsUnder(source, tree, `${folder}/skills`)) {
       const data = { ...document.data, disabled: fieldsOf(config.skills).enabled === false || undefined };
       source.specs.push({
@@ -114,10 +122,14 @@ function read(tree: Tree): PeerSource {
       from: [path],
     });
   }
-  const legacy = fieldsOf(attempt(source, tree, ".ruler/mcp.json", parseJson)?.data.mcpServers);
+  const legacy = fieldsOf(readFile(source, tree, ".ruler/mcp.json", parseJson)?.data.mcpServers);
   const audience = { disabled: fieldsOf(config.mcp).enabled === false || undefined };
   addServers(source, CONFIG, { ...legacy, ...fieldsOf(config.mcp_servers) }, servers, () => audience);
   return source;
 }
 
-export const ruler: Peer = { id: "ruler", isIn: ({ paths }) => paths.some((path) => path.startsWith(".ruler/")), read };
+export const ruler: ForeignCompiler = {
+  id: "ruler",
+  isIn: ({ paths }) => paths.some((path) => path.startsWith(".ruler/")),
+  read,
+};

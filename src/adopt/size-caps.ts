@@ -1,0 +1,93 @@
+/** Keeps the text that an adoption adds from pushing a tool's old text past its size cap. */
+import { activationOf, conditionOf } from "../emit/instructions/activation.ts";
+import { hasOnlySharedFile } from "../emit/instructions/groups.ts";
+import { guidePath } from "../emit/marker.ts";
+import type { Target } from "../emit/target.ts";
+import type { Spec } from "../ir/source.ts";
+import type { Build } from "../project/build.ts";
+import { indexOf } from "../read/generated.ts";
+import { Lines } from "../read/lines.ts";
+import { settingsOf } from "../read/loads.ts";
+import { unique } from "../syntax/data.ts";
+import type { Truncation } from "./losses.ts";
+import type { AdoptionInput, CapFixes, Proposal } from "./round.ts";
+import { editSpec } from "./spec-file.ts";
+import type { SourceWriter } from "./writer.ts";
+
+export const NO_CAP_FIXES: CapFixes = { withheld: new Map(), raised: new Map() };
+
+/** The approximate bytes that a rule adds to an instruction file: its text, or one line of the index. */
+function sizeOf({ name, fields, scope, origin }: Spec<"rule">): number {
+  const activation = activationOf(fields, scope);
+  const line = `- ${conditionOf(activation)}: \`${guidePath(name)}\`\n`;
+  return Buffer.byteLength(activation.mode === "always" || activation.folder ? origin.body : line);
+}
+
+/** The paths of the largest new rules in a truncated file, and the tools that can do without them as they did before. */
+function rulesToWithhold(
+  input: AdoptionInput,
+  { build, specs }: Proposal,
+  { cut }: Truncation,
+): { paths: string[]; from: Target[] } {
+  const files = build.outputs.filter(({ path }) => cut.chain.includes(path));
+  const inside = new Set(files.flatMap(({ from }) => from.map(({ path }) => path)));
+  const readers = input.targets.filter(
+    (reader) => hasOnlySharedFile(reader) && files.some(({ targets }) => targets.includes(reader.id)),
+  );
+  const atStart = readers.flatMap((reader) => input.loads.get(reader) ?? []).filter(({ when }) => when === "start");
+  const known = new Lines(atStart.map(({ item }) => item.document.body));
+  const indexed = new Set(atStart.flatMap(({ item }) => indexOf(item.original.body).map(({ path }) => path)));
+  const isNewToReaders = ({ name, origin: { file, body } }: Spec<"rule">): boolean => {
+    const merged = specs.get(file.path);
+    const isNew = input.foreignSpecs.has(file.path) || (merged !== undefined && !merged.base);
+    const wasTheirs =
+      indexed.has(guidePath(name)) ||
+      merged?.from.some((item) => item.file.targets.some((owner) => readers.includes(owner)));
+    return isNew && inside.has(file.path) && !wasTheirs && known.missing(body).length > 0;
+  };
+  const candidates = readers.length > 0 ? build.source.specs.rule.filter(isNewToReaders) : [];
+  const paths: string[] = [];
+  let { excess } = cut;
+  for (const rule of candidates.sort((a, b) => sizeOf(b) - sizeOf(a))) {
+    if (excess <= 0) break;
+    excess -= sizeOf(rule);
+    paths.push(rule.origin.file.path);
+  }
+  return { paths, from: readers };
+}
+
+/** Adds a fix: withholds new rules if that is possible, or else raises caps. Returns undefined if neither is. */
+export function addCapFix(
+  input: AdoptionInput,
+  proposal: Proposal,
+  fixes: CapFixes,
+  truncations: readonly Truncation[],
+): CapFixes | undefined {
+  const withheld = new Map(fixes.withheld);
+  for (const truncation of truncations) {
+    const { paths, from } = rulesToWithhold(input, proposal, truncation);
+    for (const path of paths) if (!withheld.has(path)) withheld.set(path, { from, cutBy: truncation.tool });
+  }
+  if (withheld.size > fixes.withheld.size) return { ...fixes, withheld };
+
+  const raised = new Map(fixes.raised);
+  for (const { tool, cut } of truncations.toSorted((a, b) => b.cut.excess - a.cut.excess)) {
+    const { raisedBy: key, limit } = cut.cap;
+    // A value that the project has chosen stays.
+    if (key && !raised.has(tool) && settingsOf(input.project, tool)[key] === undefined)
+      raised.set(tool, { key, limit: limit * (1 + Math.ceil(cut.excess / limit)) });
+  }
+  return raised.size > fixes.raised.size ? { ...fixes, raised } : undefined;
+}
+
+/** Writes the raised caps into the source, and `targets-exclude` into each withheld rule. */
+export function writeCapFixes({ withheld, raised }: CapFixes, { source }: Build, writer: SourceWriter): void {
+  for (const [{ id }, { key, limit }] of raised) {
+    const data = { target: id, [`x-${id}`]: { [key]: limit } };
+    writer.add({ kind: "settings", name: `limits-${id}`, data, body: "", assets: [] });
+  }
+  for (const { origin, except } of source.specs.rule) {
+    const ids = withheld.get(origin.file.path)?.from.map(({ id }) => id);
+    if (ids) writer.rewrite(origin.file, editSpec(origin, [[["targets-exclude"], unique([...except, ...ids])]]));
+  }
+}
