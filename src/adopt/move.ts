@@ -1,6 +1,6 @@
 /** The step that plans the changes to the disk: write the source, remove the originals, and write the outputs. */
 import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
-import { MARKER } from "../emit/marker.ts";
+import { withoutMarker } from "../emit/marker.ts";
 import { hasErrors } from "../ir/diagnostic.ts";
 import type { Claim } from "../plan/plan.ts";
 import type { PlannedFile } from "../plan/states.ts";
@@ -35,7 +35,7 @@ function mayReplace({ hasSource }: Workspace, { path, before, after }: PlannedFi
   if (path.startsWith(ADAPTER_FOLDER)) return true;
   // A file that git ignores is personal, unless a compiler wrote it.
   if (!isListed && !(hasSource && (unmark(text).generator ?? generatorOf(text)))) return false;
-  return new Lines([after?.toString() ?? ""]).missing(unmark(text).body.replace(MARKER, "")).length === 0;
+  return new Lines([after?.toString() ?? ""]).missing(withoutMarker(unmark(text).body)).length === 0;
 }
 
 /** The paths to list under `sync.unmanaged`, because a file that is left alone is where an output would be written. */

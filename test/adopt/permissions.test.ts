@@ -80,20 +80,20 @@ it("takes the last rule out of a spec", async () => {
 it.each([
   ["an unrelated one has come", ({ deny }) => swap(deny, "Bash(curl *)", "Bash(sudo *)"), "is only deleted"],
   ["one tool allows it", ({ allow, deny }) => allow.push(...swap(deny, "Bash(curl *)")), "other tools share"],
-])("lifts no restriction for every tool because %s", async (_, change, what) => {
+])("removes no restriction for every tool because %s", async (_, change, what) => {
   const p = await compiled();
   editLists(p, CLAUDE, change);
-  const reason = `a restriction that ${what} is written again; lift it in .agnostic-ai/settings/rules.yaml`;
+  const reason = `a restriction that ${what} is written again; remove it in .agnostic-ai/settings/rules.yaml`;
   expect((await plan(p)).left).toEqual([{ path: CLAUDE, entry: "deny Bash(curl *)", reason }]);
   await adopt(p);
   expect(p.json(".cursor/cli.json").permissions.deny).toContain("Shell(curl)");
 });
 
-it("lifts no restriction that was only deleted, and says where to do that", async () => {
+it("removes no restriction that was only deleted, and says where to do that", async () => {
   const p = await compiled();
   editLists(p, CLAUDE, ({ deny }) => swap(deny, "Bash(curl *)"));
   const { changes, left } = await plan(p);
-  const reason = "a restriction that is only deleted is written again; lift it in .agnostic-ai/settings/rules.yaml";
+  const reason = "a restriction that is only deleted is written again; remove it in .agnostic-ai/settings/rules.yaml";
   expect([changes, left]).toEqual([[], [{ path: CLAUDE, entry: "deny Bash(curl *)", reason }]]);
 });
 

@@ -1,5 +1,5 @@
 /** Carries changed lines of a generated text to the source files that those lines came from. */
-import { MARKER } from "../../emit/marker.ts";
+import { withoutMarker } from "../../emit/marker.ts";
 import type { Item } from "../../ir/source.ts";
 import { gistOfLine } from "../../read/lines.ts";
 import { fenceAdmits, findMarks } from "../../source/marks.ts";
@@ -119,10 +119,7 @@ export function lineEdits(
   source: readonly SourceLine[],
   mainFile: TextFile,
 ): LineEdit[] | string {
-  const [old, now] = [written, edited].map((text) => splitLines(text.replace(new RegExp(MARKER, "m"), ""))) as [
-    string[],
-    string[],
-  ];
+  const [old, now] = [written, edited].map((text) => splitLines(withoutMarker(text))) as [string[], string[]];
   const origins = trace(old, source);
   const edits: LineEdit[] = [];
   for (const { start, end, added } of changedRuns(old, now)) {

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { has } from "../../../capabilities/support.ts";
 import { GUIDE_FOLDER } from "../../emit/marker.ts";
-import { mayBeMentioned, namesAFile } from "../../source/imports.ts";
+import { isPortable, mayBeMentioned, namesADocument } from "../../source/imports.ts";
 import { findMarks } from "../../source/marks.ts";
 import { escapePath, unescapePath } from "../../syntax/quoting.ts";
 import { importsOf } from "../imports.ts";
@@ -43,7 +43,7 @@ function withRootImports(item: NativeItem, { tree, takenAt, mayBeWritten, note }
       text = alone ? inlined : quoted;
       if (!alone && inlined !== "") after += `\n${inlined}`;
     } else if (path === undefined) {
-      if (alone && namesAFile(written)) {
+      if (alone && namesADocument(written)) {
         text = `\`@${written}\`\n`;
         note(item, `it imports ${written}, which does not exist, so the line is now plain text`);
       } else if (!alone && mayBeWritten(posix.normalize(written))) {
@@ -53,8 +53,10 @@ function withRootImports(item: NativeItem, { tree, takenAt, mayBeWritten, note }
     } else if (!alone && !(expands && found.path)) {
       text = `\`@${written}\``;
     } else {
-      if (path !== named.replace(/^\.\//, "")) text = text.replace(written, () => escapePath(path));
-      if (!alone && !mayBeMentioned(path)) after += `\n@${escapePath(path)}\n`;
+      // Not every tool imports a word that starts with a digit, so such a path gets a `./`.
+      const spelled = escapePath(isPortable(path) ? path : `./${path}`);
+      if (path !== named.replace(/^\.\//, "") || !isPortable(written)) text = text.replace(written, () => spelled);
+      if (!alone && !mayBeMentioned(path)) after += `\n@${spelled}\n`;
     }
     body += document.body.slice(from, start) + text;
     from = end;
@@ -73,7 +75,9 @@ export function escapeMarkers(text: string): string {
 
 /** For a text whose imports start at the root already: a line that imports nothing becomes plain text. */
 export function quoteDeadImports(tree: Tree, body: string): string {
-  const dead = importsOf(tree, ".", body).filter(({ path, written, alone }) => !path && alone && namesAFile(written));
+  const dead = importsOf(tree, ".", body).filter(
+    ({ path, written, alone }) => !path && alone && namesADocument(written),
+  );
   return dead.reduceRight(
     (text, { start, end, written }) => `${text.slice(0, start)}\`@${written}\`\n${text.slice(end)}`,
     body,
