@@ -24,7 +24,7 @@ function nextStep({ root, files, diagnostics }: Report, { from, target, global, 
   return `${run}. git ignores ${ignored} of the missing files, so every fresh clone lacks them. In CI, \`--check --staged\` checks only what git holds.`;
 }
 
-/** They are warnings, so that the exit code is the one that CI gets. */
+/** Personal files that are out of date are only warnings, so that the exit code is the same as in CI. */
 async function personalWarnings({ root, diagnostics }: Report, flags: CompileFlags): Promise<Diagnostic[]> {
   if (flags.global || flags.staged || flags.from !== undefined || hasErrors(diagnostics)) return [];
   return (await import("../project/stale-personal.ts")).checkPersonalFiles(root, flags.target);
@@ -47,7 +47,7 @@ export async function checked(report: Report, { flags, colors }: Invocation<Comp
   // There is no table of drift then, so each file is an error of its own.
   if (flags.quiet) return { exitCode, diagnostics: [...diagnostics, ...drift] };
 
-  // The git hook runs at every commit, most of which have nothing to do with the source.
+  // The git hook runs at every commit, and most commits do not touch the source. So gaps are only counted.
   const isCounted = ({ gap, severity }: Diagnostic): boolean =>
     Boolean(flags.staged && !flags.verbose && gap && severity !== "error");
   const gaps = diagnostics.filter((found) => isCounted(found) && found.severity === "warning").length;

@@ -40,7 +40,7 @@ export interface Blocks {
   findings: Diagnostic[];
 }
 
-export interface Examination {
+export interface DoctorReport {
   /** As they were found, before any fix. */
   files: PlannedFile[];
   diagnostics: Diagnostic[];
@@ -54,18 +54,23 @@ export interface Examination {
   healthy: boolean;
 }
 
-function noteBackups(disk: Changeset): Map<string, string> {
+function addBackups(disk: Changeset): Map<string, string> {
   const records = `${projectPath(disk.place.root, disk.place.records)}/`;
   const overwritten = disk.changes().filter(({ path, after }) => after && !path.startsWith(records));
   return backUp(disk, new Map(overwritten.flatMap(({ path, before }) => (before ? [[path, before]] : []))));
 }
 
-async function survey(built: Build, targets: string[], files: PlannedFile[], tree: Tree | undefined): Promise<Blocks> {
+async function collectBlocks(
+  built: Build,
+  targets: string[],
+  files: PlannedFile[],
+  tree: Tree | undefined,
+): Promise<Blocks> {
   const tracked = tree ? trackedDespiteIgnored(built, files) : [];
   const { servers, findings } = checkServers(built, targets);
   const divergent = divergentScripts(built.source);
   const unmanaged = tree ? await unmanagedConfig(built, files, tree) : [];
-  const strays = unmanaged.map(
+  const unmanagedNotes = unmanaged.map(
     ({ target, path }): Diagnostic => ({
       code: "AGF023",
       severity: "info",
@@ -81,12 +86,12 @@ async function survey(built: Build, targets: string[], files: PlannedFile[], tre
     unmanaged,
     userOwned: built.source.config.sync?.unmanaged ?? [],
     approvals: tree ? approvals(built, targets) : [],
-    findings: [...tracked, ...findings, ...divergent, ...strays],
+    findings: [...tracked, ...findings, ...divergent, ...unmanagedNotes],
   };
 }
 
 /** Compares the generated files with the source, and looks at what else could keep them from working. */
-export async function doctor(options: DoctorOptions): Promise<Examination> {
+export async function doctor(options: DoctorOptions): Promise<DoctorReport> {
   const built = await build({ cwd: options.cwd, global: options.global }).then(requireSource);
   let backups = new Map<string, string>();
   const run = await runBuild(built, {
@@ -95,13 +100,13 @@ export async function doctor(options: DoctorOptions): Promise<Examination> {
     dryRun: !options.fix,
     request: { scope: { overwrite: options.fix ? "edits" : undefined } },
     afterPlan(disk) {
-      if (options.backup) backups = noteBackups(disk);
+      if (options.backup) backups = addBackups(disk);
     },
   });
   const { targets, files, diagnostics, written: fixed } = run;
   if (!run.plan) return { files, diagnostics, fixed, backups, healthy: false };
 
-  // The home folder is no project: it is not listed, and no tool asks to trust it.
+  // The home folder is not a project: its files are not listed, and no tool asks to trust it.
   const tree = built.place ? undefined : openTree(built.root);
   if (options.checkGlobs && tree)
     diagnostics.push(...(await import("./globs.ts")).deadGlobs(built.source, targets, tree.files));
@@ -111,10 +116,11 @@ export async function doctor(options: DoctorOptions): Promise<Examination> {
     references = brokenReferences(built, targets);
     diagnostics.push(...referenceDiagnostics(built, references));
   }
-  const blocks = await survey(built, targets, files, tree);
+  const blocks = await collectBlocks(built, targets, files, tree);
   const remains = (file: PlannedFile): boolean =>
     isDrift(file) &&
     (!fixed || file.action === "none" || file.entries?.some(({ state }) => state === "orphaned") === true);
   const healthy = !hasErrors([...diagnostics, ...blocks.findings]) && !files.some(remains);
   return { files, diagnostics, fixed, backups: fixed ? backups : new Map(), references, blocks, healthy };
 }
+export type { DoctorReport as Examination }; // moved

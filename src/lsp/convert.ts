@@ -1,4 +1,4 @@
-/** Findings in the protocol's terms. */
+/** Converts findings and their fixes to the types of the Language Server Protocol. */
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isDeepStrictEqual } from "node:util";
@@ -25,14 +25,14 @@ export function uriOf(root: string, path: string): string {
 }
 
 export function rangeOf({ file, start, end }: Span): Range {
-  const place = (offset: number) => {
+  const position = (offset: number) => {
     const { line, column } = positionAt(file, offset);
     return { line: line - 1, character: column - 1 };
   };
-  return { start: place(start), end: place(Math.max(start, end)) };
+  return { start: position(start), end: position(Math.max(start, end)) };
 }
 
-export function diagnosticOf({ code, severity, at, message, help, related }: Finding, root: string): Diagnostic {
+export function toLspDiagnostic({ code, severity, at, message, help, related }: Finding, root: string): Diagnostic {
   return {
     source: "agf",
     code,
@@ -65,7 +65,7 @@ function suppression({ code, at }: Finding): TextEdit | undefined {
 
 export function actionsOf(finding: Finding, uri: string, root: string): CodeAction[] {
   const { fix, help, code } = finding;
-  const common = { kind: CodeActionKind.QuickFix, diagnostics: [diagnosticOf(finding, root)] };
+  const common = { kind: CodeActionKind.QuickFix, diagnostics: [toLspDiagnostic(finding, root)] };
   const edits = fix?.edits?.map(({ at, text }) => ({ range: rangeOf(at), newText: text })) ?? [];
   const title = fix?.unsafe ? `${help} (unsafe fix)` : help;
   const actions: CodeAction[] = [];

@@ -10,14 +10,15 @@ import {
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { version } from "../../package.json";
-import { lintRoot } from "../checks/open/ground.ts";
 import type { Finding } from "../checks/rule.ts";
 import { projectPath, realPathOf } from "../disk/paths.ts";
 import { readBytes, statOf } from "../disk/read.ts";
 import { collect } from "../ir/diagnostic.ts";
+import { SOURCE_FOLDER } from "../ir/kinds.ts";
+import { projectRoot } from "../source/root.ts";
 import { groupBy } from "../syntax/data.ts";
 import { LIMITS } from "../syntax/limits.ts";
-import { actionsOf, diagnosticOf, rangeOf, uriOf } from "./convert.ts";
+import { actionsOf, rangeOf, toLspDiagnostic, uriOf } from "./convert.ts";
 import { Session } from "./session.ts";
 
 /** The files that could be agent configuration. Editors attach a server by language, and so send many others. */
@@ -31,7 +32,7 @@ class Server {
   readonly #timers = new Map<Session, NodeJS.Timeout>();
   /** What each session last published, by project path. */
   readonly #published = new Map<Session, Map<string, Finding[]>>();
-  /** The open documents. An editor's spelling of a URI is the one that it expects back. */
+  /** The open documents. An editor expects to get a URI back exactly as it sent it. */
   readonly #open = new Map<string, { session: Session; path: string }>();
   readonly #waiting = new Set<string>();
   #folders: string[] = [];
@@ -63,7 +64,7 @@ class Server {
     this.#documents.onDidSave(({ document }) => this.#checkSoon(this.#open.get(document.uri)?.session));
     this.#documents.onDidClose(({ document }) => {
       const { session, path = "" } = this.#open.get(document.uri) ?? {};
-      session?.hold(path, undefined);
+      session?.setText(path, undefined);
       this.#open.delete(document.uri);
       this.#checkSoon(session);
     });
@@ -90,10 +91,10 @@ class Server {
     const file = join(realPathOf(dirname(written)), basename(written));
     let folder = dirname(file);
     while (!statOf(folder, ".")) folder = dirname(folder);
-    const found = lintRoot(folder);
+    const found = projectRoot(folder);
     // With no source and no repository, the editor's folder is the project.
     const root =
-      found === folder && !statOf(folder, ".git") && !statOf(folder, ".agnostic-ai")
+      found === folder && !statOf(folder, ".git") && !statOf(folder, SOURCE_FOLDER)
         ? (this.#folders.find((each) => file.startsWith(join(each, "/"))) ?? found)
         : found;
     const session = this.#sessions.get(root) ?? new Session(root);
@@ -116,7 +117,7 @@ class Server {
       this.#open.set(uri, { session, path });
       // Editors hide a byte order mark, and keep it when they save.
       const saved = collect([], () => readBytes(join(session.root, path), path, LIMITS.specBytes).content);
-      session.hold(path, text.replace(/^\ufeff/, ""), saved?.subarray(0, 3).toString() === "\ufeff");
+      session.setText(path, text.replace(/^\ufeff/, ""), saved?.subarray(0, 3).toString() === "\ufeff");
       const findings = await session.checkOne(path);
       if (findings) this.#publish(session, path, findings);
       else if (session.mayConcern(path, isNew)) await this.#checkAll(session, path);
@@ -145,7 +146,7 @@ class Server {
     const uri =
       [...this.#open].find(([, open]) => open.session === session && open.path === path)?.[0] ??
       uriOf(session.root, path);
-    const diagnostics = findings.map((finding) => diagnosticOf(finding, session.root));
+    const diagnostics = findings.map((finding) => toLspDiagnostic(finding, session.root));
     void this.connection.sendDiagnostics({ uri, version: this.#documents.get(uri)?.version, diagnostics });
   }
 }

@@ -1,41 +1,46 @@
-/** A project that stays open in an editor. A change to one file costs that file's rules, the comparisons, and an emit of the specs like it. */
-
-import { checkAcrossFiles, checkFiles, checkProject, settle } from "../checks/engine.ts";
+/** A project that stays open in an editor. A change to one file runs only that file's rules and the comparisons. */
+import { buildReport, checkAcrossFiles, checkFiles, checkProject } from "../checks/engine.ts";
 import { groundAt, openGround } from "../checks/open/ground.ts";
 import { type Opened, readSubjects, specSubject } from "../checks/open/project.ts";
-import { type Finding, isRootText, PROMPTS, ROOT_TEXTS, TEXTS } from "../checks/rule.ts";
+import { type Finding, isRootText, ROOT_TEXTS } from "../checks/rule.ts";
 import { nameOf } from "../checks/views/fields.ts";
 import type { FileBytes } from "../disk/read.ts";
-import { toTextFile } from "../disk/read.ts";
-import { collect, type Diagnostic } from "../ir/diagnostic.ts";
-import { type ItemKind, SPEC_KINDS, specKinds } from "../ir/kinds.ts";
-import { type AnySpec, allSpecs, type Draft, type Source } from "../ir/source.ts";
-import { buildLoaded } from "../project/build.ts";
+import { buildMode } from "../driver/index.ts";
+import { Memo } from "../driver/memo.ts";
+import { type Diagnostic, diagnosticOf } from "../ir/diagnostic.ts";
+import { LOCK_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
+import { allSpecs, type Draft, type Source } from "../ir/source.ts";
+import { editorMode, sourceAfter } from "../modes/editor.ts";
+import { build } from "../modes/index.ts";
 import { layOver } from "../read/tree.ts";
-import { SourceFiles } from "../source/files.ts";
-import { assembleSource } from "../source/index.ts";
-import { warnOfLateFrontmatter } from "../source/slips.ts";
-import { parseMarkdownDocument, plainDocument } from "../syntax/frontmatter.ts";
-import { parseYaml } from "../syntax/yaml.ts";
+import type { Pending } from "../source/files.ts";
+import { CONFIG_FILES, LOCAL_CONFIG_FILES } from "../source/root.ts";
+
+/** A file whose path holds one of these may be a new part of the source. */
+const SOURCE_NAMES = [SOURCE_FOLDER, LOCK_FILE, ...CONFIG_FILES, ...LOCAL_CONFIG_FILES];
 
 export class Session {
   /** The editor's contents, by project path. */
   readonly #unsaved = new Map<string, FileBytes>();
+  readonly #memo = new Memo();
   #opened?: Opened;
-  /** The drafts as they last parsed, which say what a source file is while it is broken. */
+  /** The drafts as they last parsed. They give the kind and the name of a source file while it does not parse. */
   #drafts = new Map<string, Draft>();
 
   /** `root` is a real path. */
   constructor(readonly root: string) {}
 
-  hold(path: string, text: string | undefined, hasBom = false): void {
+  /** Sets the editor's text of a file, or with undefined goes back to the disk's. */
+  setText(path: string, text: string | undefined, hasBom = false): void {
     if (text === undefined) this.#unsaved.delete(path);
     else this.#unsaved.set(path, { content: Buffer.from(hasBom ? `\ufeff${text}` : text), executable: false });
   }
 
   /** Reads the whole project again, and gives every file's findings. */
   async checkAll(): Promise<Finding[]> {
-    const opened = await openGround(groundAt(this.root), this.#unsaved);
+    const input = groundAt(this.root);
+    const load = (pending: Pending) => build({ cwd: this.root, pending, parsed: this.#memo.parsed });
+    const opened = await openGround({ ...input, load: input.load && load }, this.#unsaved);
     const { project, diagnostics } = opened;
     this.#opened = opened;
     const drafts = project.subjects.flatMap(({ path, draft }) => (draft ? [[path, draft] as const] : []));
@@ -43,14 +48,15 @@ export class Session {
     return checkProject(project, diagnostics, {}).findings;
   }
 
-  /** Whether a change to a file that `checkOne` cannot take could change the findings. */
+  /** For a file that `checkOne` cannot check: whether a change to it could change any finding. */
   mayConcern(path: string, isJustOpened: boolean): boolean {
     const project = this.#opened?.project;
-    if (!project || path.includes("agnostic-ai") || project.source?.files.includes(path)) return true;
+    if (!project || SOURCE_NAMES.some((name) => path.includes(name)) || project.source?.files.includes(path))
+      return true;
     return isJustOpened && !project.tree.paths.includes(path);
   }
 
-  /** The findings of one changed file, or nothing if only `checkAll` can tell: for the config, and for a new file. */
+  /** Returns the findings of one changed file, or undefined if it needs `checkAll`, as the config and a new file do. */
   async checkOne(path: string): Promise<Finding[] | undefined> {
     const [opened, file, draft] = [this.#opened, this.#unsaved.get(path), this.#drafts.get(path)];
     const roles = opened?.candidates.filter((candidate) => candidate.path === path) ?? [];
@@ -58,63 +64,45 @@ export class Session {
     const { source, subjects: before } = opened.project;
     const tree = layOver(opened.project.tree, new Map([[path, file]]));
     const diagnostics: Diagnostic[] = [];
-    const built = draft && source && (await this.#rebuild(source, draft, file, diagnostics));
+    const built = draft && source && (await this.#rebuild(source, draft, diagnostics));
     const fresh = draft ? (built?.subjects ?? []) : readSubjects(tree, roles, diagnostics);
     const at = before.findIndex((subject) => subject.path === path);
     const subjects = before
       .filter((subject) => subject.path !== path)
       .toSpliced(at < 0 ? before.length : at, 0, ...fresh);
     const kept = { ...opened.project, subjects, ...built?.compiled };
-    // The tree is not kept, or each change would lay one more over the last.
+    // The tree is not kept, since each change would then add one more overlay to it.
     this.#opened = { ...opened, project: kept };
     const project = { ...kept, tree };
     const found = [...checkFiles(fresh, project, {}), ...checkAcrossFiles(project, {}, draft && fresh)];
-    return settle(project, diagnostics, found, { reports: (other) => other === path }).findings;
+    return buildReport(project, diagnostics, found, { reports: (other) => other === path }).findings;
   }
 
-  /** Loads one spec again, beside those that it could clash with, and emits the source with it in its place. */
-  async #rebuild(source: Source, old: Draft, { content }: FileBytes, diagnostics: Diagnostic[]) {
-    const { kind } = old;
-    const { path } = old.document.file;
-    const parse =
-      kind === "instructions" ? plainDocument : SPEC_KINDS[kind].format === "yaml" ? parseYaml : parseMarkdownDocument;
-    const document = collect(diagnostics, () => parse(toTextFile(path, content)));
-    if (!document) return undefined;
-    const draft = { ...old, document };
-    const name = nameOf({ document, name: old.name }).toLowerCase();
-    const twins = (this.#opened?.project.subjects ?? []).filter(
-      (other) => other.kind === kind && other.path !== path && nameOf(other).toLowerCase() === name,
-    );
-    const files = new SourceFiles(this.root, this.#unsaved);
-    if (kind !== "instructions") warnOfLateFrontmatter(files, document);
-    const drafts = [...twins.flatMap((twin) => twin.draft ?? []), draft];
-    const alone = await assembleSource(files, source, { drafts, scripts: source.scripts, overlays: [] });
-    const spec = allSpecs(alone).find(({ origin }) => origin === document);
-    const changed = spec
-      ? { ...source, specs: { ...source.specs, [spec.kind]: withItem<AnySpec>(source.specs[spec.kind], spec) } }
-      : { ...source, instructions: alone.instructions.reduce(withItem, source.instructions) };
-    const built = buildLoaded(this.root, { source: around(changed, kind), drafts, diagnostics: files.diagnostics });
+  /** Builds the source with one changed file. Returns undefined, and adds the reason, if that file does not parse. */
+  async #rebuild(source: Source, old: Draft, diagnostics: Diagnostic[]) {
+    const edit = { source, draft: old, namesakesOf: (draft: Draft) => this.#namesakesOf(draft) };
+    const options = { pending: this.#unsaved, parsed: this.#memo.parsed };
+    const built = await buildMode(editorMode(this.root, edit), options).catch((thrown) => {
+      const refusal = diagnosticOf(thrown);
+      if (!refusal) throw thrown;
+      diagnostics.push(refusal);
+    });
+    if (!built) return undefined;
     for (const diagnostic of built.diagnostics) diagnostics.push(diagnostic);
+    const draft = built.drafts.at(-1) as Draft;
+    const spec = allSpecs(built.source).find(({ origin }) => origin === draft.document);
     // Only texts count towards the budgets. The other outputs tell which entries on the disk are generated.
     const before = this.#opened?.project.outputs ?? [];
-    const outputs = ROOT_TEXTS.includes(kind)
+    const outputs = ROOT_TEXTS.includes(draft.kind)
       ? [...before.filter((output) => !isRootText(output)), ...built.outputs.filter(isRootText)]
       : before;
-    return { subjects: [specSubject(built, draft, spec)], compiled: { source: changed, outputs } };
+    return { subjects: [specSubject(built, draft, spec)], compiled: { source: sourceAfter(edit, built), outputs } };
   }
-}
 
-/** The source less the many specs that have no bearing on where one of this kind goes. */
-function around(source: Source, kind: ItemKind): Source {
-  const family = [ROOT_TEXTS, PROMPTS].find((kinds) => kinds.includes(kind));
-  const isNear = (other: ItemKind): boolean =>
-    other === "settings" || (family?.includes(other) ?? !TEXTS.includes(other));
-  const specs = Object.fromEntries(specKinds.map((each) => [each, isNear(each) ? source.specs[each] : []]));
-  return { ...source, specs: specs as Source["specs"] };
-}
-
-/** The items with this one in the place of its file's last version. */
-function withItem<Item extends Pick<AnySpec, "origin">>(items: readonly Item[], item: Item): Item[] {
-  const at = items.findIndex(({ origin }) => origin.file.path === item.origin.file.path);
-  return at < 0 ? [...items, item] : items.with(at, item);
+  #namesakesOf(draft: Draft): Draft[] {
+    const [name, { path }] = [nameOf(draft).toLowerCase(), draft.document.file];
+    return (this.#opened?.project.subjects ?? [])
+      .filter((other) => other.kind === draft.kind && other.path !== path && nameOf(other).toLowerCase() === name)
+      .flatMap((other) => other.draft ?? []);
+  }
 }

@@ -5,21 +5,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { gitFolders, ifGitWorks } from "../disk/git.ts";
 import { sourceFolders } from "../driver/source-paths.ts";
 import { parseTargets, type TargetFlag } from "../driver/target-flag.ts";
-import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
+import { INSTRUCTIONS_FILE, LOCK_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import { requireRoot } from "../modes/project.ts";
-import { LOCK_FILE } from "../packs/index.ts";
-import { SourceWatcher, type Watched } from "../project/watch-folders.ts";
 import { CONFIG_FILES, LOCAL_CONFIG_FILES } from "../source/root.ts";
 import { HISTORY_FOLDER } from "../store/history.ts";
+import { SourceWatcher, type Watched } from "./folders.ts";
 import { type Recompiled, Recompiler } from "./recompiler.ts";
 
-/** Reading starts once the source has been still for this long, and writing once it has for `WRITE_AFTER_MS`. */
+/** Reading starts when the source has not changed for this long. Writing waits for `WRITE_AFTER_MS`. */
 const READ_AFTER_MS = 5;
 const WRITE_AFTER_MS = 50;
 /** Between two commits of a rebase, a changed file would make git stop. */
 const REBASE_PAUSE_MS = 1000;
-/** A lock that is older is held for an open editor, or was left by a crash. */
-const GIT_PATIENCE_MS = 10_000;
+/** An older `index.lock` belongs to a git command that waits for an editor, or was left by a crash. */
+const GIT_LOCK_TIMEOUT_MS = 10_000;
 /** An error may be fixed where nothing is watched: in a generated file, or by a missing import that appears. */
 const RETRY_MS = 2000;
 
@@ -38,13 +37,13 @@ export interface WatchOptions {
   onRun(run: Recompiled): void;
 }
 
-/** Gives how much longer to wait, when the last change was `still` ms ago, for git to finish with the files. */
-function gitDelay(root: string): (still: number) => number {
+/** Returns a function that says how much longer to wait for git to finish, if the last change was `quiet` ms ago. */
+function gitDelay(root: string): (quiet: number) => number {
   const folder = ifGitWorks(() => gitFolders(root))?.own;
   const has = (name: string): boolean => folder !== undefined && existsSync(join(folder, name));
-  return (still) => {
-    if (has("index.lock") && still < GIT_PATIENCE_MS) return WRITE_AFTER_MS;
-    return has("rebase-merge") || has("rebase-apply") ? REBASE_PAUSE_MS - still : 0;
+  return (quiet) => {
+    if (has("index.lock") && quiet < GIT_LOCK_TIMEOUT_MS) return WRITE_AFTER_MS;
+    return has("rebase-merge") || has("rebase-apply") ? REBASE_PAUSE_MS - quiet : 0;
   };
 }
 
@@ -60,12 +59,12 @@ export async function watchSource({ cwd, target, signal, onRun }: WatchOptions):
   });
   signal.addEventListener("abort", () => wake());
 
-  const stillFor = async (pause: number): Promise<void> => {
-    // The first wait lets in the events that came while the process was busy.
+  const waitForQuiet = async (pause: number): Promise<void> => {
+    // The first wait delivers the events that arrived while the process was busy.
     for (let wait = 1; wait > 0 && !signal.aborted; ) {
       await sleep(wait);
-      const still = performance.now() - changedAt;
-      wait = Math.max(pause - still, delayForGit(still));
+      const quiet = performance.now() - changedAt;
+      wait = Math.max(pause - quiet, delayForGit(quiet));
     }
   };
   const nextChange = (timeout: number | undefined): Promise<void> =>
@@ -77,10 +76,10 @@ export async function watchSource({ cwd, target, signal, onRun }: WatchOptions):
   try {
     let watched: Watched = { files: FIXED_FILES, folders: [] };
     while (!signal.aborted) {
-      await stillFor(READ_AFTER_MS);
+      await waitForQuiet(READ_AFTER_MS);
       isDirty = false;
       const rebuilt = await compiler.build();
-      await stillFor(WRITE_AFTER_MS);
+      await waitForQuiet(WRITE_AFTER_MS);
       if (isDirty || signal.aborted) continue;
       const run = await compiler.write(rebuilt);
       const source = rebuilt.build?.source;

@@ -1,6 +1,7 @@
 /**
- * A spec in `rules/packages/api/` has that scope only while the project has that folder; else the subfolder just keeps
- * order. So when the folder is renamed or deleted, the spec would reach the whole project. The last outputs show that.
+ * Finds the specs whose scope is gone. A spec in `rules/packages/api/` is limited to `packages/api/` only while the
+ * project has that folder. After the folder is renamed or deleted, the spec would apply to the whole project. The
+ * outputs of the last compile show that it was limited.
  */
 import { posix } from "node:path";
 import { ifGitWorks, latestCommits, repositoryOf } from "../../disk/git.ts";
@@ -21,7 +22,7 @@ import type { Build } from "../mode.ts";
 /** Whether a generated text limits something to the folder: by a pattern, a line of the index or a description. */
 function limitsTo(text: string, folder: string): boolean {
   const signs = [folderGlob(folder), conditionOf({ mode: "glob", globs: [], excluded: [], folder }), `In ${folder}/: `];
-  // Not as the end of a longer path.
+  // A match does not count if it is the end of a longer path.
   return signs.some((sign) => text.split(sign).some((part, at, all) => at < all.length - 1 && !/[\w./*-]$/.test(part)));
 }
 
@@ -29,7 +30,7 @@ function stemOf(path: string): string {
   return posix.basename(path).replace(/\..*/, "");
 }
 
-/** `drafts` lie in a subfolder that is no folder of the project. */
+/** `drafts` are the specs in a subfolder whose name is not a folder of the project. */
 export function lostScopes({ root, outputs, targets }: Build, drafts: Draft[]): Diagnostic[] {
   const records = collect([], () => readLedger(new Changeset(projectPlace(root))).records) ?? [];
   const recorded = unique(records.flatMap(({ path, kind }) => (kind === "file" ? path : [])));
@@ -49,14 +50,14 @@ export function lostScopes({ root, outputs, targets }: Build, drafts: Draft[]): 
   };
 
   const hashes = new Map(records.map(({ path, hash }) => [path, hash]));
-  /** A fresh clone lacks ignored outputs. Then the signs are that this one would change, and that git had the folder. */
-  const changesUnseen = (path: string, folder: string): boolean =>
+  /** A fresh clone has no ignored outputs to read. There, it is enough that the output changes and git had the folder. */
+  const absentOutputChanges = (path: string, folder: string): boolean =>
     !statOf(root, path) &&
     hashes.get(path) !== hashOf(asBuffer(fresh.get(path) ?? "")) &&
     Boolean(repositoryOf(root) && ifGitWorks(() => latestCommits(root, "HEAD", [`${folder}/`], 1).length > 0));
   const wasLimited = (path: string, folder: string): boolean =>
     !limitsTo(String(fresh.get(path) ?? ""), folder) &&
-    (limitsTo(oldText(path), folder) || changesUnseen(path, folder));
+    (limitsTo(oldText(path), folder) || absentOutputChanges(path, folder));
   return [...groupBy(drafts, ({ subfolder = "" }) => subfolder)].flatMap(([folder, group]) => {
     const hadFiles = recorded.some((path) => path.startsWith(`${folder}/`) && !fresh.has(path));
     const wasIndexed = unique(indexes).some((path) => recorded.includes(path) && wasLimited(path, folder));

@@ -1,4 +1,4 @@
-/** A generated file that git has and this disk lacks must not be replaced or forgotten unseen. */
+/** Finds the generated files that git has and this checkout leaves out. agf cannot read them, so it must not change them. */
 import { blobsOf } from "../../disk/git.ts";
 import { statOf } from "../../disk/read.ts";
 import type { Diagnostic } from "../../ir/diagnostic.ts";

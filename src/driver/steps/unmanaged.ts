@@ -1,8 +1,8 @@
-/** agf does not write a file under `sync.unmanaged`. This finds the items that a tool lacks because of that. */
+/** agf does not write a file under `sync.unmanaged`. This finds the specs that a tool lacks because of that. */
 import { posix } from "node:path";
 import { realPathIn } from "../../disk/read.ts";
 import { gapDiagnostics } from "../../emit/gaps.ts";
-import { MARKER } from "../../emit/marker.ts";
+import { findMarker } from "../../emit/marker.ts";
 import type { Target } from "../../emit/target.ts";
 import { textFor } from "../../emit/text.ts";
 import { collect } from "../../ir/diagnostic.ts";
@@ -10,19 +10,18 @@ import type { Contributor, EntryOutput, Gap, Output } from "../../ir/output.ts";
 import { allSpecs, type Item } from "../../ir/source.ts";
 import { unmanagedMatcher } from "../../plan/refusals.ts";
 import { canonical } from "../../plan/slot.ts";
+import { importedPaths } from "../../read/imports.ts";
 import { type Pending, SourceFiles } from "../../source/files.ts";
-import { findMarks } from "../../source/marks.ts";
 import { asList, groupBy, type Value, valueAt } from "../../syntax/data.ts";
 import { parseJson } from "../../syntax/json.ts";
 import { LIMITS } from "../../syntax/limits.ts";
-import { unescapePath } from "../../syntax/quoting.ts";
 import { parseToml } from "../../syntax/toml.ts";
 import type { Build } from "../mode.ts";
 
 /** What the user has at an unmanaged path. */
 interface OwnFile {
   bytes?: Buffer;
-  /** Its text and that of the files that it imports, with white space evened out. */
+  /** Its text and that of the files that it imports, with each run of white space as one space. */
   text: string;
   /** The text without the imports, for a tool that follows none. */
   ownText: string;
@@ -36,7 +35,7 @@ function keyOf({ kind, name }: Contributor | Item): string {
   return `${kind} ${name}`;
 }
 
-function evened(text: string): string {
+function collapseSpace(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
@@ -46,17 +45,12 @@ function readOwnFile(files: SourceFiles, output: Output): OwnFile {
   const bytes = collect([], () => Buffer.from(files.bytes(files.entry(path), LIMITS.assetBytes).content));
   const file = textAt(path);
   const body = file?.text ?? "";
-  const words = path.endsWith(".md") && body.includes("@") ? findMarks(body, true) : [];
-  const imports = words.flatMap((mark) =>
-    mark.type === "word" && mark.place !== "inert"
-      ? posix.join(posix.dirname(path), unescapePath(mark.word.slice(1)))
-      : [],
-  );
+  const imports = importedPaths(path, body);
   const parse = output.type === "entry" && (output.format === "toml" ? parseToml : parseJson);
   return {
     bytes,
-    text: evened([body, ...imports.map((name) => textAt(name)?.text ?? "")].join("\n")),
-    ownText: evened(body),
+    text: collapseSpace([body, ...imports.map((name) => textAt(name)?.text ?? "")].join("\n")),
+    ownText: collapseSpace(body),
     real: collect([], () => realPathIn(files.root, path)) ?? path,
     imports,
     data: file && parse ? collect([], () => parse(file).data) : undefined,
@@ -83,8 +77,9 @@ function hasOutput({ bytes, ownText, data }: OwnFile, output: Output): boolean {
   if (output.type === "entry") return output.mode === "default" || hasEntry(data, output);
   if (output.type === "block") return output.text.split("\n").every((line) => hasLine(bytes, line));
   if (typeof output.content !== "string") return bytes?.equals(output.content) ?? false;
-  const parts = output.content.split(new RegExp(MARKER, "m"));
-  return bytes !== undefined && parts.every((part) => ownText.includes(evened(part)));
+  const { start = 0, end = 0 } = findMarker(output.content) ?? {};
+  const parts = [output.content.slice(0, start), output.content.slice(end)];
+  return bytes !== undefined && parts.every((part) => ownText.includes(collapseSpace(part)));
 }
 
 function hasLine(bytes: Buffer | undefined, line: string): boolean {
@@ -98,19 +93,19 @@ function isInstructionFile({ instructions, capabilities }: Target, path: string)
   return path === instructions?.file || path === instructions?.retreat?.file || isNested;
 }
 
-/** The other tools' files and folders from which this tool surely loads what `output` holds. */
+/** The other tools' files and folders from which this tool always loads what `output` holds. */
 function otherPlaces(target: Target, output: Output, kind: Item["kind"], own: OwnFile): string[] {
   const { kinds } = target.capabilities;
   const isRootFile = output.path === target.instructions?.file;
   const readAs = isRootFile ? "instructions" : output.path.includes("/skills/") ? "skill" : kind;
   const reads = (kinds[readAs]?.reads ?? []).filter(({ partly, unless, offBy }) => !partly && !unless && !offBy);
   const fallback = isRootFile && own.ownText === "" ? (kinds.instructions?.fallback ?? []) : [];
-  // Of two skills, subagents or servers of one name, a tool may well prefer the user's.
+  // If two skills, subagents or servers have one name, a tool may prefer the user's.
   const isShadowed = !isRootFile && own.bytes !== undefined && output.type === "file";
   return isShadowed ? [] : [...reads.map(({ path }) => path), ...fallback];
 }
 
-/** Adds a gap for each item, tool and unmanaged file that would bring the one to the other. */
+/** Adds a gap for each spec that a tool would get through an unmanaged file, and gets no other way. */
 export async function withUnmanagedGaps(built: Build, pending?: Pending): Promise<Build> {
   const { root, source, targets, outputs } = built;
   const isUnmanaged = await unmanagedMatcher(source.config.sync?.unmanaged);
@@ -129,12 +124,12 @@ export async function withUnmanagedGaps(built: Build, pending?: Pending): Promis
     if (!isInstructionFile(target, output.path)) return false;
     // An instruction file holds many items, so the user's may have some of them: their text, or a line of the index.
     const text = follows ? own.text : own.ownText;
-    const body = evened(textFor(items.get(keyOf(item))?.body ?? [], target.id));
+    const body = collapseSpace(textFor(items.get(keyOf(item))?.body ?? [], target.id));
     const isIndexed = (path: string): boolean =>
       output.type === "file" && String(output.content).includes(`\`${path}\``) && text.includes(path);
     return (items.has(keyOf(item)) && text.includes(body)) || copies.some(isIndexed);
   };
-  /** Tools that share their instructions are all listed on each of the files, though each reads only some. */
+  /** An instruction file lists every tool that shares the instructions, but each tool reads only some of these files. */
   const reads = (target: Target, { path }: Output): boolean =>
     path === target.instructions?.file || !targets.some(({ instructions }) => instructions?.file === path);
 
