@@ -74,6 +74,7 @@ export const facts = (): Capabilities => ({
       nested: ["CLAUDE.md"],
       fallback: ["AGENTS.md"],
       imports: "files",
+      importDepth: 4,
       traits: { imports: native(measured), "outside-imports": native(measured) },
     },
     rule: {
@@ -178,7 +179,7 @@ const hook = (): HookFacts => ({
   handlers: ["command", "http", "mcp_tool", "prompt", "agent"],
   timeoutUnit: "seconds",
   defaultSeconds: 600,
-  matcherSyntax: "claude",
+  matcherSyntax: "names-or-regex",
   tools: Object.fromEntries(HOOK_TOOLS.split(" ").map((name) => [name, [name]])),
   mcpTool: "mcp__SERVER__TOOL",
 });

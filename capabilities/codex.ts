@@ -142,7 +142,7 @@ const hook = (): HookFacts => ({
   policySees: "plain",
   timeoutUnit: "seconds",
   defaultSeconds: 600,
-  matcherSyntax: "claude",
+  matcherSyntax: "names-or-regex",
   tools: { Bash: ["Bash"], apply_patch: ["Edit", "Write", "Delete"], spawn_agent: ["Agent"] },
   mcpTool: "mcp__SERVER__TOOL",
 });

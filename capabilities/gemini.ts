@@ -40,6 +40,7 @@ export const facts = (): Capabilities => ({
       support: native(measured),
       nested: ["GEMINI.md"],
       imports: "greedy",
+      importDepth: 5,
       traits: { imports: native(measured) },
     },
     rule: { support: native(measured), traits: { scope: native(measured) } },

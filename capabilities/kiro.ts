@@ -92,7 +92,7 @@ export const facts = (): Capabilities => ({
       matcherSyntax: "unanchored",
       tools: { execute_bash: ["Bash"], read_file: ["Read"], fs_write: ["Write"], str_replace: ["Edit"] },
     },
-    ignore: weakIgnoreFile(HEARSAY, "its editor heeds the ignore file only once a setting lists it"),
+    ignore: weakIgnoreFile(HEARSAY, "its editor respects the ignore file only once a setting lists it"),
   },
   tools: {
     Read: ["read"],

@@ -83,7 +83,7 @@ export function facts(): Capabilities {
         handlers: ["command", "http", "prompt", "agent"],
         timeoutUnit: "seconds",
         defaultSeconds: 600,
-        matcherSyntax: "claude",
+        matcherSyntax: "names-or-regex",
         tools,
         mcpTool: "mcp__SERVER__TOOL",
       },

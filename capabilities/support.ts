@@ -1,6 +1,7 @@
 /** Answers what a tool does with a feature, and words the gap when the tool lacks it. */
 import { type ItemKind, nounOf } from "../src/ir/kinds.ts";
 import { lookUp } from "../src/syntax/data.ts";
+import { listWords } from "../src/syntax/words.ts";
 import type { Capabilities, HookFacts, Support } from "./types.ts";
 
 const INDEXED = "the instruction file names the rule's file and when to read it, and the model may not follow that";
@@ -125,6 +126,13 @@ const WITHOUT_FOR_ANY_KIND: typeof WITHOUT = {
   },
 };
 
+/** Words the gap for fields that a tool does not have. `fields` are already formatted, as in "`color`". */
+export function missingFieldLoss(kind: ItemKind, fields: string[]): string {
+  const article = /^(?:[aeiou]|MCP)/.test(nounOf(kind)) ? "an" : "a";
+  const subject = fields.length > 1 ? "those fields have" : "that field has";
+  return `it has no ${listWords(fields, "or")} for ${article} ${nounOf(kind)}, so ${subject} no effect`;
+}
+
 /** What a tool does with a feature: a kind (`hook`), or a kind and a field or trait (`agent.tools`). */
 export function supportOf(tool: Capabilities, feature: string): Support {
   const dot = feature.indexOf(".");
@@ -139,8 +147,7 @@ export function supportOf(tool: Capabilities, feature: string): Support {
     return facts.support.level === "unverified" ? facts.support : { level: "native", evidence: facts.support.evidence };
   }
   const without = lookUp(WITHOUT, feature) ?? lookUp(WITHOUT_FOR_ANY_KIND, trait);
-  const article = /^(?:[aeiou]|MCP)/.test(nounOf(kind)) ? "an" : "a";
-  const loss = without?.loss ?? `it has no \`${trait}\` for ${article} ${nounOf(kind)}, so that field has no effect`;
+  const loss = without?.loss ?? missingFieldLoss(kind, [`\`${trait}\``]);
   return { level: without?.leftOut ? "unsupported" : "degraded", loss, help: without?.help, evidence: tool.evidence };
 }
 
@@ -152,5 +159,5 @@ export function has(tool: Capabilities, feature: string): boolean {
 
 /** Whether a matcher of plain names, such as `Edit|Write`, is a list of exact names and not a regular expression. */
 export function takesNameLists({ matcherSyntax }: HookFacts): boolean {
-  return matcherSyntax === "claude";
+  return matcherSyntax === "names-or-regex";
 }

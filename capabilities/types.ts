@@ -6,8 +6,8 @@ import type { Fields } from "../src/syntax/data.ts";
 export type Evidence = { measured: string } | { docs: string };
 
 /**
- * What a tool does with a feature. The type makes it impossible to write a claim without evidence, or a loss without
- * words. `degraded` is AGF202, `unsupported` (the item is left out) AGF201, and `unverified` AGF203.
+ * What a tool does with a feature. The type makes it impossible to write a claim without evidence, or a gap without
+ * an explanation. `degraded` is AGF202, `unsupported` (the item is left out) AGF201, and `unverified` AGF203.
  */
 export type Support =
   | { level: "native"; evidence: Evidence }
@@ -32,7 +32,7 @@ export interface CrossRead {
   partly?: true;
   /** The dotted key of its settings that stops it when false. agf sets that whenever it writes there for another tool. */
   offBy?: string;
-  /** Set where this copy beats the tool's own. */
+  /** Set where this copy overrides the tool's own. */
   wins?: true;
 }
 
@@ -82,6 +82,8 @@ export interface InstructionFacts extends KindFacts {
   overriddenBy?: string;
   /** Whether it expands `@path`. `greedy`: it takes any `@word` for a path, and deletes one that is no file. */
   imports?: "files" | "greedy";
+  /** How many imports deep the tool follows. */
+  importDepth?: number;
 }
 
 export type HandlerType = "command" | "http" | "mcp_tool" | "prompt" | "agent";
@@ -122,10 +124,10 @@ export interface HookFacts extends KindFacts {
   /** For a tool that counts in seconds, but takes a number from this one up for milliseconds. */
   millisecondsFrom?: number;
   /**
-   * - `claude`: plain names joined by `|` are exact, and anything else is an unanchored regular expression.
+   * - `names-or-regex`: plain names joined by `|` are exact, and anything else is an unanchored regular expression.
    * - `unanchored`, `anchored`: always a regular expression.
    */
-  matcherSyntax: "claude" | "unanchored" | "anchored";
+  matcherSyntax: "names-or-regex" | "unanchored" | "anchored";
   /** Each name that its tool events carry, with the Claude Code tools that it stands for. */
   tools: Record<string, string[]>;
   /** How those events name a tool of an MCP server. */

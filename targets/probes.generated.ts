@@ -7,15 +7,15 @@ import * as gemini from "./gemini/probe.ts";
 import * as kilo from "./kilo/probe.ts";
 import * as opencode from "./opencode/probe.ts";
 import * as qwen from "./qwen/probe.ts";
-import type { Driver } from "./types.ts";
+import type { ClientProbe } from "./types.ts";
 
-export const DRIVERS: Readonly<Record<string, Driver>> = {
-  claude: claude.driver,
-  codex: codex.driver,
-  gemini: gemini.driver,
-  copilot: copilot.driver,
-  opencode: opencode.driver,
-  cline: cline.driver,
-  kilo: kilo.driver,
-  qwen: qwen.driver,
+export const CLIENT_PROBES: Readonly<Record<string, ClientProbe>> = {
+  claude: claude.probe,
+  codex: codex.probe,
+  gemini: gemini.probe,
+  copilot: copilot.probe,
+  opencode: opencode.probe,
+  cline: cline.probe,
+  kilo: kilo.probe,
+  qwen: qwen.probe,
 };

@@ -1,3 +1,3 @@
 // moved
-export { DRIVERS } from "./probes.generated.ts";
-export type { Call, Driver, Launch, Setting, Tools } from "./types.ts";
+export { CLIENT_PROBES as DRIVERS } from "./probes.generated.ts";
+export type { Call, ClientProbe as Driver, Launch, LaunchOptions as Setting, Tools } from "./types.ts";

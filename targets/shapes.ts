@@ -1,7 +1,32 @@
-/** Layouts that several tools share. */
-import { BLOCK, context, HALT, MESSAGE, nested, permission } from "../src/emit/guards/answers.ts";
-import type { AdapterLayout, Dialect, EventDialect, HookLayout, RuleLists } from "../src/emit/guards/layout.ts";
+/** Parts of a layout that several tools share. */
+
+import type {
+  AdapterLayout,
+  Answers,
+  Dialect,
+  EventDialect,
+  HookLayout,
+  RuleLists,
+} from "../src/emit/guards/layout.ts";
 import type { McpLayout, OAuthLayout, PageLayout, RuleLayout } from "../src/emit/target.ts";
+import type { Fields } from "../src/syntax/data.ts";
+
+/** Claude Code's form of a hook's answer, which several tools take as well. */
+export function nested(hookEventName: string, fields: Fields): Fields {
+  return { hookSpecificOutput: { hookEventName, ...fields } };
+}
+
+export function permission(permissionDecision: string): Fields {
+  return { permissionDecision, permissionDecisionReason: "$" };
+}
+
+export function context(event: string): Answers {
+  return { context: nested(event, { additionalContext: "$" }) };
+}
+
+export const BLOCK: Answers = { deny: { decision: "block", reason: "$" } };
+export const MESSAGE: Answers = { message: { systemMessage: "$" } };
+export const HALT: Answers = { halt: { continue: false, stopReason: "$" } };
 
 export function markdownIn(folder: string): PageLayout {
   return { folder, extension: ".md" };

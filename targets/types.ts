@@ -1,4 +1,4 @@
-/** What a target's folder exports besides its layout: the places of one person's files, and a probe driver. */
+/** What a target's folder exports besides its layout: the places of one person's files, and a probe of the real client. */
 import type { Capabilities } from "../capabilities/types.ts";
 import type { Target } from "../src/emit/target.ts";
 import type { ItemKind } from "../src/ir/kinds.ts";
@@ -69,7 +69,8 @@ export interface Tools {
   skill?(name: string): Call;
 }
 
-export interface Setting {
+/** What one session of a client is to do. */
+export interface LaunchOptions {
   /** The project's real path. */
   root: string;
   /** The scripted model's address. */
@@ -100,11 +101,12 @@ export interface Launch {
   interactive?: boolean;
 }
 
-export interface Driver {
+/** How to run a real client against a scripted model. */
+export interface ClientProbe {
   protocol: "anthropic-messages" | "openai-responses" | "openai-chat" | "gemini";
   /** Two models with the same tools. The second shows that a project's choice took effect. */
   models: [usual: string, other: string];
-  launch(setting: Setting): Launch;
+  launch(options: LaunchOptions): Launch;
   tools(model: string): Tools;
   /** What a user types to start a command, or a skill by hand. */
   command(name: string, args: string): string;

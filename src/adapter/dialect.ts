@@ -4,7 +4,7 @@ import type { Fields } from "../syntax/data.ts";
 /** JSON for stdout, in which "$" stands for the text or the input; the bare text; or an exit code, with the text on stderr. */
 export type Answer = Fields | "$" | number;
 
-/** How a hook says each thing on one event. `none` is for a tool that needs an answer even when there is no verdict. */
+/** How a hook says each thing on one event. `none` is for a tool that needs an answer even when there is no outcome. */
 export type Answers = Partial<
   Record<"deny" | "ask" | "allow" | "input" | "context" | "halt" | "message" | "none", Answer>
 >;
@@ -70,3 +70,6 @@ export interface DialectFile extends Omit<Dialect, "events" | "otherTools"> {
 
 /** The dispatcher's default for a hook that has no timeout. */
 export const DISPATCHER_SECONDS = 60;
+
+/** How the adapter starts its message about a script that failed. `agf hook test` looks for it. */
+export const FAILURE_PREFIX = "The hook `";

@@ -2,9 +2,9 @@
 import { resolve } from "node:path";
 import { DISPATCHER_SECONDS, type DialectFile } from "./dialect.ts";
 import { asObject, asText, type JsonObject, parseObject, readData } from "./json.ts";
+import { NO_REASON } from "./outcome.ts";
 import { toolNameOf } from "./payload.ts";
 import { childProcess, MAX_OUTPUT } from "./script.ts";
-import { NO_REASON } from "./verdict.ts";
 
 interface Handler {
   command: string;

@@ -38,7 +38,7 @@ function fileTest(pattern: string, root: string): (file: string, isParent: boole
 
 /**
  * The first pattern that covers one of the files, or a folder above it.
- * On each level the last matching pattern counts, and one that starts with `!` lets the file out.
+ * On each level the last matching pattern counts, and one that starts with `!` exempts the file.
  */
 export function findCovered(
   patterns: string[],
@@ -68,7 +68,7 @@ function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
   } catch {
-    // The shell, too, passes over what it cannot list.
+    // The shell, too, skips what it cannot list.
     return [];
   }
 }

@@ -2,14 +2,14 @@
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { type Effects, effectsOf } from "./effects.ts";
+import type { Outcome } from "./outcome.ts";
 import { findCovered } from "./paths.ts";
 import type { Payload } from "./payload.ts";
-import type { Verdict } from "./verdict.ts";
 
 export interface RuleEntry {
   rule: string;
   reason?: string;
-  /** Set on a question that the tool's own policy asks. It says which commands that policy recognises. */
+  /** Set on an ask rule that the tool's own policy enforces too. It says which commands that policy recognises. */
   unless?: "direct" | "plain";
 }
 
@@ -37,7 +37,7 @@ function parseRule(rule: string): Rule {
   return { tool: tool === "Task" ? "Agent" : tool, pattern };
 }
 
-/** `*` stands for any text. This is no regular expression, whose time could grow with every star. */
+/** `*` stands for any text. A regular expression is not used, since it could backtrack on every star. */
 function isLike(pattern: string, text: string): boolean {
   const [first = "", ...middle] = pattern.split("*");
   const last = middle.pop();
@@ -117,11 +117,12 @@ function isPlain(line: string): boolean {
   return /^[\w \t./:=@%+,;|-]*$/.test(bare) && !/(?:^|[;|&])\s*(?:\w+=|(?:if|for|while|until)\s)/.test(line);
 }
 
-function explain(decision: Verdict["decision"], verb: string, { rule, reason = "" }: RuleEntry): Verdict {
+function explain(decision: Outcome["decision"], verb: string, { rule, reason = "" }: RuleEntry): Outcome {
   return { decision, reason: `The project's rule ${rule} ${verb} this call. ${reason}`.trim() };
 }
 
-export function judge({ deny = [], ask = [], ignore = [] }: RulesFile, payload: Payload, root: string): Verdict {
+/** Checks a call against the rules and the ignore list. */
+export function checkRules({ deny = [], ask = [], ignore = [] }: RulesFile, payload: Payload, root: string): Outcome {
   const effects = effectsOf(payload, root);
   const denied = firstRule(deny, effects, root);
   if (denied) return explain("deny", "denies", denied);
@@ -134,7 +135,7 @@ export function judge({ deny = [], ask = [], ignore = [] }: RulesFile, payload: 
   if (!effects.isComplete && (ignore.length > 0 || [...deny, ...ask].some(looksIntoLine)))
     return { decision: "deny", reason: TOO_COMPLEX };
 
-  // The tool's policy asks about the commands that it recognises. A hook's question could beat the user's own denial.
+  // The tool's policy asks about the commands that it recognises. If the hook asked, it could override the user's own deny rule.
   const asks = (sees: RuleEntry["unless"]): RuleEntry[] => ask.filter(({ unless }) => unless === sees);
   const hidden = { ...effects, line: "", commands: effects.commands.filter(({ isDirect }) => !isDirect) };
   const missed =
@@ -143,3 +144,5 @@ export function judge({ deny = [], ask = [], ignore = [] }: RulesFile, payload: 
   const asked = firstRule(asks(undefined), effects, root);
   return asked ? explain("ask", "holds back", asked) : {};
 }
+
+export { checkRules as judge }; // moved

@@ -1,11 +1,11 @@
-/** A target is data: where a tool's files go, and their shapes. Emitters write by it, and readers read by it. */
+/** The type of a target: where a tool's files go, and their formats. Both the emitters and the readers follow it. */
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { SpecFields } from "../ir/fields.ts";
 import type { ItemKind } from "../ir/kinds.ts";
 import type { Fields } from "../syntax/data.ts";
 import type { Guards } from "./guards/layout.ts";
 
-/** Records that this part of the item at hand did not carry over; `trait` is looked up in the registry. */
+/** Reports a gap in the current item. `trait` is looked up in the registry. */
 export type Lose = (trait: string, subject?: string) => void;
 
 /** A folder with one file for each item: fields, and a Markdown body. */

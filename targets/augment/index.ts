@@ -1,10 +1,8 @@
 /** Where Augment keeps its files, in a project and in the home folder. */
-
 import { UNCONFIRMED } from "../../capabilities/claims.ts";
 import type { Capabilities } from "../../capabilities/types.ts";
-import { context, MESSAGE, nested, permission } from "../../src/emit/guards/answers.ts";
 import type { Target } from "../../src/emit/target.ts";
-import { FROM_ROOT, markdownIn, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
+import { context, FROM_ROOT, MESSAGE, markdownIn, nested, permission, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
 import type { PersonalPlaces, UserPlaces } from "../types.ts";
 
 const file = ".augment/settings.json";

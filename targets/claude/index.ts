@@ -1,11 +1,9 @@
 /** Where Claude Code keeps its files, in a project and in the home folder. */
-
 import type { Capabilities } from "../../capabilities/types.ts";
-import { nested, permission } from "../../src/emit/guards/answers.ts";
 import type { Guards } from "../../src/emit/guards/layout.ts";
 import type { EnvironmentLayout, Target } from "../../src/emit/target.ts";
 import { mergeFields, withoutUndefined } from "../../src/syntax/data.ts";
-import { oauthKeys, PERMISSION_LISTS, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
+import { nested, oauthKeys, PERMISSION_LISTS, permission, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
 import type { PersonalPlaces, UserPlaces } from "../types.ts";
 
 export const target = (capabilities: Capabilities): Target => ({

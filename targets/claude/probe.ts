@@ -1,5 +1,5 @@
 /** How to run Claude Code against a scripted model. */
-import type { Driver } from "../types.ts";
+import type { ClientProbe } from "../types.ts";
 
 /** No allow rule covers every MCP server, so a hook of the scratch user answers for them. */
 const APPROVE = `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`;
@@ -8,7 +8,7 @@ const toolPrefix = (server: string): string => `mcp__${server.replace(/[^\w-]/g,
 
 const SWITCHES = ["claudeMdExcludes", "disableAllHooks", "disabledMcpjsonServers", "skillOverrides"];
 
-export const driver: Driver = {
+export const probe: ClientProbe = {
   protocol: "anthropic-messages",
   models: ["claude-sonnet-4-6", "claude-opus-4-6"],
   switches: { ".claude/settings.json": SWITCHES, ".claude/settings.local.json": SWITCHES },

@@ -1,7 +1,7 @@
 /** How to run Cline against a scripted model. */
-import type { Driver } from "../types.ts";
+import type { ClientProbe } from "../types.ts";
 
-export const driver: Driver = {
+export const probe: ClientProbe = {
   protocol: "openai-chat",
   models: ["usual", "other"],
   launch({ url, prompt, model }) {

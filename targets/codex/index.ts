@@ -1,12 +1,10 @@
 /** Where Codex keeps its files, in a project and in the home folder. */
-
 import type { Capabilities } from "../../capabilities/types.ts";
 import { shellLine } from "../../src/emit/config/environments.ts";
-import { BLOCK, context, HALT, MESSAGE, nested, permission } from "../../src/emit/guards/answers.ts";
 import type { Guards } from "../../src/emit/guards/layout.ts";
 import type { EnvironmentLayout, Target } from "../../src/emit/target.ts";
 import { asList, mergeFields } from "../../src/syntax/data.ts";
-import { rootAbove, SEARCH_UPWARDS } from "../shapes.ts";
+import { BLOCK, context, HALT, MESSAGE, nested, permission, rootAbove, SEARCH_UPWARDS } from "../shapes.ts";
 import type { PersonalPlaces, UserPlaces } from "../types.ts";
 import { execPolicy } from "./exec-policy.ts";
 import { forwardedVariables } from "./mcp.ts";

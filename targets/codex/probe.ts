@@ -1,7 +1,7 @@
 /** How to run Codex against a scripted model. */
 import { printTomlPairs } from "../../src/syntax/print-toml.ts";
 import { shellWord } from "../../src/syntax/quoting.ts";
-import type { Call, Driver, Tools } from "../types.ts";
+import type { Call, ClientProbe, Tools } from "../types.ts";
 
 const SUBAGENT_TOOLS = { namespace: "multi_agent_v1" };
 
@@ -22,7 +22,7 @@ export const patchTools: Required<Pick<Tools, "write" | "edit" | "patch">> = {
 
 const shell = (cmd: string): Call => ({ name: "exec_command", input: { cmd, login: false } });
 
-export const driver: Driver = {
+export const probe: ClientProbe = {
   protocol: "openai-responses",
   models: ["gpt-5.5", "gpt-5.5-probe"],
   switches: { ".codex/config.toml": ["project_doc_max_bytes", "features.hooks"] },

@@ -1,11 +1,9 @@
 /** Where GitHub Copilot keeps its files, in a project and in the home folder. */
-
 import type { Capabilities } from "../../capabilities/types.ts";
-import { BLOCK, nested, permission } from "../../src/emit/guards/answers.ts";
 import type { Answers, Guards } from "../../src/emit/guards/layout.ts";
 import type { Target } from "../../src/emit/target.ts";
 import type { Fields } from "../../src/syntax/data.ts";
-import { oauthKeys, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
+import { BLOCK, nested, oauthKeys, permission, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
 import type { PersonalPlaces, UserPlaces } from "../types.ts";
 
 // When `.mcp.json` exists the CLI ignores `.github/mcp.json`, and VS Code reads `.mcp.json` too.

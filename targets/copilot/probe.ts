@@ -1,8 +1,8 @@
 /** How to run GitHub Copilot against a scripted model. */
 import { patchTools } from "../codex/probe.ts";
-import type { Driver } from "../types.ts";
+import type { ClientProbe } from "../types.ts";
 
-export const driver: Driver = {
+export const probe: ClientProbe = {
   protocol: "openai-chat",
   models: ["claude-sonnet-4.6", "claude-opus-4.6"],
   switches: {

@@ -1,10 +1,18 @@
 /** Where Gemini CLI keeps its files, in a project and in the home folder. */
-
 import type { Capabilities } from "../../capabilities/types.ts";
-import { BLOCK, context, HALT, MESSAGE, nested } from "../../src/emit/guards/answers.ts";
 import type { Guards } from "../../src/emit/guards/layout.ts";
 import type { Target } from "../../src/emit/target.ts";
-import { FROM_ROOT, GEMINI_OAUTH, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
+import {
+  BLOCK,
+  context,
+  FROM_ROOT,
+  GEMINI_OAUTH,
+  HALT,
+  MESSAGE,
+  nested,
+  serversIn,
+  TYPED_TRANSPORTS,
+} from "../shapes.ts";
 import type { PersonalPlaces, UserPlaces } from "../types.ts";
 import { policy } from "./policy.ts";
 import { commandPrompt, templatePrompt } from "./prompts.ts";

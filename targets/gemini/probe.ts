@@ -1,8 +1,8 @@
 /** How to run Gemini CLI against a scripted model. */
 import { createHash } from "node:crypto";
-import type { Driver } from "../types.ts";
+import type { ClientProbe } from "../types.ts";
 
-export const driver: Driver = {
+export const probe: ClientProbe = {
   protocol: "gemini",
   models: ["gemini-2.5-pro", "gemini-2.5-flash-lite"],
   switches: {

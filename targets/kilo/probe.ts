@@ -1,4 +1,4 @@
 /** How to run Kilo against a scripted model. */
-import { openCodeDriver } from "../opencode/probe.ts";
+import { openCodeProbe } from "../opencode/probe.ts";
 
-export const driver = openCodeDriver("kilo");
+export const probe = openCodeProbe("kilo");

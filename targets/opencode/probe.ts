@@ -1,9 +1,9 @@
 /** How to run OpenCode against a scripted model. */
-import type { Driver } from "../types.ts";
+import type { ClientProbe } from "../types.ts";
 
 /** For OpenCode and the tools built on it, which differ in the names of their variables and files. */
-export function openCodeDriver(name: string): Driver {
-  const models: Driver["models"] = ["agf/usual", "agf/other"];
+export function openCodeProbe(name: string): ClientProbe {
+  const models: ClientProbe["models"] = ["agf/usual", "agf/other"];
   const off = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"];
   return {
     protocol: "openai-chat",
@@ -42,4 +42,4 @@ export function openCodeDriver(name: string): Driver {
   };
 }
 
-export const driver = openCodeDriver("opencode");
+export const probe = openCodeProbe("opencode");

@@ -1,13 +1,15 @@
 /** Where Qwen Code keeps its files, in a project and in the home folder. */
 import type { Capabilities } from "../../capabilities/types.ts";
-import { BLOCK, context, nested } from "../../src/emit/guards/answers.ts";
 import type { Target } from "../../src/emit/target.ts";
 import { commandPrompt, templatePrompt } from "../gemini/prompts.ts";
 import {
+  BLOCK,
   claudeAnswers,
+  context,
   FROM_ROOT,
   GEMINI_OAUTH,
   markdownIn,
+  nested,
   PERMISSION_LISTS,
   rulesWithPaths,
   serversIn,

@@ -1,7 +1,7 @@
 /** How to run Qwen Code against a scripted model. */
-import type { Driver } from "../types.ts";
+import type { ClientProbe } from "../types.ts";
 
-export const driver: Driver = {
+export const probe: ClientProbe = {
   protocol: "openai-chat",
   models: ["qwen3-coder-plus", "qwen3-coder-flash"],
   switches: { ".qwen/settings.json": ["context.fileName", "disableAllHooks", "mcp.allowed", "mcp.excluded"] },

@@ -1,9 +1,8 @@
 /** Where Windsurf keeps its files, in a project and in the home folder. */
 import type { Capabilities } from "../../capabilities/types.ts";
-import { BLOCK, context } from "../../src/emit/guards/answers.ts";
 import type { HookLayout } from "../../src/emit/guards/layout.ts";
 import type { RuleLayout, Target } from "../../src/emit/target.ts";
-import { FROM_ANYWHERE, markdownIn, PERMISSION_LISTS, serversIn, TRIGGERS } from "../shapes.ts";
+import { BLOCK, context, FROM_ANYWHERE, markdownIn, PERMISSION_LISTS, serversIn, TRIGGERS } from "../shapes.ts";
 import type { PersonalPlaces, UserPlaces } from "../types.ts";
 
 const file = ".devin/config.json";

@@ -14,7 +14,7 @@ function itemEntries(at: string[], item: Value): Entry[] {
   return item.hooks.map((value) => ({ at: [...at, group, "hooks"], mode: "item", value }));
 }
 
-/** Cuts settings into the smallest entries, so that the user's keys can stand between ours. */
+/** Splits settings into the smallest entries, so that the user's keys can be placed between agf's. */
 export function entriesOf(fields: Fields, sets: readonly string[], parent: string[] = []): Entry[] {
   return Object.entries(fields).flatMap(([key, value]): Entry[] => {
     const at = [...parent, key];

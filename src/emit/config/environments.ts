@@ -1,4 +1,5 @@
 /** How a tool sets up a new worktree, and the commands that it offers for running the project. */
+import { ROOT_VARIABLE } from "../../../capabilities/dialect.ts";
 import type { SpecFields } from "../../ir/fields.ts";
 import type { Spec } from "../../ir/source.ts";
 import { asList, type Fields, groupBy } from "../../syntax/data.ts";
@@ -29,7 +30,7 @@ export function shellLine({ command = [], cwd, env = {} }: DevCommand): string {
 function setupHook({ spec, target }: View<"environment">, setup: string[]): Spec<"hook"> {
   const stamp = '"$(git rev-parse --absolute-git-dir)/agf-setup-done"';
   const skip = `[ -f "$(git rev-parse --absolute-git-dir 2>/dev/null)/commondir" ] && [ ! -e ${stamp} ] || exit 0`;
-  const command = `cd "$CLAUDE_PROJECT_DIR" || exit 1; ${skip}; sh -ec ${shellWord(setup.join("\n"))} >&2 && : > ${stamp}`;
+  const command = `cd "$${ROOT_VARIABLE}" || exit 1; ${skip}; sh -ec ${shellWord(setup.join("\n"))} >&2 && : > ${stamp}`;
   const fields = { event: "SessionStart", command, timeout: 600 };
   return { ...spec, kind: "hook", only: [target.id], except: [], fields, extra: {}, native: {} };
 }
@@ -40,12 +41,12 @@ function lastWith(views: View<"environment">[], key: string): View<"environment"
 
 /** The tool's own keys in a spec. Each field that no later spec replaces is reported if the tool cannot take it. */
 function nativeOf(view: View<"environment">, all: View<"environment">[]): Fields {
-  const idle = Object.entries(view.fields).filter(([key, value]) => value === false || lastWith(all, key) !== view);
-  // A field under `x-<target>` is still the source's, and no key of the tool's file.
-  return { ...carry({ ...view, own: new Set() }, ["description", ...idle.map(([key]) => key)]), ...view.verbatim };
+  const skipped = Object.entries(view.fields).filter(([key, value]) => value === false || lastWith(all, key) !== view);
+  // A field under `x-<target>` is still the source's, and not a key of the tool's file.
+  return { ...carry({ ...view, own: new Set() }, ["description", ...skipped.map(([key]) => key)]), ...view.verbatim };
 }
 
-/** Specs merge by top-level key, and the last wins. Gives the hooks that stand in for a tool's missing setup step. */
+/** Specs merge by top-level key, and the last wins. Returns the hooks that replace a tool's missing setup step. */
 export function emitEnvironments(emission: Emission): Spec<"hook">[] {
   const views = emission.source.specs.environment.flatMap((spec) => viewsOf(emission, spec));
   return [...groupBy(views, ({ target }): Target => target)].flatMap(([target, own]) => {

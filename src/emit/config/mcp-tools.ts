@@ -3,10 +3,9 @@ import { supportOf } from "../../../capabilities/support.ts";
 import { goesTo } from "../../ir/source.ts";
 import type { Emission } from "../emission.ts";
 import { hostOf } from "../guards/adapter.ts";
-import { guardRoutes } from "../guards/guard.ts";
 import type { PermissionRule } from "../guards/layout.ts";
-import type { SourceRule } from "../guards/rules.ts";
-import { spell } from "../guards/spelling.ts";
+import { type SourceRule, spell } from "../guards/rules.ts";
+import { rulesHookRoutes } from "../guards/rules-hook.ts";
 import type { Target } from "../target.ts";
 import { type View, viewOf } from "../view.ts";
 
@@ -15,9 +14,9 @@ export const TOOL_FILTERS = ["includeTools", "excludeTools"];
 interface ToolFilter {
   /** The lists that go into the server's entry. */
   lists: { includeTools?: string[]; excludeTools?: string[] };
-  /** The rules that stand in for `excludeTools`. */
+  /** The rules that replace `excludeTools`. */
   denials: SourceRule[];
-  /** The list that the tool has no means for. The tool then goes without the server. */
+  /** The list that the tool cannot enforce. The tool then does not get the server. */
   unenforced?: "includeTools" | "excludeTools";
 }
 
@@ -31,7 +30,9 @@ export function canExclude(target: Target, server: string, tool: string): boolea
   const rule = denialOf(server, tool);
   if (supportOf(target.capabilities, "settings").level === "unsupported") return false;
   const lists = target.permissions?.lists;
-  return (!!lists?.at.deny && spell(rule, lists.spelling).length > 0) || guardRoutes(hostOf(target), [rule]).length > 0;
+  return (
+    (!!lists?.at.deny && spell(rule, lists.spelling).length > 0) || rulesHookRoutes(hostOf(target), [rule]).length > 0
+  );
 }
 
 export function toolFilterOf({ spec, target, fields }: View<"mcp">): ToolFilter {
@@ -43,7 +44,7 @@ export function toolFilterOf({ spec, target, fields }: View<"mcp">): ToolFilter 
     return { lists: { includeTools, excludeTools: excludeTools.length > 0 ? excludeTools : undefined }, denials: [] };
   }
   const lists = { includeTools: includeTools?.filter((name) => !excludeTools.includes(name)) };
-  // A list of exact names can simply go without the excluded ones.
+  // A list of exact names can simply leave out the excluded ones.
   if (includeTools && ![...includeTools, ...excludeTools].some((name) => name.includes("*")))
     return { lists, denials: [] };
   const denials = excludeTools.map((written) => ({

@@ -1,16 +1,62 @@
-/** MCP servers, in each tool's own shape. */
+/** Writes MCP servers in each tool's own format. A `${VAR}` is translated, and never expanded. */
 import { has } from "../../../capabilities/support.ts";
 import type { SpecFields } from "../../ir/fields.ts";
 import { goesTo, type Spec } from "../../ir/source.ts";
-import { type Fields, groupBy, isFields, unique, withoutUndefined } from "../../syntax/data.ts";
+import { type Fields, groupBy, isFields, lookUp, unique, withoutUndefined } from "../../syntax/data.ts";
+import { inNamedValue } from "../../syntax/secret-values.ts";
 import { crossRead, reportLeak, reportSecondCopy } from "../cross-reads.ts";
 import { addGap, contributor, type Emission } from "../emission.ts";
-import type { Target, Transport } from "../target.ts";
+import type { Lose, Target, Transport } from "../target.ts";
 import { carry, type View, viewOf, viewsOf, withVerbatim } from "../view.ts";
 import { addSettings, fieldsAt } from "./entries.ts";
 import { writeOAuth } from "./mcp-oauth.ts";
 import { TOOL_FILTERS, toolFilterOf } from "./mcp-tools.ts";
-import { simplifyVariables, spellVariables } from "./mcp-variables.ts";
+
+const REFERENCE = /\$(\$\{[^{}]*\})|\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^{}]*))?\}|\$\{[^{}]*\}|\$[A-Za-z_]\w*/g;
+
+/** An editor's own variables, and a substitute for each in a tool that lacks them. */
+const EDITOR_VARIABLES: Record<string, string> = {
+  workspaceFolder: ".",
+  userHome: "${HOME}",
+  pathSeparator: "/",
+  // It has no substitute. This is a reference that no tool can fill in, so it is reported as one.
+  workspaceFolderBasename: "${?}",
+};
+
+/** Reduces the references that the target lacks to plain `${NAME}` or to text, where that keeps their meaning. */
+export function simplifyVariables(text: string, target: Target, lose: Lose): string {
+  const { capabilities } = target;
+  return text.replace(REFERENCE, (written, _literal, name?: string, fallback?: string) => {
+    if (name === undefined) return written;
+    const substitute = has(capabilities, "mcp.workspace-folder") ? undefined : lookUp(EDITOR_VARIABLES, name);
+    if (substitute === ".") lose("workspace-folder");
+    if (substitute !== undefined) return substitute;
+    if (fallback === undefined || has(capabilities, "mcp.variable-defaults")) return written;
+    const shown = inNamedValue(name, fallback).length > 0 ? `\${${name}:-****}` : written;
+    if (fallback !== "") lose(target.mcp?.variable ? "variable-defaults" : "fixed-defaults", shown);
+    return target.mcp?.variable || fallback === "" ? `\${${name}}` : fallback;
+  });
+}
+
+/** The text in the target's spelling, or nothing if it has a reference that the target cannot fill in here. */
+function spellVariables(text: string, target: Target, expands: boolean, lose: Lose): string | undefined {
+  const { variable, expandsBareDollar } = target.mcp ?? {};
+  let possible = true;
+  const spelled = text.replace(REFERENCE, (written, literal?: string, name?: string, fallback?: string) => {
+    if (literal !== undefined) {
+      if (variable === "${NAME}") lose("literal-dollar");
+      return literal;
+    }
+    if (!written.startsWith("${")) {
+      if (expandsBareDollar) lose("literal-dollar");
+      return written;
+    }
+    if (lookUp(EDITOR_VARIABLES, name ?? "") !== undefined) return written;
+    possible &&= expands && name !== undefined;
+    return variable?.replace("NAME", () => (fallback === undefined ? `${name}` : `${name}:-${fallback}`)) ?? "";
+  });
+  return possible ? spelled : undefined;
+}
 
 const ADDRESS_FIELDS = ["command", "args", "cwd", "url"];
 const MAP_FIELDS = ["env", "headers"];
@@ -20,7 +66,7 @@ function transportOf({ type, url }: SpecFields<"mcp">): Transport {
   return url === undefined ? "stdio" : "http";
 }
 
-/** Applies `change` to each text that may hold a variable. An entry for which it gives nothing is left out. */
+/** Applies `change` to each text that may hold a variable. An entry for which it returns undefined is left out. */
 function mapTexts(server: Fields, change: (text: string, field: string, key?: string) => string | undefined): Fields {
   const changed = { ...server };
   for (const field of [...ADDRESS_FIELDS, ...MAP_FIELDS]) {
@@ -54,7 +100,7 @@ function oauthFor({ target, fields: { oauth }, own, lose }: View<"mcp">): Fields
   return writeOAuth(layout, client, own.has("oauth"), lose);
 }
 
-/** A server's entry in the target's shape; nothing, after a gap, if the target cannot start it. */
+/** A server's entry in the target's format. If the target cannot start the server, this reports a gap and returns undefined. */
 export function serverFor(view: View<"mcp">): Fields | undefined {
   const { target, fields, lose } = view;
   const layout = target.mcp;

@@ -1,8 +1,15 @@
-/** A tool's settings file: model and effort, the overlay, `outputs.<target>` and `x-<target>`. Permissions are a guard's. */
+/**
+ * Writes a tool's settings file (model, effort, the overlay, `outputs.<target>` and `x-<target>`), and copies the other
+ * files under `overlays/`.
+ */
+
+import { KNOWN_IDS } from "../../../capabilities/index.ts";
 import { error, warning } from "../../ir/diagnostic.ts";
+import type { Contributor } from "../../ir/output.ts";
 import { goesTo, type Item } from "../../ir/source.ts";
 import { type Fields, lookUp, mergeFields, type Value } from "../../syntax/data.ts";
 import type { Document } from "../../syntax/document.ts";
+import { wholeFile } from "../../syntax/text.ts";
 import { suggest } from "../../syntax/words.ts";
 import { reportLeak } from "../cross-reads.ts";
 import { type Emission, uses } from "../emission.ts";
@@ -63,7 +70,7 @@ function emitSettingsOf(emission: Emission, target: Target): void {
     .map((spec) => viewOf(emission, spec, target));
   const add = (item: Item, fields: Fields): void => {
     addSettings(emission, target, item, fields);
-    // agf writes these hooks as they are, so they cannot step aside for a tool that runs this one's hooks too.
+    // agf writes these hooks as they are, so a tool that also runs this one's hooks cannot skip them.
     for (const other of fields.hooks ? emission.targets : []) {
       if (other.capabilities.kinds.hook?.alsoRuns?.target === target.id)
         reportLeak(emission, other, item, layout?.file ?? "");
@@ -83,7 +90,7 @@ function emitSettingsOf(emission: Emission, target: Target): void {
   if (overlay && layout?.overlay?.wins) add(fileItem(overlay), overlay.data);
 }
 
-/** Comes after every other emitter, and puts its keys before theirs. */
+/** Runs after every other emitter, and puts its keys before theirs. */
 export function addConstantSettings({ targets, outputs }: Emission): void {
   for (const { settings } of targets) {
     const first = settings?.constant && outputs.find(({ path }) => path === settings.file);
@@ -94,4 +101,29 @@ export function addConstantSettings({ targets, outputs }: Emission): void {
 
 export function emitSettings(emission: Emission): void {
   for (const target of emission.targets) emitSettingsOf(emission, target);
+}
+
+/** Overlays that the guards read, records of agnostic-ai's, and files for people. */
+const NEEDS_NO_TARGET = /exec-policies|\.hook-events\.json$|^\.|^readme/i;
+
+/** Only a folder that is the tool's alone takes the files of `overlays/<id>/`. */
+export function takesExtraFiles({ home, signs }: Target): boolean {
+  return home !== undefined && signs.includes(home);
+}
+
+export function emitOverlays({ source, targets, outputs, diagnostics }: Emission): void {
+  const merged = targets.flatMap(({ settings }) => settings?.overlay?.name ?? []);
+  for (const { path, source: file, content, executable } of source.overlays) {
+    const id = path.split(/[./]/)[0] ?? "";
+    const target = targets.find((candidate) => candidate.id === id);
+    const isForAnotherTool = !target && KNOWN_IDS.has(id);
+    if (target && takesExtraFiles(target) && path.startsWith(`${id}/`)) {
+      const from: Contributor[] = [{ kind: "settings", name: file, path: file }];
+      const copy = target.home + path.slice(id.length);
+      outputs.push({ type: "file", path: copy, content, executable, targets: [id], from });
+    } else if (!merged.includes(path) && !isForAnotherTool && !NEEDS_NO_TARGET.test(path)) {
+      const help = suggest(path, merged, "Remove it; docs/source.md lists the overlays.");
+      diagnostics.push(warning("LINT051", wholeFile(file), "no target reads this overlay", help));
+    }
+  }
 }

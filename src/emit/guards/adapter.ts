@@ -1,6 +1,7 @@
-/** The adapter and its data, and the command lines that start it. */
+/** Writes the adapter and its data, and the command lines and plugins that start it. */
 
-import type { HookFacts } from "../../../capabilities/hooks/types.ts";
+import { posix } from "node:path";
+import type { HookFacts } from "../../../capabilities/types.ts";
 import adapterText from "../../../dist/adapter/hook.cjs?raw";
 import { DISPATCHER_SECONDS, type DialectFile } from "../../adapter/dialect.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
@@ -14,7 +15,7 @@ import type { Target } from "../target.ts";
 import type { AdapterLayout, HookLayout, Quoting } from "./layout.ts";
 import { addFileOnce } from "./outputs.ts";
 
-/** Outside the source folder, so that hooks go on working after `eject`. The root is two folders up from it. */
+/** Outside the source folder, so that hooks keep working after `eject`. The root is two folders up from it. */
 export const ADAPTER_FOLDER = ".agents/agf/";
 export const ADAPTER = `${ADAPTER_FOLDER}hook.cjs`;
 
@@ -23,7 +24,7 @@ export function adapterPath(adapter: AdapterLayout | undefined, name = "hook.cjs
   return (adapter?.folder ?? ADAPTER_FOLDER) + name;
 }
 
-/** Of all tools that say how long they wait for a hook. It is assumed for the others. */
+/** The shortest default timeout of any tool. It is assumed for a tool whose default is unknown. */
 const SHORTEST_DEFAULT_SECONDS = 30;
 
 /** A target that has hooks. */
@@ -38,7 +39,7 @@ export function hostOf(target: Target): Host | undefined {
   return target.hooks && facts && { target, layout: target.hooks, facts };
 }
 
-/** What no quoting keeps as text in every one of those shells, or from a tool that fills in `$NAME` beforehand. */
+/** `unsafe` matches the characters that one of the shells, or a tool that expands `$NAME` itself, would change inside quotes. */
 const QUOTINGS: Record<Quoting, { quote: string; unsafe: RegExp }> = {
   posix: { quote: "'", unsafe: new RegExp(`[%'\\\\${CONTROLS}]`, "g") },
   portable: { quote: "'", unsafe: new RegExp(`[%'"$\\\\${CONTROLS}\u2018-\u201e]`, "g") },
@@ -49,7 +50,7 @@ function percentEncode(char: string): string {
   return Buffer.from(char).toString("hex").toUpperCase().replace(/../g, "%$&");
 }
 
-/** `settings` are fields of a hook, and `rules`. */
+/** The adapter's arguments. `settings` has fields of a hook, or `rules`. */
 export function adapterWords(id: string, event: string, settings: Fields, quoting: Quoting = "posix"): string[] {
   const pairs = Object.entries(withoutUndefined(settings)).flatMap(([key, value]) =>
     isFields(value)
@@ -70,15 +71,20 @@ export function launchFields(id: string, adapter: AdapterLayout, event: string, 
   return Object.fromEntries(lines);
 }
 
-/** Without what an inline script does before it looks for the adapter, which files of different releases spell differently. */
-export function withoutPreamble(text: string): string {
-  return text.replace(/(?<=node -e \\?")module\.[^;"]*;(?=require\()/g, "");
+/**
+ * A one-time migration. Version 0.1.0 wrote the inline script that searches for the adapter without its first
+ * statement. This adds it, in a command or in JSON text, so that such a hook is replaced and not written twice.
+ */
+export function migrateLaunchCommand(text: string): string {
+  return text.replace(/(?<=node -e \\?")(?=require\(require\.resolve\()/g, "module.filename='';");
 }
+
+export { migrateLaunchCommand as withoutPreamble }; // moved
 
 /** The inverse of `launchFields`: the settings in a command line, if that starts the adapter. */
 export function settingsIn(written: string, { target, layout }: Host): Fields | undefined {
   const launch = layout.adapter?.launch[layout.commandKeys[0]]?.run.replace("FILE", adapterPath(layout.adapter));
-  const [command, start] = [withoutPreamble(written), withoutPreamble(`${launch} ${target.id} `)];
+  const [command, start] = [migrateLaunchCommand(written), `${launch} ${target.id} `];
   if (!command.startsWith(start)) return undefined;
   const settings: Fields = {};
   for (const [, quoted, bare] of command.slice(start.length).matchAll(/'([^']*)'|(\S+)/g)) {
@@ -134,7 +140,7 @@ export function printData(data: object): string {
 /** The adapter's code, which scripts/build-adapter.ts builds from src/adapter. */
 export const ADAPTER_CODE = adapterText;
 
-export function codeMarker(emission: Emission): string {
+function codeMarker(emission: Emission): string {
   return markerFor(emission, emission.targets, SOURCE_FOLDER, "hash").replace("#", "//");
 }
 
@@ -145,4 +151,19 @@ export function addAdapter(emission: Emission, host: Host, from: Contributor[]):
   addFileOnce(emission, host.target, adapterPath(host.layout.adapter, `${host.target.id}.json`), from, () =>
     printData(dialectOf(host, servers())),
   );
+}
+
+/** Writes the plugin, or the script, through which a tool with no hooks file calls the adapter. */
+export function addRunner(emission: Emission, host: Host, from: Contributor[], event: string): void {
+  const { target, layout } = host;
+  if (!layout.runner) return;
+  const { file, text } = layout.runner;
+  const marker = codeMarker(emission);
+  addAdapter(emission, host, from);
+  const code = text
+    .replace("__TOOL__", target.id)
+    .replace("__ADAPTER__", posix.relative(posix.dirname(file), adapterPath(layout.adapter)));
+  const isScript = code.startsWith("#!");
+  const content = () => (isScript ? code.replace("\n", () => `\n${marker.replace("//", "#")}`) : marker + code);
+  addFileOnce(emission, target, file.replace("EVENT", event), from, content, isScript);
 }

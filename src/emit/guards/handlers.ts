@@ -1,12 +1,14 @@
-/** What runs for one hook in one tool: a command that the tool runs itself, or settings for the adapter. */
+/** Builds what runs for one hook in one tool: a command that the tool runs itself, or settings for the adapter. */
+import { ROOT_PLACEHOLDER, ROOT_VARIABLE } from "../../../capabilities/dialect.ts";
 import type { Source } from "../../ir/source.ts";
 import { asList, type Fields, lookUp, withoutUndefined } from "../../syntax/data.ts";
-
+import { shellWord } from "../../syntax/quoting.ts";
+import { quotesOf } from "../../syntax/shell/parse.ts";
 import type { View } from "../view.ts";
 import type { Host } from "./adapter.ts";
 import type { HookForm } from "./hook-form.ts";
+import type { HookLayout } from "./layout.ts";
 import { type PlaceScript, placeScripts, textIn } from "./scripts.ts";
-import { joinWords, withRoot, withTargetName } from "./shell.ts";
 
 /** Fields that the adapter carries out, whatever the tool has. */
 export const ADAPTER_FIELDS = ["if", "decision", "failClosed", "cwd", "env", "shell", "commandWindows"] as const;
@@ -26,7 +28,7 @@ export function secondsOf({ fields, own, verbatim }: View<"hook">, { facts }: Ho
   return fields.timeout && (own.has("timeout") ? inSeconds(facts, fields.timeout) : fields.timeout);
 }
 
-/** A timeout in the tool's own terms. */
+/** Converts a timeout from the tool's own unit. */
 export function inSeconds({ timeoutUnit, millisecondsFrom }: Host["facts"], timeout: number): number {
   return timeoutUnit === "milliseconds" || (millisecondsFrom && timeout >= millisecondsFrom) ? timeout / 1000 : timeout;
 }
@@ -38,7 +40,7 @@ export function timeoutFields({ facts }: Host, seconds: number | undefined): Fie
   return { [facts.keys?.timeout ?? "timeout"]: timeout };
 }
 
-/** One for each of the hook's commands. With `asLine`, `args` become part of the command. */
+/** Returns one run for each of the hook's commands. With `asLine`, `args` become part of the command. */
 export function runsOf(
   source: Source,
   view: View<"hook">,
@@ -60,7 +62,7 @@ export function runsOf(
       return placeScripts(view, source.scripts, text, { place: placeAndRead, anchor, isWord });
     };
     const args = fields.args?.length ? fields.args.map((word) => placed(word, true)) : undefined;
-    // With `args` the command is one program, unless it is plainly a line that they are added to.
+    // With `args` the command is one program, unless it is clearly a shell line, to which they are then added.
     const isProgram = fields.args !== undefined && !/^["']|^[^/\s]+\s/.test(written);
     const command = placed(written, isProgram);
     const line = isProgram
@@ -77,7 +79,54 @@ export function runsOf(
     }
     const isNamed = texts.includes("AGNOSTIC_AI_TARGET");
     if (direct.args && lookUp(facts.keys, "args") && !asLine && !isNamed) return direct;
-    const rooted = withRoot(line, layout, texts.includes("CLAUDE_PROJECT_DIR"));
+    const rooted = withRoot(line, layout, texts.includes(ROOT_VARIABLE));
     return { command: isNamed ? withTargetName(rooted, target.id) : rooted };
   });
+}
+
+const BARE_ROOT = new RegExp(String.raw`\$${ROOT_VARIABLE}\b`, "g");
+
+function namesRoot(command: string): boolean {
+  return command.includes(ROOT_PLACEHOLDER) || command.search(BARE_ROOT) >= 0;
+}
+
+/** A program and its arguments as one line. Claude Code fills in the root's variable even there. */
+function joinWords(words: readonly string[]): string {
+  const quoted = (word: string): string[] => word.split(ROOT_PLACEHOLDER).map((part) => part && shellWord(part));
+  return words.map((word) => quoted(word).join(`"$${ROOT_VARIABLE}"`) || "''").join(" ");
+}
+
+/** Ends a command at once when one of the variables shows that another tool is running it. */
+export function skipInOtherTools(command: string, variables: readonly string[], shell?: string): string {
+  if (variables.length === 0) return command;
+  if (shell === "powershell")
+    return `if ("${variables.map((name) => `$env:${name}`).join("")}") { exit 0 }; ${command}`;
+  return `[ -z "${variables.map((name) => `$${name}`).join("")}" ] || exit 0; ${command}`;
+}
+
+const SKIP_IN_OTHER_TOOLS = /^(?:\[ -z "(?:\$\w+_PROJECT_DIR)+" \] \|\| exit 0|if \("(?:\$env:\w+)+"\) \{ exit 0 \}); /;
+const NAME_TARGET = /^export AGNOSTIC_AI_TARGET=[\w-]+; /;
+
+function withTargetName(command: string, id: string): string {
+  return `export AGNOSTIC_AI_TARGET=${id}; ${command}`;
+}
+
+function exportRoot(find: string): string {
+  return `export ${ROOT_VARIABLE}="$(${find})"; `;
+}
+
+/** Makes the root's variable work in a command that the tool runs by itself. */
+function withRoot(command: string, { root }: HookLayout, isNeeded: boolean): string {
+  if (root?.find && (isNeeded || namesRoot(command))) return exportRoot(root.find) + command;
+  if (!root?.braces || !namesRoot(command)) return command;
+  const quotes = quotesOf(command);
+  const braced = (variable: string, at: number): string => (quotes[at] ? `\${${variable.slice(1)}}` : variable);
+  return command.replace(BARE_ROOT, braced);
+}
+
+/** Removes what agf puts before a command, and so returns the command as the source has it. */
+export function withoutPrefixes(command: string, { root }: HookLayout): string {
+  const rest = command.replace(SKIP_IN_OTHER_TOOLS, "").replace(NAME_TARGET, "");
+  const prefix = root?.find ? exportRoot(root.find) : "";
+  return rest.startsWith(prefix) ? rest.slice(prefix.length) : rest;
 }

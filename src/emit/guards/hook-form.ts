@@ -1,6 +1,6 @@
-/** Checks a hook, and settles whose terms it is written in. */
+/** Validates a hook, and finds out whether its event is portable or belongs to one tool. */
 import { dialectHooks } from "../../../capabilities/dialect.ts";
-import type { HandlerType } from "../../../capabilities/hooks/types.ts";
+import type { HandlerType } from "../../../capabilities/types.ts";
 import { type Code, error, Refusal } from "../../ir/diagnostic.ts";
 import { asList, lookUp, unique, type Value, valueAt } from "../../syntax/data.ts";
 import { listWords, nearest, suggest } from "../../syntax/words.ts";
@@ -83,7 +83,7 @@ function eventOf(view: View<"hook">): { event?: string; matcher?: string } {
   throw bad("match", `\`${match}\` is not a value of \`match\``, oneOf(match, [...Object.keys(MATCH), "mcp:<server>"]));
 }
 
-/** The value of `match` that stands for a matcher. */
+/** The value of `match` that is equal to a matcher. */
 export function matchFor(matcher: Value | undefined = ""): string | undefined {
   const [, server, tool] = /^mcp__([\w-]+?)__(?:\.\*|([\w-]+))$/.exec(String(matcher)) ?? [];
   if (server) return tool ? `mcp:${server}/${tool}` : `mcp:${server}`;

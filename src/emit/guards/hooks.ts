@@ -1,19 +1,17 @@
-/** Hooks, into each tool's own file. */
+/** Writes hooks into each tool's own file. */
 import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
-import type { Contributor, EntryOutput } from "../../ir/output.ts";
-import { goesTo, type Spec } from "../../ir/source.ts";
+import type { Contributor, EntryOutput, Gap, Output } from "../../ir/output.ts";
+import { allSpecs, goesTo, type Source, type Spec } from "../../ir/source.ts";
 import { asList, type Fields, isFields, lookUp, withoutUndefined } from "../../syntax/data.ts";
-import { addGap, contributor, type Emission, uses } from "../emission.ts";
-import type { Lose } from "../target.ts";
+import { addGap, contributor, type Emission, newEmission, uses } from "../emission.ts";
+import type { Lose, Target } from "../target.ts";
 import { carry, type View, viewsOf, withVerbatim } from "../view.ts";
-import { addAdapter, type Host, hostOf, launchFields } from "./adapter.ts";
-import { ADAPTER_FIELDS, needsAdapter, runsOf, secondsOf, timeoutFields } from "./handlers.ts";
+import { addAdapter, addRunner, type Host, hostOf, launchFields } from "./adapter.ts";
+import { ADAPTER_FIELDS, needsAdapter, runsOf, secondsOf, skipInOtherTools, timeoutFields } from "./handlers.ts";
 import { formOf, type HookForm } from "./hook-form.ts";
 import { addEntry, addFileOnce } from "./outputs.ts";
 import { eventFor, type Route, routesOf } from "./routes.ts";
-import { addRunner } from "./runner.ts";
 import { isProgram, type PlaceScript } from "./scripts.ts";
-import { stepAside } from "./shell.ts";
 
 const WHEN_AND_WHAT = ["event", "matcher", "on", "match", "type", "command", "args", "timeout"];
 const MATCHER_TRAITS = ["dead-matcher", "other-tools"];
@@ -65,7 +63,7 @@ function readersOf({ target }: Host, event: string, hosts: Host[]): Host[] {
   );
 }
 
-/** Only a command can step aside, so a tool that has another type of hook runs the other tool's entry of that type. */
+/** Only a command hook can check which tool runs it. So for any other type, a tool that also runs another tool's hooks relies on that tool's entry. */
 function runsOthersEntry(reader: Host, spec: Spec<"hook">, { event, type }: HookForm, hosts: Host[]): boolean {
   const owner = hosts.find(({ target }) => target.id === reader.facts.alsoRuns?.target);
   const takes = reader.facts.events[eventFor(reader, event) ?? ""];
@@ -119,7 +117,7 @@ function handlersOf(emission: Emission, view: View<"hook">, host: Host, form: Ho
       "settings" in run && layout.adapter && launchFields(target.id, layout.adapter, route.event, run.settings);
     if (adapted) addAdapter(emission, host, [from]);
     const own: Fields = "command" in run ? { [key]: run.command, args: run.args } : adapted || {};
-    const line = stepAside(String(own[key]), variables, adapted ? undefined : view.fields.shell);
+    const line = skipInOtherTools(String(own[key]), variables, adapted ? undefined : view.fields.shell);
     return Object.assign({ ...own, [key]: line }, ...readers.map(({ onWindows }) => onWindows));
   });
 }
@@ -161,7 +159,7 @@ function emitHook(emission: Emission, spec: Spec<"hook">, hosts: Host[], problem
     const form = host && collect(problems, () => formOf(view, host, hosts));
     return host && form ? [{ view, host, form }] : [];
   });
-  // A hook on one tool's own event goes there alone. That is a loss only if no tool that it is meant for has the event.
+  // A hook on one tool's own event is written for that tool only. That is a gap only if none of its targets has the event.
   const isForeign = placed.every(({ form }) => form.terms === "foreign");
   for (const { view, host, form } of placed) {
     if (form.terms !== "foreign" || isForeign) collect(problems, () => emitView(emission, view, host, form, hosts));
@@ -169,7 +167,7 @@ function emitHook(emission: Emission, spec: Spec<"hook">, hosts: Host[], problem
   for (const form of asList(placed[0]?.form)) {
     for (const { target } of hosts.filter((host) => runsOthersEntry(host, spec, form, hosts))) {
       if (goesTo(spec, target.id)) continue;
-      const loss = `it runs another tool's \`${form.type}\` hooks as well, and only a command can step aside`;
+      const loss = `it runs another tool's \`${form.type}\` hooks as well, and only a command hook can be skipped there`;
       const gap = { code: "AGF208", feature: "hook.type", loss, help: "Make it a `command` hook." } as const;
       addGap(emission, target, spec, gap);
     }
@@ -184,4 +182,32 @@ export function emitHooks(emission: Emission): void {
     // Each target finds the same fault.
     emission.diagnostics.push(...new Map(problems.map((problem) => [problem.message, problem])).values());
   }
+}
+
+const BELOW_GIT_ROOT = "below-git-root";
+
+/** The source files that go into a tool's hooks file. */
+function sourcesOf(target: Target | undefined, outputs: readonly Output[]): Set<string> {
+  const entries = outputs.filter(({ path }) => path === target?.hooks?.file);
+  return new Set(entries.flatMap(({ from }) => from.map(({ path }) => path)));
+}
+
+/** Some tools load hooks only from the git root, so a project below it gets neither its hooks nor the generated one. */
+export function gapsBelowGitRoot(source: Source, targets: Target[], outputs: readonly Output[]): Gap[] {
+  const emission = newEmission(source, targets);
+  for (const target of targets.filter(({ capabilities }) => capabilities.kinds.hook?.traits?.[BELOW_GIT_ROOT])) {
+    const own = sourcesOf(target, outputs);
+    // The tool may run a hook from another tool's file, which it also reads only from the git root.
+    const other = target.capabilities.kinds.hook?.alsoRuns?.target;
+    const borrowed = sourcesOf(
+      targets.find(({ id }) => id === other),
+      outputs,
+    );
+    const isBorrowed = (spec: Spec): boolean =>
+      spec.kind === "hook" &&
+      (spec.layer === other || (borrowed.has(spec.origin.file.path) && goesTo(spec, target.id)));
+    for (const spec of allSpecs(source).filter((spec) => own.has(spec.origin.file.path) || isBorrowed(spec)))
+      uses(emission, target, spec, `hook.${BELOW_GIT_ROOT}`, { field: [] });
+  }
+  return emission.gaps.map((gap) => ({ ...gap, feature: `${gap.item.kind}.${BELOW_GIT_ROOT}` }));
 }

@@ -1,4 +1,4 @@
-/** Everything that restrains or surrounds the agent: hooks, permission rules and ignore lists. */
+/** Writes the guards: hooks, permission rules and ignore lists. */
 import { goesTo } from "../../ir/source.ts";
 import { unique } from "../../syntax/data.ts";
 import { excludedToolRules } from "../config/mcp-tools.ts";
@@ -6,8 +6,7 @@ import type { Emission } from "../emission.ts";
 import type { Target } from "../target.ts";
 import { ADAPTER_FOLDER } from "./adapter.ts";
 import { emitHooks } from "./hooks.ts";
-import { emitIgnore } from "./ignore.ts";
-import { emitPermissions } from "./permissions.ts";
+import { emitIgnore, emitPermissions } from "./permissions.ts";
 import { rulesOf } from "./rules.ts";
 
 export function emitGuards(emission: Emission): void {

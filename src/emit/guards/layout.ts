@@ -1,4 +1,4 @@
-/** Where a tool keeps what restrains the agent, as data: hooks, permission rules and ignore lists. */
+/** The types that describe where a tool keeps its hooks, permission rules and ignore lists. */
 import type { Dialect } from "../../adapter/dialect.ts";
 import type { EntryOutput } from "../../ir/output.ts";
 import type { ToolRule } from "../../ir/tools.ts";
@@ -34,7 +34,7 @@ export interface HookLayout {
   shape: "grouped" | "flat";
   /** The events that are flat, in a file that is grouped. */
   flatEvents?: string[];
-  /** Set where the flat handlers of all events stand in one list, in a shape of the tool's own. */
+  /** Set where the flat handlers of all events are in one list, in a shape of the tool's own. */
   list?: { eventKey: string; write(handler: Fields, name: string): Fields; read(entry: Fields): Fields };
   /**
    * For a tool that takes hooks only as code: the plugin that hands its events to the dispatcher, which reads `file`.
@@ -110,7 +110,7 @@ export interface RuleKeys {
   shorthand?: EntryOutput["shorthand"];
   /** The keys down to the rule, or nothing where the tool has no exact equal. */
   write(rule: PermissionRule, all: readonly PermissionRule[]): string[] | undefined;
-  /** Where a rule's key must stand, so that it beats no stricter rule. */
+  /** Where a rule's key must be placed, so that it does not override a stricter rule. */
   orderOf(rule: PermissionRule, at: string[]): EntryOutput["order"];
   /** The rules that have an exact form in the source. */
   read(data: Fields): { rule: PermissionRule; at: KeyPath }[];
@@ -145,7 +145,7 @@ export interface PermissionLayout {
   policy?: PolicyLayout;
   /** Tools that a key of the settings file turns off. */
   switches?: Record<string, { at: string[]; off: Value }>;
-  /** Set where a deny rule that the tool has can be got round, so that the generated hook checks it as well. */
+  /** Set where a deny rule that the tool has can be bypassed, so that the generated hook checks it as well. */
   leaky?: true;
 }
 
@@ -155,7 +155,7 @@ export interface Guards {
   /** Absent: an ignore list becomes `Read` deny rules. */
   ignore?: {
     file: string;
-    /** Set where a surface of the tool does not heed the file, so that the list is enforced as if there were none. */
+    /** Set where a surface of the tool does not respect the file, so that the list is enforced as if there were none. */
     leaky?: true;
   };
 }

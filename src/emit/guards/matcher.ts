@@ -1,6 +1,8 @@
-/** A matcher in Claude Code's terms, as another tool needs it. The adapter tests the original again. */
+/** Translates a hook's matcher to a tool's own names. The adapter tests the original again. */
+
 import { dialectHooks } from "../../../capabilities/dialect.ts";
-import type { HookFacts } from "../../../capabilities/hooks/types.ts";
+import { takesNameLists } from "../../../capabilities/support.ts";
+import type { HookFacts } from "../../../capabilities/types.ts";
 import { lookUp, unique } from "../../syntax/data.ts";
 import { splitOutsideBrackets } from "../../syntax/words.ts";
 
@@ -24,8 +26,8 @@ export function isValidMatcher(matcher: string): boolean {
   }
 }
 
-function testFor(matcher: string, syntax: HookFacts["matcherSyntax"] = "claude"): (name: string) => boolean {
-  if (syntax === "claude" && isNameList(matcher)) {
+function testFor(matcher: string, syntax: HookFacts["matcherSyntax"] = "names-or-regex"): (name: string) => boolean {
+  if (syntax === "names-or-regex" && isNameList(matcher)) {
     const names = splitOutsideBrackets(matcher, ",|");
     return (name) => names.includes(name);
   }
@@ -33,7 +35,7 @@ function testFor(matcher: string, syntax: HookFacts["matcherSyntax"] = "claude")
   return (name) => pattern.test(name);
 }
 
-export function matches(matcher: string, name: string, syntax: HookFacts["matcherSyntax"] = "claude"): boolean {
+export function matches(matcher: string, name: string, syntax: HookFacts["matcherSyntax"] = "names-or-regex"): boolean {
   return testFor(matcher, syntax)(name);
 }
 
@@ -76,7 +78,6 @@ export function toolsFor(matcher: string, facts: HookFacts): ToolMatch {
 export function printMatcher({ names, servers }: Omit<ToolMatch, "missing">, facts: HookFacts): string {
   const mcp = servers.map((server) => (facts.mcpTool ?? "").replace("TOOL", ".+").replace("SERVER", server));
   const all = unique([...names, ...mcp]);
-  if (facts.matcherSyntax === "anchored" || (facts.matcherSyntax === "claude" && mcp.length === 0))
-    return all.join("|");
+  if (facts.matcherSyntax === "anchored" || (takesNameLists(facts) && mcp.length === 0)) return all.join("|");
   return all.length === 1 ? `^${all[0]}$` : `^(${all.join("|")})$`;
 }

@@ -1,3 +1,4 @@
+/** Adds the files and entries that hooks and permission rules need. */
 import type { Contributor, EntryOutput, FileOutput } from "../../ir/output.ts";
 import type { Value } from "../../syntax/data.ts";
 import type { Emission } from "../emission.ts";

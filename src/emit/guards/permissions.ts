@@ -1,25 +1,25 @@
-/** Takes each rule to the tool's own means, else to the generated hook, and reports what neither can do. */
+/**
+ * Writes permission rules and ignore lists. Each goes into the tool's own settings if it can, and otherwise to the
+ * generated hook. What neither can enforce is a gap.
+ */
 import { supportOf } from "../../../capabilities/support.ts";
-import { goesTo, type Item } from "../../ir/source.ts";
+import { goesTo, type Item, type Spec } from "../../ir/source.ts";
 import { lookUp } from "../../syntax/data.ts";
+import { gitignoreMatcher, isPlainRelativePath } from "../../syntax/globs.ts";
+import { trimBlankLines } from "../../syntax/text.ts";
 import { contributor, type Emission, uses } from "../emission.ts";
 import type { Target } from "../target.ts";
+import { reaches } from "../text.ts";
+import { carry, viewOf } from "../view.ts";
 import { hostOf } from "./adapter.ts";
-import { canAsk, emitGuard, type Guard, guardRoutes } from "./guard.ts";
 import type { PermissionRule, RuleLists } from "./layout.ts";
 import { addEntry } from "./outputs.ts";
 import { emitPolicies, type PolicyText } from "./policy.ts";
-import { commandWords, type SourceRule } from "./rules.ts";
-import { spell } from "./spelling.ts";
+import { commandWords, type SourceRule, spell } from "./rules.ts";
+import { canAsk, emitRulesHook, type HookRules, rulesHookRoutes } from "./rules-hook.ts";
 
-/** Whether the rule went into one of the tool's lists. */
-export function addToList(
-  emission: Emission,
-  target: Target,
-  lists: RuleLists,
-  rule: PermissionRule,
-  item: Item,
-): boolean {
+/** Writes the rule in one of the tool's lists. Returns false if no list can hold it. */
+function addToList(emission: Emission, target: Target, lists: RuleLists, rule: PermissionRule, item: Item): boolean {
   const at = lists.at[rule.decision];
   // Only a restriction needs each form that the pattern may take.
   const texts = spell(rule, lists.spelling).slice(0, rule.decision === "allow" ? 1 : undefined);
@@ -31,7 +31,7 @@ export function addToList(
   return true;
 }
 
-/** Whether the rule denies a tool that a setting turns off, which leaves nothing to get round. */
+/** Whether the rule denies a tool that a setting turns off, so that no hook is needed. */
 function switchOff(emission: Emission, target: Target, rule: SourceRule): boolean {
   const key = rule.decision === "deny" && rule.pattern === undefined && lookUp(target.permissions?.switches, rule.tool);
   if (!key || !target.settings) return false;
@@ -39,7 +39,7 @@ function switchOff(emission: Emission, target: Target, rule: SourceRule): boolea
   return true;
 }
 
-/** Whether one of the tool's own means took the rule. */
+/** Writes the rule in the tool's own settings or policy. Returns false if the tool has no equal for it. */
 function addNatively(
   emission: Emission,
   target: Target,
@@ -52,7 +52,7 @@ function addNatively(
   const from = contributor(rule.item);
   const at = keys?.write(rule, all);
   if (keys && at) {
-    // A key has one decision, and a question must not take the place of a denial.
+    // A key has one decision, and an ask rule must not replace a deny rule.
     const isDenied = (other: SourceRule) => other.decision === "deny" && String(keys.write(other, all)) === String(at);
     if (rule.decision === "deny" || !all.some(isDenied))
       addEntry(emission, target, { ...keys, order: keys.orderOf(rule, at) }, [from], "key", at, rule.decision);
@@ -74,7 +74,7 @@ function restricts(tool: string, allowed: string): boolean {
   return covers(tool, allowed) || covers(allowed, tool);
 }
 
-/** Only two hosts can be told apart without doubt. */
+/** Rules for the same tool are assumed to overlap, unless they name different hosts. */
 function mayOverlap(allow: PermissionRule, restriction: PermissionRule): boolean {
   const isHost = ({ pattern = "" }: PermissionRule): boolean => /^domain:[^*]+$/.test(pattern);
   const areApart =
@@ -109,11 +109,11 @@ export function emitPermissions(
   emission: Emission,
   target: Target,
   rules: SourceRule[],
-  ignore: Guard["ignore"],
+  ignore: HookRules["ignore"],
 ): void {
   const host = hostOf(target);
   const { lists, policy, leaky } = target.permissions ?? {};
-  const guard: Guard = { rules: [], ignore };
+  const byHook: HookRules = { rules: [], ignore };
   const policies: PolicyText[] = [];
   // `emit` reports a whole spec that the tool has no place for.
   const hasSettings = supportOf(target.capabilities, "settings").level !== "unsupported";
@@ -129,8 +129,8 @@ export function emitPermissions(
     const isNative = !widens && addNatively(emission, target, rule, rules, policies);
     const unless = isNative && decision === "ask" && commandWords(rule) ? host?.facts.policySees : undefined;
     const needsHook = decision !== "allow" && (!isNative || unless || (leaky && decision === "deny"));
-    const routes = needsHook ? guardRoutes(host, [rule]) : [];
-    if (routes.length > 0) guard.rules.push({ ...rule, unless });
+    const routes = needsHook ? rulesHookRoutes(host, [rule]) : [];
+    if (routes.length > 0) byHook.rules.push({ ...rule, unless });
     else if (needsHook && !isNative) unenforced.push(rule);
     if (isNative) report(decision);
     else if (decision !== "allow" && rule.pattern?.startsWith("!") && lists?.spelling?.read && lists.at[decision])
@@ -148,5 +148,63 @@ export function emitPermissions(
   }
   if (hasSettings) emitDefaultMode(emission, target);
   if (policy) emitPolicies(emission, target, policy, policies);
-  if (host) emitGuard(emission, host, guard);
+  if (host) emitRulesHook(emission, host, byHook);
+}
+
+/** A code fence, open or closed. The Markdown parser is too slow to load for a small compile. */
+const FENCED = /^( *)(`{3,}|~{3,}).*((?:\n(?! *\2[`~]* *$).*)*)(?:\n.*)?/gm;
+
+/** The lines of the body's code fences if it has any, else the whole body. */
+function textOf(spec: Spec<"ignore">, id: string): string {
+  const body = spec.body.map((segment) => (reaches(segment, id) ? segment.text : "")).join("");
+  const blocks = [...body.matchAll(FENCED)].map(([, indent, , text = ""]) => text.replaceAll(`\n${indent}`, "\n"));
+  return trimBlankLines(blocks.length > 0 ? blocks.join("") : body);
+}
+
+function patternsOf(text: string): string[] {
+  const lines = text.split("\n").map((line) => (line.endsWith("\\ ") ? line : line.trimEnd()));
+  return lines.filter((line) => line !== "" && !line.startsWith("#"));
+}
+
+/** A pattern with a slash in it starts at the root, wherever the tool is started. */
+function asRulePattern(pattern: string): string {
+  return /^[^!/*].*\/./.test(pattern) ? `/${pattern}` : pattern;
+}
+
+/** In one list with the deny rules, a `!` pattern could exempt a file from one of those rules. */
+function undoesRule(pattern: string, rules: SourceRule[]): boolean {
+  const path = pattern.replace(/^!\/?/, "");
+  if (!pattern.startsWith("!") || !isPlainRelativePath(path)) return false;
+  const denied = rules.flatMap((rule) =>
+    rule.decision === "deny" && rule.tool === "Read" ? (rule.pattern ?? []) : [],
+  );
+  const patterns = denied.map((text) => text.replace(/^\.\//, ""));
+  return gitignoreMatcher(patterns).ignores(path) || patterns.some(gitignoreMatcher(path).ignores);
+}
+
+/** Writes the ignore file, or `Read` deny rules. Returns the patterns that the generated hook must enforce. */
+export function emitIgnore(emission: Emission, target: Target, rules: SourceRule[]): HookRules["ignore"] {
+  if (supportOf(target.capabilities, "ignore").level === "unsupported") return [];
+  const lists = emission.source.specs.ignore.flatMap((item) => {
+    const text = goesTo(item, target.id) ? textOf(item, target.id).trimEnd() : "";
+    if (text === "") return [];
+    uses(emission, target, item, "ignore");
+    carry(viewOf(emission, item, target));
+    return [{ item, text }];
+  });
+  if (lists.length === 0) return [];
+  if (target.ignore) {
+    const placed = { path: target.ignore.file, targets: [target.id], from: lists.map(({ item }) => contributor(item)) };
+    const text = lists.map((list) => `${list.text}\n`).join("");
+    emission.outputs.push({ type: "block", ...placed, comment: "hash", position: "start", text });
+    if (!target.ignore.leaky) return [];
+  }
+  const native = target.permissions?.lists;
+  return lists
+    .flatMap(({ item, text }) => patternsOf(text).map((pattern) => ({ pattern, item })))
+    .filter(({ pattern, item }) => {
+      if (!native) return true;
+      const rule = { tool: "Read", pattern: asRulePattern(pattern), decision: "deny" } as const;
+      return !undoesRule(pattern, rules) && !addToList(emission, target, native, rule, item);
+    });
 }

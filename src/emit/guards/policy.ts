@@ -1,4 +1,4 @@
-/** Files of rules in a tool's own language. */
+/** Writes policy files, which hold permission rules in a tool's own language. */
 import { error, warning } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { Contributor } from "../../ir/output.ts";
@@ -67,7 +67,7 @@ export function emitPolicies(emission: Emission, target: Target, policy: PolicyL
   if (own) {
     const rules = [...ownPolicies(emission, target, own), ...(isJoined ? derived : [])];
     const header = emission.source.overlays.find(({ path }) => path === own.headerOverlay);
-    // Text that is no comment would stop the tool from starting.
+    // Text that is not a comment would stop the tool from starting.
     const text = (header ? textIn(header) : "")
       .trim()
       .replaceAll("\r", "")

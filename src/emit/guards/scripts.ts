@@ -1,5 +1,7 @@
 /** Finds the files of `scripts/` that a command names. */
+
 import { posix } from "node:path";
+import { ROOT_PLACEHOLDER, ROOT_VARIABLE, SCRIPT_FOLDER_TARGETS } from "../../../capabilities/dialect.ts";
 import { KNOWN_IDS } from "../../../capabilities/index.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { Asset, Source } from "../../ir/source.ts";
@@ -9,8 +11,11 @@ import { suggest } from "../../syntax/words.ts";
 import type { View } from "../view.ts";
 import { refusal } from "./hook-form.ts";
 
-/** `.agnostic-ai/scripts/`, or the older `.<tool>/hooks/`, as a path of its own or at the end of another. */
-const FOLDER = /(?<=^|[\s"'=;&|(/])(\.\/)?(?:\.agnostic-ai\/scripts|\.(claude|codex|gemini)\/hooks)\//g;
+/** `.agnostic-ai/scripts/`, or `.<target>/hooks/`, as a path of its own or at the end of another. */
+const FOLDER = new RegExp(
+  String.raw`(?<=^|[\s"'=;&|(/])(\./)?(?:\.agnostic-ai/scripts|\.(${SCRIPT_FOLDER_TARGETS.join("|")})/hooks)/`,
+  "g",
+);
 
 export interface Script {
   asset: Asset;
@@ -18,7 +23,7 @@ export interface Script {
   name: string;
 }
 
-/** Gives the path, from the root, by which a command is to call a script. */
+/** Returns the path, from the root, by which a command is to call a script. */
 export type PlaceScript = (script: Script) => string;
 
 /** A script may be a compiled program, so its bytes need not be UTF-8. */
@@ -26,9 +31,10 @@ export function textIn({ content }: Asset): string {
   return Buffer.from(content).toString();
 }
 
-/** What may stand before the path of a script that is itself the command. */
-const AS_PROGRAM =
-  /(?:^|[;&|(]|\bexec )\s*(?:["']?\$\{?CLAUDE_PROJECT_DIR\}?"?\/|["']?(?:\.\/)?)\.[\w-]+\/(?:scripts|hooks)\/$/;
+/** Matches the text before the path of a script that is itself the command. */
+const AS_PROGRAM = new RegExp(
+  String.raw`(?:^|[;&|(]|\bexec )\s*(?:["']?\$\{?${ROOT_VARIABLE}\}?"?/|["']?(?:\./)?)\.[\w-]+/(?:scripts|hooks)/$`,
+);
 
 /** A guard that cannot start lets every call through, so a script that a hook runs as a program gets its exec bit. */
 export function isProgram({ specs }: Source, { asset, name }: Script): boolean {
@@ -49,7 +55,7 @@ function scriptsFor(assets: Asset[], folders: string[]): Map<string, Asset> {
   return new Map(folders.toReversed().flatMap(named));
 }
 
-/** The way from one script's folder to another script, without any `..`. */
+/** The path segments from one script's folder to another script, without any `..`. */
 function stepsTo(from: string, to: string): string[] {
   return posix
     .relative(`/${posix.dirname(from)}`, `/${to}`)
@@ -74,7 +80,7 @@ export function withHelpers(first: Script, available: Map<string, Asset>): Scrip
     for (const [other, helper] of others) {
       const steps = stepsTo(name, other);
       const [step = ""] = steps;
-      // A tool's own folder holds its versions of the scripts, and is no library.
+      // A tool's own folder holds its versions of the scripts, and is not a library.
       const isInFolder = steps.length > 1 && !KNOWN_IDS.has(step) && inPaths.has(step);
       const fits = globs.some(([, start = "", end = ""]) => step.startsWith(start) && step.endsWith(end));
       const isWanted = isInFolder || fits || isNamed(steps.join("/").replace(/\.\w+$/, ""));
@@ -85,7 +91,7 @@ export function withHelpers(first: Script, available: Map<string, Asset>): Scrip
 }
 
 /**
- * Points a command, or one word of `args`, at the scripts' places. With `anchor`, a path that would depend on the
+ * Rewrites the script paths in a command, or in one word of `args`. With `anchor`, a path that would depend on the
  * folder in which the hook starts gets the root before it.
  */
 export function placeScripts(
@@ -106,16 +112,16 @@ export function placeScripts(
     const [name, asset] =
       [...available].filter(([known]) => isWhole(known)).sort(([a], [b]) => b.length - a.length)[0] ?? [];
     if (name === undefined || !asset) {
-      // In the older form the file may just as well be one that the user keeps in the tool's folder.
+      // A path in `.<target>/hooks/` may also name a file that the user keeps in the tool's folder.
       if (tool) continue;
       const missing = /^[^\s"'`;&|)<>]*/.exec(rest)?.[0] ?? "";
-      const help = suggest(missing, available.keys(), "Create it, or mend the path.");
+      const help = suggest(missing, available.keys(), "Create it, or fix the path.");
       throw refusal(view, "AGF004", "command", `there is no script \`${SOURCE_FOLDER}/scripts/${missing}\``, help);
     }
     const [path] = withHelpers({ asset, name }, available).map(options.place);
     const quote = options.isWord ? '"' : quotes[index];
     const anchors = options.anchor && text[index - 1] !== "/" && quote !== "'";
-    const root = !anchors ? dot : quote ? "${CLAUDE_PROJECT_DIR}/" : '"$CLAUDE_PROJECT_DIR"/';
+    const root = !anchors ? dot : quote ? `${ROOT_PLACEHOLDER}/` : `"$${ROOT_VARIABLE}"/`;
     result += text.slice(done, index) + root + path;
     done = index + folder.length + name.length;
   }

@@ -1,4 +1,4 @@
-/** The source writes prompts in Claude Code's syntax. These are its parts. */
+/** Finds and escapes the parts of the source's prompt syntax: arguments and shell blocks. */
 
 /** One backslash before a `$` makes it text. Two do not. */
 export const WHOLE_ARGUMENTS = /(?<!(?<!\\)\\)\$ARGUMENTS\b(?!\[)/g;
@@ -6,9 +6,10 @@ export const POSITIONAL_ARGUMENT = /(?<!(?<!\\)\\)\$(?:(\d)(?![\d.,]?\d)|ARGUMEN
 /** Only at the start of a line or after white space: in "Done!`x`" the backticks are a code span. */
 export const SHELL_BLOCK = /(?<=^|\s)!`([^`\n]+)`/g;
 const FENCED_SHELL_BLOCK = /```!(?:[ \t]*\n([\s\S]*?)\n[ \t]*|([^\n]+?))```/g;
-export const SKILL_FOLDER_VARIABLE = "${CLAUDE_SKILL_DIR}";
 
-/** A run of a prompt as it is written. A shell block also has its command. */
+export { SKILL_FOLDER_PLACEHOLDER as SKILL_FOLDER_VARIABLE } from "../../../capabilities/dialect.ts"; // moved
+
+/** A part of a prompt as it is written. A shell block also has its command. */
 export interface PromptPart {
   text: string;
   command?: string;
@@ -46,7 +47,7 @@ export function withShellBlock(body: string, command: string): string {
   return `${body}\`\`\`!${/\n|`$/.test(command) ? `\n${command}\n` : command}\`\`\``;
 }
 
-/** For text in which `$1` and `$ARGUMENTS` are no arguments. */
+/** For text in which `$1` and `$ARGUMENTS` must stay plain text. */
 export function escapeArguments(text: string): string {
   return text.replace(/(?<=\\)\$(?=\d)|(?<!\\)\$(?=ARGUMENTS\b|\d(?![\d.,]?\d))/g, "\\$&");
 }

@@ -1,9 +1,9 @@
-/** Reads a script's result as Claude Code would, and says it in the tool's own terms. */
-import type { Answers, EventFile } from "./dialect.ts";
+/** Reads a script's result as Claude Code would, and answers in the tool's own format. */
+import { type Answers, type EventFile, FAILURE_PREFIX } from "./dialect.ts";
 import { asObject, asText, type JsonObject, parseObject } from "./json.ts";
 import type { ScriptResult, Settings } from "./script.ts";
 
-export interface Verdict {
+export interface Outcome {
   decision?: "allow" | "ask" | "deny";
   reason?: string;
   /** The call's new arguments. */
@@ -25,11 +25,11 @@ const STOPS = ["Stop", "SubagentStop"];
 const TEXT_IS_CONTEXT = ["SessionStart", "UserPromptSubmit"];
 export const NO_REASON = "Blocked by a hook.";
 
-function block(reason: string | undefined): Verdict {
+function block(reason: string | undefined): Outcome {
   return { decision: "deny", reason: reason || NO_REASON };
 }
 
-function question(reason: string | undefined): Verdict {
+function question(reason: string | undefined): Outcome {
   return { decision: "ask", reason: reason || "A hook holds back this call." };
 }
 
@@ -37,27 +37,27 @@ function joinLines(...texts: (string | undefined)[]): string {
   return texts.filter(Boolean).join("\n");
 }
 
-function verdictIn(reply: JsonObject, event: string): Verdict {
+function outcomeIn(reply: JsonObject, event: string): Outcome {
   const own = asObject(reply.hookSpecificOutput) ?? {};
-  const verdict: Verdict = { context: asText(own.additionalContext), message: asText(reply.systemMessage) };
-  if (event === "PreToolUse") verdict.input = asObject(own.updatedInput);
-  if (reply.continue === false) return { ...verdict, halt: asText(reply.stopReason) || NO_REASON };
+  const outcome: Outcome = { context: asText(own.additionalContext), message: asText(reply.systemMessage) };
+  if (event === "PreToolUse") outcome.input = asObject(own.updatedInput);
+  if (reply.continue === false) return { ...outcome, halt: asText(reply.stopReason) || NO_REASON };
   const permission = asObject(own.decision);
   const decision = own.permissionDecision ?? permission?.behavior ?? reply.decision;
   const reason = asText(own.permissionDecisionReason ?? permission?.message ?? reply.reason);
-  if (decision === "deny" || reply.decision === "block") return { ...verdict, ...block(reason) };
-  if (decision === "allow" || decision === "approve") return { ...verdict, decision: "allow", reason };
+  if (decision === "deny" || reply.decision === "block") return { ...outcome, ...block(reason) };
+  if (decision === "allow" || decision === "approve") return { ...outcome, decision: "allow", reason };
   // Whatever else holds a call back, such as `defer`, must not let it through.
-  return decision && GATES.includes(event) ? { ...verdict, ...question(reason) } : verdict;
+  return decision && GATES.includes(event) ? { ...outcome, ...question(reason) } : outcome;
 }
 
 /** What Claude Code would make of a script's result. It reads a JSON reply whatever the exit code. */
-export function verdictOf({ status, stdout, stderr }: ScriptResult, event: string, settings: Settings): Verdict {
+export function outcomeOf({ status, stdout, stderr }: ScriptResult, event: string, settings: Settings): Outcome {
   const reply = parseObject(stdout);
-  const said = reply && !settings.decision ? verdictIn(reply, event) : {};
+  const said = reply && !settings.decision ? outcomeIn(reply, event) : {};
   if (status === 2) return said.decision === "deny" ? said : { ...said, ...block(stderr.trim()) };
   if (status !== 0) {
-    const failure = `The hook \`${settings.command}\` failed: ${stderr.trim() || `exit ${status}`}`;
+    const failure = `${FAILURE_PREFIX}${settings.command}\` failed: ${stderr.trim() || `exit ${status}`}`;
     if (settings.failClosed && said.decision !== "deny") return block(failure);
     return Object.values(said).some(Boolean) ? said : { message: failure };
   }
@@ -68,31 +68,31 @@ export function verdictOf({ status, stdout, stderr }: ScriptResult, event: strin
   return !reply && TEXT_IS_CONTEXT.includes(event) ? { context: stdout.trim() } : said;
 }
 
-/** One verdict for a call that changes several files: the strictest, with every text. */
-export function combine(verdicts: Verdict[], calls: number): Verdict {
-  const texts = (key: "reason" | "context" | "message" | "halt", list = verdicts): string =>
-    joinLines(...new Set(list.map((verdict) => verdict[key])));
-  const having = (decision: Verdict["decision"]): Verdict[] =>
-    verdicts.filter((verdict) => verdict.decision === decision);
+/** One outcome for a call that changes several files: the strictest, with every text. */
+export function combine(outcomes: Outcome[], calls: number): Outcome {
+  const texts = (key: "reason" | "context" | "message" | "halt", list = outcomes): string =>
+    joinLines(...new Set(list.map((outcome) => outcome[key])));
+  const having = (decision: Outcome["decision"]): Outcome[] =>
+    outcomes.filter((outcome) => outcome.decision === decision);
   const approved = calls > 0 && having("allow").length === calls ? "allow" : undefined;
   const decision = (["deny", "ask"] as const).find((strict) => having(strict).length > 0) ?? approved;
-  const input = verdicts.find((verdict) => verdict.input)?.input;
+  const input = outcomes.find((outcome) => outcome.input)?.input;
   const reason = texts("reason", having(decision));
   return { decision, reason, input, context: texts("context"), message: texts("message"), halt: texts("halt") };
 }
 
-/** What to say for a verdict, with the answers that the tool has. What the tool cannot do never ends in an approval. */
+/** What to say for an outcome, with the answers that the tool has. What the tool cannot do never ends in an approval. */
 export function partsOf(
-  verdict: Verdict,
+  outcome: Outcome,
   { claude: event, answers }: EventFile,
   rewrite: (input: JsonObject) => JsonObject | undefined,
 ): Part[] {
-  let { decision, reason, context, message, halt } = verdict;
-  const input = verdict.input && decision !== "deny" && rewrite(verdict.input);
+  let { decision, reason, context, message, halt } = outcome;
+  const input = outcome.input && decision !== "deny" && rewrite(outcome.input);
   if (halt && GATES.includes(event)) [decision, reason] = ["deny", halt];
   if (decision === "ask" && !answers.ask) [decision, reason] = ["deny", `${reason} (This needs the user's approval.)`];
-  if (verdict.input && decision !== "deny" && !(input && answers.input)) {
-    [decision, reason] = ["deny", `A hook wants this call changed to: ${JSON.stringify(verdict.input)}`];
+  if (outcome.input && decision !== "deny" && !(input && answers.input)) {
+    [decision, reason] = ["deny", `A hook wants this call changed to: ${JSON.stringify(outcome.input)}`];
   }
   if (decision === "deny" && !answers.deny) {
     if (event.startsWith("PostToolUse")) context = joinLines(reason, context);
