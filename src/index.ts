@@ -226,12 +226,12 @@ export function adopt({ cwd = ".", tools, targets, prefer, shareHooks }: AdoptOp
   return guarded<Adoption>({ paths: [resolve(cwd)] }, empty, async () => {
     const root = projectRoot(resolve(cwd));
     const { planAdoption } = await import("./adopt/index.ts");
-    const { projectSite } = await import("./adopt/site.ts");
-    const site = projectSite(root);
-    const planned = await planAdoption(site, { tools, target: targets, prefer, shareHooks });
+    const { projectWorkspace } = await import("./adopt/workspace.ts");
+    const workspace = projectWorkspace(root);
+    const planned = await planAdoption(workspace, { tools, target: targets, prefer, shareHooks });
     const { specs, edits, replaced, removed, left, changes, diagnostics } = planned;
     const result = { ...resultOf(diagnostics), targets: planned.targets, specs, edits, replaced, removed, left };
-    if (result.ok) transactions.set(result, { place: site.place, changes, command: "adopt" });
+    if (result.ok) transactions.set(result, { place: workspace.place, changes, command: "adopt" });
     return result;
   });
 }

@@ -2,19 +2,21 @@
 import { posix } from "node:path";
 import { couldProduce } from "../../targets/index.ts";
 import { USERS } from "../../targets/users.ts";
+import { previewBuild, runBuild } from "../driver/index.ts";
+import type { Build, RequestParts } from "../driver/mode.ts";
 import { findMarker, withoutMarker } from "../emit/marker.ts";
 import { collect, type Diagnostic, hasErrors, warning } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { FileOutput, Output } from "../ir/output.ts";
 import { findHome, spelledOut } from "../layers/home.ts";
+import { build } from "../modes/index.ts";
+import { hasNoSpecs } from "../modes/project.ts";
 import { withoutBlockMarkers } from "../plan/edit/block.ts";
-import type { Plan, PlanOptions } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
 import { isPersonalRecord, type ManifestRecord, readRecords, writeRecords } from "../plan/records.ts";
 import type { PlannedFile } from "../plan/states.ts";
-import { type Build, type BuildOptions, build, hasNoSpecs } from "../project/build.ts";
-import { carryOut, placeOf, planBuild } from "../project/compile.ts";
 import { findHook, noteHook } from "../project/git-hook.ts";
-import { Changeset } from "../store/changeset.ts";
+import type { Changeset } from "../store/changeset.ts";
 import { asBuffer } from "../store/content.ts";
 import { projectWorkspace } from "../store/workspace.ts";
 import { groupBy, unique } from "../syntax/data.ts";
@@ -34,7 +36,7 @@ export interface EjectOptions {
 export interface Ejected {
   files: PlannedFile[];
   diagnostics: Diagnostic[];
-  /** What is needed no more: the config, and last the source's folder. */
+  /** What the user can now delete: the config, and then the source's folder. */
   source: string[];
   /** The outputs in which the user's own text names the source folder, as a hook that runs a script there does. */
   dependents: string[];
@@ -42,16 +44,9 @@ export interface Ejected {
   unhooked?: string;
 }
 
-function names(output: Output, folder: string): boolean {
+function mentions(output: Output, folder: string): boolean {
   if (output.type === "entry") return JSON.stringify(output.value).includes(folder);
   return output.type === "file" && asBuffer(output.content).includes(folder);
-}
-
-/** Beside a plan without markers, the markers would look like a part of each edit; so `compile` words the refusal. */
-async function refusalOf(options: BuildOptions, own: Diagnostic[]): Promise<Diagnostic[]> {
-  const built = await build(options);
-  const { diagnostics } = await planBuild(new Changeset(placeOf(built)), built);
-  return hasErrors(diagnostics) ? diagnostics : own;
 }
 
 const RULE_COMMENTS = /^<!-- rule: .+\/.+\.(?:mdc?|markdown) -->(?:\r?\n)+/gim;
@@ -74,28 +69,28 @@ export function outputsFromDisk(disk: Changeset, records: readonly ManifestRecor
   });
 }
 
-/** What the source cannot give stays as it is: another profile's files, and all files if there are no specs. */
-function handOver(disk: Changeset, built: Build): { outputs: Output[] } & Pick<PlanOptions, "claims" | "keeps"> {
+/** A file that the source does not generate stays as it is: another profile's file, and every file if there are no specs. */
+function handOver(disk: Changeset, built: Build): RequestParts {
   const isBlank = hasNoSpecs(built);
   const stays = (record: ManifestRecord): boolean =>
     built.place
-      ? isBlank || built.planning?.keeps?.(record) === true
+      ? isBlank || built.request?.keeps?.(record) === true
       : isBlank && !isPersonalRecord(record) && couldProduce(record.path);
   const rewritten = new Set(built.outputs.flatMap(({ type, path }) => (type === "entry" ? [] : path)));
   const records = readRecords(disk).records.filter((record) => stays(record) && !rewritten.has(record.path));
   const kept = outputsFromDisk(disk, records);
   const paths = new Set(kept.map(({ path }) => path));
   return {
-    outputs: [...built.outputs.filter(({ path }) => !paths.has(path)), ...kept],
-    claims: kept.map(({ path }) => ({ path })),
+    wanted: { outputs: [...built.outputs.filter(({ path }) => !paths.has(path)), ...kept] },
+    known: { claims: kept.map(({ path }) => ({ path })) },
     keeps: ({ path }) => paths.has(path),
   };
 }
 
-/** A record alone cannot make agf delete outside the tools' folders, so another profile's are kept for a run of its own. */
-function keepOtherProfiles(disk: Changeset, { planning }: Build, { ledger }: Plan): Diagnostic[] {
+/** A record cannot make agf delete outside the tools' folders, so another profile's records are kept for a later run. */
+function keepOtherProfiles(disk: Changeset, { request }: Build, { ledger }: Plan): Diagnostic[] {
   const isThere = ({ path }: ManifestRecord): boolean => collect([], () => disk.open(path))?.content !== undefined;
-  const records = ledger.records.filter((record) => planning?.keeps?.(record) && isThere(record));
+  const records = ledger.records.filter((record) => request?.keeps?.(record) && isThere(record));
   const [first, ...rest] = unique(records.map(({ path }) => path));
   if (!first) return [];
   writeRecords(disk, readRecords(disk), records, 0);
@@ -112,30 +107,38 @@ export async function eject({ cwd, global, clean, dryRun, force }: EjectOptions)
   const built = await build({ cwd, global, markers: false });
   const folder = global ? findHome().folder : SOURCE_FOLDER;
   const source = [...(global ? [] : [built.source.configOrigin.file.path]), `${folder}/`];
-  // Cleaning goes by the records, so it works on a source that no longer compiles.
+  // Cleaning needs only the records, so it works on a source that no longer compiles.
   const errors = clean ? [] : built.diagnostics.filter(({ severity }) => severity === "error");
   if (hasErrors(errors)) return { files: [], diagnostics: errors, source, dependents: [] };
 
-  const wanted = clean ? { source: built.source, place: built.place, planning: built.planning } : built;
-  // The check would refuse the very commit that leaves agf.
+  // The hook's check would refuse the commit that removes agf.
   const hook = global ? undefined : collect([], () => findHook(built.root));
-  const makePlan = async (disk: Changeset): Promise<Plan & Pick<Ejected, "unhooked" | "dependents">> => {
-    const { outputs, ...sparing } = clean ? { outputs: [] } : handOver(disk, built);
-    const overwrite = force ? (["edited", "unowned"] as const) : [];
-    const planned = await planBuild(disk, { ...wanted, outputs }, { ...sparing, leaving: true, overwrite });
-    if (clean && global) planned.diagnostics.push(...keepOtherProfiles(disk, built, planned));
-    const dependents = unique(
-      outputs.filter((output) => names(output, `${posix.basename(folder)}/`)).map(({ path }) => path),
-    );
-    const change = hook && collect([], () => noteHook(disk, hook, true));
-    return { ...planned, dependents, unhooked: change?.action === "removed" ? change.path : undefined };
-  };
-  const place = hook ? projectWorkspace(built.root, [hook.file]) : placeOf(built);
-  const planned = await (dryRun
-    ? makePlan(new Changeset(place))
-    : carryOut(place, clean ? "eject --clean" : "eject", makePlan));
-
-  const isRefused = planned.diagnostics.some(({ code, severity }) => code === "AGF204" && severity === "error");
-  const diagnostics = isRefused ? await refusalOf({ cwd, global }, planned.diagnostics) : planned.diagnostics;
-  return { ...planned, diagnostics, source };
+  const wanted = clean ? { ...built, outputs: [], personal: undefined, excluded: undefined } : built;
+  let [dependents, unhooked]: [string[], string?] = [[]];
+  const { files, diagnostics } = await runBuild(
+    { ...wanted, diagnostics: [] },
+    {
+      command: clean ? "eject --clean" : "eject",
+      // All targets, whatever the local config selects.
+      target: [],
+      dryRun,
+      place: hook && projectWorkspace(built.root, [hook.file]),
+      request(disk) {
+        const parts = clean ? {} : handOver(disk, built);
+        const naming = parts.wanted?.outputs?.filter((output) => mentions(output, `${posix.basename(folder)}/`));
+        dependents = unique((naming ?? []).map(({ path }) => path));
+        return { ...parts, goal: "eject", scope: { overwrite: force ? "all" : undefined } };
+      },
+      afterPlan(disk, plan) {
+        if (clean && global) plan.diagnostics.push(...keepOtherProfiles(disk, built, plan));
+        const change = hook && collect([], () => noteHook(disk, hook, true));
+        unhooked = change?.action === "removed" ? change.path : undefined;
+      },
+    },
+  );
+  const result = { files, diagnostics, source, dependents, unhooked };
+  if (!diagnostics.some(({ code, severity }) => code === "AGF204" && severity === "error")) return result;
+  // Compared with outputs that have no markers, each marker would look like a part of the hand edit.
+  const compiled = await previewBuild(await build({ cwd, global }));
+  return hasErrors(compiled.diagnostics) ? { ...result, diagnostics: compiled.diagnostics } : result;
 }
