@@ -2,17 +2,14 @@
 import { collect } from "../ir/diagnostic.ts";
 import { canonical } from "../plan/slot.ts";
 import { generatorOf } from "../read/generated.ts";
-import type { Comment } from "../syntax/comments.ts";
-import { commentsOf } from "../syntax/comments.ts";
-import type { KeyPath, Value } from "../syntax/data.ts";
-import { groupBy, valueAt } from "../syntax/data.ts";
+import { type Comment, commentsOf } from "../syntax/comments.ts";
+import { groupBy, type KeyPath, type Value, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { findFrontmatter, parseMarkdownDocument } from "../syntax/frontmatter.ts";
 import { withoutSecrets } from "../syntax/mask.ts";
 import { literalsIn, variablesInComment } from "../syntax/secret-values.ts";
 import { findSecrets } from "../syntax/secrets.ts";
-import type { TextFile } from "../syntax/text.ts";
-import { restOfLine } from "../syntax/text.ts";
+import { restOfLine, type TextFile } from "../syntax/text.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 
 /** A scalar or an empty collection, with its key path. */

@@ -1,20 +1,18 @@
 /** Finds the native files and entries that an existing source already accounts for. */
+import type { Build } from "../driver/mode.ts";
 import type { EntryOutput } from "../ir/output.ts";
-import type { Source, Spec } from "../ir/source.ts";
-import { allSpecs, goesTo } from "../ir/source.ts";
-import type { Claim, Plan } from "../plan/plan.ts";
+import { allSpecs, goesTo, type Source, type Spec } from "../ir/source.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { Claim } from "../plan/request.ts";
 import { canonical } from "../plan/slot.ts";
 import type { PlannedFile } from "../plan/states.ts";
-import type { Build } from "../project/build.ts";
-import type { NativeFile } from "../read/classify.ts";
-import { folderOf, SKILL_FILE } from "../read/classify.ts";
+import { folderOf, type NativeFile, SKILL_FILE } from "../read/classify.ts";
 import { patternsOf, permissionName, permissionOf } from "../read/guards/items.ts";
 import type { NativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
 import { pathsUnder } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
-import type { KeyPath } from "../syntax/data.ts";
-import { asList, groupBy, valueAt } from "../syntax/data.ts";
+import { asList, groupBy, type KeyPath, valueAt } from "../syntax/data.ts";
 import { hasEntries } from "./left-alone.ts";
 import { actionOf } from "./losses.ts";
 import type { Workspace } from "./workspace.ts";
@@ -32,7 +30,7 @@ export interface ExistingSource {
 }
 
 export async function planExisting(workspace: Workspace, build: Build): Promise<ExistingSource> {
-  const plan = await workspace.plan(new Changeset(workspace.place), build, {});
+  const plan = await workspace.plan(new Changeset(workspace.place), build);
   const unowned = plan.files.filter(({ state, entries }) => state === "unowned" && !entries);
   const { outputs = [] } = unowned.length > 0 ? await workspace.build({ markers: false }) : {};
   const bare = new Map(outputs.flatMap((output) => (output.type === "file" ? [[output.path, output.content]] : [])));

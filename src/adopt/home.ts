@@ -2,20 +2,19 @@
  * The home folder as a workspace. There agf manages only a block in each instruction file, but adoption works on whole
  * files. So each such file is presented as two: the block, which may have been edited, and the lines around it.
  */
+import { planBuild } from "../driver/index.ts";
+import type { Build, BuildOptions } from "../driver/mode.ts";
 import { CONFIG_FILE } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
 import { findHome, homePlace } from "../layers/home.ts";
 import { homeTree } from "../layers/home-tree.ts";
 import { asBlock } from "../layers/target-variants.ts";
 import { userTargets } from "../layers/user-targets.ts";
+import { build as buildFor } from "../modes/index.ts";
 import { findBlock, withBlock } from "../plan/edit/block.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { PlannedFile } from "../plan/states.ts";
-import type { Build } from "../project/build.ts";
-import { planBuild } from "../project/compile.ts";
-import { buildGlobal } from "../project/global.ts";
-import type { Tree } from "../read/tree.ts";
-import { textOf } from "../read/tree.ts";
+import { type Tree, textOf } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
 import { hashOf } from "../store/content.ts";
 import type { Workspace } from "./workspace.ts";
@@ -60,7 +59,8 @@ function keepLinks(disk: Changeset, tree: Tree, { outputs, source }: Build): voi
 
 export async function homeWorkspace(): Promise<Workspace> {
   const home = findHome();
-  const [place, targets, current] = [homePlace(home), userTargets(home), await buildGlobal({})];
+  const buildHome = (options?: BuildOptions): Promise<Build> => buildFor({ ...options, cwd: ".", global: true });
+  const [place, targets, current] = [homePlace(home), userTargets(home), await buildHome()];
   const tree = homeTree(home, targets, current.source.files);
   const state = await planBuild(new Changeset(place), current);
   const parts = new Map(state.files.map((file) => [file.path, partsOf(tree, current, state, file)]));
@@ -79,16 +79,16 @@ export async function homeWorkspace(): Promise<Workspace> {
     sourceFolder: home.folder,
     configFile: `${home.folder}/${CONFIG_FILE}`,
     async build(options) {
-      const built = await buildGlobal(options);
+      const built = await buildHome(options);
       return { ...built, outputs: built.outputs.map(asWholeFile) };
     },
-    async plan(disk, built, options) {
-      const isAsFound = disk.changes().length === 0 && !options.claims;
+    async plan(disk, built, request = {}) {
+      const isAsFound = disk.changes().length === 0 && !request.known?.claims;
       keepLinks(disk, tree, built);
       const { files, ledger, diagnostics } = await planBuild(
         disk,
         { ...built, outputs: built.outputs.map(asPlanned) },
-        options,
+        request,
       );
       return {
         diagnostics,

@@ -5,10 +5,9 @@
  * that finds a problem returns new decisions, and the next round starts again from the survey with those.
  */
 import { addForeignSpecs, adjustForeignServers, findIgnoredOutputs } from "../compat/foreign-adoption.ts";
+import type { Build } from "../driver/mode.ts";
 import { hasErrors } from "../ir/diagnostic.ts";
-import type { Build } from "../project/build.ts";
-import type { Loads } from "../read/loads.ts";
-import { loadsOf } from "../read/loads.ts";
+import { type Loads, loadsOf } from "../read/loads.ts";
 import type { NativeProject } from "../read/project.ts";
 import { readableProject } from "../read/shared.ts";
 import { withTextLinks } from "../read/text-links.ts";
@@ -19,12 +18,10 @@ import type { ItemToLeave } from "./left-alone.ts";
 import { checkForLoss } from "./loss-check.ts";
 import { mergeNativeItems, writeConfig, writeSpecs } from "./merge.ts";
 import { planMove } from "./move.ts";
-import type { AdoptOptions, ToolChoice } from "./options.ts";
-import { chooseTools, readForeignSources, resolveOptions } from "./options.ts";
+import { type AdoptOptions, chooseTools, readForeignSources, resolveOptions, type ToolChoice } from "./options.ts";
 import type { AdoptionInput, Decisions, RoundResult } from "./round.ts";
 import { NO_CAP_FIXES, writeCapFixes } from "./size-caps.ts";
-import type { Adoption } from "./summary.ts";
-import { emptyAdoption, summarize, summarizeWithoutTargets } from "./summary.ts";
+import { type Adoption, emptyAdoption, summarize, summarizeWithoutTargets } from "./summary.ts";
 import { survey } from "./survey.ts";
 import type { Workspace } from "./workspace.ts";
 import { SourceWriter, specsWithErrors } from "./writer.ts";

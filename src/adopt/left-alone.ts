@@ -1,16 +1,12 @@
 /** What an adoption leaves as it is, and why. A reason is data until `describeReason` puts it into words. */
-import type { DropReason } from "../compat/foreign-source.ts";
-import { describeDrop } from "../compat/foreign-source.ts";
+import { type DropReason, describeDrop } from "../compat/foreign-source.ts";
 import type { Target } from "../emit/target.ts";
-import type { ItemKind } from "../ir/kinds.ts";
-import { nounOf } from "../ir/kinds.ts";
+import { type ItemKind, nounOf } from "../ir/kinds.ts";
 import type { NativeFile } from "../read/classify.ts";
 import type { NativeItem } from "../read/item.ts";
-import type { MergeConflict } from "../read/merge/merged.ts";
-import { describeConflict } from "../read/merge/merged.ts";
+import { describeConflict, type MergeConflict } from "../read/merge/merged.ts";
 import type { Tree } from "../read/tree.ts";
-import type { Unusable } from "../read/usable.ts";
-import { IGNORED } from "../read/usable.ts";
+import { IGNORED, type Unusable } from "../read/usable.ts";
 import { maskMessage, withoutSecrets } from "../syntax/mask.ts";
 import { countOf } from "../syntax/words.ts";
 import type { Loss, LostPart } from "./losses.ts";

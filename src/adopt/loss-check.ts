@@ -1,16 +1,13 @@
 /** The step that reads the planned files as the tools would, and decides what to do about each loss. */
 import type { Target } from "../emit/target.ts";
 import type { NativeItem } from "../read/item.ts";
-import type { Load } from "../read/loads.ts";
-import { loadsOf, versionsOf } from "../read/loads.ts";
+import { type Load, loadsOf, versionsOf } from "../read/loads.ts";
 import type { NativeProject } from "../read/project.ts";
 import { readableProject } from "../read/shared.ts";
 import { layOver } from "../read/tree.ts";
 import { groupBy } from "../syntax/data.ts";
-import type { ItemToLeave } from "./left-alone.ts";
-import { describeLost } from "./left-alone.ts";
-import type { Loss, Truncation } from "./losses.ts";
-import { findLosses, findTruncations } from "./losses.ts";
+import { describeLost, type ItemToLeave } from "./left-alone.ts";
+import { findLosses, findTruncations, type Loss, type Truncation } from "./losses.ts";
 import type { AdoptionInput, Decisions, FileNote, Proposal } from "./round.ts";
 import { addCapFix, NO_CAP_FIXES } from "./size-caps.ts";
 import type { Workspace } from "./workspace.ts";
@@ -121,7 +118,7 @@ export function checkForLoss(input: AdoptionInput, { left, capFixes }: Decisions
       }
     }
   }
-  // LeftAlone an item alone changes the sizes of the outputs, so truncations wait for the next round.
+  // Leaving an item alone changes the sizes of the outputs, so truncations wait for the next round.
   if (toLeave.length > 0) return { retry: { left: left.with(toLeave), capFixes } };
 
   const moreFixes = addCapFix(input, proposal, capFixes, truncations);

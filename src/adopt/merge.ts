@@ -8,8 +8,7 @@ import { Lines } from "../read/lines.ts";
 import type { Load } from "../read/loads.ts";
 import { sameContent } from "../read/merge/assets.ts";
 import { mergeItems } from "../read/merge/index.ts";
-import type { Merged } from "../read/merge/merged.ts";
-import { hasDescriptionOf, isOwnLayer, keyOf, keyOfSpec } from "../read/merge/merged.ts";
+import { hasDescriptionOf, isOwnLayer, keyOf, keyOfSpec, type Merged } from "../read/merge/merged.ts";
 import { reachOf } from "../read/rule.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { commentsOfItem, commentsToCarry } from "./comments.ts";
@@ -64,7 +63,7 @@ interface MergeResult {
   left: LeftAlone;
 }
 
-/** Merges the items that are not left alone. LeftAlone a copy changes what the others merge to, so it then starts again. */
+/** Merges the items that are not left alone. If a copy cannot be merged, it starts again without that copy. */
 export function mergeNativeItems(input: AdoptionInput, left: LeftAlone): MergeResult {
   const { project, baseBuild } = input;
   if (input.items.length === 0) return { merged: [], notes: [], left };

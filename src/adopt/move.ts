@@ -1,10 +1,10 @@
 /** The step that plans the changes to the disk: write the source, remove the originals, and write the outputs. */
+import type { Build } from "../driver/mode.ts";
 import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
 import { withoutMarker } from "../emit/marker.ts";
 import { hasErrors } from "../ir/diagnostic.ts";
-import type { Claim } from "../plan/plan.ts";
+import type { Claim } from "../plan/request.ts";
 import type { PlannedFile } from "../plan/states.ts";
-import type { Build } from "../project/build.ts";
 import { folderOf } from "../read/classify.ts";
 import { generatorOf, unmark } from "../read/generated.ts";
 import type { NativeItem } from "../read/item.ts";
@@ -13,8 +13,7 @@ import { isInNestedProject } from "../read/shared.ts";
 import { stepsTo } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
 import { groupBy, unique } from "../syntax/data.ts";
-import type { LeftAlone } from "./left-alone.ts";
-import { isSecret } from "./left-alone.ts";
+import { isSecret, type LeftAlone } from "./left-alone.ts";
 import { writeConfig } from "./merge.ts";
 import {
   claimsOf,
@@ -146,7 +145,10 @@ async function planChanges(
   if (hasErrors(build.diagnostics)) return { ...base, removed, diagnostics: build.diagnostics };
 
   const allUnmanaged = [...(build.source.config.sync?.unmanaged ?? []), ...unmanaged];
-  const { files, diagnostics } = await workspace.plan(disk, build, { claims, unmanaged: allUnmanaged });
+  const { files, diagnostics } = await workspace.plan(disk, build, {
+    known: { claims },
+    scope: { unmanaged: allUnmanaged },
+  });
   const written = new Set(build.outputs.map(({ path }) => path));
   const emptied = removeEmptyConfigs(
     disk,

@@ -2,11 +2,10 @@
 import { DEFAULT_TARGETS } from "../../capabilities/index.ts";
 import { FOREIGN_COMPILERS, readForeignSource } from "../compat/foreign-adoption.ts";
 import type { ForeignCompiler, ForeignSource } from "../compat/foreign-source.ts";
+import type { Build } from "../driver/mode.ts";
+import { parseTargets, type TargetFlag } from "../driver/target-flag.ts";
 import type { Target } from "../emit/target.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
-import type { Build } from "../project/build.ts";
-import type { TargetFlag } from "../project/select.ts";
-import { parseTargets } from "../project/select.ts";
 import type { NativeFile } from "../read/classify.ts";
 import { toolsFound } from "../read/usable.ts";
 import { wholeFile } from "../syntax/text.ts";

@@ -3,17 +3,15 @@ import { posix } from "node:path";
 import { statOf } from "../disk/read.ts";
 import type { Target } from "../emit/target.ts";
 import type { Output } from "../ir/output.ts";
-import type { Claim } from "../plan/plan.ts";
+import type { Claim } from "../plan/request.ts";
 import { folderOf } from "../read/classify.ts";
 import type { NativeItem } from "../read/item.ts";
 import { settingsOf } from "../read/loads.ts";
 import type { NativeProject } from "../read/project.ts";
 import { linkedByText } from "../read/text-links.ts";
-import type { Tree } from "../read/tree.ts";
-import { pathsUnder, stepsTo } from "../read/tree.ts";
+import { pathsUnder, stepsTo, type Tree } from "../read/tree.ts";
 import type { Changeset } from "../store/changeset.ts";
-import type { Value } from "../syntax/data.ts";
-import { asList, groupBy, unique, valueAt } from "../syntax/data.ts";
+import { asList, groupBy, unique, type Value, valueAt } from "../syntax/data.ts";
 import { hasEntries } from "./left-alone.ts";
 
 /** The files that an item consists of, if it has files to itself. */

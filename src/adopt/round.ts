@@ -1,9 +1,9 @@
 /** The values that the steps of an adoption pass to each other. */
 import type { IgnoredOutputs, WithForeignSpecs } from "../compat/foreign-adoption.ts";
+import type { Build } from "../driver/mode.ts";
 import type { Target } from "../emit/target.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import type { PlannedFile } from "../plan/states.ts";
-import type { Build } from "../project/build.ts";
 import type { NativeItem } from "../read/item.ts";
 import type { Loads } from "../read/loads.ts";
 import type { Merged } from "../read/merge/merged.ts";

@@ -1,18 +1,14 @@
 /** Prints new specs, and edits existing ones without losing their comments or layout. */
-import type { Node } from "yaml";
-import { isMap, isScalar, isSeq, parseDocument } from "yaml";
-import type { SpecKind } from "../ir/kinds.ts";
-import { SPEC_KINDS } from "../ir/kinds.ts";
+import { isMap, isScalar, isSeq, type Node, parseDocument } from "yaml";
+import { SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
 import { applySplices } from "../plan/edit/splice.ts";
 import { canonical } from "../plan/slot.ts";
 import type { Merged } from "../read/merge/merged.ts";
-import type { Fields, KeyPath, Value } from "../syntax/data.ts";
-import { valueAt, withoutUndefined } from "../syntax/data.ts";
+import { type Fields, type KeyPath, type Value, valueAt, withoutUndefined } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { illegalInName } from "../syntax/file-names.ts";
 import { findFrontmatter, printYaml, withFrontmatter } from "../syntax/frontmatter.ts";
-import type { PlacedComment } from "./comments.ts";
-import { placedComments, withComments } from "./comments.ts";
+import { type PlacedComment, placedComments, withComments } from "./comments.ts";
 
 export interface NewSpec extends Pick<Merged, "kind" | "name" | "scope" | "data" | "body" | "assets"> {
   /** A Markdown file whose frontmatter, with its comments and layout, is kept if it says the same. */

@@ -1,17 +1,15 @@
 /** Where an adoption runs: in a project (here), or in the home folder (`home.ts`). */
 import { couldProduce, TARGETS } from "../../targets/index.ts";
+import { buildMode, planBuild } from "../driver/index.ts";
+import type { Build, BuildOptions, RequestParts } from "../driver/mode.ts";
 import type { Target } from "../emit/target.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
-import type { Plan, PlanOptions } from "../plan/plan.ts";
-import type { Build, BuildOptions } from "../project/build.ts";
-import { buildAt } from "../project/build.ts";
-import { planBuild } from "../project/compile.ts";
-import type { Tree } from "../read/tree.ts";
-import { openTree } from "../read/tree.ts";
+import { projectMode } from "../modes/project.ts";
+import type { Plan } from "../plan/plan.ts";
+import { openTree, type Tree } from "../read/tree.ts";
 import { findRoot } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
-import type { Place } from "../store/place.ts";
-import { projectPlace } from "../store/place.ts";
+import { type Place, projectPlace } from "../store/place.ts";
 import type { Document } from "../syntax/document.ts";
 
 export interface Workspace {
@@ -25,10 +23,11 @@ export interface Workspace {
   place: Place;
   /** The shared source, with the `pending` files in place of the disk's. */
   build(options: Pick<BuildOptions, "pending" | "markers">): Promise<Build>;
-  plan(disk: Changeset, build: Build, options: Partial<PlanOptions>): Promise<Plan>;
+  plan(disk: Changeset, build: Build, request?: RequestParts): Promise<Plan>;
 }
 
 export function projectWorkspace(root: string): Workspace {
+  const mode = projectMode(root);
   const parsed = new Map<string, Document>();
   return {
     targets: TARGETS,
@@ -37,12 +36,12 @@ export function projectWorkspace(root: string): Workspace {
     sourceFolder: SOURCE_FOLDER,
     configFile: CONFIG_FILE,
     place: projectPlace(root),
-    build: (options) => buildAt(root, { ...options, parsed, personal: false }),
-    // A claimed file may be in a legacy place, which no target writes to.
-    plan: (disk, build, options) =>
-      planBuild(disk, build, {
-        ...options,
-        couldProduce: (path) => couldProduce(path) || !!options.claims?.some((claim) => claim.path === path),
-      }),
+    build: (options) => buildMode(mode, { ...options, parsed, personal: false }),
+    plan(disk, build, request = {}) {
+      // A claimed file may be in a legacy place, which no target writes to.
+      const claimed = new Set(request.known?.claims?.map(({ path }) => path));
+      const outputPaths = { has: (path: string) => couldProduce(path) || claimed.has(path) };
+      return planBuild(disk, build, { ...request, scope: { ...request.scope, outputPaths } });
+    },
   };
 }

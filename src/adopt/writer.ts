@@ -6,8 +6,7 @@ import { withHelpers } from "../emit/guards/scripts.ts";
 import type { Config } from "../ir/config.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { liftedField } from "../ir/fields.ts";
-import type { ItemKind, SpecKind } from "../ir/kinds.ts";
-import { INSTRUCTIONS_FILE, SPEC_KINDS } from "../ir/kinds.ts";
+import { INSTRUCTIONS_FILE, type ItemKind, SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
 import type { Asset, Draft } from "../ir/source.ts";
 import { folderOf, SKILL_FILE } from "../read/classify.ts";
 import { Lines } from "../read/lines.ts";
@@ -22,11 +21,9 @@ import { printYaml } from "../syntax/frontmatter.ts";
 import { withoutJunk } from "../syntax/junk.ts";
 import { findSecrets } from "../syntax/secrets.ts";
 import type { TextFile } from "../syntax/text.ts";
-import type { PlacedComment } from "./comments.ts";
-import { withComments } from "./comments.ts";
+import { type PlacedComment, withComments } from "./comments.ts";
 import { literalPattern } from "./originals.ts";
-import type { KeyChange, NewSpec, SourceWrites } from "./spec-file.ts";
-import { addSpec, editSpec, writeText } from "./spec-file.ts";
+import { addSpec, editSpec, type KeyChange, type NewSpec, type SourceWrites, writeText } from "./spec-file.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** A spec may state these fields under another key. */

@@ -1,18 +1,23 @@
 /** The steps of an adoption that exist only for projects that use rulesync or ruler. */
-import type { PlacedComment } from "../adopt/comments.ts";
-import { commentsOfEntry, commentsToCarry, parseSpec, placedComments, writtenComments } from "../adopt/comments.ts";
+import {
+  commentsOfEntry,
+  commentsToCarry,
+  type PlacedComment,
+  parseSpec,
+  placedComments,
+  writtenComments,
+} from "../adopt/comments.ts";
 import type { Left, LeftAlone } from "../adopt/left-alone.ts";
 import { filesOf } from "../adopt/originals.ts";
-import type { KeyChange, SourceWrites } from "../adopt/spec-file.ts";
-import { editSpec } from "../adopt/spec-file.ts";
+import { editSpec, type KeyChange, type SourceWrites } from "../adopt/spec-file.ts";
 import type { Workspace } from "../adopt/workspace.ts";
 import { SourceWriter, specsWithErrors } from "../adopt/writer.ts";
 import { toTextFile } from "../disk/read.ts";
+import type { Build } from "../driver/mode.ts";
 import { crossRead } from "../emit/cross-reads.ts";
 import { assetsFor } from "../emit/prompts/skill-files.ts";
 import type { Target } from "../emit/target.ts";
 import { collect } from "../ir/diagnostic.ts";
-import type { Build } from "../project/build.ts";
 import { folderOf } from "../read/classify.ts";
 import type { NativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
@@ -22,16 +27,13 @@ import { escapeMarkers, quoteDeadImports } from "../read/merge/source-text.ts";
 import { placesOf } from "../read/places.ts";
 import { NativeProject } from "../read/project.ts";
 import { privateValueIn } from "../read/secrets.ts";
-import type { Tree } from "../read/tree.ts";
-import { openTree, pathsUnder, textOf } from "../read/tree.ts";
-import type { Fields, Value } from "../syntax/data.ts";
-import { asList, groupBy, unique, valueAt } from "../syntax/data.ts";
+import { openTree, pathsUnder, type Tree, textOf } from "../read/tree.ts";
+import { asList, type Fields, groupBy, unique, type Value, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { parseJson } from "../syntax/json.ts";
 import { parseToml } from "../syntax/toml.ts";
 import { parseYaml } from "../syntax/yaml.ts";
-import type { ForeignCompiler, ForeignSource, ForeignSpec } from "./foreign-source.ts";
-import { drop, textsOf } from "./foreign-source.ts";
+import { drop, type ForeignCompiler, type ForeignSource, type ForeignSpec, textsOf } from "./foreign-source.ts";
 import { ruler } from "./ruler.ts";
 import { rulesync } from "./rulesync.ts";
 

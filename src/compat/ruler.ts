@@ -3,17 +3,17 @@ import { posix } from "node:path";
 import { DEFAULT_TARGETS, REGISTRY } from "../../capabilities/index.ts";
 import { isInNestedProject } from "../read/shared.ts";
 import type { Tree } from "../read/tree.ts";
-import type { Fields } from "../syntax/data.ts";
-import { unique, withoutUndefined } from "../syntax/data.ts";
+import { type Fields, unique, withoutUndefined } from "../syntax/data.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
 import { parseJson } from "../syntax/json.ts";
 import { parseToml } from "../syntax/toml.ts";
-import type { ForeignCompiler, ForeignSource } from "./foreign-source.ts";
 import {
   addServers,
   drop,
   dropOthers,
   emptySource,
+  type ForeignCompiler,
+  type ForeignSource,
   fieldsOf,
   pagesUnder,
   readFile,

@@ -6,24 +6,24 @@ import type { Target } from "../emit/target.ts";
 import { SPEC_FIELDS } from "../ir/fields.ts";
 import type { SpecKind } from "../ir/kinds.ts";
 import { readAgent } from "../read/agent.ts";
-import type { Reading } from "../read/item.ts";
-import { checkedValue, readKeys, without } from "../read/item.ts";
+import { checkedValue, type Reading, readKeys, without } from "../read/item.ts";
 import { mergeBodies } from "../read/merge/body.ts";
 import { mergeVersions } from "../read/merge/fields.ts";
 import { escapeMarkers } from "../read/merge/source-text.ts";
 import { canonicalGlobs, EVERYTHING, readRule } from "../read/rule.ts";
 import type { Tree } from "../read/tree.ts";
-import type { Fields, Value } from "../syntax/data.ts";
-import { asList, isFields, lookUp, unique, withoutUndefined } from "../syntax/data.ts";
+import { asList, type Fields, isFields, lookUp, unique, type Value, withoutUndefined } from "../syntax/data.ts";
 import { parseJson } from "../syntax/json.ts";
 import { splitOutsideBrackets } from "../syntax/words.ts";
-import type { ForeignCompiler, ForeignSource, Page } from "./foreign-source.ts";
 import {
   addServers,
   drop,
   dropOthers,
   emptySource,
+  type ForeignCompiler,
+  type ForeignSource,
   fieldsOf,
+  type Page,
   pagesUnder,
   readFile,
   skillsUnder,

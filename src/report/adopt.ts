@@ -1,12 +1,10 @@
 /** Prints the plan of an adoption. */
 import type { Adoption, Counts } from "../adopt/summary.ts";
-import type { ItemKind } from "../ir/kinds.ts";
-import { nounOf } from "../ir/kinds.ts";
+import { type ItemKind, nounOf } from "../ir/kinds.ts";
 import type { Content } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { countOf, listWords } from "../syntax/words.ts";
-import type { Colors } from "./terminal.ts";
-import { printable, table } from "./terminal.ts";
+import { type Colors, printable, table } from "./terminal.ts";
 
 /** A longer list is cut, unless `--verbose` is given. */
 const SHOWN = 8;

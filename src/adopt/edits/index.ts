@@ -1,11 +1,9 @@
 /** Moves hand edits of outputs into the source. */
 import { toTextFile } from "../../disk/read.ts";
 import type { Target } from "../../emit/target.ts";
-import type { Diagnostic } from "../../ir/diagnostic.ts";
-import { collect } from "../../ir/diagnostic.ts";
-import type { Source } from "../../ir/source.ts";
-import { allSpecs } from "../../ir/source.ts";
-import type { Claim } from "../../plan/plan.ts";
+import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
+import { allSpecs, type Source } from "../../ir/source.ts";
+import type { Claim } from "../../plan/request.ts";
 import { canonical } from "../../plan/slot.ts";
 import type { PlannedFile } from "../../plan/states.ts";
 import { isOwnLayer } from "../../read/merge/merged.ts";
@@ -13,24 +11,22 @@ import type { NativeProject } from "../../read/project.ts";
 import { ignoredAmong } from "../../read/tree.ts";
 import { asList, groupBy, unique } from "../../syntax/data.ts";
 import type { TextFile } from "../../syntax/text.ts";
-import type { PlacedComment } from "../comments.ts";
 import {
   commentsOfEntry,
   commentsToCarry,
+  type PlacedComment,
   parseSpec,
   placedComments,
   withComments,
   writtenComments,
 } from "../comments.ts";
-import type { ExistingSource } from "../existing.ts";
-import { guardsOf } from "../existing.ts";
+import { type ExistingSource, guardsOf } from "../existing.ts";
 import type { Left } from "../left-alone.ts";
 import { editSpec } from "../spec-file.ts";
 import type { SourceWriter } from "../writer.ts";
 import { applyLineEdits } from "./lines.ts";
 import { ruleEdits } from "./permissions.ts";
-import type { Edit } from "./reader.ts";
-import { EditReader, editConflict } from "./reader.ts";
+import { type Edit, EditReader, editConflict } from "./reader.ts";
 
 /** Comments that were added by hand to an output. */
 interface CommentEdit {

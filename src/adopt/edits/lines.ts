@@ -5,8 +5,7 @@ import { gistOfLine } from "../../read/lines.ts";
 import { fenceAdmits, findMarks } from "../../source/marks.ts";
 import { changedRuns, matchLines } from "../../syntax/align.ts";
 import { groupBy } from "../../syntax/data.ts";
-import type { TextFile } from "../../syntax/text.ts";
-import { offsetAt, positionAt, restOfLine } from "../../syntax/text.ts";
+import { offsetAt, positionAt, restOfLine, type TextFile } from "../../syntax/text.ts";
 
 /** A line of a source file, counted from 0. */
 interface SourceLine {

@@ -3,14 +3,11 @@
  * missing and perhaps one that was added.
  */
 import { toTextFile } from "../../disk/read.ts";
-import type { SourceRule } from "../../emit/guards/rules.ts";
-import { rulesOf } from "../../emit/guards/rules.ts";
+import { rulesOf, type SourceRule } from "../../emit/guards/rules.ts";
 import { spell, unspell } from "../../emit/guards/spelling.ts";
 import type { Target } from "../../emit/target.ts";
-import type { Source, Spec } from "../../ir/source.ts";
-import { goesTo } from "../../ir/source.ts";
-import type { ToolRule } from "../../ir/tools.ts";
-import { parseToolRule, printToolRule } from "../../ir/tools.ts";
+import { goesTo, type Source, type Spec } from "../../ir/source.ts";
+import { parseToolRule, printToolRule, type ToolRule } from "../../ir/tools.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { hashOfValue } from "../../plan/slot.ts";
 import type { PlannedFile } from "../../plan/states.ts";
@@ -20,8 +17,7 @@ import { readItems } from "../../read/items.ts";
 import { parseNativeText } from "../../read/parse.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { whyNotItem } from "../../read/usable.ts";
-import type { KeyPath, Value } from "../../syntax/data.ts";
-import { asList, groupBy, unique, valueAt } from "../../syntax/data.ts";
+import { asList, groupBy, type KeyPath, unique, type Value, valueAt } from "../../syntax/data.ts";
 import type { Left } from "../left-alone.ts";
 import type { Edit } from "./reader.ts";
 

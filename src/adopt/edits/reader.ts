@@ -1,21 +1,19 @@
 /** Works out what a hand edit of a generated file or entry means for the source. */
 import { posix } from "node:path";
 import { toTextFile } from "../../disk/read.ts";
+import type { Build } from "../../driver/mode.ts";
 import type { Target } from "../../emit/target.ts";
 import { collect, error, Refusal } from "../../ir/diagnostic.ts";
 import { liftedField } from "../../ir/fields.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { FileOutput, Output } from "../../ir/output.ts";
-import type { AnySpec, Item } from "../../ir/source.ts";
-import { allSpecs } from "../../ir/source.ts";
+import { type AnySpec, allSpecs, type Item } from "../../ir/source.ts";
 import { entryText, hunksOf } from "../../plan/difference.ts";
 import { canonical } from "../../plan/slot.ts";
 import type { PlannedEntry, PlannedFile } from "../../plan/states.ts";
-import type { Build } from "../../project/build.ts";
 import { folderOf } from "../../read/classify.ts";
 import { permissionOf } from "../../read/guards/items.ts";
-import type { NativeItem } from "../../read/item.ts";
-import { checkedValue } from "../../read/item.ts";
+import { checkedValue, type NativeItem } from "../../read/item.ts";
 import { readItems } from "../../read/items.ts";
 import { escapeMarkers } from "../../read/merge/source-text.ts";
 import { parseNativeText } from "../../read/parse.ts";
@@ -23,18 +21,15 @@ import type { NativeProject } from "../../read/project.ts";
 import { canonicalGlobs } from "../../read/rule.ts";
 import { privateValueIn } from "../../read/secrets.ts";
 import { pathsUnder, textOf } from "../../read/tree.ts";
-import type { Fields, KeyPath, Value } from "../../syntax/data.ts";
-import { isFields, unique, valueAt } from "../../syntax/data.ts";
+import { type Fields, isFields, type KeyPath, unique, type Value, valueAt } from "../../syntax/data.ts";
 import { parseJson } from "../../syntax/json.ts";
 import { withoutSecrets } from "../../syntax/mask.ts";
 import { findSecrets } from "../../syntax/secrets.ts";
-import type { TextFile } from "../../syntax/text.ts";
-import { wholeFile } from "../../syntax/text.ts";
+import { type TextFile, wholeFile } from "../../syntax/text.ts";
 import { parseToml } from "../../syntax/toml.ts";
 import { overlaps } from "../existing.ts";
 import type { KeyChange } from "../spec-file.ts";
-import type { LineEdit } from "./lines.ts";
-import { lineEdits, linesOf } from "./lines.ts";
+import { type LineEdit, lineEdits, linesOf } from "./lines.ts";
 
 /** One change to one source file, and the generated file that it was made in. */
 export type Edit = { from: string; to: string } & (

@@ -1,15 +1,14 @@
 import { applyAdoption, planAdoption } from "../../adopt/index.ts";
 import { emptyLists } from "../../adopt/summary.ts";
 import { projectWorkspace } from "../../adopt/workspace.ts";
+import type { TargetFlag } from "../../driver/target-flag.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
 import { projectRoot } from "../../project/from-root.ts";
-import type { TargetFlag } from "../../project/select.ts";
 import { adoptionDiff, adoptionText } from "../../report/adopt.ts";
 import { listWords } from "../../syntax/words.ts";
 import { UsageError } from "../command.ts";
 import { confirm } from "../confirm.ts";
-import type { GlobalFlag } from "../global.ts";
-import { withGlobal } from "../global.ts";
+import { type GlobalFlag, withGlobal } from "../global.ts";
 import { printOutcome } from "../main.ts";
 import { isTerminal } from "../streams.ts";
 

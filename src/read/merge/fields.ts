@@ -5,11 +5,9 @@ import type { Target } from "../../emit/target.ts";
 import { liftedField } from "../../ir/fields.ts";
 import type { SpecKind } from "../../ir/kinds.ts";
 import { WRITING_TOOLS } from "../../ir/tools.ts";
-import type { Fields, Value } from "../../syntax/data.ts";
-import { asList, groupBy, isFields, lookUp, unique } from "../../syntax/data.ts";
+import { asList, type Fields, groupBy, isFields, lookUp, unique, type Value } from "../../syntax/data.ts";
 import { readToolNames } from "../agent.ts";
-import type { Reading } from "../item.ts";
-import { checkedValue, holds, without } from "../item.ts";
+import { checkedValue, holds, type Reading, without } from "../item.ts";
 import { reachOf } from "../rule.ts";
 import { MANUAL } from "../skill.ts";
 

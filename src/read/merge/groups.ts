@@ -1,19 +1,15 @@
 /** Finds the copies of each native item, names the item, and records which tool has which copy. */
 import type { Target } from "../../emit/target.ts";
-import type { ItemKind } from "../../ir/kinds.ts";
-import { nounOf } from "../../ir/kinds.ts";
-import type { Fields } from "../../syntax/data.ts";
-import { groupBy, unique } from "../../syntax/data.ts";
+import { type ItemKind, nounOf } from "../../ir/kinds.ts";
+import { type Fields, groupBy, unique } from "../../syntax/data.ts";
 import { foldName } from "../../syntax/file-names.ts";
 import { listWords } from "../../syntax/words.ts";
 import type { NativeItem } from "../item.ts";
 import { Lines } from "../lines.ts";
-import type { Loads } from "../loads.ts";
-import { calledName, identityOf, versionsOf } from "../loads.ts";
+import { calledName, identityOf, type Loads, versionsOf } from "../loads.ts";
 import { reachOf } from "../rule.ts";
 import { MANUAL } from "../skill.ts";
-import type { MergeConflict, Note } from "./merged.ts";
-import { freeCommandName, hasDescriptionOf, keyOf } from "./merged.ts";
+import { freeCommandName, hasDescriptionOf, keyOf, type MergeConflict, type Note } from "./merged.ts";
 
 /** The copies of one item. */
 export interface Group {

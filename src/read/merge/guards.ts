@@ -1,13 +1,10 @@
 /** Merges hooks, permissions and ignore lists. Hooks and allow rules stay with their tools; restrictions go to all. */
 import type { Target } from "../../emit/target.ts";
 import type { Draft } from "../../ir/source.ts";
-import type { Fields } from "../../syntax/data.ts";
-import { asList, groupBy, lookUp, unique } from "../../syntax/data.ts";
+import { asList, type Fields, groupBy, lookUp, unique } from "../../syntax/data.ts";
 import { permissionOf } from "../guards/items.ts";
-import type { NativeItem } from "../item.ts";
-import { without } from "../item.ts";
-import type { Merged } from "./merged.ts";
-import { isOwnLayer } from "./merged.ts";
+import { type NativeItem, without } from "../item.ts";
+import { isOwnLayer, type Merged } from "./merged.ts";
 
 export function isGuard({ kind }: NativeItem): boolean {
   return kind === "hook" || kind === "settings" || kind === "ignore";

@@ -5,13 +5,10 @@ import type { Draft } from "../../ir/source.ts";
 import { unique } from "../../syntax/data.ts";
 import { classifier } from "../classify.ts";
 import { splitBody } from "./body.ts";
-import type { Group } from "./groups.ts";
-import { groupItems } from "./groups.ts";
+import { type Group, groupItems } from "./groups.ts";
 import { isGuard, mergeGuards } from "./guards.ts";
-import type { Merged, Note } from "./merged.ts";
-import { describeConflict, isOwnLayer, keyOf, keyOfSpec } from "./merged.ts";
-import type { MergeInput } from "./spec.ts";
-import { mergeGroup } from "./spec.ts";
+import { describeConflict, isOwnLayer, keyOf, keyOfSpec, type Merged, type Note } from "./merged.ts";
+import { type MergeInput, mergeGroup } from "./spec.ts";
 
 /**
  * A folder's shared instruction file is written only for a rule that all its readers get in the same form. So text that

@@ -4,21 +4,16 @@ import { TOOL_FILTERS } from "../../emit/config/mcp-tools.ts";
 import type { Target } from "../../emit/target.ts";
 import type { ItemKind } from "../../ir/kinds.ts";
 import type { Draft } from "../../ir/source.ts";
-import type { Fields } from "../../syntax/data.ts";
-import { unique } from "../../syntax/data.ts";
-import type { NativeItem } from "../item.ts";
-import { without } from "../item.ts";
+import { type Fields, unique } from "../../syntax/data.ts";
+import { type NativeItem, without } from "../item.ts";
 import type { Load } from "../loads.ts";
 import { MANUAL } from "../skill.ts";
 import { differingPaths, mergeAssets } from "./assets.ts";
 import { mergeBodies } from "./body.ts";
-import type { Version } from "./fields.ts";
-import { comparableValue, mergeVersions } from "./fields.ts";
+import { comparableValue, mergeVersions, type Version } from "./fields.ts";
 import type { Group, GroupingInput } from "./groups.ts";
-import type { Merged } from "./merged.ts";
-import { keyOf } from "./merged.ts";
-import type { ImportContext } from "./source-text.ts";
-import { bodyForSource } from "./source-text.ts";
+import { keyOf, type Merged } from "./merged.ts";
+import { bodyForSource, type ImportContext } from "./source-text.ts";
 
 export interface MergeInput extends GroupingInput, ImportContext {
   /** The tool whose version all others get. */
