@@ -4,6 +4,7 @@ import type { Capabilities } from "../../capabilities/types.ts";
 import plugin from "../../dist/adapter/amp-plugin.mjs?raw";
 import type { Answers } from "../../src/emit/guards/layout.ts";
 import type { Target } from "../../src/emit/target.ts";
+import { excludedTools } from "../excluded-tools.ts";
 import { dispatchedHooks, dispatchedHooksFile, serversIn } from "../shapes.ts";
 import type { UserPlaces } from "../types.ts";
 
@@ -20,8 +21,15 @@ export const target = (capabilities: Capabilities): Target => ({
   signs: [".amp", "AGENT.md"],
   instructions: { file: "AGENTS.md" },
   skills: { folder: ".agents/skills" },
-  // One key, with a dot in it.
-  mcp: serversIn(file, { at: ["amp.mcpServers"], variable: "${NAME}" }),
+  // Each of its keys is one name with dots in it.
+  mcp: serversIn(file, {
+    at: ["amp.mcpServers"],
+    variable: "${NAME}",
+    limits: excludedTools(capabilities, {
+      lists: [["amp.tools.disable"]],
+      bareNames: { except: /^(?:oracle|librarian|finder|mermaid|undo_edit|todo_(?:read|write))$/ },
+    }),
+  }),
   settings: { file, format: "json", overlay: { name: "amp.settings.json" } },
   hooks: dispatchedHooks("amp", {
     scripts: ".amp/hooks",

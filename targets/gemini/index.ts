@@ -1,7 +1,9 @@
 /** Where Gemini CLI keeps its files, in a project and in the home folder. */
+
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { Guards } from "../../src/emit/guards/layout.ts";
 import type { Target } from "../../src/emit/target.ts";
+import { excludedTools } from "../excluded-tools.ts";
 import {
   BLOCK,
   context,
@@ -51,6 +53,14 @@ export const target = (capabilities: Capabilities): Target => ({
     deniedList: "mcp.excluded",
     allowedList: "mcp.allowed",
     oauth: GEMINI_OAUTH,
+    limits: excludedTools(capabilities, {
+      lists: [["tools", "exclude"]],
+      servers: ["mcpServers"],
+      // A built-in tool can also be named by its class, as in `ShellTool`.
+      bareNames: {
+        except: /^(?:[A-Z]\w*Tool|save_memory|search_file_content|get_internal_docs|(?:enter|exit)_plan_mode)$/,
+      },
+    }),
   }),
   settings: {
     file: ".gemini/settings.json",

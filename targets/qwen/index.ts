@@ -1,6 +1,8 @@
 /** Where Qwen Code keeps its files, in a project and in the home folder. */
+
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { Target } from "../../src/emit/target.ts";
+import { excludedTools } from "../excluded-tools.ts";
 import { commandPrompt, templatePrompt } from "../gemini/prompts.ts";
 import {
   BLOCK,
@@ -44,6 +46,13 @@ export function target(capabilities: Capabilities): Target {
       disabledList: "mcp.excluded",
       allowedList: "mcp.allowed",
       oauth: GEMINI_OAUTH,
+      limits: excludedTools(capabilities, {
+        lists: [
+          ["tools", "exclude"],
+          ["tools", "disabled"],
+        ],
+        servers: ["mcpServers"],
+      }),
     }),
     settings: { file, format: "json", overlay: { name: "qwen.settings.json" }, sets: ["hooks", "permissions", "mcp"] },
     hooks: {

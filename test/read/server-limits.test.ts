@@ -8,6 +8,8 @@ import { emitted } from "../support/emitted.ts";
 import { project } from "../support/project.ts";
 
 const db = (more = {}) => ({ mcpServers: { db: { command: "db", ...more } } });
+const amp = (disable: string[]) => json({ "amp.mcpServers": db().mcpServers, "amp.tools.disable": disable });
+const excluding = (exclude: string[], more = {}) => json({ ...db(more), tools: { exclude } });
 const WITH_SERVERS = TARGETS.filter(({ mcp }) => mcp);
 
 describe("a tool filter", () => {
@@ -16,6 +18,13 @@ describe("a tool filter", () => {
     [".gemini/settings.json", json(db({ excludeTools: ["drop"] })), "gemini"],
     [".kiro/settings/mcp.json", json(db({ disabledTools: ["drop"] })), "kiro"],
     ["opencode.json", json({ mcp: { db: { type: "local", command: ["db"] } }, tools: { db_drop: false } }), "opencode"],
+    [".amp/settings.json", amp(["mcp__db__drop", "mcp__other__read", "builtin:edit_file", "Bash"]), "amp"],
+    [".amp/settings.json", amp(["mcp__*__drop"]), "amp"],
+    [".amp/settings.json", amp(["drop"]), "amp"],
+    [".gemini/settings.json", excluding(["mcp_db_drop", "mcp_other_read", "run_shell_command(rm)"]), "gemini"],
+    [".gemini/settings.json", excluding(["drop", "write_file", "ShellTool"]), "gemini"],
+    [".qwen/settings.json", excluding(["mcp__db__drop", "mcp__other", "read"]), "qwen"],
+    [".qwen/settings.json", json({ ...db(), tools: { disabled: ["mcp__db__drop"] } }), "qwen"],
     [".rulesync/mcp.json", json(db({ disabledTools: ["drop"] })), "cursor"],
   ])("in %s limits the other tools too", async (path, text, id) => {
     const p = project({ [path]: text });
@@ -39,6 +48,14 @@ describe("a tool filter", () => {
     const { entries } = await emitted(["claude", "copilot"], { "mcps/db.yaml": spec });
     expect(entries(".mcp.json")["mcpServers.db"].tools).toEqual(["read"]);
     expect(entries(".claude/settings.json").disabledMcpjsonServers).toEqual(["db"]);
+  });
+
+  it("in the settings adds to the lists in the server's entry", async () => {
+    const lists = { includeTools: ["read", "wipe", "drop"], excludeTools: ["wipe"] };
+    const p = project({ ".gemini/settings.json": excluding(["mcp_db_drop"], lists) });
+    await adopt(p, { target: "gemini,qwen" });
+    expect(p.json(".qwen/settings.json")).toEqual(db({ ...lists, excludeTools: ["wipe", "drop"] }));
+    expect(p.json(".gemini/settings.json").tools).toEqual({ exclude: ["mcp_db_drop"] });
   });
 
   it("leaves a tool that had the whole server with all of it", async () => {
@@ -81,6 +98,10 @@ describe.each([
   ["copilot", { ".mcp.json": json(db()), ".github/copilot/settings.json": json({ disabledMcpServers: ["db"] }) }],
   ["gemini", { ".gemini/settings.json": json({ ...db(), mcp: { excluded: ["db"] } }) }],
   ["qwen", { ".qwen/settings.json": json({ ...db(), mcp: { allowed: ["other"] } }) }],
+  ["amp", { ".amp/settings.json": amp(["mcp__db__*"]) }],
+  ["amp", { ".amp/settings.json": amp(["*"]) }],
+  ["gemini", { ".gemini/settings.json": excluding(["mcp_db_*"]) }],
+  ["qwen", { ".qwen/settings.json": excluding(["mcp__db"]) }],
   ["opencode", { "opencode.json": json({ mcp: { db: { type: "local", command: ["db"] } }, tools: { "db*": false } }) }],
 ])("a server that the settings of %s switch off", (id, files) => {
   it("is not adopted, and the plan says why", async () => {
