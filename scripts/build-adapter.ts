@@ -4,10 +4,12 @@
  * those, and esbuild does not.
  */
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { type Plugin, rollup } from "rollup";
 import ts from "typescript";
+import { TARGET_IDS } from "../capabilities/ids.ts";
 
 const FOLDER = "dist/adapter";
 
@@ -89,6 +91,6 @@ export async function buildAdapter(): Promise<void> {
     `${TOOLS_OFF}\n${USAGE}`,
     `(function () {\n${await bundle("src/adapter/main.ts", "cjs")}})();`,
   );
-  for (const id of ["amp", "opencode"])
+  for (const id of TARGET_IDS.filter((id) => existsSync(`targets/${id}/plugin.ts`)))
     await write(`${id}-plugin.mjs`, TOOLS_OFF, await bundle(`targets/${id}/plugin.ts`, "es"));
 }
