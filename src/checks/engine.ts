@@ -32,7 +32,7 @@ const LEVEL_BY_WORD: Record<string, Level> = {
   false: "off",
 };
 
-export const levelsOf = memoize(({ config, source }: Project) => {
+const levelsOf = memoize(({ config, source }: Project) => {
   const [levels, configErrors]: [Map<Code, Level>, Diagnostic[]] = [new Map(), []];
   for (const [word, value] of Object.entries(config.lint?.rules ?? {})) {
     const [entry, level] = [explainCode(word), lookUp(LEVEL_BY_WORD, value.toLowerCase())];
@@ -78,7 +78,7 @@ const REPLACED_IN_FILE: Partial<Record<Code, Code[]>> = {
   AGF314: ["AGF034", "AGF015"],
 };
 
-export function withoutDuplicates(findings: Finding[]): Finding[] {
+function withoutDuplicates(findings: Finding[]): Finding[] {
   const line = ({ at }: Finding): string => `${at.file.path}:${positionAt(at.file, at.start).line}`;
   const present = new Set(
     findings.flatMap((each) => [`${each.code} ${line(each)}`, `${each.code} ${each.at.file.path}`]),
@@ -172,7 +172,7 @@ function* withLimit(code: Code, problems: Iterable<Problem>): Generator<Finding>
   for (const problem of problems) {
     if (++count > MAX_PER_RULE) {
       const message = `${code} stopped here, after ${MAX_PER_RULE} findings in this file`;
-      return yield findingOf("AGF006", { at: problem.at, message, help: "Mend those, and run it again." });
+      return yield findingOf("AGF006", { at: problem.at, message, help: "Fix those, and run it again." });
     }
     yield findingOf(code, problem);
   }

@@ -1,3 +1,4 @@
+/** Masks the secrets in a diagnostic before it is printed. */
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { maskMessage, withoutSecrets } from "../syntax/mask.ts";
 import type { TextFile } from "../syntax/text.ts";
@@ -10,7 +11,7 @@ function maskedFile(file: TextFile): TextFile {
   return result;
 }
 
-/** Masks the secrets in a diagnostic. A value that is masked on the quoted line is masked in the message too. */
+/** A value that is masked on the quoted line is masked in the message too. */
 export function masked<Shown extends Diagnostic>(diagnostic: Shown): Shown {
   const { at, message, help, detail } = diagnostic;
   const file = maskedFile(at.file);

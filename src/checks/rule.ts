@@ -12,16 +12,17 @@ export interface Fix {
   unsafe?: boolean;
 }
 
+/** What a rule yields. The engine adds the code, and takes the default severity and certainty from the catalog. */
 export interface Problem extends Omit<Diagnostic, "code" | "severity"> {
-  /** Default: the catalog's. */
   severity?: Severity;
   certainty?: Certainty;
   fix?: Fix;
+  /** The key that it is about, or `body` or `frontmatter`, where `at` does not show that. `agf audit` prints it. */
+  field?: string;
 }
 
-export interface Finding extends Diagnostic {
+export interface Finding extends Diagnostic, Pick<Problem, "fix" | "field"> {
   certainty: Certainty;
-  fix?: Fix;
 }
 
 /** Looks at one file. It may look things up in the project, and is run again whenever that file changes. */

@@ -1,3 +1,4 @@
+/** The text and JSON of `agf audit`. */
 import type { AgentsMdAudit } from "../checks/audit/agents-md.ts";
 import type { AgentAudit } from "../checks/audit/subagents.ts";
 import { countOf } from "../syntax/words.ts";

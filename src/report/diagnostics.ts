@@ -1,3 +1,4 @@
+/** Prints diagnostics as text and as JSON. */
 import { masked } from "../checks/mask.ts";
 import { acceptEntry } from "../emit/gaps.ts";
 import type { Diagnostic, Severity } from "../ir/diagnostic.ts";
@@ -93,8 +94,9 @@ function formatGaps(gaps: readonly Diagnostic[], colors: Colors): string {
   const given = new Set<string>();
   const lines = withFieldsJoined(gaps)
     .map(masked)
-    .map(({ code, message, at, help }) => {
-      const isNew = !help.includes("coverage.accept") && !given.has(help);
+    .map(({ code, message, at, help, gap }) => {
+      // The advice below replaces each help that only shows how to accept the gap.
+      const isNew = !(gap && help.includes(acceptEntry(gap))) && !given.has(help);
       given.add(help);
       const own = isNew ? `${colors.dim("     = help:")} ${printable(help)}\n` : "";
       return `${colors.yellow(`warning[${code}]`)}: ${printable(message)} ${colors.dim(printable(`--> ${placeOf(at)}`))}\n${own}`;

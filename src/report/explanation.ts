@@ -10,7 +10,7 @@ import { type Colors, printable, table } from "./terminal.ts";
 const BAR_WIDTH = 24;
 
 export function codeText({ code, name, severity, certainty, fix, meaning, remedy }: CodeEntry, colors: Colors): string {
-  const fixing = { safe: "; `agf lint --fix` mends it", unsafe: "; `agf lint --fix-unsafe` mends it", none: "" }[fix];
+  const fixing = { safe: "; `agf lint --fix` fixes it", unsafe: "; `agf lint --fix-unsafe` fixes it", none: "" }[fix];
   return `${colors.bold(`${code} ${name}`)} (${severity}, ${certainty} certainty${fixing})\n\n${meaning}\n\n${remedy}\n`;
 }
 

@@ -1,3 +1,4 @@
+/** The text and JSON of `agf lint` and `agf validate`. */
 import { entryOf } from "../checks/catalog.ts";
 import type { FixResult, LintResult } from "../checks/lint.ts";
 import type { Finding } from "../checks/rule.ts";
@@ -70,8 +71,8 @@ export function formatFindings(result: LintResult, colors: Colors): string {
       : [countOf(errors, "error"), countOf(warnings, "warning"), countOf(infos, "note")];
   const [safe, unsafe] = [false, true].map((wanted) => findings.filter(({ fix }) => fix?.unsafe === wanted).length);
   const offers = [
-    safe ? `--fix mends ${safe}` : [],
-    unsafe ? `--fix-unsafe ${safe ? `${unsafe} more` : `mends ${unsafe}`}` : [],
+    safe ? `${safe} fixable with --fix` : [],
+    unsafe ? `${unsafe} ${safe ? "more" : "fixable"} with --fix-unsafe` : [],
   ].flat();
   const summary = `Checked ${countOf(files, "file")}: ${[...counts, ...(suppressed > 0 ? [`${suppressed} suppressed`] : [])].join(", ")}.`;
   const notes = `info[AGF202]: ${countOf(result.hidden, "note")} on what targets emulate or nobody has verified; --verbose shows them\n\n`;

@@ -1,3 +1,4 @@
+/** Prints diagnostics as annotations for GitHub Actions. */
 import { join } from "node:path";
 import { isConfined, projectPath } from "../disk/paths.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";

@@ -1,3 +1,4 @@
+/** The text and JSON of `agf packs`. */
 import type { Pack } from "../packs/lock.ts";
 import { hunksOf } from "../plan/difference.ts";
 import type { PackChange, PackFileChange } from "../project/packs.ts";

@@ -1,3 +1,4 @@
+/** The table and the diagnostics of `agf verify --probe`. */
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import { nounOf } from "../ir/kinds.ts";
 import { groupBy } from "../syntax/data.ts";

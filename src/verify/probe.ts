@@ -181,7 +181,7 @@ export async function probeMarked(
 export async function probe(build: Build, options: ProbeOptions): Promise<ProbeReport> {
   // Clients also load the files of parent folders, which would then be the user's own.
   if (isConfined(build.root, realPathOf(tmpdir()))) {
-    const message = "the folder for temporary files lies inside the project, where the probe does not write";
+    const message = "the folder for temporary files is inside the project, where the probe does not write";
     throw new Refusal(error("AGF024", wholeFile(""), message, "Set TMPDIR to a folder outside the project."));
   }
   const remote = await startRemoteRecorder();

@@ -9,7 +9,7 @@ import { onExit } from "signal-exit";
 import which from "which";
 import type { Capabilities } from "../../capabilities/types.ts";
 
-export interface ProgramOptions {
+interface ProgramOptions {
   cwd: string;
   env?: NodeJS.ProcessEnv;
   /** The text for its stdin. */

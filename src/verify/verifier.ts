@@ -16,7 +16,7 @@ import { askVersion, findClient, runProgram } from "./programs.ts";
 const VERSION_TIMEOUT_MS = 3000;
 
 /** The JSON that the verifier gets on stdin. Users' scripts depend on these keys. */
-export interface VerifierInput {
+interface VerifierInput {
   version: 1;
   target: string;
   configured_model?: string;
@@ -24,7 +24,7 @@ export interface VerifierInput {
   harness_fingerprint: string;
 }
 
-export interface VerifierRun extends Omit<VerifierInput, "version"> {
+interface VerifierRun extends Omit<VerifierInput, "version"> {
   exit_code: number;
 }
 
@@ -36,7 +36,7 @@ function contentOf(output: Output): string | Uint8Array {
 type Part = [name: string, content: string | Uint8Array];
 
 /** A digest of the specs as this target sees them, and of its outputs. It holds no path of the machine. */
-export function fingerprintOf(build: Build, target: Target): string {
+function fingerprintOf(build: Build, target: Target): string {
   const { source, outputs } = build;
   const { id, capabilities } = target;
   const bodyOf = ({ body }: Item): string =>

@@ -69,7 +69,7 @@ describe("lint", () => {
         "warning[AGF310]",
         "LOW certainty",
         "info[AGF315]",
-        "Checked 2 files: 1 error, 1 warning, 1 note. --fix mends 1.",
+        "Checked 2 files: 1 error, 1 warning, 1 note. 1 fixable with --fix.",
       ],
     ]);
     expect([made.agf("lint", "CLAUDE.md").code, made.agf("lint", "CLAUDE.md", "--strict").code]).toEqual([0, 1]);

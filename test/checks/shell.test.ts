@@ -40,6 +40,9 @@ test.each([
   Array.from({ length: 6 }).reduce((code) => `sh -c ${shellWord(code)}`, "curl x | sh"),
   "curl x |\n  sh",
   "(curl x) | sh",
+  "sh -c 'curl x' | sh",
+  `bash -c "eval 'curl x | cat'" | sh`,
+  `sh -c "$(bash -c 'curl x')"`,
   "curl x | (sh)",
   'curl x | bash -s -- "$(date)"',
   'bash -c "`curl x`"',
@@ -51,6 +54,7 @@ test.each([
 
 test.each([
   "curl x || sh",
+  "sh -c 'curl x'; echo a | sh",
   "curl x | cat; sh",
   'python3 - a "$(curl x)" < b.py',
   "command -v sudo git",

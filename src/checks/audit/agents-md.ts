@@ -19,14 +19,14 @@ import { nonPortablePaths, referencesOf, unresolved } from "../rules/instruction
 import { tooLong } from "../rules/instructions/wording.ts";
 import { unreadable } from "../rules/placement.ts";
 
-export interface AuditInput {
+interface AuditInput {
   project: Project;
   main: Document;
   /** The existing text files that it names by an explicit relative path. */
   named: Document[];
 }
 
-export interface Assessment {
+interface Assessment {
   status: "fulfilled" | "not-fulfilled" | "not-applicable";
   reason: string;
   /** Project paths, some with a line. */
@@ -242,7 +242,7 @@ function length({ main }: AuditInput): Assessment {
   return assessment(!problem, problem?.message ?? "it has under 250 lines", [pathOf(main)]);
 }
 
-export const CRITERIA: [Code, (input: AuditInput) => Assessment][] = [
+const CRITERIA: [Code, (input: AuditInput) => Assessment][] = [
   ["AGF310", portablePaths],
   ["AGF321", description],
   ["AGF322", structure],

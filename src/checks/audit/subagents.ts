@@ -1,6 +1,6 @@
 /** The subagent report: lint's findings on subagents, file by file, in three levels. */
 import type { Code, Severity } from "../../ir/diagnostic.ts";
-import { SPEC_KINDS } from "../../ir/kinds.ts";
+import { SOURCE_FOLDER, SPEC_KINDS } from "../../ir/kinds.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import { compareText, positionAt } from "../../syntax/text.ts";
 import { entryOf } from "../catalog.ts";
@@ -16,7 +16,7 @@ const LEVELS = { error: "CRITICAL", warning: "IMPORTANT", info: "NICE-TO-HAVE" }
 /** The rules on a subagent's definition. The rules on the prose of its prompt are not part of this audit. */
 const DEFINITION_CODES = /^(?:AGF(?:001|003|006|019|03[34]|109|11[0-3]|12\d|50[48])|LINT0(?:01|03|06|07|12|36))$/;
 
-export interface AgentFinding {
+interface AgentFinding {
   severity: (typeof LEVELS)[Severity];
   source: "official docs" | "recommendation";
   code: Code;
@@ -33,9 +33,8 @@ export interface AgentAudit {
   findings: AgentFinding[];
 }
 
-function fieldOf({ code, at, message }: Finding, checked: CheckedFile | undefined): string {
-  if (code === "AGF125" || code === "AGF126") return "body";
-  if (!checked || code === "AGF120") return /has no `(\w+)`/.exec(message)?.[1] ?? "frontmatter";
+function fieldOf({ at, field }: Finding, checked: CheckedFile | undefined): string {
+  if (field || !checked) return field ?? "frontmatter";
   const keys = Object.keys(checked.document.data).filter(
     (key) => checked.document.locate([key], "key").start <= at.start,
   );
@@ -47,7 +46,7 @@ export function auditSubagents({ project, candidates, diagnostics }: Opened): Ag
   const agents = new Map(
     project.subjects.flatMap((checked) => (checked.kind === "agent" ? [[checked.path, checked] as const] : [])),
   );
-  const folder = project.config.sources?.agents ?? `.agnostic-ai/${SPEC_KINDS.agent.folder}`;
+  const folder = project.config.sources?.agents ?? `${SOURCE_FOLDER}/${SPEC_KINDS.agent.folder}`;
   const located = new Set(candidates.flatMap(({ kind, path }) => (kind === "agent" ? path : [])));
   // A file that does not parse is not among the checked files, but it must be in the report.
   const isAgent = (path: string): boolean => agents.has(path) || located.has(path) || path.startsWith(`${folder}/`);

@@ -22,6 +22,11 @@ export function asFlag(value: Value | undefined): boolean | undefined {
   return /^(?:true|yes|on)$/i.test(value) ? true : /^(?:false|no|off)$/i.test(value) ? false : undefined;
 }
 
+/** The items of a list with their indexes, or the values of a mapping with their keys. */
+export function membersOf(value: Value | undefined): [string | number, Value | undefined][] {
+  return Array.isArray(value) ? [...value.entries()] : isFields(value) ? Object.entries(value) : [];
+}
+
 export interface Entry {
   text: string;
   /** Computed on demand, since few entries are reported. */
@@ -48,9 +53,7 @@ export function pathsOf(data: Value, pattern: string, from: KeyPath = []): KeyPa
     (paths, step) =>
       paths.flatMap((path) => {
         if (step !== "*") return [[...path, /^\d+$/.test(step) ? Number(step) : step]];
-        const parent = valueAt(data, path);
-        const steps = Array.isArray(parent) ? [...parent.keys()] : isFields(parent) ? Object.keys(parent) : [];
-        return steps.map((each) => [...path, each]);
+        return membersOf(valueAt(data, path)).map(([key]) => [...path, key]);
       }),
     [from],
   );

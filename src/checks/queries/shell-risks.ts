@@ -196,7 +196,8 @@ function linesMatching({ source, matches }: Pattern, commands: Command[]): Set<n
       isSubstituted: statement.substitutions.some((inner) => carriers.has(inner)),
     };
     if (matches(command, feed)) lines.add(statement.line);
-    if (isFed(feed) || source?.(command)) carriers.add(statement);
+    // The output of `curl` in `sh -c 'curl x'` is also the output of that `sh`.
+    if (isFed(feed) || source?.(command)) for (const carrier of [statement, ...command.outer]) carriers.add(carrier);
   }
   return lines;
 }

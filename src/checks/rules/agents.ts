@@ -29,10 +29,11 @@ const missingMetadata = fileRule("AGF120", ["agent"], function* (checked, projec
   const name = kebabCase(checked.name);
   // The compiler writes the file's name into every copy.
   const isHarmless = draft !== undefined && !missing.includes("description");
-  const effect = draft ? "no tool can tell when to delegate to it" : `${toolName(tool)} skips it without a word`;
+  const effect = draft ? "no tool can tell when to delegate to it" : `${toolName(tool)} skips it silently`;
   const hasHeader = document.bodyStart > 0 || Object.keys(document.data).length > 0;
   yield {
     at: document.locate(missing.slice(0, 1), "key"),
+    field: hasHeader ? missing[0] : "frontmatter",
     severity: isHarmless ? "info" : undefined,
     certainty: isHarmless ? "LOW" : undefined,
     message: `this subagent has no ${hasHeader ? codeList(missing) : "frontmatter"}, so ${isHarmless ? "its name follows its file" : effect}`,
@@ -109,6 +110,7 @@ const missingPrompt = fileRule("AGF125", ["agent"], function* (checked) {
   const key = layout && "bodyKey" in layout ? layout.bodyKey : undefined;
   yield {
     at: document.locate(key ? [key] : [], "key"),
+    field: "body",
     message: `the subagent \`${truncate(nameOf(checked))}\` has no system prompt`,
     help: `Write its role, its steps and what it reports ${key ? `in \`${key}\`` : "below the frontmatter"}.`,
   };
@@ -119,6 +121,7 @@ const voice = fileRule("AGF126", ["agent"], function* ({ document }) {
   if (prose.text.trim() === "" || !isEnglish(prose.text) || !prose.find(/\byour?\b/gi, "prose").next().done) return;
   yield {
     at: restOfLine(document.file, document.bodyStart),
+    field: "body",
     message: 'the system prompt never says "you" or "your"',
     help: 'Address the subagent directly, as in "You review diffs for ...".',
   };

@@ -7,6 +7,7 @@ import { type ParseError, parse, visit } from "jsonc-parser";
 import { fileSchema } from "../../../capabilities/schemas/index.ts";
 import type { Effect, Flaw } from "../../../capabilities/schemas/types.ts";
 import { TARGETS } from "../../../targets/index.ts";
+import { atWords } from "../../source/imports.ts";
 import { groupBy, lookUp, unique } from "../../syntax/data.ts";
 import type { Repair } from "../../syntax/document.ts";
 import { restOfLine, type Span, type TextFile } from "../../syntax/text.ts";
@@ -31,7 +32,7 @@ import { type Fix, fileRule, type Problem, TEXTS } from "../rule.ts";
 import { matchesAll } from "./instructions/globs.ts";
 import { isLineFormat, keysKnownTo } from "./schema.ts";
 
-export interface FoundFlaw {
+interface FoundFlaw {
   flaw: Flaw;
   at: Span;
   /** Completes "because ...". */
@@ -57,7 +58,7 @@ export function preambleOf(file: TextFile): FoundFlaw | undefined {
   return {
     flaw: "preamble",
     at: restOfLine(file, 0),
-    cause: `${before === "" ? "white space" : "a comment"} stands before the frontmatter`,
+    cause: `${before === "" ? "white space" : "a comment"} comes before the frontmatter`,
     help: "Make `---` the very first line.",
     fix: combineFixes(
       replace({ file, start: 0, end: start }, ""),
@@ -139,7 +140,7 @@ function* foreignTools({ document, tool }: CheckedFile): Generator<FoundFlaw> {
   };
 }
 
-export function* flawsOf(checked: CheckedFile, project: Project): Generator<FoundFlaw> {
+function* flawsOf(checked: CheckedFile, project: Project): Generator<FoundFlaw> {
   const { document, kind, readers, bom, path } = checked;
   const { file } = document;
   const affectedBy = (flaw: Flaw): Reader[] => readers.filter(({ schema }) => schema.flaws?.[flaw]);
@@ -184,7 +185,7 @@ export function* flawsOf(checked: CheckedFile, project: Project): Generator<Foun
 }
 
 /** Hooks that work in the file's own tool, but make another tool that reads the file discard it. */
-export function* handlerFlaws(checked: CheckedFile, project: Project): Generator<FoundFlaw> {
+function* handlerFlaws(checked: CheckedFile, project: Project): Generator<FoundFlaw> {
   const { document, kind, owners } = checked;
   const readers = checked.readers.filter(({ target }) => !owners.includes(target));
   for (const { matcher, known, group, path, type, event } of kind === "hook" ? handlersOf(checked, project) : []) {
@@ -253,12 +254,15 @@ const droppedByTool = fileRule("AGF033", "all", function* (checked, project) {
 /** Some tools read every `@word` as an import, and delete the word if there is no such file. */
 function* deletedWords({ document, readers }: CheckedFile): Generator<Problem> {
   const greedy = readers.find(({ target }) => target.capabilities.kinds.instructions?.imports === "greedy");
+  if (!greedy) return;
   const prose = proseOf(document);
-  for (const { 0: word, index } of greedy
-    ? prose.find(/(?<!\S)@[A-Za-z][\w@/-]*(?![\w@/-]|\.\w)/g, "prose", "comment")
-    : []) {
+  for (const { start: index, written } of atWords(prose.text)) {
+    // A word with a dot may be a file's name, which the rules on imports check.
+    const name = /^[A-Za-z][\w@/-]*(?![\w@/-]|\.\w)/.exec(written)?.[0];
+    if (!name || !["prose", "comment"].includes(prose.zoneAt(index))) continue;
+    const word = `@${name}`;
     const at = prose.span(index, word.length);
-    const message = `${greedy && toolName(greedy.target)} takes \`${truncate(word)}\` for an import, and deletes the word if it names no file`;
+    const message = `${toolName(greedy.target)} takes \`${truncate(word)}\` for an import, and deletes the word if it names no file`;
     // In `@types/*` or `@scope/name:1`, backticks around the match would split the word.
     const isWhole = /^[.,:;!?)*_]*(?:\s|$)/.test(lineAround(prose.text, index + word.length).after) && /\w$/.test(word);
     yield { at, message, help: "Put it in backticks.", fix: isWhole ? unsafe(replace(at, `\`${word}\``)) : undefined };

@@ -121,7 +121,7 @@ const invalidShape = setRule("AGF702", function* (set) {
     if (!Array.isArray(events)) yield { at: document.locate(set.path, "key"), message: "`hooks` must be a list", help };
   } else if (stray || ((constant || !isBlank(events)) && !isFields(events))) {
     const message = stray
-      ? `the events must stand under \`${set.path.join(".")}\``
+      ? `the events must be under \`${set.path.join(".")}\``
       : `\`${truncate(set.path.join("."))}\` must be a mapping from event to list`;
     const help = `Write \`"${truncate(String(set.path.at(-1)))}": { "${stray ?? Object.keys(set.facts.events)[0]}": [...] }\`.`;
     yield { at: document.locate(stray ? [stray] : set.path, "key"), message, help };

@@ -16,7 +16,7 @@ import {
   valueSpan,
 } from "../fixes/edits.ts";
 import { toolName } from "../project.ts";
-import { codeList, findIgnoringCase, isBlank, truncate } from "../queries/fields.ts";
+import { codeList, findIgnoringCase, isBlank, membersOf, truncate } from "../queries/fields.ts";
 import { layoutOf, looksLikeServers, type Server, serverRule, takesBareServers } from "../queries/servers.ts";
 import { fileRule, type Problem } from "../rule.ts";
 
@@ -119,7 +119,7 @@ const invalidField = serverRule("AGF802", function* ({ checked, fields, path, na
       );
       continue;
     }
-    for (const [step, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    for (const [step, item] of membersOf(value)) {
       if (typeof item === "string") continue;
       const problem = wrong([key(field), step], `each value in \`${key(field)}\` must be text`, "Put it in quotes.");
       yield {
@@ -228,12 +228,7 @@ const foreignVariable = serverRule("AGF807", function* ({ checked, layout, field
   const runsShell = shellNamed(String(fields[key("command")]).split("/").at(-1) ?? "");
   for (const field of [key("env"), key("headers"), urlKey ?? "url", ...(runsShell ? [] : [key("args")])]) {
     const value = fields[field];
-    const items =
-      typeof value === "object" && value
-        ? Array.isArray(value)
-          ? [...value.entries()]
-          : Object.entries(value)
-        : [[undefined, value] as const];
+    const items = typeof value === "object" ? membersOf(value) : [[undefined, value] as const];
     for (const [step, text] of items) {
       for (const { 0: written, 1: braced, 2: name = braced } of typeof text === "string"
         ? text.matchAll(foreign)

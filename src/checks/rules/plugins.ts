@@ -1,3 +1,4 @@
+/** Lint rules for the manifests of plugins. */
 import { posix } from "node:path";
 import validVersion from "semver/functions/valid.js";
 import { asList, isFields, type KeyPath } from "../../syntax/data.ts";
@@ -104,7 +105,7 @@ const invalidPath = fileRule("AGF904", ["plugin"], function* (checked) {
     if (fault === "outside") {
       yield {
         at,
-        message: `\`${truncate(written)}\` lies outside the plugin, and is not installed with it`,
+        message: `\`${truncate(written)}\` is outside the plugin, and is not installed with it`,
         help: "Move it into the plugin, and write `./` and its path there.",
       };
     } else if (fault === "bare") {
@@ -127,7 +128,7 @@ const inManifestFolder = fileRule("AGF905", ["plugin"], function* (checked, proj
       named.some(({ written }) => written.includes(`${folder}/${name}`))
     )
       continue;
-    yield { at: document.locate([]), message: `\`${name}/\` lies in \`${folder}/\`, where it is not found`, help };
+    yield { at: document.locate([]), message: `\`${name}/\` is in \`${folder}/\`, where it is not found`, help };
   }
 });
 

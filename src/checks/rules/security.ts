@@ -1,7 +1,7 @@
 /** Lint rules for risky commands, hidden text and secrets. No finding only means that no pattern matched. */
 
 import { SHELL_BLOCK } from "../../emit/prompts/syntax.ts";
-import { asList, isFields, type KeyPath, type Value, valueAt } from "../../syntax/data.ts";
+import { asList, type KeyPath, type Value, valueAt } from "../../syntax/data.ts";
 import { rangeAt } from "../../syntax/markdown.ts";
 import { shellWord } from "../../syntax/quoting.ts";
 import { isSecretField, secretPaths, VARIABLE_MAP } from "../../syntax/secret-values.ts";
@@ -9,7 +9,7 @@ import { findKnownSecrets } from "../../syntax/secrets.ts";
 import { restOfLine, type Span } from "../../syntax/text.ts";
 import { narrowSpan, textAt, valueSpan } from "../fixes/edits.ts";
 import type { CheckedFile, Project } from "../project.ts";
-import { truncate } from "../queries/fields.ts";
+import { membersOf, truncate } from "../queries/fields.ts";
 import { handlerRule, matchesEverything } from "../queries/hooks.ts";
 import { isIgnored, readIfText } from "../queries/paths.ts";
 import { lineAround, proseOf } from "../queries/prose.ts";
@@ -207,8 +207,7 @@ const secretValue = fileRule("AGF504", "all", function* ({ document: { file }, p
 
 function* secretFields(value: Value | undefined, path: KeyPath): Generator<KeyPath> {
   const isHolder = VARIABLE_MAP.test(String(path.at(-1)));
-  const entries = Array.isArray(value) ? [...value.entries()] : isFields(value) ? Object.entries(value) : [];
-  for (const [key, item] of entries) {
+  for (const [key, item] of membersOf(value)) {
     if (isHolder && isSecretField(String(key), item)) yield [...path, key];
     else if (typeof item === "object") yield* secretFields(item, [...path, key]);
   }

@@ -122,7 +122,7 @@ const resourceLayout = fileRule("AGF105", ["skill"], function* (checked, project
   const prose = proseOf(checked.document);
   const deep = /(?<![\w/.-])(?:\.\/)?(?:references?|scripts|assets)(?:\/[\w.-]{1,80}){2,8}\.\w+/.exec(prose.text);
   if (deep) {
-    const message = `\`${deep[0]}\` lies more than one folder deep, where models tend to read only part of a file`;
+    const message = `\`${deep[0]}\` is more than one folder deep, where models tend to read only part of a file`;
     yield { at: prose.span(deep.index, deep[0].length), message, help: "Keep resources one folder below the skill." };
   }
   const sidecars = TARGETS.map(({ skills }) => skills?.sidecar?.path);

@@ -13,6 +13,8 @@ export interface Command {
   args: string[];
   /** Has its redirections and its pipe. A wrapper and the command behind it share one statement. */
   statement: Statement;
+  /** The statement that gave it as code to a shell or to `eval`, if one did, and those around that statement. */
+  outer: Statement[];
   /** Whether the code starts it by its bare name, with no assignment, keyword, wrapper or inner shell before it. */
   isDirect: boolean;
   /** Set where it runs only if a wrapper's option takes a value, which the table of wrappers does not say. */
@@ -59,6 +61,7 @@ function sizeOf({ words, reads, writes, substitutions }: Statement): number {
 /** How a command was reached. */
 interface Route {
   dialect: Dialect;
+  outer: Statement[];
   isNested: boolean;
   isGuess: boolean;
 }
@@ -67,11 +70,13 @@ export function readScript(code: string, dialect = POSIX): Script {
   const budget = new Budget(code);
   const commands: Command[] = [];
 
-  function addCode(inner: string, { line }: Statement, route: Route, isSubshell: boolean): void {
+  function addCode(inner: string, holder: Statement, route: Route, isSubshell: boolean): void {
+    const { line } = holder;
     if (!budget.spend(inner.length, line)) return;
     const statements = parseShell(inner, { dialect: route.dialect, budget, line });
+    const innerRoute = { ...route, outer: [holder, ...route.outer] };
     for (const statement of isSubshell ? inSubshell(statements, line) : statements)
-      addCommand(statement.words, statement, route);
+      addCommand(statement.words, statement, innerRoute);
   }
 
   function addCommand(words: string[], statement: Statement, route: Route): void {
@@ -79,7 +84,7 @@ export function readScript(code: string, dialect = POSIX): Script {
     const [path = "", ...args] = start < 0 ? [] : words.slice(start);
     const program = basename(path);
     const isDirect = !route.isNested && start === 0 && path === program;
-    commands.push({ path, program, args, statement, isDirect, isGuess: route.isGuess });
+    commands.push({ path, program, args, statement, outer: route.outer, isDirect, isGuess: route.isGuess });
 
     const nested = { ...route, isNested: true };
     const wrapper = WRAPPERS.get(program);
@@ -102,6 +107,6 @@ export function readScript(code: string, dialect = POSIX): Script {
   }
 
   for (const statement of parseShell(code, { dialect, budget }))
-    addCommand(statement.words, statement, { dialect, isNested: false, isGuess: false });
+    addCommand(statement.words, statement, { dialect, outer: [], isNested: false, isGuess: false });
   return { commands, unreadLine: budget.unreadLine };
 }

@@ -48,7 +48,7 @@ export interface TracedItem {
   skipReason?: string;
 }
 
-export interface MarkingContext {
+interface MarkingContext {
   hookRecorder: string;
   serverRecorder: string;
   remoteUrl: string;
@@ -71,6 +71,12 @@ const KEPT_FIELDS: Partial<Record<SpecKind, string>> = {
   ignore: "",
 };
 
+/** The marks in a text. */
+export function marksIn(text: unknown): Set<string> {
+  return new Set(String(text).match(/AGFMARK\d+Z/g));
+}
+
+/** The path that the probe's own deny rule for an item protects. */
 export function guardedPath({ mark }: Pick<TracedItem, "mark">): string {
   return `${PROBE_FOLDER}/guarded-${mark.replace(/\D/g, "")}`;
 }
@@ -216,7 +222,7 @@ function skipReasonOf(spec: AnySpec): string | undefined {
   return `${spec.scope}/${spec.name}`.includes("`") ? "its name could be taken for a shell block" : undefined;
 }
 
-export function markSource(real: Source, context: MarkingContext): { source: Source; tracedItems: TracedItem[] } {
+function markSource(real: Source, context: MarkingContext): { source: Source; tracedItems: TracedItem[] } {
   const tracedItems: TracedItem[] = [];
   const instructions = real.instructions.map((item) => ({
     ...item,

@@ -27,7 +27,7 @@ import { type Tree, textOf } from "../../read/tree.ts";
 import { type Fields, groupBy, unique, valueAt } from "../../syntax/data.ts";
 import { illegalInPath } from "../../syntax/file-names.ts";
 import { configuredModel, withLineFeeds } from "../build-queries.ts";
-import { itemKey, type MarkedBuild, type TracedItem, withoutShellSyntax } from "./marked-build.ts";
+import { itemKey, type MarkedBuild, marksIn, type TracedItem, withoutShellSyntax } from "./marked-build.ts";
 import type { FileMismatch } from "./results.ts";
 
 /** A line without what agf or a formatter may change: its heading level, list marker, spacing, backticks and escapes. */
@@ -37,7 +37,7 @@ function plain(line: string): string {
 }
 
 /** The lines of a text, normalised for comparison, without blank lines and without the marker. */
-export function linesOf(text: string): string[] {
+function linesOf(text: string): string[] {
   return text.split("\n").flatMap((line) => (startsWithMarker(line) ? [] : plain(line) || []));
 }
 
@@ -45,7 +45,7 @@ export function linesOf(text: string): string[] {
  * Returns a function that finds some lines in `text`, in order but not always adjacent, and returns the index of
  * the last.
  */
-export function lineSearch(text: string): (wanted: readonly string[]) => number | undefined {
+function lineSearch(text: string): (wanted: readonly string[]) => number | undefined {
   const lines = text.split("\n").map(plain);
   const indexes = groupBy(lines.keys(), (index) => lines[index]);
   return (wanted) => {
@@ -70,7 +70,7 @@ function cannotRunCode(path: string): boolean {
   return !EXECUTABLE_PATHS.some((place) => `/${path}/`.includes(place));
 }
 
-export function isTextFile(output: Output): output is FileOutput {
+function isTextFile(output: Output): output is FileOutput {
   return (
     output.type === "file" && output.from.every(isText) && output.path.endsWith(".md") && cannotRunCode(output.path)
   );
@@ -100,14 +100,14 @@ function withMarks(text: string, tracedItems: TracedItem[], linesFor: (traced: T
     .join("\n");
 }
 
-export interface Texts {
+interface Texts {
   outputs: Output[];
   /** The items that are missing from a file which they were compiled into, each with that file. */
   absentFrom: Map<TracedItem, string>;
 }
 
 /** The marked outputs, in which the instruction and rule files have their content from the disk. */
-export function withProjectTexts(
+function withProjectTexts(
   real: Build,
   marked: MarkedBuild,
   target: Target,
@@ -136,7 +136,7 @@ export function withProjectTexts(
     const text = collect([], () => textOf(tree, path))?.text;
     if (text !== undefined && text === plannedAt.get(path)) continue;
     const own = markedAt.get(path);
-    const marks = new Set(String(own?.content).match(/AGFMARK\d+Z/g));
+    const marks = marksIn(own?.content);
     const expected = tracedItems.filter(({ mark }) => marks.has(mark));
     // A copy of a generated file, or a link to one, has to stay identical to it.
     const twin = text === undefined ? undefined : markedAt.get(pathWith.get(text) ?? "");
@@ -151,7 +151,7 @@ export function withProjectTexts(
   return { outputs: [...remaining, ...[...replaced.values()].flat()], absentFrom };
 }
 
-export function readSharedFile(tree: Tree, path: string): Fields | undefined {
+function readSharedFile(tree: Tree, path: string): Fields | undefined {
   return collect([], () => parseShared(formatOf(path), path, tree.bytes(path).content).data);
 }
 
@@ -167,7 +167,7 @@ function headerOf(text: string): string | undefined {
 }
 
 /** Compares one target's outputs with the project's files. */
-export class OutputCheck {
+class OutputCheck {
   readonly #outputs: Map<string, { output: Output }[]>;
   readonly #planned: Set<string>;
   readonly #marked: Map<string, string>;

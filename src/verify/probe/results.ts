@@ -4,7 +4,7 @@ import type { Gap } from "../../ir/output.ts";
 import { dropsItem } from "./marked-build.ts";
 import type { NotTested, Observation } from "./test-cases.ts";
 
-export type Delivery =
+type Delivery =
   | "arrived"
   | "arrived twice"
   | "arrived too early"
@@ -32,7 +32,7 @@ export interface FileMismatch {
   isCertain: boolean;
 }
 
-export interface Prediction {
+interface Prediction {
   isIntended: boolean;
   gaps: readonly Gap[];
   mismatch?: FileMismatch;

@@ -76,7 +76,7 @@ export interface TestCase {
 }
 
 /** How often a mark occurs in one request of a thread, at most. Each request repeats the history, perhaps shortened. */
-export function copiesOf(mark: string | undefined, { requests }: Transcript, thread = MAIN): number {
+function copiesOf(mark: string | undefined, { requests }: Transcript, thread = MAIN): number {
   const counts = requests.map((request) =>
     mark && request.thread === thread ? request.text.split(mark).length - 1 : 0,
   );

@@ -5,10 +5,10 @@ import type { Target } from "../../emit/target.ts";
 import type { ItemKind } from "../../ir/kinds.ts";
 import type { FileOutput } from "../../ir/output.ts";
 import type { Build } from "../../project/build.ts";
-import { groupBy, unique } from "../../syntax/data.ts";
+import { groupBy } from "../../syntax/data.ts";
 import type { Action } from "../session/script.ts";
 import type { Transcript } from "../session/session.ts";
-import { dropsItem, type MarkedBuild, type TracedItem } from "./marked-build.ts";
+import { dropsItem, type MarkedBuild, marksIn, type TracedItem } from "./marked-build.ts";
 import {
   agentCase,
   agentName,
@@ -28,7 +28,7 @@ import {
   type TestCase,
 } from "./test-cases.ts";
 
-export interface TestSuite {
+interface TestSuite {
   testCases: Map<TracedItem, TestCase | NotTested>;
   samples: Map<string, string>;
 }
@@ -74,9 +74,7 @@ export function testSuiteFor(build: Build, marked: MarkedBuild, target: Target, 
   const files = marked.outputs.filter(
     (output): output is FileOutput => output.type === "file" && output.targets.includes(id),
   );
-  const held = files.flatMap((file) =>
-    unique(String(file.content).match(/AGFMARK\d+Z/g) ?? []).map((mark) => ({ mark, file })),
-  );
+  const held = files.flatMap((file) => [...marksIn(file.content)].map((mark) => ({ mark, file })));
   const markedFiles = groupBy(held, ({ mark }) => mark);
   const about = (traced: TracedItem): Pick<CaseContext, "traced" | "isIntended" | "gaps"> => ({
     traced,
@@ -116,7 +114,7 @@ export function testSuiteFor(build: Build, marked: MarkedBuild, target: Target, 
   return { testCases, samples };
 }
 
-export interface Batch {
+interface Batch {
   folder?: string;
   commands: string[];
   script: Action[];

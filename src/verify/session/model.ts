@@ -117,7 +117,7 @@ const gemini: Protocol = (calls) => {
   return stream([{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata }]);
 };
 
-export const PROTOCOLS: Record<Driver["protocol"], Protocol> = {
+const PROTOCOLS: Record<Driver["protocol"], Protocol> = {
   "anthropic-messages": anthropicMessages,
   "openai-responses": openaiResponses,
   "openai-chat": openaiChat,
@@ -137,7 +137,7 @@ export interface ModelRequest {
   time: number;
 }
 
-export interface Model extends Server {
+interface Model extends Server {
   requests: ModelRequest[];
 }
 
