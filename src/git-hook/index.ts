@@ -2,11 +2,10 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { gitFolders } from "../disk/git.ts";
-import { isConfined, projectPath, realPathOf } from "../disk/paths.ts";
+import { isConfined, packagePath, projectPath, realPathOf } from "../disk/paths.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { type FoundBlock, findBlock, withBlock } from "../plan/edit/block.ts";
 import { requireRoot } from "../project/build.ts";
-import { packagePath } from "../project/package.ts";
 import { Changeset } from "../store/changeset.ts";
 import { projectPlace } from "../store/place.ts";
 import { apply } from "../store/transaction.ts";

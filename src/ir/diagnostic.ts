@@ -1,3 +1,4 @@
+/** Diagnostics, and the exception that carries one. */
 import { SyntaxProblem } from "../syntax/document.ts";
 import { compareText, type Span } from "../syntax/text.ts";
 
@@ -50,14 +51,14 @@ export class Refusal extends Error {
   }
 }
 
-/** The diagnostic behind a refusal or a syntax problem. Anything else is a bug or failed I/O, and gives nothing. */
+/** The diagnostic behind a refusal or a syntax problem. Anything else is a bug or failed I/O, and gives undefined. */
 export function diagnosticOf(thrown: unknown): Diagnostic | undefined {
   if (thrown instanceof Refusal) return thrown.diagnostic;
   if (!(thrown instanceof SyntaxProblem)) return undefined;
   return error(thrown.reason === "unclosed-frontmatter" ? "LINT006" : "AGF003", thrown.at, thrown.message, thrown.help);
 }
 
-/** Runs `work`. If it refuses its input, records why and gives nothing. */
+/** Runs `work`. If it refuses its input, this records the diagnostic and returns undefined. */
 export function collect<T>(diagnostics: Diagnostic[], work: () => T): T | undefined {
   try {
     return work();

@@ -26,7 +26,7 @@ import {
 } from "./field-types.ts";
 import type { SpecKind } from "./kinds.ts";
 
-/** Read by the loader itself, into a spec's name and audience. */
+/** Read by the loader itself, into a spec's name and the targets that it is for. */
 export const IDENTITY_FIELDS = {
   name: text,
   target: wordList,
@@ -158,7 +158,7 @@ export const SPEC_FIELDS = {
 export type SpecFields<Kind extends SpecKind> = FieldsOf<(typeof SPEC_FIELDS)[Kind]>;
 
 /** The fields that decide where a spec goes or what it means. For hooks and servers that is all of them. */
-const STEERING = new Set(
+const OVERRIDABLE = new Set(
   "description disabled globs paths alwaysApply scope disable-model-invocation readonly effort".split(" "),
 );
 
@@ -166,8 +166,10 @@ const STEERING = new Set(
  * The type of a key of an `x-<target>` block that replaces the field of that name. Any other key is the tool's own,
  * and is written as it is; in a settings spec the whole block is a piece of the tool's settings file.
  */
-export function liftedField(kind: SpecKind, key: string): FieldType | undefined {
-  const lifts =
-    kind === "hook" || kind === "mcp" || kind === "environment" || (kind !== "settings" && STEERING.has(key));
-  return lifts ? lookUp<FieldType>(SPEC_FIELDS[kind], key) : undefined;
+export function overriddenField(kind: SpecKind, key: string): FieldType | undefined {
+  const overrides =
+    kind === "hook" || kind === "mcp" || kind === "environment" || (kind !== "settings" && OVERRIDABLE.has(key));
+  return overrides ? lookUp<FieldType>(SPEC_FIELDS[kind], key) : undefined;
 }
+
+export { overriddenField as liftedField }; // moved

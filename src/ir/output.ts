@@ -1,3 +1,4 @@
+/** What the emitters return: outputs, and the gaps of each target. */
 import type { Fields, Value } from "../syntax/data.ts";
 import type { Span } from "../syntax/text.ts";
 import type { ItemKind } from "./kinds.ts";
@@ -10,7 +11,7 @@ export interface Contributor {
   path: string;
 }
 
-interface Placed {
+interface OutputBase {
   /** Relative to the project root, with forward slashes. */
   path: string;
   /** The targets that need it. `compile -t` writes an output if it names one of them. */
@@ -18,8 +19,8 @@ interface Placed {
   from: Contributor[];
 }
 
-/** A file that agf owns whole. */
-export interface FileOutput extends Placed {
+/** A file that agf generates completely. */
+export interface FileOutput extends OutputBase {
   type: "file";
   /** A string for generated text; bytes for an asset or script, which is copied as it is. */
   content: string | Uint8Array;
@@ -31,16 +32,16 @@ export interface Selector {
   where: Record<string, string | null>;
 }
 
-/** For a key of a mapping in which order counts, so that its place depends on what the user has there. */
+/** For a key of a mapping in which order matters, so that its position depends on what the user has there. */
 export interface KeyOrder {
   /** The lowest and the highest index that it may have among the mapping's other members. */
   bounds(others: [key: string, value: Value | undefined][]): [number, number];
-  /** Whether a file that holds `data` must do without the key, since no place would be right. */
+  /** Whether a file that holds `data` must not get the key, since no position would be right. */
   isBarred(data: Fields): boolean;
 }
 
 /** One entry of a JSON or TOML file that the user and other programs write to as well. */
-export interface EntryOutput extends Placed {
+export interface EntryOutput extends OutputBase {
   type: "entry";
   format: "json" | "toml";
   /** From the top of the file: `["mcpServers", "db"]`, `["hooks", "Stop", { where: { matcher: null } }, "hooks"]`. */
@@ -48,17 +49,17 @@ export interface EntryOutput extends Placed {
   /**
    * - `key`: the key at `at` has this value.
    * - `item`: the list at `at` holds this value, once. New items keep the order in which they are given.
-   * - `default`: the tool needs the key to exist (`version: 1`, an empty list). Any value already there will do.
+   * - `default`: the tool needs the key to exist (`version: 1`, an empty list). An existing value is kept.
    */
   mode: "key" | "item" | "default";
-  /** For a key: a scalar that may stand in its mapping's place, and means the same as a mapping of this one pair. */
+  /** For a key: the scalar that a file may have in place of the mapping, and the one pair that it is short for. */
   shorthand?: [key: string, value: Value];
   order?: KeyOrder;
   value: Value;
 }
 
 /** A marked block in a text file whose other lines are the user's, such as an ignore file. */
-export interface BlockOutput extends Placed {
+export interface BlockOutput extends OutputBase {
   type: "block";
   /** How the two marker lines are written: `# ...` or `<!-- ... -->`. */
   comment: "hash" | "html";

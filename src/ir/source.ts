@@ -8,9 +8,9 @@ import { type ItemKind, type SpecKind, specKinds } from "./kinds.ts";
 /** A run of a Markdown body that one set of targets gets. */
 export interface Segment {
   text: string;
-  /** Where it starts in the spec's file. For imported text, where the import stands. */
+  /** Where it starts in the spec's file. For imported text, where the import is. */
   offset: number;
-  /** The targets that its fence admits. Absent outside a fence. */
+  /** The targets that its fence names. Absent outside a fence. */
   only?: string[];
   /** `text` with each `@word` in backticks, if it has any: some tools take one for an import, and delete it. */
   quoted?: string;
@@ -90,7 +90,7 @@ export interface Source {
   overlays: Overlay[];
   /** Every file that was read to make this, from the project root. None of them may be an output. */
   files: string[];
-  /** Those of them that are known to be reached through no link. */
+  /** The `files` that are known not to be reached through a link. */
   direct?: ReadonlySet<string>;
 }
 
@@ -98,7 +98,7 @@ export function allSpecs(source: Source): AnySpec[] {
   return Object.values(source.specs).flat();
 }
 
-/** The servers that a subagent or a hook may name. Of two with one name, the later counts. */
+/** The servers that a subagent or a hook may name. If two have the same name, the later one wins. */
 export function serversOf({ specs, teamServers = [] }: Source): Spec<"mcp">[] {
   return [...teamServers, ...specs.mcp];
 }
@@ -109,7 +109,7 @@ export function byKind(specs: Iterable<AnySpec>): Source["specs"] {
   return Object.fromEntries(specKinds.map((kind) => [kind, groups.get(kind) ?? []])) as Source["specs"];
 }
 
-/** Whether the source means this spec for this target. */
+/** Whether this spec is enabled for this target. */
 export function goesTo(
   spec: Pick<Spec, "only" | "except" | "native"> & { fields: { disabled?: boolean } },
   target: string,

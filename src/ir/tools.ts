@@ -5,7 +5,7 @@ import { lookUp } from "../syntax/data.ts";
 export interface ToolRule {
   /** `Bash`, `Read`, `mcp__server`, `mcp__server__tool`. */
   tool: string;
-  /** What stands in the parentheses. */
+  /** The text in the parentheses. */
   pattern?: string;
 }
 
@@ -23,7 +23,7 @@ export const CAPABILITY_NAMES = Object.keys(CAPABILITIES);
 /** The tools that change files. */
 export const WRITING_TOOLS: readonly string[] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 
-/** The rules that one entry stands for, or nothing if it is malformed. */
+/** The rules that one entry stands for, or undefined if it is malformed. */
 export function parseToolRule(entry: string): ToolRule[] | undefined {
   const mcp = /^mcp:([^/\s()]+)(?:\/([^\s()]+))?$/.exec(entry);
   if (mcp) return [{ tool: ["mcp", mcp[1], mcp[2]].filter((part) => part && part !== "*").join("__") }];

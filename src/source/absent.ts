@@ -1,4 +1,4 @@
-/** Tells a path that does not exist from one that only this disk lacks. To take the second for the first loses specs. */
+/** Finds paths that the repository has and this checkout lacks. Treating them as deleted would lose specs. */
 import { lstatSync, statSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import {
@@ -96,7 +96,7 @@ export class AbsentPaths {
     return absence(link, "git has checked this link out as a text file", help);
   }
 
-  /** Why nobody can tell here whether `path` exists: it, or a folder above it, is a broken link or is closed. */
+  /** Why agf cannot tell whether `path` exists: it, or a folder above it, is a broken link or cannot be read. */
   obstacleAt(path: string): Diagnostic | undefined {
     for (let at = path; at !== "." && at !== "/"; at = posix.dirname(at)) {
       try {
@@ -117,13 +117,13 @@ export class AbsentPaths {
     return undefined;
   }
 
-  /** Why a folder lacks some of its files here, if it does. `isGiven` tells the files that come from elsewhere. */
-  holeIn(folder: string, isGiven: (path: string) => boolean): Diagnostic | undefined {
+  /** Why a folder lacks some of its files here, if it does. `isGiven` is true for a file that is not read from the disk. */
+  missingPartOf(folder: string, isGiven: (path: string) => boolean): Diagnostic | undefined {
     const { files, folders } = this.#skipped;
-    const isLacking = (path: string): boolean =>
+    const isMissing = (path: string): boolean =>
       isWithin(path, folder) && !isJunk(path.slice(folder.length)) && !isGiven(path) && !statOf(this.root, path);
-    const lacking = folders.has(folder) ? [...files].find(isLacking) : undefined;
-    if (lacking) return leftOutBySparseCheckout(lacking, folder);
+    const missing = folders.has(folder) ? [...files].find(isMissing) : undefined;
+    if (missing) return leftOutBySparseCheckout(missing, folder);
     return this.textLinkAt(folder) ?? this.#submodule((path) => isWithin(path, folder) || isWithin(folder, path));
   }
 }

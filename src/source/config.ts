@@ -1,3 +1,4 @@
+/** Reads and checks `agnostic-ai.yaml`. */
 import { DEFAULT_TARGETS, KNOWN_IDS, TARGET_IDS } from "../../capabilities/index.ts";
 import { CONFIG_FIELDS, type Config, notImplemented } from "../ir/config.ts";
 import { collect, type Diagnostic, error, warning } from "../ir/diagnostic.ts";
@@ -20,7 +21,7 @@ export interface Configuration {
   targets: string[];
 }
 
-/** The next step for a word that is no target's id. */
+/** The help text for an unknown target id. */
 export function targetHelp(id: string): string {
   const bare = id.toLowerCase().replace(/^github-?/, "");
   const others = [...KNOWN_IDS].filter((known) => known !== id);
@@ -28,7 +29,7 @@ export function targetHelp(id: string): string {
   return match ? `Did you mean \`${match}\`?` : `The targets are ${TARGET_IDS.join(", ")}.`;
 }
 
-/** Records an error if `id` is no target's id. */
+/** Records an error if `id` is not a known target. */
 export function checkTargetId(id: string, at: () => Span, diagnostics: Diagnostic[]): boolean {
   if (KNOWN_IDS.has(id)) return true;
   diagnostics.push(error("AGF001", at(), `there is no target \`${id}\``, targetHelp(id)));
@@ -62,7 +63,7 @@ function checkTiers({ models = {} }: Config, document: Document, diagnostics: Di
   }
 }
 
-/** The one thing to say of a source, or a pack lock, that is for a newer agf. All other complaints would mislead. */
+/** The error for a source or a pack lock that needs a newer agf. Report it alone: any other error would mislead. */
 export function newerVersion(document: Document, what: string, known = VERSION): Diagnostic | undefined {
   const { version } = document.data;
   if (!(Number(version) > known)) return undefined;

@@ -14,12 +14,12 @@ import type { SourceFiles } from "./files.ts";
 import { atWords } from "./imports.ts";
 
 export interface Denial {
-  /** The file that says so. */
+  /** The file that has the rule. */
   by: string;
   /** The absolute folder that the patterns start at. */
   base: string;
   patterns: GitignoreMatcher;
-  /** Whether it only repeats what the source said at the last compile. This is asked only after a match. */
+  /** Whether it only repeats what the source said at the last compile. It is called only after a match. */
   isStale?(): boolean;
 }
 
@@ -38,7 +38,7 @@ function settingsDenials(root: string, by: string, settings: Value | undefined):
   return ruleDenials(root, by, asList(valueAt(settings, ["permissions", "deny"])));
 }
 
-/** The prose around a code block of patterns matches no file, so it can stay. */
+/** The prose around a code block of patterns matches no file, so it need not be removed. */
 export function ignoreDenial(root: string, by: string, text: string): Denial {
   return { by, base: root, patterns: gitignoreMatcher(text.split("\n").map((line) => line.trimStart())) };
 }
@@ -52,10 +52,10 @@ function specDenials(root: string, spec: AnySpec): Denial[] {
   return [ignoreDenial(root, by, spec.body.map(({ text }) => text).join(""))];
 }
 
-/** Gives the file that denies a path or the file behind it, if there is one. It counts for every target. */
+/** Returns the file that denies a path, or the file that the path links to. A denial applies to every target. */
 export type DeniedBy = (path: string, followLinks?: boolean) => string | undefined;
 
-/** `specs` and `native` are asked at the first call, since most sources import nothing. */
+/** `specs` and `native` are called on first use, since most sources import nothing. */
 export function deniedFiles(
   root: string,
   specs: () => Iterable<AnySpec>,

@@ -1,3 +1,4 @@
+/** Reads and lists the files of a source. */
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
 import { ignoredByGit } from "../disk/git.ts";
@@ -11,7 +12,7 @@ import { compareText, type TextFile } from "../syntax/text.ts";
 import { AbsentPaths, leftOutBySparseCheckout, lfsPointer } from "./absent.ts";
 import { LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "./root.ts";
 
-/** Contents that stand in for the disk's, by project path; null for a file that is to count as absent. */
+/** File contents to use in place of those on the disk, by project path. Null means that the file is absent. */
 export type Pending = ReadonlyMap<string, string | Uint8Array | { content: Uint8Array; executable: boolean } | null>;
 
 export interface Entry {
@@ -23,11 +24,12 @@ export interface Entry {
 
 /** The loader's view of the disk: confined to the project, bounded, and with a record of what was read. */
 export class SourceFiles {
-  /** The files and folders that a listing left out as junk, and that may be needed all the same. */
+  /** The files and folders that a listing left out as junk, and that may still be needed. */
   readonly possibleLeftovers = new Set<string>();
   readonly diagnostics: Diagnostic[] = [];
+  /** Every file that was read. */
   readonly seen = new Set<string>();
-  /** Those of them that were reached through no link. */
+  /** The files in `seen` that were not reached through a link. */
   readonly direct = new Set<string>();
   readonly absent: AbsentPaths;
   private readonly reported = new Set<string>();
@@ -69,10 +71,10 @@ export class SourceFiles {
     return kind;
   }
 
-  /** Whether all of a folder is on this disk, as a folder that does not exist is. If not, that is recorded as an error. */
+  /** Records an error and returns false if this checkout lacks a part of a folder. The folder need not exist. */
   requireWhole(folder: string): boolean {
     const real = this.absent.isPartial ? (collect([], () => realPathIn(this.root, folder)) ?? folder) : folder;
-    const problem = this.absent.holeIn(real, (path) => this.pending.has(path)) ?? this.absent.obstacleAt(folder);
+    const problem = this.absent.missingPartOf(real, (path) => this.pending.has(path)) ?? this.absent.obstacleAt(folder);
     this.reportOnce(problem);
     return !problem;
   }

@@ -1,4 +1,4 @@
-/** Source files in, IR out. Every problem of a run is collected, and none stops the rest from being read. */
+/** Loads the source files into the IR. It collects every problem, and no problem stops it from reading the other files. */
 
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import { nounOf, SOURCE_FOLDER, type SpecKind } from "../ir/kinds.ts";
@@ -20,8 +20,8 @@ import { type Denial, type DeniedBy, deniedFiles, mentionsDenied, withoutDeniedL
 import { type Pending, SourceFiles } from "./files.ts";
 import { mayHaveAtWords } from "./imports.ts";
 import { type Layer, readLayer } from "./layer.ts";
+import { warnOfSharedNames } from "./mistakes.ts";
 import { readPolicyFiles } from "./overlays.ts";
-import { warnOfSharedNames } from "./slips.ts";
 import { buildSpec } from "./spec.ts";
 
 export interface Loaded {
@@ -65,13 +65,13 @@ function nameClash(first: AnySpec, second: AnySpec): Diagnostic {
   return { ...error("LINT003", second.origin.locate(["name"]), message, "Rename one of them."), related };
 }
 
-function scriptsOver(lower: readonly Asset[], upper: readonly Asset[]): Asset[] {
+function mergeScripts(lower: readonly Asset[], upper: readonly Asset[]): Asset[] {
   return [...new Map([...lower, ...upper].map((script) => [script.path, script])).values()];
 }
 
-/** Equal for two specs of which only one can be in a source. */
+/** A key that is unique among the specs of one source. */
 export function identityOf({ kind, name, scope }: Pick<Draft, "kind" | "name" | "scope">): string {
-  // Two skills of one name in two packages of a monorepo never meet.
+  // Two skills of one name in two packages of a monorepo do not conflict.
   return `${kind}/${kind === "skill" ? (scope ?? "") : ""}/${foldName(name)}`;
 }
 
@@ -115,7 +115,7 @@ export async function assembleSource(
     ...configuration,
     instructions,
     specs,
-    scripts: scriptsOver(below?.scripts ?? [], withoutDeniedLinks(files, layer.scripts, deniedBy)),
+    scripts: mergeScripts(below?.scripts ?? [], withoutDeniedLinks(files, layer.scripts, deniedBy)),
     overlays,
     files: [...(below?.files ?? []), ...files.seen],
     direct: files.direct,
@@ -123,7 +123,7 @@ export async function assembleSource(
 }
 
 export interface LoadOptions {
-  /** Contents that stand in for the disk's. */
+  /** File contents to use in place of those on the disk. */
   pending?: Pending;
   /** The documents of earlier loads, by path. This load adds to them. */
   parsed?: Map<string, Document>;
@@ -143,7 +143,7 @@ export async function loadSource(
   const moved = { sources: configuration.config.sources, origin: configuration.configOrigin };
   const own = readLayer(files, { layer: "project", folder: SOURCE_FOLDER, moved });
   const { drafts = [], scripts = [] } = (await readBelow?.(files)) ?? {};
-  const layer = { ...own, drafts: [...drafts, ...own.drafts], scripts: scriptsOver(scripts, own.scripts) };
+  const layer = { ...own, drafts: [...drafts, ...own.drafts], scripts: mergeScripts(scripts, own.scripts) };
   const source = await assembleSource(
     files,
     configuration,

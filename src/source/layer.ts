@@ -16,10 +16,9 @@ import { wholeFile } from "../syntax/text.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 import { lfsPointer } from "./absent.ts";
 import { configuredPath, type Entry, type SourceFiles } from "./files.ts";
-import { IgnoredFiles } from "./ignored.ts";
-import { neededLeftovers } from "./leftovers.ts";
+import { warnOfLateFrontmatter, warnOfMisspelledTargetFolders, warnOfStrayEntries } from "./mistakes.ts";
 import { readOverlay } from "./overlays.ts";
-import { warnOfLateFrontmatter, warnOfMisspeltOwners, warnOfStrayEntries } from "./slips.ts";
+import { IgnoredFiles, neededLeftovers } from "./skipped-files.ts";
 
 export interface Layer {
   drafts: Draft[];
@@ -29,21 +28,21 @@ export interface Layer {
   parents?: Map<Draft, Segment[]>;
 }
 
-/** Whether a layer is one person's, so that nothing made from it gets committed. */
+/** Whether a layer is personal, so that nothing made from it gets committed. */
 export function isPersonalLayer(layer: string): boolean {
   return layer === "local" || layer.startsWith("global");
 }
 
-export interface LayerPlace {
+interface LayerLocation {
   /** Its label: `project`, `local`, `pack:<name>`. */
   layer: string;
   folder: string;
-  /** The config whose `sources` move its kinds' folders, with the file that says so. */
+  /** The config's `sources`, which move the folders of some kinds, and the config file. */
   moved?: { sources: Config["sources"]; origin: Document };
 }
 
 /** A spec's file, and for a skill the other files of its folder. */
-interface Found {
+interface SpecFiles {
   kind: SpecKind;
   entry: Entry;
   name: string;
@@ -56,7 +55,7 @@ const EXTENSIONS = { markdown: /\.(?:md|markdown)$/i, yaml: /\.ya?ml$/i };
 const LOOKS_LIKE_A_SPEC = /(?<!readme)\.(?:mdc?|ya?ml|jsonc?|toml|txt)$/i;
 const SKILL_FILE = /\/skill\.md$/i;
 
-function folderOfKind(files: SourceFiles, kind: SpecKind, { folder, moved }: LayerPlace): string {
+function folderOfKind(files: SourceFiles, kind: SpecKind, { folder, moved }: LayerLocation): string {
   const key = SPEC_KINDS[kind].folder;
   const configured = moved?.sources?.[key];
   if (!moved || configured === undefined) return `${folder}/${key}`;
@@ -66,32 +65,32 @@ function folderOfKind(files: SourceFiles, kind: SpecKind, { folder, moved }: Lay
   if (files.kindOf(path) === "folder") {
     files.allow(path);
   } else {
-    const message = `\`sources.${key}\` names \`${configured}\`, which is no folder, so the tools would lose its ${key}`;
+    const message = `\`sources.${key}\` names \`${configured}\`, which is not a folder, so the tools would lose its ${key}`;
     const help = "Restore the folder, correct the path, or remove the key.";
     files.diagnostics.push(error("AGF009", moved.origin.locate(["sources", key]), message, help));
   }
   return path;
 }
 
-function findSpecs(files: SourceFiles, kind: SpecKind, folder: string, layer: string): Found[] {
+function findSpecs(files: SourceFiles, kind: SpecKind, folder: string, layer: string): SpecFiles[] {
   const entries = files.list(folder);
   const skillFiles =
     kind === "skill" ? entries.filter(({ path }) => SKILL_FILE.test(path.slice(folder.length + 1))) : [];
   const skillFolders = new Map(skillFiles.toReversed().map((entry) => [posix.dirname(entry.path), entry]));
   // A skill's folder is the outermost one that has a SKILL.md.
-  const homeOf = ({ path }: Entry): string => {
+  const specPathOf = ({ path }: Entry): string => {
     for (let at = path.indexOf("/", folder.length + 1); at >= 0; at = path.indexOf("/", at + 1)) {
       if (skillFolders.has(path.slice(0, at))) return path.slice(0, at);
     }
     return path;
   };
   const extension = EXTENSIONS[SPEC_KINDS[kind].format];
-  return [...groupBy(entries, homeOf)].flatMap(([home, group]): Found[] => {
-    const skill = skillFolders.get(home);
+  return [...groupBy(entries, specPathOf)].flatMap(([specPath, group]): SpecFiles[] => {
+    const skill = skillFolders.get(specPath);
     const entry = skill ?? (group[0] as Entry);
-    const [base, above] = [posix.basename(home), posix.dirname(home).slice(folder.length + 1)];
+    const [base, above] = [posix.basename(specPath), posix.dirname(specPath).slice(folder.length + 1)];
     if (skill) {
-      const assets = [...group.filter((other) => other !== skill), ...neededLeftovers(files, home, group, layer)];
+      const assets = [...group.filter((other) => other !== skill), ...neededLeftovers(files, specPath, group, layer)];
       return [{ kind, entry, name: base, above, assets }];
     }
     if (base.startsWith(".") || (kind !== "rule" && /^readme\.md$/i.test(base))) return [];
@@ -99,17 +98,19 @@ function findSpecs(files: SourceFiles, kind: SpecKind, folder: string, layer: st
     if (LOOKS_LIKE_A_SPEC.test(base)) {
       const wanted = SPEC_KINDS[kind].format === "yaml" ? ".yaml" : ".md";
       const message = `this file is not loaded: each ${SPEC_KINDS[kind].noun} is a \`${wanted}\` file`;
-      files.diagnostics.push(warning("AGF016", wholeFile(home), message, "Rename it, or move it out of the source."));
+      files.diagnostics.push(
+        warning("AGF016", wholeFile(specPath), message, "Rename it, or move it out of the source."),
+      );
     }
     return [];
   });
 }
 
-/** A script whose `#!` line Windows has saved cannot start elsewhere, and a guard that cannot start blocks nothing. */
-function runnable(content: Uint8Array): Uint8Array {
+/** A script with a BOM or CRLF in its `#!` line cannot start on Unix, and a guard that cannot start blocks nothing. */
+function withUnixLineEnds(content: Uint8Array): Uint8Array {
   if (!content.includes(13) && content[0] !== 0xef) return content;
   const start = String.fromCharCode(...content.subarray(0, 256));
-  // PowerShell needs its byte order mark, and a NUL shows an archive behind the script.
+  // PowerShell needs its byte order mark, and a NUL means that an archive is appended to the script.
   if (!/^(?:\xef\xbb\xbf#!(?!.*pwsh)|#![^\n]*\r\n)/.test(start) || content.includes(0)) return content;
   const text = Buffer.from(content.subarray(start.indexOf("#"))).toString("latin1");
   return Buffer.from(text.replaceAll("\r\n", "\n"), "latin1");
@@ -125,15 +126,17 @@ function readAssets(files: SourceFiles, entries: Entry[], folder: string): Asset
     // Only a warning: where the copy is in Git LFS too, the same pointer is the right output.
     const pointer = bytes && lfsPointer(entry.path, bytes.content);
     if (pointer) files.diagnostics.push({ ...pointer, severity: "warning" });
-    return bytes ? [{ path, source: entry.path, content: runnable(bytes.content), executable: bytes.executable }] : [];
+    return bytes
+      ? [{ path, source: entry.path, content: withUnixLineEnds(bytes.content), executable: bytes.executable }]
+      : [];
   });
 }
 
-function findInstructions(files: SourceFiles, { folder }: LayerPlace): Entry[] {
+function findInstructions(files: SourceFiles, { folder }: LayerLocation): Entry[] {
   const [path, ...others] = [INSTRUCTIONS_FILE, INSTRUCTIONS_FILE.toLowerCase(), INSTRUCTIONS_FILE.toUpperCase()]
     .map((name) => `${folder}/${name}`)
     .filter((candidate) => files.kindOf(candidate));
-  // Where letter case does not count, all three names lead to one file.
+  // On a case-insensitive disk, all three names lead to one file.
   const inode = (name = ""): number | undefined => statOf(files.root, name)?.ino;
   for (const other of others.filter((name) => inode(name) !== inode(path))) {
     const message = `\`${path}\` exists too, so this file is not read`;
@@ -142,7 +145,7 @@ function findInstructions(files: SourceFiles, { folder }: LayerPlace): Entry[] {
   return (path && collect(files.diagnostics, () => [files.entry(path)])) || [];
 }
 
-function readInstructions(files: SourceFiles, entry: Entry, { layer }: LayerPlace): Draft[] {
+function readInstructions(files: SourceFiles, entry: Entry, { layer }: LayerLocation): Draft[] {
   const file = collect(files.diagnostics, () => files.text(entry));
   if (!file) return [];
   const bodyStart = INSTRUCTIONS_HEADER.exec(file.text)?.[0].length ?? 0;
@@ -151,7 +154,7 @@ function readInstructions(files: SourceFiles, entry: Entry, { layer }: LayerPlac
 }
 
 /** The subfolder that is the spec's scope, if the project has a folder of that name. */
-function subfolderOf({ kind, above }: Found): string | undefined {
+function subfolderOf({ kind, above }: SpecFiles): string | undefined {
   return above !== "" && ["rule", "skill", "review"].includes(kind) ? above : undefined;
 }
 
@@ -159,7 +162,7 @@ function scopeEntry(files: SourceFiles, path: string): Entry[] {
   return (statOf(files.root, path)?.isDirectory() && collect([], () => [files.entry(path)])) || [];
 }
 
-function readSpec(files: SourceFiles, found: Found, layer: string, ignored: IgnoredFiles): Draft[] {
+function readSpec(files: SourceFiles, found: SpecFiles, layer: string, ignored: IgnoredFiles): Draft[] {
   const { kind, entry, name, above } = found;
   const parse = SPEC_KINDS[kind].format === "yaml" ? parseYaml : parseMarkdownDocument;
   const document = collect(files.diagnostics, () => files.document(entry, parse));
@@ -169,31 +172,33 @@ function readSpec(files: SourceFiles, found: Found, layer: string, ignored: Igno
   const scopes = subfolder !== undefined && files.requireKnown(subfolder) === "folder";
   if (scopes && !document.data.scope) ignored.warnOfScope(entry, scopeEntry(files, subfolder)[0]);
   const assets = readAssets(files, ignored.copiesOf(found.assets, entry), posix.dirname(entry.path));
-  warnOfMisspeltOwners(files, assets);
+  warnOfMisspelledTargetFolders(files, assets);
   return [{ kind, name, layer, document, subfolder, scope: scopes ? above : undefined, assets }];
 }
 
-export function readLayer(files: SourceFiles, place: LayerPlace): Layer {
-  if (!files.requireWhole(place.folder)) return { drafts: [], scripts: [], overlays: [] };
-  const folders = new Map(specKinds.map((kind) => [kind, folderOfKind(files, kind, place)]));
-  const found = [...folders].flatMap(([kind, folder]) => findSpecs(files, kind, folder, place.layer));
-  const [scriptFolder, overlayFolder] = [`${place.folder}/scripts`, `${place.folder}/overlays`];
+export function readLayer(files: SourceFiles, location: LayerLocation): Layer {
+  if (!files.requireWhole(location.folder)) return { drafts: [], scripts: [], overlays: [] };
+  const folders = new Map(specKinds.map((kind) => [kind, folderOfKind(files, kind, location)]));
+  const found = [...folders].flatMap(([kind, folder]) => findSpecs(files, kind, folder, location.layer));
+  const [scriptFolder, overlayFolder] = [`${location.folder}/scripts`, `${location.folder}/overlays`];
   const [scripts, overlays] = [files.list(scriptFolder), files.list(overlayFolder)];
-  scripts.push(...neededLeftovers(files, scriptFolder, scripts, place.layer));
-  const instructions = findInstructions(files, place);
+  scripts.push(...neededLeftovers(files, scriptFolder, scripts, location.layer));
+  const instructions = findInstructions(files, location);
 
   const specs = [...instructions, ...found.map(({ entry }) => entry)];
   const scopes = unique(found.flatMap((spec) => subfolderOf(spec) ?? [])).flatMap((path) => scopeEntry(files, path));
   const all = [...specs, ...found.flatMap(({ assets }) => assets), ...scripts, ...overlays, ...scopes];
-  // Git ignores all of any other layer: a personal one feeds no committed file, and a pack was sifted when fetched.
-  const isIgnored = files.ignoredAmong(place.layer === "project" ? all : []);
-  const ignored = new IgnoredFiles(files.diagnostics, place.folder, specs, isIgnored);
+  // Only the project layer is filtered. A personal layer feeds no committed file, and a pack was filtered when fetched.
+  const isIgnored = files.ignoredAmong(location.layer === "project" ? all : []);
+  const ignored = new IgnoredFiles(files.diagnostics, location.folder, specs, isIgnored);
 
   const drafts = found.flatMap((spec) =>
-    ignored.leavesOut(spec.entry) ? [] : readSpec(files, spec, place.layer, ignored),
+    ignored.leavesOut(spec.entry) ? [] : readSpec(files, spec, location.layer, ignored),
   );
-  warnOfStrayEntries(files, place.folder, [...folders.values()]);
-  const text = instructions.flatMap((entry) => (ignored.leavesOut(entry) ? [] : readInstructions(files, entry, place)));
+  warnOfStrayEntries(files, location.folder, [...folders.values()]);
+  const text = instructions.flatMap((entry) =>
+    ignored.leavesOut(entry) ? [] : readInstructions(files, entry, location),
+  );
   const copies = (entries: Entry[], folder: string): Asset[] => readAssets(files, ignored.copiesOf(entries), folder);
   return {
     drafts: [...text, ...drafts],

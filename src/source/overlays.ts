@@ -1,3 +1,4 @@
+/** Reads the files under `overlays/`, and the policy files that the config names. */
 import { toTextFile } from "../disk/read.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import type { Asset, Overlay } from "../ir/source.ts";

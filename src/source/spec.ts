@@ -1,21 +1,26 @@
 /** Checks a draft's values, and makes it a spec. */
+
+import { posix } from "node:path";
 import { RULE_CONDITION_KEYS } from "../../capabilities/common.ts";
 import { KNOWN_IDS, toolsNamed } from "../../capabilities/index.ts";
-import { error, warning } from "../ir/diagnostic.ts";
+import { type Code, error, warning } from "../ir/diagnostic.ts";
 import type { FieldTable } from "../ir/field-types.ts";
-import { IDENTITY_FIELDS, liftedField, SPEC_FIELDS } from "../ir/fields.ts";
-import type { SpecKind } from "../ir/kinds.ts";
-import type { AnySpec, Draft, Segment } from "../ir/source.ts";
-import { type Fields, isFields, lookUp } from "../syntax/data.ts";
+import { IDENTITY_FIELDS, overriddenField, SPEC_FIELDS } from "../ir/fields.ts";
+import { nounOf, type SpecKind } from "../ir/kinds.ts";
+import type { AnySpec, Draft, Segment, Spec } from "../ir/source.ts";
+import { parseToolRule } from "../ir/tools.ts";
+import { type Fields, isFields, type KeyPath, lookUp, valueAt } from "../syntax/data.ts";
+import { illegalInName, illegalInPath } from "../syntax/file-names.ts";
+import { globProblem, hasWildcards } from "../syntax/globs.ts";
+import { HAS_CONTROL } from "../syntax/text.ts";
 import { nearest } from "../syntax/words.ts";
 import { checkTargetId } from "./config.ts";
 import type { SourceFiles } from "./files.ts";
-import { checkMeaning } from "./meaning.ts";
 import { type Checking, checkValue, checkVerbatim } from "./values.ts";
 
 function checkNativeBlock(checking: Checking, kind: SpecKind, key: string, block: Fields): Fields {
   const checked = Object.entries(block).map(([field, value]) => {
-    const type = liftedField(kind, field);
+    const type = overriddenField(kind, field);
     return [
       field,
       type && value !== null && value !== undefined
@@ -26,17 +31,19 @@ function checkNativeBlock(checking: Checking, kind: SpecKind, key: string, block
   return Object.fromEntries(checked);
 }
 
-function bare(key: string): string {
+function normalizedKey(key: string): string {
   return key.replace(/[-_]/g, "").toLowerCase();
 }
 
 function singular(key: string): string {
-  return bare(key).replace(/s$/, "");
+  return normalizedKey(key).replace(/s$/, "");
 }
 
-/** The known key that `key` is a slip for: the same but for case, `-` and `_`, or a letter or two away. */
+/** The known key that `key` is a typo for. It differs only in case, `-` and `_`, or by a letter or two. */
 export function nearMiss(key: string, known: readonly string[]): string | undefined {
-  return known.find((name) => bare(name) === bare(key)) ?? nearest(key, known, key.length > 9 ? 2 : 1);
+  return (
+    known.find((name) => normalizedKey(name) === normalizedKey(key)) ?? nearest(key, known, key.length > 9 ? 2 : 1)
+  );
 }
 
 function warnOfSecondKey({ document, diagnostics }: Checking, ignored: string, read: string): void {
@@ -73,7 +80,7 @@ function warnOfNearMiss(checking: Checking, kind: SpecKind, key: string, targets
   );
 }
 
-/** The ids that these keys list. `*` is no id, but stands for all. */
+/** The ids that these keys list. `*` means all targets. */
 function listedTargets({ document, diagnostics }: Checking, identity: Fields, keys: string[]): string[] {
   return keys.flatMap((key) =>
     ((identity[key] ?? []) as string[])
@@ -82,7 +89,7 @@ function listedTargets({ document, diagnostics }: Checking, identity: Fields, ke
   );
 }
 
-/** Of the two keys `target` counts, as in agnostic-ai. */
+/** If a spec has both keys, `target` wins. */
 function onlyTargets(checking: Checking, identity: Fields): string[] {
   const [one = [], many = []] = ["target", "targets"].map((key) => listedTargets(checking, identity, [key]));
   if (one.length === 0) return many;
@@ -90,7 +97,7 @@ function onlyTargets(checking: Checking, identity: Fields): string[] {
   return one;
 }
 
-/** The known key that `written` is in another letter case, unless the spec has that too; else `written`. */
+/** Corrects the letter case of a known key, unless the spec also has the key in its correct case. */
 function keyMeant(written: string, table: FieldTable, data: Fields): string {
   if (Object.hasOwn(table, written) || Object.hasOwn(IDENTITY_FIELDS, written)) return written;
   const isMeant = (name: string): boolean => name.toLowerCase() === written.toLowerCase() && !(name in data);
@@ -146,6 +153,135 @@ export function buildSpec(files: SourceFiles, draft: Draft<SpecKind>, body: Segm
     scope: draft.scope,
     assets: draft.assets,
   } as AnySpec;
-  checkMeaning(files, spec);
+  checkConstraints(files, spec);
   return spec;
+}
+
+type Report = (code: Code, path: KeyPath, message: string, help: string) => void;
+
+function nameProblem({ kind, name }: AnySpec): string | undefined {
+  if (kind === "command") return name.split(":").map(illegalInName).find(Boolean);
+  if (kind === "rule" || kind === "skill" || kind === "agent") return illegalInName(name);
+  if (HAS_CONTROL.test(name)) return "has a control character";
+  const parts = kind === "mcp" ? name.split("/") : [name];
+  return parts.some((part) => /^(?:\.\.?|\.git|__proto__)$|[/\\]/.test(part))
+    ? "is a path, and must be a plain name"
+    : undefined;
+}
+
+/** A folder of the project, without `./` or a final slash. Undefined after an error. */
+function checkFolder(written: string, path: KeyPath, report: Report): string | undefined {
+  const folder = posix.normalize(written.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
+  const problem = folder.split("/").includes("node_modules") ? "lies in `node_modules`" : illegalInPath(folder);
+  if (!problem) return folder;
+  const message = `\`${written}\` must be a folder inside the project, but a part of it ${problem}`;
+  report(
+    "AGF024",
+    path,
+    message,
+    "Write a path from the project root, such as `packages/api`; for patterns use `globs`.",
+  );
+  return undefined;
+}
+
+/** Moves the patterns to `globs`, and adds a final slash to each one that is the path of a folder. */
+function checkRule(files: SourceFiles, fields: Fields, path: KeyPath, report: Report): void {
+  const [globs, paths] = [fields.globs, fields.paths] as (string[] | undefined)[];
+  if (globs && paths && globs.toSorted().join() !== paths.toSorted().join()) {
+    report(
+      "LINT013",
+      [...path, "paths"],
+      "`paths` and `globs` are two names for one field, and differ",
+      "Keep one of them.",
+    );
+  }
+  const patterns = (globs ?? paths)?.map((pattern, index) => {
+    const problem = globProblem(pattern);
+    if (problem) report(problem.code, [...path, globs ? "globs" : "paths", index], problem.message, problem.help);
+    // A refused spec is still emitted, and this pattern must not be expanded.
+    if (problem) return "**/*";
+    const isFolder = !hasWildcards(pattern) && !pattern.endsWith("/") && files.kindOf(pattern) === "folder";
+    return isFolder ? `${pattern}/` : pattern;
+  });
+  if (fields.paths === null) fields.globs = null;
+  delete fields.paths;
+  if (patterns) fields.globs = patterns;
+}
+
+function checkServer({ fields, native, extra }: Spec<"mcp">, report: Report): void {
+  const isRemote = fields.type ? fields.type !== "stdio" && fields.type !== "local" : !fields.command && !!fields.url;
+  const needed = isRemote ? "url" : "command";
+  if (!fields[needed]?.trim()) {
+    const help =
+      "mcpServers" in extra
+        ? "Put each server in a file of its own, without the `mcpServers` key."
+        : `Add \`${needed}\`${isRemote ? "" : ", or `url` for a remote server"}.`;
+    report("LINT008", fields.type ? ["type"] : [], `this MCP server has no \`${needed}\``, help);
+  }
+  for (const stray of isRemote ? ["command", "args", "env", "cwd"] : ["url", "headers"]) {
+    if (valueAt(fields as Fields, [stray]) === undefined || !fields[needed]) continue;
+    report("AGF001", [stray], `a server with a \`${needed}\` cannot have \`${stray}\``, "Remove one of the two.");
+  }
+  for (const [id, block] of Object.entries(native)) {
+    for (const key of ["command", "url"].filter((name) => name in block)) {
+      const help = `Write a second server with \`target: ${id}\`.`;
+      report("LINT008", [`x-${id}`, key], `\`x-${id}\` cannot set a server's \`${key}\``, help);
+    }
+  }
+}
+
+function checkTools({ fields }: Spec<"agent">, report: Report): void {
+  if (fields.tools && fields.can)
+    report("LINT036", ["can"], "`tools` and `can` say the same thing", "Keep one of them.");
+  for (const key of ["tools", "can", "disallowedTools"] as const) {
+    // `tools: Read Grep` is how a skill's `allowed-tools` is written, and people carry that over.
+    const entries = fields[key]?.flatMap((entry) => (/^[\w ]+$/.test(entry) ? entry.split(/ +/) : entry));
+    if (entries) fields[key] = entries;
+    for (const [index, entry] of (entries ?? []).entries()) {
+      if (!parseToolRule(entry))
+        report(
+          "LINT036",
+          [key, index],
+          `\`${entry}\` is not a tool`,
+          "Write `Read`, `Bash(git *)` or `mcp:server/tool`.",
+        );
+    }
+  }
+}
+
+function checkDevCommands(commands: Fields[], path: KeyPath, report: Report): void {
+  const names = new Set<unknown>();
+  for (const [index, { name, command, url }] of commands.entries()) {
+    const missing = !name ? "name" : !command && !url ? "command" : undefined;
+    if (missing) report("LINT016", [...path, index], `this dev command has no \`${missing}\``, `Add \`${missing}\`.`);
+    if (name && names.has(name))
+      report("LINT016", [...path, index, "name"], `two dev commands are named \`${name}\``, "Rename one.");
+    names.add(name);
+  }
+}
+
+/** Checks what a field's type cannot express: names must be safe as paths, and some fields need or exclude others. */
+function checkConstraints(files: SourceFiles, spec: AnySpec): void {
+  const report: Report = (code, path, message, help) => {
+    files.diagnostics.push(error(code, spec.origin.locate(path), message, help));
+  };
+  const problem = nameProblem(spec);
+  if (problem) report("AGF024", ["name"], `the ${nounOf(spec.kind)} name \`${spec.name}\` ${problem}`, "Rename it.");
+
+  const blocks = Object.entries(spec.native).map(([id, block]): [KeyPath, Fields] => [[`x-${id}`], block]);
+  for (const [path, fields] of [[[], spec.fields] as [KeyPath, Fields], ...blocks]) {
+    if (Array.isArray(fields["dev-commands"]))
+      checkDevCommands(fields["dev-commands"] as Fields[], [...path, "dev-commands"], report);
+    if (spec.kind === "rule") checkRule(files, fields, path, report);
+    if (typeof fields.scope === "string" && (spec.kind === "rule" || spec.kind === "review")) {
+      fields.scope = checkFolder(fields.scope, [...path, "scope"], report);
+    }
+  }
+  if (spec.kind === "skill" && spec.fields.workspaces) {
+    spec.fields.workspaces = spec.fields.workspaces.flatMap(
+      (folder, index) => checkFolder(folder, ["workspaces", index], report) ?? [],
+    );
+  }
+  if (spec.kind === "mcp") checkServer(spec, report);
+  if (spec.kind === "agent") checkTools(spec, report);
 }

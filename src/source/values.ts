@@ -1,3 +1,4 @@
+/** Checks the values of a spec, the config or the pack lock against their field types. */
 import { type Code, type Diagnostic, error } from "../ir/diagnostic.ts";
 import type { Collection, FieldsOf, FieldTable, FieldType, Section } from "../ir/field-types.ts";
 import { type Fields, isFields, type KeyPath, lookUp, type Value, valueAt } from "../syntax/data.ts";
@@ -5,7 +6,7 @@ import type { Document } from "../syntax/document.ts";
 import { findInexact, withDecimals } from "../syntax/exact.ts";
 import { suggest } from "../syntax/words.ts";
 
-/** Where values come from and where complaints go. `visit` sees each known key, to add a check of its own. */
+/** The document that is checked, and the list that gets the errors. `visit` sees each known key, to add a check of its own. */
 export interface Checking {
   document: Document;
   diagnostics: Diagnostic[];
@@ -26,7 +27,7 @@ export function dotted(path: KeyPath): string {
   return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index > 0 ? `.${step}` : step)).join("");
 }
 
-/** A number that stands for text keeps its spelling: `3.10` is not "3.1", nor `007` "7". */
+/** A number in a text field keeps its spelling: `3.10` is not "3.1", nor `007` "7". */
 function asSpelled(document: Document, given: Value | undefined, checked: Value, path: KeyPath): Value {
   if (typeof given === "number" && typeof checked === "string") {
     const { file, start, end } = document.locate(path);
@@ -49,13 +50,13 @@ function refuseInexact({ document, diagnostics }: Checking, value: Value | undef
   diagnostics.push(error("AGF001", document.locate(path), message, help));
 }
 
-/** For a value that agf passes on unread. */
+/** For a value that agf copies to an output without interpreting it. */
 export function checkVerbatim<Given extends Value | undefined>(checking: Checking, value: Given, path: KeyPath): Given {
   refuseInexact(checking, value, path);
   return withDecimals(checking.document, value, path);
 }
 
-/** The value in its field's type, or nothing after an error has been recorded. */
+/** The value in its field's type, or undefined after an error has been recorded. */
 export function checkValue(checking: Checking, type: FieldType, value: Value, path: KeyPath): Value | undefined {
   checking.visit?.(type, path);
   if ("table" in type && isFields(value)) return checkTable(checking, (type as Section).table, value, path) as Fields;
@@ -76,8 +77,8 @@ export function checkValue(checking: Checking, type: FieldType, value: Value, pa
     return checked;
   }
   const inner = (result.error.issues[0]?.path ?? []) as KeyPath;
-  const fault = inner.length > 0 ? `\`${dotted([...path, ...inner])}\` does not fit` : describe(value);
-  const message = `\`${dotted(path)}\` must be ${type.expected}, but ${fault}`;
+  const problem = inner.length > 0 ? `\`${dotted([...path, ...inner])}\` does not fit` : describe(value);
+  const message = `\`${dotted(path)}\` must be ${type.expected}, but ${problem}`;
   checking.diagnostics.push(
     error(codeFor(path), checking.document.locate([...path, ...inner]), message, `Write ${type.expected} there.`),
   );

@@ -1,11 +1,11 @@
-/** Finds what two lists of lines have in common, in a time that grows about as the lists do. */
+/** Finds what two lists of lines have in common, in about linear time. */
 import { diffArrays } from "diff";
 import { groupBy } from "./data.ts";
 
 /** The index of a line in the first list, and of the same line in the second. */
 export type Match = [left: number, right: number];
 
-/** The exact search takes the square of the number of differences, so it gives up past this many. */
+/** The exact search is quadratic in the number of differences, so it gives up past this many. */
 const MAX_EDITS = 200;
 
 function exactMatches(left: readonly string[], right: readonly string[]): Match[] | undefined {
@@ -19,8 +19,8 @@ function exactMatches(left: readonly string[], right: readonly string[]): Match[
   });
 }
 
-/** The longest selection of these matches, which are sorted by their left index, whose right indexes rise too. */
-function longestRising(matches: readonly Match[]): Match[] {
+/** The longest subsequence whose right indexes increase. `matches` must be sorted by their left index. */
+function longestIncreasing(matches: readonly Match[]): Match[] {
   interface Chain {
     match: Match;
     previous?: Chain;
@@ -47,10 +47,10 @@ function anchorsOf(left: readonly string[], right: readonly string[]): Match[] {
     const others = inRight.get(line) ?? [];
     return others.length === places.length ? places.map((at, step): Match => [at, others[step] as number]) : [];
   });
-  return longestRising(matches.sort(([a], [b]) => a - b));
+  return longestIncreasing(matches.sort(([a], [b]) => a - b));
 }
 
-/** The lines that stay, in order. Lists that differ much are first cut at anchors, and compared between those. */
+/** The common lines, in order. Lists that differ a lot are first cut at anchors, and compared between those. */
 export function matchLines(left: readonly string[], right: readonly string[]): Match[] {
   const exact = exactMatches(left, right);
   if (exact) return exact;
@@ -65,7 +65,7 @@ export function matchLines(left: readonly string[], right: readonly string[]): M
   return matches.slice(0, -1);
 }
 
-/** The lines from `start` up to `end` of the first list give way to `added`. */
+/** The lines from `start` up to `end` of the first list are replaced by `added`. */
 export interface Hunk {
   start: number;
   end: number;

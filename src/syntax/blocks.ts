@@ -1,4 +1,4 @@
-/** Where Markdown can be cut, found line by line: remark takes a hundred times as long, and most of a text needs none of it. */
+/** Splits Markdown into blocks line by line. remark is a hundred times slower, and most blocks do not need it. */
 
 const CODE_FENCE = /^([ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}|~{3,})(.*)$/;
 const LIST_ITEM = /^(?:[-*+]|\d+[.)]) /;
@@ -28,7 +28,7 @@ function leavesMargin(line: string, { margin }: Fence): boolean {
 export interface Outline {
   /** As `blockStarts` gives them. */
   starts: number[];
-  /** The block from which on only a parser can pair the fences: one is left open, or its code leaves its margin. */
+  /** From this block on, only a parser can pair the fences: one is never closed, or its code is indented less than it. */
   doubtFrom?: number;
 }
 
@@ -53,13 +53,13 @@ export function outlineOf(text: string): Outline {
 
 /**
  * The offsets at which a top-level block, or an item of a top-level list, starts. The first is 0. Blocks that only a
- * parser can tell apart count as one, so each part parses by itself as it does in the whole.
+ * parser can tell apart count as one, so each part parses the same alone as in the whole text.
  */
 export function blockStarts(text: string): number[] {
   return outlineOf(text).starts;
 }
 
-/** Parsing takes some hundred times a text's size in memory, and more than linear time. */
+/** Parsing takes several hundred times a text's size in memory, and more than linear time. */
 const LONG = 16_384;
 
 type Part = [start: number, end: number];
@@ -70,9 +70,9 @@ function* piecesOf(block: string, base: number): Generator<Part> {
   let [start, span, comment] = [0, "", -1];
   for (const { 0: run, index } of block.matchAll(/[^\n]{1,4000}(?= \w|\n|$)\n?|[^\n]{1,4000}|\n/g)) {
     const [end, startsLine] = [index + run.length, index === 0 || block[index - 1] === "\n"];
-    // What tildes fence is parsed, so it must end where the parser ends it.
+    // A block in a `~~~` fence is parsed later, so it must end here where the parser would end it.
     if (startsLine && fence?.marks[0] === "~" && leavesMargin(run, fence)) fence = undefined;
-    // A comment that starts its line is quick to parse. Any other, like a backtick, may have no partner and be text.
+    // A comment that starts its line is quick to parse. Any other comment, or a backtick, may never close.
     if (!fence && comment !== 0 && index - start >= (span === "" && comment < 0 ? LONG / 4 : LONG)) {
       yield [base + start, base + index];
       [start, span, comment] = [index, "", -1];

@@ -1,6 +1,8 @@
 /** Finds the comments of a YAML, TOML or JSON file, or of a Markdown file's frontmatter. */
+
 import { visit } from "jsonc-parser";
 import { CST, Lexer } from "yaml";
+import { isMarkdownPath } from "./file-names.ts";
 import { findFrontmatter } from "./frontmatter.ts";
 import { JSON_OPTIONS } from "./json.ts";
 import type { TextFile } from "./text.ts";
@@ -43,11 +45,11 @@ function inFile(file: TextFile): Comment[] {
   if (/\.toml$/i.test(path))
     return parseTomlTree(file).comments.map(({ value, range }) => ({ text: value, start: range[0] }));
   if (/\.ya?ml$/i.test(path)) return inYaml(text, 0);
-  const block = /\.mdc?$/i.test(path) ? findFrontmatter(file) : undefined;
+  const block = isMarkdownPath(path) ? findFrontmatter(file) : undefined;
   return block ? inYaml(text.slice(block.start, block.end), block.start) : [];
 }
 
-/** The format goes by the file's extension. Throws a `SyntaxProblem` for some files that do not parse. */
+/** The file's extension decides the format. Throws a `SyntaxProblem` for some files that do not parse. */
 export function commentsOf(file: TextFile): Comment[] {
   return inFile(file).flatMap(({ text, start }) => {
     const plain = text.replace(/[\p{Cc}\u2028\u2029\ufffe\uffff]/gu, " ").trim();

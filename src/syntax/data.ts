@@ -1,3 +1,5 @@
+/** The values that documents hold, and small helpers for lists and mappings. */
+
 /** What YAML, JSON and TOML can all hold. */
 export type Value = string | number | boolean | null | Value[] | Fields;
 export interface Fields {
@@ -32,7 +34,7 @@ export function valueAt(value: Value | undefined, path: KeyPath): Value | undefi
   return current;
 }
 
-/** Looks a user's word up in a table, where `constructor` or `__proto__` must not count as a hit. */
+/** Looks up a key that the user wrote. Inherited keys such as `constructor` and `__proto__` do not match. */
 export function lookUp<T>(table: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return table && Object.hasOwn(table, key) ? table[key] : undefined;
 }

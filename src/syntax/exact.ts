@@ -1,4 +1,4 @@
-/** Values that agf passes on unread must arrive as they were written. */
+/** Keeps the exact spelling of numbers in values that agf copies to an output without interpreting them. */
 import { Decimal, isFields, type KeyPath, type Value } from "./data.ts";
 import type { Document } from "./document.ts";
 
@@ -8,7 +8,7 @@ const PORTABLE = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]?\d+)?$/i;
 function whyInexact(value: unknown): string | undefined {
   if (value instanceof Date) return "a date or a time";
   if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return undefined;
-  return Number.isFinite(value) ? "a number too large to copy exactly" : "no finite number";
+  return Number.isFinite(value) ? "a number too large to copy exactly" : "not a finite number";
 }
 
 /** The first value that would change on its way into another file. */
@@ -31,10 +31,10 @@ function asWritten(document: Document, value: number, path: KeyPath): Value {
   return differs ? (new Decimal(text) as unknown as Value) : value;
 }
 
-/** The value at `at` in a document, with a `Decimal` for each number that would be printed otherwise. */
+/** The value at `at` in a document, with a `Decimal` for each number that would be printed differently. */
 export function withDecimals<Given extends Value | undefined>(document: Document, given: Given, at: KeyPath): Given {
   const { file, bodyStart } = document;
-  // Finding a value's place parses the file again, which few files are worth. JSON has one kind of number.
+  // Finding a value's place parses the file again, so that is done only if it may have a decimal. JSON needs none.
   let mayHaveOne = file.path.endsWith(".json") ? false : undefined;
   const visit = (value: Value | undefined, path: KeyPath): Value | undefined => {
     if (Array.isArray(value)) return value.map((item, index) => visit(item, [...path, index]) ?? null);

@@ -1,3 +1,4 @@
+/** Checks that a file name is valid on every system, and compares names as each system does. */
 import { HAS_CONTROL } from "./text.ts";
 
 const RESERVED = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/i;
@@ -6,13 +7,13 @@ const GIT_FOLDER = /^(?:\.git|git~1)$/i;
 /** Leaves room for the longest extension and for a temporary suffix within the usual 255 bytes. */
 const MAX_BYTES = 200;
 
-/** A path is looked at name by name only if it has an odd character, a long name, or a name that may be reserved. */
-const WORTH_A_LOOK =
+/** A quick test for an unusual character, a long name, or a name that may be reserved. Other paths need no check. */
+const MAY_BE_ILLEGAL =
   /[^\w./@+-]|(?:^|\/|\.)(?:\/|$)|(?:^|\/)(?:[^/]{50}|(?:\.git|con|prn|aux|nul|com\d|lpt\d)(?:[./]|$))/i;
 
-/** Why this cannot be a file's name on every system; it completes "the name ...". Nothing if it can. */
+/** Why some system refuses this file name, as words that follow "the name". Undefined if the name is valid. */
 export function illegalInName(name: string): string | undefined {
-  if (!WORTH_A_LOOK.test(name) && !name.includes("/")) return undefined;
+  if (!MAY_BE_ILLEGAL.test(name) && !name.includes("/")) return undefined;
   if (name === "" || name === "." || name === "..") return "is not a file name";
   if (/[/\\]/.test(name)) return "has a slash, and must be one part of a path";
   if (GIT_FOLDER.test(name.replace(/\p{Cf}/gu, ""))) return "is that of git's own folder";
@@ -27,7 +28,7 @@ export function illegalInName(name: string): string | undefined {
 }
 
 export function illegalInPath(path: string): string | undefined {
-  if (!WORTH_A_LOOK.test(path)) return undefined;
+  if (!MAY_BE_ILLEGAL.test(path)) return undefined;
   for (const name of path.split("/")) {
     const problem = illegalInName(name);
     if (problem) return problem;

@@ -1,3 +1,4 @@
+/** Finds, parses and prints the frontmatter of a Markdown file. */
 import { Decimal, type Fields, isFields, type Value } from "./data.ts";
 import { type Document, SyntaxProblem } from "./document.ts";
 import { restOfLine, type TextFile } from "./text.ts";
@@ -10,7 +11,7 @@ export interface Frontmatter {
   bodyStart: number;
 }
 
-/** Blank lines before the opening `---` are forgiven. A block with no `key:` in it is a pair of Markdown rules. */
+/** Blank lines before the opening `---` are allowed. A block with no `key:` in it is text between two horizontal rules. */
 export function findFrontmatter(file: TextFile): Frontmatter | undefined {
   const { text } = file;
   const opener = /^\n*---[ \t]*(?:\n|$)/.exec(text);
@@ -29,7 +30,7 @@ export function findFrontmatter(file: TextFile): Frontmatter | undefined {
   return { start, end: closer.index, bodyStart: closer.index + closer[0].length };
 }
 
-/** A Markdown file taken whole as its body. */
+/** A document whose body is the whole file. */
 export function plainDocument(file: TextFile): Document {
   return { file, data: {}, body: file.text, bodyStart: 0, locate: () => restOfLine(file, 0), repairs: [] };
 }

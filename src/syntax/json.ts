@@ -1,3 +1,4 @@
+/** Parses JSON, with or without comments. */
 import { findNodeAtLocation, type Node, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
 import { isFields, type KeyPath } from "./data.ts";
 import { type Document, SyntaxProblem } from "./document.ts";
@@ -21,11 +22,7 @@ function parseValue(file: TextFile): unknown {
     .replace(/\B[A-Z]/g, " $&")
     .toLowerCase();
   const at = restOfLine(file, Math.min(error.offset, file.text.trimEnd().length));
-  throw new SyntaxProblem(
-    `invalid JSON: ${what}`,
-    at,
-    "Mend the JSON there; look for a missing comma, quote or brace.",
-  );
+  throw new SyntaxProblem(`invalid JSON: ${what}`, at, "Fix the JSON there; look for a missing comma, quote or brace.");
 }
 
 /** Reads a JSON object. Comments and trailing commas are accepted, and an empty file is an empty object. */

@@ -31,7 +31,7 @@ export function marksJunkFolder(name: string): boolean {
   return name === "pyvenv.cfg" || name === "CACHEDIR.TAG";
 }
 
-/** The paths that are no junk, and lie in no folder that one of them marks as junk. */
+/** Drops the junk, and the paths in a folder that one of the files marks as junk. */
 export function withoutJunk(paths: readonly string[]): string[] {
   const marked = paths.filter((path) => marksJunkFolder(posix.basename(path))).map((path) => `${posix.dirname(path)}/`);
   return paths.filter((path) => !isJunk(path) && !marked.some((folder) => path.startsWith(folder)));

@@ -1,6 +1,8 @@
+/** The size limits on input. */
+
 const MIB = 1024 * 1024;
 
-/** Input past these is refused before it is read or expanded. docs/source.md lists them for users. */
+/** Larger input is refused before it is read or expanded. docs/source.md lists them for users. */
 export const LIMITS = {
   specBytes: 4 * MIB,
   assetBytes: 64 * MIB,

@@ -8,7 +8,7 @@ export interface Quoting {
   from: number;
   to: number;
   strict: string;
-  /** Strict YAML takes the value too, though not as it was meant. */
+  /** Strict YAML accepts the value too, but reads it differently. */
   isValid: boolean;
 }
 
@@ -21,7 +21,7 @@ const CLOSERS: Record<string, string> = { "[": "]", "{": "}" };
 
 const DRIVE_PATH = /^"[A-Za-z]:(?:\\[^\\"]+)+"$/;
 
-/** In text, `#12` is an issue's number, and no comment. */
+/** In text, `#12` is an issue number, not a comment. */
 function withoutComment(value: string, isText: boolean): string {
   const comment = value.search(isText ? /\s#(?!\d)/ : /\s#/);
   return (comment < 0 ? value : value.slice(0, comment)).trimEnd();
@@ -59,7 +59,7 @@ function strictBracketed(value: string, isText: boolean, anchors: Set<string>): 
   return `[${items.map((item) => (loose(item) ? JSON.stringify(item) : item)).join(", ")}]`;
 }
 
-/** The value in strict YAML, or nothing if it is fine or past guessing. */
+/** The value in strict YAML, or undefined if it is already valid or its meaning cannot be guessed. */
 function strictValue(
   value: string,
   key: string | undefined,
@@ -84,7 +84,7 @@ function indentOf(line: string): number {
   return first < 0 ? Number.POSITIVE_INFINITY : first;
 }
 
-/** Lines that plainly need nothing: a value in quotes with no quote inside, a list of such, or plain words. */
+/** Lines that are clearly strict YAML: a value in quotes with no quote inside, a list of such, or plain words. */
 const PLAINLY_STRICT =
   /^(?:[\w-]+:(?: (?:"[^"\\\n]*"|(?<!(?:description|argument-hint): )\[(?:"[^"\\\n]*"(?:, )?)*\]|\w[^:#\n]*))?\n)*$/;
 

@@ -22,13 +22,13 @@ function flattened(text: string): string {
 
 export type Range = readonly [start: number, end: number];
 
-/** Parses text that has no frontmatter: a leading `---` is a rule. Emphasis stays text. */
+/** Parses text that has no frontmatter: a leading `---` is a horizontal rule. Emphasis stays text. */
 export const parseBody = parserWithout(["attention"]);
 
 /** Finds blocks, code spans and HTML. Links, which take quadratic time, stay text. */
 export const parseStructure = parserWithout(NOT_STRUCTURE);
 
-/** Prompts wrap Markdown in XML tags, and mean the fences and code spans inside; so here HTML stays text too. */
+/** Prompts wrap Markdown in XML tags, and the fences and code spans inside still count. So HTML stays text too. */
 export const parsePrompt = parserWithout([...NOT_STRUCTURE, "htmlFlow", "htmlText"]);
 
 const fileParser = unified().use(remarkParse).use(remarkFrontmatter);
@@ -38,7 +38,7 @@ function parseMarkdownFile(text: string): Root {
   return fileParser.parse(flattened(text));
 }
 
-/** Each link, image and definition of a whole file, in time that grows in step with it. */
+/** Each link, image and definition of a whole file, in linear time. */
 export function linksIn(raw: string): { destination: string; line: number }[] {
   const file = { path: "", text: raw.replace(/^\ufeff|\r(?=\n)/g, "") };
   const headerEnd = file.text.startsWith("---\n") ? file.text.indexOf("\n---", 3) : 0;

@@ -1,16 +1,19 @@
-/** Hides credentials in the text of a file before a part of it is printed. It needs no parse, so it serves a broken file too. */
+/** Hides credentials in the text of a file before a part of it is printed. It needs no parse, so it works on a broken file too. */
 import {
   COMMAND_KEY,
+  findSecrets,
   inArgument,
   inArguments,
   inCommand,
   inNamedValue,
   inRule,
+  isSecretName,
   type Literal,
+  mask,
+  maskSecrets,
   URL_KEY,
   VARIABLE_MAP,
-} from "./secret-values.ts";
-import { findSecrets, isSecretName, mask, maskSecrets } from "./secrets.ts";
+} from "./secrets.ts";
 
 type Range = [start: number, end: number];
 
@@ -54,7 +57,7 @@ function unquoted(token: string): string {
   return token.trim().replace(/^["']|["']$/g, "");
 }
 
-/** The places of the literals in a token. Where quoting has changed a literal, the whole token is hidden. */
+/** The ranges of the literals in a token. Where quoting has changed a literal, the whole token is hidden. */
 function rangesOf(token: string, start: number, literals: readonly Literal[]): Range[] {
   return literals.map(({ text }) => {
     const at = token.lastIndexOf(text);

@@ -1,3 +1,5 @@
+/** Quotes text for a shell, a `.gitignore` file and an `@` import. */
+
 /** One word for a POSIX shell, quoted unless it is plain. */
 export function shellWord(word: string): string {
   return /^[\w./:@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

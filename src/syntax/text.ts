@@ -1,3 +1,4 @@
+/** Text files, and positions in them. */
 import { countWhile } from "./data.ts";
 
 /** A file's text with LF line ends and no BOM. `path` is relative to the project root, with forward slashes. */
@@ -19,7 +20,7 @@ export interface Position {
   column: number;
 }
 
-/** `\p{Cc}`, for a character class. Node takes half a millisecond over each pattern that has that shorthand. */
+/** `\p{Cc}`, for a character class. Node takes half a millisecond to build each pattern that uses `\p`. */
 export const CONTROLS = String.raw`\0-\x1f\x7f-\x9f`;
 export const HAS_CONTROL = new RegExp(`[${CONTROLS}]`);
 
@@ -30,7 +31,7 @@ export function decodeText(bytes: Uint8Array): string {
   return utf8.decode(bytes).replace(/\r\n?/g, "\n");
 }
 
-/** The place of something that concerns a file as a whole, or a file that was never read. */
+/** The span for a diagnostic about a whole file, or about a file that was never read. */
 export function wholeFile(path: string): Span {
   return { file: { path, text: "" }, start: 0, end: 0 };
 }

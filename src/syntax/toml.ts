@@ -1,7 +1,7 @@
+/** Parses and prints TOML. */
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
-import type { Fields, KeyPath } from "./data.ts";
-import { type Document, SyntaxProblem } from "./document.ts";
-import { noBreakSpaceProblem } from "./no-break-space.ts";
+import { type Fields, isFields, type KeyPath, type Value } from "./data.ts";
+import { type Document, noBreakSpaceProblem, SyntaxProblem } from "./document.ts";
 import { restOfLine, type Span, type TextFile } from "./text.ts";
 
 export function parseTomlTree(file: TextFile): AST.TOMLProgram {
@@ -12,7 +12,7 @@ export function parseTomlTree(file: TextFile): AST.TOMLProgram {
     const at = restOfLine(file, Math.min(offset, file.text.trimEnd().length));
     throw (
       noBreakSpaceProblem("TOML", file, 0, at.end) ??
-      new SyntaxProblem(`invalid TOML: ${what}`, at, "Mend the TOML there.")
+      new SyntaxProblem(`invalid TOML: ${what}`, at, "Fix the TOML there.")
     );
   }
 }
@@ -52,4 +52,49 @@ export function parseToml(file: TextFile): Document {
     return path.length > 1 ? locate(path.slice(0, -1), "key") : restOfLine(file, 0);
   };
   return { file, data: getStaticTOMLValue(tree) as Fields, body: "", bodyStart: file.text.length, locate, repairs: [] };
+}
+
+/** A JSON string is a TOML basic string, except that TOML also escapes DEL. */
+function printString(text: string): string {
+  return JSON.stringify(text).replaceAll("\u007f", "\\u007f");
+}
+
+/** Keeps a prompt readable: its line breaks stay line breaks, and a quote is escaped only beside another. */
+function printLongString(text: string): string {
+  const lines = text.split("\n").map((line) =>
+    printString(line)
+      .slice(1, -1)
+      .replace(/\\(?:\\|"(\\")?)/g, (pair, second) => (pair === "\\\\" || second ? pair : '"')),
+  );
+  return `"""\n${lines.join("\n").replace(/(?<=(?:^|[^\\])(?:\\\\)*)"$/, '\\"')}"""`;
+}
+
+export function printTomlKey(key: string): string {
+  return /^[\w-]+$/.test(key) ? key : printString(key);
+}
+
+/** TOML has no null, so a null is left out of its table or list. */
+function presentEntries(fields: Fields): [string, Value][] {
+  return Object.entries(fields).filter(
+    (entry): entry is [string, Value] => entry[1] !== undefined && entry[1] !== null,
+  );
+}
+
+/** One value on one line: tables are inline. */
+export function printTomlValue(value: Value): string {
+  if (typeof value === "string") return printString(value);
+  if (Array.isArray(value))
+    return `[${value.flatMap((item) => (item === null ? [] : printTomlValue(item))).join(", ")}]`;
+  if (!isFields(value)) return String(value);
+  const pairs = presentEntries(value).map(([key, item]) => `${printTomlKey(key)} = ${printTomlValue(item)}`);
+  return pairs.length > 0 ? `{ ${pairs.join(", ")} }` : "{}";
+}
+
+/** `key = value` lines, for the top of a file or under a table header. */
+export function printTomlPairs(fields: Fields): string {
+  const print = (value: Value): string =>
+    typeof value === "string" && value.includes("\n") ? printLongString(value) : printTomlValue(value);
+  return presentEntries(fields)
+    .map(([key, value]) => `${printTomlKey(key)} = ${print(value)}\n`)
+    .join("");
 }

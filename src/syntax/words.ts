@@ -1,3 +1,4 @@
+/** Splits lists, suggests a word for a typo, and builds phrases for messages. */
 import { distance } from "fastest-levenshtein";
 
 /** Splits at any of `separators`, except inside brackets of any kind or a quoted item. Items are trimmed. */
@@ -21,7 +22,7 @@ export function splitOutsideBrackets(text: string, separators: string): string[]
   return [...items, text.slice(start)].map((item) => item.trim()).filter((item) => item !== "");
 }
 
-/** The known word that `word` is most likely a slip for, ignoring case. */
+/** The known word that `word` is most likely a typo for, ignoring case. */
 export function nearest(word: string, known: Iterable<string>, maxEdits = word.length > 4 ? 2 : 1): string | undefined {
   let [best, bestEdits]: [string | undefined, number] = [undefined, maxEdits + 1];
   const typed = word.toLowerCase();
@@ -29,7 +30,7 @@ export function nearest(word: string, known: Iterable<string>, maxEdits = word.l
     if (Math.abs(candidate.length - typed.length) >= bestEdits) continue;
     const lower = candidate.toLowerCase();
     const measured = distance(typed, lower);
-    // Two letters in the wrong order are one slip of the hand, though two edits.
+    // Two swapped letters count as one typo, although they are two edits.
     const swapped = measured === 2 && [...typed].sort().join("") === [...lower].sort().join("");
     const edits = swapped ? 1 : measured;
     if (edits < bestEdits) [best, bestEdits] = [candidate, edits];

@@ -4,12 +4,10 @@
  */
 import { CORE_SCHEMA, type LoadOptions, load, Type, types, YAMLException } from "js-yaml";
 import { type Fields, isFields, type KeyPath } from "./data.ts";
-import { type Document, type Repair, SyntaxProblem } from "./document.ts";
+import { type Document, noBreakSpaceProblem, type Repair, SyntaxProblem } from "./document.ts";
 import { LIMITS } from "./limits.ts";
 import { quoteLooseValues } from "./loose-yaml.ts";
-import { noBreakSpaceProblem } from "./no-break-space.ts";
 import { offsetAt, positionAt, restOfLine, type Span, type TextFile } from "./text.ts";
-import { nodeAt, outline, type YamlNode } from "./yaml-outline.ts";
 
 declare module "js-yaml" {
   export const types: { merge: Type };
@@ -20,16 +18,16 @@ const literal = new Type("!literal", { kind: "scalar", construct: (text) => text
 const STRICT: LoadOptions = { schema: CORE_SCHEMA.extend({ implicit: [types.merge], explicit: [literal] }) };
 /** A repeated top-level key is accepted, and the last one wins. */
 const REPEATING: LoadOptions = { ...STRICT, json: true };
-const HELP = "Mend the YAML there. Indent with spaces, and put a value that holds quotes, brackets or `: ` in quotes.";
+const HELP = "Fix the YAML there. Indent with spaces, and put a value that holds quotes, brackets or `: ` in quotes.";
 
-interface Fault {
+interface YamlError {
   message: string;
   offset: number;
   help?: string;
 }
 
-/** Aliases share one value, so a small file can stand for a huge one, or for one that contains itself. */
-function sizeFault(data: unknown, text: string): Fault | undefined {
+/** Aliases share one value, so a small file can expand to a huge one, or for one that contains itself. */
+function sizeError(data: unknown, text: string): YamlError | undefined {
   let room = (text.length + 10) * LIMITS.yamlExpansion;
   const fits = (value: unknown, depth: number): boolean => {
     room -= typeof value === "string" ? value.length + 1 : 1;
@@ -43,19 +41,19 @@ function sizeFault(data: unknown, text: string): Fault | undefined {
   return { message, offset: alias, help: "Write the values out." };
 }
 
-function faultOf(thrown: unknown, text: string): Fault {
+function errorOf(thrown: unknown, text: string): YamlError {
   if (!(thrown instanceof YAMLException)) {
     return { message: `values nest over ${LIMITS.nesting} levels deep`, offset: 0, help: "Flatten them." };
   }
   const offset = thrown.mark?.position ?? 0;
-  // A quote or bracket that never closes is noticed lines later, and the fault is where it opened.
+  // A quote or bracket that never closes is noticed lines later, so the error points to where it opened.
   const opened = /end of the stream|missed comma|deficient indentation/.test(thrown.reason)
     ? outline(text, REPEATING).open
     : undefined;
   return { message: thrown.reason, offset: opened ?? offset };
 }
 
-function loadData(text: string): { data: unknown } | Fault {
+function loadData(text: string): { data: unknown } | YamlError {
   try {
     try {
       return { data: load(text, STRICT) };
@@ -65,11 +63,11 @@ function loadData(text: string): { data: unknown } | Fault {
       return { data: load(text, REPEATING) };
     }
   } catch (thrown) {
-    return faultOf(thrown, text);
+    return errorOf(thrown, text);
   }
 }
 
-/** Reads the YAML mapping between two offsets of a file. Loose values are read as meant, and listed in `repairs`. */
+/** Reads the YAML mapping between two offsets of a file. Loose values are read as their author meant them, and listed in `repairs`. */
 export function parseYaml(file: TextFile, start = 0, end = file.text.length): Document {
   return parseRange(file, start, end, false);
 }
@@ -88,14 +86,14 @@ function parseRange(file: TextFile, start: number, end: number, takesList: boole
     const { line, column } = positionAt(parsed, offset);
     return offsetAt(file, { line: line + positionAt(file, start).line - 1, column });
   };
-  const problem = ({ message, offset, help = HELP }: Fault): SyntaxProblem => {
+  const problem = ({ message, offset, help = HELP }: YamlError): SyntaxProblem => {
     const at = restOfLine(file, toFile(Math.min(offset, text.trimEnd().length)));
     return noBreakSpaceProblem("YAML", file, start, at.end) ?? new SyntaxProblem(`invalid YAML: ${message}`, at, help);
   };
 
   const loaded = loadData(text);
   if (!("data" in loaded)) throw problem(loaded);
-  const tooLarge = sizeFault(loaded.data, text);
+  const tooLarge = sizeError(loaded.data, text);
   if (tooLarge) throw problem(tooLarge);
   const isList = takesList && Array.isArray(loaded.data);
   const data = isList ? { items: loaded.data } : (loaded.data ?? {});
@@ -104,7 +102,7 @@ function parseRange(file: TextFile, start: number, end: number, takesList: boole
   const repairs = changes
     .filter(({ isValid }) => !isValid)
     .map(({ from, to, strict }): Repair => ({ at: { file, start: start + from, end: start + to }, strict }));
-  // Positions are wanted for few files, so they are worked out on demand.
+  // Positions are needed for few files, so they are worked out on demand.
   let root: YamlNode | undefined;
   const locate = (path: KeyPath, part: "key" | "value" = "value"): Span => {
     root ??= outline(text, REPEATING).root;
@@ -112,4 +110,73 @@ function parseRange(file: TextFile, start: number, end: number, takesList: boole
     return node ? { file, start: toFile(node.start), end: toFile(node.end) } : restOfLine(file, 0);
   };
   return { file, data: data as Fields, body: "", bodyStart: file.text.length, locate, repairs };
+}
+
+/** The position of a YAML value, from the parser's events. */
+interface YamlNode {
+  start: number;
+  end: number;
+  value: unknown;
+  /** A list's items; a mapping's keys and values in turn. */
+  children: YamlNode[];
+}
+
+const SPACE_AND_COMMENTS = /(?:\s|#.*)*/y;
+
+/** The parser opens a node before the white space that leads to it, and may close it after what follows. */
+function trimRange(text: string, node: YamlNode, position: number): void {
+  SPACE_AND_COMMENTS.lastIndex = node.start;
+  SPACE_AND_COMMENTS.test(text);
+  const first = SPACE_AND_COMMENTS.lastIndex;
+  if (first >= position) {
+    node.end = node.start;
+    return;
+  }
+  const isBlock = node.children.length > 0 && !/^(?:&\S+\s+)?[[{]/.test(text.slice(first, first + 200));
+  node.start = first;
+  node.end = isBlock ? (node.children.at(-1)?.end ?? position) : first + text.slice(first, position).trimEnd().length;
+}
+
+/** `open` is where the innermost quote or bracket starts that was still open when parsing failed. */
+function outline(text: string, options: LoadOptions): { root: YamlNode; open?: number } {
+  const top: YamlNode = { start: 0, end: 0, value: undefined, children: [] };
+  const stack = [top];
+  const listener: LoadOptions["listener"] = (event, { position, result }) => {
+    if (event === "open") return void stack.push({ start: position, end: position, value: undefined, children: [] });
+    const node = stack.pop() ?? top;
+    const [only] = node.children;
+    // The parser first tries each value as a mapping's key, and so opens it twice.
+    const isWrapper = only !== undefined && node.children.length === 1 && Object.is(only.value, result);
+    node.value = result;
+    if (!isWrapper) trimRange(text, node, position);
+    stack.at(-1)?.children.push(isWrapper ? only : node);
+  };
+  try {
+    load(text, { ...options, listener });
+    return { root: top.children[0] ?? top };
+  } catch {
+    for (const node of stack) trimRange(text, node, text.length);
+    return { root: top, open: stack.findLast(({ start }) => "\"'[{".includes(text[start] ?? " "))?.start };
+  }
+}
+
+/** The node at `path`, or its key; for a path that is absent, the key of the nearest parent. */
+function nodeAt(root: YamlNode, path: KeyPath, part: "key" | "value"): YamlNode | undefined {
+  let node: YamlNode | undefined = root;
+  let found: YamlNode | undefined;
+  for (const [depth, step] of path.entries()) {
+    const children: YamlNode[] = node?.children ?? [];
+    const isList = Array.isArray(node?.value);
+    const index = isList
+      ? Number(step)
+      : children.findLastIndex(({ value }, at) => at % 2 === 0 && String(value) === step);
+    // One text with commas stands for a list, whose items are all at that text.
+    if (!children[index]) return typeof step === "number" && part === "value" && depth > 0 ? node : found;
+    node = isList ? children[index] : children[index + 1];
+    found =
+      isList || (part === "value" && depth === path.length - 1 && node && node.end > node.start)
+        ? node
+        : children[index];
+  }
+  return found;
 }

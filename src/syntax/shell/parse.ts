@@ -1,6 +1,27 @@
-/** Cuts shell code into statements, in one pass. Nothing is run, and only braces are expanded. */
-import { Budget } from "./budget.ts";
+/** Splits shell code into statements, in one pass. Nothing is run, and only braces are expanded. */
 import { type Dialect, POSIX, type Token } from "./dialects.ts";
+
+/**
+ * Limits the text that is read a second time or newly built: nested code, wrapped commands and expanded braces.
+ * The limit grows with the length of the code, so the time to read any code is linear.
+ */
+export class Budget {
+  /** In characters. */
+  private left: number;
+  /** Where the first line starts that was not read in full. */
+  unreadLine: number | undefined;
+
+  constructor(code: string) {
+    this.left = 100_000 + 16 * code.length;
+  }
+
+  /** Whether that many more characters may be read, for the line that starts at `line`. */
+  spend(characters: number, line: number): boolean {
+    this.left -= characters;
+    if (this.left < 0) this.unreadLine ??= line;
+    return this.left >= 0;
+  }
+}
 
 /** The words and redirections between two operators. */
 export interface Statement {
@@ -18,7 +39,7 @@ export interface Statement {
   substitutions: Statement[];
   /** The offset of its line in the outermost code. */
   line: number;
-  /** Set on the two empty statements that stand around those of a subshell or a substitution. */
+  /** Set on the two empty statements that surround those of a subshell or a substitution. */
   subshell?: "start" | "end";
 }
 
@@ -37,7 +58,7 @@ interface Part {
   isQuoted: boolean;
 }
 
-/** The state of the outermost code, or of what stands in one pair of parentheses or backticks. */
+/** The state of the outermost code, or of the code in one pair of parentheses or backticks. */
 interface Scope {
   statement: Statement;
   /** The word that is being read. */
@@ -107,7 +128,7 @@ function decode(text: string): string {
 
 class Parser {
   readonly statements: Statement[] = [];
-  /** The quoted stretches of the code, in order. */
+  /** The quoted ranges of the code, in order. */
   readonly quoted: { start: number; end: number; quote: string }[] = [];
   /** Whether every quote and parenthesis was closed. */
   isBalanced = true;
@@ -119,7 +140,7 @@ class Parser {
   private scope: Scope;
   private at = 0;
   private line: number;
-  /** For the trimmed text of each line, the offsets at which it stands, the last one first. */
+  /** For the trimmed text of each line, the offsets at which it occurs, the last one first. */
   private lineIndex: Map<string, number[]> | undefined;
 
   constructor(code: string, options: ParseOptions) {
@@ -307,7 +328,7 @@ export function leadingWords(line: string): { words: string[]; isWhole: boolean 
   return { words: [], isWhole: false };
 }
 
-/** For each offset of the code, the quote that it stands in, or "". */
+/** For each offset of the code, the quote that it is in, or "". */
 export function quotesOf(code: string): string[] {
   const quotes = new Array<string>(code.length).fill("");
   for (const { start, end, quote } of new Parser(code, defaultOptions(code)).parse().quoted)
