@@ -35,7 +35,7 @@ import {
 import type { Plan } from "../plan/plan.ts";
 import { type ManifestRecord, parseRecord } from "../plan/records.ts";
 import type { MergeProof, SourcePaths } from "../plan/request.ts";
-import { looksEdited, sharedHashes } from "../plan/states.ts";
+import { looksEdited, manifestHashes } from "../plan/states.ts";
 import { hashOfValue } from "../plan/value-tree.ts";
 import { CONFIG_FILES } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
@@ -111,7 +111,7 @@ function byOutput(records: readonly ManifestRecord[], kinds: readonly ManifestRe
 function looksMerged(path: string, bytes: Buffer | undefined, records: readonly ManifestRecord[]): boolean {
   const matching = new Set(matchingRecords(bytes, path, records));
   const unmatched = records.filter((record) => !matching.has(record));
-  return byOutput(unmatched, ["file", "block", "key", "item"]).some((group) => sharedHashes(group).length > 1);
+  return byOutput(unmatched, ["file", "block", "key", "item"]).some((group) => manifestHashes(group).length > 1);
 }
 
 /** Whether the file, its block or each of its keys matches one of `records`. */
@@ -179,7 +179,7 @@ class Prover {
   }
 
   #lists(tree: string, path: string, records: readonly ManifestRecord[]): boolean {
-    return sharedHashes(this.#recordsIn(tree, path)).sort().join() === sharedHashes(records).sort().join();
+    return manifestHashes(this.#recordsIn(tree, path)).sort().join() === manifestHashes(records).sort().join();
   }
 
   /** The earliest of the recent commits up to `tip` whose manifest has these records. That commit made the merge. */
@@ -237,8 +237,8 @@ class Prover {
     const [text, ours] = [textOf(bytes), await this.#provedText(ourCommit, path)];
     if (text === undefined || ours === undefined) return false;
     // Only a true merge names its other side, so that side is found by the records that it brought.
-    const ourHashes = new Set(sharedHashes(this.#recordsIn(ourCommit, path)));
-    const brought = new Set(sharedHashes(listed).filter((hash) => !ourHashes.has(hash)));
+    const ourHashes = new Set(manifestHashes(this.#recordsIn(ourCommit, path)));
+    const brought = new Set(manifestHashes(listed).filter((hash) => !ourHashes.has(hash)));
     const commits = commitsAnywhere(this.root, path, COMMITS);
     for (const [index, commit] of commits.entries()) {
       if (!this.#recordsIn(commit, path).some(({ hash }) => brought.has(hash))) continue;

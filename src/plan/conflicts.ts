@@ -1,4 +1,4 @@
-/** AGF204, and the warning for an orphan. Loaded only when there is one, since it needs a diff. */
+/** Describes conflicts (AGF204) and orphaned outputs. Loaded only when there is one, since it needs a diff. */
 import { hasAgnosticAiMarker } from "../compat/agnostic-ai-outputs.ts";
 import { collect, type Diagnostic, error, warning } from "../ir/diagnostic.ts";
 import { conflictOffset, restOfLine, type Span, wholeFile } from "../syntax/text.ts";
@@ -65,7 +65,7 @@ export function describeConflicts(files: PlannedFile[], overwrite: Scope["overwr
   const blocks = (part: PlannedFile | PlannedEntry): boolean =>
     part.state === "edited" ? !overwrite : part.state === "unowned" && overwrite !== "all";
   const orphanHelp = "Delete it, or run `agf adopt` to take it into the source.";
-  const orphaned = "is generated no more, but it was edited by hand, so it stays";
+  const orphaned = "is no longer generated, but it was edited by hand, so it stays";
   let shown = 0;
   return files.flatMap((file): Diagnostic[] => {
     if (!file.entries) {
@@ -82,8 +82,8 @@ export function describeConflicts(files: PlannedFile[], overwrite: Scope["overwr
         state === "edited"
           ? `${name} was edited by hand, and compiling would overwrite the edit`
           : `agf did not write ${name}, and compiling would overwrite it`;
-      const [planned, held] = [wanted, found].map((value) => entryText(at, value)) as [string, string];
-      const detail = shown++ < DIFFS_SHOWN ? excerpt(planned, held).detail : undefined;
+      const [planned, actual] = [wanted, found].map((value) => entryText(at, value)) as [string, string];
+      const detail = shown++ < DIFFS_SHOWN ? excerpt(planned, actual).detail : undefined;
       return { ...error("AGF204", locate(entry), message, helpFor(file)), detail };
     });
   });

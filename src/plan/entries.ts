@@ -3,33 +3,33 @@
 import { ADAPTER_FOLDER, withoutPreamble } from "../emit/guards/adapter.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import { canonical, type Fields, groupBy, isFields, type KeyPath, type Value } from "../syntax/data.ts";
-import { type Address, type ManifestRecord, NO_HASH } from "./records.ts";
-import { type PlannedEntry, stateOfOther } from "./states.ts";
+import { type Address, entryKey, type ManifestRecord, NO_HASH } from "./records.ts";
+import { type PlannedEntry, stateByRecords } from "./states.ts";
 import { hashOfValue, ValueNode } from "./value-tree.ts";
 
-export interface EntryRules {
+interface EntryRules {
   isSelected(targets: readonly string[]): boolean;
   /** Entries that are agf's from now on, whatever the records say. */
   claimed: readonly KeyPath[];
-  /** With no record to ask, an entry that equals the plan is agf's. */
+  /** The records are lost, so an entry that equals the plan is agf's. */
   claimsEqual: boolean;
   /** agnostic-ai wrote the file as it is, so an entry that agf plans too is not the user's. */
   claimsPlanned: boolean;
 }
 
-/** What a record says apart from its file. */
+/** A record without its path and format. */
 export type EntryRecord = Pick<ManifestRecord, "kind" | "hash" | "targets" | "only"> & { at: Address };
 
-/** The plan on one file: its values, and what has been found so far. */
+/** The plan for one file: its values, and what has been found so far. */
 export interface EntryPlan extends EntryRules {
   root: ValueNode;
   containers: Containers;
   /** Claimed values that no planned entry has matched yet. */
-  unmatched: Set<ValueNode>;
+  claimedNodes: Set<ValueNode>;
   entries: PlannedEntry[];
   records: EntryRecord[];
-  /** The outputs that the file must do without, since they would beat a denial in it. */
-  barred?: EntryOutput[];
+  /** The outputs that are left out, since they would override a denial in the file. */
+  omitted?: EntryOutput[];
 }
 
 function addressKey({ at }: { at?: Address }): string {
@@ -43,8 +43,8 @@ function found(node: ValueNode): { found: Value; foundAt: KeyPath } {
 function planLeftoverKey(plan: EntryPlan, records: ManifestRecord[]): void {
   const { at = [], targets } = records[0] as ManifestRecord;
   const [node] = plan.root.find(at);
-  if (!node || plan.unmatched.has(node)) return;
-  const isOurs = stateOfOther(hashOfValue(node.value), records) === "stale";
+  if (!node || plan.claimedNodes.has(node)) return;
+  const isOurs = stateByRecords(hashOfValue(node.value), records) === "stale";
   const kept = records.filter(({ only }) => only !== "remembered");
   if (isOurs || kept.length > 0)
     plan.entries.push({ at, targets, state: isOurs ? "leftover" : "orphaned", ...found(node) });
@@ -55,15 +55,15 @@ function planLeftoverKey(plan: EntryPlan, records: ManifestRecord[]): void {
 function planKey(plan: EntryPlan, output: EntryOutput, records: ManifestRecord[], next: ValueNode | undefined): void {
   const { at, targets, value: wanted } = output;
   const hash = hashOfValue(wanted);
-  plan.containers.spellOut(output);
+  plan.containers.expandShorthand(output);
   const [node] = plan.root.find(at);
-  const isClaimed = node !== undefined && (plan.unmatched.delete(node) || plan.claimsPlanned);
+  const isClaimed = node !== undefined && (plan.claimedNodes.delete(node) || plan.claimsPlanned);
   if (!node) {
     const parent = plan.containers.ensure(output, at.slice(0, -1), "mapping");
     parent.add(at.at(-1) as string, wanted, next);
     plan.entries.push({ at, targets, state: "missing", wanted, output });
   } else if (hashOfValue(node.value) !== hash) {
-    const state = isClaimed ? "stale" : stateOfOther(hashOfValue(node.value), records);
+    const state = isClaimed ? "stale" : stateByRecords(hashOfValue(node.value), records);
     const lastWritten = records.some((record) => record.hash === hash) ? wanted : undefined;
     plan.entries.push({ at, targets, state, ...found(node), wanted, lastWritten });
     node.assign(wanted);
@@ -82,7 +82,7 @@ function planDefault(plan: EntryPlan, output: EntryOutput, records: ManifestReco
     plan.containers.ensure(output, at.slice(0, -1), "mapping").add(at.at(-1) as string, value);
     plan.entries.push({ at, targets, state: "missing", wanted: value });
   }
-  const isClaimed = node !== undefined && (plan.unmatched.delete(node) || plan.claimsEqual);
+  const isClaimed = node !== undefined && (plan.claimedNodes.delete(node) || plan.claimsEqual);
   if (!node || isClaimed || records.length > 0)
     plan.records.push({ kind: "default", hash: hashOfValue(value), targets, at });
 }
@@ -93,23 +93,23 @@ function planInPlace(root: ValueNode, outputs: EntryOutput[], records: ManifestR
     path.reduce((nodes: ValueNode[], step) => nodes.flatMap((node) => node.member(step) ?? []), [root]),
   );
   const containers = new Containers(root, records, entries);
-  const plan: EntryPlan = { ...rules, root, containers, unmatched: new Set(claimed), entries, records: [] };
+  const plan: EntryPlan = { ...rules, root, containers, claimedNodes: new Set(claimed), entries, records: [] };
   const recorded = (kind: ManifestRecord["kind"]): Map<string, ManifestRecord[]> =>
     groupBy(
       records.filter((record) => record.kind === kind),
       addressKey,
     );
-  const keepUnselected = (held: ManifestRecord[], output?: EntryOutput): boolean => {
-    const skips = !rules.isSelected(output?.targets ?? held.flatMap(({ targets }) => targets));
-    if (skips) plan.records.push(...(held as EntryRecord[]));
+  const keepUnselected = (stored: ManifestRecord[], output?: EntryOutput): boolean => {
+    const skips = !rules.isSelected(output?.targets ?? stored.flatMap(({ targets }) => targets));
+    if (skips) plan.records.push(...(stored as EntryRecord[]));
     return skips;
   };
 
   const [keys, defaults] = [recorded("key"), recorded("default")];
   const plannedKeys = new Set(outputs.filter(({ mode }) => mode === "key").map(addressKey));
-  for (const [key, held] of keys) if (!plannedKeys.has(key) && !keepUnselected(held)) planLeftoverKey(plan, held);
+  for (const [key, stored] of keys) if (!plannedKeys.has(key) && !keepUnselected(stored)) planLeftoverKey(plan, stored);
 
-  // A new key goes before the next planned one that the file has, so that its place does not depend on its age.
+  // A new key goes before the next planned one that the file has, so that the order does not depend on when each was added.
   const successors = new Map<EntryOutput, ValueNode | undefined>();
   const following = new Map<string, ValueNode>();
   for (const output of outputs.filter(({ mode }) => mode === "key").reverse()) {
@@ -121,19 +121,19 @@ function planInPlace(root: ValueNode, outputs: EntryOutput[], records: ManifestR
   const items = planItems(plan, outputs, records);
   for (const output of outputs) {
     const key = addressKey(output);
-    const held = (output.mode === "key" ? keys : defaults).get(key) ?? [];
+    const stored = (output.mode === "key" ? keys : defaults).get(key) ?? [];
     if (output.mode === "default") defaults.delete(key);
     if (output.mode === "item") items.place(output);
-    else if (keepUnselected(held, output)) continue;
-    else if (output.mode === "key") planKey(plan, output, held, successors.get(output));
-    else planDefault(plan, output, held);
+    else if (keepUnselected(stored, output)) continue;
+    else if (output.mode === "key") planKey(plan, output, stored, successors.get(output));
+    else planDefault(plan, output, stored);
   }
-  for (const node of plan.unmatched) {
+  for (const node of plan.claimedNodes) {
     entries.push({ at: node.path.map(String), targets: [], state: "leftover", ...found(node) });
     containers.removeClaimed(node);
   }
   const needed = outputs.filter(({ mode }) => mode === "default");
-  const unneeded = [...defaults.values()].filter((held) => !keepUnselected(held)).flat();
+  const unneeded = [...defaults.values()].filter((stored) => !keepUnselected(stored)).flat();
   containers.prune(needed, unneeded);
   items.finish();
   if (plan.records.length > 0) plan.records.push(...containers.records());
@@ -151,7 +151,7 @@ export function planEntries(
   const data = planInPlace(new ValueNode(root.value), outputs, records, rules).root.value as Fields;
   const wanted = outputs.filter(({ order }) => !order?.isBarred(data));
   const plan = planInPlace(root, wanted, records, rules);
-  plan.barred = outputs.filter(({ mode, order }) => mode === "key" && order?.isBarred(data));
+  plan.omitted = outputs.filter(({ mode, order }) => mode === "key" && order?.isBarred(data));
   const owned = new Set(plan.records.map(addressKey));
   arrangeKeys(
     plan,
@@ -166,8 +166,8 @@ function empty(kind: Kind): [] | Record<string, never> {
   return kind === "list" ? [] : {};
 }
 
-/** The mappings and lists that agf makes on the way to its entries. Each goes again with the last thing in it. */
-export class Containers {
+/** The mappings and lists that agf creates to hold its entries. Each is removed with its last member. */
+class Containers {
   /** `hash` is that of the shorthand which the container replaced, if it did. */
   readonly #made = new Map<string, { at: Address; hash: string }>();
 
@@ -179,15 +179,15 @@ export class Containers {
     for (const { kind, at, hash } of records) if (kind === "made" && at?.length) this.#note(at, hash);
   }
 
-  /** Writes out the user's shorthand for the mapping that a key goes into. It comes back when agf's last key goes. */
-  spellOut({ at, shorthand }: EntryOutput): void {
+  /** Expands the user's shorthand for the mapping that a key goes into. It is restored when agf's last key is removed. */
+  expandShorthand({ at, shorthand }: EntryOutput): void {
     const [node] = shorthand ? this.root.find(at.slice(0, -1)) : [];
     if (!node || !shorthand || node.value !== shorthand[1]) return;
     this.#note(at.slice(0, -1), hashOfValue(node.value));
     node.assign(Object.fromEntries([shorthand]));
   }
 
-  /** The container at `address`, made if need be. A value of another type in its way is a conflict. */
+  /** The container at `address`, created if it is missing. A value of another type in its way is a conflict. */
   ensure({ targets }: EntryOutput, address: Address, kind: Kind): ValueNode {
     let node = this.root;
     for (const [depth, step] of address.entries()) {
@@ -216,7 +216,7 @@ export class Containers {
     for (const depth of address.keys()) this.#note(address.slice(0, depth + 1));
   }
 
-  /** Removes a value that no record describes, with what held only it. A group is empty once its list is gone. */
+  /** Removes a value that has no record, and each container that this empties. A group is empty without its list. */
   removeClaimed(node: ValueNode): void {
     node.remove();
     const { parent } = node;
@@ -225,7 +225,7 @@ export class Containers {
     if (parent.members.every((member) => isGroup && member.kind === "scalar")) this.removeClaimed(parent);
   }
 
-  /** `needed` are the planned defaults, and `unneeded` the records of those that are planned no more. */
+  /** `needed` are the planned defaults, and `unneeded` the records of those that are no longer planned. */
   prune(needed: readonly EntryOutput[], unneeded: readonly ManifestRecord[]): void {
     const kept = new Set(needed.flatMap(({ at }) => this.root.find(at)));
     this.#removeEmpty(kept);
@@ -274,27 +274,24 @@ export class Containers {
   }
 }
 
-interface Item {
+interface ListItem {
   at: Address;
   hash: string;
 }
 
-interface Held extends Item {
+interface FoundItem extends ListItem {
   node: ValueNode;
 }
 
-interface Wanted extends Item {
+interface PlannedItem extends ListItem {
   output: EntryOutput;
   records: ManifestRecord[];
   node?: ValueNode;
   next?: ValueNode;
 }
 
-const listOf = ({ at }: Item): string => JSON.stringify(at);
-const idOf = (item: Item): string => item.hash + listOf(item);
-
-/** The same list under every selector. */
-function family(at: Address): Address {
+/** The address of the same list under every selector, such as the hooks of one event with any matcher. */
+function underAnySelector(at: Address): Address {
   return at.map((step) => (typeof step === "string" ? step : { where: {} }));
 }
 
@@ -309,62 +306,68 @@ function extendsItem(item: Value, older: Value): boolean {
   return olderTexts.length > 0 && olderTexts.every((old) => texts.some((text) => text.includes(old)));
 }
 
-function likeness(a: Value, b: Value): number {
+function similarity(a: Value, b: Value): number {
   const words = (value: Value): string[] => canonical(value).split(/\W+/);
   const known = new Set(words(a));
   return words(b).filter((word) => known.has(word)).length / (known.size + words(b).length);
 }
 
-/** Removes leftover items at once. `place` then takes each planned item in its turn, and `finish` notes the user's. */
-export function planItems(
+/**
+ * A list item has no key, so it is known by its hash. When a recorded mapping is gone and an unknown one has appeared
+ * in its list, or the same mapping has appeared under another selector, that is a hand edit. A text item never counts
+ * as edited: a different text is the user's own.
+ *
+ * Leftover items are removed at once. Then `place` plans each item in its turn, and `finish` records the user's items.
+ */
+function planItems(
   plan: EntryPlan,
   outputs: EntryOutput[],
   records: ManifestRecord[],
 ): { place(output: EntryOutput): void; finish(): void } {
-  const membersAt = (at: Address, matters = (node: ValueNode): boolean => node.kind === "mapping"): Held[] =>
+  const membersAt = (at: Address, matters = (node: ValueNode): boolean => node.kind === "mapping"): FoundItem[] =>
     plan.root
       .find(at)
       .flatMap((list) => (list.kind === "list" ? list.members.filter(matters) : []))
       .map((node) => ({ at, node, hash: hashOfValue(node.value) }));
-  const ofKind = (kind: ManifestRecord["kind"]): (ManifestRecord & Item)[] =>
-    records.filter((record): record is ManifestRecord & Item => record.kind === kind);
-  const recorded = groupBy(ofKind("item"), idOf);
-  const theirs = new Set(ofKind("theirs").map(idOf));
+  const ofKind = (kind: ManifestRecord["kind"]): (ManifestRecord & ListItem)[] =>
+    records.filter((record): record is ManifestRecord & ListItem => record.kind === kind);
+  const recorded = groupBy(ofKind("item"), entryKey);
+  const usersItems = new Set(ofKind("theirs").map(entryKey));
   const planned = outputs
     .filter(({ mode }) => mode === "item")
-    .map((output): Wanted => {
+    .map((output): PlannedItem => {
       const item = { at: output.at, hash: hashOfValue(output.value) };
-      return { ...item, output, records: recorded.get(idOf(item)) ?? [] };
+      return { ...item, output, records: recorded.get(entryKey(item)) ?? [] };
     });
-  const lists = new Map([...planned, ...ofKind("item")].map((item) => [listOf(item), item.at]));
-  // A user's list can be long. Its text items need a hash only to find one of agf's that is planned no more.
-  const plannedIds = new Set(planned.map(idOf));
+  const lists = new Map([...planned, ...ofKind("item")].map((item) => [addressKey(item), item.at]));
+  // A user's list can be long. Its text items need a hash only to find one of agf's that is no longer planned.
+  const plannedIds = new Set(planned.map(entryKey));
   const hasLeftovers = [...recorded.keys()].some((id) => !plannedIds.has(id));
   const plannedValues = new Set(planned.map(({ output }) => output.value));
   const mayBeOurs = ({ value }: ValueNode): boolean =>
     hasLeftovers || typeof value === "object" || plannedValues.has(value);
   const members = new Map([...lists].map(([list, at]) => [list, membersAt(at, mayBeOurs)]));
-  const onDisk = groupBy([...members.values()].flat(), idOf);
-  const accounted = new Set<ValueNode>();
-  const take = (item: Item): ValueNode | undefined => {
-    const node = onDisk.get(idOf(item))?.[0]?.node;
-    if (node) accounted.add(node);
+  const onDisk = groupBy([...members.values()].flat(), entryKey);
+  const matched = new Set<ValueNode>();
+  const take = (item: ListItem): ValueNode | undefined => {
+    const node = onDisk.get(entryKey(item))?.[0]?.node;
+    if (node) matched.add(node);
     return node;
   };
 
   const following = new Map<string, ValueNode>();
   for (const item of planned.toReversed()) {
-    [item.node, item.next] = [take(item), following.get(listOf(item))];
-    if (item.node) following.set(listOf(item), item.node);
-    recorded.delete(idOf(item));
+    [item.node, item.next] = [take(item), following.get(addressKey(item))];
+    if (item.node) following.set(addressKey(item), item.node);
+    recorded.delete(entryKey(item));
   }
   const isTrusted = ({ only }: ManifestRecord): boolean => only !== "remembered";
-  const vanished: (ManifestRecord & Item)[] = [];
-  for (const held of recorded.values()) {
-    const record = held.find(isTrusted) ?? (held[0] as ManifestRecord & Item);
+  const missing: (ManifestRecord & ListItem)[] = [];
+  for (const stored of recorded.values()) {
+    const record = stored.find(isTrusted) ?? (stored[0] as ManifestRecord & ListItem);
     const node = take(record);
     if (!plan.isSelected(record.targets)) {
-      plan.records.push(...held);
+      plan.records.push(...stored);
     } else if (node) {
       plan.entries.push({
         at: record.at,
@@ -373,60 +376,65 @@ export function planItems(
         found: node.value,
         foundAt: node.path,
       });
-      plan.unmatched.delete(node);
+      plan.claimedNodes.delete(node);
       node.remove();
     } else if (isTrusted(record)) {
-      vanished.push(record);
+      missing.push(record);
     }
   }
 
-  const isTheirs = ({ at, hash }: Item): boolean => theirs.has(idOf({ at: family(at), hash }));
-  const isStranger = (held: Held): boolean =>
-    held.node.kind === "mapping" && !accounted.has(held.node) && !plan.unmatched.has(held.node) && !isTheirs(held);
-  const strangersIn = (item: Item): Held[] => members.get(listOf(item))?.filter(isStranger) ?? [];
-  const editOf = (item: Item, model?: Value): ValueNode | undefined => {
-    const near = strangersIn(item);
-    if (model) near.sort((a, b) => likeness(model, b.node.value) - likeness(model, a.node.value));
-    const moved = membersAt(family(item.at)).find((held) => held.hash === item.hash && isStranger(held));
+  const isRecordedAsUsers = ({ at, hash }: ListItem): boolean =>
+    usersItems.has(entryKey({ at: underAnySelector(at), hash }));
+  const isUnknown = (member: FoundItem): boolean =>
+    member.node.kind === "mapping" &&
+    !matched.has(member.node) &&
+    !plan.claimedNodes.has(member.node) &&
+    !isRecordedAsUsers(member);
+  const unknownIn = (item: ListItem): FoundItem[] => members.get(addressKey(item))?.filter(isUnknown) ?? [];
+  const editOf = (item: ListItem, model?: Value): ValueNode | undefined => {
+    const near = unknownIn(item);
+    if (model) near.sort((a, b) => similarity(model, b.node.value) - similarity(model, a.node.value));
+    const moved = membersAt(underAnySelector(item.at)).find((member) => member.hash === item.hash && isUnknown(member));
     const node = (moved ?? near[0])?.node;
-    if (node) accounted.add(node);
+    if (node) matched.add(node);
     return node;
   };
-  const vanishedFrom = groupBy(vanished, listOf);
+  const missingFrom = groupBy(missing, addressKey);
   const byOutput = new Map(planned.map((item) => [item.output, item]));
 
-  /** What stands in the place of an item that is not in the file, and in what state that leaves it. */
-  const predecessorOf = (item: Wanted): { node?: ValueNode; state: "edited" | "stale" } => {
+  /** The value that an item which is not in the file will replace, and the state of that value. */
+  const predecessorOf = (item: PlannedItem): { node?: ValueNode; state: "edited" | "stale" } => {
     const { value } = item.output;
     if (!isFields(value)) return { state: "stale" };
     if (plan.claimsPlanned) {
-      const node = membersAt(family(item.at)).find(
-        (held) => isStranger(held) && extendsItem(value, held.node.value),
+      const node = membersAt(underAnySelector(item.at)).find(
+        (member) => isUnknown(member) && extendsItem(value, member.node.value),
       )?.node;
-      if (node) accounted.add(node);
+      if (node) matched.add(node);
       return { node, state: "stale" };
     }
-    const record = item.records.some(isTrusted) ? item : vanishedFrom.get(listOf(item))?.pop();
+    const record = item.records.some(isTrusted) ? item : missingFrom.get(addressKey(item))?.pop();
     if (record) return { node: editOf(record, value), state: "edited" };
-    // An ejected project has no records, and its call of the adapter must not come to stand twice.
-    const isSameCall = ({ node }: Held): boolean =>
+    // An ejected project has no records, and its call of the adapter must not be added a second time.
+    const isSameCall = ({ node }: FoundItem): boolean =>
       withoutPreamble(canonical(node.value)) === withoutPreamble(canonical(value));
-    const strangers = strangersIn(item);
+    const unknown = unknownIn(item);
     const node =
-      strangers.length > 0 && canonical(value).includes(ADAPTER_FOLDER) ? strangers.find(isSameCall)?.node : undefined;
-    if (node) accounted.add(node);
+      unknown.length > 0 && canonical(value).includes(ADAPTER_FOLDER) ? unknown.find(isSameCall)?.node : undefined;
+    if (node) matched.add(node);
     return { node, state: "stale" };
   };
 
   const place = (output: EntryOutput): void => {
-    const item = byOutput.get(output) as Wanted;
+    const item = byOutput.get(output) as PlannedItem;
     const { at, targets, value: wanted } = output;
     if (!plan.isSelected(targets)) return void plan.records.push(...(item.records as EntryRecord[]));
     if (item.node) {
-      const isClaimed = plan.unmatched.delete(item.node) || plan.claimsEqual || plan.claimsPlanned;
-      // An edit that the source has caught up with is agf's again.
-      const isCaughtUp = (): boolean => !isTheirs(item) && vanishedFrom.get(listOf(item))?.pop() !== undefined;
-      if (item.records.length === 0 && !isClaimed && !(isFields(wanted) && isCaughtUp())) return;
+      const isClaimed = plan.claimedNodes.delete(item.node) || plan.claimsEqual || plan.claimsPlanned;
+      // A hand edit that the source now says too is agf's again.
+      const isNowInSource = (): boolean =>
+        !isRecordedAsUsers(item) && missingFrom.get(addressKey(item))?.pop() !== undefined;
+      if (item.records.length === 0 && !isClaimed && !(isFields(wanted) && isNowInSource())) return;
       if (isClaimed) plan.containers.claim(at);
     } else {
       const { node, state } = predecessorOf(item);
@@ -444,7 +452,7 @@ export function planItems(
   };
 
   const finish = (): void => {
-    for (const record of [...vanishedFrom.values()].flat()) {
+    for (const record of [...missingFrom.values()].flat()) {
       const node = editOf(record);
       if (!node) continue;
       const { at, targets } = record;
@@ -452,15 +460,17 @@ export function planItems(
       plan.records.push(record);
     }
     const ours = plan.records.filter(({ kind }) => kind === "item");
-    // A list with an item that this run left alone may hold an edit that nobody has looked for.
-    const unseen = new Set(
-      ours.filter(({ targets }) => !plan.isSelected(targets)).map(({ at }) => JSON.stringify(family(at))),
+    // If `-t` left out one of a list's items, an unknown item may be an edit of it, so it is not recorded as the user's.
+    const uncheckedLists = new Set(
+      ours.filter(({ targets }) => !plan.isSelected(targets)).map(({ at }) => JSON.stringify(underAnySelector(at))),
     );
-    for (const [list, at] of new Map(ours.map((record) => [JSON.stringify(family(record.at)), family(record.at)]))) {
-      for (const held of membersAt(at)) {
-        const isUsers = !held.node.isNew && !accounted.has(held.node);
-        if (unseen.has(list) ? isTheirs(held) : isUsers)
-          plan.records.push({ kind: "theirs", hash: held.hash, targets: [], at });
+    for (const [list, at] of new Map(
+      ours.map((record) => [JSON.stringify(underAnySelector(record.at)), underAnySelector(record.at)]),
+    )) {
+      for (const member of membersAt(at)) {
+        const isUsers = !member.node.isNew && !matched.has(member.node);
+        if (uncheckedLists.has(list) ? isRecordedAsUsers(member) : isUsers)
+          plan.records.push({ kind: "theirs", hash: member.hash, targets: [], at });
       }
     }
   };
@@ -493,7 +503,8 @@ function arrange({ entries }: EntryPlan, mapping: ValueNode, outputs: EntryOutpu
   }
 }
 
-export function arrangeKeys(plan: EntryPlan, outputs: EntryOutput[]): void {
+/** Moves agf's keys to their places in a mapping whose order matters. The user's keys stay where they are. */
+function arrangeKeys(plan: EntryPlan, outputs: EntryOutput[]): void {
   const ordered = outputs.filter(({ order }) => order);
   for (const [mapping, own] of groupBy(ordered, ({ at }) => plan.root.find(at)[0]?.parent)) {
     if (mapping) arrange(plan, mapping, own);

@@ -7,17 +7,18 @@ import { HISTORY_FOLDER } from "../store/history.ts";
 import { groupBy, unique, type Value } from "../syntax/data.ts";
 import { conflictOffset } from "../syntax/text.ts";
 import { findBlock } from "./edit/block.ts";
-import type { PathPlanner } from "./planner.ts";
 import {
   type Address,
+  entryKey,
   isPersonalContent,
   MANIFEST,
   type ManifestRecord,
   parseRecord,
   printRecord,
   recordPath,
+  type StoredRecords,
 } from "./records.ts";
-import type { MergeProof } from "./request.ts";
+import type { Known, MergeProof } from "./request.ts";
 import { formatOf, parseShared } from "./shared-file.ts";
 import { isConflict, type PlannedFile, worstOf } from "./states.ts";
 import { hashOfValue, ValueNode } from "./value-tree.ts";
@@ -36,7 +37,7 @@ export function recordsIn(manifest: Buffer | undefined): ManifestRecord[] {
 }
 
 /** The bytes of these paths in one of git's trees. */
-export function blobsIn(root: string, tree: string, paths: string[]): Map<string, Buffer | undefined> {
+function blobsIn(root: string, tree: string, paths: string[]): Map<string, Buffer | undefined> {
   const blobs = blobsOf(
     root,
     paths.map((path) => `${tree}:./${path}`),
@@ -69,12 +70,12 @@ export function matchingRecords(
   const itemsOf = (list: ValueNode): Set<string> =>
     lists.get(list) ??
     (lists.set(list, new Set(list.members.map(({ value }) => hashOfValue(value)))).get(list) as Set<string>);
-  const isHeld = ({ kind, hash, at, format = formatOf(path) }: ManifestRecord): boolean => {
+  const matches = ({ kind, hash, at, format = formatOf(path) }: ManifestRecord): boolean => {
     if (!at) return hashOf(kind === "block" ? (findBlock(path, bytes.toString())?.text ?? "") : bytes) === hash;
     root ??= new ValueNode(parseShared(format, path, bytes).data);
     return root.find(at).some((node) => (kind === "item" ? itemsOf(node).has(hash) : hashOfValue(node.value) === hash));
   };
-  return collect([], () => records.filter(isHeld)) ?? [];
+  return collect([], () => records.filter(matches)) ?? [];
 }
 
 /** The records that these bytes would have, for the same file, block or keys that `records` describe. */
@@ -90,74 +91,89 @@ export function recordsOfContent(bytes: Buffer, path: string, records: readonly 
   return collect([], () => records.flatMap((record) => hashesFor(record).map((hash) => ({ ...record, hash })))) ?? [];
 }
 
-function openList(disk: Changeset): Opened<FileContent> | undefined {
+/**
+ * `adopt` records a hand edit as generated, and `undo` makes it a hand edit again. If the manifest was committed in
+ * between, git still has that record. So `undo` adds it to this list, and a commit's copy of it then proves nothing.
+ */
+function openUndoneList(disk: Changeset): Opened<FileContent> | undefined {
   const path = recordPath(disk, `${HISTORY_FOLDER}/undone-records`);
   const opened = collect([], () => disk.open(path));
   return opened?.path === path ? opened : undefined;
 }
 
-/** What a record says, without its targets, which may change. */
-function claimOf(record: ManifestRecord): string {
+/** A record's line without its targets, which may change. */
+function withoutTargets(record: ManifestRecord): string {
   return printRecord({ ...record, targets: [] });
 }
 
-/** Adds to the changes of an undo the records that it takes back and whose content stays in the files. */
+/** Lists the records that an undo removes although their content stays in the files. */
 export function noteUndoneRecords(disk: Changeset): void {
   const change = disk.changes().find(({ path }) => path === recordPath(disk, MANIFEST));
   // With no manifest left, nothing is recorded, and git is not asked.
   if (change?.before?.type !== "file" || change.after?.type !== "file") return;
-  const restored = new Set(recordsIn(change.after.bytes).map(claimOf));
+  const restored = new Set(recordsIn(change.after.bytes).map(withoutTargets));
   const removed = recordsIn(change.before.bytes).filter(
-    (record) => record.kind !== "theirs" && !restored.has(claimOf(record)),
+    (record) => isGenerated(record) && !restored.has(withoutTargets(record)),
   );
   const undone = [...groupBy(removed, ({ path }) => path)].flatMap(([path, records]) =>
     matchingRecords(collect([], () => disk.open(path))?.content?.bytes, path, records),
   );
-  const list = undone.length > 0 && openList(disk);
+  const list = undone.length > 0 && openUndoneList(disk);
   if (!list) return;
-  const lines = unique([...linesIn(list.content?.bytes).filter(Boolean), ...undone.map(claimOf)]);
+  const lines = unique([...linesIn(list.content?.bytes).filter(Boolean), ...undone.map(withoutTargets)]);
   disk.write(list, `${lines.join("\n")}\n`, { worth: "state" });
 }
 
-/** Tells whether an undo in this checkout has taken a record back. */
+/** Makes a function that tells whether an undo in this checkout has removed a record. */
 export function undoneMatcher(disk: Changeset): (record: ManifestRecord) => boolean {
-  const undone = new Set(linesIn(openList(disk)?.content?.bytes));
-  return (record) => undone.has(claimOf(record));
+  const undone = new Set(linesIn(openUndoneList(disk)?.content?.bytes));
+  return (record) => undone.has(withoutTargets(record));
 }
 
-function holds({ before }: PlannedFile, bytes: Buffer | undefined): boolean {
+function hasContent({ before }: PlannedFile, bytes: Buffer | undefined): boolean {
   return bytes !== undefined && before !== undefined && hashOf(bytes) === hashOf(before);
 }
 
-/** Tells whether one of these records has a value at an address. */
-function valueTest(records: readonly ManifestRecord[]): (at: Address, value?: Value) => boolean {
-  const known = new Set(records.flatMap(({ kind, hash, at }) => (kind === "theirs" ? [] : hash + JSON.stringify(at))));
-  return (at, value = null) => known.has(hashOfValue(value) + JSON.stringify(at));
+/** Makes a function that tells whether one of these records has a value at an address. */
+export function entryMatcher(records: readonly ManifestRecord[]): (at: Address, value?: Value) => boolean {
+  const known = new Set(records.map(entryKey));
+  return (at, value = null) => known.has(entryKey({ hash: hashOfValue(value), at }));
 }
 
-/** Calls stale what one of the committed `records` matches. */
+/** Whether it is of something that agf wrote, and not of the user's own entry. */
+function isGenerated({ kind }: ManifestRecord): boolean {
+  return kind !== "theirs";
+}
+
+/** Marks as stale the file, or each entry, that one of the committed `records` matches. */
 function acceptCommitted(file: PlannedFile, records: readonly ManifestRecord[]): void {
   const { path, before, entries } = file;
   if (!entries) {
     if (matchingRecords(before, path, records).length > 0) file.state = "stale";
     return;
   }
-  const isWritten = valueTest(records);
+  const isWritten = entryMatcher(records.filter(isGenerated));
   for (const entry of entries) if (entry.state === "edited" && isWritten(entry.at, entry.found)) entry.state = "stale";
   file.state = worstOf(["stale", ...entries.filter(isConflict).map(({ state }) => state)]);
 }
 
 /** An edit of a merged file was made on the result of the merge, and not on either side's text. */
-function noteMergedBase(file: PlannedFile, { records, bytes }: MergeProof): void {
-  const isMerged = valueTest(records);
+function setMergedOriginal(file: PlannedFile, { records, bytes }: MergeProof): void {
+  const isMerged = entryMatcher(records.filter(isGenerated));
   for (const entry of file.entries?.filter(({ state }) => state === "edited") ?? [])
     entry.lastWritten = isMerged(entry.at, entry.wanted) ? entry.wanted : undefined;
   file.isUnproved = !file.entries && !bytes;
   if (!file.entries) file.lastWritten = conflictOffset(bytes?.toString() ?? "") < 0 ? bytes : undefined;
 }
 
-function compareWithCommits({ disk, ledger, recordsOf, request }: PathPlanner, edited: PlannedFile[]): void {
-  const [root, manifest] = [disk.place.root, ledger.manifest.opened.path];
+function compareWithCommits(
+  disk: Changeset,
+  stored: StoredRecords,
+  edited: PlannedFile[],
+  merges: Known["merges"],
+): void {
+  const [root, manifest] = [disk.place.root, stored.manifest.opened.path];
+  const byPath = groupBy(stored.records, ({ path }) => path);
   const committed = blobsIn(root, "HEAD", [manifest, ...edited.map(({ path }) => path)]);
   const isUndone = undoneMatcher(disk);
   const listed = groupBy(
@@ -165,35 +181,40 @@ function compareWithCommits({ disk, ledger, recordsOf, request }: PathPlanner, e
     ({ path }) => path,
   );
   const isRecorded = (path: string, bytes: Buffer | undefined): boolean =>
-    recordsOf(path).some(({ kind, hash }) => kind === "file" && bytes && hash === hashOf(bytes));
-  const baseless: PlannedFile[] = [];
+    (byPath.get(path) ?? []).some(({ kind, hash }) => kind === "file" && bytes && hash === hashOf(bytes));
+  const withoutOriginal: PlannedFile[] = [];
   for (const file of edited) {
     const { path, entries, before } = file;
-    const [blob, merge] = [committed.get(path), request.known?.merges?.get(path)];
+    const [blob, merge] = [committed.get(path), merges?.get(path)];
     if (isRecorded(path, blob)) file.lastWritten = blob;
     // An entry that was set back to its committed value is an edit, unless the whole file was.
-    acceptCommitted(file, entries && !holds(file, blob) ? [] : (listed.get(path) ?? []));
+    acceptCommitted(file, entries && !hasContent(file, blob) ? [] : (listed.get(path) ?? []));
     if (file.state !== "edited") continue;
-    if (merge) noteMergedBase(file, merge);
-    else if (!(entries || file.lastWritten || before?.includes(0))) baseless.push(file);
+    if (merge) setMergedOriginal(file, merge);
+    else if (!(entries || file.lastWritten || before?.includes(0))) withoutOriginal.push(file);
   }
   // History can be long, so it is searched only where the last commit has no answer.
   const commits = commitsChanging(
     root,
     "HEAD",
-    baseless.map(({ path }) => path),
+    withoutOriginal.map(({ path }) => path),
   );
-  for (const file of baseless)
+  for (const file of withoutOriginal)
     file.lastWritten = versionsOf(root, commits, file.path).find((bytes) => isRecorded(file.path, bytes));
 }
 
 /**
- * Settles what only looks edited because the committed manifest lists it, as after `git restore` of one file. For a
- * real edit, it finds the text that was edited. If git fails, there is no proof, and each file stays edited.
+ * Marks as stale each file that only looks edited, because the committed manifest lists its content, as after
+ * `git restore` of one file. For a real edit, it sets `lastWritten`. If git fails, each file stays edited.
  */
-export function consultGit(planner: PathPlanner): void {
-  const edited = planner.results.flatMap(({ file }) => (file?.state === "edited" ? file : []));
-  if (edited.length > 0) ifGitWorks(() => compareWithCommits(planner, edited));
+export function compareEditsWithGit(
+  disk: Changeset,
+  stored: StoredRecords,
+  files: readonly PlannedFile[],
+  merges: Known["merges"],
+): void {
+  const edited = files.filter(({ state }) => state === "edited");
+  if (edited.length > 0) ifGitWorks(() => compareWithCommits(disk, stored, edited, merges));
 }
 
 /** The personal files that git's index has with personal content, and that HEAD lacks. */
@@ -215,6 +236,6 @@ export function handWrittenHere(root: string, manifest: string, records: Manifes
   const byPath = groupBy(records, ({ path }) => path);
   const blobs = blobsIn(root, "HEAD", [manifest, ...byPath.keys()]);
   const listed = new Set(linesIn(blobs.get(manifest)));
-  const held = [...byPath].flatMap(([path, some]) => matchingRecords(blobs.get(path), path, some));
-  return new Set(held.filter((record) => !listed.has(printRecord(record))));
+  const matching = [...byPath].flatMap(([path, some]) => matchingRecords(blobs.get(path), path, some));
+  return new Set(matching.filter((record) => !listed.has(printRecord(record))));
 }

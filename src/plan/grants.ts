@@ -1,6 +1,6 @@
 /**
- * Which generated settings grant something. An overlay or a tool's own keys in a spec can hold any setting, so this
- * goes by the words that the tools use in such keys. A wrong "yes" costs little: agf asks before it restores the key.
+ * Tells which entries grant something. An overlay or a tool's own keys in a spec can hold any setting, so this
+ * looks at the words that the tools use in such keys. A wrong "yes" costs little: agf asks before it restores the key.
  */
 import type { EntryOutput } from "../ir/output.ts";
 import { isFields, type Value } from "../syntax/data.ts";

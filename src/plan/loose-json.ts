@@ -1,4 +1,4 @@
-/** agf edits JSON with comments, which some tools discard whole. Loaded only for a file that is not strict JSON. */
+/** Warns where a tool cannot read a shared file because it is not strict JSON. Loaded only for such a file. */
 import { visit } from "jsonc-parser";
 import { REGISTRY } from "../../capabilities/index.ts";
 import { fileSchema } from "../../capabilities/schemas/index.ts";

@@ -17,21 +17,21 @@ export interface PathInput<Wanted extends Output = Output> {
   isGrant(output: EntryOutput): boolean;
   /** What `adopt` has taken into the source: an entry by its path, or with the empty path the whole file or block. */
   claimed: KeyPath[];
-  /** agnostic-ai wrote the file as it now is. */
-  isSynced: boolean;
-  /** Both records are gone, so only the plan can tell what is agf's. */
-  isRecovering: boolean;
+  /** agnostic-ai wrote the file, and nobody has changed it since. */
+  isFromAgnosticAi: boolean;
+  /** The records of this path are lost, so only the plan can tell what is agf's. */
+  areRecordsLost: boolean;
   /** False for `eject`: a block's lines become the user's. */
   markers: boolean;
 }
 
-/** What planning one path comes to. */
+/** The plan for one path. */
 export interface PathResult {
   file?: PlannedFile;
   /** The records of the path afterwards. */
   records: ManifestRecord[];
   /** A link makes it the same file as an earlier path, whose result tells what was there. */
-  isTwin?: boolean;
+  isAlias?: boolean;
 }
 
 export function claimsWhole({ claimed }: Pick<PathInput, "claimed">): boolean {
@@ -40,29 +40,29 @@ export function claimsWhole({ claimed }: Pick<PathInput, "claimed">): boolean {
 
 const BOM = "\ufeff";
 
-/** A shared file's text as it is, line ends too, and the way back to bytes. */
+/** A shared file's text with its own line ends, and a function that encodes text with the same byte order mark. */
 export function rawText({ content }: Opened<FileContent>): { text: string; encode(text: string): Buffer } {
   const whole = content?.bytes.toString() ?? "";
   const bom = whole.startsWith(BOM) ? BOM : "";
   return { text: whole.slice(bom.length), encode: (text) => Buffer.from(bom + text) };
 }
 
-/** The record that lets a shared file go with agf's last entry, if agf made the file or has taken it over. */
+/** If agf created a shared file or has taken it over, this record lets agf delete the file with its last entry. */
 export function creationRecords(input: PathInput): ManifestRecord[] {
-  const { path, opened, records, claimed, isRecovering, isSynced } = input;
-  const isOurs = !opened.content || isRecovering || isSynced || claimed.length > 0;
+  const { path, opened, records, claimed, areRecordsLost, isFromAgnosticAi } = input;
+  const isOurs = !opened.content || areRecordsLost || isFromAgnosticAi || claimed.length > 0;
   const isCreated = isOurs || records.some(({ kind }) => kind === "created");
   return isCreated ? [{ path, kind: "created", hash: NO_HASH, targets: [] }] : [];
 }
 
-/** Notes a shared file's new bytes, or without any its removal. `isForced`: bytes that agf did not write go. */
+/** Notes a shared file's new bytes, or its removal if there are none. */
 export function writeSharedFile(
   { disk, opened }: PathInput,
   file: PlannedFile,
   after: Buffer | undefined,
-  isForced: boolean,
+  replacesUserContent: boolean,
 ): void {
-  const worth = isForced ? "precious" : "generated";
+  const worth = replacesUserContent ? "precious" : "generated";
   const before = opened.content?.bytes;
   // The new file holds the only copy of the user's own entries.
   if (after) disk.write(opened, after, { worth, flush: before !== undefined });

@@ -7,11 +7,11 @@ import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { groupBy } from "../syntax/data.ts";
-import { unmanagedMatcher } from "../syntax/globs.ts";
-import { compareText, wholeFile } from "../syntax/text.ts";
+import { wholeFile } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
+import { isGrant } from "./grants.ts";
 import type { PlanOptions } from "./options.ts";
-import { PathPlanner } from "./planner.ts";
+import { type PlannedPaths, planPaths } from "./planner.ts";
 import {
   type ManifestRecord,
   NO_HASH,
@@ -24,21 +24,35 @@ import { ALL_PATHS, NO_PATHS, type PlanRequest } from "./request.ts";
 import { isConflict, isDrift, isMerged, type PlannedFile } from "./states.ts";
 import { hashOfValue } from "./value-tree.ts";
 
+export type { PlanOptions } from "./options.ts";
+export type { Claim } from "./request.ts"; // moved
+
+export interface Plan {
+  /** Every selected output, and each leftover or orphaned file. Sorted by path. */
+  files: PlannedFile[];
+  /** If one is an error, the changes must not be applied. */
+  diagnostics: Diagnostic[];
+  /** The records as they were. */
+  ledger: StoredRecords;
+  /** The records as they will be, unless the goal is `eject`. */
+  records?: ManifestRecord[];
+}
+
 /**
  * AGF020 where generated files were committed and the manifest was not. They are right, but in a teammate's clone the
  * next change of the source would find them unowned or edited.
  */
 function unrecordedFiles(
   root: string,
-  { manifest }: StoredRecords,
-  recordsOf: (path: string) => ManifestRecord[],
+  { manifest, records }: StoredRecords,
   wanted: readonly ManifestRecord[],
 ): Diagnostic[] {
+  const byPath = groupBy(records, ({ path }) => path);
   const isUnrecorded = ({ path, kind, hash, only }: ManifestRecord): boolean => {
     if (only || kind !== "file") return false;
-    const held = recordsOf(path);
-    // A merge leaves both sides' lines, and git's history then vouches for the file.
-    return !held.some((record) => !record.only && record.hash === hash) && !isMerged(held);
+    const stored = byPath.get(path) ?? [];
+    // A merge leaves both sides' lines, and git's history then proves that the file is agf's.
+    return !stored.some((record) => !record.only && record.hash === hash) && !isMerged(stored);
   };
   const first = wanted.find(isUnrecorded);
   const { path } = manifest.opened;
@@ -48,27 +62,14 @@ function unrecordedFiles(
   return [error("AGF020", wholeFile(path), message, "Run `agf compile`, and commit the manifest.")];
 }
 
-export type { PlanOptions } from "./options.ts";
-export type { Claim } from "./request.ts"; // moved
-
-export interface Plan {
-  /** By path. Every selected output, and whatever is left over or orphaned. */
-  files: PlannedFile[];
-  /** If one is an error, the changes must not be applied. */
-  diagnostics: Diagnostic[];
-  /** The records as they were. */
-  ledger: StoredRecords;
-  /** The records as they will be, unless the project is leaving agf. */
-  records?: ManifestRecord[];
-}
-
-function recordWarnings(
-  { ledger: { manifest, state }, hasLostManifest }: PathPlanner,
-  files: PlannedFile[],
+/** AGF030 for a manifest or a state file that is lost or damaged. */
+function recordFileWarnings(
+  { manifest, state }: StoredRecords,
+  { files, hasLostManifest }: PlannedPaths,
 ): Diagnostic[] {
   const kept = files.filter(({ state, action }) => state === "leftover" && action === "none").length;
   const deleting = kept > 0 ? ` Compile once more to delete ${countOf(kept, "leftover file")}.` : "";
-  const outcome = "so agf goes by its other record and by what equals the plan, and deletes no file";
+  const outcome = "so agf relies on its remaining records and on what equals the plan, and deletes no file";
   const restore = `Restore it with \`git restore ${manifest.opened.path}\`, or commit the one that \`agf compile\` writes and delete any generated file that you no longer need.`;
   const health = hasLostManifest || manifest.health === "damaged" ? [["manifest", manifest, restore] as const] : [];
   const rewritten =
@@ -78,15 +79,15 @@ function recordWarnings(
   );
 }
 
-function barredWarnings({ path, barred = [] }: PlannedFile): Diagnostic[] {
-  return barred.map(({ at, from }) => {
-    const message = `the ask rule \`${at.at(-1)}\` of ${from[0]?.path} is left out: this file denies the command, and the rule would lift that denial`;
+function omittedRuleWarnings({ path, omitted = [] }: PlannedFile): Diagnostic[] {
+  return omitted.map(({ at, from }) => {
+    const message = `the ask rule \`${at.at(-1)}\` of ${from[0]?.path} is left out: this file denies the command, and the rule would override that denial`;
     const help = "To be asked, allow the command in this file. Otherwise exclude this tool from the rule.";
     return warning("AGF202", wholeFile(path), message, help);
   });
 }
 
-/** The records, less those that this checkout's memory of another branch would turn into wrong leftovers. */
+/** Drops the records that are remembered from another branch and would make a hand-written file look like a leftover. */
 async function validRecords(
   disk: Changeset,
   outputs: readonly Output[],
@@ -112,57 +113,67 @@ async function validRecords(
   return records.filter((record) => !foreign.has(record));
 }
 
+/** Reports conflicts, orphans, removed grants and entries that will not take effect. */
+async function fileDiagnostics(
+  disk: Changeset,
+  { scope, known }: PlanRequest,
+  stored: StoredRecords,
+  files: PlannedFile[],
+): Promise<Diagnostic[]> {
+  const diagnostics: Diagnostic[] = [];
+  const isConflictOrOrphan = (part: Pick<PlannedFile, "state">): boolean =>
+    isConflict(part) || part.state === "orphaned";
+  if (files.some((file) => isConflictOrOrphan(file) || file.entries?.some(isConflictOrOrphan))) {
+    (await import("./git-records.ts")).compareEditsWithGit(disk, stored, files, known?.merges);
+    diagnostics.push(...(await import("./conflicts.ts")).describeConflicts(files, scope.overwrite));
+  }
+  const lackingGrants = scope.overwrite === "all" ? [] : files.filter((file) => file.missingGrants?.length);
+  if (lackingGrants.length > 0) {
+    const { describeRemovedGrants } = await import("./removed-grants.ts");
+    diagnostics.push(...describeRemovedGrants(disk.place.root, stored, lackingGrants));
+  }
+  diagnostics.push(...files.filter(({ omitted }) => omitted).flatMap(omittedRuleWarnings));
+  // The registry knows what the tools tolerate in a project's files. Their user-level files differ.
+  const isProject = basename(disk.place.records) === SOURCE_FOLDER;
+  for (const file of files.filter(({ isLoose }) => isLoose && isProject))
+    diagnostics.push(...(await import("./loose-json.ts")).describeLooseJson(file));
+  return diagnostics;
+}
+
 /**
- * Notes in `disk` every change that brings it to `outputs`, the records too, after any that it already holds.
+ * Adds to `disk` every change that brings the files and the records to what is wanted. Nothing is written yet.
  * Throws a `Refusal` only if the records cannot be used at all.
  */
 export async function planOutputs(
   disk: Changeset,
   request: PlanRequest,
-  ledger: StoredRecords = readRecords(disk),
+  stored: StoredRecords = readRecords(disk),
 ): Promise<Plan> {
-  const { goal, wanted, scope, known } = request;
+  const { goal, wanted, known } = request;
   // Like a remembered record, a proof shows that content is agf's and never goes into the manifest.
   const proved = [...(known?.merges?.values() ?? [])].flatMap(({ matching }) =>
     matching.map((record): ManifestRecord => ({ ...record, only: "remembered" })),
   );
-  const planner = new PathPlanner(disk, request, {
-    ...ledger,
-    records: [...(await validRecords(disk, wanted.outputs, ledger)), ...proved],
-  });
-  planner.run(unmanagedMatcher(scope.unmanaged));
-  const { results, diagnostics } = planner;
-  const files = results.flatMap(({ file }) => file ?? []).sort((a, b) => compareText(a.path, b.path));
-  const needsWords = (part: Pick<PlannedFile, "state">): boolean => isConflict(part) || part.state === "orphaned";
-  if (files.some((file) => needsWords(file) || file.entries?.some(needsWords))) {
-    const { describeConflicts } = await import("./conflicts.ts");
-    (await import("./git-records.ts")).consultGit(planner);
-    diagnostics.push(...describeConflicts(files, scope.overwrite));
-  }
-  const lackingGrants = scope.overwrite === "all" ? [] : files.filter((file) => file.missingGrants?.length);
-  if (lackingGrants.length > 0)
-    diagnostics.push(...(await import("./removed-grants.ts")).describeRemovedGrants(planner, lackingGrants));
-  diagnostics.push(...files.filter(({ barred }) => barred).flatMap(barredWarnings));
-  // What the tools tolerate is known for a project's files; their user-level ones differ.
-  const isProject = basename(disk.place.records) === SOURCE_FOLDER;
-  for (const file of files.filter(({ isLoose }) => isLoose && isProject))
-    diagnostics.push(...(await import("./loose-json.ts")).describeLooseJson(file));
+  const usable = { ...stored, records: [...(await validRecords(disk, wanted.outputs, stored)), ...proved] };
+  const planned = planPaths(disk, request, usable, isGrant);
+  const { files, diagnostics } = planned;
+  diagnostics.push(...(await fileDiagnostics(disk, request, usable, files)));
   if (goal === "eject") {
-    removeRecords(disk, ledger);
-    return { files, diagnostics, ledger };
+    removeRecords(disk, stored);
+    return { files, diagnostics, ledger: stored };
   }
-  const records = [...results.flatMap((result) => result.records), ...(wanted.extraRecords ?? [])];
-  const checksManifest = goal === "check" && !files.some(isDrift);
-  const unrecorded = checksManifest ? unrecordedFiles(disk.place.root, ledger, planner.recordsOf, records) : [];
-  const isExplained = unrecorded.length > 0 && ledger.manifest.health === "missing";
-  diagnostics.push(...unrecorded, ...(isExplained ? [] : recordWarnings(planner, files)));
-  writeRecords(disk, ledger, records, files.filter(({ action }) => action !== "none").length);
-  return { files, diagnostics, ledger, records };
+
+  const records = [...planned.records, ...(wanted.extraRecords ?? [])];
+  const unrecorded = goal === "check" && !files.some(isDrift) ? unrecordedFiles(disk.place.root, usable, records) : [];
+  const isExplained = unrecorded.length > 0 && stored.manifest.health === "missing";
+  diagnostics.push(...unrecorded, ...(isExplained ? [] : recordFileWarnings(stored, planned)));
+  writeRecords(disk, stored, records, files.filter(({ action }) => action !== "none").length);
+  return { files, diagnostics, ledger: stored, records };
 }
 
 /**
  * The records that these outputs would get, and the stored ones of all other paths. With `isStateLost`, an entry that
- * equals the plan counts as agf's. The changes in `disk` are of no use afterwards.
+ * equals the plan counts as agf's. The changes that this adds to `disk` must not be applied.
  */
 export function planRecords(
   disk: Changeset,
@@ -176,9 +187,7 @@ export function planRecords(
     scope: { outputPaths: NO_PATHS },
     known: { unchanged: { has: (path) => !paths.has(path) } },
   };
-  const planner = new PathPlanner(disk, request, stored, false);
-  planner.run(() => false);
-  const records = planner.results.flatMap((result) => result.records);
+  const { records } = planPaths(disk, request, stored, () => false);
   return isStateLost ? records.map((record) => ({ ...record, only: undefined })) : records;
 }
 

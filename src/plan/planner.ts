@@ -7,20 +7,20 @@ import type { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
 import { canonical, groupBy, unique } from "../syntax/data.ts";
 import { foldName, illegalInPath } from "../syntax/file-names.ts";
-import { wholeFile } from "../syntax/text.ts";
-import { isGrant } from "./grants.ts";
+import { unmanagedMatcher } from "../syntax/globs.ts";
+import { compareText, wholeFile } from "../syntax/text.ts";
 import type { PlanOptions } from "./options.ts";
 import type { PathInput, PathResult } from "./path-plan.ts";
 import type { ManifestRecord, StoredRecords } from "./records.ts";
 import { ALL_PATHS, type Claim, NO_PATHS, type PlanRequest, type SourcePaths } from "./request.ts";
 import { planSharedFile } from "./shared-file.ts";
-import type { PlannedFile } from "./states.ts";
+import { currentFile, type PlannedFile } from "./states.ts";
 import { planBlock, planLeftoverFile, planWholeFile } from "./text-files.ts";
 
-/** A path without its way out of the root, where the place admits that. */
+/** Removes the leading `../` parts of a path that the workspace allows outside its root, so that its names can be checked. */
 function withoutParentSteps(disk: Changeset, path: string): string {
-  const isAdmitted = path.startsWith("../") && disk.place.alsoWritable?.(disk.absolute(path));
-  return isAdmitted ? path.replace(/^(?:\.\.\/)+/, "") : path;
+  const isAllowed = path.startsWith("../") && disk.place.alsoWritable?.(disk.absolute(path));
+  return isAllowed ? path.replace(/^(?:\.\.\/)+/, "") : path;
 }
 
 /** `source` is the file that the name comes from. */
@@ -29,12 +29,16 @@ function assertPlainPath(path: string, source = path): void {
   if (problem) throw refuseFile("AGF024", source, `a name in the output \`${path}\` ${problem}`, "Rename it.");
 }
 
-/** Gives the source file or folder that a real path is, or lies in. */
+function realPathOrSame(disk: Changeset, path: string): string {
+  return collect([], () => disk.realPath(path)) ?? path;
+}
+
+/** Makes a function that gives the source file or folder that a real path is, or lies in. */
 function sourceFinder(
   disk: Changeset,
   { files, direct, folders }: SourcePaths,
 ): (realPath: string) => string | undefined {
-  const real = (path: string): string => foldName(collect([], () => disk.realPath(path)) ?? path);
+  const real = (path: string): string => foldName(realPathOrSame(disk, path));
   const byFile = new Map(files.map((path) => [direct?.has(path) ? foldName(path) : real(path), path]));
   const byFolder = folders.map((path) => ({ path, prefix: real(path).replace(/.$/, "$&/") }));
   return (realPath) => {
@@ -43,24 +47,24 @@ function sourceFinder(
   };
 }
 
-function loop(path: string, source: string): Refusal {
+function outputIsSource(path: string, source: string): Refusal {
   const message =
     path === source
       ? "this file is both a source and an output, so compiling would feed it into itself"
-      : `this output would land on the source \`${source}\`, so compiling would feed it into itself`;
+      : `this output would be written into the source \`${source}\`, so compiling would feed it into itself`;
   const help = "Run `agf adopt`, or remove the link, `@` import or `sources` path that joins the two.";
   return new Refusal(error("AGF205", wholeFile(path), message, help));
 }
 
 function sameContent(a: Output[], b: Output[]): boolean {
-  const gist = (output: Output): string => {
+  const contentOf = (output: Output): string => {
     if (output.type === "file") return hashOf(asBuffer(output.content));
     return output.type === "block" ? output.text : JSON.stringify(output.at) + canonical(output.value);
   };
-  return a.map(gist).join("\n") === b.map(gist).join("\n");
+  return a.map(contentOf).join("\n") === b.map(contentOf).join("\n");
 }
 
-function unequalTwins(path: string, other: string): Refusal {
+function linkedOutputsDiffer(path: string, other: string): Refusal {
   const message = `a link makes this the same file as \`${other}\`, and the two need different content`;
   return new Refusal(
     error("AGF032", wholeFile(path), message, "Remove the link, or run `agf adopt`, which replaces it."),
@@ -72,62 +76,91 @@ function typeOf({ kind }: ManifestRecord): Output["type"] | "created" {
   return kind === "block" || kind === "created" ? kind : "entry";
 }
 
-/** Takes each path that is planned or recorded to its result. */
-export class PathPlanner {
-  readonly diagnostics: Diagnostic[] = [];
-  readonly results: PathResult[] = [];
-  readonly outputs: Map<string, Output[]>;
+export interface PlannedPaths {
+  /** Sorted by path. */
+  files: PlannedFile[];
+  /** The records as they will be. */
+  records: ManifestRecord[];
+  diagnostics: Diagnostic[];
+  /** Whether the manifest is missing although the project has had one. */
+  hasLostManifest: boolean;
+}
+
+/** `isGrant` tells which entries must not be restored after a hand edit has removed them. */
+export function planPaths(
+  disk: Changeset,
+  request: PlanRequest,
+  stored: StoredRecords,
+  isGrant: PathInput["isGrant"],
+): PlannedPaths {
+  return new PathPlanner(disk, request, stored, isGrant).run();
+}
+
+class PathPlanner {
+  readonly #diagnostics: Diagnostic[] = [];
+  readonly #results: PathResult[] = [];
+  readonly #outputs: Map<string, Output[]>;
   readonly #kept: Set<ManifestRecord>;
   readonly #records: Map<string, ManifestRecord[]>;
   readonly #claims: Map<string, Claim[]>;
   readonly #sourceAt: (realPath: string) => string | undefined;
+  /** The paths planned so far. Links can make several of them one file. */
   readonly #byRealPath = new Map<string, { outputs: Output[]; result?: PathResult }>();
-  #plannedRealPaths?: Map<string, string>;
-  #isRecovering = false;
+  #outputRealPaths?: Set<string>;
+  /** Whether the manifest and the state file are both lost, so that only the plan can tell what is agf's. */
+  #areRecordsLost = false;
 
   constructor(
-    readonly disk: Changeset,
-    readonly request: PlanRequest,
-    readonly ledger: StoredRecords,
-    private readonly notesGrants = true,
+    private readonly disk: Changeset,
+    private readonly request: PlanRequest,
+    private readonly stored: StoredRecords,
+    private readonly isGrant: PathInput["isGrant"],
   ) {
-    this.outputs = groupBy(request.wanted.outputs, ({ path }) => path);
+    this.#outputs = groupBy(request.wanted.outputs, ({ path }) => path);
     this.#kept = new Set(request.scope.keptRecords);
-    this.#records = groupBy(ledger.records, ({ path }) => path);
+    this.#records = groupBy(stored.records, ({ path }) => path);
     this.#claims = groupBy(request.known?.claims ?? [], ({ path }) => path);
     this.#sourceAt = sourceFinder(disk, request.scope.sources ?? { files: [], folders: [] });
   }
 
-  readonly isSelected = (targets: readonly string[]): boolean =>
-    this.request.scope.targets?.selected.some((target) => targets.includes(target)) ?? true;
+  run(): PlannedPaths {
+    const isUnmanaged = unmanagedMatcher(this.request.scope.unmanaged);
+    // Leftovers come first, since a folder or another spelling of the name may be taking a file's place.
+    for (const path of unique([...this.#records.keys(), ...this.#claims.keys()])) {
+      if (!isUnmanaged(path)) collect(this.#diagnostics, () => this.#planLeftovers(path));
+    }
+    const { manifest, stateData } = this.stored;
+    const hasNoRecords = manifest.health !== "sound" && !stateData.agf;
+    this.#areRecordsLost = hasNoRecords && manifest.health === "damaged";
+    // Whole files come before shared ones, since a marked file that is already current shows that the records were lost.
+    const paths = [...this.#outputs].sort(
+      ([, [a]], [, [b]]) => Number(b?.type === "file") - Number(a?.type === "file"),
+    );
+    for (const [path, outputs] of paths) {
+      const result = collect(this.#diagnostics, () => this.#planPath(path, outputs, isUnmanaged(path)));
+      if (result) this.#results.push(result);
+      const [first] = outputs;
+      const wasCurrent = result?.file?.state === "current" && !result.isAlias;
+      if (hasNoRecords && wasCurrent && first?.type === "file" && !this.#claims.has(path))
+        this.#areRecordsLost ||= findMarker(String(first.content)) !== undefined;
+    }
 
-  readonly recordsOf = (path: string): ManifestRecord[] => this.#records.get(path) ?? [];
-
-  /** Whether the project has had a manifest, though none is here. */
-  get hasLostManifest(): boolean {
-    const isKnown = ({ file }: PathResult): boolean =>
-      file?.state !== "missing" && this.recordsOf(file?.path ?? "").some(({ only }) => only === "remembered");
-    return this.ledger.manifest.health === "missing" && (this.#isRecovering || this.results.some(isKnown));
+    const files = this.#results.flatMap(({ file }) => file ?? []).sort((a, b) => compareText(a.path, b.path));
+    const isRemembered = ({ path, state }: PlannedFile): boolean =>
+      state !== "missing" && this.#recordsOf(path).some(({ only }) => only === "remembered");
+    return {
+      files,
+      records: this.#results.flatMap(({ records }) => records),
+      diagnostics: this.#diagnostics,
+      hasLostManifest: manifest.health === "missing" && (this.#areRecordsLost || files.some(isRemembered)),
+    };
   }
 
-  run(isUnmanaged: (path: string) => boolean): void {
-    // Leftovers go first, since a file may be giving way to a folder, or to another spelling of its name.
-    for (const path of unique([...this.#records.keys(), ...this.#claims.keys()])) {
-      if (!isUnmanaged(path)) collect(this.diagnostics, () => this.#planLeftovers(path));
-    }
-    const paths = [...this.outputs].sort(([, [a]], [, [b]]) => Number(b?.type === "file") - Number(a?.type === "file"));
-    const { manifest, stateData } = this.ledger;
-    const hasNoRecord = manifest.health !== "sound" && !stateData.agf;
-    this.#isRecovering = hasNoRecord && manifest.health === "damaged";
-    for (const [path, outputs] of paths) {
-      const result = collect(this.diagnostics, () => this.#planPath(path, outputs, isUnmanaged(path)));
-      if (result) this.results.push(result);
-      // Marked text that is already in place shows that the records were lost.
-      const [first] = outputs;
-      const wasInPlace = result?.file?.state === "current" && !result.isTwin;
-      if (hasNoRecord && wasInPlace && first?.type === "file" && !this.#claims.has(path))
-        this.#isRecovering ||= findMarker(String(first.content)) !== undefined;
-    }
+  readonly #isSelected = (targets: readonly string[]): boolean =>
+    this.request.scope.targets?.selected.some((target) => targets.includes(target)) ?? true;
+
+  #recordsOf(path: string): ManifestRecord[] {
+    return this.#records.get(path) ?? [];
   }
 
   #input<Wanted extends Output>(
@@ -136,11 +169,11 @@ export class PathPlanner {
     type: Output["type"],
     planned?: Buffer,
   ): PathInput<Wanted> {
-    const { disk, isSelected } = this;
+    const { disk, isGrant } = this;
     const { personal } = this.request.wanted;
     const opened = disk.open(path, planned);
-    const own = this.recordsOf(path);
-    const all = type === "file" && opened.path !== path ? [...own, ...this.recordsOf(opened.path)] : own;
+    const own = this.#recordsOf(path);
+    const all = type === "file" && opened.path !== path ? [...own, ...this.#recordsOf(opened.path)] : own;
     const bytes = opened.content?.bytes;
     return {
       disk,
@@ -148,140 +181,138 @@ export class PathPlanner {
       opened,
       outputs,
       records: all.filter((record) => typeOf(record) === type || (type !== "file" && record.kind === "created")),
-      isSelected,
-      isGrant: this.notesGrants ? isGrant : () => false,
+      isSelected: this.#isSelected,
+      isGrant,
       claimed: this.#claims.get(path)?.map(({ at = [] }) => at) ?? [],
-      isSynced: bytes !== undefined && all.some(({ kind, hash }) => kind === "synced" && hash === hashOf(bytes)),
-      isRecovering: this.#isRecovering || Boolean(personal?.isStateLost && personal.paths.has(path)),
+      isFromAgnosticAi:
+        bytes !== undefined && all.some(({ kind, hash }) => kind === "synced" && hash === hashOf(bytes)),
+      areRecordsLost: this.#areRecordsLost || Boolean(personal?.isStateLost && personal.paths.has(path)),
       markers: this.request.goal !== "eject",
     };
   }
 
-  /** What is recorded or claimed at a path, and is not of the type that is planned there. */
+  /** Removes what is recorded or claimed at a path, unless an output of the same type is planned there. */
   #planLeftovers(path: string): void {
-    const planned = this.outputs.get(path)?.[0]?.type;
-    const isStray = (record: ManifestRecord): boolean =>
+    const planned = this.#outputs.get(path)?.[0]?.type;
+    const isLeftover = (record: ManifestRecord): boolean =>
       planned ? typeOf(record) !== planned && record.kind !== "synced" : true;
-    const records = this.recordsOf(path).filter((record) => isStray(record) && record.kind !== "created");
+    const records = this.#recordsOf(path).filter((record) => isLeftover(record) && record.kind !== "created");
     const claimsEntries = !planned && this.#claims.get(path)?.some(({ at }) => at?.length);
     if (records.length === 0 && !claimsEntries) return;
     const { goal, scope, known } = this.request;
     const isStillUsed = ({ kind, targets }: ManifestRecord): boolean =>
       !planned &&
       kind === "file" &&
-      targets.some((id) => scope.targets?.enabled.includes(id) && !this.isSelected([id]));
-    const isSpared =
+      targets.some((id) => scope.targets?.enabled.includes(id) && !this.#isSelected([id]));
+    const isKept =
       known?.unchanged?.has(path) || records.some((record) => this.#kept.has(record) || isStillUsed(record));
-    if (isSpared || (!claimsEntries && !records.some(({ targets }) => this.isSelected(targets)))) {
-      this.results.push({ records: this.recordsOf(path).filter(isStray) });
+    if (isKept || (!claimsEntries && !records.some(({ targets }) => this.#isSelected(targets)))) {
+      this.#results.push({ records: this.#recordsOf(path).filter(isLeftover) });
       return;
     }
-    if (!this.#mayClear(path, records)) return;
-    const { manifest, state } = this.ledger;
+    if (!this.#mayDeleteFrom(path, records)) return;
+    const { manifest, state } = this.stored;
     const isDamaged = manifest.health === "damaged" || state.health === "damaged";
     for (const type of unique([...records.map(typeOf), ...(claimsEntries ? ["entry" as const] : [])])) {
       if (type === "created") continue;
       const input = this.#input<never>(path, [], type);
       if (!input.opened.content) continue;
       if (type !== "file") {
-        this.results.push(type === "block" ? planBlock(input) : planSharedFile(input));
+        this.#results.push(type === "block" ? planBlock(input) : planSharedFile(input));
       } else if (!records.some(({ kind, targets }) => kind === "synced" && targets.length > 0)) {
         const isLost = manifest.health === "missing" && records.every(({ only }) => only === "remembered");
-        this.results.push(planLeftoverFile(input, planned !== undefined || goal === "eject" || !(isDamaged || isLost)));
+        // A run that finds its records damaged deletes no file. The next run does.
+        const mayDelete = planned !== undefined || goal === "eject" || !(isDamaged || isLost);
+        this.#results.push(planLeftoverFile(input, mayDelete));
       }
     }
   }
 
-  /** A record is untrusted input: it counts only for a place that a target could write, and that nothing else uses. */
-  #mayClear(path: string, records: ManifestRecord[]): boolean {
-    // A block is known by its markers, and may stand in any file that the config has named.
+  /** A record is untrusted input: it counts only for a path that a target could write, and that nothing else uses. */
+  #mayDeleteFrom(path: string, records: ManifestRecord[]): boolean {
+    // A block is known by its markers, and may be in any file that the config has named.
     const isBlock = records.length > 0 && records.every(({ kind }) => kind === "block");
-    const couldProduce = (file: string): boolean => isBlock || this.request.scope.outputPaths.has(file);
+    const isOutputPath = (file: string): boolean => isBlock || this.request.scope.outputPaths.has(file);
     const opened =
-      !illegalInPath(withoutParentSteps(this.disk, path)) && couldProduce(path)
+      !illegalInPath(withoutParentSteps(this.disk, path)) && isOutputPath(path)
         ? collect([], () => this.disk.open(path))
         : undefined;
     if (opened) {
       if (!opened.content || this.#sourceAt(opened.path)) return false;
-      this.#plannedRealPaths ??= new Map(
-        [...this.outputs.keys()].map((output) => [collect([], () => this.disk.realPath(output)) ?? output, output]),
-      );
-      if (!this.outputs.has(path) && this.#plannedRealPaths.has(opened.path)) return false;
-      if (couldProduce(opened.path) || this.disk.place.alsoWritable?.(this.disk.absolute(opened.path))) return true;
+      this.#outputRealPaths ??= new Set([...this.#outputs.keys()].map((output) => realPathOrSame(this.disk, output)));
+      if (!this.#outputs.has(path) && this.#outputRealPaths.has(opened.path)) return false;
+      if (isOutputPath(opened.path) || this.disk.place.alsoWritable?.(this.disk.absolute(opened.path))) return true;
     }
-    if (!this.outputs.has(path) && records.some(({ only }) => !only)) {
+    if (!this.#outputs.has(path) && records.some(({ only }) => !only)) {
       const message = `the manifest names \`${path}\`, which is not a file that agf would write, so agf leaves it alone`;
       const help = "If it is a generated file that you no longer need, delete it. `agf compile` drops the line.";
-      this.diagnostics.push(warning("AGF031", wholeFile(this.ledger.manifest.opened.path), message, help));
+      this.#diagnostics.push(warning("AGF031", wholeFile(this.stored.manifest.opened.path), message, help));
     }
     return false;
   }
 
-  #planShared(input: PathInput<EntryOutput>): PathResult {
-    const { path, opened, outputs, records, isRecovering, isSynced } = input;
-    if (isRecovering || isSynced || !this.request.known?.unchanged?.has(path)) return planSharedFile(input);
-    const [targets, size] = [unique(outputs.flatMap((output) => output.targets)), opened.content?.bytes.length ?? 0];
-    return { file: { path, targets, state: "current", action: "none", size }, records };
-  }
-
   #planPath(path: string, outputs: Output[], isUnmanaged: boolean): PathResult {
     const first = outputs[0] as Output;
-    if (isUnmanaged) {
-      const targets = unique(outputs.flatMap((output) => output.targets));
-      const file: PlannedFile = { path, targets, state: "unmanaged", action: "none", size: 0 };
-      return { file: this.isSelected(targets) ? file : undefined, records: [] };
+    const records = this.#recordsOf(path);
+    const isUnchanged = !isUnmanaged && this.request.known?.unchanged?.has(path) === true;
+    if (isUnmanaged || (isUnchanged && first.type !== "entry")) {
+      const file = currentFile(path, targetsOf(outputs), 0);
+      if (isUnmanaged) file.state = "unmanaged";
+      return { file: this.#isSelected(file.targets) ? file : undefined, records: isUnmanaged ? [] : records };
     }
-    if (first.type !== "entry" && this.request.known?.unchanged?.has(path)) {
-      const file: PlannedFile = { path, targets: first.targets, state: "current", action: "none", size: 0 };
-      return { file: this.isSelected(first.targets) ? file : undefined, records: this.recordsOf(path) };
-    }
+
     assertPlainPath(withoutParentSteps(this.disk, path), first.from[0]?.path);
-    const held = this.recordsOf(path);
-    const isWanted = [...outputs, ...(first.type === "entry" ? held : [])].some(({ targets }) =>
-      this.isSelected(targets),
-    );
-    const bytes = isWanted && first.type === "file" ? asBuffer(first.content) : undefined;
-    const input = isWanted ? this.#input(path, outputs, first.type, bytes) : undefined;
+    const parts = first.type === "entry" ? [...outputs, ...records] : outputs;
+    const isSelected = parts.some(({ targets }) => this.#isSelected(targets));
+    const bytes = isSelected && first.type === "file" ? asBuffer(first.content) : undefined;
+    const input = isSelected ? this.#input(path, outputs, first.type, bytes) : undefined;
     const realPath = input?.opened.path ?? this.disk.realPath(path);
     const source = input && this.#sourceAt(realPath);
-    if (source) throw loop(path, source);
-    const twin = this.#byRealPath.get(realPath);
-    if (twin && !sameContent(twin.outputs, outputs)) throw unequalTwins(path, (twin.outputs[0] as Output).path);
+    if (source) throw outputIsSource(path, source);
+    const earlier = this.#byRealPath.get(realPath);
+    if (earlier && !sameContent(earlier.outputs, outputs))
+      throw linkedOutputsDiffer(path, (earlier.outputs[0] as Output).path);
+    if (earlier?.result) return aliasResult(first, earlier.result);
 
     let result: PathResult;
-    if (twin?.result) {
-      const records = twin.result.records.map((record) => ({
-        ...record,
-        path,
-        targets: record.targets.length > 0 ? first.targets : [],
-      }));
-      const file: PlannedFile = {
-        path,
-        targets: first.targets,
-        state: "current",
-        action: "none",
-        size: twin.result.file?.size ?? 0,
-      };
-      return { file, records, isTwin: true };
-    }
-    if (!input) result = { records: held };
+    if (!input) result = { records };
     else if (bytes) result = planWholeFile(input as PathInput<FileOutput>, bytes);
-    else if (first.type === "entry") result = this.#planShared(input as PathInput<EntryOutput>);
-    else result = planBlock(input as PathInput<BlockOutput>);
+    else if (first.type === "block") result = planBlock(input as PathInput<BlockOutput>);
+    else if (isUnchanged && !input.areRecordsLost && !input.isFromAgnosticAi) result = unchangedResult(input);
+    else result = planSharedFile(input as PathInput<EntryOutput>);
     this.#byRealPath.set(realPath, { outputs, result: input && result });
     if (this.request.wanted.personal?.paths.has(path)) for (const record of result.records) record.only = "personal";
     return result;
   }
 }
 
+function targetsOf(outputs: readonly Output[]): string[] {
+  return unique(outputs.flatMap(({ targets }) => targets));
+}
+
+function unchangedResult({ path, opened, outputs, records }: PathInput): PathResult {
+  return { file: currentFile(path, targetsOf(outputs), opened.content?.bytes.length ?? 0), records };
+}
+
+/** A link makes this output the same file as one that is planned already, so it needs only records of its own. */
+function aliasResult({ path, targets }: Output, { file, records }: PathResult): PathResult {
+  return {
+    file: currentFile(path, targets, file?.size ?? 0),
+    records: records.map((record) => ({ ...record, path, targets: record.targets.length > 0 ? targets : [] })),
+    isAlias: true,
+  };
+}
+
 /** The former form of `planRecords`. */
-export class Planner extends PathPlanner {
-  readonly verdicts = this.results;
+export class Planner {
+  readonly verdicts: { records: ManifestRecord[] }[];
 
   constructor(disk: Changeset, outputs: Map<string, Output[]>, stored: StoredRecords, { hasLostState }: PlanOptions) {
     const personal = hasLostState ? { paths: ALL_PATHS, isStateLost: true } : undefined;
     const wanted = { outputs: [...outputs.values()].flat(), personal };
     const known = { unchanged: { has: (path: string) => !outputs.has(path) } };
-    super(disk, { wanted, scope: { outputPaths: NO_PATHS }, known }, stored, false);
+    this.verdicts = [planPaths(disk, { wanted, scope: { outputPaths: NO_PATHS }, known }, stored, () => false)];
   }
+
+  run(_: unknown): void {}
 }

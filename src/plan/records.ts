@@ -57,6 +57,11 @@ export function isPersonalContent(record: ManifestRecord): boolean {
   return isPersonalRecord(record) && ["file", "block", "key", "item"].includes(record.kind);
 }
 
+/** Identifies one value at one address of a shared file. */
+export function entryKey({ hash, at }: Pick<ManifestRecord, "hash" | "at">): string {
+  return hash + JSON.stringify(at);
+}
+
 export function printRecord({ path, kind, hash, targets, format, at }: ManifestRecord): string {
   const line = `${path}\t${kind}\t${hash}\t${targets.join(",") || "-"}`;
   return at ? `${line}\t${format}\t${JSON.stringify(at)}` : line;
@@ -88,7 +93,7 @@ const VERSION = 1;
 export const MANIFEST = "manifest";
 export const STATE = ".sync-state";
 const HEADER = /^# agf manifest (\d+)/;
-/** A merge that ignores `merge=union`, as on a web host, leaves these. Both sides' lines then count. */
+/** A merge that ignores `merge=union`, as on a web host, leaves conflict markers. Both sides' lines then count. */
 const NOT_A_RECORD = /^(?:$|#|<{7}|={7}|>{7}|\|{7})/;
 const PERSONAL_FOLDERS = ["local", "packs"];
 const CACHE_FOLDER = ".cache";
@@ -98,17 +103,19 @@ export const IGNORE_ALL = "*\n";
 /** All that a plan reads in the records folder. */
 export const RECORD_FILES = [MANIFEST, STATE, ".gitattributes", ".gitignore"];
 
-export interface RecordFile {
+/** The manifest or the state file. */
+interface RecordFile {
   opened: Opened<FileContent>;
   text: string;
   health: "sound" | "missing" | "damaged";
 }
 
 export interface StoredRecords {
+  /** Those of both files. */
   records: ManifestRecord[];
   manifest: RecordFile;
   state: RecordFile;
-  /** The state's content, whether agf or agnostic-ai wrote it. */
+  /** The state file's content, whether agf or agnostic-ai wrote it. */
   stateData: Fields;
 }
 
@@ -116,16 +123,21 @@ export function recordPath({ place }: Changeset, name: string): string {
   return projectPath(place.root, join(place.records, name));
 }
 
-function openRecord(disk: Changeset, name: string): RecordFile {
+function openRecordFile(disk: Changeset, name: string): RecordFile {
   const opened = disk.openLink(recordPath(disk, name));
   const { content } = opened;
   if (content && content.type !== "file")
-    throw refuseFile("AGF024", opened.path, "agf keeps a record here, and this is not a regular file", "Remove it.");
+    throw refuseFile(
+      "AGF024",
+      opened.path,
+      "agf keeps one of its own files here, and this is not a regular file",
+      "Remove it.",
+    );
   const text = content?.bytes.toString().replace(/^\ufeff/, "") ?? "";
   return { opened: { ...opened, content }, text, health: content ? "sound" : "missing" };
 }
 
-/** Nothing if anything but a plain file is in the cache's place, since no run depends on it. */
+/** Returns undefined if anything but a regular file is in the cache's place, since no run depends on the cache. */
 export function openCache(disk: Changeset, name = CACHE_FILE): Opened<FileContent> | undefined {
   const path = recordPath(disk, `${CACHE_FOLDER}/${name}`);
   const opened = collect([], () => disk.open(path));
@@ -156,7 +168,7 @@ function parseState(state: RecordFile): Fields {
 
 /** The files that agnostic-ai wrote, as records. One that it shared with the user has a target, so it is never deleted. */
 function syncedRecords(disk: Changeset, stateData: Fields, hasManifest: boolean): ManifestRecord[] {
-  const checksumFile = hasManifest ? "" : openRecord(disk, CHECKSUM_FILE).text;
+  const checksumFile = hasManifest ? "" : openRecordFile(disk, CHECKSUM_FILE).text;
   return agnosticAiChecksums(stateData, checksumFile).map(({ path, sha256, isShared }) => ({
     path,
     kind: "synced",
@@ -167,7 +179,7 @@ function syncedRecords(disk: Changeset, stateData: Fields, hasManifest: boolean)
 }
 
 export function readRecords(disk: Changeset): StoredRecords {
-  const [manifest, state] = [openRecord(disk, MANIFEST), openRecord(disk, STATE)];
+  const [manifest, state] = [openRecordFile(disk, MANIFEST), openRecordFile(disk, STATE)];
   const shared = new Set(manifestLines(manifest));
   const stateData = parseState(state);
   const records = stateData.agf ? [] : syncedRecords(disk, stateData, manifest.health === "sound");
@@ -188,8 +200,8 @@ export function readRecords(disk: Changeset): StoredRecords {
 }
 
 /** Keeps agf's lines in one of git's files in the records folder, or takes them out. */
-function noteGitFile(disk: Changeset, name: string, lines: string[] | undefined): void {
-  const { opened, text } = openRecord(disk, name);
+function writeGitBlock(disk: Changeset, name: string, lines: string[] | undefined): void {
+  const { opened, text } = openRecordFile(disk, name);
   const found = findBlock(opened.path, text);
   const wanted = lines && `${lines.join("\n")}\n`;
   if (found?.text === wanted) return;
@@ -199,7 +211,7 @@ function noteGitFile(disk: Changeset, name: string, lines: string[] | undefined)
   else disk.write(opened, next, { worth });
 }
 
-/** Notes both records as they are after a run that changes `filesChanged` files. */
+/** Notes the manifest and the state file as they are after a run that changes `filesChanged` files. */
 export function writeRecords(
   disk: Changeset,
   ledger: StoredRecords,
@@ -217,14 +229,14 @@ export function writeRecords(
     const header = `# agf manifest ${VERSION}: what agf wrote in this project. Commit it, and do not edit it.`;
     const text = `${[header, ...lines].join("\n")}\n`;
     if (text !== manifest.text.replaceAll("\r\n", "\n")) disk.write(manifest.opened, text, { worth: "generated" });
-    noteGitFile(disk, ".gitattributes", [`/${MANIFEST} merge=union`]);
+    writeGitBlock(disk, ".gitattributes", [`/${MANIFEST} merge=union`]);
   }
   const ignored = [`/${STATE}`, ...[HISTORY_FOLDER, CACHE_FOLDER, ...PERSONAL_FOLDERS].map((folder) => `/${folder}/`)];
-  noteGitFile(disk, ".gitignore", ignored);
+  writeGitBlock(disk, ".gitignore", ignored);
 
-  const holds = (stored: unknown, now: string[]): boolean =>
+  const isSame = (stored: unknown, now: string[]): boolean =>
     Array.isArray(stored) && stored.length === now.length && now.every((line, index) => line === stored[index]);
-  if (filesChanged === 0 && holds(stateData.shared, shared) && holds(stateData.personal, personal)) return;
+  if (filesChanged === 0 && isSame(stateData.shared, shared) && isSame(stateData.personal, personal)) return;
   const data = { agf: VERSION, synced_at: new Date().toISOString(), files_changed: filesChanged, shared, personal };
   disk.write(state.opened, `${JSON.stringify(data, null, 1)}\n`, { worth: "state" });
 }
@@ -233,12 +245,12 @@ export function writeRecords(
 export function removeRecords(disk: Changeset, { manifest, state }: StoredRecords): void {
   disk.remove(manifest.opened, "generated");
   disk.remove(state.opened, "state");
-  noteGitFile(disk, ".gitattributes", undefined);
-  const [cache, hiding] = [openCache(disk), openCache(disk, ".gitignore")];
+  writeGitBlock(disk, ".gitattributes", undefined);
+  const [cache, ignoreFile] = [openCache(disk), openCache(disk, ".gitignore")];
   if (cache?.content) disk.remove(cache, "state");
-  if (hiding?.content?.bytes.toString() === IGNORE_ALL) disk.remove(hiding, "state");
+  if (ignoreFile?.content?.bytes.toString() === IGNORE_ALL) disk.remove(ignoreFile, "state");
   const exists = (name: string): boolean => disk.openLink(recordPath(disk, name)).content !== undefined;
-  if (!PERSONAL_FOLDERS.some(exists)) noteGitFile(disk, ".gitignore", undefined);
+  if (!PERSONAL_FOLDERS.some(exists)) writeGitBlock(disk, ".gitignore", undefined);
 }
 
 export type { ManifestRecord as Owned }; // moved

@@ -1,7 +1,9 @@
 /**
+ * Reports the grants that a hand edit has removed.
+ *
  * A compile writes a missing output again, except one that grants something and that someone has removed by hand.
- * Narrowing an allow rule removes the wide one. A grant that has only not reached this copy of the file is no removal,
- * and neither is a deleted file: people delete generated files to have them written again.
+ * Narrowing an allow rule removes the wide one. A grant that git has not yet brought into this copy of the file is no
+ * removal, and neither is a deleted file: people delete generated files to have them written again.
  */
 import { ifGitWorks, OTHER_SIDES, parentsOf, possiblyIgnored } from "../disk/git.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
@@ -9,23 +11,18 @@ import type { EntryOutput } from "../ir/output.ts";
 import { asList, canonical, groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
-import { commitsChanging, recordsIn, versionsOf } from "./git-records.ts";
-import type { PathPlanner } from "./planner.ts";
+import { commitsChanging, entryMatcher, recordsIn, versionsOf } from "./git-records.ts";
 import { type ManifestRecord, parseRecord, printRecord, type StoredRecords } from "./records.ts";
 import { parseShared } from "./shared-file.ts";
 import type { PlannedFile } from "./states.ts";
-import { hashOfValue, ValueNode } from "./value-tree.ts";
+import { ValueNode } from "./value-tree.ts";
 
 const NAMES_SHOWN = 5;
 
-/** Tells whether one of a file's records says that the file had this output. */
+/** Makes a function that tells whether one of a file's records says that the file had an output. */
 function recordedIn(records: readonly ManifestRecord[]): (output: EntryOutput) => boolean {
-  const entries = new Set(records.map(({ hash, at }) => hash + JSON.stringify(at)));
-  return ({ value, at }) => entries.has(hashOfValue(value) + JSON.stringify(at));
-}
-
-function stateLines({ stateData }: StoredRecords): string[] {
-  return asList(stateData.shared).map(String);
+  const matches = entryMatcher(records);
+  return ({ at, value }) => matches(at, value);
 }
 
 /** Whether git brings this file along with the manifest. If git fails, the ignore files answer. */
@@ -76,19 +73,20 @@ function describe({ path }: PlannedFile, grants: readonly EntryOutput[]): Diagno
 }
 
 /** AGF204 for each of these files that has lost one of its `missingGrants` to a hand edit. */
-export function describeRemovedGrants({ disk, ledger, recordsOf }: PathPlanner, files: PlannedFile[]): Diagnostic[] {
-  const [root, manifest] = [disk.place.root, ledger.manifest.opened.path];
-  const lines = new Set(stateLines(ledger));
+export function describeRemovedGrants(root: string, stored: StoredRecords, files: PlannedFile[]): Diagnostic[] {
+  const manifest = stored.manifest.opened.path;
+  const byPath = groupBy(stored.records, ({ path }) => path);
+  const lines = new Set(asList(stored.stateData.shared).map(String));
   const compiledHere = groupBy(
     [...lines].flatMap((line) => parseRecord(line) ?? []),
     ({ path }) => path,
   );
-  const isManifestFromHere = ledger.records.every((record) => record.only || lines.has(printRecord(record)));
+  const isManifestFromHere = stored.records.every((record) => record.only || lines.has(printRecord(record)));
 
   const removedFrom = (file: PlannedFile): EntryOutput[] => {
     const { path, missingGrants = [] } = file;
     const recordedAs = (only: ManifestRecord["only"]) =>
-      recordedIn(recordsOf(path).filter((record) => record.only === only));
+      recordedIn((byPath.get(path) ?? []).filter((record) => record.only === only));
     const [isListed, isPersonal] = [recordedAs(undefined), recordedAs("personal")];
     const wasHere = recordedIn(compiledHere.get(path) ?? []);
     const certain = new Set(
@@ -96,7 +94,7 @@ export function describeRemovedGrants({ disk, ledger, recordsOf }: PathPlanner, 
     );
     const doubtful = missingGrants.filter((grant) => !certain.has(grant) && (isListed(grant) || wasHere(grant)));
     if (doubtful.length === 0) return [...certain];
-    if (ledger.manifest.health !== "sound") return [...certain, ...doubtful];
+    if (stored.manifest.health !== "sound") return [...certain, ...doubtful];
     // Git has changed the manifest since the last compile. A file that git does not keep is still as that compile left it.
     if (!comesWithManifest(root, path)) return [...certain, ...doubtful.filter(wasHere)];
     const explained = new Set(ifGitWorks(() => notMergedYet(root, manifest, file, doubtful)));

@@ -1,4 +1,4 @@
-/** A JSON or TOML file that agf shares: read, planned entry by entry, and edited in place. */
+/** Plans a shared JSON or TOML file: parses it, plans each entry, and edits the text in place. */
 import { refuseFile, tooLarge, toTextFile } from "../disk/read.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import { canonical, type Fields, isFields, unique, type Value } from "../syntax/data.ts";
@@ -12,7 +12,7 @@ import { lineEndOf } from "./edit/splice.ts";
 import { editToml, printToml } from "./edit/toml.ts";
 import { type EntryPlan, type EntryRecord, planEntries } from "./entries.ts";
 import { creationRecords, type PathInput, type PathResult, rawText, writeSharedFile } from "./path-plan.ts";
-import { type ManifestRecord, NO_HASH } from "./records.ts";
+import { entryKey, type ManifestRecord, NO_HASH } from "./records.ts";
 import { isConflict, type PlannedFile, worstOf } from "./states.ts";
 import { hashOfValue, ValueNode } from "./value-tree.ts";
 
@@ -37,7 +37,7 @@ export function parseShared(format: Format, path: string, bytes: Buffer): Docume
   } catch (thrown) {
     const conflict = conflictOffset(file.text);
     if (conflict < 0) throw thrown;
-    const help = "Resolve it, then run `agf compile`. Of agf's own entries, either side will do.";
+    const help = "Resolve it, then run `agf compile`. For entries that agf generated, keep either version.";
     throw new SyntaxProblem("this file has an unresolved merge conflict", restOfLine(file, conflict), help);
   }
 }
@@ -50,49 +50,49 @@ function isStrictJson(bytes: Buffer): boolean {
   }
 }
 
-/** `value` without the members, at any depth, that `goes` picks once their own members are sifted. */
-function sifted(value: Value, goes: (member: Value) => boolean, sort = false): Value {
-  const sift = (member: Value | undefined) => member && sifted(member, goes, sort);
-  const stays = (member: Value | undefined): member is Value => member !== undefined && !goes(member);
+/** `value` without the members, at any depth, that `shouldDrop` picks after their own members are filtered. */
+function filterDeep(value: Value, shouldDrop: (member: Value) => boolean, sort = false): Value {
+  const filterMember = (member: Value | undefined) => member && filterDeep(member, shouldDrop, sort);
+  const stays = (member: Value | undefined): member is Value => member !== undefined && !shouldDrop(member);
   if (isFields(value)) {
-    const members = Object.entries(value).map(([key, member]) => [key, sift(member)] as const);
+    const members = Object.entries(value).map(([key, member]) => [key, filterMember(member)] as const);
     return Object.fromEntries(members.filter(([, member]) => stays(member)));
   }
   if (!Array.isArray(value)) return value;
-  const items = value.map(sift).filter(stays);
+  const items = value.map(filterMember).filter(stays);
   return sort ? items.map(canonical).sort() : items;
 }
 
-/** TOML cannot write some empty tables and lists, nor need it. */
-function isHollow(value: Value): boolean {
+/** TOML cannot write some empty tables and lists, and they make no difference to a tool. */
+function isEmptyContainer(value: Value): boolean {
   return (isFields(value) || Array.isArray(value)) && Object.keys(value).length === 0;
 }
 
-/** The file that these entries make by themselves, if `data` holds just the same. */
+/** The data that these entries give in an empty file, if `data` holds the same values in any order. */
 function freshData(outputs: EntryOutput[], data: Value): Fields | undefined {
   const root = new ValueNode({});
   planEntries(root, outputs, [], { isSelected: () => true, claimed: [], claimsEqual: false, claimsPlanned: false });
-  const unordered = (value: Value): string => canonical(sifted(value, () => false, true));
+  const unordered = (value: Value): string => canonical(filterDeep(value, () => false, true));
   return unordered(root.value) === unordered(data) ? (root.value as Fields) : undefined;
 }
 
-/** An edit is read back before it is trusted. */
-function edited(format: Format, file: TextFile, root: ValueNode): string {
+/** Applies the changes of `root` to the text. The result is parsed again, and refused if it differs from the plan. */
+function editedText(format: Format, file: TextFile, root: ValueNode): string {
   const { parse, edit } = FORMATS[format];
-  const gist = (value: Value): string => canonical(sifted(value, isHollow));
+  const comparable = (value: Value): string => canonical(filterDeep(value, isEmptyContainer));
   try {
     const text = edit(file.text, [...root.edits()]);
-    if (gist(parse({ path: file.path, text }).data) === gist(root.value)) return text;
+    if (comparable(parse({ path: file.path, text }).data) === comparable(root.value)) return text;
   } catch {
     // Reported below, as a wrong result is.
   }
-  const help = "Look for a key that stands twice, or list the file under `sync.unmanaged`.";
+  const help = "Look for a key that appears twice, or list the file under `sync.unmanaged`.";
   throw refuseFile("AGF026", file.path, "agf cannot change its entries here and keep the rest as it is", help);
 }
 
 /**
- * A planned grant that the user had already stays theirs, so it has no record of agf's. It is noted as theirs, which
- * shows later that they have removed it.
+ * A planned grant that the user had already stays theirs, so agf does not record it as its own. It gets a `theirs`
+ * record, so that a later run can tell when the user has removed it.
  */
 function usersGrants(
   { records, isGrant, isSelected }: PathInput,
@@ -100,26 +100,25 @@ function usersGrants(
   plan: EntryPlan,
 ): EntryRecord[] {
   const isOwn = ({ kind }: EntryRecord): boolean => kind === "key" || kind === "item" || kind === "default";
-  const idOf = ({ hash, at }: Pick<ManifestRecord, "hash" | "at">): string => hash + JSON.stringify(at);
   const own = plan.records.filter(isOwn);
   if (own.length === outputs.length) return [];
-  const [ours, known] = [new Set(own.map(idOf)), new Set(records.map(idOf))];
+  const [ours, known] = [new Set(own.map(entryKey)), new Set(records.map(entryKey))];
   return outputs.filter(isGrant).flatMap(({ at, value, targets }) => {
     const record: EntryRecord = { kind: "theirs", hash: hashOfValue(value), targets: [], at };
-    return !ours.has(idOf(record)) && (isSelected(targets) || known.has(idOf(record))) ? record : [];
+    return !ours.has(entryKey(record)) && (isSelected(targets) || known.has(entryKey(record))) ? record : [];
   });
 }
 
 export function planSharedFile(input: PathInput<EntryOutput>): PathResult {
-  const { path, opened, records, isSelected, claimed, isSynced } = input;
+  const { path, opened, records, isSelected, claimed, isFromAgnosticAi } = input;
   const format = input.outputs[0]?.format ?? records.find((record) => record.format)?.format ?? formatOf(path);
   const outputs = input.outputs.map((output) =>
-    format === "toml" ? { ...output, value: sifted(output.value, (member) => member === null) } : output,
+    format === "toml" ? { ...output, value: filterDeep(output.value, (member) => member === null) } : output,
   );
   const bytes = opened.content?.bytes;
   const data = bytes ? parseShared(format, path, bytes).data : {};
   const root = new ValueNode(data);
-  const rules = { isSelected, claimed, claimsEqual: input.isRecovering, claimsPlanned: isSynced };
+  const rules = { isSelected, claimed, claimsEqual: input.areRecordsLost, claimsPlanned: isFromAgnosticAi };
   const plan = planEntries(root, outputs, records, rules);
   plan.records.push(...usersGrants(input, outputs, plan));
 
@@ -127,7 +126,7 @@ export function planSharedFile(input: PathInput<EntryOutput>): PathResult {
   const targets = unique([...outputs, ...entries].flatMap((entry) => entry.targets));
   const state = worstOf(entries.map((entry) => entry.state));
   const file: PlannedFile = { path, targets, state, action: "none", size: bytes?.length ?? 0, before: bytes, entries };
-  if (plan.barred?.length) file.barred = plan.barred.filter(({ targets }) => isSelected(targets));
+  if (plan.omitted?.length) file.omitted = plan.omitted.filter(({ targets }) => isSelected(targets));
   if (bytes && records.length > 0) {
     const missing = entries.flatMap(({ state, output }) =>
       state === "missing" && output?.type === "entry" ? output : [],
@@ -138,25 +137,25 @@ export function planSharedFile(input: PathInput<EntryOutput>): PathResult {
   if (outputs.length > 0 && state === "leftover") file.state = "stale";
   const created = creationRecords(input);
   const { text, encode } = rawText(opened);
-  // A JSON file with nothing but blanks or comments gets its braces from agf, and gives them back.
+  // A JSON file with nothing but blanks or comments gets braces from agf, which are removed with agf's last entry.
   const braces = `{}${lineEndOf(text)}`;
   const lacksBraces = format === "json" && bytes !== undefined && root.isTouched && !hasJsonValue(text);
   const madeBraces = lacksBraces || records.some(({ kind, at }) => kind === "made" && at?.length === 0);
 
   if (root.isTouched) {
     const { print } = FORMATS[format];
-    // A file that is all agf's is written afresh, so that it does not depend on the order of earlier runs.
+    // A file that is all agf's is printed anew, so that it does not depend on the order of earlier runs.
     const isAllOurs = bytes ? created.length > 0 && text === print(data) : records.length > 0;
     const fresh = isAllOurs ? freshData(outputs, root.value) : undefined;
     const printed = fresh ?? (bytes ? undefined : (root.value as Fields));
-    let next = printed ? print(printed) : edited(format, { path, text: lacksBraces ? braces + text : text }, root);
+    let next = printed ? print(printed) : editedText(format, { path, text: lacksBraces ? braces + text : text }, root);
     if (madeBraces && next.startsWith(braces)) next = next.slice(braces.length);
     const isGone = created.length > 0 && /^\s*(?:\{\s*\}\s*)?$/.test(next);
     writeSharedFile(
       input,
       file,
       isGone ? undefined : encode(next),
-      entries.some(isConflict) || isSynced || claimed.length > 0,
+      entries.some(isConflict) || isFromAgnosticAi || claimed.length > 0,
     );
   }
   if (format === "json" && bytes && outputs.length > 0 && !isStrictJson(file.after ?? bytes)) file.isLoose = true;

@@ -6,7 +6,12 @@ import { type KeyPath, unique, type Value } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { Address, ManifestRecord } from "./records.ts";
 
-/** Least serious first. A shared file has the most serious state of its entries. */
+/**
+ * Least serious first. A shared file has the most serious state of its entries.
+ * - `orphaned`, `leftover`: recorded but no longer generated; with a hand edit, or without one.
+ * - `stale`: as agf last wrote it, and different from the plan.
+ * - `edited`, `unowned`: different from the plan and from every record; with a record, or without one.
+ */
 const STATES = ["unmanaged", "current", "orphaned", "leftover", "stale", "missing", "edited", "unowned"] as const;
 export type State = (typeof STATES)[number];
 
@@ -29,18 +34,18 @@ export function isDrift({ state }: { state: State }): boolean {
 }
 
 /** The state of content that differs from the plan. */
-export function stateOfOther(hash: string, records: readonly ManifestRecord[]): State {
+export function stateByRecords(hash: string, records: readonly ManifestRecord[]): State {
   return records.some((record) => record.hash === hash) ? "stale" : records.length > 0 ? "edited" : "unowned";
 }
 
-/** The hashes that the manifest has among these records. */
-export function sharedHashes(records: readonly ManifestRecord[]): string[] {
+/** The hashes of those records that are in the manifest. */
+export function manifestHashes(records: readonly ManifestRecord[]): string[] {
   return unique(records.flatMap(({ only, hash }) => (only ? [] : hash)));
 }
 
 /** Whether the manifest has two hashes for one thing, as it has after a merge. */
 export function isMerged(records: readonly ManifestRecord[]): boolean {
-  return sharedHashes(records).length > 1;
+  return manifestHashes(records).length > 1;
 }
 
 /** An entry of a shared file that is not as planned. */
@@ -73,23 +78,27 @@ export interface PlannedFile {
   entries?: PlannedEntry[];
   /** The outputs that grant something, and that the file lacks although it has records. */
   missingGrants?: EntryOutput[];
-  /** The entries that are left out, since they would beat a denial in the file. */
-  barred?: EntryOutput[];
+  /** The entries that are left out, since they would override a denial in the file. */
+  omitted?: EntryOutput[];
   /** Git merged it, and there is no proof that the result holds no hand edit. */
   isUnproved?: boolean;
-  /** For such a JSON file: whether it has a comment, a trailing comma or a byte order mark. */
+  /** For a shared JSON file: whether it has a comment, a trailing comma or a byte order mark. */
   isLoose?: boolean;
   /** For an edited file that agf owns whole, what agf wrote, if the source or git's history still gives it. */
   lastWritten?: Buffer;
 }
 
+export function currentFile(path: string, targets: string[], size: number): PlannedFile {
+  return { path, targets, state: "current", action: "none", size };
+}
+
 const MESSAGES: Partial<Record<State, string>> = {
   missing: "this generated file is missing",
   stale: "this generated file is behind its source",
-  leftover: "this is generated no more",
+  leftover: "this is no longer generated",
 };
 
-/** AGF020 for the drift that a plain compile mends. The plan's own diagnostics tell of the rest. */
+/** AGF020 for the drift that a plain compile fixes. The plan's own diagnostics report the rest. */
 export function driftDiagnostics(files: readonly PlannedFile[]): Diagnostic[] {
   return files.flatMap(({ path, state }) => {
     const message = MESSAGES[state];

@@ -13,12 +13,13 @@ import {
   rawText,
   writeSharedFile,
 } from "./path-plan.ts";
-import { type PlannedFile, stateOfOther } from "./states.ts";
+import { currentFile, type PlannedFile, stateByRecords } from "./states.ts";
 
 export function hasMode(mode: number, executable: boolean): boolean {
   return process.platform === "win32" || executable === ((mode & 0o100) !== 0);
 }
 
+/** Whether the file starts with `#!`. */
 export function isScript(bytes: Uint8Array): boolean {
   return bytes[0] === 0x23 && bytes[1] === 0x21;
 }
@@ -37,9 +38,9 @@ export function planWholeFile(input: PathInput<FileOutput>, after: Buffer): Path
     const isCurrent = isSameText && hasMode(mode, executable);
     // Line ends are no drift, but they can break a script, so a copied script follows its source.
     const followsSource = !isEqual && typeof source !== "string" && isScript(after);
-    const known = isSameText ? "stale" : stateOfOther(hashOf(bytes), records);
+    const known = isSameText ? "stale" : stateByRecords(hashOf(bytes), records);
     isGenerated = known === "stale";
-    file.state = isCurrent ? "current" : input.isSynced || claimsWhole(input) ? "stale" : known;
+    file.state = isCurrent ? "current" : input.isFromAgnosticAi || claimsWhole(input) ? "stale" : known;
     file.action = file.state === "current" && !followsSource ? "none" : "update";
     if (file.action === "none") {
       file.size = bytes.length;
@@ -53,8 +54,11 @@ export function planWholeFile(input: PathInput<FileOutput>, after: Buffer): Path
   return result;
 }
 
-/** A recorded file that is planned no more. Unless `mayDelete`, it stays, and so does its record. */
-export function planLeftoverFile({ disk, path, opened, records, isSynced }: PathInput, mayDelete: boolean): PathResult {
+/** A recorded file that is no longer planned. Unless `mayDelete`, it stays, and so does its record. */
+export function planLeftoverFile(
+  { disk, path, opened, records, isFromAgnosticAi }: PathInput,
+  mayDelete: boolean,
+): PathResult {
   if (!opened.content) return { records: [] };
   const before = opened.content.bytes;
   const match = records.find(({ hash }) => hash === hashOf(before));
@@ -64,30 +68,26 @@ export function planLeftoverFile({ disk, path, opened, records, isSynced }: Path
   const state = match ? "leftover" : "orphaned";
   const file: PlannedFile = { path, targets: record.targets, state, action: "none", size: before.length, before };
   if (!match || !mayDelete) return { file, records: kept };
-  disk.remove(opened, isSynced ? "precious" : "generated");
+  disk.remove(opened, isFromAgnosticAi ? "precious" : "generated");
   return { file: { ...file, action: "delete", size: 0 }, records: [] };
 }
 
+/** Adds, replaces or removes agf's block. Where agnostic-ai's block or file is there, agf's block takes its place. */
 export function planBlock(input: PathInput<BlockOutput>): PathResult {
   const { path, opened, markers } = input;
   const [output] = input.outputs;
   const records = input.records.filter(({ kind }) => kind === "block");
+  // This refuses a file that is not UTF-8 text.
   if (opened.content) toTextFile(path, opened.content.bytes);
   const raw = rawText(opened);
-  const isReplaced = input.isSynced && isAgnosticAiIgnoreFile(raw.text);
+  const isReplaced = input.isFromAgnosticAi && isAgnosticAiIgnoreFile(raw.text);
   const text = isReplaced ? "" : raw.text;
   const found = findBlock(path, text);
-  const known = found && stateOfOther(hashOf(found.text), records);
+  const known = found && stateByRecords(hashOf(found.text), records);
   const state = claimsWhole(input) && found ? "stale" : known;
   const created = creationRecords(input);
   const targets = output?.targets ?? records[0]?.targets ?? [];
-  const file: PlannedFile = {
-    path,
-    targets,
-    state: "current",
-    action: "none",
-    size: opened.content?.bytes.length ?? 0,
-  };
+  const file = currentFile(path, targets, opened.content?.bytes.length ?? 0);
 
   if (!output) {
     if (state !== "stale") {
@@ -102,18 +102,18 @@ export function planBlock(input: PathInput<BlockOutput>): PathResult {
     return { file, records: [] };
   }
 
-  const synced = found ? undefined : findAgnosticAiBlock(text);
-  const next = withBlock(text, synced ?? found, output, markers);
-  // Lines that look like the markers would make the block unreadable.
+  const olderBlock = found ? undefined : findAgnosticAiBlock(text);
+  const next = withBlock(text, olderBlock ?? found, output, markers);
+  // This refuses lines that look like the markers, which would make the block unreadable.
   findBlock(path, next);
   const isEqual = found !== undefined && hashOf(found.text) === hashOf(output.text);
   if (!isEqual || !markers) {
-    file.state = isEqual || synced ? "stale" : (state ?? "missing");
+    file.state = isEqual || olderBlock ? "stale" : (state ?? "missing");
     writeSharedFile(
       input,
       file,
       raw.encode(next),
-      isReplaced || Boolean(synced) || (!isEqual && found !== undefined && known !== "stale"),
+      isReplaced || Boolean(olderBlock) || (!isEqual && found !== undefined && known !== "stale"),
     );
   }
   const record = { path, kind: "block", hash: hashOf(output.text), targets } as const;

@@ -1,17 +1,14 @@
 /** Lists the runs in the history, and reverses the last one. */
-import { existsSync, rmSync, unlinkSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { rmSync, unlinkSync } from "node:fs";
+import { resolve } from "node:path";
 import { projectPath } from "../disk/paths.ts";
 import { collect, type Diagnostic, error, hasErrors } from "../ir/diagnostic.ts";
-import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { backUp } from "./backup.ts";
 import { type Change, Changeset } from "./changeset.ts";
 import { type Content, isSame } from "./content.ts";
 import {
   finishedRuns,
-  HISTORY_FOLDER,
   historyNames,
   historyPath,
   type Journal,
@@ -59,15 +56,6 @@ function runOf({ command, time, steps }: Journal): Run {
   const files = steps.filter((step) => !isFolderStep(step) && step.worth !== "state");
   const saved = files.filter(({ before, worth }) => before && worth === "precious");
   return { command, time, paths: files.map(({ path }) => path), saved: saved.map(({ path }) => path) };
-}
-
-/** Where a project with no source keeps its history: the nearest folder that has one, within the repository. */
-export function rootWithHistory(cwd: string): string {
-  for (let folder = cwd; folder !== dirname(folder) && folder !== homedir(); folder = dirname(folder)) {
-    if (existsSync(join(folder, SOURCE_FOLDER, HISTORY_FOLDER))) return folder;
-    if (existsSync(join(folder, ".git"))) break;
-  }
-  return cwd;
 }
 
 /** The runs that can be undone, newest first. */

@@ -6,7 +6,7 @@ import { recoverInterrupted } from "../../src/store/transaction.ts";
 import { project, readTree, source } from "../support/project.ts";
 import { file, key, site } from "./support.ts";
 
-const FORCE = { overwrite: ["edited", "unowned"] };
+const FORCE = { overwrite: "all" };
 const AROUND = { "../outside/x": "x", ".git/hooks/x": "x", "src/x": "x" };
 const around = (app) => [readTree(app.path("../outside")), readTree(app.path(".git")), readTree(app.path("src"))];
 const UNTOUCHED = [{ x: "x" }, { "hooks/x": "x" }, { x: "x" }];

@@ -2,7 +2,7 @@ import { chmodSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { block, fallback, file, hook, item, key, site } from "./support.ts";
 
-const FORCE = { overwrite: ["edited", "unowned"] };
+const FORCE = { overwrite: "all" };
 const commands = (app) => app.json("s.json").hooks.Stop.map(({ hooks }) => hooks.map(({ command }) => command));
 const change = (app, path, edit) => {
   const data = app.json(path);
@@ -30,7 +30,7 @@ describe("a whole file", () => {
     expect([run.states, run.codes]).toEqual([{ a: "edited", b: "unowned", c: "missing" }, ["AGF204", "AGF204"]]);
     expect(run.diagnostics[0].detail).toBe("@@ -1,2 +1,2 @@\n one\n-two\n+edit");
     expect(run.files[0].lastWritten.toString()).toBe("one\ntwo\n");
-    expect((await app.sync(outputs, { overwrite: ["edited"] })).codes).toEqual(["AGF204"]);
+    expect((await app.sync(outputs, { overwrite: "edits" })).codes).toEqual(["AGF204"]);
     expect(app.tree()).toEqual(before);
     await app.sync(outputs, FORCE);
     expect(app.files()).toEqual({ a: "one\ntwo\n", b: "new\n", c: "c" });
@@ -223,7 +223,7 @@ describe("options", () => {
       other(item("s.json", ["l"], `b${n}`)),
     ];
     await app.sync(outputs(1));
-    await app.sync(outputs(2), { targets: ["claude"] });
+    await app.sync(outputs(2), { targets: { selected: ["claude"], enabled: [] } });
     expect([Object.keys(app.files()), app.json("s.json").l]).toEqual([
       ["a2", "b1", "s.json"],
       ["b1", "a2"],
@@ -244,7 +244,7 @@ describe("options", () => {
 
   test("a personal output is recorded in the state alone", async () => {
     const app = site();
-    const options = { isPersonal: (path) => path !== "team" };
+    const options = { personal: { paths: { has: (path) => path !== "team" } } };
     await app.sync([file("team", "1"), file("own", "1"), key("own.json", ["a", "b"], 1)], options);
     expect(app.read(".agnostic-ai/manifest")).not.toContain("own");
     await app.sync([file("team", "1")], options);
@@ -286,8 +286,8 @@ test("with -t, a leftover file stays while an enabled target that was left out m
   const app = site();
   const targets = ["claude", "codex"];
   await app.sync([file("shared", "1", { targets })]);
-  await app.sync([], { targets: ["claude"], enabled: targets });
+  await app.sync([], { targets: { selected: ["claude"], enabled: targets } });
   expect(app.has("shared")).toBe(true);
-  await app.sync([], { targets: ["claude"], enabled: ["claude", "cursor"] });
+  await app.sync([], { targets: { selected: ["claude"], enabled: ["claude", "cursor"] } });
   expect(app.has("shared")).toBe(false);
 });

@@ -1,7 +1,7 @@
-import { plan } from "../../src/plan/plan.ts";
+import { planOutputs } from "../../src/plan/plan.ts";
 import { Changeset } from "../../src/store/changeset.ts";
-import { projectPlace } from "../../src/store/place.ts";
 import { apply } from "../../src/store/transaction.ts";
+import { projectWorkspace } from "../../src/store/workspace.ts";
 import { project } from "../support/project.ts";
 
 const placed = (path) => ({ path, targets: ["claude"], from: [] });
@@ -38,7 +38,7 @@ export const without = (tree, pattern) =>
 /** A project that is planned from given outputs, with no source and no emitter. */
 export function site(files = {}) {
   const app = project(files);
-  const place = projectPlace(app.root);
+  const place = projectWorkspace(app.root);
   return {
     ...app,
     place,
@@ -46,10 +46,14 @@ export function site(files = {}) {
     files: () => without(app.tree(), /^\.agnostic-ai\//),
     /** Everything but the history. */
     all: () => without(app.tree(), /^\.agnostic-ai\/\.history\//),
-    async sync(outputs, { prepare, ...options } = {}) {
+    async sync(outputs, { prepare, personal, claims, ...scope } = {}) {
       const disk = new Changeset(place);
       prepare?.(disk);
-      const planned = await plan(disk, outputs, { couldProduce: (path) => !path.startsWith("src/"), ...options });
+      const planned = await planOutputs(disk, {
+        wanted: { outputs, personal },
+        scope: { outputPaths: { has: (path) => !path.startsWith("src/") }, ...scope },
+        known: { claims },
+      });
       const codes = planned.diagnostics.map(({ code }) => code);
       const ok = planned.diagnostics.every(({ severity }) => severity !== "error");
       if (ok) apply(place, disk.changes(), "compile");

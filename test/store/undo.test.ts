@@ -67,7 +67,7 @@ test("undo restores links, modes and folders", () => {
 
 test("the history is bounded, but keeps the only copy of a user's file", async () => {
   const app = site({ a: "mine" });
-  for (let n = 0; n < 25; n++) await app.sync([file("a", `${n}`)], { overwrite: ["unowned"] });
+  for (let n = 0; n < 25; n++) await app.sync([file("a", `${n}`)], { overwrite: "all" });
   expect(listRuns(app.place).map(({ saved }) => saved.length)).toEqual([...Array(20).fill(0), 1]);
   for (const _ of listRuns(app.place)) undo(app.place, { force: true });
   expect(app.read("a")).toBe("mine");
