@@ -226,12 +226,12 @@ export function adopt({ cwd = ".", tools, targets, prefer, shareHooks }: AdoptOp
   return guarded<Adoption>({ paths: [resolve(cwd)] }, empty, async () => {
     const root = projectRoot(resolve(cwd));
     const { planAdoption } = await import("./adopt/index.ts");
-    const { projectWorkspace } = await import("./adopt/workspace.ts");
-    const workspace = projectWorkspace(root);
-    const planned = await planAdoption(workspace, { tools, target: targets, prefer, shareHooks });
+    const { projectLocation } = await import("./adopt/location.ts");
+    const location = projectLocation(root);
+    const planned = await planAdoption(location, { tools, target: targets, prefer, shareHooks });
     const { specs, edits, replaced, removed, left, changes, diagnostics } = planned;
     const result = { ...resultOf(diagnostics), targets: planned.targets, specs, edits, replaced, removed, left };
-    if (result.ok) transactions.set(result, { place: workspace.place, changes, command: "adopt" });
+    if (result.ok) transactions.set(result, { place: location.workspace, changes, command: "adopt" });
     return result;
   });
 }

@@ -1,4 +1,4 @@
-/** Carries the comments of an original into its spec, each above the value that it was written for. */
+/** Copies the comments of an original into its spec, each above the value that it was written for. */
 import { collect } from "../ir/diagnostic.ts";
 import { canonical } from "../plan/slot.ts";
 import { generatorOf } from "../read/generated.ts";
@@ -6,10 +6,12 @@ import { type Comment, commentsOf } from "../syntax/comments.ts";
 import { groupBy, type KeyPath, type Value, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { findFrontmatter, parseMarkdownDocument } from "../syntax/frontmatter.ts";
+import { parseJson } from "../syntax/json.ts";
 import { withoutSecrets } from "../syntax/mask.ts";
 import { literalsIn, variablesInComment } from "../syntax/secret-values.ts";
 import { findSecrets } from "../syntax/secrets.ts";
 import { restOfLine, type TextFile } from "../syntax/text.ts";
+import { parseToml } from "../syntax/toml.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 
 /** A scalar or an empty collection, with its key path. */
@@ -92,7 +94,10 @@ export function commentsOfEntry(document: Document, entry: KeyPath): PlacedComme
     .map((comment) => (!isScalar && comment.start < first ? { ...comment, about: undefined } : comment));
 }
 
-export function parseSpec(file: TextFile): Document {
+/** Parses a file that is not a native file: a spec, or a file of another compiler. The extension gives the format. */
+export function parseByExtension(file: TextFile): Document {
+  if (/\.jsonc?$/.test(file.path)) return parseJson(file);
+  if (file.path.endsWith(".toml")) return parseToml(file);
   return /\.ya?ml$/i.test(file.path) ? parseYaml(file) : parseMarkdownDocument(file);
 }
 
@@ -116,7 +121,7 @@ export function withComments(spec: TextFile, comments: readonly PlacedComment[])
   const isYaml = /\.ya?ml$/i.test(spec.path);
   const hasHeader = isYaml || collect([], () => findFrontmatter(spec)) !== undefined;
   const file = hasHeader ? spec : { ...spec, text: `---\n---\n\n${spec.text}` };
-  const document = missing.length > 0 && collect([], () => parseSpec(file));
+  const document = missing.length > 0 && collect([], () => parseByExtension(file));
   if (!document) return spec.text;
   const top = isYaml ? 0 : (findFrontmatter(file)?.start ?? 0);
   const counterpart = counterpartIn(document);
@@ -134,7 +139,7 @@ export function withComments(spec: TextFile, comments: readonly PlacedComment[])
     return path ? Math.max(lineStart(file, document.locate(path, "key").start), top) : top;
   });
   // A line may start inside a value that has several lines.
-  const isSame = canonical(collect([], () => parseSpec({ ...file, text }).data)) === canonical(document.data);
+  const isSame = canonical(collect([], () => parseByExtension({ ...file, text }).data)) === canonical(document.data);
   return isSame ? text : insert(() => top);
 }
 

@@ -14,9 +14,14 @@ import { pathsUnder } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
 import { asList, groupBy, type KeyPath, valueAt } from "../syntax/data.ts";
 import { hasEntries } from "./left-alone.ts";
+import type { AdoptionLocation } from "./location.ts";
 import { actionOf } from "./losses.ts";
-import type { Workspace } from "./workspace.ts";
 
+export function pathsOf(files: readonly { path: string }[]): Set<string> {
+  return new Set(files.map(({ path }) => path));
+}
+
+/** Whether one key path lies inside the other. */
 export function overlaps(a: KeyPath, b: KeyPath): boolean {
   return a.every((step, at) => at >= b.length || step === b[at]);
 }
@@ -29,10 +34,10 @@ export interface ExistingSource {
   ejected: Claim[];
 }
 
-export async function planExisting(workspace: Workspace, build: Build): Promise<ExistingSource> {
-  const plan = await workspace.plan(new Changeset(workspace.place), build);
+export async function planExisting(location: AdoptionLocation, build: Build): Promise<ExistingSource> {
+  const plan = await location.plan(new Changeset(location.workspace), build);
   const unowned = plan.files.filter(({ state, entries }) => state === "unowned" && !entries);
-  const { outputs = [] } = unowned.length > 0 ? await workspace.build({ markers: false }) : {};
+  const { outputs = [] } = unowned.length > 0 ? await location.build({ markers: false }) : {};
   const bare = new Map(outputs.flatMap((output) => (output.type === "file" ? [[output.path, output.content]] : [])));
   const same = unowned.filter(
     ({ path, before }) => before && bare.get(path) === before.toString().replaceAll("\r\n", "\n"),
@@ -40,7 +45,7 @@ export async function planExisting(workspace: Workspace, build: Build): Promise<
   const ours = new Set([...same, ...plan.files.filter(({ state }) => state !== "unowned")].map(({ path }) => path));
   // A skill with a changed or added file is a version of its own.
   const isWhole = (file: PlannedFile): boolean =>
-    !file.path.endsWith(`/${SKILL_FILE}`) || pathsUnder(workspace.tree, folderOf(file)).every((path) => ours.has(path));
+    !file.path.endsWith(`/${SKILL_FILE}`) || pathsUnder(location.tree, folderOf(file)).every((path) => ours.has(path));
   return { build, plan, ejected: same.filter(isWhole).map(({ path }) => ({ path })) };
 }
 
@@ -60,7 +65,7 @@ export function generatedBy({
 }: ExistingSource): Generated {
   const planned = new Map(files.map((file): [string, PlannedFile] => [file.path, file]));
   const personal = ledger.records.filter(({ only }) => only === "personal");
-  const ours = new Set([...personal, ...ejected].map(({ path }) => path));
+  const ours = pathsOf([...personal, ...ejected]);
   const isOurs = (path: string): boolean =>
     !["unowned", "orphaned", "unmanaged", undefined].includes(planned.get(path)?.state);
   const entries = outputs.filter((output): output is EntryOutput => output.type === "entry");

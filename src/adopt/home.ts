@@ -1,8 +1,8 @@
 /**
- * The home folder as a workspace. There agf manages only a block in each instruction file, but adoption works on whole
+ * Adoption in the home folder. There agf manages only a block in each instruction file, but adoption works on whole
  * files. So each such file is presented as two: the block, which may have been edited, and the lines around it.
  */
-import { planBuild } from "../driver/index.ts";
+import { planBuild, previewBuild } from "../driver/index.ts";
 import type { Build, BuildOptions } from "../driver/mode.ts";
 import { CONFIG_FILE } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
@@ -15,9 +15,9 @@ import { findBlock, withBlock } from "../plan/edit/block.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { PlannedFile } from "../plan/states.ts";
 import { type Tree, textOf } from "../read/tree.ts";
-import { Changeset } from "../store/changeset.ts";
+import type { Changeset } from "../store/changeset.ts";
 import { hashOf } from "../store/content.ts";
-import type { Workspace } from "./workspace.ts";
+import type { AdoptionLocation } from "./location.ts";
 
 interface Parts {
   /** What the readers see: the user's lines around the block, or else the block. */
@@ -57,19 +57,19 @@ function keepLinks(disk: Changeset, tree: Tree, { outputs, source }: Build): voi
   }
 }
 
-export async function homeWorkspace(): Promise<Workspace> {
+export async function homeLocation(): Promise<AdoptionLocation> {
   const home = findHome();
   const buildHome = (options?: BuildOptions): Promise<Build> => buildFor({ ...options, cwd: ".", global: true });
-  const [place, targets, current] = [homePlace(home), userTargets(home), await buildHome()];
+  const [targets, current] = [userTargets(home), await buildHome()];
   const tree = homeTree(home, targets, current.source.files);
-  const state = await planBuild(new Changeset(place), current);
+  const state = await previewBuild(current);
   const parts = new Map(state.files.map((file) => [file.path, partsOf(tree, current, state, file)]));
   const instructionFiles = new Set(targets.map(({ instructions }) => instructions?.file));
   const asPlanned = (output: Output): Output =>
     output.type === "file" && instructionFiles.has(output.path) ? asBlock(output) : output;
   return {
     targets,
-    place,
+    workspace: homePlace(home),
     tree: {
       ...tree,
       bytes: (path) =>

@@ -11,10 +11,11 @@ import { type Loads, loadsOf } from "../read/loads.ts";
 import type { NativeProject } from "../read/project.ts";
 import { readableProject } from "../read/shared.ts";
 import { withTextLinks } from "../read/text-links.ts";
-import { apply, settle } from "../store/transaction.ts";
+import { apply, waitForOtherRun } from "../store/transaction.ts";
 import { carryEdits } from "./edits/index.ts";
 import { generatedBy, NOTHING_GENERATED, planExisting } from "./existing.ts";
 import type { ItemToLeave } from "./left-alone.ts";
+import type { AdoptionLocation } from "./location.ts";
 import { checkForLoss } from "./loss-check.ts";
 import { mergeNativeItems, writeConfig, writeSpecs } from "./merge.ts";
 import { planMove } from "./move.ts";
@@ -23,55 +24,47 @@ import type { AdoptionInput, Decisions, RoundResult } from "./round.ts";
 import { NO_CAP_FIXES, writeCapFixes } from "./size-caps.ts";
 import { type Adoption, emptyAdoption, summarize, summarizeWithoutTargets } from "./summary.ts";
 import { survey } from "./survey.ts";
-import type { Workspace } from "./workspace.ts";
 import { SourceWriter, specsWithErrors } from "./writer.ts";
 
 export type { AdoptOptions };
 
 /** Works out the whole change, and writes nothing. */
-export async function planAdoption(workspace: Workspace, flags: AdoptOptions = {}): Promise<Adoption> {
-  const options = resolveOptions(workspace, flags);
+export async function planAdoption(location: AdoptionLocation, flags: AdoptOptions = {}): Promise<Adoption> {
+  const options = resolveOptions(location, flags);
 
   // Compile the existing source, to learn which native files are its outputs.
-  const build = workspace.hasSource ? await workspace.build({}) : undefined;
-  if (build && hasErrors(build.diagnostics)) return emptyAdoption(workspace, build.diagnostics);
-  const existing = build && (await planExisting(workspace, build));
+  const build = location.hasSource ? await location.build({}) : undefined;
+  if (build && hasErrors(build.diagnostics)) return emptyAdoption(location, build.diagnostics);
+  const existing = build && (await planExisting(location, build));
   const generated = existing ? generatedBy(existing) : NOTHING_GENERATED;
-  const project = withTextLinks(
-    readableProject(workspace.tree, workspace.targets),
-    workspace.targets,
-    generated.hasFile,
-  );
+  const project = withTextLinks(readableProject(location.tree, location.targets), location.targets, generated.hasFile);
 
   // Add hand edits and other compilers' specs to the source. Native items are later merged into the result.
-  const writer = new SourceWriter(workspace, build?.source.config);
-  const edits = existing && carryEdits(project, workspace.targets, existing, writer);
-  if (edits?.conflicts.length) return emptyAdoption(workspace, edits.conflicts);
-  const foreign = await addForeignSpecs(workspace, readForeignSources(workspace, options, build), build, writer.writes);
+  const writer = new SourceWriter(location, build?.source.config);
+  const edits = existing && carryEdits(project, location.targets, existing, writer);
+  if (edits?.conflicts.length) return emptyAdoption(location, edits.conflicts);
+  const foreign = await addForeignSpecs(location, readForeignSources(location, options, build), build, writer.writes);
   const { foreignSources } = foreign;
 
   // Choose the targets, and survey the native files.
-  const choice = chooseTools(workspace, options, project.files, build, foreignSources);
+  const choice = chooseTools(location, options, project.files, build, foreignSources);
   const toSurvey = { project, options, foreignSources, generated };
-  if (choice.targets.length === 0)
-    return summarizeWithoutTargets(
-      workspace,
-      project,
-      survey({ ...toSurvey, reading: workspace.targets }).leftBySurvey,
-      generated,
-    );
+  if (choice.targets.length === 0) {
+    const { leftBySurvey } = survey({ ...toSurvey, reading: location.targets });
+    return summarizeWithoutTargets(location, project, leftBySurvey, generated);
+  }
   let loads: Loads | undefined;
   const input: AdoptionInput = {
     ...choice,
     ...foreign,
     ...toSurvey,
     ...survey({ ...toSurvey, reading: choice.reading, source: foreign.baseBuild?.source }),
-    workspace,
+    location,
     existing,
     edits,
-    ignoredOutputs: findIgnoredOutputs(workspace, foreignSources, options.prefersForeign),
+    ignoredOutputs: findIgnoredOutputs(location, foreignSources, options.prefersForeign),
     get loads() {
-      loads ??= currentLoads(workspace, project, choice);
+      loads ??= currentLoads(location, project, choice);
       return loads;
     },
   };
@@ -82,15 +75,15 @@ export async function planAdoption(workspace: Workspace, flags: AdoptOptions = {
   return summarize(input, round);
 }
 
-function currentLoads(workspace: Workspace, project: NativeProject, { targets, reading }: ToolChoice): Loads {
+function currentLoads(location: AdoptionLocation, project: NativeProject, { targets, reading }: ToolChoice): Loads {
   const shared = project.only(({ personal, ignored }) => !personal && !ignored);
-  const tools = workspace.targets.filter((tool) => targets.includes(tool) || reading.includes(tool));
+  const tools = location.targets.filter((tool) => targets.includes(tool) || reading.includes(tool));
   return new Map(tools.map((tool) => [tool, loadsOf(shared, tool)]));
 }
 
 /** Returns the finished plan, or the decisions with which to run another round. */
 async function runRound(input: AdoptionInput, decisions: Decisions): Promise<RoundResult | { retry: Decisions }> {
-  const { workspace, baseBuild } = input;
+  const { location, baseBuild } = input;
   const { capFixes } = decisions;
 
   // 1. Merge the copies of each item.
@@ -103,7 +96,7 @@ async function runRound(input: AdoptionInput, decisions: Decisions): Promise<Rou
   writeConfig(input, writer);
 
   // 3. Compile. If a new spec has an error, retry without its originals.
-  const compile = (): Promise<Build> => workspace.build({ pending: writer.writes });
+  const compile = (): Promise<Build> => location.build({ pending: writer.writes });
   const hasSameTargets = input.targets.map(({ id }) => id).join() === input.formerTargets?.join();
   const isUnchanged = hasSameTargets && !changedServers && specs.size + scripts.length === 0;
   let build = isUnchanged && baseBuild ? baseBuild : await compile();
@@ -136,7 +129,7 @@ async function runRound(input: AdoptionInput, decisions: Decisions): Promise<Rou
 }
 
 /** Applies a plan as one transaction that `undo` reverses. It refuses if a file has changed since the plan was made. */
-export function applyAdoption({ place }: Workspace, { changes }: Adoption): void {
-  settle(place);
-  apply(place, changes, "adopt");
+export function applyAdoption({ workspace }: AdoptionLocation, { changes }: Adoption): void {
+  waitForOtherRun(workspace);
+  apply(workspace, changes, "adopt");
 }

@@ -7,13 +7,13 @@ import { readableProject } from "../read/shared.ts";
 import { layOver } from "../read/tree.ts";
 import { groupBy } from "../syntax/data.ts";
 import { describeLost, type ItemToLeave } from "./left-alone.ts";
+import type { AdoptionLocation } from "./location.ts";
 import { findLosses, findTruncations, type Loss, type Truncation } from "./losses.ts";
 import type { AdoptionInput, Decisions, FileNote, Proposal } from "./round.ts";
 import { addCapFix, NO_CAP_FIXES } from "./size-caps.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** The shared native files as they will be once the plan is applied. */
-function plannedProject({ tree, targets }: Workspace, { disk, files }: Proposal): NativeProject {
+function plannedProject({ tree, targets }: AdoptionLocation, { disk, files }: Proposal): NativeProject {
   const written = new Map(
     disk
       .changes()
@@ -87,7 +87,7 @@ function causeOfTruncation({ taken, build, specs }: Proposal, loss: Truncation):
 type LossCheck = { retry: Decisions } | { losses: Loss[]; notes: FileNote[] };
 
 export function checkForLoss(input: AdoptionInput, { left, capFixes }: Decisions, proposal: Proposal): LossCheck {
-  const after = plannedProject(input.workspace, proposal);
+  const after = plannedProject(input.location, proposal);
   const [requiredOf, originalOf] = [requiredLoads(input, proposal), originalFinder(proposal)];
   const redundant = new Set(input.redundant);
   const toLeave: ItemToLeave[] = [];

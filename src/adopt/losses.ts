@@ -115,7 +115,7 @@ function lostAsset(before: NativeItem, after: NativeItem): LostPart | undefined 
   return lost && { code: "asset", path: lost.path };
 }
 
-/** What a hook runs, however its path is anchored. */
+/** What a hook runs, without quotes and without the prefix that stands for the project's root. */
 export function actionOf({ command, url, prompt, tool }: NativeItem["fields"]): string {
   return String(command ?? url ?? prompt ?? tool).replace(
     /\$\{?\w+_PROJECT_DIR\}?"?\/|\$\(git rev-parse --show-toplevel\)"?\/|(?<![\w.])\.\/|["']/g,
@@ -145,7 +145,7 @@ function hasGuard(item: NativeItem, others: readonly NativeItem[]): boolean {
   return others.some((other) => normalized(other.fields) === normalized(fields));
 }
 
-/** `before` holds the loads that must be kept, and `after` all that the tool then loads. */
+/** `before` holds the loads that must be kept, and `all` holds everything that the tool loads afterwards. */
 export function findLosses(tool: Target, before: readonly Load[], all: readonly Load[]): Loss[] {
   const after = all.filter(({ skipped }) => !skipped);
   const named = groupBy(versionsOf(tool, after), ({ item }) => identityOf(tool, item));

@@ -114,9 +114,9 @@ function keepCommentsOfCopies({ baseBuild, redundant }: AdoptionInput, left: Lef
 
 /** Adds the merged specs to the source, in memory. */
 export function writeSpecs(input: AdoptionInput, left: LeftAlone, merged: readonly Merged[]): NewSource {
-  const { workspace, baseBuild, targets } = input;
+  const { location, baseBuild, targets } = input;
   const { prefer, shareHooks } = input.options;
-  const writer = new SourceWriter(workspace, baseBuild?.source.config, input.baseWrites);
+  const writer = new SourceWriter(location, baseBuild?.source.config, input.baseWrites);
   const specs = new Map<string, Merged>();
   const scripts: string[] = [];
   const isEmptyText = ({ kind, body, data }: Merged): boolean =>
@@ -139,11 +139,11 @@ export function writeSpecs(input: AdoptionInput, left: LeftAlone, merged: readon
 
 /** Writes the targets, and any paths that become unmanaged, into the config. */
 export function writeConfig(
-  { workspace, baseBuild, targets, formerTargets }: AdoptionInput,
+  { location, baseBuild, targets, formerTargets }: AdoptionInput,
   writer: SourceWriter,
   unmanaged: readonly string[] = [],
 ): void {
   const ids = targets.map(({ id }) => id);
-  const origin = workspace.hasSource ? baseBuild?.source.configOrigin : undefined;
+  const origin = location.hasSource ? baseBuild?.source.configOrigin : undefined;
   writer.configure(origin, ids.join() === formerTargets?.join() ? undefined : ids, unmanaged);
 }

@@ -13,7 +13,9 @@ import { isInNestedProject } from "../read/shared.ts";
 import { stepsTo } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
 import { groupBy, unique } from "../syntax/data.ts";
+import { pathsOf } from "./existing.ts";
 import { isSecret, type LeftAlone } from "./left-alone.ts";
+import type { AdoptionLocation } from "./location.ts";
 import { writeConfig } from "./merge.ts";
 import {
   claimsOf,
@@ -25,11 +27,10 @@ import {
   removeOriginals,
 } from "./originals.ts";
 import type { AdoptionInput, FileNote, NewSource, Proposal } from "./round.ts";
-import type { Workspace } from "./workspace.ts";
 import type { SourceWriter } from "./writer.ts";
 
 /** Whether an output may replace a file that was not read. It may if it has all the lines of that file. */
-function mayReplace({ hasSource }: Workspace, { path, before, after }: PlannedFile, isListed: boolean): boolean {
+function mayReplace({ hasSource }: AdoptionLocation, { path, before, after }: PlannedFile, isListed: boolean): boolean {
   const text = before?.toString() ?? "";
   if (path.startsWith(ADAPTER_FOLDER)) return true;
   // A file that git ignores is personal, unless a compiler wrote it.
@@ -63,11 +64,11 @@ function blockedOutputs(
 }
 
 /** The outputs that would be new to this source, and that lie in the folder of another agf project. */
-function inNestedProjects({ workspace, existing }: AdoptionInput, { outputs }: Build): string[] {
+function inNestedProjects({ location, existing }: AdoptionInput, { outputs }: Build): string[] {
   const ours = new Set(existing?.plan.ledger.records.map(({ path }) => path));
   const paths = unique(outputs.map(({ path }) => path)).filter((path) => !ours.has(path) && !path.startsWith("."));
   return [...groupBy(paths, (path) => folderOf({ path }))].flatMap(([folder, own]) =>
-    isInNestedProject(workspace.tree.root, folder) ? own : [],
+    isInNestedProject(location.tree.root, folder) ? own : [],
   );
 }
 
@@ -92,9 +93,9 @@ function chooseMoves(
 ): Moves & { notes: FileNote[] } {
   const {
     project,
-    workspace: { tree },
+    location: { tree },
   } = input;
-  const written = new Set(build.outputs.map(({ path }) => path));
+  const written = pathsOf(build.outputs);
   const obstacles = obstaclesTo(tree, taken.length + specs.size + input.foreignSpecs.size > 0 ? build.outputs : []);
   const toRemove = [
     ...taken.flatMap((item) => filesOf(project.tree, item)),
@@ -133,23 +134,23 @@ async function planChanges(
   build: Build,
   { toRemove, unlinked, claims, unmanaged }: Moves,
 ): Promise<Omit<Proposal, "specs" | "taken" | "notes">> {
-  const { workspace, existing } = input;
+  const { location, existing } = input;
   writeConfig(input, writer, unmanaged);
-  const disk = new Changeset(workspace.place);
+  const disk = new Changeset(location.workspace);
   const isEmpty = writer.writes.size + toRemove.length + claims.length === 0;
   const base = { build, disk, unmanaged, isEmpty, removed: [], files: [], diagnostics: [] };
   if (isEmpty && existing?.plan.files.every(({ state }) => state !== "unowned")) return base;
 
-  const removed = removeOriginals(disk, workspace.tree, unique(toRemove), unlinked);
+  const removed = removeOriginals(disk, location.tree, unique(toRemove), unlinked);
   for (const [path, { content, executable }] of writer.writes) disk.write(disk.open(path), content, { executable });
   if (hasErrors(build.diagnostics)) return { ...base, removed, diagnostics: build.diagnostics };
 
   const allUnmanaged = [...(build.source.config.sync?.unmanaged ?? []), ...unmanaged];
-  const { files, diagnostics } = await workspace.plan(disk, build, {
+  const { files, diagnostics } = await location.plan(disk, build, {
     known: { claims },
     scope: { unmanaged: allUnmanaged },
   });
-  const written = new Set(build.outputs.map(({ path }) => path));
+  const written = pathsOf(build.outputs);
   const emptied = removeEmptyConfigs(
     disk,
     unique(claims.flatMap(({ path, at }) => (at && !written.has(path) ? path : []))),
@@ -175,7 +176,7 @@ export async function planMove(
     const listed = new Set(input.project.tree.paths);
     const [toRemove, unmanaged] = [[...moves.toRemove], [...moves.unmanaged]];
     for (const file of unread)
-      (mayReplace(input.workspace, file, listed.has(file.path)) ? toRemove : unmanaged).push(file.path);
+      (mayReplace(input.location, file, listed.has(file.path)) ? toRemove : unmanaged).push(file.path);
     planned = await planChanges(input, source.writer, build, { ...moves, toRemove, unmanaged });
   }
   return { ...planned, specs: source.specs, taken, notes };

@@ -16,12 +16,13 @@ import { withoutJunk } from "../syntax/junk.ts";
 import { positionAt, type TextFile, wholeFile } from "../syntax/text.ts";
 import { countOf, listWords } from "../syntax/words.ts";
 import { writtenComments } from "./comments.ts";
+import { pathsOf } from "./existing.ts";
 import { describeReason, isSecret } from "./left-alone.ts";
 import type { AdoptionInput, RoundResult } from "./round.ts";
 
 /** The instruction files that are removed, each with the outputs in which its tool finds the text from now on. */
 function movedInstructions({ specs, removed, build }: RoundResult): { item: NativeItem; to: string[] }[] {
-  const written = new Set(build.outputs.map(({ path }) => path));
+  const written = pathsOf(build.outputs);
   const deleted = new Set(removed.filter((path) => !written.has(path)));
   // One file may have been split into two specs.
   const sources = [...specs].flatMap(([spec, { from }]) =>
@@ -72,7 +73,7 @@ function asText(path: string, content: Content | undefined): TextFile[] {
  * been left out because it holds a secret.
  */
 function lostCommentNotes(
-  { workspace: { tree }, project, foreignSources }: AdoptionInput,
+  { location: { tree }, project, foreignSources }: AdoptionInput,
   { disk, build }: RoundResult,
 ): string[] {
   const changes = disk.changes();
@@ -88,7 +89,7 @@ function lostCommentNotes(
     return comments.length > 0 ? { file, comments } : [];
   });
   if (originals.length === 0) return [];
-  const changed = new Set(changes.map(({ path }) => path));
+  const changed = pathsOf(changes);
   const staying = [
     ...changes.flatMap(({ path, after }) => asText(path, after)),
     ...build.source.files.filter((path) => !changed.has(path)).flatMap(read),
@@ -170,8 +171,8 @@ function hookNotes(input: AdoptionInput, { specs }: RoundResult): string[] {
   ];
 }
 
-function extensionNote({ workspace }: AdoptionInput, { specs }: RoundResult): string | undefined {
-  const paths = [...specs].flatMap(([path, { kind }]) => (kind !== "settings" && workspace.tree.has(path) ? path : []));
+function extensionNote({ location }: AdoptionInput, { specs }: RoundResult): string | undefined {
+  const paths = [...specs].flatMap(([path, { kind }]) => (kind !== "settings" && location.tree.has(path) ? path : []));
   const named = paths.length > 3 ? `${paths[0]} and ${countOf(paths.length - 1, "other spec")}` : listWords(paths);
   return (
     paths[0] &&
@@ -179,9 +180,9 @@ function extensionNote({ workspace }: AdoptionInput, { specs }: RoundResult): st
   );
 }
 
-function ignoredFileNotes({ workspace: { tree } }: AdoptionInput, { removed, taken, build }: RoundResult): string[] {
+function ignoredFileNotes({ location: { tree } }: AdoptionInput, { removed, taken, build }: RoundResult): string[] {
   const relinked = removed.filter((link) => tree.ignoredBehindLinks?.some((path) => path.startsWith(`${link}/`)));
-  const [written, deleted] = [new Set(build.outputs.map(({ path }) => path)), new Set(removed)];
+  const [written, deleted] = [pathsOf(build.outputs), new Set(removed)];
   const moved = taken.flatMap(({ file }) =>
     file.kind === "skill" && deleted.has(file.path) && !written.has(file.path) ? folderOf(file) : [],
   );
@@ -199,9 +200,7 @@ function ignoredFileNotes({ workspace: { tree } }: AdoptionInput, { removed, tak
   ];
 }
 
-/**
- * A compile recommends `agf adopt` for a file that agf did not write. That advice is useless if adoption has failed.
- */
+/** Replaces the advice to run `agf adopt`, which is useless for a file that adoption could not take. */
 export function withAdviceForAdoption(diagnostic: Diagnostic): Diagnostic {
   const help =
     "The source has another version, and one spec cannot hold both. Make the two agree, or delete or rename one of them; then run `agf adopt` again.";
@@ -210,7 +209,7 @@ export function withAdviceForAdoption(diagnostic: Diagnostic): Diagnostic {
 
 export function notesOf(input: AdoptionInput, result: RoundResult): string[] {
   const { foreignSources, existing: { ejected = [] } = {} } = input;
-  const { tree } = input.workspace;
+  const { tree } = input.location;
   const adopted = new Set(result.taken.map(({ file }) => file.path));
   const sources = new Set(result.build.source.files);
   const behind = unique([...adopted].map(tree.real).filter((path) => !adopted.has(path) && !sources.has(path)));
@@ -248,7 +247,7 @@ export function notesOf(input: AdoptionInput, result: RoundResult): string[] {
 }
 
 export function warningsOf(
-  { workspace, foreignSources }: AdoptionInput,
+  { location, foreignSources }: AdoptionInput,
   { build, specs, losses, taken, left }: RoundResult,
 ): Diagnostic[] {
   const secrets = [...left.all, ...droppedFrom(foreignSources)]
@@ -272,14 +271,14 @@ export function warningsOf(
   const replacing = build.outputs.filter(
     ({ from }) => from.some(({ path }) => specs.has(path)) || (taken.length > 0 && specs.size === 0),
   );
-  const tracked = new Set(workspace.tree.paths);
+  const tracked = new Set(location.tree.paths);
   const [first, ...rest] = ignoredByGit(
-    workspace.tree.root,
+    location.tree.root,
     unique(replacing.map(({ path }) => path)).filter(
       (path) =>
         !tracked.has(path) &&
-        workspace.tree.real(path) === path &&
-        ![...workspace.tree.links].some((link) => path.startsWith(`${link}/`)),
+        location.tree.real(path) === path &&
+        ![...location.tree.links].some((link) => path.startsWith(`${link}/`)),
     ),
   );
   const message = `git ignores this output${rest.length > 0 ? ` and ${countOf(rest.length, "other")}` : ""}, though the originals were not ignored, so a fresh clone lacks it until \`agf compile\` runs`;

@@ -9,7 +9,7 @@ import { error, Refusal } from "../ir/diagnostic.ts";
 import type { NativeFile } from "../read/classify.ts";
 import { toolsFound } from "../read/usable.ts";
 import { wholeFile } from "../syntax/text.ts";
-import type { Workspace } from "./workspace.ts";
+import type { AdoptionLocation } from "./location.ts";
 
 export interface AdoptOptions {
   /** Read only the files of these tools or compilers. */
@@ -40,17 +40,17 @@ export interface ToolChoice {
   formerTargets?: readonly string[];
 }
 
-function toolsWith({ targets }: Workspace, ids: readonly string[]): Target[] {
+function toolsWith({ targets }: AdoptionLocation, ids: readonly string[]): Target[] {
   return targets.filter(({ id }) => ids.includes(id));
 }
 
 /** Looks up the names in the options. An unknown name is an error. */
 export function resolveOptions(
-  workspace: Workspace,
+  location: AdoptionLocation,
   { tools: words = [], target, prefer, shareHooks = false }: AdoptOptions,
 ): ResolvedOptions {
   const isCompiler = (word: string | undefined): boolean => FOREIGN_COMPILERS.some(({ id }) => id === word);
-  const named = (flag: TargetFlag): Target[] => toolsWith(workspace, parseTargets(flag));
+  const named = (flag: TargetFlag): Target[] => toolsWith(location, parseTargets(flag));
   const only = {
     tools: named(words.filter((word) => !isCompiler(word))),
     compilers: FOREIGN_COMPILERS.filter(({ id }) => words.includes(id)),
@@ -68,7 +68,7 @@ export function resolveOptions(
 
 /** Once a source has specs, another compiler's is read only on request. */
 export function readForeignSources(
-  { tree }: Workspace,
+  { tree }: AdoptionLocation,
   { only }: ResolvedOptions,
   existing: Build | undefined,
 ): ForeignSource[] {
@@ -77,7 +77,7 @@ export function readForeignSources(
 }
 
 export function chooseTools(
-  workspace: Workspace,
+  location: AdoptionLocation,
   { only, targets: given }: ResolvedOptions,
   files: readonly NativeFile[],
   existing: Build | undefined,
@@ -87,16 +87,16 @@ export function chooseTools(
   const formerTargets =
     existing?.drafts.length || existing?.source.config.targets ? existing.source.targets : undefined;
   const foreignTargets = toolsWith(
-    workspace,
+    location,
     foreignSources.flatMap(({ targets }) => targets),
   );
   const inUse = only
     ? [...only.tools, ...foreignTargets]
     : formerTargets
       ? []
-      : [...toolsFound(files, workspace.targets), ...foreignTargets];
-  const chosen = [...toolsWith(workspace, formerTargets ?? []), ...(given.length > 0 ? given : inUse)];
+      : [...toolsFound(files, location.targets), ...foreignTargets];
+  const chosen = [...toolsWith(location, formerTargets ?? []), ...(given.length > 0 ? given : inUse)];
   const needsDefaults = chosen.length === 0 && foreignSources.some(({ specs }) => specs.length > 0);
-  const targets = toolsWith(workspace, needsDefaults ? DEFAULT_TARGETS : chosen.map(({ id }) => id));
+  const targets = toolsWith(location, needsDefaults ? DEFAULT_TARGETS : chosen.map(({ id }) => id));
   return { targets, reading: only ? inUse : [...inUse, ...targets], formerTargets };
 }

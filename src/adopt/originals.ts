@@ -12,6 +12,7 @@ import { linkedByText } from "../read/text-links.ts";
 import { pathsUnder, stepsTo, type Tree } from "../read/tree.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { asList, groupBy, unique, type Value, valueAt } from "../syntax/data.ts";
+import { ignoreLiteral } from "../syntax/quoting.ts";
 import { hasEntries } from "./left-alone.ts";
 
 /** The files that an item consists of, if it has files to itself. */
@@ -65,12 +66,7 @@ function relinkIgnored(disk: Changeset, tree: Tree, link: string): void {
   const folder = posix.dirname(link);
   const file = disk.open(posix.join(folder, ".gitignore"));
   const old = file.content?.bytes.toString().replace(/[^\n]$/, "$&\n") ?? "";
-  disk.write(file, old + tops.map((path) => `/${literalPattern(posix.relative(folder, path))}\n`).join(""));
-}
-
-/** The pattern of a `.gitignore` that matches just this path. */
-export function literalPattern(path: string): string {
-  return path.replace(/[[\]*?\\]| $/g, "\\$&");
+  disk.write(file, old + tops.map((path) => `/${ignoreLiteral(posix.relative(folder, path))}\n`).join(""));
 }
 
 /** Whether a JSON text holds only empty objects and lists, a version or a schema. */

@@ -12,15 +12,15 @@ import type { Changeset } from "../store/changeset.ts";
 import type { CarriedEdits } from "./edits/index.ts";
 import type { ExistingSource, Generated } from "./existing.ts";
 import type { LeftAlone } from "./left-alone.ts";
+import type { AdoptionLocation } from "./location.ts";
 import type { Loss } from "./losses.ts";
 import type { ResolvedOptions, ToolChoice } from "./options.ts";
 import type { Survey } from "./survey.ts";
-import type { Workspace } from "./workspace.ts";
 import type { SourceWriter } from "./writer.ts";
 
 /** What is known before the first round. No round changes it. */
 export interface AdoptionInput extends ToolChoice, WithForeignSpecs, Survey {
-  workspace: Workspace;
+  location: AdoptionLocation;
   options: ResolvedOptions;
   project: NativeProject;
   /** What the targets, and the tools that are only read, load now. It is computed on first use. */

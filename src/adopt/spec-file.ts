@@ -72,7 +72,7 @@ export function addSpec(
 /** A key and its new value. An undefined value removes the key. */
 export type KeyChange = [at: KeyPath, value: Value | undefined];
 
-/** An entry that stays keeps its comment and its quotes, and one that takes another's place gets its comment. */
+/** Updates a list. An item that stays keeps its comment and quotes, and a replacement takes over the old comment. */
 function changedItems(old: readonly unknown[], values: readonly Value[], create: (value: Value) => Node): unknown[] {
   const nodes = new Map(old.map((node) => [isScalar(node) ? node.value : node, node]));
   const wanted = new Set<unknown>(values);
@@ -117,7 +117,7 @@ function withSettings({ file, bodyStart, repairs }: Document, changes: readonly 
   return strict.slice(0, block.start) + header + strict.slice(block.end) + body;
 }
 
-/** A file of the source with these keys set, and perhaps another body. All other keys stay, and so does every comment. */
+/** Returns a source file's text with these keys set, and this body. All other keys and all comments stay. */
 export function editSpec(document: Document, settings: readonly KeyChange[], body = document.body): string {
   const { file, bodyStart, data } = document;
   const changes = settings.filter(([at, value]) => canonical(valueAt(data, at)) !== canonical(value));

@@ -12,12 +12,12 @@ import type { NativeProject } from "../read/project.ts";
 import type { Change } from "../store/changeset.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { compareText } from "../syntax/text.ts";
-import type { Generated } from "./existing.ts";
+import { type Generated, pathsOf } from "./existing.ts";
 import { describeReason, type Left, type LeftAlone } from "./left-alone.ts";
+import type { AdoptionLocation } from "./location.ts";
 import { notesOf, warningsOf, withAdviceForAdoption } from "./notes.ts";
 import type { AdoptionInput, RoundResult } from "./round.ts";
 import { filesInPlaceOfFolders, unreadEntries, unreadFolders } from "./survey.ts";
-import type { Workspace } from "./workspace.ts";
 
 export interface Adoption {
   root: string;
@@ -52,7 +52,7 @@ export const emptyLists = () => ({
   notes: [],
 });
 
-export function emptyAdoption({ tree }: Workspace, diagnostics: Diagnostic[]): Adoption {
+export function emptyAdoption({ tree }: AdoptionLocation, diagnostics: Diagnostic[]): Adoption {
   return { root: tree.root, ...emptyLists(), diagnostics, changes: [] };
 }
 
@@ -63,32 +63,32 @@ function inWords({ reason, remembered, ...place }: Left): Adoption["left"][numbe
 
 /** With no target there is nothing to adopt, but the user still learns which files were not used. */
 export function summarizeWithoutTargets(
-  workspace: Workspace,
+  location: AdoptionLocation,
   project: NativeProject,
   left: LeftAlone,
   generated: Generated,
 ): Adoption {
   const unused = [
     ...left.all,
-    ...unreadEntries(project, workspace.targets, left, generated),
-    ...filesInPlaceOfFolders(workspace, project),
-    ...unreadFolders(workspace, () => false),
+    ...unreadEntries(project, location.targets, left, generated),
+    ...filesInPlaceOfFolders(location, project),
+    ...unreadFolders(location, () => false),
   ];
-  return { ...emptyAdoption(workspace, []), left: unused.map(inWords) };
+  return { ...emptyAdoption(location, []), left: unused.map(inWords) };
 }
 
 /** Everything that is not adopted, sorted by path. */
 function listLeft(input: AdoptionInput, result: RoundResult): Left[] {
-  const { workspace } = input;
+  const { location } = input;
   const { left } = result;
   // What a spec imports is in use, though no tool loads it by itself.
   const handled = new Set([...result.removed, ...result.build.source.files]);
   const generated = [...result.removed, ...(input.baseBuild?.outputs ?? []).map(({ path }) => path)];
-  const hidden = unreadFolders(workspace, (folder) => generated.some((path) => path.startsWith(folder)));
+  const hidden = unreadFolders(location, (folder) => generated.some((path) => path.startsWith(folder)));
   const { kept } = input.ignoredOutputs;
   const explained = new Set([...handled, ...kept.map(({ path }) => path)]);
   return [
-    ...[...left.all, ...filesInPlaceOfFolders(workspace, input.project)].filter(({ path }) => !explained.has(path)),
+    ...[...left.all, ...filesInPlaceOfFolders(location, input.project)].filter(({ path }) => !explained.has(path)),
     ...kept,
     ...unreadEntries(input.project, input.reading, left, input.generated),
     ...hidden,
@@ -98,20 +98,20 @@ function listLeft(input: AdoptionInput, result: RoundResult): Left[] {
 }
 
 export function summarize(input: AdoptionInput, result: RoundResult): Adoption {
-  const { workspace, targets } = input;
+  const { location, targets } = input;
   const base = {
-    ...emptyAdoption(workspace, []),
+    ...emptyAdoption(location, []),
     targets: targets.map(({ id }) => id),
     left: listLeft(input, result).map(inWords),
   };
   const hasSpecs = result.specs.size + input.foreignSpecs.size > 0;
-  if (result.isEmpty || (!workspace.hasSource && !hasSpecs)) {
+  if (result.isEmpty || (!location.hasSource && !hasSpecs)) {
     // There is nothing to write, but compiling would still stop at these.
     const blocking = result.diagnostics.filter(({ code }) => code === "AGF204").map(withAdviceForAdoption);
     return { ...base, diagnostics: [...blocking, ...warningsOf(input, { ...result, taken: [] })] };
   }
 
-  const written = new Set(result.build.outputs.map(({ path }) => path));
+  const written = pathsOf(result.build.outputs);
   const specs = [
     ...[...input.foreignSpecs].map(([path, { kind, name, from }]) => ({ path, kind, name, from })),
     ...[...result.specs].map(([path, { kind, name, from }]) => ({
@@ -127,7 +127,7 @@ export function summarize(input: AdoptionInput, result: RoundResult): Adoption {
     specs: [...groupBy(specs, ({ path }) => path)]
       .map(([path, same]) => ({
         ...(same[0] as (typeof specs)[number]),
-        action: workspace.tree.has(path) ? ("update" as const) : ("create" as const),
+        action: location.tree.has(path) ? ("update" as const) : ("create" as const),
         from: unique(same.flatMap(({ from }) => from)),
       }))
       .sort((a, b) => compareText(a.path, b.path)),
@@ -155,7 +155,7 @@ interface ToolCounts {
   gained: Counts;
 }
 
-/** The source files that feed an output which is written for this tool. */
+/** The source files from which this tool's outputs are made. */
 function writtenFor(tool: Target, { build, files }: RoundResult): Set<string> {
   const unmanaged = new Set(files.flatMap(({ path, state }) => (state === "unmanaged" ? path : [])));
   // One adapter serves all tools, so it also names the specs that only the others get.
@@ -174,7 +174,7 @@ function countItems(
   const had = (loads.get(tool) ?? []).map(({ item }) => item);
   const items = new Set(had);
   const [keys, paths] = [new Set(had.map(keyOf)), new Set(had.map(({ file }) => file.path))];
-  // A tool without globs had its rules by the lines of an index.
+  // A tool without globs got its rules through the lines of an index.
   const index = had.flatMap(({ kind, original }) => (kind === "instructions" ? indexOf(original.body) : []));
   const guides = new Set(index.map(({ path }) => posix.basename(path, ".md").replace(`.${tool.id}`, "")));
   const written = writtenFor(tool, round);

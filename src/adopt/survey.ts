@@ -20,19 +20,21 @@ import type { NativeProject } from "../read/project.ts";
 import { pathsUnder, stepsTo, type Tree, textOf } from "../read/tree.ts";
 import { ignoredFolders, type Unusable, whyNotFile, whyNotItem } from "../read/usable.ts";
 import { asList, type Fields, groupBy, unique } from "../syntax/data.ts";
+import { isMarkdownPath } from "../syntax/file-names.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
 import { unmanagedMatcher } from "../syntax/globs.ts";
-import { type Generated, guardsOf, textOfSource } from "./existing.ts";
+import { type Generated, guardsOf, pathsOf, textOfSource } from "./existing.ts";
 import { hasEntries, type Left, LeftAlone, type Reason } from "./left-alone.ts";
+import type { AdoptionLocation } from "./location.ts";
 import { lostLines } from "./losses.ts";
 import type { ResolvedOptions } from "./options.ts";
 import { isEmptyConfig } from "./originals.ts";
-import type { Workspace } from "./workspace.ts";
 
 const STUB_LENGTH = 600;
 
 function pathsIn(text: string): string[] {
-  return (text.includes(".md") && text.match(/(?<![\w.])\.\w[\w./-]*\.mdc?\b/g)) || [];
+  const words = text.includes(".md") ? text.match(/(?<![\w.])\.\w[\w./-]*\.md\w?\b/g) : undefined;
+  return words?.filter(isMarkdownPath) ?? [];
 }
 
 /** Some projects keep each text in one tool's file, and give the other tools a stub that says to read it. */
@@ -250,15 +252,15 @@ export function survey(input: SurveyInput): Survey {
 }
 
 /** The tools' folders that are not read because git ignores them, which their owner may not know. */
-export function unreadFolders({ tree, targets }: Workspace, isKnown: (folder: string) => boolean): Left[] {
+export function unreadFolders({ tree, targets }: AdoptionLocation, isKnown: (folder: string) => boolean): Left[] {
   return ignoredFolders(tree, targets).flatMap((path): Left[] =>
     isKnown(path) ? [] : [{ path, reason: { code: "ignored-folder" } }],
   );
 }
 
 /** Files at a path where a tool expects a folder, such as a file named `.cursor/rules`. */
-export function filesInPlaceOfFolders({ tree, targets }: Workspace, { files }: NativeProject): Left[] {
-  const read = new Set(files.map(({ path }) => path));
+export function filesInPlaceOfFolders({ tree, targets }: AdoptionLocation, { files }: NativeProject): Left[] {
+  const read = pathsOf(files);
   const folders = targets
     .flatMap(placesOf)
     .flatMap(({ at, layout }) => stepsTo(at).slice(layout && "folder" in layout ? 0 : 1));

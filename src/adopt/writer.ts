@@ -19,12 +19,12 @@ import type { Document } from "../syntax/document.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { printYaml } from "../syntax/frontmatter.ts";
 import { withoutJunk } from "../syntax/junk.ts";
+import { ignoreLiteral } from "../syntax/quoting.ts";
 import { findSecrets } from "../syntax/secrets.ts";
 import type { TextFile } from "../syntax/text.ts";
 import { type PlacedComment, withComments } from "./comments.ts";
-import { literalPattern } from "./originals.ts";
+import type { AdoptionLocation } from "./location.ts";
 import { addSpec, editSpec, type KeyChange, type NewSpec, type SourceWrites, writeText } from "./spec-file.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** A spec may state these fields under another key. */
 const OTHER_KEYS: Record<string, string> = { globs: "paths", tools: "can" };
@@ -35,7 +35,7 @@ export class SourceWriter {
   readonly #used: Set<string>;
 
   constructor(
-    private readonly workspace: Workspace,
+    private readonly location: AdoptionLocation,
     private readonly config: Config = {},
     earlier: SourceWrites = new Map(),
   ) {
@@ -44,18 +44,18 @@ export class SourceWriter {
   }
 
   #placeOf = (kind: ItemKind): string => {
-    if (kind === "instructions") return `${this.workspace.sourceFolder}/${INSTRUCTIONS_FILE}`;
+    if (kind === "instructions") return `${this.location.sourceFolder}/${INSTRUCTIONS_FILE}`;
     const { folder } = SPEC_KINDS[kind];
-    return posix.normalize(this.config.sources?.[folder] ?? `${this.workspace.sourceFolder}/${folder}`);
+    return posix.normalize(this.config.sources?.[folder] ?? `${this.location.sourceFolder}/${folder}`);
   };
 
   #isFree = (path: string): boolean =>
     !this.#used.has(foldName(path)) &&
-    [path, path.replace(/\.yaml$/, ".yml")].every((name) => !statOf(this.workspace.tree.root, name));
+    [path, path.replace(/\.yaml$/, ".yml")].every((name) => !statOf(this.location.tree.root, name));
 
-  /** There is one file of instructions, so new ones follow what it has. */
+  /** There is only one instruction file, so new instructions are appended to it. */
   #addInstructions({ body }: NewSpec): string {
-    const { tree } = this.workspace;
+    const { tree } = this.location;
     const path = this.#placeOf("instructions");
     const pending = this.writes.get(path);
     const old = pending ? toTextFile(path, Buffer.from(pending.content)) : tree.has(path) && textOf(tree, path);
@@ -74,7 +74,7 @@ export class SourceWriter {
   /** Changes a source file, and keeps its line endings. Returns false if the text is the same as before. */
   rewrite({ path, text: old }: Document["file"], text: string): boolean {
     if (text === old) return false;
-    const { tree } = this.workspace;
+    const { tree } = this.location;
     const onDisk = !this.writes.has(path) && tree.has(path) ? tree.bytes(path) : undefined;
     const content = Buffer.from(onDisk?.content.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
     this.writes.set(path, { content, executable: onDisk?.executable ?? false });
@@ -107,7 +107,7 @@ export class SourceWriter {
 
   /** Copies the scripts that a hook runs from its tool's hook folder into the source. Returns their original paths. */
   addScripts({ from, data }: Merged, isShared: boolean): string[] {
-    const { tree, sourceFolder } = this.workspace;
+    const { tree, sourceFolder } = this.location;
     const { id, hooks } = from[0]?.target ?? {};
     const inFolder = hooks?.scripts === `.${id}/hooks` ? pathsUnder(tree, hooks.scripts) : [];
     const command = `${[...asList(data.command), ...asList(data.args)].join(" ")} `;
@@ -149,7 +149,7 @@ export class SourceWriter {
         kept.length > 0 ? `\n# Files that agf leaves as they are.\n${printYaml({ sync: { unmanaged: kept } })}` : "";
       writeText(
         this.writes,
-        this.workspace.configFile,
+        this.location.configFile,
         `version: 1\n${targets ? `targets: [${targets.join(", ")}]\n` : ""}${sync}`,
       );
     }
@@ -157,7 +157,7 @@ export class SourceWriter {
 
   /** A project's `build/` or `*.log` pattern must not hide a part of the source that git has been tracking. */
   unignore(): void {
-    const { tree, sourceFolder } = this.workspace;
+    const { tree, sourceFolder } = this.location;
     const skills = `${sourceFolder}/skills`;
     const inner = [...this.writes.keys()].filter((path) => path.startsWith(`${skills}/`) && !tree.has(path));
     const hidden = inner.length > 0 ? ignoredByGit(tree.root, [`${skills}/`, ...inner]) : new Set<string>();
@@ -169,7 +169,7 @@ export class SourceWriter {
       tree.root,
       steps.map((step) => (hidden.has(step) ? step : `${step}/`)),
     );
-    const lines = [...ignored].map((path) => `!${literalPattern(path.slice(skills.length))}\n`);
+    const lines = [...ignored].map((path) => `!${ignoreLiteral(path.slice(skills.length))}\n`);
     const file = `${skills}/.gitignore`;
     const old = tree.has(file)
       ? `${tree.bytes(file).content.toString().trimEnd()}\n`

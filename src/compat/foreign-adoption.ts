@@ -3,14 +3,14 @@ import {
   commentsOfEntry,
   commentsToCarry,
   type PlacedComment,
-  parseSpec,
+  parseByExtension,
   placedComments,
   writtenComments,
 } from "../adopt/comments.ts";
 import type { Left, LeftAlone } from "../adopt/left-alone.ts";
+import type { AdoptionLocation } from "../adopt/location.ts";
 import { filesOf } from "../adopt/originals.ts";
 import { editSpec, type KeyChange, type SourceWrites } from "../adopt/spec-file.ts";
-import type { Workspace } from "../adopt/workspace.ts";
 import { SourceWriter, specsWithErrors } from "../adopt/writer.ts";
 import { toTextFile } from "../disk/read.ts";
 import type { Build } from "../driver/mode.ts";
@@ -30,17 +30,10 @@ import { privateValueIn } from "../read/secrets.ts";
 import { openTree, pathsUnder, type Tree, textOf } from "../read/tree.ts";
 import { asList, type Fields, groupBy, unique, type Value, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
-import { parseJson } from "../syntax/json.ts";
-import { parseToml } from "../syntax/toml.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 import { drop, type ForeignCompiler, type ForeignSource, type ForeignSpec, textsOf } from "./foreign-source.ts";
 import { ruler } from "./ruler.ts";
 import { rulesync } from "./rulesync.ts";
-
-function parse(tree: Tree, path: string): Document | undefined {
-  const parser = path.endsWith(".toml") ? parseToml : /\.jsonc?$/.test(path) ? parseJson : parseSpec;
-  return collect([], () => parser(textOf(tree, path)));
-}
 
 /** A server gets the comments of its entry. Of other specs from one file, the first gets all the comments. */
 function commentsFor(spec: ForeignSpec, document: Document, isFirst: boolean): PlacedComment[] {
@@ -54,7 +47,7 @@ function commentsFor(spec: ForeignSpec, document: Document, isFirst: boolean): P
 function addComments(tree: Tree, specs: readonly ForeignSpec[]): void {
   const uses = specs.flatMap((spec) => spec.from.map((path) => ({ spec, path })));
   for (const [path, own] of groupBy(uses, (use) => use.path)) {
-    const document = parse(tree, path);
+    const document = collect([], () => parseByExtension(textOf(tree, path)));
     if (!document) continue;
     for (const [at, { spec }] of own.entries())
       spec.comments = commentsToCarry([spec.comments ?? [], commentsFor(spec, document, at === 0)]);
@@ -117,16 +110,16 @@ export interface WithForeignSpecs {
 
 /** Adds the foreign specs to the source, in memory. `edited` holds the writes that are pending already. */
 export async function addForeignSpecs(
-  workspace: Workspace,
+  location: AdoptionLocation,
   foreignSources: readonly ForeignSource[],
   existing: Build | undefined,
   edited: SourceWrites,
 ): Promise<WithForeignSpecs> {
-  const writer = new SourceWriter(workspace, existing?.source.config, edited);
+  const writer = new SourceWriter(location, existing?.source.config, edited);
   const foreignSpecs = new Map(
     foreignSources.flatMap(({ specs }) => specs.map((spec) => [writer.add(spec), spec] as const)),
   );
-  const baseBuild = writer.writes.size > 0 ? await workspace.build({ pending: writer.writes }) : existing;
+  const baseBuild = writer.writes.size > 0 ? await location.build({ pending: writer.writes }) : existing;
   const invalid = specsWithErrors(foreignSpecs, baseBuild?.diagnostics ?? []);
   if (invalid.size === 0) return { foreignSources, foreignSpecs, baseWrites: writer.writes, baseBuild };
   const dropsOf = (spec: ForeignSpec): ForeignSource["dropped"] => {
@@ -138,7 +131,7 @@ export async function addForeignSpecs(
     specs: source.specs.filter((spec) => !invalid.has(spec)),
     dropped: [...source.dropped, ...source.specs.flatMap(dropsOf)],
   }));
-  return addForeignSpecs(workspace, valid, existing, edited);
+  return addForeignSpecs(location, valid, existing, edited);
 }
 
 /** Keeps a tool filter that was added by hand to a generated entry, for that tool only. */
@@ -229,16 +222,16 @@ function hasOwnContent(
  * skill is not an output, and stays.
  */
 export function findIgnoredOutputs(
-  workspace: Workspace,
+  location: AdoptionLocation,
   foreignSources: readonly ForeignSource[],
   prefersForeign: boolean,
 ): IgnoredOutputs {
   const result: IgnoredOutputs = { replaced: [], kept: [] };
   if (foreignSources.length === 0) return result;
-  const tools = workspace.targets.filter(({ id }) => foreignSources.some(({ targets }) => targets.includes(id)));
+  const tools = location.targets.filter(({ id }) => foreignSources.some(({ targets }) => targets.includes(id)));
   const places = tools.flatMap(placesOf).filter(({ personal }) => !personal);
-  const tree = openTree(workspace.tree.root, unique(places.map(({ at }) => at)));
-  const listed = new Set(workspace.tree.paths);
+  const tree = openTree(location.tree.root, unique(places.map(({ at }) => at)));
+  const listed = new Set(location.tree.paths);
   const specs = new Map(foreignSources.flatMap(({ id, specs }) => specs.map((spec) => [keyOf(spec), { id, spec }])));
   const text = new Lines(foreignSources.flatMap((compiler) => compiler.specs.map(({ body }) => body)));
   const project = new NativeProject(tree, tools, ({ path }) => !listed.has(path));

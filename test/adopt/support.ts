@@ -1,24 +1,24 @@
 import { readdirSync } from "node:fs";
 import { expect } from "vitest";
 import { applyAdoption, planAdoption } from "../../src/adopt/index.ts";
-import { projectWorkspace } from "../../src/adopt/workspace.ts";
+import { projectLocation } from "../../src/adopt/location.ts";
 import { compile } from "../../src/project/compile.ts";
 import { loadsFor, loadsOf } from "../../src/read/loads.ts";
 import { NativeProject } from "../../src/read/project.ts";
 import { openTree } from "../../src/read/tree.ts";
 import { TARGETS, targetsNamed } from "../../targets/index.ts";
 
-export const plan = (p, options = {}) => planAdoption(projectWorkspace(p.root), options);
+export const plan = (p, options = {}) => planAdoption(projectLocation(p.root), options);
 
 export const errorsOf = ({ diagnostics }) =>
   diagnostics.filter(({ severity }) => severity === "error").map(({ code, at }) => `${code} ${at.file.path}`);
 
 /** Adopts, and checks what must always follow: no drift, and nothing more to adopt. */
 export async function adopt(p, options = {}) {
-  const workspace = projectWorkspace(p.root);
-  const adoption = await planAdoption(workspace, options);
+  const location = projectLocation(p.root);
+  const adoption = await planAdoption(location, options);
   expect(adoption.diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message)).toEqual([]);
-  applyAdoption(workspace, adoption);
+  applyAdoption(location, adoption);
   const { files } = await compile({ cwd: p.root, dryRun: true });
   expect(files.filter(({ state }) => state !== "current" && state !== "unmanaged").map(({ path }) => path)).toEqual([]);
   expect((await plan(p)).changes.map(({ path }) => path)).toEqual([]);

@@ -15,12 +15,12 @@ import {
   commentsOfEntry,
   commentsToCarry,
   type PlacedComment,
-  parseSpec,
+  parseByExtension,
   placedComments,
   withComments,
   writtenComments,
 } from "../comments.ts";
-import { type ExistingSource, guardsOf } from "../existing.ts";
+import { type ExistingSource, guardsOf, pathsOf } from "../existing.ts";
 import type { Left } from "../left-alone.ts";
 import { editSpec } from "../spec-file.ts";
 import type { SourceWriter } from "../writer.ts";
@@ -125,13 +125,11 @@ function write(writer: SourceWriter, path: string, edits: readonly Edit[], comme
     ),
   };
   const settings = edits.flatMap((edit) => ("setting" in edit ? [edit.setting] : []));
-  const text = settings.length > 0 ? editSpec(parseSpec(changed), settings) : changed.text;
+  const text = settings.length > 0 ? editSpec(parseByExtension(changed), settings) : changed.text;
   writer.rewrite(file, withComments({ path, text }, commentsToCarry(commentEdits.map(({ comments }) => comments))));
 }
 
-/**
- * New patterns in an ignore list are adopted like any native item. An edit that adds none only removes a restriction.
- */
+/** Finds edits of an ignore list that only remove patterns. New patterns are adopted like any native item. */
 function removedIgnorePatterns(project: NativeProject, { build, plan }: ExistingSource): Diagnostic[] {
   const isKnown = guardsOf(build.source);
   return plan.files.flatMap(({ path, state }) => {
@@ -195,7 +193,7 @@ export function carryEdits(
     claims.push({ path });
     return collect(conflicts, () => reader.ofFile(file)) ?? [];
   });
-  const added = reader.ofNewAssets(new Set(files.map(({ path }) => path)));
+  const added = reader.ofNewAssets(pathsOf(files));
   claims.push(...added.map(({ from }) => ({ path: from })));
   const [changes, comments] = [[...edits, ...rules.edits, ...added], findCommentEdits(project, existing)];
   const all = [...changes, ...comments];

@@ -1,4 +1,4 @@
-/** Carries changed lines of a generated text to the source files that those lines came from. */
+/** Applies the changed lines of a generated text to the source files that those lines came from. */
 import { withoutMarker } from "../../emit/marker.ts";
 import type { Item } from "../../ir/source.ts";
 import { gistOfLine } from "../../read/lines.ts";
@@ -101,7 +101,7 @@ function insertion(origins: (SourceLine | undefined)[], at: number, added: strin
   return { file: before.file, removed: [], at: before.line + (leavesFence ? 2 : 1), added };
 }
 
-/** Compiling puts an `@word` in backticks, which the source's lines did not have. */
+/** Removes the backticks that a compile put around an `@word`, since the source's lines did not have them. */
 function unquoted(added: readonly string[], replaced: readonly SourceLine[]): string[] {
   const wordsIn = ({ text }: SourceLine): string[] => text.match(/(?<!`)@(?:\\ |[^\s`])+/g) ?? [];
   // The punctuation after a word stays outside the backticks.

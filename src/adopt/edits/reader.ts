@@ -22,11 +22,10 @@ import { canonicalGlobs } from "../../read/rule.ts";
 import { privateValueIn } from "../../read/secrets.ts";
 import { pathsUnder, textOf } from "../../read/tree.ts";
 import { type Fields, isFields, type KeyPath, unique, type Value, valueAt } from "../../syntax/data.ts";
-import { parseJson } from "../../syntax/json.ts";
 import { withoutSecrets } from "../../syntax/mask.ts";
 import { findSecrets } from "../../syntax/secrets.ts";
 import { type TextFile, wholeFile } from "../../syntax/text.ts";
-import { parseToml } from "../../syntax/toml.ts";
+import { parseByExtension } from "../comments.ts";
 import { overlaps } from "../existing.ts";
 import type { KeyChange } from "../spec-file.ts";
 import { type LineEdit, lineEdits, linesOf } from "./lines.ts";
@@ -44,9 +43,7 @@ export function editConflict(path: string, message: string, detail?: string, hel
   return new Refusal({ ...error("AGF040", wholeFile(path), message, help), detail });
 }
 
-/**
- * Applies the additions and removals to the spec's list, since a tool may have only a part of it or another spelling.
- */
+/** Applies additions and removals to the spec's list. A tool may have only a part of it, or another spelling. */
 function changedList(field: string, stated: Value[], was: Value[], now: Value[]): Value[] {
   const formsOf = (item: Value): Value[] => (field === "globs" ? canonicalGlobs([String(item)]) : [item]);
   const [before, after] = [was.flatMap(formsOf), now.flatMap(formsOf)];
@@ -124,8 +121,9 @@ function secretsIn(content: Buffer): string[] {
 
 /** The values of a JSON or TOML file. Any other file, and one that does not parse, has none. */
 function dataOf(path: string, content: Buffer): Fields | undefined {
-  const parse = /\.jsonc?$/.test(path) ? parseJson : path.endsWith(".toml") ? parseToml : undefined;
-  return collect([], () => parse?.(toTextFile(path, content)).data);
+  return /\.(?:jsonc?|toml)$/.test(path)
+    ? collect([], () => parseByExtension(toTextFile(path, content)).data)
+    : undefined;
 }
 
 const PAGES = ["rule", "skill", "agent", "command"];

@@ -1,10 +1,10 @@
 import { applyAdoption, planAdoption } from "../../adopt/index.ts";
+import { projectLocation } from "../../adopt/location.ts";
 import { emptyLists } from "../../adopt/summary.ts";
-import { projectWorkspace } from "../../adopt/workspace.ts";
 import type { TargetFlag } from "../../driver/target-flag.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
-import { projectRoot } from "../../project/from-root.ts";
 import { adoptionDiff, adoptionText } from "../../report/adopt.ts";
+import { projectRoot } from "../../source/root.ts";
 import { listWords } from "../../syntax/words.ts";
 import { UsageError } from "../command.ts";
 import { confirm } from "../confirm.ts";
@@ -47,10 +47,10 @@ export default withGlobal<AdoptFlags>(
       const preview = flags.diff ? "--diff" : flags.dryRun && "--dry-run";
       if (flags.apply && preview)
         throw new UsageError(`\`--apply\` and \`${preview}\` exclude each other`, "Leave out one of them.");
-      const workspace = flags.global
-        ? await (await import("../../adopt/home.ts")).homeWorkspace()
-        : projectWorkspace(projectRoot(cwd));
-      const adoption = await planAdoption(workspace, {
+      const location = flags.global
+        ? await (await import("../../adopt/home.ts")).homeLocation()
+        : projectLocation(projectRoot(cwd));
+      const adoption = await planAdoption(location, {
         ...flags,
         tools: args.flatMap((word) => word.toLowerCase().split(",")),
       });
@@ -66,7 +66,7 @@ export default withGlobal<AdoptFlags>(
         return {
           ...outcome,
           text: `${outcome.text}Nothing to adopt.\n`,
-          hint: workspace.hasSource || flags.global ? undefined : "`agf init` starts a new source.",
+          hint: location.hasSource || flags.global ? undefined : "`agf init` starts a new source.",
         };
       }
       const asks =
@@ -76,7 +76,7 @@ export default withGlobal<AdoptFlags>(
       if (!flags.apply && !(asks && (await confirm("Apply this plan?")))) {
         return { ...shown, hint: "Nothing was written. `agf adopt --apply` carries out the plan." };
       }
-      applyAdoption(workspace, adoption);
+      applyAdoption(location, adoption);
       return {
         ...shown,
         text: `${shown.text}Adopted, and compiled for ${listWords(plan.targets)}.\n`,

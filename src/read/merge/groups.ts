@@ -39,9 +39,7 @@ interface Naming {
   name: string;
   /** The copies of one item have the same key. */
   key: string;
-  /**
-   * Another item whose name differs only in letter case. Renaming is no fix, since people call the item by its name.
-   */
+  /** Another item whose name differs only in letter case. People call it by name, so it cannot be renamed. */
   caseConflict?: NativeItem;
 }
 
@@ -156,10 +154,7 @@ function hiddenCommands(loads: Loads): Map<NativeItem, NativeItem> {
   return hidden;
 }
 
-/**
- * A hidden command counts as a copy if the skill, or another tool's command, has all of its text. Otherwise it is
- * renamed.
- */
+/** Renames each hidden command, unless the skill or another tool's command has all of its text. */
 function renameHiddenCommands(groups: Group[], loads: Loads, note: Note): Group[] {
   const hidden = hiddenCommands(loads);
   const groupOf = new Map(groups.flatMap((group) => group.copies.map((item) => [item, group] as const)));
@@ -191,7 +186,7 @@ function renameHiddenCommands(groups: Group[], loads: Loads, note: Note): Group[
 }
 
 export interface GroupingInput {
-  /** What each tool loads, for all the tools that the source is to speak of. */
+  /** What each tool loads, for every tool that is read or is a target. */
   loads: Loads;
   /** The items to merge. */
   items: readonly NativeItem[];

@@ -9,10 +9,10 @@ import type { Plan } from "../plan/plan.ts";
 import { openTree, type Tree } from "../read/tree.ts";
 import { findRoot } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
-import { type Place, projectPlace } from "../store/place.ts";
+import { projectWorkspace, type Workspace } from "../store/workspace.ts";
 import type { Document } from "../syntax/document.ts";
 
-export interface Workspace {
+export interface AdoptionLocation {
   /** Every tool, with its paths from the tree's root. */
   targets: readonly Target[];
   tree: Tree;
@@ -20,13 +20,14 @@ export interface Workspace {
   /** These two paths are relative to the tree's root. */
   sourceFolder: string;
   configFile: string;
-  place: Place;
+  /** Where the store writes. */
+  workspace: Workspace;
   /** The shared source, with the `pending` files in place of the disk's. */
   build(options: Pick<BuildOptions, "pending" | "markers">): Promise<Build>;
   plan(disk: Changeset, build: Build, request?: RequestParts): Promise<Plan>;
 }
 
-export function projectWorkspace(root: string): Workspace {
+export function projectLocation(root: string): AdoptionLocation {
   const mode = projectMode(root);
   const parsed = new Map<string, Document>();
   return {
@@ -35,7 +36,7 @@ export function projectWorkspace(root: string): Workspace {
     hasSource: findRoot(root) === root,
     sourceFolder: SOURCE_FOLDER,
     configFile: CONFIG_FILE,
-    place: projectPlace(root),
+    workspace: projectWorkspace(root),
     build: (options) => buildMode(mode, { ...options, parsed, personal: false }),
     plan(disk, build, request = {}) {
       // A claimed file may be in a legacy place, which no target writes to.

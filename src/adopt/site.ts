@@ -1,2 +1,0 @@
-// moved
-export { projectWorkspace as projectSite } from "./workspace.ts";
