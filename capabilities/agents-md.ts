@@ -1,11 +1,11 @@
 /** What can be expected of any tool that reads only AGENTS.md and the common skills folder. */
-import { degraded, HEARSAY, native, reading, SKILL_KEYS, sameKeys, unverified } from "./claims.ts";
+import { degraded, HEARSAY, native, reading, sameKeys, unverified } from "./claims.ts";
+import { SKILL_KEYS } from "./shared-facts.ts";
 import type { Capabilities } from "./types.ts";
 
 const varies = unverified("whether this works depends on the tool that reads the file");
 const skills = { docs: "https://agentskills.io/llms-full.txt" };
 
-/** Stands for any tool that reads only `AGENTS.md` and `.agents/skills`. */
 export const facts = (): Capabilities => ({
   id: "agents-md",
   name: "Plain AGENTS.md",

@@ -2,17 +2,15 @@
 import {
   degraded,
   HEARSAY,
-  hookTraits,
   native,
-  permissionTraits,
   reading,
-  SKILL_KEYS,
   sameKeys,
   traitsNamed,
   UNCONFIRMED,
   unsupported,
   unverified,
 } from "./claims.ts";
+import { hookTraits, permissionTraits, SKILL_KEYS } from "./shared-facts.ts";
 import type { Capabilities } from "./types.ts";
 
 const manual = { docs: "https://ampcode.com/manual" };

@@ -1,19 +1,6 @@
 /** What Antigravity supports. */
-import {
-  degraded,
-  denialsAsToolList,
-  eventsNamed,
-  HEARSAY,
-  hookTraits,
-  manualAsCommand,
-  native,
-  permissionTraits,
-  reading,
-  SKILL_KEYS,
-  sameKeys,
-  traitsNamed,
-  UNCONFIRMED,
-} from "./claims.ts";
+import { degraded, eventsNamed, HEARSAY, native, reading, sameKeys, traitsNamed, UNCONFIRMED } from "./claims.ts";
+import { denialsAsToolList, hookTraits, manualAsCommand, permissionTraits, SKILL_KEYS } from "./shared-facts.ts";
 import type { Cap, Capabilities } from "./types.ts";
 
 const file: Cap = { limit: 24_000, unit: "bytes", loss: "the text past it is cut" };

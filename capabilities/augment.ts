@@ -1,19 +1,6 @@
 /** What Augment supports. */
-import {
-  degraded,
-  HEARSAY,
-  hookTraits,
-  manualAsCommand,
-  native,
-  permissionTraits,
-  reading,
-  SKILL_KEYS,
-  sameKeys,
-  traitsNamed,
-  UNCONFIRMED,
-  unverified,
-  weakIgnoreFile,
-} from "./claims.ts";
+import { degraded, HEARSAY, native, reading, sameKeys, traitsNamed, UNCONFIRMED, unverified } from "./claims.ts";
+import { hookTraits, manualAsCommand, permissionTraits, SKILL_KEYS, weakIgnoreFile } from "./shared-facts.ts";
 import type { Capabilities } from "./types.ts";
 
 const docs = (page: string) => ({ docs: `https://docs.augmentcode.com/cli/${page}` });

@@ -1,15 +1,5 @@
 /** What Claude Code supports, and the schema that lint checks its files with. */
-import {
-  degraded,
-  eventsNamed,
-  hookTraits,
-  native,
-  permissionTraits,
-  sameKeys,
-  sameTools,
-  traitsNamed,
-  unverified,
-} from "./claims.ts";
+import { degraded, eventsNamed, native, sameKeys, traitsNamed, unverified } from "./claims.ts";
 import {
   all,
   boolean,
@@ -25,6 +15,7 @@ import {
   type ValueType,
   words,
 } from "./schema-types.ts";
+import { hookTraits, permissionTraits, sameTools } from "./shared-facts.ts";
 import type { Capabilities, EventFacts, HandlerType, HookFacts, KindFacts, Support } from "./types.ts";
 
 const measured = { measured: "Claude Code 2.1.358" };

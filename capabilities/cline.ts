@@ -1,20 +1,14 @@
 /** What Cline supports. */
+
+import { degraded, eventsNamed, native, reading, sameKeys, traitsNamed, unsupported, unverified } from "./claims.ts";
 import {
   barePrompts,
-  degraded,
   denialsAsToolList,
-  eventsNamed,
   hookTraits,
   manualAsCommand,
-  native,
   permissionTraits,
-  reading,
   SKILL_KEYS,
-  sameKeys,
-  traitsNamed,
-  unsupported,
-  unverified,
-} from "./claims.ts";
+} from "./shared-facts.ts";
 import type { Capabilities } from "./types.ts";
 
 const measured = { measured: "Cline CLI 3.0.76" };
@@ -96,7 +90,7 @@ export const facts = (): Capabilities => ({
     ignore: {
       support: degraded(
         measured,
-        "its CLI does not heed the ignore file, so a generated hook ends the task at such a file",
+        "its CLI does not respect the ignore file, so a generated hook ends the task at such a file",
       ),
     },
   },

@@ -1,16 +1,7 @@
 /** What Codex supports, and the schema that lint checks its files with. */
-import {
-  degraded,
-  eventsNamed,
-  hookTraits,
-  NOT_HIDDEN,
-  native,
-  permissionTraits,
-  SKILL_KEYS,
-  sameKeys,
-  unverified,
-} from "./claims.ts";
+import { degraded, eventsNamed, native, sameKeys, unverified } from "./claims.ts";
 import { all, mapping, NOT_JSON, oneOf, type ToolSchema, text, words } from "./schema-types.ts";
+import { hookTraits, NOT_HIDDEN, permissionTraits, SKILL_KEYS } from "./shared-facts.ts";
 import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
 const measured = { measured: "Codex CLI 0.177.4" };

@@ -1,16 +1,5 @@
 /** What GitHub Copilot supports, and the schema that lint checks its files with. */
-import {
-  degraded,
-  denialsAsToolList,
-  eventsNamed,
-  hookTraits,
-  NOT_HIDDEN,
-  native,
-  permissionTraits,
-  sameKeys,
-  unsupported,
-  unverified,
-} from "./claims.ts";
+import { degraded, eventsNamed, native, sameKeys, unsupported, unverified } from "./claims.ts";
 import {
   all,
   boolean,
@@ -23,6 +12,7 @@ import {
   textOrTexts,
   words,
 } from "./schema-types.ts";
+import { denialsAsToolList, hookTraits, NOT_HIDDEN, permissionTraits } from "./shared-facts.ts";
 import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
 const measured = { measured: "Copilot CLI 1.0.102" };

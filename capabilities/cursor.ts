@@ -1,6 +1,7 @@
 /** What Cursor supports, and the schema that lint checks its files with. */
-import { degraded, eventsNamed, hookTraits, native, permissionTraits, sameKeys, unverified } from "./claims.ts";
+import { degraded, eventsNamed, native, sameKeys, unverified } from "./claims.ts";
 import { boolean, type ToolSchema, text, words } from "./schema-types.ts";
+import { hookTraits, permissionTraits } from "./shared-facts.ts";
 import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
 const docs = (page: string) => ({ docs: `https://cursor.com/docs/${page}` });

@@ -23,9 +23,6 @@ export const COMMON_INSTRUCTIONS_FILE = "AGENTS.md";
 /** A hook's command may call a file of the source's `scripts/` folder by the path `.<target>/hooks/NAME` too. */
 export const SCRIPT_FOLDER_TARGETS: readonly string[] = ["claude", "codex", "gemini"];
 
-/** The keys of the config's `lint` section that replace a tool's size limit. A `Cap` names its own as `lintKey`. */
-export const LINT_CAP_KEYS = ["codex-chain-bytes"] as const;
-
 /** Keys by which tools' own rule files say when a rule loads, each with the values that mean "always". */
 export const RULE_CONDITION_KEYS = new Map<string, unknown[]>([
   ["applyTo", ["**", "**/*", "*"]],

@@ -1,19 +1,16 @@
 /** What Gemini CLI supports, and the schema that lint checks its files with. */
+
+import { degraded, eventsNamed, native, sameKeys, unverified } from "./claims.ts";
+import { all, count, mapping, NOT_YAML, oneOf, type ToolSchema, text, words } from "./schema-types.ts";
 import {
   bracedPrompts,
-  degraded,
   denialsAsToolList,
-  eventsNamed,
   hookTraits,
   manualAsCommand,
   NOT_HIDDEN,
-  native,
   permissionTraits,
   SKILL_KEYS,
-  sameKeys,
-  unverified,
-} from "./claims.ts";
-import { all, count, mapping, NOT_YAML, oneOf, type ToolSchema, text, words } from "./schema-types.ts";
+} from "./shared-facts.ts";
 import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
 const measured = { measured: "Gemini CLI 0.72.0" };

@@ -1,18 +1,6 @@
 /** What Junie supports. */
-import {
-  HEARSAY,
-  hookTraits,
-  manualAsCommand,
-  native,
-  reading,
-  SKILL_KEYS,
-  sameKeys,
-  sameTools,
-  traitsNamed,
-  UNCONFIRMED,
-  unsupported,
-  weakIgnoreFile,
-} from "./claims.ts";
+import { HEARSAY, native, reading, sameKeys, traitsNamed, UNCONFIRMED, unsupported } from "./claims.ts";
+import { hookTraits, manualAsCommand, SKILL_KEYS, sameTools, weakIgnoreFile } from "./shared-facts.ts";
 import type { Capabilities } from "./types.ts";
 
 const subagents = { docs: "https://junie.jetbrains.com/docs/junie-cli-subagents.html" };

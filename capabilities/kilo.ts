@@ -1,6 +1,7 @@
 /** What Kilo supports. */
-import { degraded, reading, weakIgnoreFile } from "./claims.ts";
+import { degraded, reading } from "./claims.ts";
 import { openCodeFacts } from "./opencode.ts";
+import { weakIgnoreFile } from "./shared-facts.ts";
 import type { Capabilities } from "./types.ts";
 
 const measured = { measured: "Kilo CLI 7.7.7" };

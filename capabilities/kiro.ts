@@ -1,22 +1,16 @@
 /** What Kiro supports, and the schema that lint checks its files with. */
+
+import { degraded, eventsNamed, HEARSAY, native, sameKeys, traitsNamed, UNCONFIRMED, unverified } from "./claims.ts";
+import type { ToolSchema } from "./schema-types.ts";
 import {
   barePrompts,
-  degraded,
   denialsAsToolList,
-  eventsNamed,
-  HEARSAY,
   hookTraits,
   manualAsCommand,
-  native,
   permissionTraits,
   SKILL_KEYS,
-  sameKeys,
-  traitsNamed,
-  UNCONFIRMED,
-  unverified,
   weakIgnoreFile,
-} from "./claims.ts";
-import type { ToolSchema } from "./schema-types.ts";
+} from "./shared-facts.ts";
 import type { Capabilities } from "./types.ts";
 
 const agents = { docs: "https://kiro.dev/docs/custom-agents/" };

@@ -1,16 +1,6 @@
 /** What OpenCode supports. */
-import {
-  degraded,
-  hookTraits,
-  manualAsCommand,
-  native,
-  permissionTraits,
-  reading,
-  SKILL_KEYS,
-  sameKeys,
-  traitsNamed,
-  unverified,
-} from "./claims.ts";
+import { degraded, native, reading, sameKeys, traitsNamed, unverified } from "./claims.ts";
+import { hookTraits, manualAsCommand, permissionTraits, SKILL_KEYS } from "./shared-facts.ts";
 import type { Capabilities, Evidence } from "./types.ts";
 
 const measured = { measured: "OpenCode 1.19.5" };

@@ -1,19 +1,7 @@
 /** What Qoder supports. */
-import {
-  HEARSAY,
-  hookTraits,
-  native,
-  permissionTraits,
-  reading,
-  SKILL_KEYS,
-  sameKeys,
-  sameTools,
-  traitsNamed,
-  UNCONFIRMED,
-  unverified,
-  weakIgnoreFile,
-} from "./claims.ts";
+import { HEARSAY, native, reading, sameKeys, traitsNamed, UNCONFIRMED, unverified } from "./claims.ts";
 import { hookEvents } from "./claude.ts";
+import { hookTraits, permissionTraits, SKILL_KEYS, sameTools, weakIgnoreFile } from "./shared-facts.ts";
 import type { Capabilities } from "./types.ts";
 
 const docs = (page: string) => ({ docs: `https://docs.qoder.com/en/cli/${page}` });

@@ -1,18 +1,7 @@
 /** What Qwen Code supports. */
-import {
-  bracedPrompts,
-  degraded,
-  eventsNamed,
-  hookTraits,
-  native,
-  permissionTraits,
-  reading,
-  SKILL_KEYS,
-  sameKeys,
-  traitsNamed,
-  unverified,
-  weakIgnoreFile,
-} from "./claims.ts";
+
+import { degraded, eventsNamed, native, reading, sameKeys, traitsNamed, unverified } from "./claims.ts";
+import { bracedPrompts, hookTraits, permissionTraits, SKILL_KEYS, weakIgnoreFile } from "./shared-facts.ts";
 import type { Capabilities, EventFacts } from "./types.ts";
 
 const measured = { measured: "Qwen Code 0.24.4" };

@@ -1,17 +1,13 @@
 /** What Trae supports. */
+import { HEARSAY, reading, sameKeys, traitsNamed, UNCONFIRMED } from "./claims.ts";
 import {
-  HEARSAY,
   hookTraits,
   manualAsCommand,
   permissionTraits,
-  reading,
   SKILL_KEYS,
-  sameKeys,
   sameTools,
-  traitsNamed,
-  UNCONFIRMED,
   weakIgnoreFile,
-} from "./claims.ts";
+} from "./shared-facts.ts";
 import type { Capabilities } from "./types.ts";
 
 const tools = "Read Write Edit Glob Grep WebFetch WebSearch Skill";

@@ -1,18 +1,6 @@
 /** What Windsurf supports. */
-import {
-  degraded,
-  denialsAsToolList,
-  HEARSAY,
-  hookTraits,
-  native,
-  permissionTraits,
-  reading,
-  SKILL_KEYS,
-  sameKeys,
-  traitsNamed,
-  UNCONFIRMED,
-  weakIgnoreFile,
-} from "./claims.ts";
+import { degraded, HEARSAY, native, reading, sameKeys, traitsNamed, UNCONFIRMED } from "./claims.ts";
+import { denialsAsToolList, hookTraits, permissionTraits, SKILL_KEYS, weakIgnoreFile } from "./shared-facts.ts";
 import type { Capabilities } from "./types.ts";
 
 const overview = { docs: "https://docs.devin.ai/desktop/devin-local/customizations" };

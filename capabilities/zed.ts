@@ -1,5 +1,6 @@
 /** What Zed supports. */
-import { degraded, HEARSAY, native, permissionTraits, reading, SKILL_KEYS, sameKeys, UNCONFIRMED } from "./claims.ts";
+import { degraded, HEARSAY, native, reading, sameKeys, UNCONFIRMED } from "./claims.ts";
+import { permissionTraits, SKILL_KEYS } from "./shared-facts.ts";
 import type { Capabilities } from "./types.ts";
 
 const instructions = { docs: "https://zed.dev/docs/preview/ai/instructions.html" };

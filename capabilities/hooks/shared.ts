@@ -1,3 +1,4 @@
 // moved
-export { permissionTraits } from "../claims.ts";
+
 export { SITUATIONS } from "../features.ts";
+export { permissionTraits } from "../shared-facts.ts";

@@ -1,7 +1,7 @@
 /** Where Junie keeps its files, in a project and in the home folder. */
-
-import { HEARSAY, permissionTraits, UNCONFIRMED } from "../../capabilities/claims.ts";
+import { HEARSAY, UNCONFIRMED } from "../../capabilities/claims.ts";
 import { facts } from "../../capabilities/junie.ts";
+import { permissionTraits } from "../../capabilities/shared-facts.ts";
 import type { Capabilities } from "../../capabilities/types.ts";
 import { escapeArguments, WHOLE_ARGUMENTS, withoutEscapes } from "../../src/emit/prompts/syntax.ts";
 import type { Target } from "../../src/emit/target.ts";

@@ -14,7 +14,7 @@ function entriesOf(value: Value | undefined): [string, Value | undefined][] {
   return isFields(value) ? Object.entries(value) : [];
 }
 
-/** What all that a pattern matches starts with. A last ` *` also matches nothing. */
+/** The prefix of every text that a pattern matches. A final ` *` also matches the empty text. */
 function stemOf(pattern: string): string {
   return pattern.replace(/ \*$|[*?].*/s, "");
 }
@@ -27,8 +27,8 @@ function covers(wide: string, narrow: string): boolean {
   return /^[^*?]*\*$/.test(wide) && `${narrow} `.startsWith(wide.slice(0, -1));
 }
 
-/** The last match wins, so a question stands after what would allow all of it, and before each denial that is left. */
-function questionOrder([, tool = "", pattern]: string[]): KeyOrder {
+/** The last match wins, so an ask rule goes after any allow rule that covers it, and before the deny rules after that. */
+function askRuleOrder([, tool = "", pattern]: string[]): KeyOrder {
   const own = pattern ?? tool;
   return {
     bounds(others) {
@@ -62,7 +62,7 @@ export function permissionKeys(file: string): RuleKeys {
       const key = pattern === undefined && lookUp(WHOLE_TOOLS, tool);
       return key ? ["permission", key] : undefined;
     },
-    orderOf: ({ decision }, at) => (decision === "ask" ? questionOrder(at) : undefined),
+    orderOf: ({ decision }, at) => (decision === "ask" ? askRuleOrder(at) : undefined),
     read({ permission }) {
       const found = entriesOf(permission).flatMap(([key, value]) => {
         const tool = Object.keys(WHOLE_TOOLS).find((name) => WHOLE_TOOLS[name] === key);
