@@ -1,6 +1,6 @@
 /** A real client drops a skill, subagent or server for its name exactly when a compile says so. */
 import { expect, test } from "vitest";
-import { NAME_RULES } from "../../capabilities/names.ts";
+import { toolsNamed } from "../../capabilities/index.ts";
 import { build } from "../../src/project/build.ts";
 import { SERVER_RECORDER } from "../../src/verify/session/recorders.ts";
 import { page } from "../support/emitted.ts";
@@ -10,8 +10,8 @@ import { CLIENTS, OTHER_CLIENTS, runClient } from "./support.ts";
 const ODD = ["plain", "Upper", "a_b", "a b", "a.c", "café", "_lead", "-lead", ".dot", "tail-", "9th", "c++", "x"];
 const LONG = [50, 51, 64, 65].map((length) => "n".repeat(length));
 
-test.each([...CLIENTS, ...OTHER_CLIENTS].filter((id) => id in NAME_RULES))("%s", async (id) => {
-  const rules = NAME_RULES[id] ?? {};
+test.each(toolsNamed([...CLIENTS, ...OTHER_CLIENTS]).filter(({ names }) => names))("$id", async (tool) => {
+  const { id, names: rules = {} } = tool;
   const named = (kind, names) =>
     [...names, ...(rules[kind]?.reserved ?? [])].map((name, index) => ({ kind, name, mark: `${kind}${index}mark` }));
   const items = [...named("skill", [...ODD, ...LONG]), ...named("agent", [...ODD, ...LONG])];

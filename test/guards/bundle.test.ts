@@ -13,7 +13,8 @@ test("the adapter is one script that loads only Node's modules, and has nothing 
   const code = files[".agents/agf/hook.cjs"];
   expect(code.match(/require\(.*?\)/g).filter((call) => !call.startsWith('require("node:'))).toEqual([]);
   expect(code).not.toContain(REPOSITORY);
-  expect(code).toContain("/** Cuts shell code into statements");
+  // People review this file, so it keeps the comments of its source.
+  expect(code).toContain("/** JSON from a tool or a script");
 });
 
 test("a formatter and linter with other settings finds nothing in generated code", async () => {
