@@ -1,4 +1,7 @@
-/** Fetches one commit into a scratch folder. It uses the user's own git, so their credentials, proxies and URL rewrites apply. */
+/**
+ * Fetches one commit into a scratch folder. It uses the user's own git, so their credentials, proxies and URL rewrites
+ * apply.
+ */
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -47,7 +50,10 @@ export class ScratchRepository {
     return ok ? [...stdout.matchAll(/^\d+ blob \w+ +(\d+)/gm)].map(([, size]) => Number(size)) : undefined;
   }
 
-  /** Writes the files under `path` into the folder, as they were committed. After a failure, `reason` is what git printed. */
+  /**
+   * Writes the files under `path` into the folder, as they were committed. After a failure, `reason` is what git
+   * printed.
+   */
   checkOut(commit: string, path: string): { ok: boolean; reason: string } {
     const { ok, stderr } = this.#git("--literal-pathspecs", "checkout", "--quiet", commit, "--", path);
     return { ok, reason: stderr };

@@ -164,7 +164,9 @@ export function untrackedFiles(root: string, paths: readonly string[] = []): Git
 /** Git's version of each file that differs on the disk, by path. It is null for a file that git does not have. */
 export type GitVersions = Map<string, FileBytes | null>;
 
-/** `entry` finds the mode, the id and the path of each regular file in `listing`. An absent one has the mode `000000`. */
+/**
+ * `entry` finds the mode, the id and the path of each regular file in `listing`. An absent one has the mode `000000`.
+ */
 function versionsIn(root: string, listing: Buffer | undefined, entry: RegExp): GitVersions {
   const entries = [...(listing?.toString() ?? "").matchAll(entry)];
   const ids = entries.map(([, , id = ""]) => id);
@@ -192,7 +194,9 @@ export function changedSinceTree(root: string, tree: string, paths: readonly str
   return versionsIn(root, listing, /(?<=^|\0):(100\d+|0+) \d+ (\w+) \w+ [ADMT]\0([^\0]+)/g);
 }
 
-/** What must replace the disk's files so that they are as the index has them. Returns undefined outside a repository. */
+/**
+ * What must replace the disk's files so that they are as the index has them. Returns undefined outside a repository.
+ */
 export function unstagedFiles(root: string): GitVersions | undefined {
   return repositoryOf(root) ? new Map([...untrackedFiles(root), ...changedSinceIndex(root)]) : undefined;
 }

@@ -1,4 +1,4 @@
-/** Reading files of a project that may be hostile: nothing outside it, nothing that blocks, nothing past a limit. */
+/** Reads the files of a project that may be hostile: no file outside it, none that blocks, and none over a limit. */
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { error, Refusal } from "../ir/diagnostic.ts";
@@ -24,7 +24,7 @@ export function tooLarge(path: string, size: number, limit: number, help: string
   return refuseFile("AGF025", path, `this file has ${inMib(size)}, and the limit is ${inMib(limit)}`, help);
 }
 
-/** Runs a file operation, and words its failure for the user. */
+/** Runs a file operation, and turns its failure into a refusal that names `path`. */
 export function onFile<T>(path: string, operation: () => T): T {
   try {
     return operation();
@@ -58,7 +58,7 @@ export function realPathIn(root: string, path: string): string {
   return projectPath(root, real);
 }
 
-/** Reads a regular file whose place has been checked. `path` is its name in messages. */
+/** Reads a regular file whose real path has been checked. `path` is its name in messages. */
 export function readBytes(realPath: string, path: string, limit: number): FileBytes {
   return onFile(path, () => {
     // Without O_NONBLOCK, opening a FIFO waits for a writer.
@@ -102,7 +102,7 @@ export function readText(root: string, path: string, limit: number = LIMITS.spec
   return toTextFile(path, readBytes(followInside([root], path), path, limit).content);
 }
 
-/** What is at a path, links followed; nothing if it is absent or cannot be reached. */
+/** What is at a path, with links followed. Returns undefined if it is absent or cannot be reached. */
 export function statOf(root: string, path: string): Stats | undefined {
   try {
     return statSync(resolve(root, path), { throwIfNoEntry: false });

@@ -115,7 +115,9 @@ export function matchedByIgnoreFiles(root: string, paths: readonly string[]): st
   });
 }
 
-/** The index, if it is intact and spells out each path: version 4 shortens them, and a split index has a second file. */
+/**
+ * The index, if it is intact and spells out each path: version 4 shortens them, and a split index has a second file.
+ */
 function plainIndex(top: string): Buffer | undefined {
   const folder = gitFolderOf(top);
   const names = onFile(folder, () => readdirSync(folder));

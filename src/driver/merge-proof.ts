@@ -253,7 +253,10 @@ class Prover {
   }
 }
 
-/** What can be proved about each file of a plan that looks edited and that git has merged. If git fails, nothing is proved. */
+/**
+ * What can be proved about each file of a plan that looks edited and that git has merged. If git fails, nothing is
+ * proved.
+ */
 export async function proveMerges(
   disk: Changeset,
   { files, ledger }: Plan,

@@ -1,12 +1,12 @@
-/** The first step of every command and library function: end any run that was interrupted, before a file is read. */
+/** The first step of every command and library function: roll back an interrupted run before any file is read. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import { possibleRoots } from "../source/root.ts";
+import { type Destination, projectDestination } from "../store/destination.ts";
 import { HISTORY_FOLDER } from "../store/history.ts";
 import { recoverInterrupted } from "../store/transaction.ts";
-import { projectWorkspace, type Workspace } from "../store/workspace.ts";
 
 /**
  * An interrupted first run may have written no config yet, or only a part of the source, so the history is the only
@@ -16,7 +16,7 @@ function rootsWithHistory(path: string): string[] {
   return [...possibleRoots(path)].filter((folder) => existsSync(join(folder, SOURCE_FOLDER, HISTORY_FOLDER)));
 }
 
-async function loadHomeWorkspace(): Promise<Workspace> {
+async function loadHomeDestination(): Promise<Destination> {
   const { findHome, homePlace } = await import("../layers/home.ts");
   return homePlace(findHome());
 }
@@ -27,6 +27,6 @@ async function loadHomeWorkspace(): Promise<Workspace> {
  */
 export async function recoverInterruptedRuns(paths: readonly string[], global = false): Promise<Diagnostic[]> {
   const roots = global ? [] : [...new Set(paths.flatMap(rootsWithHistory))];
-  const workspaces = global ? [await loadHomeWorkspace()] : roots.map((root) => projectWorkspace(root));
-  return workspaces.flatMap((workspace) => recoverInterrupted(workspace) ?? []);
+  const destinations = global ? [await loadHomeDestination()] : roots.map((root) => projectDestination(root));
+  return destinations.flatMap((destination) => recoverInterrupted(destination) ?? []);
 }

@@ -5,7 +5,7 @@ import { conflictOffset, restOfLine, type Span, wholeFile } from "../syntax/text
 import { countOf } from "../syntax/words.ts";
 import { entryText, hunksOf } from "./diff.ts";
 import type { Address } from "./records.ts";
-import type { Scope } from "./request.ts";
+import type { PlanScope } from "./request.ts";
 import { formatOf, parseShared } from "./shared-file.ts";
 import type { PlannedEntry, PlannedFile } from "./states.ts";
 
@@ -61,7 +61,7 @@ function locator({ path, before }: PlannedFile): (entry: PlannedEntry) => Span {
 }
 
 /** An error for each conflict that `overwrite` does not allow, and a warning for each orphan. */
-export function describeConflicts(files: PlannedFile[], overwrite: Scope["overwrite"]): Diagnostic[] {
+export function describeConflicts(files: PlannedFile[], overwrite: PlanScope["overwrite"]): Diagnostic[] {
   const blocks = (part: PlannedFile | PlannedEntry): boolean =>
     part.state === "edited" ? !overwrite : part.state === "unowned" && overwrite !== "all";
   const orphanHelp = "Delete it, or run `agf adopt` to take it into the source.";

@@ -1,5 +1,4 @@
 /** The ownership table for the keys and list items of one JSON or TOML file. */
-
 import { ADAPTER_FOLDER, withoutPreamble } from "../emit/guards/adapter.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import { canonical, type Fields, groupBy, isFields, type KeyPath, type Value } from "../syntax/data.ts";
@@ -179,7 +178,9 @@ class Containers {
     for (const { kind, at, hash } of records) if (kind === "made" && at?.length) this.#note(at, hash);
   }
 
-  /** Expands the user's shorthand for the mapping that a key goes into. It is restored when agf's last key is removed. */
+  /**
+   * Expands the user's shorthand for the mapping that a key goes into. It is restored when agf's last key is removed.
+   */
   expandShorthand({ at, shorthand }: EntryOutput): void {
     const [node] = shorthand ? this.root.find(at.slice(0, -1)) : [];
     if (!node || !shorthand || node.value !== shorthand[1]) return;

@@ -18,7 +18,7 @@ import {
   recordPath,
   type StoredRecords,
 } from "./records.ts";
-import type { Known, MergeProof } from "./request.ts";
+import type { KnownFacts, MergeProof } from "./request.ts";
 import { formatOf, parseShared } from "./shared-file.ts";
 import { isConflict, type PlannedFile, worstOf } from "./states.ts";
 import { hashOfValue, ValueNode } from "./value-tree.ts";
@@ -170,7 +170,7 @@ function compareWithCommits(
   disk: Changeset,
   stored: StoredRecords,
   edited: PlannedFile[],
-  merges: Known["merges"],
+  merges: KnownFacts["merges"],
 ): void {
   const [root, manifest] = [disk.place.root, stored.manifest.opened.path];
   const byPath = groupBy(stored.records, ({ path }) => path);
@@ -211,7 +211,7 @@ export function compareEditsWithGit(
   disk: Changeset,
   stored: StoredRecords,
   files: readonly PlannedFile[],
-  merges: Known["merges"],
+  merges: KnownFacts["merges"],
 ): void {
   const edited = files.filter(({ state }) => state === "edited");
   if (edited.length > 0) ifGitWorks(() => compareWithCommits(disk, stored, edited, merges));

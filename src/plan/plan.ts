@@ -1,5 +1,4 @@
 /** Compares the outputs with the disk and the records, and notes the changes that bring both up to date. */
-
 import { basename } from "node:path";
 import { possiblyIgnored } from "../disk/git.ts";
 import { type Diagnostic, error, warning } from "../ir/diagnostic.ts";
@@ -87,7 +86,9 @@ function omittedRuleWarnings({ path, omitted = [] }: PlannedFile): Diagnostic[] 
   });
 }
 
-/** Drops the records that are remembered from another branch and would make a hand-written file look like a leftover. */
+/**
+ * Drops the records that are remembered from another branch and would make a hand-written file look like a leftover.
+ */
 async function validRecords(
   disk: Changeset,
   outputs: readonly Output[],

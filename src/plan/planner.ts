@@ -17,7 +17,10 @@ import { planSharedFile } from "./shared-file.ts";
 import { currentFile, type PlannedFile } from "./states.ts";
 import { planBlock, planLeftoverFile, planWholeFile } from "./text-files.ts";
 
-/** Removes the leading `../` parts of a path that the workspace allows outside its root, so that its names can be checked. */
+/**
+ * Removes the leading `../` parts of a path that the destination allows outside its root, so that its names can be
+ * checked.
+ */
 function withoutParentSteps(disk: Changeset, path: string): string {
   const isAllowed = path.startsWith("../") && disk.place.alsoWritable?.(disk.absolute(path));
   return isAllowed ? path.replace(/^(?:\.\.\/)+/, "") : path;

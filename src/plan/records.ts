@@ -166,7 +166,9 @@ function parseState(state: RecordFile): Fields {
   return {};
 }
 
-/** The files that agnostic-ai wrote, as records. One that it shared with the user has a target, so it is never deleted. */
+/**
+ * The files that agnostic-ai wrote, as records. One that it shared with the user has a target, so it is never deleted.
+ */
 function syncedRecords(disk: Changeset, stateData: Fields, hasManifest: boolean): ManifestRecord[] {
   const checksumFile = hasManifest ? "" : openRecordFile(disk, CHECKSUM_FILE).text;
   return agnosticAiChecksums(stateData, checksumFile).map(({ path, sha256, isShared }) => ({

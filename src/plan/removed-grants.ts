@@ -31,7 +31,9 @@ function comesWithManifest(root: string, path: string): boolean {
   return ifGitWorks(() => commitsChanging(root, "HEAD", [path]).length > 0) ?? true;
 }
 
-/** Those of `grants` that the file lacks because it has the entries of a commit that never had them, as after a merge. */
+/**
+ * Those of `grants` that the file lacks because it has the entries of a commit that never had them, as after a merge.
+ */
 function notMergedYet(
   root: string,
   manifest: string,

@@ -16,13 +16,13 @@ export interface PlanRequest {
    * - `eject` writes blocks without their markers, and removes the records.
    */
   goal?: "compile" | "check" | "eject";
-  wanted: Wanted;
-  scope: Scope;
-  known?: Known;
+  wanted: WantedState;
+  scope: PlanScope;
+  known?: KnownFacts;
 }
 
 /** What the files and the records should hold after the run. */
-export interface Wanted {
+export interface WantedState {
   outputs: readonly Output[];
   personal?: {
     /** The paths that are recorded only in this checkout's state file, and not in the manifest. */
@@ -35,7 +35,7 @@ export interface Wanted {
 }
 
 /** What the run may touch. */
-export interface Scope {
+export interface PlanScope {
   /** Every path that a target could write. A record can make agf delete only from these. */
   outputPaths: PathSet;
   /** No output may be written here, and nothing is deleted here. */
@@ -54,7 +54,7 @@ export interface Scope {
 }
 
 /** What the caller knows that the records do not say. */
-export interface Known {
+export interface KnownFacts {
   claims?: readonly Claim[];
   /** By path, for the files that git has merged. */
   merges?: ReadonlyMap<string, MergeProof>;
@@ -89,3 +89,5 @@ export interface MergeProof {
   /** The file as the merge left it, unless a hand edit came with the merge. */
   bytes?: Buffer;
 }
+
+export type { KnownFacts as Known, PlanScope as Scope, WantedState as Wanted }; // moved

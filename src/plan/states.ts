@@ -1,5 +1,4 @@
 /** The states that a plan gives to files and entries, and what it tells about each file. */
-
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import type { EntryOutput, Output } from "../ir/output.ts";
 import { type KeyPath, unique, type Value } from "../syntax/data.ts";

@@ -1,5 +1,4 @@
 /** The ownership table for a file that agf owns whole, and for agf's block in a text file. */
-
 import { findAgnosticAiBlock, isAgnosticAiIgnoreFile } from "../compat/agnostic-ai-outputs.ts";
 import { toTextFile } from "../disk/read.ts";
 import type { BlockOutput, FileOutput } from "../ir/output.ts";

@@ -1,4 +1,6 @@
-/** The values of a JSON or TOML file as a tree that tracks its changes, so that an editor can repeat them on the text. */
+/**
+ * The values of a JSON or TOML file as a tree that tracks its changes, so that an editor can repeat them on the text.
+ */
 import type { Selector } from "../ir/output.ts";
 import { hashOf } from "../store/content.ts";
 import { canonical, groupBy, isFields, type KeyPath, type Value, valueAt } from "../syntax/data.ts";

@@ -21,10 +21,10 @@ function noteCopy(disk: Changeset, path: string, content: Content): string {
  * add a copy beside it; so that goes into the history folder, which ignores itself.
  */
 export function backUp(disk: Changeset, contents: ReadonlyMap<string, Content>): Map<string, string> {
-  const workspace = disk.place;
-  const inside = [...contents.keys()].filter((path) => isConfined(workspace.root, disk.absolute(path)));
-  const ignored = possiblyIgnored(workspace.root, inside);
-  const folder = projectPath(workspace.root, historyPath(workspace, "backups"));
+  const destination = disk.place;
+  const inside = [...contents.keys()].filter((path) => isConfined(destination.root, disk.absolute(path)));
+  const ignored = possiblyIgnored(destination.root, inside);
+  const folder = projectPath(destination.root, historyPath(destination, "backups"));
   const copyOf = (path: string, content: Content): string =>
     noteCopy(disk, ignored.has(path) ? `${folder}/${path}` : path, content);
   return new Map([...contents].map(([path, content]) => [path, copyOf(path, content)]));

@@ -6,7 +6,7 @@ import { onFile, refuseFile } from "../disk/read.ts";
 import type { Refusal } from "../ir/diagnostic.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { asBuffer, type Content, contentAt, type FileContent, isSame } from "./content.ts";
-import { absoluteIn, mayWrite, parentOf, type Workspace } from "./workspace.ts";
+import { absoluteIn, type Destination, mayWrite, parentOf } from "./destination.ts";
 
 /**
  * What the content is that a change replaces. These words are stored in the history, so they cannot change.
@@ -73,13 +73,13 @@ export class Changeset {
   readonly #linkedFolders = new Set<string>();
   readonly #umask = process.umask();
 
-  constructor(readonly place: Workspace) {}
+  constructor(readonly place: Destination) {}
 
   absolute(path: string): string {
     return absoluteIn(this.place, path);
   }
 
-  /** The file at `path`, through any links. A folder, or a link that leaves the workspace, is refused. */
+  /** The file at `path`, through any links. A folder, or a link that leaves the destination, is refused. */
   open(path: string, likely?: Buffer): Opened<FileContent> {
     let opened = this.#read(this.absolute(path), path, likely);
     for (let links = 0; opened.content?.type === "link"; links++) {

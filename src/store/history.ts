@@ -18,7 +18,7 @@ import { error, Refusal } from "../ir/diagnostic.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { Change, OldContent } from "./changeset.ts";
 import { type Content, type FileContent, hashOf } from "./content.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Destination } from "./destination.ts";
 
 const VERSION = 1;
 
@@ -131,14 +131,14 @@ const KEPT_RUNS = 20;
 /** `.keep` marks an entry that holds the only copy of something that agf did not write. */
 const ENTRY = /^\d{8}\.(?:run|keep)$/;
 
-export function historyPath(workspace: Workspace, name = ""): string {
-  return workspace.records + sep + HISTORY_FOLDER + (name && sep + name);
+export function historyPath(destination: Destination, name = ""): string {
+  return destination.records + sep + HISTORY_FOLDER + (name && sep + name);
 }
 
 /** The names in the folder, in order. */
-export function historyNames(workspace: Workspace): string[] {
-  const folder = historyPath(workspace);
-  const path = projectPath(workspace.root, folder);
+export function historyNames(destination: Destination): string[] {
+  const folder = historyPath(destination);
+  const path = projectPath(destination.root, folder);
   return onFile(path, () => {
     const stats = lstatSync(folder, { throwIfNoEntry: false });
     if (!stats || stats.isDirectory()) return stats ? readdirSync(folder).sort() : [];
@@ -156,15 +156,15 @@ export function nextEntry(names: readonly string[], hasUserContent: boolean): st
   return `${String(number).padStart(8, "0")}.${hasUserContent ? "keep" : "run"}`;
 }
 
-export function readEntry(workspace: Workspace, name: string): Journal | undefined {
-  const file = historyPath(workspace, name);
-  return readJournal(file, projectPath(workspace.root, file));
+export function readEntry(destination: Destination, name: string): Journal | undefined {
+  const file = historyPath(destination, name);
+  return readJournal(file, projectPath(destination.root, file));
 }
 
-export function dropOldEntries(workspace: Workspace, names: readonly string[]): void {
+export function dropOldEntries(destination: Destination, names: readonly string[]): void {
   for (const name of finishedRuns(names).slice(0, -KEPT_RUNS)) {
     try {
-      if (name.endsWith(".run")) unlinkSync(historyPath(workspace, name));
+      if (name.endsWith(".run")) unlinkSync(historyPath(destination, name));
     } catch {
       // The run is complete, and must not be reported as failed. The next one tries again.
     }

@@ -9,8 +9,8 @@ import { hostname } from "node:os";
 import { errorCode, isMissing, projectPath } from "../disk/paths.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { wholeFile } from "../syntax/text.ts";
+import type { Destination } from "./destination.ts";
 import { historyNames, historyPath } from "./history.ts";
-import type { Workspace } from "./workspace.ts";
 
 const LONGEST_WAIT_MS = 10_000;
 /** A lock is held only while files are written. Past this age, its process number belongs to some other program. */
@@ -36,9 +36,9 @@ function thisHost(): string {
 }
 
 /** Whether the run that made this lock may still be running. */
-export function isHeld(workspace: Workspace, name: string): boolean {
+export function isHeld(destination: Destination, name: string): boolean {
   const [, pid, holderHost] = LOCK.exec(name) ?? [];
-  const stats = lstatSync(historyPath(workspace, name), { throwIfNoEntry: false });
+  const stats = lstatSync(historyPath(destination, name), { throwIfNoEntry: false });
   if (!stats || Date.now() - stats.mtimeMs > LONGEST_RUN_MS) return false;
   if (holderHost !== thisHost()) return true;
   try {
@@ -49,29 +49,29 @@ export function isHeld(workspace: Workspace, name: string): boolean {
 }
 
 /** Gives the names in the history folder once the lock is ours. */
-function acquire(workspace: Workspace, own: string): string[] {
+function acquire(destination: Destination, own: string): string[] {
   const deadline = Date.now() + LONGEST_WAIT_MS;
-  const file = historyPath(workspace, own);
+  const file = historyPath(destination, own);
   for (;;) {
-    if (historyNames(workspace).includes(own)) unlinkSync(file);
+    if (historyNames(destination).includes(own)) unlinkSync(file);
     try {
-      mkdirSync(historyPath(workspace), { recursive: true });
+      mkdirSync(historyPath(destination), { recursive: true });
       writeFileSync(file, "", { flag: "wx" });
     } catch (thrown) {
       // Another run has just ended and removed the empty folder.
       if (errorCode(thrown) === "ENOENT" && Date.now() < deadline) continue;
       throw thrown;
     }
-    const names = historyNames(workspace);
+    const names = historyNames(destination);
     const others = names.filter((name) => isLock(name) && name !== own);
-    const holder = others.find((name) => isHeld(workspace, name));
+    const holder = others.find((name) => isHeld(destination, name));
     if (!holder) {
-      for (const name of others) removeIfThere(historyPath(workspace, name));
+      for (const name of others) removeIfThere(historyPath(destination, name));
       return names;
     }
     unlinkSync(file);
     if (Date.now() > deadline) {
-      const at = wholeFile(projectPath(workspace.root, historyPath(workspace, holder)));
+      const at = wholeFile(projectPath(destination.root, historyPath(destination, holder)));
       const help = "Wait for it to end. If none is running, delete this file.";
       throw new Refusal(error("AGF028", at, "another run of agf is changing these files", help));
     }
@@ -80,30 +80,30 @@ function acquire(workspace: Workspace, own: string): string[] {
 }
 
 /** A run that leaves no history leaves no folder. */
-function release(workspace: Workspace, own: string): void {
+function release(destination: Destination, own: string): void {
   try {
-    unlinkSync(historyPath(workspace, own));
-    if (historyNames(workspace).some((name) => name !== IGNORE_FILE)) return;
-    removeIfThere(historyPath(workspace, IGNORE_FILE));
-    rmdirSync(historyPath(workspace));
-    rmdirSync(workspace.records);
+    unlinkSync(historyPath(destination, own));
+    if (historyNames(destination).some((name) => name !== IGNORE_FILE)) return;
+    removeIfThere(historyPath(destination, IGNORE_FILE));
+    rmdirSync(historyPath(destination));
+    rmdirSync(destination.records);
   } catch {
     // The work is done, or has its own error to report. What is left here is a stale lock file, or a folder in use.
   }
 }
 
-export function withLock<T>(workspace: Workspace, work: (historyNames: string[]) => T): T {
+export function withLock<T>(destination: Destination, work: (historyNames: string[]) => T): T {
   const own = `lock-${process.pid}-${thisHost()}`;
   try {
-    const names = acquire(workspace, own);
+    const names = acquire(destination, own);
     // The folder ignores itself, since a project with no source has no other ignore file of agf's.
-    const ignoreFile = historyPath(workspace, IGNORE_FILE);
+    const ignoreFile = historyPath(destination, IGNORE_FILE);
     const size = lstatSync(ignoreFile, { throwIfNoEntry: false })?.size;
     // A run that was killed may have left it empty.
     if (size === 0) unlinkSync(ignoreFile);
     if (!size) writeFileSync(ignoreFile, "*\n", { flag: "wx" });
     return work(names);
   } finally {
-    release(workspace, own);
+    release(destination, own);
   }
 }

@@ -1,2 +1,2 @@
 // moved
-export { projectWorkspace as projectPlace, type Workspace as Place } from "./workspace.ts";
+export { type Destination as Place, projectDestination as projectPlace } from "./destination.ts";

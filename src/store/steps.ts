@@ -8,9 +8,9 @@ import { foldName } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { Change } from "./changeset.ts";
 import { type Content, contentAt, isSame } from "./content.ts";
-import { absoluteIn, mayWrite, parentOf, type Workspace } from "./workspace.ts";
+import { absoluteIn, type Destination, mayWrite, parentOf } from "./destination.ts";
 
-export interface Step extends Change {
+export interface FileStep extends Change {
   absolute: string;
 }
 
@@ -27,27 +27,31 @@ function changedMeanwhile(path: string): Refusal {
   return new Refusal(error(CHANGED_MEANWHILE, wholeFile(path), message, "Run the command again."));
 }
 
-export function assertUnchanged({ absolute, path, before }: Step): void {
+export function assertUnchanged({ absolute, path, before }: FileStep): void {
   const likely = before?.type === "file" ? before.bytes : undefined;
   if (!isSame(contentAt(absolute, path, likely), before)) throw changedMeanwhile(path);
 }
 
 /** The folders that hold nothing but what is removed, deepest first. */
-function emptiedFolders(workspace: Workspace, removals: Step[], stays: (folder: string) => boolean): Step[] {
+function emptiedFolders(
+  destination: Destination,
+  removals: FileStep[],
+  stays: (folder: string) => boolean,
+): FileStep[] {
   const gone = new Set(removals.map(({ absolute }) => absolute));
   const candidates = new Set<string>();
   for (const absolute of gone) {
-    for (let folder = parentOf(absolute); folder.startsWith(workspace.root + sep); folder = parentOf(folder)) {
+    for (let folder = parentOf(absolute); folder.startsWith(destination.root + sep); folder = parentOf(folder)) {
       if (candidates.has(folder)) break;
-      if (mayWrite(workspace, folder)) candidates.add(folder);
+      if (mayWrite(destination, folder)) candidates.add(folder);
     }
   }
   return [...candidates]
     .sort((a, b) => b.length - a.length)
-    .flatMap((absolute): Step[] => {
+    .flatMap((absolute): FileStep[] => {
       if (stays(absolute) || !readdirSync(absolute).every((name) => gone.has(join(absolute, name)))) return [];
       gone.add(absolute);
-      const path = projectPath(workspace.root, absolute);
+      const path = projectPath(destination.root, absolute);
       return [{ path, absolute, before: contentAt(absolute, path), worth: "generated" }];
     });
 }
@@ -67,20 +71,20 @@ function rankOf({ path, before, after }: Change): number {
 }
 
 /** Removals, then the folders that they empty, then each write after its new folders. Checks all against the disk. */
-export function stepsOf(workspace: Workspace, changes: readonly Change[], history?: FolderHistory): Step[] {
+export function stepsOf(destination: Destination, changes: readonly Change[], history?: FolderHistory): FileStep[] {
   const ordered = changes.toSorted((a, b) => rankOf(a) - rankOf(b));
-  const all = ordered.map(({ path, before, after, worth, linkedFolder }): Step => {
-    return { path, before, after, worth, linkedFolder, absolute: absoluteIn(workspace, path) };
+  const all = ordered.map(({ path, before, after, worth, linkedFolder }): FileStep => {
+    return { path, before, after, worth, linkedFolder, absolute: absoluteIn(destination, path) };
   });
   const removals = all.filter(({ after }) => !after);
   const removed = new Set(removals.map(({ absolute }) => absolute));
   const removedNames = new Set([...removed].map(foldName));
-  const onDisk = new Map<string, boolean>([[workspace.root, true]]);
+  const onDisk = new Map<string, boolean>([[destination.root, true]]);
 
   const exists = (folder: string): boolean => {
     let known = onDisk.get(folder);
     if (known === undefined) {
-      const path = projectPath(workspace.root, folder);
+      const path = projectPath(destination.root, folder);
       const reachable = parentOf(folder) === folder || (exists(parentOf(folder)) && !removed.has(folder));
       const stats = reachable ? onFile(path, () => lstatSync(folder, { throwIfNoEntry: false })) : undefined;
       if (stats && !stats.isDirectory()) throw changedMeanwhile(path);
@@ -89,8 +93,8 @@ export function stepsOf(workspace: Workspace, changes: readonly Change[], histor
     }
     return known;
   };
-  const check = (step: Step, isRemovedFirst: boolean): void => {
-    if (!mayWrite(workspace, step.absolute)) {
+  const check = (step: FileStep, isRemovedFirst: boolean): void => {
+    if (!mayWrite(destination, step.absolute)) {
       const message = "this is outside the project or inside `.git`, so agf will not change it";
       throw refuseFile("AGF024", step.path, message, "Change it by hand.");
     }
@@ -99,15 +103,15 @@ export function stepsOf(workspace: Workspace, changes: readonly Change[], histor
     if (reachable && (step.before || !isRemovedFirst)) assertUnchanged(step);
   };
 
-  const writes: Step[] = [];
-  const needed = new Set([workspace.root]);
+  const writes: FileStep[] = [];
+  const needed = new Set([destination.root]);
   const defaultMode = 0o777 & ~process.umask();
   const need = (absolute: string): void => {
     if (needed.has(absolute)) return;
     needed.add(absolute);
     need(parentOf(absolute));
     if (exists(absolute)) return;
-    const path = projectPath(workspace.root, absolute);
+    const path = projectPath(destination.root, absolute);
     const mode = history?.modeOf(path) ?? defaultMode;
     writes.push({ path, absolute, after: { type: "folder", mode }, worth: "generated" });
   };
@@ -117,10 +121,10 @@ export function stepsOf(workspace: Workspace, changes: readonly Change[], histor
     need(parentOf(step.absolute));
     writes.push(step);
   }
-  for (const { linkedFolder } of removals) if (linkedFolder) needed.add(resolve(workspace.root, linkedFolder));
+  for (const { linkedFolder } of removals) if (linkedFolder) needed.add(resolve(destination.root, linkedFolder));
   const stays = (folder: string): boolean =>
-    needed.has(folder) || history?.mayRemove(projectPath(workspace.root, folder)) === false;
-  const emptied = emptiedFolders(workspace, removals, stays);
+    needed.has(folder) || history?.mayRemove(projectPath(destination.root, folder)) === false;
+  const emptied = emptiedFolders(destination, removals, stays);
   for (const { absolute } of emptied) removedNames.add(foldName(absolute));
   for (const step of all) {
     if (step.after) check(step, removedNames.size > 0 && removedNames.has(foldName(step.absolute)));

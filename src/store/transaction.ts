@@ -19,6 +19,7 @@ import { collect, type Diagnostic, Refusal, warning } from "../ir/diagnostic.ts"
 import { wholeFile } from "../syntax/text.ts";
 import type { Change } from "./changeset.ts";
 import { type Content, contentAt, isSame } from "./content.ts";
+import { type Destination, parentOf } from "./destination.ts";
 import {
   dropOldEntries,
   finishedRuns,
@@ -35,8 +36,7 @@ import {
   writeJournal,
 } from "./history.ts";
 import { isHeld, isLock, withLock } from "./lock.ts";
-import { assertUnchanged, type Step, stepsOf } from "./steps.ts";
-import { parentOf, type Workspace } from "./workspace.ts";
+import { assertUnchanged, type FileStep, stepsOf } from "./steps.ts";
 
 /** New content is written to a temporary file and then renamed, so that no path is ever half written. */
 interface Temporary {
@@ -46,9 +46,9 @@ interface Temporary {
   beside: string;
 }
 
-function temporaryFor(workspace: Workspace, absolute: string, runId: string, step: number): Temporary {
+function temporaryFor(destination: Destination, absolute: string, runId: string, step: number): Temporary {
   const name = `.agf-${runId}-${step}.tmp`;
-  return { hidden: historyPath(workspace, name), beside: absolute.slice(0, absolute.lastIndexOf(sep) + 1) + name };
+  return { hidden: historyPath(destination, name), beside: absolute.slice(0, absolute.lastIndexOf(sep) + 1) + name };
 }
 
 /** A rename cannot leave its file system, so there the content is first copied. */
@@ -84,9 +84,9 @@ function discard(path: string, type: Content["type"]): void {
 }
 
 /** A journal that agf did not write here is untrusted, so it stays inside the project. No journal may follow a link. */
-function isReachable(workspace: Workspace, { genuine }: Journal, absolute: string): boolean {
+function isReachable(destination: Destination, { genuine }: Journal, absolute: string): boolean {
   const parent = dirname(absolute);
-  if (!(genuine || isConfined(workspace.root, absolute)) || realPathOf(parent) !== parent) return false;
+  if (!(genuine || isConfined(destination.root, absolute)) || realPathOf(parent) !== parent) return false;
   try {
     return lstatSync(parent).isDirectory();
   } catch {
@@ -116,25 +116,25 @@ function restore({ path, before, after }: JournalStep, absolute: string, tempora
  * made since the crash stays, and the old content of that file goes to the history. Returns the steps not reversed.
  */
 function rollBack(
-  workspace: Workspace,
+  destination: Destination,
   journal: Journal,
   mayBeTaken = (_step: number): boolean => true,
 ): JournalStep[] {
   const steps = journal.steps.map((step, index) => {
-    const absolute = resolve(workspace.root, step.path);
-    return { step, absolute, temporary: temporaryFor(workspace, absolute, journal.id, index) };
+    const absolute = resolve(destination.root, step.path);
+    return { step, absolute, temporary: temporaryFor(destination, absolute, journal.id, index) };
   });
   for (const { absolute, temporary } of steps) {
     rmSync(temporary.hidden, { recursive: true, force: true });
-    if (isReachable(workspace, journal, absolute)) rmSync(temporary.beside, { recursive: true, force: true });
+    if (isReachable(destination, journal, absolute)) rmSync(temporary.beside, { recursive: true, force: true });
   }
   const notReversed: JournalStep[] = [];
   for (const { step, absolute, temporary } of steps.filter((_, index) => mayBeTaken(index)).reverse()) {
-    if (!isReachable(workspace, journal, absolute) || !restore(step, absolute, temporary)) notReversed.push(step);
+    if (!isReachable(destination, journal, absolute) || !restore(step, absolute, temporary)) notReversed.push(step);
   }
-  const pending = historyPath(workspace, PENDING);
+  const pending = historyPath(destination, PENDING);
   if (holdsUserContent(notReversed))
-    renameSync(pending, historyPath(workspace, nextEntry(historyNames(workspace), true)));
+    renameSync(pending, historyPath(destination, nextEntry(historyNames(destination), true)));
   else rmSync(pending);
   return notReversed;
 }
@@ -144,18 +144,18 @@ function interrupted(message: string, help: string, detail?: string): Diagnostic
 }
 
 /** Under the lock: ends a run that was killed, if there is one, and says what became of it. */
-function recover(workspace: Workspace, names: readonly string[]): Diagnostic | undefined {
+function recover(destination: Destination, names: readonly string[]): Diagnostic | undefined {
   if (!names.includes(PENDING)) return undefined;
-  const journal = readEntry(workspace, PENDING);
+  const journal = readEntry(destination, PENDING);
   // No step starts before the journal is whole, and an undo is finished once its entry is gone.
   if (!journal || (journal.undoes !== undefined && !finishedRuns(names).includes(journal.undoes))) {
-    rmSync(historyPath(workspace, PENDING), { recursive: true });
+    rmSync(historyPath(destination, PENDING), { recursive: true });
     return journal
       ? interrupted("an earlier `agf undo` was interrupted after its last change", "Do not repeat it: it is complete.")
       : interrupted("an earlier run of agf was interrupted before it changed a file", "Run that command again.");
   }
   // A file in a folder that was never made is gone with that folder.
-  const kept = rollBack(workspace, journal).filter(({ path }) => existsSync(resolve(workspace.root, path)));
+  const kept = rollBack(destination, journal).filter(({ path }) => existsSync(resolve(destination.root, path)));
   return interrupted(
     `an earlier \`agf ${journal.command}\` was interrupted, so agf has rolled its changes back`,
     "Run that command again if you still want its changes.",
@@ -178,11 +178,11 @@ function asWriteFailure(thrown: unknown, path: string, outcome = "so nothing was
   return refuseFile("AGF026", path, `this cannot be written (${code}), ${outcome}`, help);
 }
 
-function locked<T>(workspace: Workspace, work: (historyNames: string[]) => T): T {
+function locked<T>(destination: Destination, work: (historyNames: string[]) => T): T {
   try {
-    return withLock(workspace, work);
+    return withLock(destination, work);
   } catch (thrown) {
-    throw asWriteFailure(thrown, projectPath(workspace.root, historyPath(workspace)));
+    throw asWriteFailure(thrown, projectPath(destination.root, historyPath(destination)));
   }
 }
 
@@ -190,43 +190,44 @@ function locked<T>(workspace: Workspace, work: (historyNames: string[]) => T): T
  * Rolls back a run that was killed, and says so. Call it before reading any file. It takes the lock only if a run has
  * left something behind or is writing right now, and in the second case it waits for that run to finish.
  */
-export function recoverInterrupted(workspace: Workspace): Diagnostic | undefined {
-  const names = historyNames(workspace);
-  if (names.includes(PENDING)) return locked(workspace, (held) => recover(workspace, held));
+export function recoverInterrupted(destination: Destination): Diagnostic | undefined {
+  const names = historyNames(destination);
+  if (names.includes(PENDING)) return locked(destination, (held) => recover(destination, held));
   // A run that was killed outside its transaction has left only its lock, which need not stop a command that only reads.
   const locks = names.filter(isLock);
-  if (locks.length === 0 || locks.some((name) => isHeld(workspace, name))) return undefined;
-  return collect([], () => locked(workspace, (held) => recover(workspace, held)));
+  if (locks.length === 0 || locks.some((name) => isHeld(destination, name))) return undefined;
+  return collect([], () => locked(destination, (held) => recover(destination, held)));
 }
 
 /**
  * Runs `work` under the lock. If another run was killed since this one began, the files that this one has read may be
  * half changed. That run is then rolled back, and this one is refused.
  */
-export function exclusively<T>(workspace: Workspace, work: (historyNames: string[]) => T): T {
-  return locked(workspace, (names) => {
-    const renotReversed = recover(workspace, names);
+export function exclusively<T>(destination: Destination, work: (historyNames: string[]) => T): T {
+  return locked(destination, (names) => {
+    const renotReversed = recover(destination, names);
     if (renotReversed) throw new Refusal({ ...renotReversed, severity: "error", help: "Run this command again." });
     return work(names);
   });
 }
 
 /** Waits for a running transaction to end. Call it before planning changes. */
-export function waitForOtherRun(workspace: Workspace): void {
-  if (historyNames(workspace).some((name) => name === PENDING || isLock(name))) exclusively(workspace, () => undefined);
+export function waitForOtherRun(destination: Destination): void {
+  if (historyNames(destination).some((name) => name === PENDING || isLock(name)))
+    exclusively(destination, () => undefined);
 }
 
 /** Under the lock: journals the steps and takes them. The run is complete once `commit` has returned. */
 export function transact(
-  workspace: Workspace,
-  steps: Step[],
+  destination: Destination,
+  steps: FileStep[],
   about: Omit<JournalHeader, "id" | "time">,
   commit: () => void,
 ): void {
   const id = Math.random().toString(36).slice(2, 10).padEnd(8, "0");
-  const pending = historyPath(workspace, PENDING);
+  const pending = historyPath(destination, PENDING);
   const umask = process.umask();
-  let [current, done] = [projectPath(workspace.root, pending), 0];
+  let [current, done] = [projectPath(destination.root, pending), 0];
   try {
     writeJournal(pending, { ...about, id, time: new Date().toISOString() }, steps);
 
@@ -237,7 +238,7 @@ export function transact(
       current = path;
       const parent = parentOf(absolute);
       const within = newFolders.get(parent);
-      const temporary = temporaryFor(workspace, absolute, id, index);
+      const temporary = temporaryFor(destination, absolute, id, index);
       const aside = within ? within + absolute.slice(parent.length) : temporary.hidden;
       create(aside, after, umask);
       if (after.type === "folder") newFolders.set(absolute, aside);
@@ -252,17 +253,17 @@ export function transact(
       else if (step.before && !step.after) discard(step.absolute, step.before.type);
       done++;
     }
-    current = projectPath(workspace.root, pending);
+    current = projectPath(destination.root, pending);
     commit();
   } catch (thrown) {
     try {
-      const journal = readEntry(workspace, PENDING);
+      const journal = readEntry(destination, PENDING);
       // The files of a renamed folder are in place before their own steps are counted.
       const placed = steps.slice(0, done).flatMap(({ path, after }) => (after?.type === "folder" ? `${path}/` : []));
-      const isTaken = ({ path }: Step, index: number): boolean =>
+      const isTaken = ({ path }: FileStep, index: number): boolean =>
         index < done || placed.some((folder) => path.startsWith(folder));
       const taken = steps.map(isTaken);
-      if (journal) rollBack(workspace, journal, (index) => taken[index] === true);
+      if (journal) rollBack(destination, journal, (index) => taken[index] === true);
       else rmSync(pending, { force: true });
     } catch (second) {
       if (done > 0) throw asWriteFailure(second, current, "and the next run will finish putting the files back");
@@ -275,16 +276,16 @@ export function transact(
  * Makes the changes in one transaction that `undo` can reverse. `command` names it in the history.
  * Throws a `Refusal`, with nothing changed, if a path no longer holds what was expected or cannot be written.
  */
-export function apply(workspace: Workspace, changes: readonly Change[], command: string): void {
+export function apply(destination: Destination, changes: readonly Change[], command: string): void {
   if (changes.length === 0) return;
-  exclusively(workspace, (names) => {
-    const pending = historyPath(workspace, PENDING);
+  exclusively(destination, (names) => {
+    const pending = historyPath(destination, PENDING);
     const entry = nextEntry(names, holdsUserContent(changes));
     const isUndoable = changes.some(({ worth }) => worth !== "state");
-    transact(workspace, stepsOf(workspace, changes), { command }, () =>
-      isUndoable ? renameSync(pending, historyPath(workspace, entry)) : unlinkSync(pending),
+    transact(destination, stepsOf(destination, changes), { command }, () =>
+      isUndoable ? renameSync(pending, historyPath(destination, entry)) : unlinkSync(pending),
     );
-    if (isUndoable) dropOldEntries(workspace, [...names, entry]);
+    if (isUndoable) dropOldEntries(destination, [...names, entry]);
   });
 }
 

@@ -7,6 +7,7 @@ import { wholeFile } from "../syntax/text.ts";
 import { backUp } from "./backup.ts";
 import { type Change, Changeset } from "./changeset.ts";
 import { type Content, isSame } from "./content.ts";
+import type { Destination } from "./destination.ts";
 import {
   finishedRuns,
   historyNames,
@@ -19,9 +20,8 @@ import {
 } from "./history.ts";
 import { stepsOf } from "./steps.ts";
 import { exclusively, transact } from "./transaction.ts";
-import type { Workspace } from "./workspace.ts";
 
-export interface Run {
+export interface PastRun {
   command: string;
   time: string;
   /** The files and links that it changed. */
@@ -32,7 +32,7 @@ export interface Run {
 
 export interface Undone {
   /** Absent if the history is empty or its last entry is damaged. */
-  run?: Run;
+  run?: PastRun;
   changes: Change[];
   backups: string[];
   diagnostics: Diagnostic[];
@@ -52,20 +52,20 @@ function isFolderStep({ before, after }: JournalStep): boolean {
   return before?.type === "folder" || after?.type === "folder";
 }
 
-function runOf({ command, time, steps }: Journal): Run {
+function runOf({ command, time, steps }: Journal): PastRun {
   const files = steps.filter((step) => !isFolderStep(step) && step.worth !== "state");
   const saved = files.filter(({ before, worth }) => before && worth === "precious");
   return { command, time, paths: files.map(({ path }) => path), saved: saved.map(({ path }) => path) };
 }
 
 /** The runs that can be undone, newest first. */
-export function listRuns(workspace: Workspace): Run[] {
-  const journals = finishedRuns(historyNames(workspace)).flatMap((name) => readEntry(workspace, name) ?? []);
+export function listRuns(destination: Destination): PastRun[] {
+  const journals = finishedRuns(historyNames(destination)).flatMap((name) => readEntry(destination, name) ?? []);
   return journals.map(runOf).reverse();
 }
 
-function reversal(workspace: Workspace, journal: Journal, { force, amend, objections }: UndoOptions): Undone {
-  const disk = new Changeset(workspace);
+function reversal(destination: Destination, journal: Journal, { force, amend, objections }: UndoOptions): Undone {
+  const disk = new Changeset(destination);
   const [diagnostics, newer]: [Diagnostic[], Map<string, Content>] = [[], new Map()];
   for (const { path, before, after, worth } of journal.steps.filter((step) => !isFolderStep(step)).reverse()) {
     collect(diagnostics, () => {
@@ -94,7 +94,7 @@ function reversal(workspace: Workspace, journal: Journal, { force, amend, object
   return { run: runOf(journal), changes: disk.changes(), backups, diagnostics };
 }
 
-function undoLast(base: Workspace, names: string[], options: UndoOptions): Undone {
+function undoLast(base: Destination, names: string[], options: UndoOptions): Undone {
   const entry = finishedRuns(names).at(-1);
   if (!entry) return { changes: [], backups: [], diagnostics: [] };
   const journal = readEntry(base, entry);
@@ -105,29 +105,31 @@ function undoLast(base: Workspace, names: string[], options: UndoOptions): Undon
   }
   // What the user named for that run, such as a git hook, may be put back too.
   const named = new Set(journal.genuine ? journal.steps.map(({ path }) => resolve(base.root, path)) : []);
-  const workspace: Workspace = {
+  const destination: Destination = {
     ...base,
     alsoWritable: (path) => named.has(path) || base.alsoWritable?.(path) === true,
   };
-  const undone = reversal(workspace, journal, options);
+  const undone = reversal(destination, journal, options);
   if (options.dryRun || hasErrors(undone.diagnostics)) return undone;
 
   const folders = new Map(journal.steps.filter(isFolderStep).map((step) => [step.path, step.before]));
-  const steps = stepsOf(workspace, undone.changes, {
+  const steps = stepsOf(destination, undone.changes, {
     mayRemove: (path) => folders.has(path),
     modeOf(path) {
       const before = folders.get(path);
       return before?.type === "folder" ? before.mode : undefined;
     },
   });
-  transact(workspace, steps, { command: "undo", undoes: entry }, () => unlinkSync(historyPath(workspace, entry)));
-  rmSync(historyPath(workspace, PENDING));
+  transact(destination, steps, { command: "undo", undoes: entry }, () => unlinkSync(historyPath(destination, entry)));
+  rmSync(historyPath(destination, PENDING));
   return undone;
 }
 
 /** Reverses the last run: bytes, modes, links, folders and records. It changes nothing if it reports an error. */
-export function undo(workspace: Workspace, options: UndoOptions = {}): Undone {
-  const names = historyNames(workspace);
-  if (options.dryRun || finishedRuns(names).length === 0) return undoLast(workspace, names, options);
-  return exclusively(workspace, (locked) => undoLast(workspace, locked, options));
+export function undo(destination: Destination, options: UndoOptions = {}): Undone {
+  const names = historyNames(destination);
+  if (options.dryRun || finishedRuns(names).length === 0) return undoLast(destination, names, options);
+  return exclusively(destination, (locked) => undoLast(destination, locked, options));
 }
+
+export type { PastRun as Run }; // moved

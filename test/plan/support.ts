@@ -1,7 +1,7 @@
 import { planOutputs } from "../../src/plan/plan.ts";
 import { Changeset } from "../../src/store/changeset.ts";
+import { projectDestination } from "../../src/store/destination.ts";
 import { apply } from "../../src/store/transaction.ts";
-import { projectWorkspace } from "../../src/store/workspace.ts";
 import { project } from "../support/project.ts";
 
 const placed = (path) => ({ path, targets: ["claude"], from: [] });
@@ -38,7 +38,7 @@ export const without = (tree, pattern) =>
 /** A project that is planned from given outputs, with no source and no emitter. */
 export function site(files = {}) {
   const app = project(files);
-  const place = projectWorkspace(app.root);
+  const place = projectDestination(app.root);
   return {
     ...app,
     place,

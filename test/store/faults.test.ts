@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { compile } from "../../src/project/compile.ts";
 import { Changeset } from "../../src/store/changeset.ts";
+import { projectDestination } from "../../src/store/destination.ts";
 import { apply, recoverInterrupted } from "../../src/store/transaction.ts";
 import { undo } from "../../src/store/undo.ts";
-import { projectWorkspace } from "../../src/store/workspace.ts";
 import { without } from "../plan/support.ts";
 import { project, readTree, scratch, source } from "../support/project.ts";
 
@@ -93,9 +93,9 @@ describe.each([
     const operations = await atEveryOperation(dead, copy, run, async (root, succeeded) => {
       if (dead) expectNoTornFile(root, before, after);
       else expect(visible(root)).toEqual(succeeded ? after : before);
-      recoverInterrupted(projectWorkspace(root));
+      recoverInterrupted(projectDestination(root));
       expect([await run(root), visible(root)]).toEqual([true, after]);
-      undo(projectWorkspace(root));
+      undo(projectDestination(root));
       expect(visible(root)).toEqual(before);
     });
     expect(operations).toBeGreaterThan(40);
@@ -111,13 +111,13 @@ describe.each([
     await atEveryOperation(
       dead,
       copy,
-      (root) => undo(projectWorkspace(root)),
+      (root) => undo(projectDestination(root)),
       (root) => {
         expectNoTornFile(root, before, after);
-        recoverInterrupted(projectWorkspace(root));
+        recoverInterrupted(projectDestination(root));
         if (visible(root)["CLAUDE.md"] === after["CLAUDE.md"]) {
           expect(visible(root)).toEqual(after);
-          undo(projectWorkspace(root));
+          undo(projectDestination(root));
         }
         expect(visible(root)).toEqual(before);
       },
@@ -153,7 +153,7 @@ test("an edit made after a crash survives the recovery", async () => {
     (root) => {
       if (visible(root)["CLAUDE.md"] !== after["CLAUDE.md"]) return;
       writeFileSync(join(root, "CLAUDE.md"), "Later.\n");
-      recoverInterrupted(projectWorkspace(root));
+      recoverInterrupted(projectDestination(root));
       expect(visible(root)["CLAUDE.md"]).toBe("Later.\n");
       expect(Object.values(readTree(root)).join()).toContain("An edit.\n");
     },
@@ -162,7 +162,7 @@ test("an edit made after a crash survives the recovery", async () => {
 
 test.each(["before the transaction", "during it"])("a file that changes %s is not overwritten", (when) => {
   const app = project({ a: "1", b: "1" });
-  const disk = new Changeset(projectWorkspace(app.root));
+  const disk = new Changeset(projectDestination(app.root));
   for (const path of ["a", "b", "c"]) disk.write(disk.open(path), "2");
   if (when === "during it") fault.meanwhile = () => app.write({ b: "edit" });
   else app.write({ b: "edit" });

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
 import { compile } from "../../src/project/compile.ts";
+import { projectDestination } from "../../src/store/destination.ts";
 import { recoverInterrupted } from "../../src/store/transaction.ts";
 import { undo } from "../../src/store/undo.ts";
-import { projectWorkspace } from "../../src/store/workspace.ts";
 import { faults } from "../model/faults.ts";
 import { project, source } from "../support/project.ts";
 
@@ -32,7 +32,7 @@ test("a killed compile or undo leaves no personal text where git would add it", 
   await compile({ cwd: app.root });
   const local = { "AGNOSTIC_AI.md": "PERSONAL\n", "rules/r.md": "PERSONAL\n", "skills/s/SKILL.md": skill("PERSONAL") };
   for (const [path, text] of Object.entries(local)) app.write({ [`.agnostic-ai/local/${path}`]: text });
-  const place = projectWorkspace(app.root);
+  const place = projectDestination(app.root);
   const compileAll = () => compile({ cwd: app.root });
   for (const command of [compileAll, async () => undo(place)]) {
     let at = 0;

@@ -1,9 +1,9 @@
 import { chmodSync, cpSync, mkdirSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Changeset } from "../../src/store/changeset.ts";
+import { projectDestination } from "../../src/store/destination.ts";
 import { apply } from "../../src/store/transaction.ts";
 import { listRuns, undo } from "../../src/store/undo.ts";
-import { projectWorkspace } from "../../src/store/workspace.ts";
 import { file, site, without } from "../plan/support.ts";
 import { FIVE, project, source } from "../support/project.ts";
 
@@ -49,7 +49,7 @@ test("undo restores links, modes and folders", () => {
   mkdirSync(app.path("empty"));
   chmodSync(app.path("private"), 0o700);
   const first = app.tree();
-  const disk = new Changeset(projectWorkspace(app.root));
+  const disk = new Changeset(projectDestination(app.root));
   for (const path of ["folder", "link", "private/key"]) disk.remove(disk.openLink(path));
   for (const path of ["folder/a", "link", "run", "empty/new/b"])
     disk.write(disk.open(path), "new", { executable: false });
@@ -75,7 +75,7 @@ test("the history is bounded, but keeps the only copy of a user's file", async (
 
 test("a file that the user named beyond the project is undone, but not by a history that was copied in", () => {
   const [app, clone] = [project({ ".git/hooks/pre-commit": "old" }), project({ ".git/hooks/pre-commit": "new" })];
-  const disk = new Changeset(projectWorkspace(app.root, [".git/hooks/pre-commit"]));
+  const disk = new Changeset(projectDestination(app.root, [".git/hooks/pre-commit"]));
   disk.write(disk.open(".git/hooks/pre-commit"), "new");
   apply(disk.place, disk.changes(), "install-hook");
   cpSync(app.path(".agnostic-ai"), clone.path(".agnostic-ai"), { recursive: true });

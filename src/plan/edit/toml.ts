@@ -1,5 +1,4 @@
 /** Prints a TOML document, or edits one in place so that the user's layout and comments stay. */
-
 import { type AST, getStaticTOMLValue } from "toml-eslint-parser";
 import { type Fields, isFields, type KeyPath, type Value } from "../../syntax/data.ts";
 import { printTomlKey, printTomlPairs, printTomlValue } from "../../syntax/print-toml.ts";
@@ -32,7 +31,10 @@ function split(fields: Fields, path: KeyPath): { pairs: string; tables: string[]
   };
 }
 
-/** The sections for a table or a list of tables, each without its last line break. A path that ends in an index is an element. */
+/**
+ * The sections for a table or a list of tables, each without its last line break. A path that ends in an index is an
+ * element.
+ */
 function printTables(path: KeyPath, value: Value): string[] {
   if (Array.isArray(value)) return value.flatMap((item, index) => printTables([...path, index], item));
   const { pairs, tables } = split(value as Fields, path);
@@ -47,29 +49,29 @@ export function printToml(data: Fields): string {
   return [...(pairs === "" ? [] : [pairs]), ...tables.map((table) => `${table}\n`)].join("\n");
 }
 
-interface Section {
+interface TomlSection {
   /** Absent for the pairs at the top of the file. */
   header?: Range;
   /** The end of its last pair, or of its header. */
   end: number;
-  previous?: Section;
+  previous?: TomlSection;
 }
 
 type Inline = AST.TOMLArray | AST.TOMLInlineTable;
 
 /** Where a value of the document is written: under headers, as dotted keys, or inline. */
-interface Part {
-  children: Map<string | number, Part>;
+interface TomlPart {
+  children: Map<string | number, TomlPart>;
   /** Set if it is written as one value. */
   value?: AST.TOMLContentNode;
   /** Set if it has a header of its own. */
-  section?: Section;
+  section?: TomlSection;
   /** The sections whose headers are at or below it. */
-  sections: Section[];
+  sections: TomlSection[];
   /** The pairs at or below it that have lines of their own. */
   pairs: Range[];
   /** The last pair that defines it by a dotted key, and that key up to here. */
-  dotted?: { prefix: KeyPath; pair: Range; section?: Section };
+  dotted?: { prefix: KeyPath; pair: Range; section?: TomlSection };
   /** The brackets that it is in, and which of their members make it up. */
   within?: { list: Inline; members: number[] };
 }
@@ -78,12 +80,12 @@ function rangeOf({ range: [start, end] }: { range: AST.Range }): Range {
   return { start, end };
 }
 
-function newPart(): Part {
+function newPart(): TomlPart {
   return { children: new Map(), sections: [], pairs: [] };
 }
 
 /** The part at each step of `path`. */
-function descend(from: Part, path: KeyPath): Part[] {
+function descend(from: TomlPart, path: KeyPath): TomlPart[] {
   let part = from;
   return path.map((step) => {
     const child = part.children.get(step) ?? newPart();
@@ -93,7 +95,7 @@ function descend(from: Part, path: KeyPath): Part[] {
   });
 }
 
-function addPair(parent: Part, pair: AST.TOMLKeyValue, section?: Section): Part[] {
+function addPair(parent: TomlPart, pair: AST.TOMLKeyValue, section?: TomlSection): TomlPart[] {
   const key = getStaticTOMLValue(pair.key);
   const parts = descend(parent, key);
   for (const [depth, part] of parts.entries()) {
@@ -107,12 +109,12 @@ function membersOf(list: Inline): (AST.TOMLKeyValue | AST.TOMLContentNode)[] {
   return list.type === "TOMLArray" ? list.elements : list.body;
 }
 
-function addValue(part: Part, value: AST.TOMLContentNode): void {
+function addValue(part: TomlPart, value: AST.TOMLContentNode): void {
   part.value = value;
   if (value.type === "TOMLValue") return;
   for (const [index, member] of membersOf(value).entries()) {
     const parts = member.type === "TOMLKeyValue" ? addPair(part, member) : descend(part, [index]);
-    if (member.type !== "TOMLKeyValue") addValue(parts[0] as Part, member);
+    if (member.type !== "TOMLKeyValue") addValue(parts[0] as TomlPart, member);
     for (const inner of parts) {
       inner.within ??= { list: value, members: [] };
       inner.within.members.push(index);
@@ -120,12 +122,13 @@ function addValue(part: Part, value: AST.TOMLContentNode): void {
   }
 }
 
-function outlineOf(text: string, program: AST.TOMLProgram): Part {
-  let section: Section = { end: 0 };
-  const root: Part = { ...newPart(), section };
-  const addPairs = (above: Part[], pairs: AST.TOMLKeyValue[]): void => {
+function outlineOf(text: string, program: AST.TOMLProgram): TomlPart {
+  let section: TomlSection = { end: 0 };
+  const root: TomlPart = { ...newPart(), section };
+  const addPairs = (above: TomlPart[], pairs: AST.TOMLKeyValue[]): void => {
     for (const pair of pairs) {
-      for (const part of [...above, ...addPair(above.at(-1) as Part, pair, section)]) part.pairs.push(rangeOf(pair));
+      for (const part of [...above, ...addPair(above.at(-1) as TomlPart, pair, section)])
+        part.pairs.push(rangeOf(pair));
       section.end = pair.range[1];
     }
   };
@@ -138,7 +141,7 @@ function outlineOf(text: string, program: AST.TOMLProgram): Part {
     section = { header: { start: node.range[0], end: closing }, end: closing, previous: section };
     const parts = [root, ...descend(root, node.resolvedKey)];
     for (const part of parts) part.sections.push(section);
-    (parts.at(-1) as Part).section = section;
+    (parts.at(-1) as TomlPart).section = section;
     addPairs(parts, node.body);
   }
   return root;
@@ -156,15 +159,15 @@ class TomlEditor {
 
   constructor(
     readonly layout: Layout,
-    readonly root: Part,
+    readonly root: TomlPart,
   ) {}
 
   edit({ path, removed, replaced, added }: ContainerEdit): void {
-    const parent = path.reduce((part, step) => part.children.get(step) as Part, this.root);
+    const parent = path.reduce((part, step) => part.children.get(step) as TomlPart, this.root);
     const additions = [...added];
-    const gone = removed.map((member) => parent.children.get(member) as Part);
+    const gone = removed.map((member) => parent.children.get(member) as TomlPart);
     for (const [member, value] of replaced) {
-      const part = parent.children.get(member) as Part;
+      const part = parent.children.get(member) as TomlPart;
       if (part.value && this.layout.commentsIn(rangeOf(part.value)).length === 0) {
         this.#splices.push({ ...rangeOf(part.value), text: printTomlValue(value) });
       } else {
@@ -192,7 +195,7 @@ class TomlEditor {
     return changes;
   }
 
-  #remove({ within, pairs, sections }: Part): void {
+  #remove({ within, pairs, sections }: TomlPart): void {
     for (const index of within?.members ?? []) this.#changesTo(within?.list as Inline).removed.add(index);
     for (const pair of pairs) this.#removeLine(pair, false);
     for (const { header } of sections) this.#removeLine(header as Range, true);
@@ -208,13 +211,13 @@ class TomlEditor {
     this.#splices.push({ start, end, text: layout.keptComments(line) + (comment && layout.eol + comment) });
   }
 
-  #removeAddedHeader({ section, children }: Part, gone: Set<Part>): void {
+  #removeAddedHeader({ section, children }: TomlPart, gone: Set<TomlPart>): void {
     if (!section?.header || !this.layout.text.startsWith(ADDED_HEADER_COMMENT, section.header.end)) return;
-    const staysWithoutHeader = (part: Part): boolean => !gone.has(part) && Boolean(part.value ?? part.dotted);
+    const staysWithoutHeader = (part: TomlPart): boolean => !gone.has(part) && Boolean(part.value ?? part.dotted);
     if (![...children.values()].some(staysWithoutHeader)) this.#removeLine(section.header, true);
   }
 
-  #addInline({ value: own, within, dotted }: Part, additions: Addition[]): void {
+  #addInline({ value: own, within, dotted }: TomlPart, additions: Addition[]): void {
     const prefix = own ? [] : (dotted?.prefix ?? []);
     for (const { key, before, value } of additions) {
       const text = (key === undefined ? "" : `${dottedKey([...prefix, key])} = `) + printTomlValue(value);
@@ -223,7 +226,7 @@ class TomlEditor {
     }
   }
 
-  #endOf({ end }: Pick<Section, "end">): number {
+  #endOf({ end }: Pick<TomlSection, "end">): number {
     // A schema directive counts only on the first line.
     if (end === 0) return /^\r?\n#:schema.*/.exec(this.layout.text)?.[0].length ?? 0;
     return this.layout.restOfLine(end);
@@ -235,7 +238,7 @@ class TomlEditor {
     this.#newSections.push({ depth, splice: insertion(at, text) });
   }
 
-  #addLines(parent: Part, path: KeyPath, additions: Addition[]): void {
+  #addLines(parent: TomlPart, path: KeyPath, additions: Addition[]): void {
     const { layout } = this;
     const ends = [parent.sections.at(-1), parent.dotted?.section].map((section) => section?.end ?? 0);
     const last = parent === this.root ? layout.text.search(/(?:\r?\n)?$/) : this.#endOf({ end: Math.max(...ends) });
