@@ -36,7 +36,7 @@ export interface Opened<Found extends Content = Content> {
   blockedBy?: string;
 }
 
-export interface Writing {
+export interface WriteOptions {
   /** Default: as the file was. Its other mode bits stay in any case. */
   executable?: boolean;
   /** The exact mode, in place of `executable`. */
@@ -101,7 +101,11 @@ export class Changeset {
     return projectPath(this.place.root, this.#folder(this.absolute(path), path).real);
   }
 
-  write(opened: Opened, content: string | Uint8Array, { executable, mode, worth, hash, flush }: Writing = {}): void {
+  write(
+    opened: Opened,
+    content: string | Uint8Array,
+    { executable, mode, worth, hash, flush }: WriteOptions = {},
+  ): void {
     if (opened.blockedBy) {
       const message = `this is a file, and agf needs a folder here for \`${opened.path}\``;
       throw refuseFile("AGF024", opened.blockedBy, message, "Move the file out of the way.");

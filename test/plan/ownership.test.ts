@@ -291,3 +291,21 @@ test("with -t, a leftover file stays while an enabled target that was left out m
   await app.sync([], { targets: { selected: ["claude"], enabled: ["claude", "cursor"] } });
   expect(app.has("shared")).toBe(false);
 });
+
+test("a path that is known to be unchanged is not compared, and keeps its records", async () => {
+  const app = site();
+  const outputs = (text) => [file("a", text), file("b", text), key("s.json", ["k"], text)];
+  await app.sync([...outputs("1"), file("old", "1")]);
+  const before = app.files();
+
+  const skipping = await app.sync(outputs("2"), { unchanged: new Set(["a", "s.json", "old"]) });
+  expect(skipping.states).toEqual({ a: "current", b: "stale", "s.json": "current" });
+  expect(app.files()).toEqual({ ...before, b: "2" });
+
+  expect((await app.sync(outputs("2"))).states).toEqual({
+    a: "stale",
+    b: "current",
+    old: "leftover",
+    "s.json": "stale",
+  });
+});

@@ -46,13 +46,13 @@ export function site(files = {}) {
     files: () => without(app.tree(), /^\.agnostic-ai\//),
     /** Everything but the history. */
     all: () => without(app.tree(), /^\.agnostic-ai\/\.history\//),
-    async sync(outputs, { prepare, personal, claims, ...scope } = {}) {
+    async sync(outputs, { prepare, personal, claims, unchanged, ...scope } = {}) {
       const disk = new Changeset(place);
       prepare?.(disk);
       const planned = await planOutputs(disk, {
         wanted: { outputs, personal },
         scope: { outputPaths: { has: (path) => !path.startsWith("src/") }, ...scope },
-        known: { claims },
+        known: { claims, unchanged },
       });
       const codes = planned.diagnostics.map(({ code }) => code);
       const ok = planned.diagnostics.every(({ severity }) => severity !== "error");
