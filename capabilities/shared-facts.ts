@@ -61,7 +61,7 @@ export function hookTraits(evidence: Evidence): Record<string, Support> {
     "without-adapter": degraded(evidence, "it runs this hook by itself and has no such field, which is left out"),
     "other-events": unsupported(evidence, "it has no such event", LIMIT),
     "other-tools": degraded(evidence, "it has no equal for a tool in the matcher, so the hook runs for the rest"),
-    "dead-matcher": unsupported(evidence, "nothing in it can match the hook's matcher", LIMIT),
+    "dead-matcher": unsupported(evidence, "it has nothing that the matcher selects, so the hook is skipped", LIMIT),
     detached: degraded(evidence, "it has no `async` hooks, so the script is started apart and its answer is not read"),
     "other-contract": unsupported(evidence, "a script for Claude Code cannot be run there", LIMIT),
     "other-types": unsupported(evidence, "it has no such type of hook on this event", LIMIT),
