@@ -1,3 +1,4 @@
+/** An item of a native file, and the helpers that all readers use to make one. */
 import type { Target } from "../emit/target.ts";
 import type { FieldType } from "../ir/field-types.ts";
 import { SPEC_FIELDS } from "../ir/fields.ts";
@@ -8,11 +9,11 @@ import type { Document } from "../syntax/document.ts";
 import { withDecimals } from "../syntax/exact.ts";
 import type { NativeFile } from "./classify.ts";
 
-/** What a reader makes of a tool's keys. */
+/** The keys of a native item, split into the source's fields and the tool's own keys. */
 export interface Reading {
   /** In the source's vocabulary. */
   fields: Fields;
-  /** What only this tool has, as it would stand under `x-<target>`. */
+  /** What only this tool has, as it would be written under `x-<target>`. */
   own: Fields;
   /** For a field that the tool spells in its own way: the keys and values that it came from. */
   spelled: Record<string, Fields>;
@@ -24,11 +25,11 @@ export interface NativeItem extends Draft, Reading {
   target: Target;
   /** The file as it was parsed, in the tool's own terms. */
   original: Document;
-  /** Where it stands in a file that holds other things too. */
+  /** Its key paths, if its file holds other things too. */
   entries: KeyPath[];
-  /** The program whose marker it bears. */
+  /** The program whose marker it has. */
   generator?: string;
-  /** It is switched off where it stands. */
+  /** Its own entry switches it off. */
   disabled?: boolean;
 }
 
@@ -84,7 +85,7 @@ export function checkedValue(kind: ItemKind, field: string, value: Value | undef
   return type ? (type.schema.safeParse(value).data as Value | undefined) : value;
 }
 
-/** Turns the registry's table of keys around. A key that is no field, or has a value that its field cannot, stays the tool's. */
+/** Maps native keys to fields. A key with no field, or with a value that is invalid for its field, goes into `own`. */
 export function readKeys(kind: SpecKind, target: Target, native: Fields): Reading {
   const keys = Object.entries(target.capabilities.kinds[kind]?.keys ?? {});
   const reading: Reading = { fields: {}, own: {}, spelled: {} };

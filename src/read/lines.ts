@@ -1,4 +1,11 @@
-/** Compares texts by their lines, blind to what compiling changes: heading levels, escapes, quoted words and blank space. */
+/** Compares texts by their lines, and ignores what a compile changes: heading levels, escapes, backticks and spaces. */
+import { atWords } from "../source/imports.ts";
+
+/** The parts of a line before, between and after its `@path` words. */
+function aroundImports(line: string): string[] {
+  const paths = atWords(line).filter(({ written }) => /[./]/.test(written));
+  return [0, ...paths.map(({ end }) => end)].map((start, at) => line.slice(start, paths[at]?.start));
+}
 
 export function gistOfLine(line: string): string {
   return line
@@ -27,8 +34,8 @@ export class Lines {
       if (gist === "" || exact.has(gist)) return false;
       if (this.#gists.size === 0) for (const known of exact) this.#gists.add(gistOfLine(known));
       if (this.#gists.has(gist)) return false;
-      // An import's path is rewritten, or gives way to the file's text, which is compared by itself.
-      const around = line.split(/(?<!\S)@(?:\\ |[\w./-])*[./](?:\\ |[\w./-])*\w/).map(gistOfLine);
+      // An import's path is rewritten, or is replaced by the file's text, which is compared separately.
+      const around = aroundImports(line).map(gistOfLine);
       return (
         around.length === 1 ||
         (around.some(Boolean) && ![...this.#gists].some((known) => around.every((part) => known.includes(part))))

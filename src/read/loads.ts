@@ -1,23 +1,17 @@
-/** What a tool loads in a project, when, from which file, and why. */
+/** What each tool loads in a project: from which file, when, why, and how much of it. It does not use the emitters. */
 import { posix } from "node:path";
-import picomatch from "picomatch";
 import { has } from "../../capabilities/support.ts";
-import type { CrossRead } from "../../capabilities/types.ts";
+import type { Cap, CrossRead } from "../../capabilities/types.ts";
 import type { Target } from "../emit/target.ts";
-import { collect } from "../ir/diagnostic.ts";
 import { asList, type Fields, groupBy, type Value, valueAt } from "../syntax/data.ts";
-import { plainDocument } from "../syntax/frontmatter.ts";
-import { folderGlob } from "../syntax/globs.ts";
-import { LIMITS } from "../syntax/limits.ts";
-import type { NativeFile } from "./classify.ts";
-import { importsOf } from "./imports.ts";
+import { folderGlob, globMatcher } from "../syntax/globs.ts";
+import { locationsOf, type NativeFile } from "./classify.ts";
+import { walkImports } from "./imports.ts";
 import { holds, type NativeItem } from "./item.ts";
-import { readItems } from "./items.ts";
-import { placesOf } from "./places.ts";
+import { MANUAL, readItems } from "./items.ts";
 import type { NativeProject } from "./project.ts";
 import { canonicalGlobs, type Reach, reachOf } from "./rule.ts";
-import { MANUAL } from "./skill.ts";
-import { textOf } from "./tree.ts";
+import { stepsTo } from "./tree.ts";
 
 export interface Load extends Reach {
   /** `item.file.path` is the file, and `item.document.body` the text. */
@@ -59,9 +53,14 @@ function configuredNames(project: NativeProject, target: Target): Value[] {
   return keys.flatMap((key) => asList(valueAt(settingsOf(project, target), key.split("."))));
 }
 
+function isCrossReadText(target: Target, file: NativeFile): boolean {
+  if (file.scope === "") return crossRead(target, file) !== undefined;
+  return target.capabilities.kinds.instructions?.nested?.includes(file.at) === true;
+}
+
 function whyInstructions(project: NativeProject, target: Target, file: NativeFile): Load["why"] | undefined {
   const facts = target.capabilities.kinds.instructions;
-  if (file.scope === "" ? crossRead(target, file) : facts?.nested?.includes(file.at)) return "cross-read";
+  if (isCrossReadText(target, file)) return "cross-read";
   if (facts?.firstOf?.includes(file.path)) return "fallback";
   if (configuredNames(project, target).includes(file.at)) return "configured";
   if (!facts?.fallback?.includes(file.at)) return undefined;
@@ -71,26 +70,66 @@ function whyInstructions(project: NativeProject, target: Target, file: NativeFil
     !other.misplaced &&
     (other.scope === "" || other.scope === file.scope) &&
     /\S/.test(project.document(other)?.body.replace(/<!--[\s\S]*?-->/g, "") ?? "");
-  const ownFiles = placesOf(target).flatMap(({ kind, at }) =>
+  const ownFiles = locationsOf(target).flatMap(({ kind, at }) =>
     kind === "instructions" ? [at, posix.join(file.scope, at)] : [],
   );
   return ownFiles.flatMap((path) => project.at(path)).some(suppresses) ? undefined : "fallback";
 }
 
-function whyLoaded(project: NativeProject, target: Target, file: NativeFile): Load["why"] | undefined {
-  if (file.misplaced || (file.kind === "skill" && target.skills?.shallow && file.name.includes("/"))) return undefined;
-  // Started at the root, a tool takes only text and skills from a package's own tool folder.
-  if (file.scope !== "" && !["instructions", "rule", "skill"].includes(file.kind)) return undefined;
-  if (file.scope !== "" && file.kind === "skill" && !has(target.capabilities, "skill.scope")) return undefined;
+/** Whether a tool that is started at the root of the project finds the file. */
+export function isFoundFromRoot(target: Target, { kind, name, scope, misplaced }: NativeFile): boolean {
+  if (misplaced || (kind === "skill" && target.skills?.shallow && name.includes("/"))) return false;
+  // From a package's own tool folder, it takes only text and skills.
+  return (
+    scope === "" ||
+    kind === "instructions" ||
+    kind === "rule" ||
+    (kind === "skill" && has(target.capabilities, "skill.scope"))
+  );
+}
+
+/** Why a tool reads a file that it finds, if it does. It depends on the other files, but not on this file's content. */
+export function whyRead(project: NativeProject, target: Target, file: NativeFile): Load["why"] | undefined {
   if (file.targets.includes(target)) return "own";
-  const offBy = crossRead(target, file)?.offBy;
-  if (offBy && valueAt(settingsOf(project, target), offBy.split(".")) === false) return undefined;
-  // Whether it loads a second instruction file is the user's choice, which no file of the project shows.
-  if (file.kind === "instructions" && crossRead(target, file)?.partly) return undefined;
-  if (file.kind === "instructions") return whyInstructions(project, target, file);
   const read = crossRead(target, file);
-  const isHidden = read?.unless && holds(project.document(file)?.data ?? {}, read.unless);
-  return read && !isHidden && !(file.kind === "command" && file.name.includes("/")) ? "cross-read" : undefined;
+  if (read?.offBy && valueAt(settingsOf(project, target), read.offBy.split(".")) === false) return undefined;
+  // Whether it loads a second instruction file is the user's choice, which no file of the project shows.
+  if (file.kind === "instructions") return read?.partly ? undefined : whyInstructions(project, target, file);
+  return read && !(file.kind === "command" && file.name.includes("/")) ? "cross-read" : undefined;
+}
+
+/**
+ * Whether a tool also runs the hooks in another tool's file. `loadsOf` leaves those hooks out, because the command of
+ * each one decides whether it acts in this tool.
+ */
+export function alsoRunsHooksOf({ capabilities }: Target, { kind, scope, targets }: NativeFile): boolean {
+  return kind === "hook" && scope === "" && targets.some(({ id }) => id === capabilities.kinds.hook?.alsoRuns?.target);
+}
+
+/** Whether its frontmatter makes a tool skip another tool's file. */
+export function isHiddenFrom(target: Target, file: NativeFile, frontmatter: () => Fields): boolean {
+  const unless = crossRead(target, file)?.unless;
+  return unless !== undefined && !file.targets.includes(target) && holds(frontmatter(), unless);
+}
+
+/** The instruction file that a tool loads instead of this one, if there is one. */
+export function replacementOf(project: NativeProject, target: Target, { kind, path }: NativeFile): string | undefined {
+  const { firstOf = [], overriddenBy } = target.capabilities.kinds.instructions ?? {};
+  const first = firstOf.includes(path) ? firstOf.find((other) => project.tree.has(other)) : undefined;
+  if (first && first !== path) return first;
+  const override = kind === "instructions" && overriddenBy ? posix.join(posix.dirname(path), overriddenBy) : path;
+  return override !== path && project.at(override).some(({ misplaced }) => !misplaced) ? override : undefined;
+}
+
+/** Whether a tool loads only one of several identical instruction files in this folder. */
+export function mergesIdenticalFiles({ capabilities }: Target, scope: string): boolean {
+  const { reads = [], nestedCopies } = capabilities.kinds.instructions ?? {};
+  return scope === "" ? reads.some(({ copies }) => copies === "one") : nestedCopies !== undefined;
+}
+
+/** Whether a tool loads an item from this file even if it has another item of that name. */
+export function keepsBothCopies(target: Target, file: NativeFile): boolean {
+  return crossRead(target, file)?.copies === "both";
 }
 
 /** The order in which the tool prefers copies of one item. */
@@ -114,7 +153,7 @@ export function calledName({ kind, name, file, own }: NativeItem): string {
   return typeof stated === "string" && /^[a-z\d]+(?:-[a-z\d]+)*$/.test(stated) ? stated : name;
 }
 
-/** Items with the same key are one to the tool. Texts have none: a tool loads them all. */
+/** The tool takes items with the same key for one item. Instructions and rules have no key, since it loads them all. */
 export function identityOf(target: Target, item: NativeItem): string | undefined {
   const { kind, scope, own } = item;
   if (kind === "agent" && own.name && target.agents?.requires?.includes("name")) return `agent//${own.name}`;
@@ -126,17 +165,9 @@ export function identityOf(target: Target, item: NativeItem): string | undefined
   return `skill/${scope ?? ""}/${target.commands?.nested ? name : name.replaceAll(":", "-")}`;
 }
 
-function markCopies(project: NativeProject, target: Target, loads: Load[]): void {
-  const facts = target.capabilities.kinds;
-  const mergesTexts = (scope: string): boolean =>
-    scope === ""
-      ? !!facts.instructions?.reads?.some(({ copies }) => copies === "one")
-      : !!facts.instructions?.nestedCopies;
+function markSkipped(project: NativeProject, target: Target, loads: Load[]): void {
   const off = asList(valueAt(settingsOf(project, target), (target.mcp?.disabledList ?? "").split(".")));
   const first = new Map<string, string>();
-  const paths = new Set(loads.map(({ item }) => item.file.path));
-  const rivals = facts.instructions?.firstOf ?? [];
-  const chosen = rivals.find((path) => project.tree.has(path));
   for (const load of loads) {
     const { kind, name, file, original, entries, disabled } = load.item;
     const copies = crossRead(target, file)?.copies ?? "one";
@@ -148,15 +179,13 @@ function markCopies(project: NativeProject, target: Target, loads: Load[]): void
       [
         "identical",
         file.kind === "instructions" &&
-          mergesTexts(file.scope) &&
+          mergesIdenticalFiles(target, file.scope) &&
           `${kind} ${name} ${file.scope}\n${original.file.text}`,
       ],
       ["shadowed", copies === "one" && identityOf(target, load.item)],
     ];
-    const overriding = file.kind === "instructions" && facts.instructions?.overriddenBy;
-    const override = overriding ? posix.join(posix.dirname(file.path), overriding) : file.path;
-    if (override !== file.path && paths.has(override)) load.skipped = { reason: "shadowed", by: override };
-    if (chosen && chosen !== file.path && rivals.includes(file.path)) load.skipped = { reason: "shadowed", by: chosen };
+    const replacement = replacementOf(project, target, file);
+    if (replacement) load.skipped = { reason: "shadowed", by: replacement };
     if (disabled || (kind === "mcp" && off.includes(name))) {
       load.skipped = { reason: "disabled", by: disabled ? file.path : (target.settings?.file ?? "") };
     }
@@ -168,37 +197,37 @@ function markCopies(project: NativeProject, target: Target, loads: Load[]): void
   }
 }
 
-function expandsImports({ capabilities }: Target, { item: { file }, why }: Load): boolean {
-  if (file.kind === "rule") return why === "own" && has(capabilities, "rule.imports");
-  // A tool keeps its private text behind an import precisely because other readers of that file do not follow it.
-  const isPrivate = why === "cross-read" && file.targets[0].instructions?.retreat?.imported;
-  return file.kind === "instructions" && capabilities.kinds.instructions?.imports !== undefined && !isPrivate;
+/** Whether a tool that reads this file follows its imports. */
+export function expandsImports(target: Target, file: NativeFile): boolean {
+  const { capabilities } = target;
+  const isOwn = file.targets.includes(target);
+  if (file.kind === "rule") return isOwn && has(capabilities, "rule.imports");
+  if (file.kind !== "instructions" || capabilities.kinds.instructions?.imports === undefined) return false;
+  // Some tools keep their private text behind an import, because the other readers of that file do not follow it.
+  return isOwn || !(file.targets[0].instructions?.retreat?.imported && isCrossReadText(target, file));
 }
 
-function importedBy(project: NativeProject, target: Target, load: Load, chain: string[]): Load[] {
-  const { file, document } = load.item;
-  if (load.skipped || chain.length > LIMITS.importDepth || !expandsImports(target, load)) return [];
-  return importsOf(project.tree, file.path, document.body).flatMap(({ path }): Load[] => {
-    const text = path && !chain.includes(path) && collect([], () => textOf(project.tree, path));
-    if (!path || !text) return [];
-    chain.push(path);
-    const native = project.at(path).find(({ kind, misplaced }) => kind === "instructions" && !misplaced);
-    const plain = { kind: "instructions", at: path, path, targets: [target], scope: "", name: posix.basename(path) };
-    const items = native
-      ? project.items(native, target)
-      : readItems(project.tree, plain as NativeFile, target, plainDocument(text));
-    return items.flatMap((item) => {
-      const imported: Load = { item, when: load.when, globs: load.globs, why: "import", via: file.path };
-      return [imported, ...importedBy(project, target, imported, chain)];
+/** The files that a load imports, each directly after its importer. */
+function importedBy(project: NativeProject, target: Target, { item, when, globs, skipped }: Load): Load[] {
+  if (skipped || !expandsImports(target, item.file)) return [];
+  const byImporter = groupBy(walkImports(project.tree, target, item.document).files, ({ importer }) => importer);
+  const below = (via: string): Load[] =>
+    (byImporter.get(via) ?? []).flatMap(({ document }) => {
+      const { path } = document.file;
+      const native = project.at(path).find(({ kind, misplaced }) => kind === "instructions" && !misplaced);
+      const name = posix.basename(path);
+      const plain: NativeFile = { kind: "instructions", at: path, path, targets: [target], scope: "", name };
+      const items = native ? project.items(native, target) : readItems(project.tree, plain, target, document);
+      return [...items.map((imported): Load => ({ item: imported, when, globs, why: "import", via })), ...below(path)];
     });
-  });
+  return below(item.file.path);
 }
 
 /** Everything that the tool finds when it is started at the root, with the copies that it skips. */
 export function loadsOf(project: NativeProject, target: Target): Load[] {
   const found = project.files.flatMap((file): Load[] => {
-    const why = whyLoaded(project, target, file);
-    if (!why) return [];
+    const why = isFoundFromRoot(target, file) && whyRead(project, target, file);
+    if (!why || isHiddenFrom(target, file, () => project.document(file)?.data ?? {})) return [];
     // Of another tool's file of hooks, a tool takes the hooks and not the permission rules beside them.
     const isTaken = ({ kind }: NativeItem): boolean => why === "own" || file.kind !== "hook" || kind === "hook";
     return project
@@ -212,13 +241,13 @@ export function loadsOf(project: NativeProject, target: Target): Load[] {
   const loads = [...groupBy(found, (load) => rankOf(target, load))]
     .sort(([a], [b]) => a - b)
     .flatMap(([, same]) => same);
-  markCopies(project, target, loads);
-  return loads.flatMap((load) => [load, ...importedBy(project, target, load, [load.item.file.path])]);
+  markSkipped(project, target, loads);
+  return loads.flatMap((load) => [load, ...importedBy(project, target, load)]);
 }
 
 /**
- * The loads that a tool is to keep when copies become one item. Of a named item that is the copy in its own folder,
- * which was written for it, even where a shared folder comes first.
+ * The loads that a tool must keep when copies are merged into one item. For a named item, that is the copy in the tool's
+ * own folder, which was written for it, even if the tool prefers a shared folder.
  */
 export function versionsOf(target: Target, loads: readonly Load[]): Load[] {
   return [...groupBy(loads, ({ item }) => identityOf(target, item))].flatMap(([identity, same]) => {
@@ -229,12 +258,11 @@ export function versionsOf(target: Target, loads: readonly Load[]): Load[] {
   });
 }
 
-/** Those that are in the model's context at the start and, given a project path, once it works on that file. */
+/** The loads that are in the model's context at the start, and those that are added when it works on `path`. */
 export function loadsFor(loads: readonly Load[], path?: string): Load[] {
-  const matches = (glob: string): boolean => picomatch.isMatch(path ?? "", glob, { dot: true });
   return loads.filter(
     ({ when, globs, skipped }) =>
-      !skipped && (when === "start" || (when === "path" && path !== undefined && globs?.some(matches))),
+      !skipped && (when === "start" || (when === "path" && path !== undefined && globMatcher(globs ?? [])(path))),
   );
 }
 
@@ -243,8 +271,61 @@ export function duplicatesOf(target: Target, loads: readonly Load[]): Load[][] {
   const keyOf = ({ item, when, globs }: Load): string | undefined => {
     const text = item.kind === "instructions" || item.kind === "rule" ? item.document.body.trim() : "";
     if (text !== "") return `${when} ${globs}\n${text}`;
-    return crossRead(target, item.file)?.copies === "both" ? identityOf(target, item) : undefined;
+    return keepsBothCopies(target, item.file) ? identityOf(target, item) : undefined;
   };
   const groups = groupBy(loads, (load) => (load.skipped ? undefined : keyOf(load)));
   return [...groups].flatMap(([key, group]) => (key !== undefined && group.length > 1 ? [group] : []));
+}
+
+/** The cap on a tool's instruction or rule files, as the project's settings leave it. */
+export function capOf(project: NativeProject, target: Target, kind: string): Cap | undefined {
+  const cap = kind === "instructions" || kind === "rule" ? target.capabilities.kinds[kind]?.caps?.file : undefined;
+  const raised = cap?.raisedBy && settingsOf(project, target)[cap.raisedBy];
+  return cap && typeof raised === "number" ? { ...cap, limit: raised } : cap;
+}
+
+export function sizeUnder({ unit }: Cap, text: string): number {
+  return unit === "bytes" ? Buffer.byteLength(text) : text.length;
+}
+
+/** The paths that count towards one cap: this one and, for a nested instruction file, those in the folders above it. */
+export function filesSharingCap({ capabilities }: Target, path: string): string[] {
+  const [, ...folders] = stepsTo(path);
+  const name = posix.basename(path);
+  const isNested = capabilities.kinds.instructions?.nested?.includes(name);
+  return isNested ? [...folders, ""].map((folder) => posix.join(folder, name)) : [path];
+}
+
+/** An instruction or rule file that a tool loads. */
+export interface LoadedText {
+  load: Load;
+  text: string;
+  /** Set if the tool stops before the end. */
+  cut?: {
+    cap: Cap;
+    /** How much of `text` it takes. */
+    at: number;
+    /** The files that count towards the cap, from this one up to the root's, and by how much they pass it. */
+    chain: string[];
+    excess: number;
+  };
+}
+
+export function loadedTexts(project: NativeProject, target: Target, loads: readonly Load[]): LoadedText[] {
+  const texts = loads.filter(({ item: { file }, skipped }) => !skipped && ["instructions", "rule"].includes(file.kind));
+  // An instruction file may hold several rules, and its own item is the first.
+  const files = new Map(texts.toReversed().map((load) => [load.item.file.path, load]));
+  return [...files].map(([path, load]) => {
+    const { file, original } = load.item;
+    const { text } = original.file;
+    const cap = capOf(project, target, file.kind);
+    if (!cap) return { load, text };
+    const chain = filesSharingCap(target, path);
+    const sizeOf = (own = ""): number => sizeUnder(cap, own);
+    const excess = chain.reduce((sum, step) => sum + sizeOf(files.get(step)?.item.original.file.text), -cap.limit);
+    if (excess <= 0) return { load, text };
+    const room = Math.max(sizeOf(text) - excess, 0);
+    const at = cap.unit === "bytes" ? Buffer.from(text).toString("utf8", 0, room).length : room;
+    return { load, text, cut: { cap, at, chain, excess } };
+  });
 }

@@ -1,4 +1,5 @@
 /** Parses a native file in its own format. The keys are still the tool's. */
+
 import type { PageLayout } from "../emit/target.ts";
 import { type Fields, lookUp, type Value } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
@@ -7,8 +8,8 @@ import { parseJson } from "../syntax/json.ts";
 import { restOfLine, type Span, type TextFile } from "../syntax/text.ts";
 import { parseToml } from "../syntax/toml.ts";
 import { splitOutsideBrackets } from "../syntax/words.ts";
+import { parseYaml } from "../syntax/yaml.ts";
 import type { NativeFile } from "./classify.ts";
-import { type Tree, textOf } from "./tree.ts";
 
 const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')$/;
 
@@ -18,7 +19,7 @@ function unquoted(text: string): string {
   return text.startsWith("'") ? inner.replaceAll("''", "'") : inner.replace(/\\(["\\])/g, "$1");
 }
 
-/** What the author meant by a value, and by the lines that follow it. */
+/** The value after a key's colon, together with the lines that continue it. */
 function lineValue(key: string, first: string, more: string[]): Value {
   const items = more.filter((line) => line.startsWith("-"));
   if (first === "" && items.length > 0) return items.map((line) => unquoted(line.slice(1).trim()));
@@ -35,7 +36,7 @@ function lineValue(key: string, first: string, more: string[]): Value {
     : unquoted(text);
 }
 
-/** Frontmatter that is cut at each line's first colon. YAML's lists, quotes and blocks are read as meant. */
+/** Parses frontmatter that is not YAML, but is split at each line's first colon. YAML's lists, quotes and blocks work too. */
 export function parseLines(file: TextFile): Document {
   const block = findFrontmatter(file);
   if (!block) return plainDocument(file);
@@ -64,7 +65,7 @@ export function parseLines(file: TextFile): Document {
 }
 
 /** In a TOML page the body is the value of one key, which stays in `data` too. */
-export function parsePage(file: TextFile, { format = "yaml", bodyKey = "" }: Partial<PageLayout>): Document {
+function parsePage(file: TextFile, { format = "yaml", bodyKey = "" }: Partial<PageLayout>): Document {
   if (format === "none") return plainDocument(file);
   if (format === "lines") return parseLines(file);
   if (format === "yaml") return parseMarkdownDocument(file);
@@ -75,19 +76,30 @@ export function parsePage(file: TextFile, { format = "yaml", bodyKey = "" }: Par
   return { ...document, body, bodyStart: verbatimAt < 0 ? document.locate([bodyKey]).start : verbatimAt };
 }
 
-/** Throws a `SyntaxProblem` for text that does not parse. */
-export function parseNativeText(native: NativeFile, file: TextFile): Document {
-  if (native.kind === "instructions") return plainDocument(file);
-  if (native.kind === "skill") return parseMarkdownDocument(file);
-  if (native.layout.format === "text") return plainDocument(file);
-  if (native.kind === "rule" || native.kind === "command" || native.kind === "agent") {
-    // A misplaced file is in the format that its own extension says.
-    return parsePage(file, (native.layout.format === "toml") === file.path.endsWith(".toml") ? native.layout : {});
-  }
-  return native.layout.format === "toml" ? parseToml(file) : parseJson(file);
+/** What decides how a file is parsed. Lint also has files that are in no tool's location, and so have no layout. */
+export interface FileType {
+  kind: string;
+  layout?: NativeFile["layout"];
+  format?: string;
 }
 
-/** Throws what `collect` turns into a diagnostic. */
-export function parseNative(tree: Tree, native: NativeFile): Document {
-  return parseNativeText(native, textOf(tree, native.path));
+/** Chooses the parser. Throws a `SyntaxProblem` for text that does not parse. */
+export function parseNativeText(
+  { kind, layout, format = layout && "format" in layout ? layout.format : undefined }: FileType,
+  file: TextFile,
+): Document {
+  if (kind === "skill") return parseMarkdownDocument(file);
+  if (kind === "instructions" || format === "text") return plainDocument(file);
+  const isToml = file.path.endsWith(".toml");
+  if (kind === "rule" || kind === "command" || kind === "agent") {
+    // A file with the wrong extension for its folder is parsed as Markdown.
+    return parsePage(file, layout && "extension" in layout && (format === "toml") === isToml ? layout : {});
+  }
+  return parseDataFile(file);
+}
+
+/** Parses TOML, YAML or JSON, as the file's extension says. */
+export function parseDataFile(file: TextFile): Document {
+  if (file.path.endsWith(".toml")) return parseToml(file);
+  return /\.ya?ml$/.test(file.path) ? parseYaml(file) : parseJson(file);
 }

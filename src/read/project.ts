@@ -1,12 +1,18 @@
+/** The native files of a project, with their parsed documents and their items. */
+
+import { join, posix, sep } from "node:path";
+import { statOf } from "../disk/read.ts";
 import type { Target } from "../emit/target.ts";
 import { collect, type Diagnostic } from "../ir/diagnostic.ts";
+import { findRoot } from "../source/root.ts";
 import { groupBy } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
+import { isMarkdownPath } from "../syntax/file-names.ts";
 import { findNativeFiles, type NativeFile } from "./classify.ts";
 import type { NativeItem } from "./item.ts";
 import { readItems } from "./items.ts";
-import { parseNative } from "./parse.ts";
-import type { Tree } from "./tree.ts";
+import { parseNativeText } from "./parse.ts";
+import { ignoredAmong, layOver, stepsTo, type Tree, textOf } from "./tree.ts";
 
 /** The native files of a tree. Each is parsed and read once, when it is first asked for. */
 export class NativeProject {
@@ -17,13 +23,13 @@ export class NativeProject {
   private readonly documents = new Map<string, Document | undefined>();
   private readonly readings = new Map<NativeFile, Map<Target, NativeItem[]>>();
 
-  /** `targets` should be all tools, since one reads another's files. `keeps` leaves files out. */
+  /** `targets` should be all tools, since one reads another's files. `files` is a filter, or the list if it is known. */
   constructor(
     readonly tree: Tree,
     targets: readonly Target[],
-    keeps: (file: NativeFile) => boolean = () => true,
+    files: readonly NativeFile[] | ((file: NativeFile) => boolean) = () => true,
   ) {
-    this.files = findNativeFiles(tree, targets).filter(keeps);
+    this.files = typeof files === "function" ? findNativeFiles(tree, targets).filter(files) : files;
   }
 
   /** The same project with fewer files. What has been read is shared. */
@@ -41,13 +47,13 @@ export class NativeProject {
     if (!this.documents.has(file.path)) {
       this.documents.set(
         file.path,
-        this.attempt(file, () => parseNative(this.tree, file)),
+        this.attempt(file, () => parseNativeText(file, textOf(this.tree, file.path))),
       );
     }
     return this.documents.get(file.path);
   }
 
-  /** What `reader` makes of a file. A tool that only reads it as another's gets the owner's reading. */
+  /** The items of a file as `reader` reads them. For another tool's file, they are the items as its owner reads them. */
   items(file: NativeFile, reader: Target = file.targets[0]): NativeItem[] {
     const target = file.targets.includes(reader) ? reader : file.targets[0];
     const readings = this.readings.get(file) ?? new Map<Target, NativeItem[]>();
@@ -66,4 +72,53 @@ export class NativeProject {
     if (diagnostics[0]) this.problems.set(path, diagnostics[0]);
     return result;
   }
+}
+
+/** Whether a folder, which need not exist, is or lies in another agf project below `root`. */
+export function isInNestedProject(root: string, folder: string): boolean {
+  const existing = stepsTo(folder).find((step) => statOf(root, step)?.isDirectory());
+  return existing !== undefined && !!findRoot(join(root, existing))?.startsWith(root + sep);
+}
+
+/**
+ * The native files of a tree, without those of nested projects. A link to a file that git ignores counts as ignored.
+ * Refuses a tree that git failed to list, since it may hold what git ignores.
+ */
+export function readableProject(tree: Tree, targets: readonly Target[]): NativeProject {
+  if (tree.gitFailure) throw tree.gitFailure;
+  const all = new NativeProject(tree, targets);
+  const scopes = [...new Set(all.files.map(({ scope }) => scope))];
+  const nested = new Set(scopes.filter((scope) => isInNestedProject(tree.root, scope)));
+  const project = all.only(({ scope }) => !nested.has(scope));
+  const links = project.files.flatMap(({ path }) => (tree.real(path) === path ? [] : path));
+  const listed = new Set(links.length > 0 ? tree.paths : []);
+  const ignored = new Set(ignoredAmong(tree, links, (path) => listed.has(path)));
+  for (const file of project.files) if (ignored.has(file.path)) file.ignored = true;
+  return project;
+}
+
+/** Git on Windows checks a link out as a file that holds the link's path. This is that path, if the file could be one. */
+export function linkedByText(tree: Tree, path: string): string | undefined {
+  const content = tree.has(path) && tree.real(path) === path && collect([], () => tree.bytes(path).content);
+  const text = content && content.length < 300 ? content.toString().trim() : "";
+  const behind = posix.join(posix.dirname(path), text);
+  return /^[\w./-]+$/.test(text) && behind !== path && !behind.startsWith("../") ? behind : undefined;
+}
+
+/** The project in which each link that git checked out as text has the content of the Markdown file that it names. */
+export function withTextLinks(
+  project: NativeProject,
+  targets: readonly Target[],
+  skips: (file: NativeFile) => boolean,
+): NativeProject {
+  const { tree } = project;
+  const links = project.files.flatMap((file) => {
+    const { path } = file;
+    const behind =
+      (file.kind === "instructions" || isMarkdownPath(path)) && !skips(file) ? linkedByText(tree, path) : undefined;
+    const isLink =
+      behind !== undefined && isMarkdownPath(behind) && tree.has(behind) && ignoredAmong(tree, [behind]).length === 0;
+    return isLink ? (collect([], () => [[path, tree.bytes(behind)] as const]) ?? []) : [];
+  });
+  return links.length > 0 ? readableProject(layOver(tree, new Map(links)), targets) : project;
 }

@@ -1,3 +1,4 @@
+/** Reads a native rule, and says when a rule is loaded. */
 import type { RuleLayout, RuleMode, Target } from "../emit/target.ts";
 import { SPEC_FIELDS } from "../ir/fields.ts";
 import { asList, type Fields, unique } from "../syntax/data.ts";
@@ -40,7 +41,7 @@ export function readRule(target: Target, layout: RuleLayout, data: Fields, scope
   const globs = globsOf(data, key);
   const mode = modeOf(layout, data, globs);
   const selectors = Object.values(layout.modes).flatMap((fields) => Object.keys(fields));
-  // Under `x-<target>` a field of the source would act, though in this file it does not.
+  // The tool ignores these keys, but under `x-<target>` they would take effect as fields of the source.
   const inert = Object.keys(SPEC_FIELDS.rule).filter((field) => field !== "description");
   const taken = [
     ...asList(key),
@@ -54,10 +55,11 @@ export function readRule(target: Target, layout: RuleLayout, data: Fields, scope
   if (mode === "glob") {
     fields.globs = globs?.map((glob) => inScope(scope, glob));
   } else if (mode === "always") {
-    const idle = globs ?? globsOf(data, "globs");
-    const saysMore = idle && !canonicalGlobs(idle).includes(EVERYTHING) && idle.every(hasWildcards);
+    const unusedGlobs = globs ?? globsOf(data, "globs");
+    const saysMore =
+      unusedGlobs && !canonicalGlobs(unusedGlobs).includes(EVERYTHING) && unusedGlobs.every(hasWildcards);
     if (scope !== "") fields.scope = scope;
-    else if (saysMore) Object.assign(fields, { globs: idle, alwaysApply: true });
+    else if (saysMore) Object.assign(fields, { globs: unusedGlobs, alwaysApply: true });
   } else {
     fields.alwaysApply = false;
   }

@@ -1,23 +1,119 @@
-/** What the readers see of a project: the disk, or the disk as it would be after a change. */
-import { lstatSync, realpathSync } from "node:fs";
+/** A project's files: those on the disk, or those after a planned change. Listing them costs one git query or one walk. */
+import { type Dirent, lstatSync, readdirSync, realpathSync } from "node:fs";
 import { join, posix, sep } from "node:path";
-import { possiblyIgnored } from "../disk/git.ts";
-import type { GitFailure } from "../disk/git-process.ts";
+import { isIgnoredFolder, possiblyIgnored, trackedOrNew } from "../disk/git.ts";
+import { GitFailure, tryGit } from "../disk/git-process.ts";
 import { isConfined, projectPath, realPathOf } from "../disk/paths.ts";
-import { type FileBytes, followInside, readBytes, refuseFile, statOf, toTextFile } from "../disk/read.ts";
+import { type FileBytes, followInside, readBytes, readText, refuseFile, statOf, toTextFile } from "../disk/read.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { unique } from "../syntax/data.ts";
-import { withoutJunk } from "../syntax/junk.ts";
+import { gitignoreMatcher } from "../syntax/globs.ts";
+import { isJunk, withoutJunk } from "../syntax/junk.ts";
 import { inMib, LIMITS } from "../syntax/limits.ts";
 import type { TextFile } from "../syntax/text.ts";
-import { listFiles, walkFiles } from "./list.ts";
+
+/** Under `src` or a dot-folder these are ordinary names: a skill may be called `build`. */
+const VENDORED =
+  /^(?:(?!src\/|\.)[^/]+\/)*(?:vendor|third[_-]party|Pods|venv|dist|build|target|\.next|\.turbo|\.yarn|\.cache)\//;
+
+export function isVendored(path: string): boolean {
+  return isJunk(path.slice(0, path.lastIndexOf("/") + 1)) || VENDORED.test(path);
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    // If agf cannot open a folder, the tools cannot either.
+    return [];
+  }
+}
+
+/** Files and links under `folder` (empty, or ending in a slash). Links and other repositories are not entered. */
+export function walkFiles(root: string, folder: string, skips: (folder: string) => boolean = isVendored): string[] {
+  const [files, pending]: [string[], string[]] = [[], [folder]];
+  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+    const entries = entriesOf(join(root, next));
+    if (next !== folder && entries.some(({ name }) => name === ".git")) continue;
+    for (const entry of entries) {
+      const path = next + entry.name;
+      if (!entry.isDirectory()) files.push(path);
+      else if (!skips(`${path}/`)) pending.push(`${path}/`);
+    }
+  }
+  return files;
+}
+
+/** Without git it is unknown which ignored files are tracked, so dot-folders are listed even if they are ignored. */
+function walkProject(root: string): string[] {
+  const patterns = statOf(root, ".gitignore") && collect([], () => readText(root, ".gitignore").text);
+  const ignored = gitignoreMatcher(patterns ?? "");
+  return walkFiles(root, "", (folder) => isVendored(folder) || (!/(?:^|\/)\./.test(folder) && ignored.ignores(folder)));
+}
+
+/**
+ * The names in one text, each ended by a NUL, as git prints them. Searching that text for the few that matter is several
+ * times faster than testing each of 100,000 names.
+ */
+class Listing {
+  private readonly text: string;
+
+  constructor(names: string) {
+    this.text = `\0${names}`;
+  }
+
+  /** The names that match a global pattern. Each name has a NUL on both sides, and a match must not include the second. */
+  matching(pattern: RegExp): string[] {
+    const { text } = this;
+    const found: string[] = [];
+    for (pattern.lastIndex = 0; pattern.test(text); ) {
+      const last = pattern.lastIndex - 1;
+      pattern.lastIndex = text.indexOf("\0", last);
+      found.push(text.slice(text.lastIndexOf("\0", last) + 1, pattern.lastIndex));
+    }
+    return ownFiles(found);
+  }
+
+  all(): string[] {
+    return ownFiles(this.text.split("\0").slice(1, -1));
+  }
+}
+
+/** Git lists a file with a merge conflict once for each side, and another repository as a folder. */
+function ownFiles(listed: readonly string[]): string[] {
+  let [folder, isKept] = ["", true];
+  return listed.filter((path, at) => {
+    const end = path.lastIndexOf("/") + 1;
+    if (end !== folder.length || !path.startsWith(folder)) {
+      folder = path.slice(0, end);
+      isKept = !isVendored(folder);
+    }
+    return isKept && end < path.length && path !== listed[at - 1];
+  });
+}
+
+/**
+ * Every file and link that git tracks or would add, less vendored folders, in no order. Some may have been deleted.
+ * If git fails, the listing is that of the disk, and may hold files that git ignores.
+ */
+function listFiles(root: string): { listing: Listing; gitFailure?: GitFailure } {
+  const listed = tryGit(() => {
+    const names = trackedOrNew(root);
+    // A project inside a folder that an outer repository ignores whole is no part of that repository.
+    return names === "" && isIgnoredFolder(root) ? undefined : names;
+  });
+  return {
+    listing: new Listing(typeof listed === "string" ? listed : [...walkProject(root), ""].join("\0")),
+    gitFailure: listed instanceof GitFailure ? listed : undefined,
+  };
+}
 
 export interface Tree {
   /** The real path of the project's folder. */
   root: string;
   /** Every file that git tracks or would add, in no order. In a large repository this is slow: prefer `paths`. */
   files: readonly string[];
-  /** Those that could be agent configuration, without build leftovers, sorted. A link to a folder is replaced by the paths through it. */
+  /** The files that could be agent configuration, sorted. A link to a folder is replaced by the paths through it. */
   paths: readonly string[];
   /** The links among those, to files and to folders. */
   links: ReadonlySet<string>;
@@ -27,7 +123,7 @@ export interface Tree {
   gitFailure?: GitFailure;
   /** Whether a file is there, listed or not. */
   has(path: string): boolean;
-  /** The path behind any links. One that leads nowhere, or out of the project, is given back. */
+  /** The path with its links resolved. A broken link, or one that leaves the project, is returned unchanged. */
   real(path: string): string;
   /** Refuses what is missing, too large, no regular file, or outside the project. */
   bytes(path: string): FileBytes;
@@ -38,7 +134,7 @@ const CANDIDATE = /\.(?:(?<=[\0/]\.)|(?:mdc?|jsonc?)(?=\0))|(?<=[\0/])skills\//g
 /** Links among Markdown and JSON files matter only if the file is read, and then `real` finds them. */
 const MAY_LINK = /(?:^|\/)(?:\.|skills\/)/;
 
-function remembered<T>(work: (path: string) => T): (path: string) => T {
+function memoizeByPath<T>(work: (path: string) => T): (path: string) => T {
   const known = new Map<string, T>();
   return (path) => {
     if (!known.has(path)) known.set(path, work(path));
@@ -46,7 +142,7 @@ function remembered<T>(work: (path: string) => T): (path: string) => T {
   };
 }
 
-/** Those of these paths behind which lies a file that git ignores. Git is asked only about files that are not listed. */
+/** The paths whose real file git ignores. Git is asked only about files that are not listed. */
 export function ignoredAmong(
   { root, real }: Pick<Tree, "root" | "real">,
   paths: readonly string[],
@@ -74,14 +170,14 @@ export function openTree(folder: string, within?: readonly string[]): Tree {
   let files: string[] | undefined;
   // What the listing has seen of a file saves asking the disk again.
   const regular = new Set<string>();
-  const realPath: (path: string) => string = remembered((path) => {
+  const realPath: (path: string) => string = memoizeByPath((path) => {
     const cut = path.lastIndexOf("/");
     return regular.has(path) && cut > 0
       ? realPath(path.slice(0, cut)) + sep + path.slice(cut + 1)
       : followInside([root], path);
   });
-  const real = remembered((path) => collect([], () => projectPath(root, realPath(path))) ?? path);
-  const isFolder = remembered((path) => statOf(root, path)?.isDirectory() === true);
+  const real = memoizeByPath((path) => collect([], () => projectPath(root, realPath(path))) ?? path);
+  const isFolder = memoizeByPath((path) => statOf(root, path)?.isDirectory() === true);
   const [paths, links] = [new Set<string>(), new Set<string>()];
 
   const add = (path: string, entered: readonly string[]): void => {
@@ -112,9 +208,9 @@ export function openTree(folder: string, within?: readonly string[]): Tree {
     },
     paths: withoutJunk([...paths]).sort(),
     links,
-    has: remembered((path) => regular.has(path) || statOf(root, path)?.isFile() === true),
+    has: memoizeByPath((path) => regular.has(path) || statOf(root, path)?.isFile() === true),
     real,
-    bytes: remembered((path) => readBytes(realPath(path), path, LIMITS.assetBytes)),
+    bytes: memoizeByPath((path) => readBytes(realPath(path), path, LIMITS.assetBytes)),
   };
 }
 

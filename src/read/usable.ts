@@ -1,27 +1,69 @@
-/** Which native files and items can go into a shared source, and why the others cannot. */
+/** Decides which native files, items and values may be copied into a committed source, and says why the others may not. */
+
 import { posix } from "node:path";
 import { has } from "../../capabilities/support.ts";
-import { ignoredByGit } from "../disk/git.ts";
+import { blobsOf, ignoredByGit } from "../disk/git.ts";
 import { statOf } from "../disk/read.ts";
 import type { Target } from "../emit/target.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { nounOf } from "../ir/kinds.ts";
-import { groupBy, unique } from "../syntax/data.ts";
+import { groupBy, type KeyPath, unique, type Value } from "../syntax/data.ts";
 import { findInexact } from "../syntax/exact.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { findFrontmatter } from "../syntax/frontmatter.ts";
-import { variablesInComment } from "../syntax/secret-values.ts";
+import { literalsIn, variablesInComment } from "../syntax/secret-values.ts";
 import { findSecrets } from "../syntax/secrets.ts";
 import { positionAt } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
-import type { NativeFile } from "./classify.ts";
+import { locationsOf, type NativeFile } from "./classify.ts";
 import { importsOf } from "./imports.ts";
 import type { NativeItem } from "./item.ts";
 import { whySwitchedOff } from "./mcp-switches.ts";
-import { placesOf } from "./places.ts";
 import type { NativeProject } from "./project.ts";
-import { privateValueIn } from "./secrets.ts";
 import { pathsUnder, type Tree } from "./tree.ts";
+
+/** The configuration of tools and of compilers: a data file in the root, or in one of the root's dot-folders. */
+const CONFIGURATION = /^(?:\.[^/]+\/(?!.*skills\/).*|[^/]*)(?<!lock)\.(?:jsonc?|toml|ya?ml)$/;
+
+const committedTexts = new WeakMap<Tree, Map<string, string>>();
+
+/** Whether the last commit has this text in the file, or in other configuration. False if git fails. */
+function isCommitted(tree: Tree, path: string, text: string): boolean {
+  const texts = committedTexts.get(tree) ?? new Map<string, string>();
+  const wanted = [tree.real(path), ...(texts.size > 0 ? [] : tree.paths.filter((other) => CONFIGURATION.test(other)))];
+  const unread = wanted.filter((other) => !texts.has(other) && !other.includes("\n"));
+  const blobs = blobsOf(
+    tree.root,
+    unread.map((other) => `HEAD:./${other}`),
+  );
+  for (const [index, other] of unread.entries()) texts.set(other, blobs[index]?.toString() ?? "");
+  committedTexts.set(tree, texts);
+  const escaped = JSON.stringify(text).slice(1, -1);
+  return [...texts.values()].some((committed) => committed.includes(text) || committed.includes(escaped));
+}
+
+export interface ValueSource {
+  tree: Tree;
+  /** The file that the value was read from. */
+  path: string;
+  /** The keys down to the value. */
+  at?: KeyPath;
+  /** What the destination holds already. */
+  known?: Value;
+}
+
+/**
+ * Names a value that must not be copied, as in "a literal secret in `env.TOKEN`". That is a value which looks like a credential,
+ * and any other value that could be one, unless the team has committed it.
+ */
+export function privateValueIn(value: Value | undefined, { tree, path, at, known }: ValueSource): string | undefined {
+  const old = new Set(literalsIn(known).map(({ text }) => text));
+  const literals = literalsIn(value, at).filter(({ text }) => !old.has(text));
+  const secret = literals.find(({ likely }) => likely);
+  if (secret) return `a literal secret in \`${secret.path.join(".")}\``;
+  const possible = literals.find(({ text }) => !isCommitted(tree, path, text));
+  return possible && `a possible secret in \`${possible.path.join(".")}\` (a literal value that is not committed)`;
+}
 
 export interface Unusable {
   reason: string;
@@ -33,7 +75,7 @@ export const IGNORED = "git ignores it; `git add -f` it to have it adopted";
 
 /** The tools' folders of which no file is listed, because git ignores them. Each ends in a slash. */
 export function ignoredFolders(tree: Tree, targets: readonly Target[]): string[] {
-  const places = targets.flatMap(placesOf).filter(({ personal }) => !personal);
+  const places = targets.flatMap(locationsOf).filter(({ personal }) => !personal);
   const folders = unique(places.map(({ at }) => at))
     .filter((at) => pathsUnder(tree, at).length === 0 && statOf(tree.root, at)?.isDirectory() && tree.real(at) === at)
     .map((at) => `${at}/`);

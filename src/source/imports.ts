@@ -54,10 +54,10 @@ const OTHER_FILE =
 
 /** Whether a word is likely to be meant as the import of any file, so that a missing file is worth a finding. */
 export function looksLikeAFile(written: string): boolean {
-  return !written.includes("@") && (namesADocument(written) || OTHER_FILE.test(written));
+  return !/[@*{<$(]/.test(written) && (namesADocument(written) || OTHER_FILE.test(written));
 }
 
-/** Whether an imported file is prose, in which a tool looks for further imports. */
+/** Whether an imported file is prose rather than code or data. */
 export function isProseFile(path: string): boolean {
   return /(?:\.(?:md[cx]?|markdown|txt)|(?:^|\/)[^./]+)$/i.test(path);
 }

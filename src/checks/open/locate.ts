@@ -1,59 +1,61 @@
-/** Which files are checked, as what, and which tools read them. */
+/** Finds the files that lint checks, with their kinds and the tools that read them. */
+
 import { posix } from "node:path";
-import picomatch from "picomatch";
-import { COMMON_DIALECT, fileSchema, toolSchema } from "../../../capabilities/schemas/index.ts";
-import type { SchemaKind } from "../../../capabilities/schemas/types.ts";
+import { DIALECT_TARGET } from "../../../capabilities/dialect.ts";
+import type { SchemaKind } from "../../../capabilities/schema-types.ts";
+import { fileSchema, toolSchema } from "../../../capabilities/schemas/index.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import type { Target } from "../../emit/target.ts";
-import { type ItemKind, SOURCE_FOLDER } from "../../ir/kinds.ts";
-import { classifier, type NativeFile } from "../../read/classify.ts";
-import { isVendored, walkFiles } from "../../read/list.ts";
-import { pathsUnder, type Tree } from "../../read/tree.ts";
+import { SOURCE_FOLDER } from "../../ir/kinds.ts";
+import { classifier, mayHoldHooks, type NativeFile } from "../../read/classify.ts";
+import { alsoRunsHooksOf, replacementOf, whyRead } from "../../read/loads.ts";
+import type { NativeProject } from "../../read/project.ts";
+import { isVendored, pathsUnder, type Tree, walkFiles } from "../../read/tree.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
-import type { Located, Reader } from "../subject.ts";
-import { foldersUp } from "../views/paths.ts";
+import { globMatcher } from "../../syntax/globs.ts";
+import type { LocatedFile, Reader } from "../project.ts";
+import { foldersUp } from "../queries/paths.ts";
 import { declaredRoles, hookDialect, listedPlugins, looseRoles, type Role } from "./loose.ts";
 
-export const COMMON_TOOL = TARGETS.find(({ id }) => id === COMMON_DIALECT) as Target;
+/** The tool whose formats the source uses. */
+export const DIALECT_TOOL = TARGETS.find(({ id }) => id === DIALECT_TARGET) as Target;
 
 export interface Search {
   tree: Tree;
+  /** All native files, since one file can decide whether a tool reads another. */
+  project: NativeProject;
   /** The tools that the project uses. */
   tools: Target[];
   /** The files and folders that the user named. */
   named: readonly string[];
 }
 
-export interface Candidate extends Located {
+export interface Candidate extends LocatedFile {
   /** Set for a path that other programs use too: the file counts only if it has one of these keys. */
   needsKey?: string[];
   format?: "json" | "toml" | "yaml" | "text";
 }
 
-function readsToo(target: Target, kind: SchemaKind, { place, scope, owners, name }: Omit<Located, "readers">): boolean {
-  const { kinds } = target.capabilities;
-  if (kind === "hook")
-    return scope === "" && /settings/.test(place) && owners.some(({ id }) => id === kinds.hook?.alsoRuns?.target);
-  if (kind === "instructions" && scope !== "") return kinds.instructions?.nested?.includes(place) === true;
-  return (
-    !(kind === "command" && name.includes("/")) &&
-    kinds[kind as ItemKind]?.reads?.some(({ path }) => path === place) === true
-  );
+/** Whether a tool reads a native file when it is started at the root or in the file's package. */
+function reads({ project }: Search, target: Target, file: NativeFile): boolean {
+  if (file.targets.includes(target) || alsoRunsHooksOf(target, file)) return true;
+  return whyRead(project, target, file) !== undefined && replacementOf(project, target, file) === undefined;
 }
 
 function located(
-  { tools }: Search,
-  file: Omit<Located, "readers" | "tool" | "schema"> & { kind: SchemaKind },
-): Located {
-  const { kind, owners, place } = file;
-  const tool = owners.find((owner) => tools.includes(owner)) ?? owners[0] ?? COMMON_TOOL;
-  const found = { ...file, tool, schema: fileSchema(tool.id, kind, place) };
-  // A skill in no tool's folder is there to be installed into any of them.
-  const loads = (target: Target): boolean =>
-    owners.length === 0
-      ? target === tool || (kind === "skill" && target.skills !== undefined)
-      : owners.includes(target) || readsToo(target, kind, found);
-  const readers = TARGETS.filter(loads).map(
+  search: Search,
+  file: Omit<LocatedFile, "readers" | "tool" | "schema"> & { kind: SchemaKind },
+): LocatedFile {
+  const { tools } = search;
+  const { kind, owners, place, native } = file;
+  const tool = owners.find((owner) => tools.includes(owner)) ?? owners[0] ?? DIALECT_TOOL;
+  const inRole = native && (kind === native.kind ? native : ({ ...native, kind } as NativeFile));
+  // A skill in no tool's folder can be installed into any tool.
+  const isReader = (target: Target): boolean =>
+    inRole
+      ? reads(search, target, inRole)
+      : target === tool || (owners.length === 0 && kind === "skill" && target.skills !== undefined);
+  const readers = TARGETS.filter(isReader).map(
     (target): Reader => ({
       target,
       schema: fileSchema(target.id, kind, place),
@@ -63,14 +65,12 @@ function located(
           : tools.includes(target) || (target === tool && (owners.length === 1 || kind !== "skill")),
     }),
   );
-  return { ...found, readers };
+  return { ...file, tool, schema: fileSchema(tool.id, kind, place), readers };
 }
-
-const CHECKED = ["instructions", "rule", "skill", "command", "agent", "mcp", "settings"];
 
 function fromNative(search: Search, native: NativeFile): Candidate[] {
   const { kind, path, name, scope, targets: owners, at: place, layout } = native;
-  if (!CHECKED.includes(kind) || native.misplaced) return [];
+  if (kind === "ignore" || native.misplaced) return [];
   const file = {
     kind,
     path,
@@ -81,29 +81,29 @@ function fromNative(search: Search, native: NativeFile): Candidate[] {
     layout,
     native,
   };
-  const { file: hookFile, otherFiles = [], at = [] } = owners[0].hooks ?? {};
-  const holdsHooks = kind === "settings" && [hookFile, ...otherFiles].includes(place.replace(".local.", "."));
-  const needsKey = [...at.slice(0, 1), ...Object.keys(owners[0].capabilities.kinds.hook?.events ?? {})];
-  const hooks = holdsHooks ? [{ ...located(search, { ...file, kind: "hook" }), needsKey }] : [];
-  return [...hooks, located(search, file)];
+  const [{ hooks, settings, capabilities }] = owners;
+  // The hooks in a settings file are added below, for the team's file and for the personal one.
+  if (kind === "hook") return mayHoldHooks(native) && place !== settings?.file ? [located(search, file)] : [];
+  if (kind !== "settings" || !mayHoldHooks(native)) return [located(search, file)];
+  const needsKey = [...(hooks?.at.slice(0, 1) ?? []), ...Object.keys(capabilities.kinds.hook?.events ?? {})];
+  return [{ ...located(search, { ...file, kind: "hook" }), needsKey }, located(search, file)];
 }
 
-/** Files that only lint looks at, and hook files; each with a test of the path's end. */
-const FIXED = TARGETS.flatMap((target) => {
-  const { file, otherFiles = [] } = target.hooks ?? {};
-  const hookFiles = [file ?? [], otherFiles].flat().filter((path) => path !== target.settings?.file);
-  return [
-    ...hookFiles.map((path) => ({ path: path.replace(/\/$/, "/**/*.json"), kind: "hook" as const, format: undefined })),
-    ...(toolSchema(target.id).extraFiles ?? []),
-  ].map((extra) => ({ ...extra, target, pattern: picomatch.makeRe(`**/${extra.path}`, { dot: true }) }));
-});
+/** The files that only lint looks at, such as plugin manifests. */
+const EXTRA_FILES = TARGETS.flatMap((target) =>
+  (toolSchema(target.id).extraFiles ?? []).map((extra) => ({
+    ...extra,
+    target,
+    matches: globMatcher(`**/${extra.path}`),
+  })),
+);
 
-function fromFixed(search: Search, path: string): Candidate[] {
-  const fixed = FIXED.find(({ pattern }) => pattern.test(path));
-  if (!fixed) return [];
-  const { kind, format, target } = fixed;
-  const scope = path.slice(0, Math.max(path.lastIndexOf(fixed.path.split("*")[0] ?? "") - 1, 0));
-  const file = { kind, path, name: posix.basename(path), scope, owners: [target], place: fixed.path };
+function fromExtra(search: Search, path: string): Candidate[] {
+  const extra = EXTRA_FILES.find(({ matches }) => matches(path));
+  if (!extra) return [];
+  const { kind, format, target } = extra;
+  const scope = path.slice(0, Math.max(path.lastIndexOf(extra.path.split("*")[0] ?? "") - 1, 0));
+  const file = { kind, path, name: posix.basename(path), scope, owners: [target], place: extra.path };
   return [{ ...located(search, file), format, plugin: kind === "plugin" ? scope : undefined }];
 }
 
@@ -113,8 +113,8 @@ interface Plugin {
   rolesOf?(path: string): Role[];
 }
 
-/** What stands before this is one collection, within which names must differ. */
-const PART = /(?:^|\/)(?:skills\/.+\/SKILL\.md|[^/]+\/SKILL\.md|agents\/[^/]+\.md)$/;
+/** The part of a path before this pattern is one collection, in which names must differ. */
+const COLLECTION_ITEM = /(?:^|\/)(?:skills\/.+\/SKILL\.md|[^/]+\/SKILL\.md|agents\/[^/]+\.md)$/;
 
 function fromLoose(search: Search, path: string, plugins: Map<string, Plugin>, named: Set<string>): Candidate[] {
   const { tree, tools } = search;
@@ -123,8 +123,8 @@ function fromLoose(search: Search, path: string, plugins: Map<string, Plugin>, n
   const inKindFolder = named.has(parent) && /(?:^|\/)(?:agents|commands)$/.test(parent);
   const [root, asked] = [above.find((folder) => plugins.has(folder)), above.find((folder) => named.has(folder))];
   const [plugin, scope] = [root === undefined ? undefined : plugins.get(root), root ?? asked ?? ""];
-  // The parts of another tool's plugin are in that tool's terms.
-  const dialect = plugin?.tool ?? COMMON_TOOL;
+  // The parts of another tool's plugin use that tool's formats.
+  const dialect = plugin?.tool ?? DIALECT_TOOL;
   const declared = plugin?.rolesOf?.(path) ?? [];
   const roles =
     declared.length > 0
@@ -135,13 +135,13 @@ function fromLoose(search: Search, path: string, plugins: Map<string, Plugin>, n
           tool: dialect,
           isNamed: named.has(path) || inKindFolder,
           inPlugin: plugin !== undefined,
-          // A folder that no tool has files in is a collection of parts, not a project that may hold samples of them.
+          // A folder with no native files is a collection of skills or the like, so these files are not just examples.
           atAnyDepth: Boolean(asked) || (tools.length === 0 && !plugin),
         });
   return roles.map(({ tool: own, needsKey, ...role }) => {
     const tool = own ?? (role.kind === "hook" && !plugin ? hookDialect(tree, path, dialect) : dialect);
-    const [owners, place] = [tool === COMMON_TOOL ? [] : [tool], `${role.kind}s`];
-    const home = !plugin && PART.test(path) ? path.replace(PART, "") : scope;
+    const [owners, place] = [tool === DIALECT_TOOL ? [] : [tool], `${role.kind}s`];
+    const home = !plugin && COLLECTION_ITEM.test(path) ? path.replace(COLLECTION_ITEM, "") : scope;
     const file = { ...role, path, scope: home, owners, place, plugin: role.kind === "plugin" ? parent : root };
     return { ...located(search, file), needsKey };
   });
@@ -168,7 +168,7 @@ function mergeLinked({ real }: Tree, candidates: Candidate[]): Candidate[] {
 
 const MAY_BE_LOOSE = /\.(?:json|mdc?)$/;
 
-/** What the project's list leaves out: a folder that git ignores or that is skipped by default. */
+/** The named files that the tree does not list, because git ignores them or their folder is skipped by default. */
 function unlistedPaths({ tree, named }: Search, listed: Set<string>): string[] {
   const asked = named.flatMap((path) => {
     if (tree.has(path)) return [path];
@@ -193,11 +193,11 @@ export function locateFiles(
   const rest = [...tree.paths, ...unlisted].filter(
     (path) => !taken.has(path) && !path.includes(`${SOURCE_FOLDER}/`) && !skips(path),
   );
-  const fixed = rest.flatMap((path) => (/\.(?:json|toml|ya?ml|rules)$/.test(path) ? fromFixed(search, path) : []));
-  for (const { path, kind } of fixed) if (kind !== "plugin") taken.add(path);
-  const manifests = fixed.filter(({ kind }) => kind === "plugin").reverse();
+  const extras = rest.flatMap((path) => (/\.(?:json|toml|ya?ml|rules)$/.test(path) ? fromExtra(search, path) : []));
+  for (const { path, kind } of extras) if (kind !== "plugin") taken.add(path);
+  const manifests = extras.filter(({ kind }) => kind === "plugin").reverse();
   const plugins = new Map<string, Plugin>([
-    ...fixed.flatMap((file) => listedPlugins(tree, file).map((root) => [root, { tool: file.tool }] as const)),
+    ...extras.flatMap((file) => listedPlugins(tree, file).map((root) => [root, { tool: file.tool }] as const)),
     ...manifests.map((file) => [file.scope, { tool: file.tool, rolesOf: declaredRoles(tree, file) }] as const),
   ]);
   const roots = new Set(named);
@@ -207,7 +207,7 @@ export function locateFiles(
   const inPlugins = native.map((file) =>
     file.kind === "mcp" && plugins.has(file.scope) ? { ...file, plugin: file.scope } : file,
   );
-  const all = [...inPlugins, ...fixed, ...generic].filter(
+  const all = [...inPlugins, ...extras, ...generic].filter(
     ({ path }) => !tree.real(path).startsWith(`${SOURCE_FOLDER}/`),
   );
   return mergeLinked(tree, all);

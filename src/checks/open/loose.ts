@@ -1,7 +1,7 @@
-/** Files that lie in no tool's own place: a plugin's parts, a collection of skills, or a file that the user names. */
+/** Recognises files that are in no tool's location: a plugin's parts, a collection of skills, or a file that the user names. */
 import { posix } from "node:path";
+import type { SchemaKind } from "../../../capabilities/schema-types.ts";
 import { fileSchema } from "../../../capabilities/schemas/index.ts";
-import type { SchemaKind } from "../../../capabilities/schemas/types.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import type { Target } from "../../emit/target.ts";
 import { collect } from "../../ir/diagnostic.ts";
@@ -9,22 +9,22 @@ import { holds } from "../../read/item.ts";
 import type { Tree } from "../../read/tree.ts";
 import { asList, type Fields, isFields, lookUp, valueAt } from "../../syntax/data.ts";
 import { parseJson } from "../../syntax/json.ts";
-import type { Located } from "../subject.ts";
-import { pathsOf } from "../views/fields.ts";
-import { foldersUp, readIfText } from "../views/paths.ts";
+import type { LocatedFile } from "../project.ts";
+import { pathsOf } from "../queries/fields.ts";
+import { foldersUp, readIfText } from "../queries/paths.ts";
 
 export interface Role {
   kind: SchemaKind;
   name: string;
-  /** The tool in whose terms it is written, where its name or folder shows one. */
+  /** The tool whose format it has, if its name or folder shows that. */
   tool?: Target;
-  layout?: Located["layout"];
+  layout?: LocatedFile["layout"];
   /** Set for a path that other programs use too: the file counts only if it has one of these keys. */
   needsKey?: string[];
 }
 
-export interface Loose {
-  /** From the plugin or the named folder that it lies in, else from the root. */
+export interface LooseFile {
+  /** Its path from the plugin or the named folder that it is in, else from the root. */
   inner: string;
   /** The name of the folder that it is in. */
   folder: string;
@@ -32,7 +32,7 @@ export interface Loose {
   /** The user named it, or the folder of its kind that it is in. */
   isNamed: boolean;
   inPlugin: boolean;
-  /** It lies where the user has asked to look, so its depth does not matter. */
+  /** It is in a folder that the user named, so its depth does not matter. */
   atAnyDepth: boolean;
 }
 
@@ -48,7 +48,7 @@ const ENDINGS = TARGETS.flatMap((tool) =>
   ),
 );
 
-function pageRoles({ inner, folder, tool, isNamed, inPlugin, atAnyDepth }: Loose): Role[] {
+function pageRoles({ inner, folder, tool, isNamed, inPlugin, atAnyDepth }: LooseFile): Role[] {
   const [base, depth] = [posix.basename(inner), inner.split("/").length];
   if (/^skill\.md$/i.test(base)) {
     const isPlaced = /^skills\/[^/]+\/[^/]+$/.test(inner);
@@ -65,7 +65,7 @@ function pageRoles({ inner, folder, tool, isNamed, inPlugin, atAnyDepth }: Loose
   return isCommand && (isNamed || (inPlugin && depth === 2)) ? [{ kind: "command", name, layout: tool.commands }] : [];
 }
 
-function jsonRoles({ inner, tool, isNamed, inPlugin, atAnyDepth }: Loose): Role[] {
+function jsonRoles({ inner, tool, isNamed, inPlugin, atAnyDepth }: LooseFile): Role[] {
   const name = posix.basename(inner);
   const hooks: Role = { kind: "hook", name, needsKey: ["hooks"] };
   const servers: Role = { kind: "mcp", name, layout: tool.mcp, needsKey: ["mcpServers"] };
@@ -77,7 +77,7 @@ function jsonRoles({ inner, tool, isNamed, inPlugin, atAnyDepth }: Loose): Role[
 }
 
 /** What a file is, going by its name. */
-export function looseRoles(file: Loose): Role[] {
+export function looseRoles(file: LooseFile): Role[] {
   const { inner, isNamed, inPlugin } = file;
   const home = TARGETS.find(({ home, hooks }) => hooks && home && `/${inner}`.includes(`/${home}/`));
   if (home && posix.basename(inner) === "hooks.json")
@@ -95,7 +95,7 @@ function jsonAt(tree: Tree, path: string): Fields {
   return (file && collect([], () => parseJson(file).data)) ?? {};
 }
 
-/** The tool that a file of hooks shows itself to be for: by that tool's `version`, and by events of that tool alone. */
+/** Guesses the tool that a file of hooks is for, from its `version` and from events that only that tool has. */
 export function hookDialect(tree: Tree, path: string, usual: Target): Target {
   const data = jsonAt(tree, path);
   const events = Object.keys(isFields(data.hooks) ? data.hooks : {});
@@ -111,7 +111,7 @@ export function hookDialect(tree: Tree, path: string, usual: Target): Target {
 }
 
 /** The folders below a marketplace that it lists as plugins. */
-export function listedPlugins(tree: Tree, { path, scope, schema }: Located): string[] {
+export function listedPlugins(tree: Tree, { path, scope, schema }: LocatedFile): string[] {
   const data = schema.pluginsAt ? jsonAt(tree, path) : {};
   return pathsOf(data, schema.pluginsAt ?? "")
     .map((at) => valueAt(data, at))
@@ -119,8 +119,8 @@ export function listedPlugins(tree: Tree, { path, scope, schema }: Located): str
     .map((folder) => folder.replace(/\/$/, ""));
 }
 
-/** What a manifest makes of the files that it names, and of its own inline servers. */
-export function declaredRoles(tree: Tree, { path, scope, tool }: Located): (path: string) => Role[] {
+/** The roles that a plugin's manifest gives to the files that it names, and to itself if it holds servers. */
+export function declaredRoles(tree: Tree, { path, scope, tool }: LocatedFile): (path: string) => Role[] {
   const data = jsonAt(tree, path);
   const keys = new Map(
     (fileSchema(tool.id, "plugin").plugin?.components ?? []).flatMap((key) =>

@@ -1,40 +1,45 @@
-/** Reads what the rules look at: the source's drafts, and the native files that were written by hand. */
-import { posix } from "node:path";
-import picomatch from "picomatch";
+/** Reads what the lint rules check: the specs of the source, and the native files that were written by hand. */
+
+import { readdirSync } from "node:fs";
+import { join, posix, resolve } from "node:path";
 import { fileSchema } from "../../../capabilities/schemas/index.ts";
 import { TARGETS } from "../../../targets/index.ts";
-import { statOf } from "../../disk/read.ts";
+import { realPathOf } from "../../disk/paths.ts";
+import { readBytes, statOf } from "../../disk/read.ts";
+import { findMarker } from "../../emit/marker.ts";
 import type { Target } from "../../emit/target.ts";
 import { collect, type Diagnostic, warning } from "../../ir/diagnostic.ts";
+import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { type AnySpec, allSpecs, type Draft, goesTo } from "../../ir/source.ts";
+import { rejectedEfforts } from "../../layers/home-outputs.ts";
 import { readLedger } from "../../plan/ledger.ts";
-import type { Build } from "../../project/build.ts";
+import { type Build, build } from "../../project/build.ts";
 import { findNativeFiles, type NativeFile } from "../../read/classify.ts";
-import { holds } from "../../read/item.ts";
-import { parsePage } from "../../read/parse.ts";
-import { type Tree, textOf } from "../../read/tree.ts";
+import { isHiddenFrom } from "../../read/loads.ts";
+import { parseNativeText } from "../../read/parse.ts";
+import { NativeProject } from "../../read/project.ts";
+import { layOver, openTree, type Tree, textOf } from "../../read/tree.ts";
+import { CONFIG_FILES, findRoot } from "../../source/root.ts";
 import { Changeset } from "../../store/changeset.ts";
-import { projectPlace } from "../../store/place.ts";
+import { type Place, projectPlace } from "../../store/place.ts";
 import { groupBy } from "../../syntax/data.ts";
 import { type Document, SyntaxProblem } from "../../syntax/document.ts";
-import { parseMarkdownDocument, plainDocument } from "../../syntax/frontmatter.ts";
-import { parseJson } from "../../syntax/json.ts";
+import { lintIgnoreMatcher } from "../../syntax/globs.ts";
 import { LIMITS } from "../../syntax/limits.ts";
 import { restOfLine, type TextFile, wholeFile } from "../../syntax/text.ts";
-import { parseToml } from "../../syntax/toml.ts";
-import { parseYaml } from "../../syntax/yaml.ts";
-import type { Project, Subject } from "../subject.ts";
-import { foldersUp, readIfText } from "../views/paths.ts";
-import { type Candidate, COMMON_TOOL, locateFiles, type Search } from "./locate.ts";
+import type { Changes } from "../fixes/apply.ts";
+import type { CheckedFile, Project } from "../project.ts";
+import { foldersUp, readIfText } from "../queries/paths.ts";
+import { type Candidate, DIALECT_TOOL, locateFiles, type Search } from "./locate.ts";
 
-export interface Opened {
+export interface OpenedProject {
   project: Project;
   candidates: Candidate[];
-  /** What the loader and the emitters say, and the native files that could not be read. */
+  /** The diagnostics of the loader and the emitters, and those for native files that could not be read. */
   diagnostics: Diagnostic[];
 }
 
-export interface Opening {
+export interface OpenOptions {
   tree: Tree;
   /** Absent in a repository that has no source. */
   build?: Build;
@@ -44,26 +49,25 @@ export interface Opening {
   sourceOnly?: boolean;
 }
 
-interface Found {
+interface FoundFiles {
   natives: NativeFile[];
   candidates: Candidate[];
 }
 
-function parse({ kind, layout, format, path }: Candidate, file: TextFile): Document {
-  if (kind === "instructions" || format === "text") return plainDocument(file);
+/** Also refuses two mistakes that the parsers tolerate. */
+function parse(candidate: Candidate, file: TextFile): Document {
+  const { kind, path } = candidate;
   if ((kind === "skill" || kind === "agent") && /^---\n[^#\s:][^:]*?\n---$/my.test(file.text)) {
     throw new SyntaxProblem("the frontmatter is not a mapping", restOfLine(file, 4), "Write `key: value` lines.");
   }
   if (/(?:hooks|mcp|plugin)\.json$/.test(path) && file.text.trim() === "") {
     throw new SyntaxProblem("invalid JSON: the file is empty", restOfLine(file, 0), "Write `{}`, or delete the file.");
   }
-  if (kind === "skill") return parseMarkdownDocument(file);
-  if (layout && "extension" in layout) return parsePage(file, layout);
-  return path.endsWith(".toml") ? parseToml(file) : /\.ya?ml$/.test(path) ? parseYaml(file) : parseJson(file);
+  return parseNativeText(candidate, file);
 }
 
-/** The subjects of one file, which may have several roles. A file that does not parse gives only that finding. */
-export function readSubjects(tree: Tree, roles: readonly Candidate[], diagnostics: Diagnostic[]): Subject[] {
+/** Parses a file, and returns it once for each of its roles. A file that does not parse gives only that finding. */
+export function readCheckedFiles(tree: Tree, roles: readonly Candidate[], diagnostics: Diagnostic[]): CheckedFile[] {
   const [first] = roles;
   const problems: Diagnostic[] = [];
   const document = first && collect(problems, () => parse(first, textOf(tree, first.path)));
@@ -84,20 +88,20 @@ export function readSubjects(tree: Tree, roles: readonly Candidate[], diagnostic
   return roles
     .filter(({ needsKey }) => needsKey?.some((key) => key in document.data) ?? true)
     .map((role) => {
-      const isHiddenFrom = ({ target }: Subject["readers"][number]): boolean =>
-        target.capabilities.kinds.rule?.reads?.some(
-          ({ path, unless }) => path === role.place && unless && holds(document.data, unless),
-        ) === true;
-      return { ...role, document, bom, readers: role.readers.filter((reader) => !isHiddenFrom(reader)) };
+      const { native } = role;
+      const readers = role.readers.filter(
+        ({ target }) => !native || !isHiddenFrom(target, native, () => document.data),
+      );
+      return { ...role, document, bom, readers };
     });
 }
 
-export function specSubject({ targets }: Pick<Build, "targets">, draft: Draft, spec: AnySpec | undefined): Subject {
+export function checkedSpec({ targets }: Pick<Build, "targets">, draft: Draft, spec: AnySpec | undefined): CheckedFile {
   const { kind, name, document, scope = "" } = draft;
   const readers = targets
     .filter(({ id }) => !spec || goesTo(spec, id))
     .map((target) => ({ target, schema: fileSchema(target.id, kind), inUse: true }));
-  const tool = targets.find(({ id }) => id === COMMON_TOOL.id) ?? COMMON_TOOL;
+  const tool = targets.find(({ id }) => id === DIALECT_TOOL.id) ?? DIALECT_TOOL;
   const schema = fileSchema(tool.id, kind);
   return {
     kind,
@@ -115,15 +119,13 @@ export function specSubject({ targets }: Pick<Build, "targets">, draft: Draft, s
   };
 }
 
-function sourceSubjects(build: Build): Subject[] {
+function checkedSource(build: Build): CheckedFile[] {
   const specs = new Map(allSpecs(build.source).map((spec) => [spec.origin.file.path, spec]));
   const document = build.source.configOrigin;
-  const common = { scope: "", tool: COMMON_TOOL, schema: {}, owners: [], readers: [], place: "" };
-  const config: Subject = { ...common, kind: "config", path: document.file.path, name: "config", document };
-  return [config, ...build.drafts.map((draft) => specSubject(build, draft, specs.get(draft.document.file.path)))];
+  const common = { scope: "", tool: DIALECT_TOOL, schema: {}, owners: [], readers: [], place: "" };
+  const config: CheckedFile = { ...common, kind: "config", path: document.file.path, name: "config", document };
+  return [config, ...build.drafts.map((draft) => checkedSpec(build, draft, specs.get(draft.document.file.path)))];
 }
-
-const MARKER = /^(?:<!--|#) Generated by (?:agf|agnostic-ai)\b/m;
 
 /** The files that agf has written whole. */
 function recordedFiles({ root }: Build): Set<string> {
@@ -131,38 +133,38 @@ function recordedFiles({ root }: Build): Set<string> {
   return new Set(records.flatMap(({ kind, path }) => (kind === "file" ? path : [])));
 }
 
-interface Generated {
+function hasMarker(text: string): boolean {
+  return ["agf", "agnostic-ai"].some((program) => findMarker(text, program));
+}
+
+interface GeneratedFiles {
   /** The files that agf has written and still plans. They are checked through their source, and need not be read. */
   own: Set<string>;
   isGenerated(path: string): boolean;
 }
 
 /**
- * Without a record, a generated file shows by its marker or its text. Anyone can copy a marker, so it does not excuse
- * a file at a path that agf neither plans nor has written.
+ * Without a record, a generated file is recognised by its marker or its text. Anyone can copy a marker, so it counts only
+ * at a path that agf plans or has written.
  */
-function generatedFiles(tree: Tree, build: Build): Generated {
+function generatedFiles(tree: Tree, build: Build): GeneratedFiles {
   const planned = new Map(build.outputs.map((output) => [output.path, output.type === "file" && output.content]));
   const recorded = recordedFiles(build);
   const own = new Set([...recorded].filter((path) => planned.has(path)));
   const looksGenerated = (path: string): boolean => {
     const text = planned.has(path) || recorded.has(path) ? readIfText(tree, path)?.text : undefined;
-    return text !== undefined && (text === planned.get(path) || MARKER.test(text.slice(0, 8000)));
+    return text !== undefined && (text === planned.get(path) || hasMarker(text.slice(0, 8000)));
   };
   // A link to a generated file is that file.
   return { own, isGenerated: (path) => own.has(path) || looksGenerated(path) || looksGenerated(tree.real(path)) };
 }
 
 export function ignoreTest({ config }: Pick<Project, "config">): (path: string) => boolean {
-  const globs = (config.lint?.ignore ?? []).filter(Boolean).map((glob) => glob.replace(/^\.?\/|\/$/g, ""));
-  const anywhere = globs.flatMap((glob) => (glob.includes("/") ? [glob] : [glob, `**/${glob}`]));
-  return globs.length === 0
-    ? () => false
-    : picomatch([...anywhere, ...anywhere.map((glob) => `${glob}/**`)], { dot: true });
+  return lintIgnoreMatcher(config.lint?.ignore);
 }
 
-/** A named folder of samples, or one in no project, is checked as a project of its own would be. */
-function asAsked(file: NativeFile, homes: Set<string>, tools: readonly Target[]): NativeFile {
+/** A folder that the user names is checked like a project of its own, even if it holds examples. */
+function asNamedByUser(file: NativeFile, homes: Set<string>, tools: readonly Target[]): NativeFile {
   if (
     (!file.example && tools.length > 0) ||
     !foldersUp(posix.dirname(file.path)).some((folder) => folder && homes.has(folder))
@@ -172,31 +174,38 @@ function asAsked(file: NativeFile, homes: Set<string>, tools: readonly Target[])
   return { ...file, example: false, misplaced: isAtTop ? undefined : file.misplaced };
 }
 
-/** In a tool's folder of rules, skills or the like. No rule asks for a generated one of these. */
+/** In a tool's folder of rules, skills or the like. No rule needs the generated files in those. */
 const IN_ITEM_FOLDER = /^\.[^/]+\/[^/]+\//;
 
 /** The tools' files, and those of them that are to be checked. */
-function findFiles(search: Search, build: Build | undefined, isIgnored: (path: string) => boolean): Found {
+function findFiles(
+  search: Omit<Search, "project">,
+  build: Build | undefined,
+  isIgnored: (path: string) => boolean,
+): FoundFiles {
   const { tree, tools, named } = search;
   const { own, isGenerated } = build ? generatedFiles(tree, build) : { own: new Set(), isGenerated: () => false };
   const homes = new Set(named.map((path) => (tree.has(path) ? posix.dirname(path) : path)));
   const paths = tree.paths.filter((path) => !own.has(path) || !IN_ITEM_FOLDER.test(path));
-  const natives = findNativeFiles(Object.create(tree, { paths: { value: paths } }), TARGETS).flatMap((file) =>
-    isIgnored(file.path) ? [] : asAsked(file, homes, tools),
+  const project = new NativeProject(
+    tree,
+    TARGETS,
+    findNativeFiles(Object.create(tree, { paths: { value: paths } }), TARGETS),
   );
+  const natives = project.files.flatMap((file) => (isIgnored(file.path) ? [] : asNamedByUser(file, homes, tools)));
   const byHand = natives.filter(({ path }) => !isGenerated(path));
   const skips = (path: string): boolean =>
     own.has(path) || isIgnored(path) || (path.endsWith(".json") && isGenerated(path));
-  return { natives, candidates: locateFiles(search, byHand, skips) };
+  return { natives, candidates: locateFiles({ ...search, project }, byHand, skips) };
 }
 
-export function openProject({ tree, build, named = [], ...opening }: Opening): Opened {
+function openProject({ tree, build, named = [], ...options }: OpenOptions): OpenedProject {
   const global = build?.place !== undefined;
   const config = build?.source.config ?? {};
-  const isIgnored = ignoreTest({ config });
+  const isIgnored = lintIgnoreMatcher(config.lint?.ignore);
   const tools = build?.targets ?? TARGETS.filter(({ signs }) => signs.some((sign) => statOf(tree.root, sign)));
-  const { natives, candidates }: Found =
-    opening.sourceOnly || global
+  const { natives, candidates }: FoundFiles =
+    options.sourceOnly || global
       ? { natives: [], candidates: [] }
       : findFiles({ tree, tools, named }, build, isIgnored);
   const diagnostics = [...(build?.diagnostics ?? [])];
@@ -207,9 +216,65 @@ export function openProject({ tree, build, named = [], ...opening }: Opening): O
     );
   }
   const subjects = [
-    ...(build ? sourceSubjects(build).filter(({ path }) => !isIgnored(path)) : []),
-    ...[...groupBy(candidates, ({ path }) => path).values()].flatMap((roles) => readSubjects(tree, roles, diagnostics)),
+    ...(build ? checkedSource(build).filter(({ path }) => !isIgnored(path)) : []),
+    ...[...groupBy(candidates, ({ path }) => path).values()].flatMap((roles) =>
+      readCheckedFiles(tree, roles, diagnostics),
+    ),
   ];
   const [source, outputs] = [build?.source, build?.outputs ?? []];
   return { project: { tree, config, source, outputs, global, tools, natives, subjects }, candidates, diagnostics };
 }
+
+/** Where the checked files come from: a project, with or without a source, or the home source. */
+export interface LintInput {
+  tree: Tree;
+  /** Builds the source with these changes applied in memory. Absent if there is no source. */
+  load?: (pending: Changes) => Promise<Build>;
+  /** Where fixes are written, if not into the project. */
+  place?: Place;
+}
+
+/** A fix in a repository with no source leaves its history in the source's folder, which is still no source. */
+function hasSource(root: string): boolean {
+  const names = statOf(root, SOURCE_FOLDER)?.isDirectory() ? readdirSync(join(root, SOURCE_FOLDER)) : [];
+  const holdsOnlyHistory = names.length > 0 && names.every((name) => name.startsWith("."));
+  return findRoot(root) !== undefined && (!holdsOnlyHistory || CONFIG_FILES.some((name) => statOf(root, name)));
+}
+
+/** `within` names the only files and folders to list. */
+export function projectInput(root: string, within?: readonly string[]): LintInput {
+  return {
+    tree: openTree(root, within),
+    load: hasSource(root) ? (pending) => build({ cwd: root, pending }) : undefined,
+  };
+}
+
+export async function openInput(
+  { tree, load }: LintInput,
+  changes: Changes,
+  options: Partial<OpenOptions> = {},
+): Promise<OpenedProject> {
+  return openProject({
+    ...options,
+    tree: changes.size > 0 ? layOver(tree, changes) : tree,
+    build: await load?.(changes),
+  });
+}
+
+/** The home source may be anywhere, so only its own files are read or written. */
+export async function homeInput(cwd: string): Promise<LintInput> {
+  const load = async (pending: Changes): Promise<Build> => {
+    const built = await build({ cwd, global: true, pending });
+    const others = built.diagnostics.filter(({ gap }) => gap?.feature !== "settings.effort-value");
+    return { ...built, diagnostics: [...others, ...rejectedEfforts(built.gaps)] };
+  };
+  const { root, source, place } = await load(new Map());
+  const files = new Map(source.files.map((path) => [path, realPathOf(resolve(root, path))]));
+  const [empty, writable] = [openTree(root, []), new Set(files.values())];
+  const read = new Map([...files].map(([path, real]) => [path, readBytes(real, path, LIMITS.assetBytes)]));
+  const tree: Tree = { ...empty, has: (path) => read.has(path), bytes: (path) => read.get(path) ?? empty.bytes(path) };
+  return { tree, load, place: place && { ...place, alsoWritable: (path) => writable.has(path) } };
+}
+
+export type { OpenedProject as Opened, OpenOptions as Opening }; // moved
+export { checkedSpec as specSubject, readCheckedFiles as readSubjects }; // moved

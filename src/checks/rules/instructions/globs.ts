@@ -1,19 +1,21 @@
-/** A rule's patterns, and whether anything loads it. */
-import { type KeyPath, lookUp } from "../../../syntax/data.ts";
+/** Lint rules for the patterns of a rule, and for whether anything makes a tool load it. */
+import { holds } from "../../../read/item.ts";
+import { reachOf, readRule } from "../../../read/rule.ts";
+import type { KeyPath } from "../../../syntax/data.ts";
 import { expandBraces, globProblem } from "../../../syntax/globs.ts";
 import { replace, textAt, valueSpan } from "../../fixes/edits.ts";
+import { type CheckedFile, memoize, toolName } from "../../project.ts";
+import { type Entry, entriesAt, isBlank } from "../../queries/fields.ts";
 import { fileRule } from "../../rule.ts";
-import { once, type Subject, toolName } from "../../subject.ts";
-import { type Entry, entriesAt, isBlank } from "../../views/fields.ts";
-import { isLineFormat } from "../files/values.ts";
+import { isLineFormat } from "../schema.ts";
 
-function globPaths({ kind, tool, schema, draft, document }: Subject): KeyPath[] {
+function globPaths({ kind, tool, schema, draft, document }: CheckedFile): KeyPath[] {
   const own = draft ? ["globs", "paths"] : [tool.rules?.globs?.key, ...(schema.globKeys ?? [])];
   return (kind === "skill" ? ["paths"] : own).flatMap((key) => (key && key in document.data ? [[key]] : []));
 }
 
-export function globsOf(subject: Subject): Entry[] {
-  return globPaths(subject).flatMap((path) => entriesAt(subject.document, path));
+export function globsOf(checked: CheckedFile): Entry[] {
+  return globPaths(checked).flatMap((path) => entriesAt(checked.document, path));
 }
 
 export function matchesAll(pattern: string): boolean {
@@ -21,22 +23,21 @@ export function matchesAll(pattern: string): boolean {
 }
 
 /** Whether a rule is in context from the start. */
-export const isAlwaysOn = once((subject: Subject): boolean => {
-  const { document, draft, tool, scope } = subject;
-  const isSet = ([key, value]: [string, unknown]): boolean => lookUp(document.data, key) === value;
-  const always = Object.entries(draft ? { alwaysApply: true } : (tool.rules?.modes.always ?? {}));
-  if (scope !== "" || document.data.scope) return false;
-  if (subject.kind === "instructions" || (always.length > 0 && always.every(isSet))) return true;
-  const isOptIn = draft ? document.data.alwaysApply === false : tool.rules?.modes.manual !== undefined;
-  return !isOptIn && globsOf(subject).every(({ text }) => matchesAll(text));
+export const isAlwaysOn = memoize(({ kind, document: { data }, draft, tool, scope }: CheckedFile): boolean => {
+  if (kind === "instructions") return scope === "";
+  const fields =
+    !draft && tool.rules
+      ? readRule(tool, tool.rules, data, scope).fields
+      : { ...data, scope: data.scope || scope || undefined };
+  return reachOf(fields).when === "start";
 });
 
-const invalidType = fileRule("LINT013", ["rule", "skill"], function* (subject) {
-  const { document, draft } = subject;
-  for (const [key] of draft ? [] : globPaths(subject)) {
+const invalidType = fileRule("LINT013", ["rule", "skill"], function* (checked) {
+  const { document, draft } = checked;
+  for (const [key] of draft ? [] : globPaths(checked)) {
     const value = document.data[key as string];
     // A tool that reads line by line takes these for text, but nobody means them as a pattern.
-    const isNoPattern = isLineFormat(subject) && /^(?:\d+|true|false)$/.test(String(value));
+    const isNoPattern = isLineFormat(checked) && /^(?:\d+|true|false)$/.test(String(value));
     if (isBlank(value) || (!isNoPattern && [value].flat().every((item) => typeof item === "string"))) continue;
     const message = `\`${key}\` must be text or a list of texts`;
     yield {
@@ -47,19 +48,21 @@ const invalidType = fileRule("LINT013", ["rule", "skill"], function* (subject) {
   }
 });
 
-const invalidGlob = fileRule("AGF014", ["rule", "skill"], function* (subject) {
+const invalidGlob = fileRule("AGF014", ["rule", "skill"], function* (checked) {
   // The loader checks the patterns of a rule in the source.
-  for (const { text, at } of subject.draft && subject.kind === "rule" ? [] : globsOf(subject)) {
+  for (const { text, at } of checked.draft && checked.kind === "rule" ? [] : globsOf(checked)) {
     const problem = globProblem(text);
     if (problem?.code === "AGF014") yield { at: at(), message: problem.message, help: problem.help };
   }
 });
 
-const unmatchableSyntax = fileRule("AGF306", ["rule"], function* (subject) {
-  const { document, tool } = subject;
-  const patterns = isLineFormat(subject) ? globsOf(subject).map(({ text }) => text) : [];
-  const [path] = globPaths(subject);
-  if (!path || patterns.length === 0 || isAlwaysOn(subject)) return;
+const unmatchableSyntax = fileRule("AGF306", ["rule"], function* (checked) {
+  const { document, tool } = checked;
+  const patterns = isLineFormat(checked) ? globsOf(checked).map(({ text }) => text) : [];
+  const [path] = globPaths(checked);
+  const always = tool.rules?.modes.always ?? {};
+  const ignoresPatterns = Object.keys(always).length > 0 && holds(document.data, always);
+  if (!path || patterns.length === 0 || ignoresPatterns) return;
   const at = valueSpan(document, path);
   const isFlushList = /^\n-/.test(textAt(at));
   if (!/^["'[]/.test(textAt(at)) && !isFlushList) return;
@@ -77,10 +80,10 @@ const unmatchableSyntax = fileRule("AGF306", ["rule"], function* (subject) {
   };
 });
 
-const neverAttaches = fileRule("AGF314", ["rule"], function* (subject) {
-  const { document, schema, tool, draft } = subject;
+const neverAttaches = fileRule("AGF314", ["rule"], function* (checked) {
+  const { document, schema, tool, draft } = checked;
   const modes = Object.values(tool.rules?.modes ?? {}).flatMap(Object.keys);
-  const triggers = ["description", ...modes, ...globPaths(subject).map(([key]) => String(key))];
+  const triggers = ["description", ...modes, ...globPaths(checked).map(([key]) => String(key))];
   if (draft || !schema.needsTrigger || triggers.some((key) => !isBlank(document.data[key]))) return;
   const always = Object.entries(tool.rules?.modes.always ?? {}).map(
     ([key, value]) => `${key}: ${JSON.stringify(value)}`,

@@ -1,25 +1,29 @@
-/** Paths that a text names. */
+/** Lint rules for the paths and the package scripts that a text names. */
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { toolSchema } from "../../../../capabilities/schemas/index.ts";
 import { TARGETS } from "../../../../targets/index.ts";
+import { collect } from "../../../ir/diagnostic.ts";
 import { allSpecs } from "../../../ir/source.ts";
-import { isVendored } from "../../../read/list.ts";
-import { placesOf } from "../../../read/places.ts";
+import { locationsOf } from "../../../read/classify.ts";
+import { isVendored } from "../../../read/tree.ts";
+import { isFields } from "../../../syntax/data.ts";
 import type { Document } from "../../../syntax/document.ts";
+import { parseJson } from "../../../syntax/json.ts";
 import type { Span } from "../../../syntax/text.ts";
+import { suggest } from "../../../syntax/words.ts";
 import { replace } from "../../fixes/edits.ts";
+import { type CheckedFile, memoize, type Project } from "../../project.ts";
+import { truncate } from "../../queries/fields.ts";
+import { exists, leavesProject, readIfText, wouldBeIgnored } from "../../queries/paths.ts";
+import { lineAround, proseOf, type Zone } from "../../queries/prose.ts";
 import { fileRule, INSTRUCTIONS, type Problem, TEXTS } from "../../rule.ts";
-import { once, type Project, type Subject } from "../../subject.ts";
-import { brief } from "../../views/fields.ts";
-import { exists, leavesProject, wouldBeIgnored } from "../../views/paths.ts";
-import { lineAround, proseOf, type Zone } from "../../views/prose.ts";
 
 const LINK =
   /\]\((?:<([^\n<>]{1,400})>|([^\s()<>]{1,400}))(?: ["'][^\n()]{0,200}["'])?\)|^ {0,3}\[[^\]\n^]{1,200}\]: +(\S{1,400})$/gm;
 const PATH_SPAN = /(?<!`)`([\w.-]{1,100}(?:\/[\w.@-]{1,100}){1,20}\.[a-z][a-z\d]{0,7})(?::\d+|#[\w-]+)?`/g;
 const NO_PATH = /^(?:[a-z][\w+.-]*:|[/#~$@])|[*{}<>[\]$|]|\.\.\.|…/i;
-export const PLACEHOLDER =
+const PLACEHOLDER =
   /(?:^|[/_.-])(?:path\/to|foo|bar|baz|xx+|yyyy|nnn+|your|my|some|example|name|file(?:name)?|url|link)(?:[/_.-]|$)/i;
 /** A link is meant to be followed, so `example.md` in one is a file. */
 const LINK_PLACEHOLDER =
@@ -31,7 +35,7 @@ const NOT_A_FOLDER = /^[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|io|dev|ai|js)\//i;
 interface Reference {
   at: Span;
   written: string;
-  /** From the project root, for each place that it may start at. */
+  /** The project paths that it may mean, one for each folder that it may start in. */
   paths: string[];
   isPlaceholder: boolean;
   isThere(): boolean;
@@ -62,17 +66,17 @@ export function* unresolved(document: Document, scope: string, project: Project)
     if (isExcused || seen.has(written) || leavesProject(paths[0] ?? "")) continue;
     if (paths.some((path) => exists(project, path) || wouldBeIgnored(project, path)) || !isThere()) continue;
     seen.add(written);
-    const message = `portability: \`${brief(written)}\` names nothing, from this file's folder or from the project's root`;
+    const message = `portability: \`${truncate(written)}\` was not found in this file's folder or in the project's root`;
     yield { at, message, help: "Correct the path, or remove the reference." };
   }
 }
 
-function scopeOf({ spec, scope }: Subject): string {
+function scopeOf({ spec, scope }: CheckedFile): string {
   return (spec?.kind === "rule" && spec.fields.scope) || scope;
 }
 
-const unresolvedReference = fileRule("AGF309", INSTRUCTIONS, (subject, project) =>
-  unresolved(subject.document, scopeOf(subject), project),
+const unresolvedReference = fileRule("AGF309", INSTRUCTIONS, (checked, project) =>
+  unresolved(checked.document, scopeOf(checked), project),
 );
 
 const ABSOLUTE =
@@ -85,7 +89,7 @@ const BACKSLASHED = /(?<![\w\\/:%.-]|\\@)[\w.-]{1,60}(?:\\[.@]?[A-Za-z](?:[\w.-]
 const SURELY_A_PATH =
   /\w\.(?:mdc?|txt|jsonc?|ya?ml|toml|xml|csv|log|[cm]?[jt]sx?|py|rb|go|rs|cs|csproj|sln|cpp|java|kt|php|sql|html|css|sh|ps1|bat|cmd|exe|dll|png|pdf)$|^(?:\.{1,2}|src|scripts|docs|tests|references|assets)\\\w\w/;
 
-/** A backslash that is left on the line may belong to the same path, as after a space, and then a fix would do half. */
+/** Another backslash on the line may belong to the same path, for example after a space. A fix would then be incomplete. */
 function convertsWholeLine(text: string, offset: number): boolean {
   const { before, after } = lineAround(text, offset);
   return !(before + after).replace(BACKSLASHED, (path) => (SURELY_A_PATH.test(path) ? "" : path)).includes("\\");
@@ -111,7 +115,7 @@ export function* nonPortablePaths(document: Document, bases: string[]): Generato
   for (const { at, path } of found(ABSOLUTE, (each) => !HOSTED.some((folder) => each.startsWith(folder)))) {
     yield {
       at,
-      message: `portability: \`${brief(path)}\` is a path on one machine`,
+      message: `portability: \`${truncate(path)}\` is a path on one machine`,
       help: "Write it relative to the project's root, or start it with `~/`.",
     };
   }
@@ -122,27 +126,27 @@ export function* nonPortablePaths(document: Document, bases: string[]): Generato
   for (const { at, path } of found(CLIMBING, leaves)) {
     yield {
       at,
-      message: `portability: \`${brief(path)}\` lies outside the project, where other checkouts have nothing`,
+      message: `portability: \`${truncate(path)}\` lies outside the project, where other checkouts have nothing`,
       help: "Copy the file into the project, or link to it by URL.",
     };
   }
   for (const { at, path } of prose.text.includes("\\") ? found(BACKSLASHED, (each) => SURELY_A_PATH.test(each)) : []) {
     const meant = path.replaceAll("\\", "/");
-    const message = `portability: \`${brief(path)}\` has backslashes, which only Windows takes for separators`;
+    const message = `portability: \`${truncate(path)}\` has backslashes, which only Windows takes for separators`;
     const isWhole = prose.isVerbatim && convertsWholeLine(prose.text, at.start - document.bodyStart);
-    yield { at, message, help: `Write \`${brief(meant)}\`.`, fix: isWhole ? replace(at, meant) : undefined };
+    yield { at, message, help: `Write \`${truncate(meant)}\`.`, fix: isWhole ? replace(at, meant) : undefined };
   }
 }
 
-const nonPortablePath = fileRule("AGF310", [...INSTRUCTIONS, "skill"], (subject) => {
+const nonPortablePath = fileRule("AGF310", [...INSTRUCTIONS, "skill"], (checked) => {
   // The instructions of a source end up in the root, so their paths start there.
-  const { document, draft, kind, path } = subject;
-  return nonPortablePaths(document, [draft && kind === "instructions" ? "" : posix.dirname(path), scopeOf(subject)]);
+  const { document, draft, kind, path } = checked;
+  return nonPortablePaths(document, [draft && kind === "instructions" ? "" : posix.dirname(path), scopeOf(checked)]);
 });
 
 /** Each path that a spec has in some tool's folder, with the spec's own. */
-const nativePaths = once(({ source }: Project) => {
-  const places = TARGETS.flatMap(placesOf);
+const nativePaths = memoize(({ source }: Project) => {
+  const places = TARGETS.flatMap(locationsOf);
   const pairs = (source ? allSpecs(source) : []).flatMap(({ kind, name, origin }) =>
     places.flatMap(({ at, layout, ...place }): [string, string][] => {
       if (place.kind !== kind || !layout || !("folder" in layout)) return [];
@@ -169,4 +173,47 @@ const nativeReference = fileRule("LINT015", TEXTS, function* ({ document, draft 
   }
 });
 
+const RUN = /\b(npm|pnpm|yarn|bun) run(?:-script)? ([a-z](?:[\w:-]*\w)?)(?![\w:/*<{[-]|\.\w)/g;
+const NO_NAME = /^(?:scripts?|commands?|task|an?|to|the|and|or|with|for)$/;
+
+/** The keys of all the project's manifests, by section. Nothing if it has none. */
+const manifestKeys = memoize(({ tree }: Project) => {
+  const manifests = tree.paths
+    .filter((path) => posix.basename(path) === "package.json" && !/(?:^|\/)\./.test(path))
+    .flatMap((path) => readIfText(tree, path) ?? [])
+    .map((file) => collect([], () => parseJson(file).data));
+  const keysOf = (...sections: string[]): Set<string> =>
+    new Set(
+      manifests.flatMap((data) =>
+        sections
+          .map((key) => data?.[key])
+          .filter(isFields)
+          .flatMap(Object.keys),
+      ),
+    );
+  return manifests.length > 0
+    ? { scripts: keysOf("scripts"), packages: keysOf("dependencies", "devDependencies") }
+    : undefined;
+});
+
+const unknownScript = fileRule("AGF311", INSTRUCTIONS, function* ({ document }, project) {
+  const [prose, seen] = [proseOf(document), new Set<string>()];
+  for (const { 0: command, 1: manager, 2: name = "", index } of prose.text.matchAll(RUN)) {
+    const { scripts, packages } = manifestKeys(project) ?? {};
+    if (!scripts || scripts.has(name) || seen.has(name) || PLACEHOLDER.test(name) || NO_NAME.test(name)) continue;
+    // These two also run a dependency's program.
+    const isProgram =
+      (manager === "yarn" || manager === "bun") &&
+      (packages?.has(name === "tsc" ? "typescript" : name) || exists(project, `node_modules/.bin/${name}`));
+    if (isProgram || prose.zoneAt(index) === "comment") continue;
+    seen.add(name);
+    yield {
+      at: prose.span(index, command.length),
+      message: `conflict: no \`package.json\` in the project has a script \`${name}\``,
+      help: suggest(name, scripts, "Correct the name, or add the script."),
+    };
+  }
+});
+
 export const REFERENCE_RULES = [unresolvedReference, nonPortablePath, nativeReference];
+export const SCRIPT_RULES = [unknownScript];

@@ -1,21 +1,22 @@
-/** What one instruction file says, and how much. */
+/** Lint rules for the wording and the length of one instruction file. */
 import { toolSchema } from "../../../../capabilities/schemas/index.ts";
 import { TARGETS } from "../../../../targets/index.ts";
+import { atWords } from "../../../source/imports.ts";
 import type { Document } from "../../../syntax/document.ts";
 import { offsetAt, restOfLine } from "../../../syntax/text.ts";
+import { toolName } from "../../project.ts";
+import { truncate } from "../../queries/fields.ts";
+import { proseOf } from "../../queries/prose.ts";
 import { fileRule, INSTRUCTIONS, type Problem } from "../../rule.ts";
-import { toolName } from "../../subject.ts";
-import { brief } from "../../views/fields.ts";
-import { proseOf } from "../../views/prose.ts";
-import { importerOf } from "./imports.ts";
+import { importersOf } from "./loading.ts";
 
 const CONFIG_LINES = TARGETS.flatMap((target) =>
   [toolSchema(target.id).configLines ?? []].flat().map((pattern) => ({ target, pattern })),
 );
 const NAMES_A_TOOL = new RegExp(`\\b(?:${TARGETS.map(({ id }) => id).join("|")})\\b`, "i");
 
-const unguarded = fileRule("AGF312", ["instructions"], function* (subject) {
-  const { document, draft, owners } = subject;
+const unguarded = fileRule("AGF312", ["instructions"], function* (checked) {
+  const { document, draft, owners } = checked;
   if (!draft && owners.length < 2) return;
   const prose = proseOf(document);
   /** For each open heading's level, whether it names a tool. */
@@ -26,7 +27,9 @@ const unguarded = fileRule("AGF312", ["instructions"], function* (subject) {
   ];
   const ownerOf = (line: string) =>
     CONFIG_LINES.find(({ pattern }) => pattern.test(line.replace(/^[\s-]+/, "").trim()))?.target;
-  const isImport = (line: string): boolean => /^@(?:\\ |\S)+\.\w+$/.test(line) && !draft && !importerOf(subject);
+  const isExpanded = draft !== undefined || importersOf(checked).some((target) => owners.includes(target));
+  const isImport = (line: string): boolean =>
+    !isExpanded && atWords(line).some(({ isAlone, written }) => isAlone && /\.\w+$/.test(written));
   if (!candidates.some(([line]) => ownerOf(line) || isImport(line))) return;
   for (const { 0: line, 1: hashes, index } of candidates) {
     if (prose.zoneAt(index + line.search(/\S/)) !== "prose") continue;
@@ -38,7 +41,7 @@ const unguarded = fileRule("AGF312", ["instructions"], function* (subject) {
       at: prose.span(index, line.length),
       message: owner
         ? `portability: this line is configuration for ${toolName(owner)}, and other tools get it as plain text`
-        : `portability: ${toolName(subject.tool)} has no imports, so it gets \`${brief(line)}\` and not the file`,
+        : `portability: ${toolName(checked.tool)} has no imports, so it gets \`${truncate(line)}\` and not the file`,
       help: draft
         ? "Put it in a `::target` fence."
         : owner
