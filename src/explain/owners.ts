@@ -1,3 +1,4 @@
+/** Says which targets an output belongs to. */
 import { targetsNamed } from "../../targets/index.ts";
 
 /** Which of `targets` a file is for. Identical instruction files are planned for all tools together, but each has its own. */

@@ -1,12 +1,19 @@
-/** Where a spec goes, and where a generated file comes from. */
+/** For `agf explain`: which outputs a spec contributes to, and which specs an output comes from. */
+
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { projectPath } from "../disk/paths.ts";
 import { lossInWords } from "../emit/gaps.ts";
 import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
 import { rulesFileOf } from "../emit/guards/guard.ts";
+import { error, Refusal } from "../ir/diagnostic.ts";
 import { SPEC_KINDS } from "../ir/kinds.ts";
 import type { Contributor, Output } from "../ir/output.ts";
 import { type Asset, allSpecs, goesTo, type Item } from "../ir/source.ts";
 import type { Build } from "../project/build.ts";
-import { groupBy } from "../syntax/data.ts";
+import { groupBy, unique } from "../syntax/data.ts";
+import { wholeFile } from "../syntax/text.ts";
+import { listWords, suggest } from "../syntax/words.ts";
 import { ownersOf } from "./owners.ts";
 
 export interface Contribution {
@@ -43,7 +50,7 @@ function distinct<T>(values: T[]): T[] {
 }
 
 /** The words that name an item: its file, a skill's folder, its name, and `kind/name`. */
-export function namesOf({ kind, name, origin: { file } }: Item): string[] {
+function namesOf({ kind, name, origin: { file } }: Item): string[] {
   const plural = kind === "instructions" ? kind : SPEC_KINDS[kind].folder;
   return [
     file.path,
@@ -55,7 +62,7 @@ export function namesOf({ kind, name, origin: { file } }: Item): string[] {
   ];
 }
 
-export function itemsOf({ source }: Build): Item[] {
+function itemsOf({ source }: Build): Item[] {
   return [...source.instructions, ...allSpecs(source)];
 }
 
@@ -81,7 +88,7 @@ function isCopyOf(output: Output, asset: Asset): boolean {
 }
 
 /** The items that use a source file which is no spec: a script, an asset or an imported text. */
-export function usersOf(built: Build, path: string): Item[] {
+function usersOf(built: Build, path: string): Item[] {
   const asset = assetsOf(built).find(({ source }) => source === path);
   const users = built.outputs.flatMap((output) => (asset && isCopyOf(output, asset) ? output.from : []));
   return itemsOf(built).filter(
@@ -123,7 +130,7 @@ export function traceSpec(built: Build, item: Item): SpecTrace {
 }
 
 /** For a file that feeds outputs without being a spec, as an overlay does. */
-export function traceInput(built: Build, path: string): SpecTrace | undefined {
+function traceInput(built: Build, path: string): SpecTrace | undefined {
   const isIt = (from: Contributor): boolean => from.path === path;
   const input = built.outputs.flatMap(({ from }) => from).find(isIt);
   return input && traceOf(built, input, isIt, []);
@@ -142,4 +149,28 @@ export function traceFile(built: Build, path: string): FileTrace | undefined {
       return output.from.map((from) => ({ ...from, section: keyOf(output), original }));
     });
   return { path, targets: distinct(own.flatMap(ownersOf)), sources: distinct(sources) };
+}
+
+/** Finds the spec or the output that a word on the command line means. `others` are more words to suggest for a typo. */
+export function traceWord(built: Build, cwd: string, word: string, others: string[]): SpecTrace | FileTrace {
+  const spellings = [projectPath(built.root, resolve(realpathSync.native(cwd), word)), word];
+  const named = itemsOf(built).filter((candidate) => namesOf(candidate).some((name) => spellings.includes(name)));
+  // A folder rule is often named after its folder, which then holds generated files too.
+  const isFile = built.outputs.some(({ path }) => spellings.includes(path));
+  const file = (isFile || named.length === 0) && spellings.map((path) => traceFile(built, path)).find(Boolean);
+  if (file) return file;
+
+  const items = named.length > 0 ? named : unique(spellings.flatMap((path) => usersOf(built, path)));
+  if (items.length > 1) {
+    const message = `\`${word}\` ${named.length > 0 ? "names" : "is used by"} several specs`;
+    const names = items.map(({ kind, name }) => `\`${kind}/${name}\``);
+    throw new Refusal(error("AGF027", wholeFile(""), message, `Write ${listWords(names, "or")}.`));
+  }
+  const trace = items[0] ? traceSpec(built, items[0]) : spellings.map((path) => traceInput(built, path)).find(Boolean);
+  if (trace) return trace;
+
+  const known = [...itemsOf(built).flatMap(namesOf), ...built.outputs.map(({ path }) => path), ...others];
+  const otherwise = "`agf list` shows the specs. A tool file that agf did not write can be taken in with `agf adopt`.";
+  const message = `\`${word}\` is no code, spec or generated file`;
+  throw new Refusal(error("AGF002", wholeFile(""), message, suggest(word, known, otherwise)));
 }

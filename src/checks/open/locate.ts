@@ -158,9 +158,12 @@ function mergeLinked({ real }: Tree, candidates: Candidate[]): Candidate[] {
         ({ target }) => target,
       ).values(),
     ];
+    const owners = unique([main, ...same].flatMap((each) => each.owners));
+    const { native } = main;
     return {
       ...main,
-      owners: unique([main, ...same].flatMap(({ owners }) => owners)),
+      owners,
+      native: native && { ...native, targets: owners as NativeFile["targets"] },
       readers: readers.map((all) => all.find(({ inUse }) => inUse) ?? (all[0] as Reader)),
     };
   });

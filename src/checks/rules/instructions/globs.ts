@@ -1,4 +1,5 @@
 /** Lint rules for the patterns of a rule, and for whether anything makes a tool load it. */
+import type { Target } from "../../../emit/target.ts";
 import { holds } from "../../../read/item.ts";
 import { reachOf, readRule } from "../../../read/rule.ts";
 import type { KeyPath } from "../../../syntax/data.ts";
@@ -22,15 +23,17 @@ export function matchesAll(pattern: string): boolean {
   return /^(?:\*\*\/)?\*\*?$/.test(pattern);
 }
 
-/** Whether a rule is in context from the start. */
-export const isAlwaysOn = memoize(({ kind, document: { data }, draft, tool, scope }: CheckedFile): boolean => {
+/** Whether a text is in a tool's context from the start. A linked rule may have several owners, with different keys. */
+export function isAlwaysOnFor(target: Target, { kind, document: { data }, draft, scope }: CheckedFile): boolean {
   if (kind === "instructions") return scope === "";
   const fields =
-    !draft && tool.rules
-      ? readRule(tool, tool.rules, data, scope).fields
+    !draft && target.rules
+      ? readRule(target, target.rules, data, scope).fields
       : { ...data, scope: data.scope || scope || undefined };
   return reachOf(fields).when === "start";
-});
+}
+
+export const isAlwaysOn = memoize((checked: CheckedFile) => isAlwaysOnFor(checked.tool, checked));
 
 const invalidType = fileRule("LINT013", ["rule", "skill"], function* (checked) {
   const { document, draft } = checked;

@@ -37,7 +37,7 @@ import { handlersOf } from "../../queries/hooks.ts";
 import { exists, leavesProject, wouldBeIgnored } from "../../queries/paths.ts";
 import { fileRule, INSTRUCTIONS, isRootText, type Problem, projectRule, TEXTS } from "../../rule.ts";
 import { linesOf } from "./conflicts.ts";
-import { isAlwaysOn } from "./globs.ts";
+import { isAlwaysOn, isAlwaysOnFor } from "./globs.ts";
 
 /** The tools in use that read a native file and follow its imports. */
 export function importersOf({ native, readers }: CheckedFile): Target[] {
@@ -161,6 +161,12 @@ function handWritten(project: Project, target: Target, kind: string): LoadedFile
     }));
 }
 
+function loadsAtStart(target: Target, checked: CheckedFile): boolean {
+  return target !== checked.tool && checked.owners.includes(target)
+    ? isAlwaysOnFor(target, checked)
+    : isAlwaysOn(checked);
+}
+
 function importedBy({ tree }: Project, target: Target, { native, document }: CheckedFile): Document[] {
   const expands = native && expandsImports(target, native);
   return expands ? walkImports(tree, target, document).files.map((imported) => imported.document) : [];
@@ -169,7 +175,7 @@ function importedBy({ tree }: Project, target: Target, { native, document }: Che
 function startUp(project: Project, target: Target): { parts: [string, number][]; at?: () => Span } {
   const { instructions } = target;
   const atStart = (kind: string): LoadedFile[] =>
-    handWritten(project, target, kind).filter(({ checked }) => checked && isAlwaysOn(checked));
+    handWritten(project, target, kind).filter(({ checked }) => checked && loadsAtStart(target, checked));
   const entries: LoadedFile[] = [
     ...generated(project, target, (path) => path === instructions?.file || path === instructions?.retreat?.file),
     ...atStart("instructions"),
