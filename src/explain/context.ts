@@ -1,10 +1,12 @@
-/** What a tool has in its context at the start, and once it works on one file. It reads the disk, as the tool would. */
+/** For `agf context`: what a tool has in its context at the start, and when it works on one file. It reads the disk, as the tool does. */
 import { has } from "../../capabilities/support.ts";
+import { TARGETS } from "../../targets/index.ts";
 import type { Target } from "../emit/target.ts";
-import { capOf } from "../read/caps.ts";
-import { type Load, loadsFor, loadsOf } from "../read/loads.ts";
-import type { NativeProject } from "../read/project.ts";
-import { groupBy } from "../syntax/data.ts";
+import { locationsOf } from "../read/classify.ts";
+import { capOf, type Load, loadsFor, loadsOf } from "../read/loads.ts";
+import { NativeProject } from "../read/project.ts";
+import { openTree, stepsTo } from "../read/tree.ts";
+import { groupBy, unique } from "../syntax/data.ts";
 
 export interface Part {
   /** `request`: only when the user or the model calls for it. `skipped`: found, but not used. */
@@ -58,10 +60,10 @@ export function contextOf(project: NativeProject, target: Target, path: string |
   const loads = loadsOf(project, target);
   const active = new Set(loadsFor(loads, path));
   // An instruction file may hold several rules, but the tool loads it as one text.
-  const wholes = [
+  const byText = [
     ...groupBy(loads, (load) => (load.item.file.kind === "instructions" ? load.item.file.path : load)).values(),
   ];
-  const parts = wholes
+  const parts = byText
     .flatMap(([load]) => load ?? [])
     .flatMap((load): Part[] => {
       const { name, file, fields, document, original } = load.item;
@@ -78,10 +80,21 @@ export function contextOf(project: NativeProject, target: Target, path: string |
       if (!active.has(load)) return [];
       const text = kind === "instructions" ? original.file.text : kind === "rule" ? document.body : "";
       if (load.when === "start") return part("start", text);
-      const isBlind = kind === "instructions" && !has(target.capabilities, "rule.scope");
-      return isBlind
+      const ignoresNestedFiles = kind === "instructions" && !has(target.capabilities, "rule.scope");
+      return ignoresNestedFiles
         ? part("request", text, "only if it is started in that folder, or the model opens the file")
         : part("path", text);
     });
   return { target: target.id, parts };
+}
+
+/**
+ * The tools' files at the root, and in each folder on the way to one of `paths`. A tool does not ask git, so the
+ * folders that it reads are walked, with what git ignores in them.
+ */
+export function openToolFiles(root: string, paths: readonly string[]): NativeProject {
+  const locations = unique(TARGETS.flatMap(locationsOf).map(({ at }) => at));
+  const folders = ["", ...unique(paths.flatMap(stepsTo)).map((folder) => `${folder}/`)];
+  const within = folders.flatMap((folder) => locations.map((at) => folder + at));
+  return new NativeProject(openTree(root, within), TARGETS);
 }

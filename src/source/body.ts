@@ -17,8 +17,8 @@ import { importedDocument, isPortable, mayBeMentioned, namesADocument } from "./
 import { isPersonalLayer } from "./layer.ts";
 import { type Fence, fenceAdmits, findMarks, idsOn, type Mark } from "./marks.ts";
 
-/** Where the text at hand stands: the files that led to it, its fence, and the import in the spec's own file. */
-interface Place {
+/** Where a piece of text is: the chain of files that import it, its fence, and the offset of the first import. */
+interface Position {
   chain: string[];
   only?: string[];
   importOffset?: number;
@@ -31,7 +31,7 @@ export interface BodyOptions {
   imports: boolean;
   /** False to leave an import's line for the tool to expand. */
   inline: boolean;
-  /** What a `::parent` line stands for. Absent where that is only text. */
+  /** The text that replaces a `::parent` line. If absent, the line is ordinary text. */
   parent?: Segment[];
   deniedBy: DeniedBy;
 }
@@ -70,8 +70,8 @@ class BodyCutter {
     private readonly options: BodyOptions,
   ) {}
 
-  cut({ file, body, bodyStart }: Document, outer: Place): void {
-    const mentioned: [string, Span, Place][] = [];
+  cut({ file, body, bodyStart }: Document, outer: Position): void {
+    const mentioned: [string, Span, Position][] = [];
     let [place, from] = [outer, 0];
     let open: Span | undefined;
     const add = (text: string, quoted = text): void => this.add(place, bodyStart + from, text, quoted);
@@ -89,7 +89,7 @@ class BodyCutter {
         if (this.options.parent && outer.chain.length === 1) this.inherit(this.options.parent, place);
         else add(written);
       } else if (mark.type === "conflict") {
-        this.complain("AGF003", at, "this file has an unresolved merge conflict", "Resolve it, then compile again.");
+        this.reportError("AGF003", at, "this file has an unresolved merge conflict", "Resolve it, then compile again.");
       } else if (mark.type === "indented") {
         const message = "an indented fence marker is text, so what follows reaches every tool";
         this.files.diagnostics.push(warning("AGF010", at, message, "Move it, and its `::end`, to the line's start."));
@@ -107,11 +107,11 @@ class BodyCutter {
           // In backticks, no tool loads the file either.
           add(quoted);
         } else if (mark.place === "line" && path !== undefined) {
-          if (path !== null) this.bringIn(path, at, place);
+          if (path !== null) this.inlineFile(path, at, place);
         } else if (path && !this.options.inline) {
           add(written);
         } else {
-          // A tool with imports of its own would load a mentioned file a second time, were it not in backticks.
+          // A tool with imports of its own would load a mentioned file a second time, unless it is in backticks.
           add(path || (this.options.imports && packFolderOf(this.draft)) ? quoted : written, quoted);
           if (path && mayBeMentioned(path) && this.draft.kind !== "review") mentioned.push([path, at, place]);
         }
@@ -121,17 +121,17 @@ class BodyCutter {
     add(body.slice(from));
     if (open) this.warnOfOpenFence(open);
     if (mentioned.length > 0 && !body.endsWith("\n")) add("\n");
-    for (const [path, at, where] of mentioned) this.bringIn(path, at, where, "\n");
+    for (const [path, at, where] of mentioned) this.inlineFile(path, at, where, "\n");
   }
 
-  private complain(code: Code, at: Span, message: string, help: string): undefined {
+  private reportError(code: Code, at: Span, message: string, help: string): undefined {
     this.files.diagnostics.push(error(code, at, message, help));
   }
 
   /** `next` is where the next fence starts, if there is one. */
   private warnOfOpenFence(at: Span, next?: number): void {
     const text = at.file.text.slice(at.end, next).trim();
-    // To go from fence to fence is usual. So is a fence around the last paragraph, with or without a heading.
+    // It is usual to omit `::end` before the next fence, and after the last paragraph.
     const hasMore = next === undefined && /\n\s*\n/.test(text.replace(/^#{1,6} .*\s*/, ""));
     if (!hasMore && !/\n#{1,6} /.test(text.replace(/^(```|~~~)[\s\S]*?^\1/gm, ""))) return;
     const end = next === undefined ? "the end of the file" : "the next fence";
@@ -148,7 +148,7 @@ class BodyCutter {
     this.files.diagnostics.push(warning("AGF307", { ...at, end: at.start + written.length }, message, help));
   }
 
-  private inherit(parent: Segment[], { only }: Place): void {
+  private inherit(parent: Segment[], { only }: Position): void {
     const ids = (segment: Segment): string[] | undefined => only?.filter((id) => segment.only?.includes(id) ?? true);
     this.segments.push(...parent.map((segment) => (only ? { ...segment, only: ids(segment) } : segment)));
     const last = this.segments.at(-1);
@@ -156,7 +156,7 @@ class BodyCutter {
     this.closed = this.segments.length;
   }
 
-  private add({ chain, only, importOffset }: Place, offset: number, text: string, quoted: string): void {
+  private add({ chain, only, importOffset }: Position, offset: number, text: string, quoted: string): void {
     if (text === "") return;
     const imported = chain.length > 1 ? chain.at(-1) : undefined;
     const last = this.segments.length > this.closed ? this.segments.at(-1) : undefined;
@@ -174,16 +174,16 @@ class BodyCutter {
     }
   }
 
-  private admittedBy(fence: Fence, at: Span, outer: Place): string[] {
+  private admittedBy(fence: Fence, at: Span, outer: Position): string[] {
     const named = idsOn(fence);
     for (const id of named.filter((name) => !KNOWN_IDS.has(name))) {
-      this.complain("AGF010", at, `this fence names \`${id}\`, which is no target`, targetHelp(id));
+      this.reportError("AGF010", at, `this fence names \`${id}\`, which is no target`, targetHelp(id));
     }
     const ids = fence.excludes ? [...KNOWN_IDS].filter((id) => fenceAdmits(fence, id)) : named;
     return ids.filter((id) => outer.only?.includes(id) ?? true);
   }
 
-  /** The file that a word imports; null if that is a personal file, and nothing if the word is only a word. */
+  /** The file that a word imports; null if that is a personal file, and undefined if the word is no import. */
   private importedBy({ word, place }: Mark & { type: "word" }, at: Span): string | null | undefined {
     if (place === "inert" || !this.options.imports) return undefined;
     const { files, draft } = this;
@@ -204,8 +204,8 @@ class BodyCutter {
       files.diagnostics.push(warning("AGF202", at, message, help));
       return null;
     }
-    const help = `Mend the path, which starts at ${draft.layer.startsWith("pack:") ? "the pack's top" : "the project root"}; or put the word in backticks if it is no import.`;
-    return path ?? this.complain("AGF307", at, `the imported file \`${written}\` does not exist`, help);
+    const help = `Correct the path, which starts at ${draft.layer.startsWith("pack:") ? "the pack's root" : "the project root"}; or put the word in backticks if it is no import.`;
+    return path ?? this.reportError("AGF307", at, `the imported file \`${written}\` does not exist`, help);
   }
 
   /** The file need not exist, since the text must be the same on a machine that lacks it. */
@@ -223,7 +223,7 @@ class BodyCutter {
     return Boolean(by);
   }
 
-  private bringIn(path: string, at: Span, place: Place, before = ""): undefined {
+  private inlineFile(path: string, at: Span, place: Position, before = ""): undefined {
     const { chain, only, importOffset = at.start } = place;
     if (!this.options.inline) {
       this.segments.push({
@@ -239,7 +239,7 @@ class BodyCutter {
     if (chain.includes(path) && isMention) return;
     if (chain.includes(path) || chain.length > LIMITS.importDepth) {
       const what = chain.includes(path) ? "form a cycle" : `go over ${LIMITS.importDepth} files deep`;
-      return this.complain("AGF308", at, `imports ${what}: ${[...chain, path].join(" -> ")}`, "Remove this import.");
+      return this.reportError("AGF308", at, `imports ${what}: ${[...chain, path].join(" -> ")}`, "Remove this import.");
     }
     if (this.inlined.has(`${path}\n${only}`) || this.inlined.has(`${path}\n${undefined}`)) return;
     this.inlined.add(`${path}\n${only}`);
@@ -249,7 +249,7 @@ class BodyCutter {
     if (!file) return;
     this.size += file.text.length;
     if (this.size > LIMITS.specBytes) {
-      return this.complain("AGF025", at, `this spec imports over ${inMib(LIMITS.specBytes)}`, "Import less.");
+      return this.reportError("AGF025", at, `this spec imports over ${inMib(LIMITS.specBytes)}`, "Import less.");
     }
     const inner = { chain: [...chain, path], only, importOffset };
     this.add(inner, importOffset, before, before);

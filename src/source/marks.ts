@@ -1,4 +1,4 @@
-/** Finds the places in a Markdown body that mean something to agf. It needs remark, so it is loaded on demand. */
+/** Finds the fences and `@word`s in a Markdown body. It needs remark, so it is loaded on demand. */
 
 import type { Root } from "mdast";
 import { proseParts } from "../syntax/blocks.ts";
@@ -19,7 +19,7 @@ export type Mark = {
   | { type: "conflict" }
   /** An `@word`: alone on its line, in a sentence, or in a comment or indented code, where it is never an import. */
   | { type: "word"; word: string; place: "line" | "sentence" | "inert" }
-  /** An `@` before what may be a file's path, in a spelling that is no import. It takes up no text. */
+  /** An `@` before what may be a file's path, in a spelling that is no import. Its range is empty. */
   | { type: "misspelt"; written: string; path: string }
   /** A `~~~` around an `@word`. Only backticks hide a word from a tool that takes each for an import. */
   | { type: "tildes" }

@@ -29,7 +29,7 @@ const unguarded = fileRule("AGF312", ["instructions"], function* (checked) {
     CONFIG_LINES.find(({ pattern }) => pattern.test(line.replace(/^[\s-]+/, "").trim()))?.target;
   const isExpanded = draft !== undefined || importersOf(checked).some((target) => owners.includes(target));
   const isImport = (line: string): boolean =>
-    !isExpanded && atWords(line).some(({ isAlone, written }) => isAlone && /\.\w+$/.test(written));
+    !isExpanded && atWords(`${line}\n`).some(({ isAlone, written }) => isAlone && /\.\w+$/.test(written));
   if (!candidates.some(([line]) => ownerOf(line) || isImport(line))) return;
   for (const { 0: line, 1: hashes, index } of candidates) {
     if (prose.zoneAt(index + line.search(/\S/)) !== "prose") continue;
