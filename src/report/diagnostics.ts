@@ -1,10 +1,13 @@
 /** Prints diagnostics as text and as JSON. */
+
+import { missingFieldLoss } from "../../capabilities/support.ts";
 import { masked } from "../checks/mask.ts";
-import { acceptEntry } from "../emit/gaps.ts";
+import { acceptEntry, lossInWords } from "../emit/gaps.ts";
 import type { Diagnostic, Severity } from "../ir/diagnostic.ts";
+import type { ItemKind } from "../ir/kinds.ts";
 import { type Fields, groupBy, unique } from "../syntax/data.ts";
 import { offsetAt, positionAt, restOfLine, type Span } from "../syntax/text.ts";
-import { countOf, listWords } from "../syntax/words.ts";
+import { countOf } from "../syntax/words.ts";
 import { type Colors, printable } from "./terminal.ts";
 
 const QUOTE_WIDTH = 110;
@@ -71,18 +74,27 @@ function withRepeatsFolded(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   });
 }
 
-const MISSING_FIELD = /^(.+ has no )(`[^`]+`)( for an? [^,]+), so that field has no effect/;
+/** The target, the kind and the field, if the gap only says that the target lacks that field. */
+function missingFieldOf({ gap, message }: Diagnostic): { target: string; kind: ItemKind; field: string } | undefined {
+  if (!gap) return undefined;
+  const [kind, ...rest] = gap.feature.split(".") as [ItemKind, ...string[]];
+  const [target, field] = [gap.target, `\`${rest.join(".")}\``];
+  const isMissingField = message.startsWith(lossInWords({ target, loss: missingFieldLoss(kind, [field]) }));
+  return isMissingField ? { target, kind, field } : undefined;
+}
 
-/** The fields that one tool lacks for one kind share a line. */
+/** The fields that one target lacks for one kind share a line. */
 function withFieldsJoined(gaps: readonly Diagnostic[]): Diagnostic[] {
-  const partsOf = ({ message }: Diagnostic): string[] => MISSING_FIELD.exec(message)?.slice(1) ?? [];
-  const groups = groupBy(gaps, (gap) => partsOf(gap).toSpliced(1, 1).join("") || gap);
+  const groups = groupBy(gaps, (gap) => {
+    const missing = missingFieldOf(gap);
+    return missing ? `${missing.target} ${missing.kind}` : gap;
+  });
   return [...groups.values()].flatMap((group) => {
     const [first] = group;
-    if (!first || group.length === 1) return group;
-    const [tool, , kind] = partsOf(first);
-    const fields = group.map((diagnostic) => `${partsOf(diagnostic)[1]} (in ${diagnostic.gap?.count})`);
-    return { ...first, message: `${tool}${listWords(fields, "or")}${kind}, so those fields have no effect` };
+    const missing = first && group.length > 1 && missingFieldOf(first);
+    if (!missing) return group;
+    const fields = group.map((each) => `${missingFieldOf(each)?.field} (in ${each.gap?.count})`);
+    return { ...first, message: lossInWords({ target: missing.target, loss: missingFieldLoss(missing.kind, fields) }) };
   });
 }
 

@@ -4,6 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
 import { dialectHooks, ROOT_PLACEHOLDER, ROOT_VARIABLE } from "../../capabilities/dialect.ts";
 import { supportOf, takesNameLists } from "../../capabilities/support.ts";
+import { FAILURE_PREFIX } from "../adapter/dialect.ts";
 import { type Emission, newEmission } from "../emit/emission.ts";
 import { ADAPTER_CODE, adapterWords, dialectOf, type Host } from "../emit/guards/adapter.ts";
 import { BLOCK, context, HALT, MESSAGE, nested, permission } from "../emit/guards/answers.ts";
@@ -205,7 +206,7 @@ function decisionOf({ layout, facts }: Host, event: string, { exitCode, stdout, 
   const message = text("message") ?? (dialect?.relay ? undefined : errorText);
   const denied = text("deny") ?? (isAfter || event.endsWith("Stop") ? undefined : text("halt"));
   if (denied !== undefined) return { ...rest, message, ...block(denied) };
-  if (message?.startsWith("The hook `")) return { verdict: "error", message };
+  if (message?.startsWith(FAILURE_PREFIX)) return { verdict: "error", message };
   return { verdict: text("ask") === undefined ? "allow" : "ask", reason: text("ask"), ...rest, message };
 }
 

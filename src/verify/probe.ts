@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import { DRIVERS, type Driver } from "../../targets/probes.ts";
+import { CLIENT_PROBES } from "../../targets/probes.generated.ts";
+import type { ClientProbe } from "../../targets/types.ts";
 import { isConfined, realPathOf } from "../disk/paths.ts";
 import type { Target } from "../emit/target.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
@@ -76,15 +77,20 @@ function failureOf(
   return `it ${how}${words && `: ${words}`}`;
 }
 
-async function probeClient(run: ProbeRun, target: Target, driver: Driver, program: string): Promise<ClientResult> {
+async function probeClient(
+  run: ProbeRun,
+  target: Target,
+  clientProbe: ClientProbe,
+  program: string,
+): Promise<ClientResult> {
   const { build, marked, limit, timeoutMs = DEFAULT_TIMEOUT_MS } = run;
   const at = (name: string): string => join(run.folder, target.id, name);
   const [root, home] = [at("project"), at("home")];
-  const { outputs, mismatchOf } = withProjectFiles(build, marked, run.files, target, driver);
-  const { testCases, samples } = testSuiteFor(build, { ...marked, outputs }, target, driver);
+  const { outputs, mismatchOf } = withProjectFiles(build, marked, run.files, target, clientProbe);
+  const { testCases, samples } = testSuiteFor(build, { ...marked, outputs }, target, clientProbe);
   const batches = packBatches(
     [...testCases.values()].filter((testCase) => "observe" in testCase),
-    driver,
+    clientProbe,
   );
   let done = 0;
   run.onProgress?.(target.id, done, batches.length);
@@ -101,7 +107,7 @@ async function probeClient(run: ProbeRun, target: Target, driver: Driver, progra
     const { folder, script } = batch;
     const commands = batch.commands.map((name) => ({ name }));
     const env = { [VALUE_NAME]: PROBE_VALUE, [LOG_VARIABLE]: log };
-    const session = { driver, program, root, cache, script, commands, folder, env, timeoutMs };
+    const session = { clientProbe, program, root, cache, script, commands, folder, env, timeoutMs };
     // After a client has failed, each further session would only wait for its time limit.
     const transcript = await limit(() =>
       reason ? undefined : runSession({ ...session, onAnswer: () => logAnswer(log) }),
@@ -138,12 +144,12 @@ async function probeClient(run: ProbeRun, target: Target, driver: Driver, progra
 
 async function probeTarget(run: ProbeRun, target: Target): Promise<ClientResult> {
   const skipped = (reason: string): ClientResult => ({ client: { target: target.id, status: "skipped", reason } });
-  const driver = DRIVERS[target.id];
-  if (!driver) return skipped("it cannot be run against a scripted model");
+  const clientProbe = CLIENT_PROBES[target.id];
+  if (!clientProbe) return skipped("it cannot be run against a scripted model");
   if (process.platform === "win32") return skipped("the probe does not run on Windows; use WSL");
   const program = findClient(target.capabilities);
   if (!program) return skipped(`\`${target.capabilities.cli?.command}\` is not on PATH`);
-  return probeClient(run, target, driver, program);
+  return probeClient(run, target, clientProbe, program);
 }
 
 /** Probes a marked build, whose recorders are in `folder`. */

@@ -56,14 +56,10 @@ rule("LINT006", {
 rule("LINT007", {
   fires: [
     [spec("rules/a.md", page("glob: x # why")), "2 warning", page("globs: x # why")],
+    [spec("rules/a.md", page("applyTo: x"), ["copilot"]), "2 warning"],
     [skill("allowed_tools: Read"), "4 warning", skillText("allowed-tools: Read")],
   ],
-  quiet: [
-    spec("rules/a.md", page("x-claude:\n  glob: x")),
-    spec("rules/a.md", page("applyTo: x"), ["copilot"]),
-    spec("settings/a.yaml", "modl: x\n"),
-    skill("version: 1"),
-  ],
+  quiet: [spec("rules/a.md", page("x-claude:\n  glob: x")), spec("settings/a.yaml", "modl: x\n"), skill("version: 1")],
 });
 rule("LINT011", {
   fires: [

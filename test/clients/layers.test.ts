@@ -114,7 +114,7 @@ describe.each(CLIENTS)("%s", (id) => {
     const env = { HOME: app.home, ...(isMoved && { [MOVED.variable]: app.path("../moved away") }) };
     const place = (path) => (isMoved ? `../moved away/${path.replace(MOVED.folder, "")}` : path);
     const script = [...SCRIPT, { write: "locked/a.txt" }, { write: "open/locked/a.txt" }, { mcp: "db", tool: "ping" }];
-    const run = await runClient(id, app, { driver: compilingInto(me, id, env, place), env, script });
+    const run = await runClient(id, app, { clientProbe: compilingInto(me, id, env, place), env, script });
     expect(["locked/a.txt", "open/locked/a.txt"].filter(app.has)).toEqual(["open/locked/a.txt"]);
     const canaries = ["MY_TEXT", "MY_RULE", "MY_SKILL"];
     expect(counts(run.first, canaries)).toEqual(once(canaries));
@@ -131,7 +131,7 @@ describe.each(CLIENTS)("%s", (id) => {
 test.each(OTHER_CLIENTS)("%s gets the home source", async (id) => {
   const me = home([id], ITEMS);
   const env = { HOME: me.app.home };
-  const run = await runClient(id, me.app, { driver: compilingInto(me, id, env), env, script: SCRIPT });
+  const run = await runClient(id, me.app, { clientProbe: compilingInto(me, id, env), env, script: SCRIPT });
   const canaries = ["MY_TEXT", "MY_RULE"];
   expect([counts(run.first, canaries), effects(me.app)]).toEqual([
     once(canaries),

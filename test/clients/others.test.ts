@@ -69,7 +69,7 @@ describe.each(OTHER_CLIENTS)("%s", (id) => {
       return { ...rest, home: {} };
     };
     const steps = [{ write: "new.txt" }, { shell: "touch denied x" }];
-    const { first, last } = await runClient(id, app, { driver: { ...DRIVERS[id], launch }, env, script: steps });
+    const { first, last } = await runClient(id, app, { clientProbe: { ...DRIVERS[id], launch }, env, script: steps });
     expect(["IN_INSTRUCTIONS", "helper", "own-skill"].filter((word) => !first.includes(word))).toEqual([]);
     expect([count(last, "FROM_EDIT"), app.has("edit.json"), app.has("denied")]).toEqual([1, true, false]);
   });

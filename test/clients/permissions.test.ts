@@ -131,7 +131,7 @@ test("Claude Code takes the default mode, and a Write rule holds", async () => {
     return { ...usual, args: usual.args.toSpliced(usual.args.indexOf("--permission-mode"), 2) };
   };
   const script = [{ write: "a.txt" }, { write: "b.txt" }];
-  await runClient("claude", app, { driver: { ...DRIVERS.claude, launch }, approveAll: false, script });
+  await runClient("claude", app, { clientProbe: { ...DRIVERS.claude, launch }, approveAll: false, script });
   expect(["a.txt", "b.txt"].filter(app.has)).toEqual(["a.txt"]);
 });
 

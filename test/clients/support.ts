@@ -18,7 +18,7 @@ const CLIENT_CACHE = join(folder, "unpacked");
 export function runClient(id, project, session: Partial<Session> = {}) {
   if (!existsSync(join(project.root, ".git"))) project.git("init", "-q");
   const program = join(CLIENT_FOLDER, REGISTRY.find((tool) => tool.id === id).cli.command);
-  const defaults = { driver: DRIVERS[id], program, root: project.root, cache: CLIENT_CACHE, timeoutMs: 120_000 };
+  const defaults = { clientProbe: DRIVERS[id], program, root: project.root, cache: CLIENT_CACHE, timeoutMs: 120_000 };
   return runSession({ ...defaults, ...session });
 }
 

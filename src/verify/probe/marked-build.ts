@@ -5,7 +5,7 @@
 
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { DRIVERS } from "../../../targets/probes.ts";
+import { CLIENT_PROBES } from "../../../targets/probes.generated.ts";
 import { contributor } from "../../emit/emission.ts";
 import { emit } from "../../emit/index.ts";
 import type { Target } from "../../emit/target.ts";
@@ -16,7 +16,8 @@ import { type SpecKind, specKinds } from "../../ir/kinds.ts";
 import type { Contributor, Gap, Output } from "../../ir/output.ts";
 import { type AnySpec, goesTo, type Item, type Segment, type Source, type Spec } from "../../ir/source.ts";
 import { parseToolRule } from "../../ir/tools.ts";
-import { plan } from "../../plan/plan.ts";
+import { planOutputs } from "../../plan/plan.ts";
+import { NO_PATHS } from "../../plan/request.ts";
 import type { Build } from "../../project/build.ts";
 import { Changeset } from "../../store/changeset.ts";
 import { projectPlace } from "../../store/place.ts";
@@ -294,7 +295,7 @@ export function markedBuild(real: Build, folder: string, remoteUrl: string): Mar
     modelsOf(item) {
       const models = real.targets.flatMap((target) => {
         const isIts = configuredModel(real.outputs, target)?.entry.from.some((from) => itemKey(from) === itemKey(item));
-        const model = DRIVERS[target.id]?.models[1];
+        const model = CLIENT_PROBES[target.id]?.models[1];
         return isIts && model ? [[target.id, model]] : [];
       });
       return Object.fromEntries(models);
@@ -328,7 +329,7 @@ function initRepository(root: string): void {
 export async function writeProject(root: string, outputs: Output[], samples: Map<string, string>): Promise<void> {
   initRepository(root);
   const disk = new Changeset(projectPlace(root));
-  refuseErrors((await plan(disk, outputs, { couldProduce: () => false })).diagnostics);
+  refuseErrors((await planOutputs(disk, { wanted: { outputs }, scope: { outputPaths: NO_PATHS } })).diagnostics);
   apply(disk.place, disk.changes(), "verify");
   for (const [path, content] of samples) putFile(join(root, path), content);
 }

@@ -8,7 +8,7 @@
 
 import { fileSchema } from "../../../capabilities/schemas/index.ts";
 import { TARGETS } from "../../../targets/index.ts";
-import type { Driver } from "../../../targets/probes.ts";
+import type { ClientProbe } from "../../../targets/types.ts";
 import { startsWithMarker } from "../../emit/marker.ts";
 import type { Target } from "../../emit/target.ts";
 import { collect } from "../../ir/diagnostic.ts";
@@ -299,7 +299,7 @@ export function openProjectFiles({ root, source }: Build): NativeProject {
 }
 
 /** The outputs, with the project's own values for the settings that turn items on or off. */
-function withSwitches(outputs: Output[], tree: Tree, { id }: Target, { switches = {} }: Driver): Output[] {
+function withSwitches(outputs: Output[], tree: Tree, { id }: Target, { switches = {} }: ClientProbe): Output[] {
   const entries = Object.entries(switches).flatMap(([path, keys]) => {
     const data = readSharedFile(tree, path) ?? {};
     return keys.flatMap((key): EntryOutput[] => {
@@ -322,7 +322,7 @@ export function withProjectFiles(
   marked: MarkedBuild,
   files: NativeProject,
   target: Target,
-  driver: Driver,
+  clientProbe: ClientProbe,
 ): ProjectFiles {
   const [{ tree }, loads] = [files, loadsOf(files, target)];
   const { outputs, absentFrom } = withProjectTexts(real, marked, target, { tree, loads });
@@ -352,7 +352,7 @@ export function withProjectFiles(
       : undefined;
   }
   return {
-    outputs: withSwitches(outputs, tree, target, driver),
+    outputs: withSwitches(outputs, tree, target, clientProbe),
     mismatchOf: (traced, copies) => check.mismatchOf(traced) ?? (copies ? undefined : whyUnsent(traced)),
   };
 }

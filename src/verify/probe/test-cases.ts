@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { supportOf } from "../../../capabilities/support.ts";
-import type { Driver } from "../../../targets/probes.ts";
+import type { ClientProbe } from "../../../targets/types.ts";
 import type { HookForm } from "../../emit/guards/hook-form.ts";
 import { matches } from "../../emit/guards/matcher.ts";
 import { activationOf } from "../../emit/instructions/activation.ts";
@@ -24,7 +24,7 @@ export interface CaseContext {
   build: Build;
   traced: TracedItem;
   target: Target;
-  driver: Driver;
+  clientProbe: ClientProbe;
   /** Whether the source includes this target for the item. */
   isIntended: boolean;
   gaps: Gap[];
@@ -138,7 +138,7 @@ function slashCommandName({ target: { commands }, markedFiles }: CaseContext): s
 }
 
 export function commandCase(context: CaseContext): TestCase | NotTested {
-  if (context.driver.skillHidesCommand && hasGap(context, /\.exposed$/))
+  if (context.clientProbe.skillHidesCommand && hasGap(context, /\.exposed$/))
     return { skipReason: "it takes another tool's skill of this name, which the model has to start" };
   const name = slashCommandName(context);
   // The client's own command of that name might log in or update it.
@@ -169,7 +169,7 @@ export function ruleCase(context: CaseContext): TestCase | NotTested {
 }
 
 export function skillCase(context: CaseContext): TestCase | NotTested {
-  const { traced, driver, markedFiles, isIntended } = context;
+  const { traced, clientProbe, markedFiles, isIntended } = context;
   const { paths = [], "disable-model-invocation": isManual } = fieldsOf<"skill">(context);
   const file = markedFiles[0]?.path;
   if (!isIntended || !file) return passiveCase(context);
@@ -178,7 +178,7 @@ export function skillCase(context: CaseContext): TestCase | NotTested {
   if (isManual) return { ...commandCase(context), folder };
   if (hasGap(context, /^skill\.body$/)) return { skipReason: "it is longer than the client takes (AGF206)" };
   const steps = [...readMatchingFile(context, folder ? [folderGlob(folder)] : []), ...readMatchingFile(context, paths)];
-  const hasTool = driver.tools(driver.models[0]).skill !== undefined;
+  const hasTool = clientProbe.tools(clientProbe.models[0]).skill !== undefined;
   return {
     folder: startIn,
     size: markedFiles[0]?.content.length,
@@ -271,7 +271,7 @@ export function deniedReadCase({ traced, sample }: CaseContext): TestCase {
 }
 
 export function settingsCase(context: CaseContext): TestCase | NotTested {
-  const { traced, target, driver } = context;
+  const { traced, target, clientProbe } = context;
   const path = guardedPath(traced);
   if (traced.part === "deny Read") return deniedReadCase(context);
   if (traced.part === "deny Bash") {
@@ -283,7 +283,7 @@ export function settingsCase(context: CaseContext): TestCase | NotTested {
   if (!models[target.id]) return { skipReason: "its model comes from elsewhere" };
   const support = supportOf(target.capabilities, "settings.model");
   if (support.level === "unverified") return { skipReason: support.loss };
-  return { observe: ({ turns }) => ({ copies: Number(turns[0]?.model === driver.models[1]) }) };
+  return { observe: ({ turns }) => ({ copies: Number(turns[0]?.model === clientProbe.models[1]) }) };
 }
 
 function matchesAny(matcher: string | undefined, names: string[]): boolean {
@@ -292,7 +292,7 @@ function matchesAny(matcher: string | undefined, names: string[]): boolean {
 
 /** Steps that end in a call which the matcher selects, by the source's name for the tool or by the target's. */
 function toolSteps(
-  { target, driver, servers, agents }: CaseContext,
+  { target, clientProbe, servers, agents }: CaseContext,
   { matcher, terms }: HookForm,
 ): Action[] | undefined {
   const seen = Object.values(target.capabilities.kinds.hook?.tools ?? {}).flat();
@@ -301,7 +301,7 @@ function toolSteps(
     ...servers.map((mcp): [string, Action[]] => [`mcp__${mcp}__ping`, [{ mcp, tool: "ping" }]]),
     ...agents.map((subagent): [string, Action[]] => ["Agent", [{ subagent }]]),
   ];
-  const tools = driver.tools(driver.models[0]);
+  const tools = clientProbe.tools(clientProbe.models[0]);
   const ownNames = (action?: Action): string[] =>
     terms === "own" && action && !("subagent" in action) ? callsOf(action, tools, "/").map(({ name }) => name) : [];
   return candidates.find(([tool, steps]) => matchesAny(matcher, [tool, ...ownNames(steps.at(-1))]))?.[1];
@@ -309,12 +309,12 @@ function toolSteps(
 
 /** The model answers only while no hook runs, so the order of runs and answers shows which call triggered a hook. */
 export function hookCase(context: CaseContext): TestCase | NotTested {
-  const { traced, target, driver, agents } = context;
+  const { traced, target, clientProbe, agents } = context;
   const form = hookFormFor(context.build, traced.spec as Spec<"hook">, target);
   if (!form) return { skipReason: "it has no hooks" };
   const { matcher } = form;
   const event = lookUp(target.capabilities.kinds.hook?.events, form.event)?.claude ?? form.event;
-  if (driver.interactiveEvents?.includes(event)) return { skipReason: "only an interactive session sets it off" };
+  if (clientProbe.interactiveEvents?.includes(event)) return { skipReason: "only an interactive session sets it off" };
   const countIn = (period: (traces: Traces) => Period, steps?: Action[]): TestCase => ({
     steps,
     observe(traces) {

@@ -1,6 +1,6 @@
 /** Collects the test cases for one client, and packs them into as few sessions as possible. */
 
-import type { Driver } from "../../../targets/probes.ts";
+import type { ClientProbe } from "../../../targets/types.ts";
 import type { Target } from "../../emit/target.ts";
 import type { ItemKind } from "../../ir/kinds.ts";
 import type { FileOutput } from "../../ir/output.ts";
@@ -65,7 +65,7 @@ function sampler(taken: string[], samples: Map<string, string>): CaseContext["sa
   };
 }
 
-export function testSuiteFor(build: Build, marked: MarkedBuild, target: Target, driver: Driver): TestSuite {
+export function testSuiteFor(build: Build, marked: MarkedBuild, target: Target, clientProbe: ClientProbe): TestSuite {
   const { id, settings, mcp } = target;
   const samples = new Map(Object.entries(PROBE_FILES));
   const reserved = [settings?.file, mcp?.file, ...samples.keys()].flatMap((path) => path ?? []);
@@ -88,7 +88,7 @@ export function testSuiteFor(build: Build, marked: MarkedBuild, target: Target, 
       .filter(({ traced, isIntended, gaps }) => isIntended && !traced.skipReason && !gaps.some(dropsItem));
   const common = {
     target,
-    driver,
+    clientProbe,
     sample,
     build,
     servers: present("mcp").map(({ traced }) => traced.item.name),
@@ -130,22 +130,26 @@ function indexIn(script: Action[], action: Action): number {
   return script.findIndex((other) => JSON.stringify(other) === JSON.stringify(action));
 }
 
-function fitsInBatch({ folder, commands, script, testCases }: Batch, testCase: TestCase, driver: Driver): boolean {
+function fitsInBatch(
+  { folder, commands, script, testCases }: Batch,
+  testCase: TestCase,
+  clientProbe: ClientProbe,
+): boolean {
   if (folder !== testCase.folder || commands.length > 0 !== (testCase.command !== undefined)) return false;
-  if (driver.endsOnRefusal && [testCase, ...testCases].some(({ isRefused }) => isRefused)) return false;
+  if (clientProbe.endsOnRefusal && [testCase, ...testCases].some(({ isRefused }) => isRefused)) return false;
   if (testCase.command === undefined) {
     const added = (testCase.steps ?? []).filter((step) => indexIn(script, step) < 0);
     const size = testCases.reduce((sum, other) => sum + (other.size ?? 0), testCase.size ?? 0);
     return added.length === 0 || (script.length + added.length <= MAX_STEPS && size <= MAX_SIZE);
   }
-  return commands.includes(testCase.command) || (driver.joinsCommands === true && commands.length < MAX_COMMANDS);
+  return commands.includes(testCase.command) || (clientProbe.joinsCommands === true && commands.length < MAX_COMMANDS);
 }
 
 /** The first batch is always a plain session at the root, which shows that the client starts. */
-export function packBatches(testCases: readonly TestCase[], driver: Driver): Batch[] {
+export function packBatches(testCases: readonly TestCase[], clientProbe: ClientProbe): Batch[] {
   const batches: Batch[] = [{ commands: [], script: [], testCases: [] }];
   for (const testCase of testCases) {
-    const found = batches.find((batch) => fitsInBatch(batch, testCase, driver));
+    const found = batches.find((batch) => fitsInBatch(batch, testCase, clientProbe));
     const batch = found ?? { folder: testCase.folder, commands: [], script: [], testCases: [] };
     if (!found) batches.push(batch);
     batch.testCases.push(testCase);

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import type { Call, Driver } from "../../../targets/probes.ts";
+import type { Call, ClientProbe } from "../../../targets/types.ts";
 import { type Fields, isFields, type Value } from "../../syntax/data.ts";
 import { MAIN, type Player } from "./script.ts";
 
@@ -117,7 +117,7 @@ const gemini: Protocol = (calls) => {
   return stream([{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata }]);
 };
 
-const PROTOCOLS: Record<Driver["protocol"], Protocol> = {
+const PROTOCOLS: Record<ClientProbe["protocol"], Protocol> = {
   "anthropic-messages": anthropicMessages,
   "openai-responses": openaiResponses,
   "openai-chat": openaiChat,
@@ -148,7 +148,7 @@ function stringsOf(value: Value | undefined): string[] {
 
 /** Each answer waits for `beforeAnswer`. `onEnd` is called when the script has no turn left. */
 export async function startModel(
-  protocol: Driver["protocol"],
+  protocol: ClientProbe["protocol"],
   player: Player,
   { beforeAnswer, onEnd }: { beforeAnswer(thread?: string): Promise<void>; onEnd(): void },
 ): Promise<Model> {

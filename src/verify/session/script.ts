@@ -1,6 +1,6 @@
 /** What the scripted model does, in terms that hold for every client. */
 import { resolve } from "node:path";
-import type { Call, Driver, Tools } from "../../../targets/probes.ts";
+import type { Call, ClientProbe, Tools } from "../../../targets/types.ts";
 import { asList, type Fields } from "../../syntax/data.ts";
 
 /** Paths are relative to the project root. */
@@ -58,8 +58,12 @@ export function callsOf(action: Exclude<Action, { subagent: string }>, tools: To
 }
 
 /** `token` is a word of the first prompt. */
-export function play(script: Script, driver: Driver, setting: { root: string; model: string; token: string }): Player {
-  const tools = driver.tools(setting.model);
+export function play(
+  script: Script,
+  clientProbe: ClientProbe,
+  setting: { root: string; model: string; token: string },
+): Player {
+  const tools = clientProbe.tools(setting.model);
   const threads: Thread[] = [];
 
   function addThread(name: string, token: string, steps: Script, first: Call[], last: Call[]): void {
@@ -70,17 +74,17 @@ export function play(script: Script, driver: Driver, setting: { root: string; mo
       const calls = actions.flatMap((action) => {
         if (!("subagent" in action)) return callsOf(action, tools, setting.root);
         const prompt = `AGF_SUBAGENT_${threads.length}_RUN`;
-        addThread(action.subagent, prompt, action.script ?? [], [], asList(driver.endSubagent));
+        addThread(action.subagent, prompt, action.script ?? [], [], asList(clientProbe.endSubagent));
         return [tools.subagent(action.subagent, prompt)];
       });
       turns.push({ step, calls: () => calls });
-      if (driver.awaitSubagents && actions.some((action) => "subagent" in action)) {
-        turns.push({ step, calls: driver.awaitSubagents });
+      if (clientProbe.awaitSubagents && actions.some((action) => "subagent" in action)) {
+        turns.push({ step, calls: clientProbe.awaitSubagents });
       }
     }
     turns.push({ step: steps.length, calls: () => last });
   }
-  addThread(MAIN, setting.token, script, driver.prelude ?? [], []);
+  addThread(MAIN, setting.token, script, clientProbe.prelude ?? [], []);
 
   return {
     next(request, offersTools) {

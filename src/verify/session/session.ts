@@ -1,22 +1,22 @@
 /** One run of a real client against the scripted model, with a home folder and an environment of its own. */
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
-import type { Driver, Launch } from "../../../targets/probes.ts";
+import type { ClientProbe, Launch } from "../../../targets/types.ts";
 import { shellWord } from "../../syntax/quoting.ts";
 import { inTemporaryFolder, type ProgramResult, runProgram, waitForProgramsIn } from "../programs.ts";
 import { type ModelRequest, startModel } from "./model.ts";
 import { MAIN, PROMPT, play, type Script } from "./script.ts";
 
 export interface Session {
-  driver: Driver;
+  clientProbe: ClientProbe;
   /** The client's path. */
   program: string;
   /** The project's real path. */
   root: string;
-  /** See `Setting.cache`. */
+  /** See `LaunchOptions.cache`. */
   cache: string;
   script?: Script;
-  /** Slash commands to start with, instead of a plain prompt: one, unless the driver joins them. */
+  /** Slash commands to start with, instead of a plain prompt: one, unless the client takes several. */
   commands?: { name: string; args?: string }[];
   /** The subfolder to start in. */
   folder?: string;
@@ -76,19 +76,27 @@ function inTerminal(argv: string[]): string[] {
 }
 
 export function runSession(session: Session): Promise<Transcript> {
-  const { driver, root, cache, script = [], commands = [], model = driver.models[0], approveAll = true } = session;
+  const {
+    clientProbe,
+    root,
+    cache,
+    script = [],
+    commands = [],
+    model = clientProbe.models[0],
+    approveAll = true,
+  } = session;
   const { timeoutMs = DEFAULT_TIMEOUT_MS } = session;
   const isCommand = commands.length > 0;
-  const prompt = commands.map(({ name, args = "" }) => driver.command(name, args).trim()).join("\n") || PROMPT;
+  const prompt = commands.map(({ name, args = "" }) => clientProbe.command(name, args).trim()).join("\n") || PROMPT;
   // A command replaces the prompt, so every request is then the session's own.
-  const player = play(script, driver, { root, model, token: isCommand ? "" : PROMPT });
+  const player = play(script, clientProbe, { root, model, token: isCommand ? "" : PROMPT });
   return inTemporaryFolder(async (home) => {
     const ended = new AbortController();
     const timeUp = AbortSignal.timeout(timeoutMs);
     const hooksEnded = async (): Promise<void> => {
-      if (driver.detachesHooks) await waitForProgramsIn([root, session.env?.HOME ?? home], timeUp);
+      if (clientProbe.detachesHooks) await waitForProgramsIn([root, session.env?.HOME ?? home], timeUp);
     };
-    const { url, requests, close } = await startModel(driver.protocol, player, {
+    const { url, requests, close } = await startModel(clientProbe.protocol, player, {
       async beforeAnswer(thread) {
         await hooksEnded();
         if (thread === MAIN && !timeUp.aborted) session.onAnswer?.();
@@ -98,7 +106,7 @@ export function runSession(session: Session): Promise<Transcript> {
     try {
       const servers = (session.script ?? []).flat().flatMap((action) => ("mcp" in action ? action.mcp : []));
       const setting = { root, url, prompt, isCommand, model, approveAll, servers, cache, timeoutMs };
-      const launch = driver.launch({ ...setting, filesIn: (folder) => filesIn(join(root, folder)) });
+      const launch = clientProbe.launch({ ...setting, filesIn: (folder) => filesIn(join(root, folder)) });
       for (const [path, content] of Object.entries({ ...launch.home, ...session.home })) {
         putFile(join(home, path), typeof content === "string" ? content : JSON.stringify(content));
       }
@@ -113,7 +121,8 @@ export function runSession(session: Session): Promise<Transcript> {
       });
       await hooksEnded();
       const turns = requests.filter(({ thread }) => thread === MAIN);
-      const isRefusal = !!driver.endsOnRefusal && result.exitCode === 0 && turns.at(-1)?.step === script.length - 1;
+      const isRefusal =
+        !!clientProbe.endsOnRefusal && result.exitCode === 0 && turns.at(-1)?.step === script.length - 1;
       return {
         ...result,
         requests,
