@@ -1,7 +1,8 @@
 /** Recognises and removes the text that rulesync, ruler and agnostic-ai add to the native files that they write. */
 import { findMarker } from "../emit/marker.ts";
 
-export const OTHER_SOURCE_FOLDERS = [".rulesync", ".ruler"];
+/** The source folders of other compilers. */
+export const OTHER_SOURCE_FOLDERS = [".rulesync", ".ruler", ".agentsmesh"];
 
 export interface Unmarked {
   body: string;

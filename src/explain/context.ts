@@ -1,9 +1,10 @@
 /** For `agf context`: what a tool has in its context at the start, and when it works on one file. It reads the disk, as the tool does. */
+
 import { has } from "../../capabilities/support.ts";
 import { TARGETS } from "../../targets/index.ts";
 import type { Target } from "../emit/target.ts";
 import { locationsOf } from "../read/classify.ts";
-import { capOf, type Load, loadsFor, loadsOf } from "../read/loads.ts";
+import { capOf, foreignHooksOf, type Load, loadsFor, loadsOf } from "../read/loads.ts";
 import { NativeProject } from "../read/project.ts";
 import { openTree, stepsTo } from "../read/tree.ts";
 import { groupBy, unique } from "../syntax/data.ts";
@@ -57,7 +58,7 @@ function limitOf(project: NativeProject, target: Target, kind: string): number {
 }
 
 export function contextOf(project: NativeProject, target: Target, path: string | undefined): Context {
-  const loads = loadsOf(project, target);
+  const loads = [...loadsOf(project, target), ...foreignHooksOf(project, target)];
   const active = new Set(loadsFor(loads, path));
   // An instruction file may hold several rules, but the tool loads it as one text.
   const byText = [

@@ -98,12 +98,22 @@ export function whyRead(project: NativeProject, target: Target, file: NativeFile
   return read && !(file.kind === "command" && file.name.includes("/")) ? "cross-read" : undefined;
 }
 
-/**
- * Whether a tool also runs the hooks in another tool's file. `loadsOf` leaves those hooks out, because the command of
- * each one decides whether it acts in this tool.
- */
+/** Whether a tool also runs the hooks in another tool's file. */
 export function alsoRunsHooksOf({ capabilities }: Target, { kind, scope, targets }: NativeFile): boolean {
   return kind === "hook" && scope === "" && targets.some(({ id }) => id === capabilities.kinds.hook?.alsoRuns?.target);
+}
+
+/**
+ * The hand-written hooks of another tool that this one runs too. They are not in `loadsOf`, because they are not this
+ * tool's to keep or lose. The command of a generated hook decides for itself in which tools it acts.
+ */
+export function foreignHooksOf(project: NativeProject, target: Target): Load[] {
+  const events = target.capabilities.kinds.hook?.alsoRuns?.events;
+  const runs = ({ kind, generator, fields: { event } }: NativeItem): boolean =>
+    kind === "hook" && !generator && (typeof event !== "string" || (events?.includes(event) ?? true));
+  return project.files
+    .flatMap((file) => (alsoRunsHooksOf(target, file) ? project.items(file).filter(runs) : []))
+    .map((item) => ({ item, why: "cross-read", when: "start" }));
 }
 
 /** Whether its frontmatter makes a tool skip another tool's file. */

@@ -99,6 +99,18 @@ test("lint checks a hook file that git ignores, since the tool runs it", async (
   expect(await findings(made.root, "AGF706")).toHaveLength(1);
 });
 
+test("context shows the hooks that a tool runs from another tool's file, as lint assumes", () => {
+  const handlers = [{ hooks: [{ type: "command", command: "./check.sh" }] }];
+  const hooksOf = (event: string) => {
+    const { root } = project({ ".claude/settings.json": JSON.stringify({ hooks: { [event]: handlers } }) });
+    return targetsNamed(["cursor", "codex"]).map((target) => loaded(root, target).length);
+  };
+  expect([hooksOf("Stop"), hooksOf("Notification")]).toEqual([
+    [1, 0],
+    [0, 0],
+  ]);
+});
+
 test("context follows imports as deep as the tool does", () => {
   const chain = Object.fromEntries([1, 2, 3, 4, 5, 6].map((step) => [`${step}.md`, `@./${step + 1}.md\n`]));
   const { root } = project({ ...chain, "CLAUDE.md": "@./1.md\n", "GEMINI.md": "@./1.md\n" });

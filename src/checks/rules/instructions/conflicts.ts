@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { dialectTools } from "../../../../capabilities/dialect.ts";
-import { OTHER_SOURCES } from "../../../../capabilities/schemas/index.ts";
+import { OTHER_SOURCE_FOLDERS } from "../../../compat/generated-text.ts";
 import { groupBy } from "../../../syntax/data.ts";
 import type { Document } from "../../../syntax/document.ts";
 import type { Span } from "../../../syntax/text.ts";
@@ -67,7 +67,7 @@ function areCopies(project: Project, a: CheckedFile, b: CheckedFile): boolean {
   return isTwinRule || isTwinEntry || areGenerated(project, a, b);
 }
 
-const hasOtherSource = memoize((project: Project) => OTHER_SOURCES.some((folder) => exists(project, folder)));
+const hasOtherSource = memoize((project: Project) => OTHER_SOURCE_FOLDERS.some((folder) => exists(project, folder)));
 
 function areGenerated(project: Project, a: CheckedFile, b: CheckedFile): boolean {
   const saysSo = ({ document }: CheckedFile): boolean =>
