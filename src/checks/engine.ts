@@ -9,12 +9,12 @@ import {
   type Severity,
 } from "../ir/diagnostic.ts";
 import { lookUp, unique } from "../syntax/data.ts";
+import { lintIgnoreMatcher } from "../syntax/globs.ts";
 import { compareText, positionAt, type TextFile, wholeFile } from "../syntax/text.ts";
 import { suggest } from "../syntax/words.ts";
 import { CATALOG, entryOf, explainCode } from "./catalog.ts";
 import { withCheckedFixes } from "./fixes/safety.ts";
 import { masked } from "./mask.ts";
-import { ignoreTest } from "./open/project.ts";
 import { type CheckedFile, memoize, type Project } from "./project.ts";
 import type { FileRule, Finding, Problem } from "./rule.ts";
 import { preambleOf } from "./rules/compatibility.ts";
@@ -222,7 +222,7 @@ export function buildReport(
   selection: Selection,
 ): Report {
   const { levels, configErrors } = levelsOf(project);
-  const isIgnored = ignoreTest(project);
+  const isIgnored = lintIgnoreMatcher(project.config.lint?.ignore);
   const reports = (path: string): boolean => !isIgnored(path) && (selection.reports?.(path) ?? true);
   const given = asFindings([...diagnostics, ...configErrors], project).map((each) => ({
     ...each,

@@ -3,12 +3,12 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { projectPath, realPathOf } from "../disk/paths.ts";
 import { refuseFile, statOf } from "../disk/read.ts";
-import { findRoot } from "../source/root.ts";
+import { findRoot, projectRoot } from "../source/root.ts";
 import { projectPlace } from "../store/place.ts";
 import { checkProject, type Report, type Selection } from "./engine.ts";
 import { type Changes, fixOnce, writeChanges } from "./fixes/apply.ts";
-import { type Ground, groundAt, homeGround, lintRoot, openGround } from "./open/ground.ts";
-import type { Opened, Opening } from "./open/project.ts";
+import type { OpenedProject, OpenOptions } from "./open/project.ts";
+import { homeInput, type LintInput, openInput, projectInput } from "./open/project.ts";
 import { leavesProject } from "./queries/paths.ts";
 import type { Finding } from "./rule.ts";
 
@@ -28,14 +28,14 @@ export interface FixResult {
 const MAX_ROUNDS = 10;
 
 export async function checkAndFix(
-  ground: Ground,
+  input: LintInput,
   options: FixOptions,
-  opening: Partial<Opening>,
+  openOptions: Partial<OpenOptions>,
   selection: Selection,
   command: string,
-): Promise<Opened & Report & FixResult> {
-  const check = async (changes: Changes): Promise<Opened & Report> => {
-    const opened = await openGround(ground, changes, opening);
+): Promise<OpenedProject & Report & FixResult> {
+  const check = async (changes: Changes): Promise<OpenedProject & Report> => {
+    const opened = await openInput(input, changes, openOptions);
     return { ...opened, ...checkProject(opened.project, opened.diagnostics, selection) };
   };
   let changes: Changes = new Map();
@@ -47,7 +47,7 @@ export async function checkAndFix(
         fix &&
         (options.fix === "unsafe" || !fix.unsafe) &&
         !unfixable.has(at.file.path) &&
-        (ground.place || !leavesProject(at.file.path)),
+        (input.place || !leavesProject(at.file.path)),
     );
     const round = fixOnce(state.project.tree, wanted);
     if (round.size === 0) break;
@@ -65,14 +65,13 @@ export async function checkAndFix(
     for (const each of round.values()) for (const finding of each.fixed) fixed.push(finding);
     [changes, state] = [tried, next];
   }
-  const { tree } = ground;
+  const { tree } = input;
   const texts = [...changes].map(([path, file]) => ({
     path,
     before: tree.has(path) ? tree.bytes(path).content.toString() : undefined,
     after: file?.content.toString(),
   }));
-  if (!options.dryRun && changes.size > 0)
-    writeChanges(tree, ground.place ?? projectPlace(tree.root), changes, command);
+  if (!options.dryRun && changes.size > 0) writeChanges(tree, input.place ?? projectPlace(tree.root), changes, command);
   return { ...state, fixed, changes: texts };
 }
 
@@ -93,7 +92,7 @@ export interface LintResult extends Report, FixResult {
 }
 
 /** Also counts the files that do not parse or are misplaced. A config that does not exist is not counted. */
-function checkedPaths({ candidates, project, findings }: Opened & Report): Set<string> {
+function checkedPaths({ candidates, project, findings }: OpenedProject & Report): Set<string> {
   const isThere = (path: string): boolean => project.tree.has(path);
   return new Set([
     ...candidates.flatMap(({ needsKey, path }) => (needsKey ? [] : path)),
@@ -116,13 +115,13 @@ const COMPONENT_FOLDER =
 export async function lint(options: LintOptions): Promise<LintResult> {
   const { cwd, paths = [], pedantic, verbose } = options;
   const wanted = paths.map((path) => absolute(cwd, path));
-  const home = options.global ? await homeGround(cwd) : undefined;
-  let root = home?.tree.root ?? lintRoot(cwd);
+  const home = options.global ? await homeInput(cwd) : undefined;
+  let root = home?.tree.root ?? projectRoot(cwd);
   const [first] = wanted;
   if (first && !home) {
     const folder = statOf(first, ".")?.isDirectory() ? first : dirname(first);
     const isTop = statOf(folder, ".git") !== undefined || findRoot(folder) === folder;
-    const own = lintRoot(isTop ? folder : folder.replace(COMPONENT_FOLDER, ""));
+    const own = projectRoot(isTop ? folder : folder.replace(COMPONENT_FOLDER, ""));
     const isRepository = statOf(own, ".git") !== undefined;
     if (leavesProject(projectPath(root, first)) || findRoot(folder) || isRepository) root = own;
   }
@@ -135,11 +134,11 @@ export async function lint(options: LintOptions): Promise<LintResult> {
       "this is not in the same project as the first path",
       "Check each project in a run of its own.",
     );
-  const ground = home ?? groundAt(root);
-  const prefixes = new Set([...named, ...named.map(ground.tree.real)]);
+  const input = home ?? projectInput(root);
+  const prefixes = new Set([...named, ...named.map(input.tree.real)]);
   const isNamed = (path: string): boolean =>
     prefixes.has(path) || (path !== "" && isNamed(path.slice(0, Math.max(path.lastIndexOf("/"), 0))));
   const reports = named.length > 0 ? isNamed : () => true;
-  const result = await checkAndFix(ground, options, { named }, { pedantic, verbose, reports }, "lint --fix");
-  return { ...result, root: ground.tree.root, files: [...checkedPaths(result)].filter(reports).length };
+  const result = await checkAndFix(input, options, { named }, { pedantic, verbose, reports }, "lint --fix");
+  return { ...result, root: input.tree.root, files: [...checkedPaths(result)].filter(reports).length };
 }

@@ -7,7 +7,7 @@ import { allSpecs } from "../ir/source.ts";
 import { requireRoot } from "../project/build.ts";
 import type { FixOptions, FixResult } from "./lint.ts";
 import { masked } from "./mask.ts";
-import { groundAt, homeGround, openGround } from "./open/ground.ts";
+import { homeInput, openInput, projectInput } from "./open/project.ts";
 import type { Project } from "./project.ts";
 import type { Finding } from "./rule.ts";
 import { deadSpec } from "./rules/specs.ts";
@@ -31,11 +31,11 @@ async function deadSpecs(project: Project): Promise<Finding[]> {
 export async function validate(options: FixOptions & { cwd: string; global?: boolean }): Promise<Validation> {
   const { cwd, fix, global } = options;
   // Only the lint rules look at files outside the source, so those are listed only with `fix`.
-  const ground = global ? await homeGround(cwd) : groundAt(requireRoot(cwd), fix ? undefined : []);
-  const opening = { sourceOnly: true };
+  const input = global ? await homeInput(cwd) : projectInput(requireRoot(cwd), fix ? undefined : []);
+  const openOptions = { sourceOnly: true };
   const { project, diagnostics, fixed, changes } = fix
-    ? await (await import("./lint.ts")).checkAndFix(ground, options, opening, { pedantic: true }, "validate --fix")
-    : { ...(await openGround(ground, new Map(), opening)), fixed: [], changes: [] };
+    ? await (await import("./lint.ts")).checkAndFix(input, options, openOptions, { pedantic: true }, "validate --fix")
+    : { ...(await openInput(input, new Map(), openOptions)), fixed: [], changes: [] };
   const loading = asFindings(diagnostics, project).filter(({ gap, severity }) => !gap || severity === "error");
   const findings = [...loading.map(masked), ...(await deadSpecs(project))];
   const { source } = project;

@@ -1,8 +1,8 @@
 /** The text of `doctor` and `status`. */
 import type { Blocks, Examination } from "../doctor/index.ts";
 import type { ClientCheck, ServerCheck } from "../doctor/programs.ts";
+import { untrackCommand } from "../doctor/project-checks.ts";
 import type { Status } from "../doctor/status.ts";
-import { untrackCommand } from "../doctor/surroundings.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { SPEC_KINDS } from "../ir/kinds.ts";
 import { type Fields, groupBy } from "../syntax/data.ts";

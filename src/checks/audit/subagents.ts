@@ -5,7 +5,7 @@ import { groupBy, unique } from "../../syntax/data.ts";
 import { compareText, positionAt } from "../../syntax/text.ts";
 import { entryOf } from "../catalog.ts";
 import { checkProject } from "../engine.ts";
-import type { Opened } from "../open/project.ts";
+import type { OpenedProject } from "../open/project.ts";
 import type { CheckedFile } from "../project.ts";
 import type { Finding } from "../rule.ts";
 
@@ -42,7 +42,7 @@ function fieldOf({ at, field }: Finding, checked: CheckedFile | undefined): stri
   return isInBody ? "body" : (keys.at(-1) ?? "frontmatter");
 }
 
-export function auditSubagents({ project, candidates, diagnostics }: Opened): AgentAudit[] {
+export function auditSubagents({ project, candidates, diagnostics }: OpenedProject): AgentAudit[] {
   const agents = new Map(
     project.subjects.flatMap((checked) => (checked.kind === "agent" ? [[checked.path, checked] as const] : [])),
   );

@@ -5,13 +5,11 @@
 
 import { modify } from "jsonc-parser";
 import { collect, type Edit } from "../../ir/diagnostic.ts";
+import { parseDataFile } from "../../read/parse.ts";
 import { isFields, type KeyPath, type Value, valueAt } from "../../syntax/data.ts";
 import type { Document } from "../../syntax/document.ts";
 import { parseMarkdownDocument, printYaml } from "../../syntax/frontmatter.ts";
-import { parseJson } from "../../syntax/json.ts";
 import { restOfLine, type Span, type TextFile } from "../../syntax/text.ts";
-import { parseToml } from "../../syntax/toml.ts";
-import { parseYaml } from "../../syntax/yaml.ts";
 import type { Fix } from "../rule.ts";
 
 export function formatOf({ path }: TextFile): "json" | "toml" | "yaml" {
@@ -163,7 +161,6 @@ export function addKey(
 
 /** Parses a file as it would be after the edits. Returns undefined if it would not parse. */
 export function parseEdited(file: TextFile, edits: readonly Edit[]): Document | undefined {
-  const parseRest = /\.ya?ml$/i.test(file.path) ? parseYaml : parseMarkdownDocument;
-  const parse = { json: parseJson, toml: parseToml, yaml: parseRest }[formatOf(file)];
+  const parse = /\.(?:jsonc?|toml|ya?ml)$/i.test(file.path) ? parseDataFile : parseMarkdownDocument;
   return collect([], () => parse({ path: file.path, text: applyEdits(file.text, edits) }));
 }

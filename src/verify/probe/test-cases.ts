@@ -11,6 +11,7 @@ import type { SpecFields } from "../../ir/fields.ts";
 import type { FileOutput, Gap } from "../../ir/output.ts";
 import type { Spec } from "../../ir/source.ts";
 import type { Build } from "../../project/build.ts";
+import { SKILL_FILE } from "../../read/classify.ts";
 import { asList, lookUp } from "../../syntax/data.ts";
 import { illegalInPath } from "../../syntax/file-names.ts";
 import { expandBraces, folderGlob, globMatcher, portableGlob } from "../../syntax/globs.ts";
@@ -130,7 +131,7 @@ export function leakCase(testCase: TestCase | NotTested, { mark }: TracedItem): 
 /** What a user types to start the item, if this target has it as a command or a skill. */
 function slashCommandName({ target: { commands }, markedFiles }: CaseContext): string | undefined {
   const names = markedFiles.map(({ path }) => {
-    if (posix.basename(path) === "SKILL.md") return posix.basename(posix.dirname(path));
+    if (posix.basename(path) === SKILL_FILE) return posix.basename(posix.dirname(path));
     if (!commands || !path.startsWith(`${commands.folder}/`)) return undefined;
     return path.slice(commands.folder.length + 1, -commands.extension.length).replaceAll("/", ":");
   });

@@ -1,0 +1,105 @@
+/** The checks of `doctor` besides drift: git, scripts, hand-written native files, and steps that need approval. */
+
+import { KNOWN_IDS } from "../../capabilities/index.ts";
+import { TARGETS } from "../../targets/index.ts";
+import { ifGitWorks, trackedAndIgnored } from "../disk/git.ts";
+import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
+import { findMarker } from "../emit/marker.ts";
+import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
+import { SOURCE_FOLDER } from "../ir/kinds.ts";
+import type { Source } from "../ir/source.ts";
+import { STATE } from "../plan/ledger.ts";
+import type { PlannedFile } from "../plan/states.ts";
+import type { Build } from "../project/build.ts";
+import { placeOf } from "../project/compile.ts";
+import { handWrittenPart } from "../project/hidden-text.ts";
+import { findNativeFiles } from "../read/classify.ts";
+import { type Tree, textOf } from "../read/tree.ts";
+import { Changeset } from "../store/changeset.ts";
+import { asBuffer, hashOf } from "../store/content.ts";
+import { groupBy, unique } from "../syntax/data.ts";
+import { unmanagedMatcher } from "../syntax/globs.ts";
+import { shellWord } from "../syntax/quoting.ts";
+import { wholeFile } from "../syntax/text.ts";
+import { listWords } from "../syntax/words.ts";
+import { findProgram } from "./programs.ts";
+
+export interface Approval {
+  target: string;
+  step: string;
+}
+
+export function untrackCommand(paths: readonly string[]): string {
+  return `git rm --cached -- ${paths.map(shellWord).join(" ")}`;
+}
+
+/** Reports outputs that git both tracks and ignores. A file that also has hand-written content is exempt. */
+export function trackedDespiteIgnored(built: Build, files: readonly PlannedFile[]): Diagnostic[] {
+  const { root, outputs } = built;
+  const [disk, byPath] = [new Changeset(placeOf(built)), groupBy(outputs, ({ path }) => path)];
+  const generated = new Set(files.flatMap(({ path, state }) => (state === "unmanaged" ? [] : path)));
+  // On a branch from before agf, nothing ignores the state file, so `git add -A` can add it.
+  generated.add(`${SOURCE_FOLDER}/${STATE}`);
+  return (ifGitWorks(() => trackedAndIgnored(root)) ?? [])
+    .filter((path) => generated.has(path) && !handWrittenPart(disk, path, byPath.get(path) ?? []))
+    .map((path) => ({
+      code: "AGF021",
+      severity: "info",
+      at: wholeFile(path),
+      message: "git both tracks and ignores this generated file",
+      help: `Run \`${untrackCommand([path])}\`.`,
+    }));
+}
+
+/** Reports the scripts that have the same name, but different content, in the folders of several tools. */
+export function divergentScripts({ scripts }: Source): Diagnostic[] {
+  const perTool = scripts.filter(({ path }) => path.includes("/") && KNOWN_IDS.has(path.slice(0, path.indexOf("/"))));
+  return [...groupBy(perTool, ({ path }) => path.slice(path.indexOf("/") + 1))].flatMap(([name, copies]) => {
+    if (unique(copies.map(({ content }) => hashOf(asBuffer(content)))).length < 2) return [];
+    const message = `\`${name}\` differs between ${listWords(copies.map(({ source }) => source))}`;
+    const help = `Keep one copy, as \`${SOURCE_FOLDER}/scripts/${name}\`.`;
+    return error("AGF022", wholeFile(copies[0]?.source ?? name), message, help);
+  });
+}
+
+/** The hand-written Markdown and TOML files of the tools, each with the tool that `adopt` takes it from. */
+export function unmanagedConfig(
+  { source, outputs }: Build,
+  files: readonly PlannedFile[],
+  tree: Tree,
+): { target: string; path: string }[] {
+  const isUserOwned = unmanagedMatcher(source.config.sync?.unmanaged);
+  const unowned = new Set(files.flatMap(({ path, state }) => (state === "unowned" ? path : [])));
+  const known = new Set([...outputs, ...files].map(({ path }) => path).filter((path) => !unowned.has(path)));
+  for (const path of source.files) known.add(path);
+  const isMarked = (path: string): boolean =>
+    findMarker(collect([], () => textOf(tree, path).text) ?? "") !== undefined;
+  const found = findNativeFiles(tree, TARGETS).filter(
+    ({ path, personal, example, misplaced }) =>
+      /\.(?:mdc?|toml)$/i.test(path) &&
+      !(
+        personal ||
+        example ||
+        misplaced ||
+        known.has(path) ||
+        known.has(tree.real(path)) ||
+        isUserOwned(path) ||
+        isMarked(path)
+      ),
+  );
+  return [...new Map(found.map(({ path, targets }) => [path, { target: targets[0].id, path }])).values()];
+}
+
+/** The steps that the user must take before each tool uses the kinds of output that it has here. */
+export function approvals({ targets: enabled, outputs }: Build, targets: readonly string[]): Approval[] {
+  return enabled
+    .filter(({ id }) => targets.includes(id))
+    .flatMap(({ id, capabilities }) => {
+      const own = outputs.filter((output) => output.targets.includes(id));
+      const kinds = new Set(own.flatMap(({ from }) => from.map(({ kind }) => kind)));
+      const steps = capabilities.approvals?.filter((approval) => approval.kinds.some((kind) => kinds.has(kind))) ?? [];
+      const node = `have Node on PATH, since hooks run through an adapter (${findProgram("node") ? "found here" : "not found here"})`;
+      const needsNode = own.some(({ path }) => path.startsWith(ADAPTER_FOLDER));
+      return [...steps.map(({ step }) => step), ...(needsNode ? [node] : [])].map((step) => ({ target: id, step }));
+    });
+}
