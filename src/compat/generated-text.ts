@@ -4,6 +4,9 @@ import { findMarker } from "../emit/marker.ts";
 /** The source folders of other compilers. */
 export const OTHER_SOURCE_FOLDERS = [".rulesync", ".ruler", ".agentsmesh"];
 
+/** The programs whose marker can be in a file of any format. */
+export const GENERATORS = ["agf", "agnostic-ai"];
+
 export interface Unmarked {
   body: string;
   /** The program whose marker the text had. */

@@ -1,7 +1,9 @@
 /** Removes from a native text what a compiler added to it: the marker, the index of rules and the inlined rules. */
+
 import { posix } from "node:path";
 import {
   afterMarker,
+  GENERATORS,
   type InlinedRule,
   type SplitInstructions,
   splitAgnosticAiRules,
@@ -19,7 +21,7 @@ export function unmark(text: string): Unmarked {
 /** The generator of a TOML, YAML or script file. */
 export function generatorOf(text: string): string | undefined {
   const firstLine = /^(?:#!.*\n)?((?:#|\/\/).*)/.exec(text)?.[1] ?? "";
-  return ["agf", "agnostic-ai"].find((program) => startsWithMarker(firstLine, program));
+  return GENERATORS.find((program) => startsWithMarker(firstLine, program));
 }
 
 const INDEX = new RegExp(`^${INDEX_HEADING}\\n\\n${INDEX_INTRO}\\n\\n((?:- .*: \`[^\`\\n]+\`(?:\\n|$))+)\\n?`, "m");

@@ -1,13 +1,27 @@
 /** What each tool loads in a project: from which file, when, why, and how much of it. It does not use the emitters. */
+
 import { posix } from "node:path";
 import { has } from "../../capabilities/support.ts";
-import type { Cap, CrossRead } from "../../capabilities/types.ts";
+import type { Cap } from "../../capabilities/types.ts";
 import type { Target } from "../emit/target.ts";
-import { asList, type Fields, groupBy, type Value, valueAt } from "../syntax/data.ts";
+import { asList, groupBy, valueAt } from "../syntax/data.ts";
 import { folderGlob, globMatcher } from "../syntax/globs.ts";
-import { locationsOf, type NativeFile } from "./classify.ts";
+import type { NativeFile } from "./classify.ts";
+import {
+  alsoRunsHooksOf,
+  crossRead,
+  expandsImports,
+  isFoundFromRoot,
+  isHiddenFrom,
+  keepsBothCopies,
+  mergesIdenticalFiles,
+  replacementOf,
+  settingsOf,
+  type WhyRead,
+  whyRead,
+} from "./discovery.ts";
 import { walkImports } from "./imports.ts";
-import { holds, type NativeItem } from "./item.ts";
+import type { NativeItem } from "./item.ts";
 import { MANUAL, readItems } from "./items.ts";
 import type { NativeProject } from "./project.ts";
 import { canonicalGlobs, type Reach, reachOf } from "./rule.ts";
@@ -16,12 +30,8 @@ import { stepsTo } from "./tree.ts";
 export interface Load extends Reach {
   /** `item.file.path` is the file, and `item.document.body` the text. */
   item: NativeItem;
-  /**
-   * - `own`: one of the tool's own places. `cross-read`: another tool's, which it loads as well.
-   * - `fallback`: read because its own file is absent. `configured`: its settings name the file.
-   * - `import`: the file `via` has an `@path` to it.
-   */
-  why: "own" | "cross-read" | "fallback" | "configured" | "import";
+  /** `import`: the file `via` has an `@path` to it. */
+  why: WhyRead | "import";
   via?: string;
   /** Set if the tool finds it and does not use it. `by` is the file that it uses in its place. */
   skipped?: { reason: "identical" | "shadowed" | "disabled"; by: string };
@@ -30,11 +40,6 @@ export interface Load extends Reach {
 /** What each tool loads. */
 export type Loads = ReadonlyMap<Target, readonly Load[]>;
 
-export function settingsOf(project: NativeProject, target: Target): Fields {
-  const [file] = project.at(target.settings?.file);
-  return (file && project.document(file)?.data) ?? {};
-}
-
 function reachOfItem({ capabilities }: Target, { kind, fields, scope }: NativeItem): Reach {
   if (kind === "rule") return reachOf(fields);
   if (kind === "instructions")
@@ -42,104 +47,6 @@ function reachOfItem({ capabilities }: Target, { kind, fields, scope }: NativeIt
   if (kind === "command" || (kind === "skill" && fields[MANUAL] === true && has(capabilities, `skill.${MANUAL}`)))
     return { when: "manual" };
   return { when: kind === "skill" || kind === "agent" ? "described" : "start" };
-}
-
-function crossRead(target: Target, { kind, at }: NativeFile): CrossRead | undefined {
-  return target.capabilities.kinds[kind]?.reads?.find(({ path }) => path === at);
-}
-
-function configuredNames(project: NativeProject, target: Target): Value[] {
-  const keys = target.instructions?.alsoNamedBy ?? [];
-  return keys.flatMap((key) => asList(valueAt(settingsOf(project, target), key.split("."))));
-}
-
-function isCrossReadText(target: Target, file: NativeFile): boolean {
-  if (file.scope === "") return crossRead(target, file) !== undefined;
-  return target.capabilities.kinds.instructions?.nested?.includes(file.at) === true;
-}
-
-function whyInstructions(project: NativeProject, target: Target, file: NativeFile): Load["why"] | undefined {
-  const facts = target.capabilities.kinds.instructions;
-  if (isCrossReadText(target, file)) return "cross-read";
-  if (facts?.firstOf?.includes(file.path)) return "fallback";
-  if (configuredNames(project, target).includes(file.at)) return "configured";
-  if (!facts?.fallback?.includes(file.at)) return undefined;
-  const suppresses = (other: NativeFile): boolean =>
-    other.kind === "instructions" &&
-    other.targets.includes(target) &&
-    !other.misplaced &&
-    (other.scope === "" || other.scope === file.scope) &&
-    /\S/.test(project.document(other)?.body.replace(/<!--[\s\S]*?-->/g, "") ?? "");
-  const ownFiles = locationsOf(target).flatMap(({ kind, at }) =>
-    kind === "instructions" ? [at, posix.join(file.scope, at)] : [],
-  );
-  return ownFiles.flatMap((path) => project.at(path)).some(suppresses) ? undefined : "fallback";
-}
-
-/** Whether a tool that is started at the root of the project finds the file. */
-export function isFoundFromRoot(target: Target, { kind, name, scope, misplaced }: NativeFile): boolean {
-  if (misplaced || (kind === "skill" && target.skills?.shallow && name.includes("/"))) return false;
-  // From a package's own tool folder, it takes only text and skills.
-  return (
-    scope === "" ||
-    kind === "instructions" ||
-    kind === "rule" ||
-    (kind === "skill" && has(target.capabilities, "skill.scope"))
-  );
-}
-
-/** Why a tool reads a file that it finds, if it does. It depends on the other files, but not on this file's content. */
-export function whyRead(project: NativeProject, target: Target, file: NativeFile): Load["why"] | undefined {
-  if (file.targets.includes(target)) return "own";
-  const read = crossRead(target, file);
-  if (read?.offBy && valueAt(settingsOf(project, target), read.offBy.split(".")) === false) return undefined;
-  // Whether it loads a second instruction file is the user's choice, which no file of the project shows.
-  if (file.kind === "instructions") return read?.partly ? undefined : whyInstructions(project, target, file);
-  return read && !(file.kind === "command" && file.name.includes("/")) ? "cross-read" : undefined;
-}
-
-/** Whether a tool also runs the hooks in another tool's file. */
-export function alsoRunsHooksOf({ capabilities }: Target, { kind, scope, targets }: NativeFile): boolean {
-  return kind === "hook" && scope === "" && targets.some(({ id }) => id === capabilities.kinds.hook?.alsoRuns?.target);
-}
-
-/**
- * The hand-written hooks of another tool that this one runs too. They are not in `loadsOf`, because they are not this
- * tool's to keep or lose. The command of a generated hook decides for itself in which tools it acts.
- */
-export function foreignHooksOf(project: NativeProject, target: Target): Load[] {
-  const events = target.capabilities.kinds.hook?.alsoRuns?.events;
-  const runs = ({ kind, generator, fields: { event } }: NativeItem): boolean =>
-    kind === "hook" && !generator && (typeof event !== "string" || (events?.includes(event) ?? true));
-  return project.files
-    .flatMap((file) => (alsoRunsHooksOf(target, file) ? project.items(file).filter(runs) : []))
-    .map((item) => ({ item, why: "cross-read", when: "start" }));
-}
-
-/** Whether its frontmatter makes a tool skip another tool's file. */
-export function isHiddenFrom(target: Target, file: NativeFile, frontmatter: () => Fields): boolean {
-  const unless = crossRead(target, file)?.unless;
-  return unless !== undefined && !file.targets.includes(target) && holds(frontmatter(), unless);
-}
-
-/** The instruction file that a tool loads instead of this one, if there is one. */
-export function replacementOf(project: NativeProject, target: Target, { kind, path }: NativeFile): string | undefined {
-  const { firstOf = [], overriddenBy } = target.capabilities.kinds.instructions ?? {};
-  const first = firstOf.includes(path) ? firstOf.find((other) => project.tree.has(other)) : undefined;
-  if (first && first !== path) return first;
-  const override = kind === "instructions" && overriddenBy ? posix.join(posix.dirname(path), overriddenBy) : path;
-  return override !== path && project.at(override).some(({ misplaced }) => !misplaced) ? override : undefined;
-}
-
-/** Whether a tool loads only one of several identical instruction files in this folder. */
-export function mergesIdenticalFiles({ capabilities }: Target, scope: string): boolean {
-  const { reads = [], nestedCopies } = capabilities.kinds.instructions ?? {};
-  return scope === "" ? reads.some(({ copies }) => copies === "one") : nestedCopies !== undefined;
-}
-
-/** Whether a tool loads an item from this file even if it has another item of that name. */
-export function keepsBothCopies(target: Target, file: NativeFile): boolean {
-  return crossRead(target, file)?.copies === "both";
 }
 
 /** The order in which the tool prefers copies of one item. */
@@ -207,16 +114,6 @@ function markSkipped(project: NativeProject, target: Target, loads: Load[]): voi
   }
 }
 
-/** Whether a tool that reads this file follows its imports. */
-export function expandsImports(target: Target, file: NativeFile): boolean {
-  const { capabilities } = target;
-  const isOwn = file.targets.includes(target);
-  if (file.kind === "rule") return isOwn && has(capabilities, "rule.imports");
-  if (file.kind !== "instructions" || capabilities.kinds.instructions?.imports === undefined) return false;
-  // Some tools keep their private text behind an import, because the other readers of that file do not follow it.
-  return isOwn || !(file.targets[0].instructions?.retreat?.imported && isCrossReadText(target, file));
-}
-
 /** The files that a load imports, each directly after its importer. */
 function importedBy(project: NativeProject, target: Target, { item, when, globs, skipped }: Load): Load[] {
   if (skipped || !expandsImports(target, item.file)) return [];
@@ -253,6 +150,19 @@ export function loadsOf(project: NativeProject, target: Target): Load[] {
     .flatMap(([, same]) => same);
   markSkipped(project, target, loads);
   return loads.flatMap((load) => [load, ...importedBy(project, target, load)]);
+}
+
+/**
+ * The hand-written hooks of another tool that this one runs too. They are not in `loadsOf`, because they are not this
+ * tool's to keep or lose. The command of a generated hook decides for itself in which tools it acts.
+ */
+export function foreignHooksOf(project: NativeProject, target: Target): Load[] {
+  const events = target.capabilities.kinds.hook?.alsoRuns?.events;
+  const runs = ({ kind, generator, fields: { event } }: NativeItem): boolean =>
+    kind === "hook" && !generator && (typeof event !== "string" || (events?.includes(event) ?? true));
+  return project.files
+    .flatMap((file) => (alsoRunsHooksOf(target, file) ? project.items(file).filter(runs) : []))
+    .map((item) => ({ item, why: "cross-read", when: "start" }));
 }
 
 /**
@@ -339,3 +249,5 @@ export function loadedTexts(project: NativeProject, target: Target, loads: reado
     return { load, text, cut: { cap, at, chain, excess } };
   });
 }
+
+export { settingsOf } from "./discovery.ts"; // moved

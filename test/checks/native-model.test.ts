@@ -5,7 +5,7 @@ import { lint } from "../../src/checks/lint.ts";
 import { openInput, projectInput } from "../../src/checks/open/project.ts";
 import { findMarker, startsWithMarker, withoutMarker } from "../../src/emit/marker.ts";
 import { contextOf } from "../../src/explain/context.ts";
-import { isFoundFromRoot } from "../../src/read/loads.ts";
+import { isFoundFromRoot } from "../../src/read/discovery.ts";
 import { NativeProject } from "../../src/read/project.ts";
 import { openTree } from "../../src/read/tree.ts";
 import { projectRoot } from "../../src/source/root.ts";

@@ -8,10 +8,11 @@ import { TARGETS } from "../../../targets/index.ts";
 import type { Target } from "../../emit/target.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { classifier, mayHoldHooks, type NativeFile } from "../../read/classify.ts";
-import { alsoRunsHooksOf, replacementOf, whyRead } from "../../read/loads.ts";
+import { alsoRunsHooksOf, replacementOf, whyRead } from "../../read/discovery.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { isVendored, pathsUnder, type Tree, walkFiles } from "../../read/tree.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
+import { isMarkdownPath } from "../../syntax/file-names.ts";
 import { globMatcher } from "../../syntax/globs.ts";
 import type { LocatedFile, Reader } from "../project.ts";
 import { foldersUp } from "../queries/paths.ts";
@@ -169,8 +170,6 @@ function mergeLinked({ real }: Tree, candidates: Candidate[]): Candidate[] {
   });
 }
 
-const MAY_BE_LOOSE = /\.(?:json|mdc?)$/;
-
 /** The named files that the tree does not list, because git ignores them or their folder is skipped by default. */
 function unlistedPaths({ tree, named }: Search, listed: Set<string>): string[] {
   const asked = named.flatMap((path) => {
@@ -205,7 +204,11 @@ export function locateFiles(
   ]);
   const roots = new Set(named);
   const generic = rest
-    .flatMap((path) => (!taken.has(path) && MAY_BE_LOOSE.test(path) ? fromLoose(search, path, plugins, roots) : []))
+    .flatMap((path) =>
+      !taken.has(path) && (path.endsWith(".json") || isMarkdownPath(path))
+        ? fromLoose(search, path, plugins, roots)
+        : [],
+    )
     .filter(({ kind, path }) => kind !== "plugin" || !manifests.some((manifest) => manifest.path === path));
   const inPlugins = native.map((file) =>
     file.kind === "mcp" && plugins.has(file.scope) ? { ...file, plugin: file.scope } : file,

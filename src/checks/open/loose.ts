@@ -1,4 +1,5 @@
 /** Recognises files that are in no tool's location: a plugin's parts, a collection of skills, or a file that the user names. */
+
 import { posix } from "node:path";
 import type { SchemaKind } from "../../../capabilities/schema-types.ts";
 import { fileSchema } from "../../../capabilities/schemas/index.ts";
@@ -8,6 +9,7 @@ import { collect } from "../../ir/diagnostic.ts";
 import { holds } from "../../read/item.ts";
 import type { Tree } from "../../read/tree.ts";
 import { asList, type Fields, isFields, lookUp, valueAt } from "../../syntax/data.ts";
+import { isMarkdownPath } from "../../syntax/file-names.ts";
 import { parseJson } from "../../syntax/json.ts";
 import type { LocatedFile } from "../project.ts";
 import { pathsOf } from "../queries/fields.ts";
@@ -44,7 +46,9 @@ const AGENT_KEYS = ["name", "description", "tools", "model"];
 /** Endings that only one tool's files have, such as `.mdc`. */
 const ENDINGS = TARGETS.flatMap((tool) =>
   Object.entries({ rule: tool.rules, agent: tool.agents, command: tool.commands }).flatMap(([kind, layout]) =>
-    layout && /^\.(?:mdc|\w+\.md)$/.test(layout.extension) ? [{ kind: kind as SchemaKind, tool, layout }] : [],
+    layout && layout.extension !== ".md" && isMarkdownPath(layout.extension)
+      ? [{ kind: kind as SchemaKind, tool, layout }]
+      : [],
   ),
 );
 

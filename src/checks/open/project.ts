@@ -4,6 +4,7 @@ import { readdirSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
 import { fileSchema } from "../../../capabilities/schemas/index.ts";
 import { TARGETS } from "../../../targets/index.ts";
+import { GENERATORS } from "../../compat/generated-text.ts";
 import { realPathOf } from "../../disk/paths.ts";
 import { readBytes, statOf } from "../../disk/read.ts";
 import { findMarker } from "../../emit/marker.ts";
@@ -15,7 +16,7 @@ import { rejectedEfforts } from "../../layers/home-outputs.ts";
 import { readLedger } from "../../plan/ledger.ts";
 import { type Build, build } from "../../project/build.ts";
 import { findNativeFiles, type NativeFile } from "../../read/classify.ts";
-import { isHiddenFrom } from "../../read/loads.ts";
+import { isHiddenFrom } from "../../read/discovery.ts";
 import { parseNativeText } from "../../read/parse.ts";
 import { NativeProject } from "../../read/project.ts";
 import { layOver, openTree, type Tree, textOf } from "../../read/tree.ts";
@@ -134,7 +135,7 @@ function recordedFiles({ root }: Build): Set<string> {
 }
 
 function hasMarker(text: string): boolean {
-  return ["agf", "agnostic-ai"].some((program) => findMarker(text, program));
+  return GENERATORS.some((program) => findMarker(text, program));
 }
 
 interface GeneratedFiles {
@@ -157,10 +158,6 @@ function generatedFiles(tree: Tree, build: Build): GeneratedFiles {
   };
   // A link to a generated file is that file.
   return { own, isGenerated: (path) => own.has(path) || looksGenerated(path) || looksGenerated(tree.real(path)) };
-}
-
-export function ignoreTest({ config }: Pick<Project, "config">): (path: string) => boolean {
-  return lintIgnoreMatcher(config.lint?.ignore);
 }
 
 /** A folder that the user names is checked like a project of its own, even if it holds examples. */

@@ -1,15 +1,12 @@
 /** The list of all lint rules. "Adding a rule" in docs/lint.md says how to write one. */
+
 import type { Rule } from "../rule.ts";
 import { AGENT_RULES } from "./agents.ts";
 import { COMPATIBILITY_RULES } from "./compatibility.ts";
 import { HOOK_RULES } from "./hooks.ts";
-import { BUDGET_RULES } from "./instructions/budget.ts";
 import { CONFLICT_RULES } from "./instructions/conflicts.ts";
-import { DUPLICATE_RULES } from "./instructions/duplicates.ts";
 import { GLOB_RULES } from "./instructions/globs.ts";
-import { IMPORT_RULES } from "./instructions/imports.ts";
-import { TWICE_RULES } from "./instructions/loaded-twice.ts";
-import { SCRIPT_RULES } from "./instructions/package-scripts.ts";
+import { LOADING_RULES } from "./instructions/loading.ts";
 import { REFERENCE_RULES } from "./instructions/references.ts";
 import { WORDING_RULES } from "./instructions/wording.ts";
 import { MARKUP_RULES } from "./markup.ts";
@@ -25,13 +22,11 @@ import { SPEC_RULES } from "./specs.ts";
 
 export const RULES: readonly Rule[] = [
   ...AGENT_RULES,
-  ...BUDGET_RULES,
   ...COMPATIBILITY_RULES,
   ...CONFLICT_RULES,
-  ...DUPLICATE_RULES,
   ...GLOB_RULES,
   ...HOOK_RULES,
-  ...IMPORT_RULES,
+  ...LOADING_RULES,
   ...MARKUP_RULES,
   ...MCP_RULES,
   ...PERMISSION_RULES,
@@ -40,10 +35,8 @@ export const RULES: readonly Rule[] = [
   ...PROMPT_RULES,
   ...REFERENCE_RULES,
   ...SCHEMA_RULES,
-  ...SCRIPT_RULES,
   ...SECURITY_RULES,
   ...SKILL_RULES,
   ...SPEC_RULES,
-  ...TWICE_RULES,
   ...WORDING_RULES,
 ];

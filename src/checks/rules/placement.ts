@@ -6,19 +6,18 @@ import { toolSchema } from "../../../capabilities/schemas/index.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { ifGitWorks, trackedAmong } from "../../disk/git.ts";
 import { followInside, statOf } from "../../disk/read.ts";
-import type { Target } from "../../emit/target.ts";
 import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
 import { type NativeFile, SKILL_FILE } from "../../read/classify.ts";
 import { placesOf } from "../../read/places.ts";
 import { type Tree, textOf } from "../../read/tree.ts";
-import { asList, groupBy, unique, valueAt } from "../../syntax/data.ts";
+import { groupBy, unique } from "../../syntax/data.ts";
 import { globMatcher } from "../../syntax/globs.ts";
 import { restOfLine, type Span, wholeFile } from "../../syntax/text.ts";
 import { listWords } from "../../syntax/words.ts";
 import { checkedFilesByPath, memoize, type Project, toolName } from "../project.ts";
 import { exists, foldersUp, leavesProject, readIfText } from "../queries/paths.ts";
 import { fileRule, INSTRUCTIONS, type Problem, projectRule, TEXTS } from "../rule.ts";
-import { followImports, importerOf } from "./instructions/imports.ts";
+import { importedBy, importsOfFile } from "./instructions/loading.ts";
 import { skillAssets } from "./skills.ts";
 
 function topOf({ tree }: Project, path: string): Span {
@@ -135,11 +134,6 @@ function hasText({ tree }: Project, path: string): boolean {
   return /\S/.test(first + rest.map((part) => part.slice(part.indexOf("-->") + 3)).join(""));
 }
 
-function isNamedInSettings({ subjects }: Project, { instructions, settings }: Target, name: string): boolean {
-  const data = subjects.find(({ path }) => path === settings?.file)?.document.data;
-  return (instructions?.alsoNamedBy ?? []).some((key) => asList(valueAt(data, key.split("."))).includes(name));
-}
-
 /** The lines with content: no headings, comments or blank lines. */
 function linesOf(text: string): string[] {
   return text.split("\n").flatMap((line) => (/^\s*(?:$|#|<!--)/.test(line) ? [] : line.trim()));
@@ -160,14 +154,12 @@ const neverSeen = projectRule("AGF316", "native", function* (project) {
     const [name] = nested;
     const loaded = subjects.filter((checked) => INSTRUCTIONS.includes(checked.kind) && checked.owners.includes(target));
     const imported = new Set(
-      loaded
-        .filter(importerOf)
-        .flatMap((checked) => followImports(checked, project).files.map(({ file }) => file.path)),
+      loaded.flatMap((checked) => importedBy(project, target, checked).map(({ file }) => file.path)),
     );
     const inRules = new Set(loaded.flatMap(({ kind, document }) => (kind === "rule" ? linesOf(document.body) : [])));
-    const isConfigured = isNamedInSettings(project, target, posix.basename(shared[0]?.path ?? ""));
-    for (const { path, scope, place, document } of name && !isConfigured ? shared : []) {
-      if (nested.includes(place) || imported.has(path) || own.get(scope)?.some(({ personal }) => !personal)) continue;
+    for (const { path, scope, place, document, readers } of name ? shared : []) {
+      const isSeen = readers.some((reader) => reader.target === target) || imported.has(path);
+      if (isSeen || own.get(scope)?.some(({ personal }) => !personal)) continue;
       const winner = foldersUp(scope)
         .flatMap((folder) => own.get(folder) ?? [])
         .find((file) => hasText(project, file.path));
@@ -208,7 +200,7 @@ const skippedSkillFile = fileRule("AGF006", ["skill"], function* (checked, proje
 });
 
 const skippedImport = fileRule("AGF006", INSTRUCTIONS, function* (checked, project) {
-  for (const { path } of !checked.draft && importerOf(checked) ? followImports(checked, project).missing : [])
+  for (const { path } of importsOfFile(checked, project).missing)
     if (!leavesProject(path) && project.tree.has(path)) yield* unreadable(project.tree, path);
 });
 

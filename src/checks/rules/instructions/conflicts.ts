@@ -276,5 +276,4 @@ const nestedLayer = projectRule("AGF313", INSTRUCTIONS, function* (project) {
   }
 });
 
-export const CONFLICT_RULES = [conflicting, nestedLayer];
-export const DUPLICATE_RULES = [duplicate, inconsistentScope, nearDuplicate];
+export const CONFLICT_RULES = [duplicate, inconsistentScope, nearDuplicate, conflicting, nestedLayer];

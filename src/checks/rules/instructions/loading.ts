@@ -6,17 +6,16 @@ import type { Cap } from "../../../../capabilities/types.ts";
 import { TARGETS } from "../../../../targets/index.ts";
 import type { Target } from "../../../emit/target.ts";
 import type { Contributor, FileOutput, Output } from "../../../ir/output.ts";
-import { importDepthOf, walkImports } from "../../../read/imports.ts";
 import {
   expandsImports,
-  filesSharingCap,
   isFoundFromRoot,
   keepsBothCopies,
   mergesIdenticalFiles,
   replacementOf,
-  sizeUnder,
   whyRead,
-} from "../../../read/loads.ts";
+} from "../../../read/discovery.ts";
+import { importDepthOf, walkImports } from "../../../read/imports.ts";
+import { filesSharingCap, sizeUnder } from "../../../read/loads.ts";
 import { NativeProject } from "../../../read/project.ts";
 import { isProseFile, looksLikeAFile } from "../../../source/imports.ts";
 import { groupBy, valueAt } from "../../../syntax/data.ts";
@@ -44,20 +43,20 @@ export function importersOf({ native, readers }: CheckedFile): Target[] {
   return readers.flatMap(({ target, inUse }) => (native && inUse && expandsImports(target, native) ? target : []));
 }
 
-/** The one of those tools that follows imports least deep. */
-export function importerOf(checked: CheckedFile): Target | undefined {
-  return importersOf(checked).sort((a, b) => importDepthOf(a) - importDepthOf(b))[0];
-}
-
-/** What that tool gets from the file's imports. */
-export const followImports = memoizePerFile((checked, { tree }) => {
-  const { files, missing, dropped } = walkImports(tree, importerOf(checked) ?? checked.tool, checked.document);
-  return { files: files.map(({ document }) => document), missing, dropped };
+/** The result of following a file's imports, for the one of those tools that follows them least deep. */
+export const importsOfFile = memoizePerFile((checked, { tree }) => {
+  const [importer] = importersOf(checked).sort((a, b) => importDepthOf(a) - importDepthOf(b));
+  const none = { files: [], missing: [], dropped: [] };
+  return {
+    ...(importer ? walkImports(tree, importer, checked.document) : none),
+    tool: toolName(importer ?? checked.tool),
+  };
 });
 
 /** The loader checks the imports of the source. */
 const brokenImport = fileRule("AGF307", INSTRUCTIONS, function* (checked, project) {
-  for (const { at, written, path } of importerOf(checked) ? followImports(checked, project).missing : []) {
+  const { missing, tool } = importsOfFile(checked, project);
+  for (const { at, written, path } of missing) {
     if (
       !isProseFile(at.file.path) ||
       !looksLikeAFile(written) ||
@@ -68,17 +67,16 @@ const brokenImport = fileRule("AGF307", INSTRUCTIONS, function* (checked, projec
       continue;
     yield {
       at,
-      message: `the imported file \`${truncate(path)}\` does not exist, and ${toolName(importerOf(checked) ?? checked.tool)} goes on without it`,
+      message: `the imported file \`${truncate(path)}\` does not exist, and ${tool} goes on without it`,
       help: "Correct the path, which starts at this file's folder; or put the word in backticks if it is no import.",
     };
   }
 });
 
 const cycleOrDepth = fileRule("AGF308", INSTRUCTIONS, function* (checked, project) {
-  for (const { at, chain, isCycle } of importerOf(checked) ? followImports(checked, project).dropped : []) {
-    const what = isCycle
-      ? "form a cycle"
-      : `go deeper than the ${chain.length - 2} hops that ${toolName(importerOf(checked) ?? checked.tool)} follows`;
+  const { dropped, tool } = importsOfFile(checked, project);
+  for (const { at, chain, isCycle } of dropped) {
+    const what = isCycle ? "form a cycle" : `go deeper than the ${chain.length - 2} hops that ${tool} follows`;
     yield {
       at,
       message: `imports ${what}: ${chain.join(" -> ")}`,
@@ -167,7 +165,8 @@ function loadsAtStart(target: Target, checked: CheckedFile): boolean {
     : isAlwaysOn(checked);
 }
 
-function importedBy({ tree }: Project, target: Target, { native, document }: CheckedFile): Document[] {
+/** The files that a tool gets through the imports of this one. */
+export function importedBy({ tree }: Project, target: Target, { native, document }: CheckedFile): Document[] {
   const expands = native && expandsImports(target, native);
   return expands ? walkImports(tree, target, document).files.map((imported) => imported.document) : [];
 }
@@ -408,6 +407,4 @@ const deliveredTwice = projectRule("AGF207", "native", function* (project) {
   }
 });
 
-export const IMPORT_RULES = [brokenImport, cycleOrDepth];
-export const BUDGET_RULES = [sessionBudget];
-export const TWICE_RULES = [deliveredTwice];
+export const LOADING_RULES = [brokenImport, cycleOrDepth, sessionBudget, deliveredTwice];

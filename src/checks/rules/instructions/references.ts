@@ -215,5 +215,4 @@ const unknownScript = fileRule("AGF311", INSTRUCTIONS, function* ({ document }, 
   }
 });
 
-export const REFERENCE_RULES = [unresolvedReference, nonPortablePath, nativeReference];
-export const SCRIPT_RULES = [unknownScript];
+export const REFERENCE_RULES = [unresolvedReference, nonPortablePath, nativeReference, unknownScript];
