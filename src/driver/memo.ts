@@ -38,14 +38,18 @@ export function stampOf(root: string, path: string): string {
   }
 }
 
+function isSameList<Item>(a: readonly Item[], b: readonly Item[], isSame = Object.is): boolean {
+  return a.length === b.length && a.every((item, index) => isSame(item, b[index]));
+}
+
 function isSameFile(a: FileOutput, b: FileOutput): boolean {
-  if (a.executable !== b.executable || a.targets.join() !== b.targets.join()) return false;
+  if (a.executable !== b.executable || !isSameList(a.targets, b.targets)) return false;
   if (typeof a.content === "string" || typeof b.content === "string") return a.content === b.content;
   return Buffer.compare(a.content, b.content) === 0;
 }
 
-function isSameRecord(a: ManifestRecord, b: ManifestRecord | undefined): boolean {
-  return a.hash === b?.hash && a.kind === b.kind && a.only === b.only && a.targets.join() === b.targets.join();
+function isSameRecord(a: ManifestRecord, b: ManifestRecord): boolean {
+  return a.hash === b.hash && a.kind === b.kind && a.only === b.only && isSameList(a.targets, b.targets);
 }
 
 /** A hash of all that the plan of a JSON or TOML file depends on. */
@@ -80,15 +84,16 @@ export class Memo {
     if (this.#settings !== undefined && this.#settings !== settingsOf(build)) return undefined;
     const [outputsAt, recordsAt] = [byPath(build.outputs), byPath(stored)];
     const has = (path: string): boolean => {
-      const [outputs = [], records = []] = [outputsAt.get(path), recordsAt.get(path)];
-      const [output, known] = [outputs[0], this.#wholeFiles.get(path)];
+      const outputs = outputsAt.get(path) ?? [];
+      const records = recordsAt.get(path) ?? [];
+      const output = outputs[0];
+      const known = this.#wholeFiles.get(path);
       if (output?.type === "entry") return this.sharedFiles.has(sharedFileKey(disk, path, outputs, records));
       return (
         output?.type === "file" &&
         known?.stamp !== undefined &&
         isSameFile(output, known.output) &&
-        records.length === known.records.length &&
-        records.every((record, index) => isSameRecord(record, known.records[index]))
+        isSameList(records, known.records, isSameRecord)
       );
     };
     return { has };
@@ -101,8 +106,9 @@ export class Memo {
     for (const file of plan.files) {
       const { path, state, action } = file;
       if (state === "unmanaged" || (action === "none" && isDrift(file))) continue;
-      const [outputs = [], records = []] = [outputsAt.get(path), recordsAt.get(path)];
-      const [output] = outputs;
+      const outputs = outputsAt.get(path) ?? [];
+      const records = recordsAt.get(path) ?? [];
+      const output = outputs[0];
       if (output?.type === "entry") sharedFiles.add(sharedFileKey(disk, path, outputs, records));
       else if (output?.type === "file") {
         const stamp = action === "none" ? this.#wholeFiles.get(path)?.stamp : undefined;
