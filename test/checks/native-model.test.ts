@@ -103,7 +103,7 @@ test("context shows the hooks that a tool runs from another tool's file, as lint
   const handlers = [{ hooks: [{ type: "command", command: "./check.sh" }] }];
   const hooksOf = (event: string) => {
     const { root } = project({ ".claude/settings.json": JSON.stringify({ hooks: { [event]: handlers } }) });
-    return targetsNamed(["cursor", "codex"]).map((target) => loaded(root, target).length);
+    return ["cursor", "codex"].flatMap((id) => targetsNamed([id])).map((target) => loaded(root, target).length);
   };
   expect([hooksOf("Stop"), hooksOf("Notification")]).toEqual([
     [1, 0],
