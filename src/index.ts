@@ -4,13 +4,13 @@
  */
 import { resolve } from "node:path";
 import { errorCode } from "./disk/paths.ts";
+import { recoverInterruptedRuns } from "./driver/recover.ts";
 import { diagnosticOf, error, hasErrors, type Diagnostic as Located } from "./ir/diagnostic.ts";
 import { allSpecs } from "./ir/source.ts";
 import { build, compile } from "./modes/index.ts";
 import { isDrift } from "./plan/states.ts";
-import { projectRoot } from "./project/from-root.ts";
-import { recoverInterruptedRuns } from "./project/recover.ts";
 import { diagnosticJson } from "./report/diagnostics.ts";
+import { projectRoot } from "./source/root.ts";
 import type { Change } from "./store/changeset.ts";
 import type { Place } from "./store/place.ts";
 import { apply as applyChanges } from "./store/transaction.ts";

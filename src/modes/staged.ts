@@ -1,13 +1,12 @@
 /** The mode of `compile --check --staged`: the project as git's index has it, which is what a commit would hold. */
 import { couldProduce } from "../../targets/index.ts";
-import { gitFolders, ignoredByGit, ignoreRulesOf } from "../disk/git.ts";
+import { gitFolders, ignoredByGit, ignoreRulesOf, unstagedFiles } from "../disk/git.ts";
 import type { Build, Mode, Step } from "../driver/mode.ts";
 import { collect, type Diagnostic, error, Refusal } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import { personalInIndex } from "../plan/committed.ts";
 import type { Plan } from "../plan/plan.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
-import { unstagedFiles } from "../project/past.ts";
 import { LOCAL_FOLDER } from "../source/root.ts";
 import { Changeset } from "../store/changeset.ts";
 import { projectPlace } from "../store/place.ts";

@@ -2,11 +2,11 @@
 import { buildMode, type Report, runBuild } from "../driver/index.ts";
 import { Memo, stampOf } from "../driver/memo.ts";
 import type { Build } from "../driver/mode.ts";
+import { recoverInterruptedRuns } from "../driver/recover.ts";
 import type { TargetFlag } from "../driver/target-flag.ts";
 import { type Diagnostic, diagnosticOf, error, Refusal } from "../ir/diagnostic.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import { projectMode, requireSource } from "../modes/project.ts";
-import { recoverInterruptedRuns } from "../project/recover.ts";
 import { CONFIG_FILES } from "../source/root.ts";
 import { wholeFile } from "../syntax/text.ts";
 
