@@ -1,9 +1,10 @@
+/** Parses a command's arguments and flags with cac. */
 import { cac } from "cac";
 import { suggest } from "../syntax/words.ts";
 import { type Command, UsageError } from "./command.ts";
 import { COMMON_OPTIONS } from "./commands.ts";
 
-export interface Arguments {
+interface Arguments {
   args: string[];
   flags: Record<string, unknown>;
 }
@@ -19,7 +20,7 @@ export function parseArguments(name: string, command: Command, words: string[]):
   for (const word of words.slice(0, end)) {
     const flag = word.split("=")[0] ?? "";
     if (!/^--?[a-z]/i.test(flag) || known.includes(flag)) continue;
-    // Any letter is one slip away from any other.
+    // Any letter is one typo away from any other.
     const help = flag.length > 2 ? suggest(flag, known, seeHelp) : seeHelp;
     throw new UsageError(`\`agf ${name}\` has no option \`${flag}\``, help);
   }
@@ -27,7 +28,7 @@ export function parseArguments(name: string, command: Command, words: string[]):
   const cli = cac("agf");
   const definition = cli.command(`${name} ${command.args ?? ""}`);
   for (const [flag, description] of options) definition.option(flag, description);
-  // Left to itself, cac takes the word after a switch with a hyphen in its name for that switch's value.
+  // cac reads the word after a switch such as `--dry-run` as its value, so the switches go last.
   const isSwitch = (word: string): boolean => switches.includes(word);
   const before = words.slice(0, end);
   const ordered = [...before.filter((word) => !isSwitch(word)), ...before.filter(isSwitch)];
@@ -43,8 +44,8 @@ export function parseArguments(name: string, command: Command, words: string[]):
     Object.entries(parsed.options).map(([key, value]) => [key, unmarked(value)]),
   );
   cli.args = [...parsed.args, ...(rest as string[])].map((word) => String(unmarked(word)));
-  const lacking = (command.args?.match(/<[^>]+>/g) ?? []).slice(cli.args.length);
-  if (lacking.length > 0) throw new UsageError(`\`agf ${name}\` needs ${lacking.join(" ")}`, seeHelp);
+  const missing = (command.args?.match(/<[^>]+>/g) ?? []).slice(cli.args.length);
+  if (missing.length > 0) throw new UsageError(`\`agf ${name}\` needs ${missing.join(" ")}`, seeHelp);
   try {
     definition.checkOptionValue();
     definition.checkUnusedArgs();

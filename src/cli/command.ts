@@ -1,3 +1,4 @@
+/** What a command is, what it is given, and what it returns. */
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import type { Colors } from "../report/terminal.ts";
 
@@ -10,7 +11,7 @@ export interface Invocation<Flags> {
   colors: Colors;
 }
 
-/** A command returns what is to be said; `main` prints it as text or, with `--json`, as one object. */
+/** What a command returns. `main` prints it as text or, with `--json`, as one object. */
 export interface Outcome {
   /** Default: 1 if a diagnostic is an error, else 0. */
   exitCode?: number;

@@ -1,4 +1,4 @@
-/** Words an outcome for `--global`: paths start at the home folder, and the next command needs the flag too. */
+/** Rewrites an outcome for `--global`: paths start at the home folder, and the next command needs the flag too. */
 import { USERS } from "../../targets/users.ts";
 import { type Diagnostic, diagnosticOf } from "../ir/diagnostic.ts";
 import { findHome, type Home, spelledOut } from "../layers/home.ts";

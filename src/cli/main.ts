@@ -1,3 +1,4 @@
+/** Finds the command, runs it, and prints its outcome. */
 import { resolve } from "node:path";
 import { version } from "../../package.json";
 import { COMMAND_ALIASES } from "../compat/agnostic-ai-names.ts";
@@ -14,7 +15,7 @@ import { type Command, type Outcome, UsageError } from "./command.ts";
 import { COMMAND_NAMES, commandHelp, loadCommand, overview } from "./commands.ts";
 import { isTerminal, write } from "./streams.ts";
 
-export interface Printing {
+interface Printing {
   json?: boolean;
   verbose?: boolean;
   quiet?: boolean;
@@ -56,7 +57,7 @@ function commandNamed(word: string): string {
   throw new UsageError(`agf has no command \`${word}\``, suggest(word, known, "`agf --help` lists the commands."));
 }
 
-/** Runs one command line, and gives its exit code. */
+/** Runs one command line, and returns its exit code. */
 export async function main(argv: string[]): Promise<number> {
   const asksHelp = argv[0] === "help" || argv.includes("--help") || argv.includes("-h");
   const words = argv[0] === "help" ? argv.slice(1) : argv;
@@ -69,9 +70,9 @@ export async function main(argv: string[]): Promise<number> {
   try {
     if (at < 0) {
       const asksVersion = words.some((word) => ["--version", "-V", "-v"].includes(word));
-      const stray = asksVersion || asksHelp ? undefined : words[0];
-      if (stray)
-        throw new UsageError(`\`${stray}\` needs a command`, suggest(stray, ["--version"], "Run `agf --help`."));
+      const option = asksVersion || asksHelp ? undefined : words[0];
+      if (option)
+        throw new UsageError(`\`${option}\` needs a command`, suggest(option, ["--version"], "Run `agf --help`."));
       outcome = { text: asksVersion ? `${version}\n` : await overview() };
     } else {
       name = commandNamed(name);
@@ -86,7 +87,7 @@ export async function main(argv: string[]): Promise<number> {
         // A path among the arguments may lie in another project.
         const paths = /\bpaths?\b/.test(command.args ?? "") ? args.map((path) => resolve(path)) : [];
         recovered = await recoverInterruptedRuns([cwd, ...paths], "global" in flags && Boolean(flags.global));
-        // It is said at once, since the command may ask a question or run for hours.
+        // Print this at once, since the command may ask a question or run for hours.
         if (recovered.length > 0 && !flags.json) printOutcome(name, { diagnostics: recovered }, flags);
         outcome = await command.run({ args, flags, cwd, colors });
       }
@@ -98,7 +99,7 @@ export async function main(argv: string[]): Promise<number> {
     const diagnostics = [...(printing.json ? recovered : []), ...(outcome.diagnostics ?? [])];
     printOutcome(name, { ...outcome, diagnostics, json: { ...command?.emptyJson, ...outcome.json } }, printing);
   } catch (thrown) {
-    // As when stdout is a file on a full disk.
+    // For example, stdout is a file on a full disk.
     outcome = failure(thrown);
     printOutcome(name, outcome, {});
   }

@@ -5,7 +5,7 @@ import { errorCode } from "../disk/paths.ts";
 const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 } as const;
 type Stream = keyof typeof DESCRIPTORS;
 
-/** Touching `process.stdout` loads Node's stream and socket code, so it is asked only about a device. */
+/** Touching `process.stdout` loads Node's stream and socket code, so that is done only for a character device. */
 export function isTerminal(stream: Stream): boolean {
   return fstatSync(DESCRIPTORS[stream]).isCharacterDevice() && process[stream].isTTY === true;
 }
@@ -26,7 +26,7 @@ export function write(stream: "stdout" | "stderr", text: string): void {
   }
 }
 
-/** Asks on the terminal. Anything but a yes, the end of input too, is a no. */
+/** Asks on the terminal. Only `y` and `yes` confirm. The end of input does not. */
 export async function confirm(question: string): Promise<boolean> {
   const prompt = (await import("node:readline")).createInterface({ input: process.stdin, output: process.stderr });
   return new Promise((resolve) => {

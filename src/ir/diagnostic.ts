@@ -40,6 +40,11 @@ export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
   return diagnostics.some(({ severity }) => severity === "error");
 }
 
+/** The errors, without the gaps that the config turns into errors. Those do not make the source unusable. */
+export function errorsExceptGaps(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.filter(({ severity, gap }) => severity === "error" && !gap);
+}
+
 export function compareDiagnostics(a: Diagnostic, b: Diagnostic): number {
   return compareText(a.at.file.path, b.at.file.path) || a.at.start - b.at.start || compareText(a.code, b.code);
 }

@@ -2,10 +2,8 @@ import { auditAgentsMd } from "../../checks/audit/agents-md.ts";
 import { auditSubagents } from "../../checks/audit/subagents.ts";
 import { groundAt, lintRoot, openGround } from "../../checks/open/ground.ts";
 import { agentsMdJson, formatAgentsMd, formatSubagents } from "../../report/audit.ts";
-import { suggest } from "../../syntax/words.ts";
-import { type Command, UsageError } from "../command.ts";
-
-const REPORTS = ["agents-md", "agents"];
+import type { Command } from "../command.ts";
+import { oneOf } from "../options.ts";
 
 export default {
   args: "[agents-md|agents]",
@@ -16,11 +14,7 @@ export default {
     ["agf audit agents --json", "Each subagent's findings, by level"],
   ],
   async run({ args: [report], cwd, colors }) {
-    if (report && !REPORTS.includes(report))
-      throw new UsageError(
-        `there is no report \`${report}\``,
-        suggest(report, REPORTS, "Use `agents-md` or `agents`."),
-      );
+    if (report) oneOf("report", report, ["agents-md", "agents"]);
     const opened = await openGround(groundAt(lintRoot(cwd)), new Map(), { sourceOnly: report === "agents-md" });
     const file = report === "agents" ? undefined : auditAgentsMd(opened.project);
     const agents = report === "agents-md" ? undefined : auditSubagents(opened);

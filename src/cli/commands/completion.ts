@@ -15,7 +15,7 @@ interface Option {
   values?: string[];
 }
 
-interface Completable {
+interface CommandInfo {
   name: string;
   summary: string;
   /** What its first argument may be. */
@@ -43,8 +43,8 @@ function optionOf([usage, description]: [string, string]): Option {
   };
 }
 
-function completables(): Promise<Completable[]> {
-  const describe = async (name: string): Promise<Completable> => {
+function describeCommands(): Promise<CommandInfo[]> {
+  const describe = async (name: string): Promise<CommandInfo> => {
     const { summary, args, options = [] } = await loadCommand(COMMAND_ALIASES[name] ?? name);
     const words = [...(FIRST_WORDS[name] ?? choices(args))];
     const takesPaths = args !== undefined && (words.length === 0 || name === "packs");
@@ -53,7 +53,7 @@ function completables(): Promise<Completable[]> {
   return Promise.all([...COMMAND_NAMES, ...Object.keys(COMMAND_ALIASES)].map(describe));
 }
 
-function bash(commands: Completable[]): string {
+function bash(commands: CommandInfo[]): string {
   const cases = commands.map(({ name, words, options }) => {
     const values = options.flatMap(({ flags, values }) =>
       values ? `      ${flags.join("|")}) words=${shellWord(values.join(" "))} ;;\n` : [],
@@ -76,7 +76,7 @@ complete -o default -F _agf agf
 `;
 }
 
-function zsh(commands: Completable[]): string {
+function zsh(commands: CommandInfo[]): string {
   const spec = ({ flags, description, values }: Option): string[] => {
     const action = values && (values.length > 0 ? `:value:_sequence compadd - ${values.join(" ")}` : ":value:_files");
     return flags.map((flag) => shellWord(`${flag}[${description.replace(/[[\]\\:$`]/g, "\\$&")}]${action ?? ""}`));
@@ -102,7 +102,7 @@ if [[ $funcstack[1] == _agf ]]; then _agf "$@"; else compdef _agf agf; fi
 `;
 }
 
-function fish(commands: Completable[]): string {
+function fish(commands: CommandInfo[]): string {
   const text = (words: string): string => `'${words.replace(/['\\]/g, "\\$&")}'`;
   const lines = commands.flatMap(({ name, summary, words, takesPaths, options }) => {
     const within = `-n '__agf_in ${name}'`;
@@ -130,7 +130,7 @@ ${["-f", ...lines].map((line) => `complete -c agf ${line}\n`).join("")}`;
 const SHELLS = { bash, zsh, fish };
 
 async function completionScript(shell: keyof typeof SHELLS): Promise<string> {
-  return SHELLS[shell](await completables());
+  return SHELLS[shell](await describeCommands());
 }
 
 export default {

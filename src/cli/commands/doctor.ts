@@ -49,9 +49,9 @@ function adviceOn({ files, fixed }: Examination, triedFix: boolean): string | un
   if (fixed) return isEdited ? "`agf undo` brings the edits back." : undefined;
   if (triedFix) return "Nothing was written.";
   if (isEdited)
-    return "`agf adopt` keeps the hand edits, and `agf doctor --fix` replaces them. Either mends the rest too.";
-  const isMendable = driftDiagnostics(files).length > 0 && !files.some(({ state }) => state === "unowned");
-  return isMendable ? "`agf compile` brings these files up to date." : undefined;
+    return "`agf adopt` keeps the hand edits, and `agf doctor --fix` replaces them. Both also update the other files.";
+  const isFixable = driftDiagnostics(files).length > 0 && !files.some(({ state }) => state === "unowned");
+  return isFixable ? "`agf compile` brings these files up to date." : undefined;
 }
 
 async function examine({ cwd, flags, colors }: Invocation<Flags>): Promise<Outcome> {
@@ -89,7 +89,7 @@ const command: Command<Flags> = {
   ],
   examples: [
     ["agf doctor", "Report drift, and what each tool asks you to approve"],
-    ["agf doctor --fix --backup", "Mend it, keeping copies"],
+    ["agf doctor --fix --backup", "Fix the drift, and keep copies"],
     ["agf doctor config", "Check only agnostic-ai.yaml"],
     ["agf doctor install", "List the coding CLIs on PATH"],
     ["agf doctor mcp", "Look for each MCP server's command"],

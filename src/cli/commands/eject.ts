@@ -24,12 +24,12 @@ const command: Command<Omit<EjectOptions, "cwd">> = {
       return { diagnostics, json: planJson(files, diagnostics, "refused"), hint: "Nothing was written." };
     const done = !flags.dryRun;
     const summary = `${done ? (flags.clean ? "Cleaned" : "Ejected") : "Dry run"}: ${actionCounts(files, done)}.\n`;
-    const first = dependents.length > 0 ? `First mend what still names that folder: ${listWords(dependents)}.\n` : "";
+    const first = dependents.length > 0 ? `First update what still names that folder: ${listWords(dependents)}.\n` : "";
     const hook = unhooked ? printable(`${done ? "Removed" : "This would remove"} the check from ${unhooked}.\n`) : "";
-    const spare = listWords(source.map((path) => `\`${path}\``));
+    const sourcePaths = listWords(source.map((path) => `\`${path}\``));
     const next = flags.clean
       ? `The only copy of what was removed, adopted text included, is now in \`${source.at(-1)}\`.\n\`agf undo\` reverses this; \`agf eject\` without \`--clean\` then leaves you working files.`
-      : `You may now delete ${spare}.\n${first}Until then, \`agf undo\` reverses this.`;
+      : `You may now delete ${sourcePaths}.\n${first}Until then, \`agf undo\` reverses this.`;
     return {
       diagnostics,
       json: planJson(files, diagnostics, "write"),

@@ -1,5 +1,6 @@
 import { CATALOG, explainCode } from "../../checks/catalog/index.ts";
 import { traceSubject } from "../../explain/subject.ts";
+import { errorsExceptGaps } from "../../ir/diagnostic.ts";
 import { build, requireSource } from "../../project/build.ts";
 import { codeText, fileText, specText } from "../../report/explanation.ts";
 import { suggest } from "../../syntax/words.ts";
@@ -25,7 +26,7 @@ const command: Command<GlobalFlag> = {
       );
     }
     const built = await build({ cwd, global: flags.global }).then(requireSource);
-    const diagnostics = built.diagnostics.filter(({ severity, gap }) => severity === "error" && !gap);
+    const diagnostics = errorsExceptGaps(built.diagnostics);
     const names = CATALOG.map(({ name }) => name);
     const trace = traceSubject(built, cwd, subject, names);
     return "spec" in trace

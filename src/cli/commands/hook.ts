@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { error, Refusal } from "../../ir/diagnostic.ts";
+import { error, errorsExceptGaps, Refusal } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { build } from "../../project/build.ts";
 import { selectTargets, type TargetFlag } from "../../project/select.ts";
@@ -70,9 +70,8 @@ export default {
       throw new UsageError("an event is about one call", "Give only one of `--bash`, `--edit` and `--read`.");
     }
     const built = await build({ cwd });
-    // A loss that the config makes an error does not keep the hook from running in the other tools.
-    const errors = built.diagnostics.filter((problem) => problem.severity === "error" && !problem.gap);
-    if (errors.length > 0) return { diagnostics: errors, json: { results: [] } };
+    const errors = errorsExceptGaps(built.diagnostics);
+    if (errors.length > 0) return { diagnostics: errors };
     const spec = built.source.specs.hook.find((hook) => hook.name === name);
     if (!spec) {
       const names = built.source.specs.hook.map((hook) => hook.name);

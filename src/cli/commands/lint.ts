@@ -3,10 +3,9 @@ import { findingJson, formatChanges, formatFindings, formatFixed, summaryOf } fr
 import { formatGithub } from "../../report/github.ts";
 import { sarifOf } from "../../report/sarif.ts";
 import { printable } from "../../report/terminal.ts";
-import { suggest } from "../../syntax/words.ts";
 import { type Command, UsageError } from "../command.ts";
 
-import { type GlobalFlag, withGlobal } from "../options.ts";
+import { type GlobalFlag, oneOf, withGlobal } from "../options.ts";
 
 interface Flags extends GlobalFlag {
   strict?: boolean;
@@ -21,7 +20,7 @@ const FORMATS = ["text", "json", "sarif", "github"];
 
 const command: Command<Flags> = {
   args: "[...paths]",
-  summary: "Check the source and hand-written tool files for what a tool would drop or misread",
+  summary: "Check the source and hand-written native files for what a tool would drop or misread",
   options: [
     ["--strict", "Exit 1 on a warning too"],
     ["--pedantic", "Add the style rules, of LOW certainty"],
@@ -39,14 +38,10 @@ const command: Command<Flags> = {
   emptyJson: { findings: [] },
   async run({ args, flags, cwd, colors }) {
     const { format = "text", strict, pedantic, dryRun, verbose, quiet } = flags;
-    if (!FORMATS.includes(format))
-      throw new UsageError(
-        `there is no format \`${format}\``,
-        suggest(String(format), FORMATS, `Use ${FORMATS.join(", ")}.`),
-      );
+    oneOf("format", String(format), FORMATS);
     if (flags.json && format !== "text" && format !== "json")
       throw new UsageError(`\`--json\` and \`--format ${format}\` exclude each other`, "Keep one of them.");
-    // `--json` is short for this, and the frame prints by that flag.
+    // `main` chooses how to print by `flags.json`.
     if (format === "json") flags.json = true;
     const fix = flags.fixUnsafe ? "unsafe" : flags.fix || dryRun ? "safe" : undefined;
     const result = await lint({ cwd, paths: args, pedantic, verbose, fix, dryRun, global: flags.global });
@@ -72,7 +67,7 @@ const command: Command<Flags> = {
     const nothing =
       args.length > 0
         ? "No tool reads a file of such a name or place, so nothing was checked. docs/lint.md lists what is."
-        : "There is nothing to check here. `agf init` starts a source, and `agf adopt` makes one from tool files.";
+        : "There is nothing to check here. `agf init` starts a source, and `agf adopt` makes one from native files.";
     const hint = result.files === 0 ? nothing : undefined;
     return { exitCode, hint, text: `${diff ?? ""}${formatFixed(result, dryRun)}${formatFindings(result, colors)}` };
   },

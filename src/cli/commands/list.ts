@@ -1,3 +1,4 @@
+import { errorsExceptGaps } from "../../ir/diagnostic.ts";
 import { allSpecs, goesTo } from "../../ir/source.ts";
 import { build } from "../../project/build.ts";
 import { selectTargets, type TargetFlag } from "../../project/select.ts";
@@ -32,7 +33,7 @@ const command: Command<GlobalFlag & { target?: TargetFlag }> = {
       text: isTerminal("stdout") ? table(rows) : rows.map((row) => `${printable(row.join("\t"))}\n`).join(""),
       hint: all.length === 0 ? hint : undefined,
       json: { specs },
-      diagnostics: diagnostics.filter(({ severity, gap }) => severity === "error" && !gap),
+      diagnostics: errorsExceptGaps(diagnostics),
     };
   },
 };

@@ -91,7 +91,7 @@ export default {
   options: [
     ["--name <name>", "For add: the pack's name (default: the last part of its source)"],
     ["--path <folder>", "For add: the subfolder of the source that holds the specs"],
-    ["-y, --yes", "Allow the hooks, MCP servers, permissions and scripts that come in"],
+    ["-y, --yes", "Allow the hooks, MCP servers, permissions and scripts that the pack adds"],
     ["--force", "Replace or remove a copy that was edited by hand; `agf undo` brings it back"],
     ["--dry-run", "Show what would change, and write nothing"],
     ["--diff", "Show the text of every change"],

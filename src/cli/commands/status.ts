@@ -15,7 +15,7 @@ const command: Command<GlobalFlag> = {
       json: found,
       text: statusText(found, !flags.global),
       diagnostics,
-      hint: found.drift_files ? "`agf doctor` lists the drift, and says how to mend it." : undefined,
+      hint: found.drift_files ? "`agf doctor` lists the drift, and says how to fix it." : undefined,
     };
   },
 };

@@ -25,11 +25,11 @@ const command: Command<GlobalFlag & { fix?: boolean; dryRun?: boolean }> = {
     const { entries, findings, fixed } = result;
     const ok = !hasErrors([...findings, ...(dryRun ? fixed : [])]);
     const errors = findings.filter(({ severity }) => severity === "error").length;
-    const verdict = ok ? "ok" : errors > 0 ? countOf(errors, "error") : "`--fix` repairs it";
+    const status = ok ? "ok" : errors > 0 ? countOf(errors, "error") : "`--fix` repairs it";
     return {
       exitCode: ok ? 0 : 1,
       diagnostics: findings,
-      text: `${dryRun ? formatChanges(result) : ""}${formatFixed(result, dryRun)}loaded ${countOf(entries, "entry", "entries")}. ${verdict}.\n`,
+      text: `${dryRun ? formatChanges(result) : ""}${formatFixed(result, dryRun)}loaded ${countOf(entries, "entry", "entries")}. ${status}.\n`,
       hint: result.isEmpty && ok ? NO_SPECS + (global ? "" : EXAMPLES) : undefined,
       json: { entries, ok, fixed: fixed.map(findingJson) },
     };
