@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { TARGET_IDS } from "../capabilities/index.ts";
+import { TARGET_IDS } from "../capabilities/ids.ts";
 import { AGF, ENV, makeProject, timed } from "./measure.ts";
 import { agfFiles, contentOf, type Files, SIZES } from "./workload.ts";
 

@@ -3,9 +3,6 @@ import { TARGET_IDS, type TargetId } from "./ids.ts";
 import { FACTS } from "./tools.generated.ts";
 import type { Capabilities } from "./types.ts";
 
-export { DEFAULT_TARGETS, KNOWN_IDS } from "./ids.ts"; // moved
-export { TARGET_IDS }; // moved
-
 /** A list with one item for each target. An item is made when it is first read, so a target that is off costs nothing. */
 export function perTarget<Item>(make: (id: TargetId, index: number) => Item): readonly Item[] {
   const list = new Array<Item>(TARGET_IDS.length);

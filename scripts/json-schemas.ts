@@ -1,6 +1,6 @@
 /** JSON Schemas for editors, made from the tables that the loader checks against. `npm run schemas` writes them. */
 import * as z from "zod/mini";
-import { KNOWN_IDS } from "../capabilities/index.ts";
+import { KNOWN_IDS } from "../capabilities/ids.ts";
 import { CONFIG_FIELDS, notImplemented } from "../src/ir/config.ts";
 import { anything, type Collection, type FieldTable, type FieldType, type Section } from "../src/ir/field-types.ts";
 import { IDENTITY_FIELDS, SPEC_FIELDS } from "../src/ir/fields.ts";

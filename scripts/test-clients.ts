@@ -4,13 +4,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { REGISTRY } from "../capabilities/index.ts";
-import { DRIVERS } from "../targets/probes.ts";
+import { CLIENT_PROBES } from "../targets/probes.generated.ts";
 
 const folder = resolve(process.env.AGF_CLIENTS ?? join(tmpdir(), "agf-clients"));
 
 /** Each client is pinned to the version that the registry's claims were measured on. */
 const pinned = REGISTRY.flatMap(({ id, cli, evidence }) =>
-  id in DRIVERS && cli?.package && "measured" in evidence
+  id in CLIENT_PROBES && cli?.package && "measured" in evidence
     ? [{ name: cli.package, version: evidence.measured.split(" ").at(-1) }]
     : [],
 );

@@ -12,7 +12,7 @@ import { isDrift } from "./plan/states.ts";
 import { diagnosticJson } from "./report/diagnostics.ts";
 import { projectRoot } from "./source/root.ts";
 import type { Change } from "./store/changeset.ts";
-import type { Place } from "./store/place.ts";
+import type { Destination } from "./store/destination.ts";
 import { apply as applyChanges } from "./store/transaction.ts";
 import { wholeFile } from "./syntax/text.ts";
 
@@ -155,7 +155,7 @@ export interface Adoption extends Result {
 }
 
 /** What each plan that can be applied would write. It is kept out of reach, so that only a checked plan is applied. */
-const transactions = new WeakMap<Plan | Adoption, { place: Place; changes: Change[]; command: string }>();
+const transactions = new WeakMap<Plan | Adoption, { place: Destination; changes: Change[]; command: string }>();
 
 function resultOf(diagnostics: readonly Located[]): Result {
   return { ok: !hasErrors(diagnostics), diagnostics: diagnostics.map(diagnosticJson) as unknown as Diagnostic[] };

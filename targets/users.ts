@@ -3,8 +3,6 @@ import { TARGET_IDS } from "../capabilities/ids.ts";
 import { PERSONAL_PLACES, USER_PLACES } from "./layouts.generated.ts";
 import type { PersonalPlaces, UserPlaces } from "./types.ts";
 
-export type { PersonalPlaces, UserPlaces }; // moved
-
 export const USERS: Record<string, { personal?: PersonalPlaces; user?: UserPlaces }> = Object.fromEntries(
   TARGET_IDS.map((id) => [id, { personal: PERSONAL_PLACES[id]?.(), user: USER_PLACES[id]?.() }]),
 );

@@ -144,5 +144,3 @@ export function checkRules({ deny = [], ask = [], ignore = [] }: RulesFile, payl
   const asked = firstRule(asks(undefined), effects, root);
   return asked ? explain("ask", "holds back", asked) : {};
 }
-
-export { checkRules as judge }; // moved

@@ -1,15 +1,13 @@
 /** Copies the comments of an original into its spec, each above the value that it was written for. */
 import { collect } from "../ir/diagnostic.ts";
-import { canonical } from "../plan/slot.ts";
 import { generatorOf } from "../read/generated.ts";
 import { type Comment, commentsOf } from "../syntax/comments.ts";
-import { groupBy, type KeyPath, type Value, valueAt } from "../syntax/data.ts";
+import { canonical, groupBy, type KeyPath, type Value, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { findFrontmatter, parseMarkdownDocument } from "../syntax/frontmatter.ts";
 import { parseJson } from "../syntax/json.ts";
 import { withoutSecrets } from "../syntax/mask.ts";
-import { literalsIn, variablesInComment } from "../syntax/secret-values.ts";
-import { findSecrets } from "../syntax/secrets.ts";
+import { findSecrets, literalsIn, variablesInComment } from "../syntax/secrets.ts";
 import { restOfLine, type TextFile } from "../syntax/text.ts";
 import { parseToml } from "../syntax/toml.ts";
 import { parseYaml } from "../syntax/yaml.ts";

@@ -9,7 +9,8 @@ import type { Plan } from "../plan/plan.ts";
 import { openTree, type Tree } from "../read/tree.ts";
 import { findRoot } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
-import { projectWorkspace, type Workspace } from "../store/workspace.ts";
+import type { Destination } from "../store/destination.ts";
+import { projectDestination } from "../store/destination.ts";
 import type { Document } from "../syntax/document.ts";
 
 export interface AdoptionLocation {
@@ -21,7 +22,7 @@ export interface AdoptionLocation {
   sourceFolder: string;
   configFile: string;
   /** Where the store writes. */
-  workspace: Workspace;
+  workspace: Destination;
   /** The shared source, with the `pending` files in place of the disk's. */
   build(options: Pick<BuildOptions, "pending" | "markers">): Promise<Build>;
   plan(disk: Changeset, build: Build, request?: RequestParts): Promise<Plan>;
@@ -36,7 +37,7 @@ export function projectLocation(root: string): AdoptionLocation {
     hasSource: findRoot(root) === root,
     sourceFolder: SOURCE_FOLDER,
     configFile: CONFIG_FILE,
-    workspace: projectWorkspace(root),
+    workspace: projectDestination(root),
     build: (options) => buildMode(mode, { ...options, parsed, personal: false }),
     plan(disk, build, request = {}) {
       // A claimed file may be in a legacy place, which no target writes to.

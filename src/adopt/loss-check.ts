@@ -3,7 +3,7 @@ import type { Target } from "../emit/target.ts";
 import type { NativeItem } from "../read/item.ts";
 import { type Load, loadsOf, versionsOf } from "../read/loads.ts";
 import type { NativeProject } from "../read/project.ts";
-import { readableProject } from "../read/shared.ts";
+import { readableProject } from "../read/project.ts";
 import { layOver } from "../read/tree.ts";
 import { groupBy } from "../syntax/data.ts";
 import { describeLost, type ItemToLeave } from "./left-alone.ts";

@@ -1,21 +1,20 @@
 /** Compares what a tool loads before and after an adoption, and lists what it would lose. */
-import { simplifyVariables } from "../emit/config/mcp-variables.ts";
+import { simplifyVariables } from "../emit/config/mcp.ts";
 import type { Target } from "../emit/target.ts";
 import { SPEC_FIELDS } from "../ir/fields.ts";
 import type { ItemKind, SpecKind } from "../ir/kinds.ts";
-import { canonical } from "../plan/slot.ts";
-import { type LoadedText, loadedTexts } from "../read/caps.ts";
-import { patternsOf, permissionOf } from "../read/guards/items.ts";
+import { patternsOf, permissionOf } from "../read/guards.ts";
 import { type NativeItem, without } from "../read/item.ts";
+import { MANUAL } from "../read/items.ts";
 import { Lines } from "../read/lines.ts";
-import { identityOf, type Load, versionsOf } from "../read/loads.ts";
+import type { LoadedText } from "../read/loads.ts";
+import { identityOf, type Load, loadedTexts, versionsOf } from "../read/loads.ts";
 import { comparableValue, usesField } from "../read/merge/fields.ts";
 import { isGuard } from "../read/merge/guards.ts";
 import type { NativeProject } from "../read/project.ts";
 import { EVERYTHING } from "../read/rule.ts";
-import { MANUAL } from "../read/skill.ts";
 import { importedDocument } from "../source/imports.ts";
-import { groupBy, isFields, lookUp, valueAt } from "../syntax/data.ts";
+import { canonical, groupBy, isFields, lookUp, valueAt } from "../syntax/data.ts";
 
 /** The part of an item that a tool would no longer get. */
 export type LostPart =

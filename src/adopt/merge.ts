@@ -1,6 +1,6 @@
 /** The steps that turn native items into specs: merge the copies, then write the specs in memory. */
 import { GUIDE_FOLDER } from "../emit/marker.ts";
-import { assetsFor } from "../emit/prompts/skill-files.ts";
+import { assetsFor } from "../emit/prompts/skill-folders.ts";
 import type { Target } from "../emit/target.ts";
 import { allSpecs } from "../ir/source.ts";
 import type { NativeItem } from "../read/item.ts";

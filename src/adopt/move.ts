@@ -9,7 +9,7 @@ import { folderOf } from "../read/classify.ts";
 import { generatorOf, unmark } from "../read/generated.ts";
 import type { NativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
-import { isInNestedProject } from "../read/shared.ts";
+import { isInNestedProject } from "../read/project.ts";
 import { stepsTo } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";
 import { groupBy, unique } from "../syntax/data.ts";

@@ -1,5 +1,5 @@
 /** Resolves the options of an adoption, and chooses the tools to read and the targets to compile for. */
-import { DEFAULT_TARGETS } from "../../capabilities/index.ts";
+import { DEFAULT_TARGETS } from "../../capabilities/ids.ts";
 import { FOREIGN_COMPILERS, readForeignSource } from "../compat/foreign-adoption.ts";
 import type { ForeignCompiler, ForeignSource } from "../compat/foreign-source.ts";
 import type { Build } from "../driver/mode.ts";

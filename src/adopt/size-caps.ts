@@ -1,13 +1,13 @@
 /** Keeps the text that an adoption adds from pushing a tool's old text past its size cap. */
 import type { Build } from "../driver/mode.ts";
 import { activationOf, conditionOf } from "../emit/instructions/activation.ts";
-import { hasOnlySharedFile } from "../emit/instructions/groups.ts";
+import { hasOnlySharedFile } from "../emit/instructions/always-on.ts";
 import { guidePath } from "../emit/marker.ts";
 import type { Target } from "../emit/target.ts";
 import type { Spec } from "../ir/source.ts";
+import { settingsOf } from "../read/discovery.ts";
 import { indexOf } from "../read/generated.ts";
 import { Lines } from "../read/lines.ts";
-import { settingsOf } from "../read/loads.ts";
 import { unique } from "../syntax/data.ts";
 import type { Truncation } from "./losses.ts";
 import type { AdoptionInput, CapFixes, Proposal } from "./round.ts";

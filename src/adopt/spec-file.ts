@@ -2,9 +2,8 @@
 import { isMap, isScalar, isSeq, type Node, parseDocument } from "yaml";
 import { SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
 import { applySplices } from "../plan/edit/splice.ts";
-import { canonical } from "../plan/slot.ts";
 import type { Merged } from "../read/merge/merged.ts";
-import { type Fields, type KeyPath, type Value, valueAt, withoutUndefined } from "../syntax/data.ts";
+import { canonical, type Fields, type KeyPath, type Value, valueAt, withoutUndefined } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { illegalInName } from "../syntax/file-names.ts";
 import { findFrontmatter, printYaml, withFrontmatter } from "../syntax/frontmatter.ts";

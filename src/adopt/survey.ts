@@ -8,14 +8,13 @@ import type { Target } from "../emit/target.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { allSpecs, goesTo, type Source } from "../ir/source.ts";
 import type { NativeFile } from "../read/classify.ts";
+import { locationsOf } from "../read/classify.ts";
 import { indexOf, unmark } from "../read/generated.ts";
-import { unreadEvents } from "../read/guards/hooks.ts";
-import { patternsOf } from "../read/guards/items.ts";
+import { patternsOf, unreadEvents } from "../read/guards.ts";
 import { type NativeItem, nativeItem } from "../read/item.ts";
 import { Lines } from "../read/lines.ts";
 import { isGuard } from "../read/merge/guards.ts";
 import { keyOf, keyOfSpec } from "../read/merge/merged.ts";
-import { placesOf } from "../read/places.ts";
 import type { NativeProject } from "../read/project.ts";
 import { pathsUnder, stepsTo, type Tree, textOf } from "../read/tree.ts";
 import { ignoredFolders, type Unusable, whyNotFile, whyNotItem } from "../read/usable.ts";
@@ -262,7 +261,7 @@ export function unreadFolders({ tree, targets }: AdoptionLocation, isKnown: (fol
 export function filesInPlaceOfFolders({ tree, targets }: AdoptionLocation, { files }: NativeProject): Left[] {
   const read = pathsOf(files);
   const folders = targets
-    .flatMap(placesOf)
+    .flatMap(locationsOf)
     .flatMap(({ at, layout }) => stepsTo(at).slice(layout && "folder" in layout ? 0 : 1));
   return unique(folders)
     .filter((path) => !read.has(path) && tree.has(path) && statOf(tree.root, path)?.size)

@@ -270,5 +270,3 @@ export function checkProject(project: Project, diagnostics: readonly Diagnostic[
   const found = checkFiles(project.subjects, project, selection);
   return buildReport(project, diagnostics, [...found, ...checkAcrossFiles(project, selection)], selection);
 }
-
-export { buildReport as settle }; // moved

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { projectPath, realPathOf } from "../disk/paths.ts";
 import { refuseFile, statOf } from "../disk/read.ts";
 import { findRoot, projectRoot } from "../source/root.ts";
-import { projectPlace } from "../store/place.ts";
+import { projectDestination } from "../store/destination.ts";
 import { checkProject, type Report, type Selection } from "./engine.ts";
 import { type Changes, fixOnce, writeChanges } from "./fixes/apply.ts";
 import type { OpenedProject, OpenOptions } from "./open/project.ts";
@@ -71,7 +71,8 @@ export async function checkAndFix(
     before: tree.has(path) ? tree.bytes(path).content.toString() : undefined,
     after: file?.content.toString(),
   }));
-  if (!options.dryRun && changes.size > 0) writeChanges(tree, input.place ?? projectPlace(tree.root), changes, command);
+  if (!options.dryRun && changes.size > 0)
+    writeChanges(tree, input.place ?? projectDestination(tree.root), changes, command);
   return { ...state, fixed, changes: texts };
 }
 

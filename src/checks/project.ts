@@ -1,6 +1,6 @@
 /** The project as the rules see it. A spec of the source and a native file have the same shape here. */
 
-import type { FileSchema, SchemaKind } from "../../capabilities/schemas/types.ts";
+import type { FileSchema, SchemaKind } from "../../capabilities/schema-types.ts";
 import type { Target } from "../emit/target.ts";
 import type { Config } from "../ir/config.ts";
 import type { Output } from "../ir/output.ts";

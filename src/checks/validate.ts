@@ -4,7 +4,7 @@
  */
 import type { Code } from "../ir/diagnostic.ts";
 import { allSpecs } from "../ir/source.ts";
-import { requireRoot } from "../project/build.ts";
+import { requireRoot } from "../modes/project.ts";
 import type { FixOptions, FixResult } from "./lint.ts";
 import { masked } from "./mask.ts";
 import { homeInput, openInput, projectInput } from "./open/project.ts";

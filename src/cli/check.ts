@@ -3,12 +3,11 @@ import { possiblyIgnored } from "../disk/git.ts";
 import type { Report } from "../driver/index.ts";
 import { parseTargets } from "../driver/target-flag.ts";
 import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
-import { driftDiagnostics } from "../plan/drift.ts";
-import { isDrift } from "../plan/states.ts";
+import { driftDiagnostics, isDrift } from "../plan/states.ts";
 import { diffText, driftText, planJson } from "../report/plan.ts";
 import { countOf } from "../syntax/words.ts";
 import type { Invocation, Outcome } from "./command.ts";
-import type { CompileFlags } from "./commands/compile.ts";
+import type { CompileFlags } from "./options.ts";
 
 /** Says how to fix the drift. */
 function nextStep({ root, files, diagnostics }: Report, { from, target, global, staged }: CompileFlags): string {
@@ -27,7 +26,7 @@ function nextStep({ root, files, diagnostics }: Report, { from, target, global, 
 /** Personal files that are out of date are only warnings, so that the exit code is the same as in CI. */
 async function personalWarnings({ root, diagnostics }: Report, flags: CompileFlags): Promise<Diagnostic[]> {
   if (flags.global || flags.staged || flags.from !== undefined || hasErrors(diagnostics)) return [];
-  return (await import("../project/stale-personal.ts")).checkPersonalFiles(root, flags.target);
+  return (await import("../modes/local-check.ts")).checkPersonalFiles(root, flags.target);
 }
 
 export async function checked(report: Report, { flags, colors }: Invocation<CompileFlags>): Promise<Outcome> {

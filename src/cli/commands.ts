@@ -13,7 +13,6 @@ export const COMMAND_GROUPS: Record<string, string[]> = {
 };
 
 export const COMMAND_NAMES: string[] = Object.values(COMMAND_GROUPS).flat();
-export { COMMAND_ALIASES } from "../compat/agnostic-ai-names.ts"; // moved
 
 export const COMMON_OPTIONS: [flag: string, description: string][] = [
   ["--json", "Print one JSON object on stdout"],

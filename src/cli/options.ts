@@ -1,4 +1,5 @@
 /** The options that several commands take, so that each is spelled and described once. */
+import type { TargetFlag } from "../driver/target-flag.ts";
 import { listWords, suggest } from "../syntax/words.ts";
 import { type Command, type Invocation, UsageError } from "./command.ts";
 
@@ -34,4 +35,16 @@ export function withGlobal<Flags extends GlobalFlag>(
       return (await import("./home-terms.ts")).inHomeTerms(() => command.run(invocation), showsFiles);
     },
   };
+}
+
+export interface CompileFlags extends GlobalFlag {
+  target?: TargetFlag;
+  from?: TargetFlag;
+  check?: boolean;
+  staged?: boolean;
+  watch?: boolean;
+  dryRun?: boolean;
+  diff?: boolean;
+  force?: boolean;
+  format?: string;
 }

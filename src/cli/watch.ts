@@ -5,8 +5,8 @@ import { listWords } from "../syntax/words.ts";
 import { watchSource } from "../watch/index.ts";
 import type { Recompiled } from "../watch/recompiler.ts";
 import { type Invocation, type Outcome, UsageError } from "./command.ts";
-import type { CompileFlags } from "./commands/compile.ts";
 import { printOutcome } from "./main.ts";
+import type { CompileFlags } from "./options.ts";
 
 const INCOMPATIBLE_FLAGS = ["check", "staged", "dryRun", "diff", "force", "global", "from", "json"];
 

@@ -6,7 +6,7 @@ import { canExclude } from "../emit/config/mcp-tools.ts";
 import { collect, type Diagnostic } from "../ir/diagnostic.ts";
 import type { Asset } from "../ir/source.ts";
 import { checkedValue } from "../read/item.ts";
-import { readAssets } from "../read/skill.ts";
+import { readAssets } from "../read/items.ts";
 import { pathsUnder, stepsTo, type Tree, textOf } from "../read/tree.ts";
 import { type Fields, isFields, lookUp, type Value, withoutUndefined } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";

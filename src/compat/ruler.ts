@@ -1,7 +1,8 @@
 /** Reads ruler's source in `.ruler/`: plain Markdown rules, skills, subagents and MCP servers. */
 import { posix } from "node:path";
-import { DEFAULT_TARGETS, REGISTRY } from "../../capabilities/index.ts";
-import { isInNestedProject } from "../read/shared.ts";
+import { DEFAULT_TARGETS } from "../../capabilities/ids.ts";
+import { REGISTRY } from "../../capabilities/index.ts";
+import { isInNestedProject } from "../read/project.ts";
 import type { Tree } from "../read/tree.ts";
 import { type Fields, unique, withoutUndefined } from "../syntax/data.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";

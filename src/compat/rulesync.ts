@@ -1,12 +1,12 @@
 /** Reads rulesync's source: its config, Markdown files with a block for each tool, and JSON files. */
 import { posix } from "node:path";
-import { KNOWN_IDS, TARGET_IDS } from "../../capabilities/index.ts";
+import { KNOWN_IDS, TARGET_IDS } from "../../capabilities/ids.ts";
 import { targetsNamed } from "../../targets/index.ts";
 import type { Target } from "../emit/target.ts";
 import { SPEC_FIELDS } from "../ir/fields.ts";
 import type { SpecKind } from "../ir/kinds.ts";
-import { readAgent } from "../read/agent.ts";
 import { checkedValue, type Reading, readKeys, without } from "../read/item.ts";
+import { readAgent } from "../read/items.ts";
 import { mergeBodies } from "../read/merge/body.ts";
 import { mergeVersions } from "../read/merge/fields.ts";
 import { escapeMarkers } from "../read/merge/source-text.ts";

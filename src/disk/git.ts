@@ -22,8 +22,6 @@ import {
   repositoryOf,
 } from "./repository.ts";
 
-export { isBelowGitRoot, repositoryOf } from "./repository.ts"; // moved
-
 /** There is a repository, but git is absent or failed. Nothing may be deleted, widened or exposed after this. */
 export class GitFailure extends Refusal {
   constructor(

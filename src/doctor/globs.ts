@@ -3,7 +3,7 @@
 import { activationOf } from "../emit/instructions/activation.ts";
 import { type Diagnostic, warning } from "../ir/diagnostic.ts";
 import { goesTo, type Source } from "../ir/source.ts";
-import { isVendored } from "../read/list.ts";
+import { isVendored } from "../read/tree.ts";
 import { globMatcher } from "../syntax/globs.ts";
 import { listWords } from "../syntax/words.ts";
 

@@ -12,8 +12,9 @@ import { backUp } from "../store/backup.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { checkServers, type ServerCheck } from "./programs.ts";
+import type { Approval } from "./project-checks.ts";
+import { approvals, divergentScripts, trackedDespiteIgnored, unmanagedConfig } from "./project-checks.ts";
 import type { BrokenReference } from "./references.ts";
-import { type Approval, approvals, divergentScripts, trackedDespiteIgnored, unmanagedConfig } from "./surroundings.ts";
 
 export interface DoctorOptions {
   cwd: string;
@@ -123,4 +124,3 @@ export async function doctor(options: DoctorOptions): Promise<DoctorReport> {
   const healthy = !hasErrors([...diagnostics, ...blocks.findings]) && !files.some(remains);
   return { files, diagnostics, fixed, backups: fixed ? backups : new Map(), references, blocks, healthy };
 }
-export type { DoctorReport as Examination }; // moved

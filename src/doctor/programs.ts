@@ -2,9 +2,9 @@
 import { posix, resolve } from "node:path";
 import which from "which";
 import { REGISTRY } from "../../capabilities/index.ts";
+import type { Build } from "../driver/mode.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { goesTo } from "../ir/source.ts";
-import type { Build } from "../project/build.ts";
 import { lookUp } from "../syntax/data.ts";
 
 export interface ServerCheck {

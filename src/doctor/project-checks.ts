@@ -1,18 +1,18 @@
 /** The checks of `doctor` besides drift: git, scripts, hand-written native files, and steps that need approval. */
 
-import { KNOWN_IDS } from "../../capabilities/index.ts";
+import { KNOWN_IDS } from "../../capabilities/ids.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { ifGitWorks, trackedAndIgnored } from "../disk/git.ts";
+import { placeOf } from "../driver/index.ts";
+import type { Build } from "../driver/mode.ts";
 import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
 import { findMarker } from "../emit/marker.ts";
+import { handWrittenPart } from "../gitignore/hidden-text.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Source } from "../ir/source.ts";
-import { STATE } from "../plan/ledger.ts";
+import { STATE } from "../plan/records.ts";
 import type { PlannedFile } from "../plan/states.ts";
-import type { Build } from "../project/build.ts";
-import { placeOf } from "../project/compile.ts";
-import { handWrittenPart } from "../project/hidden-text.ts";
 import { findNativeFiles } from "../read/classify.ts";
 import { type Tree, textOf } from "../read/tree.ts";
 import { Changeset } from "../store/changeset.ts";

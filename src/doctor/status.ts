@@ -6,9 +6,9 @@ import { type Diagnostic, diagnosticOf, hasErrors } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER, SPEC_KINDS, specKinds } from "../ir/kinds.ts";
 import { allSpecs } from "../ir/source.ts";
 import { build, type ModeOptions } from "../modes/index.ts";
+import { stalePersonalFiles } from "../modes/local-check.ts";
 import { requireSource } from "../modes/project.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
-import { stalePersonalFiles } from "../project/stale-personal.ts";
 import { unique } from "../syntax/data.ts";
 
 /** The keys are those of `status --json`. */

@@ -5,16 +5,16 @@
  */
 import { accessSync, constants, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { isBelowGitRoot } from "../disk/git.ts";
+import { isBelowGitRoot } from "../disk/repository.ts";
 import { collect, type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
 import { type Asset, allSpecs, type Item, type Overlay, type Source } from "../ir/source.ts";
 import type { Plan } from "../plan/plan.ts";
 import { IGNORE_ALL, openCache, RECORD_FILES, readRecords, recordPath } from "../plan/records.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
-import { hasMode, isScript } from "../plan/whole-file.ts";
+import { hasMode, isScript } from "../plan/text-files.ts";
 import { Changeset } from "../store/changeset.ts";
 import { hashOf } from "../store/content.ts";
-import { projectPlace } from "../store/place.ts";
+import { projectDestination } from "../store/destination.ts";
 import type { Document } from "../syntax/document.ts";
 import { compareText, type TextFile } from "../syntax/text.ts";
 import { digest, Memo } from "./memo.ts";
@@ -145,7 +145,7 @@ export class DiskCache {
     root: string,
     private readonly input: Input,
   ) {
-    this.#disk = new Changeset(projectPlace(root));
+    this.#disk = new Changeset(projectDestination(root));
     const [checksum, text] = openCache(this.#disk)?.content?.bytes.toString().split("\n") ?? [];
     this.#entry = text !== undefined && checksum === checksumOf(root, text) ? JSON.parse(text) : undefined;
     this.memo = new Memo(new Set(this.#entry?.shared));

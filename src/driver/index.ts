@@ -7,11 +7,11 @@ import { type Plan, planOutputs } from "../plan/plan.ts";
 import { readRecords, type StoredRecords } from "../plan/records.ts";
 import type { PlanRequest } from "../plan/request.ts";
 import type { PlannedFile } from "../plan/states.ts";
-import { partsOf } from "../project/plan-options.ts";
 import { Changeset } from "../store/changeset.ts";
-import { type Place, projectPlace } from "../store/place.ts";
+import type { Destination } from "../store/destination.ts";
+import { projectDestination } from "../store/destination.ts";
 import { CHANGED_MEANWHILE } from "../store/steps.ts";
-import { apply, settle } from "../store/transaction.ts";
+import { apply, waitForOtherRun } from "../store/transaction.ts";
 import { DiskCache } from "./cache.ts";
 import type { Memo } from "./memo.ts";
 import type { Build, BuildOptions, Input, Mode, RequestParts } from "./mode.ts";
@@ -23,8 +23,8 @@ const ATTEMPTS = 3;
 
 /** The emit stage alone, with none of the mode's steps. */
 export function emitInput(mode: Mode, input: Input, markers = true): Build {
-  const { source, targets, diagnostics } = input;
-  const { outputs, gaps, diagnostics: emitted } = emit(source, targets, { markers });
+  const { source, sourceToEmit = source, targets, emitOptions, diagnostics } = input;
+  const { outputs, gaps, diagnostics: emitted } = emit(sourceToEmit, targets, { ...emitOptions, markers });
   // A spec with an error is still emitted, so that all problems show at once. The emitters need not report it again.
   const refused = new Set(diagnostics.filter(({ severity }) => severity === "error").map(({ at }) => at.file.path));
   const further = [...emitted, ...gapDiagnostics(gaps, source.config)].filter(({ at }) => !refused.has(at.file.path));
@@ -44,8 +44,8 @@ export async function buildMode(mode: Mode, given: BuildOptions = {}): Promise<B
   return buildInput(mode, await mode.load(options), options);
 }
 
-export function placeOf({ root, place }: Pick<Build, "root" | "place">): Place {
-  return place ?? projectPlace(root);
+export function placeOf({ root, place }: Pick<Build, "root" | "place">): Destination {
+  return place ?? projectDestination(root);
 }
 
 function openDisk(build: Build): Changeset {
@@ -58,7 +58,7 @@ export function planBuild(disk: Changeset, build: Build, given: RequestParts = {
 }
 
 function planWith(disk: Changeset, build: Build, given: RequestParts, stored: StoredRecords): Promise<Plan> {
-  const { mode, source, outputs, request: own = partsOf(build.planning) } = build;
+  const { mode, source, outputs, request: own = {} } = build;
   const keeps = given.keeps ?? own.keeps;
   const request: PlanRequest = {
     goal: given.goal,
@@ -89,7 +89,7 @@ export interface RunOptions {
   /** Plan, and write nothing. */
   dryRun?: boolean;
   /** Where the run may write, if that is more than the mode's place. */
-  place?: Place;
+  place?: Destination;
   /** As a function, it may look at the disk. It is called again if the run is planned again. */
   request?: RequestParts | ((disk: Changeset) => RequestParts);
   /** What earlier runs have found up to date. A run that succeeds updates it. */
@@ -137,7 +137,7 @@ export async function runBuild(build: Build, options: RunOptions): Promise<Repor
   if (hasErrors(found)) return { ...report, files: [], diagnostics: found, written: false };
 
   for (let attempt = 1; ; attempt++) {
-    if (!dryRun) settle(place ?? placeOf(build));
+    if (!dryRun) waitForOtherRun(place ?? placeOf(build));
     const disk = place ? new Changeset(place) : openDisk(build);
     const given = (typeof request === "function" ? request(disk) : request) ?? {};
     const stored = readRecords(disk);

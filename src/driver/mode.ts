@@ -3,21 +3,23 @@
  * sources, the targets and the disk, and the driver runs the stages. To add one, write a function in `src/modes/` that
  * returns a `Mode`, and pass the result to `buildMode` or `compileMode`.
  */
+import type { EmitOptions } from "../emit/emission.ts";
 import type { Target } from "../emit/target.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import type { Gap, Output } from "../ir/output.ts";
-import type { Plan, PlanOptions } from "../plan/plan.ts";
+import type { Source } from "../ir/source.ts";
+import type { Plan } from "../plan/plan.ts";
 import type { ManifestRecord, StoredRecords } from "../plan/records.ts";
-import type { PlanRequest, Scope, Wanted } from "../plan/request.ts";
+import type { PlanRequest, PlanScope, WantedState } from "../plan/request.ts";
 import type { Loaded, LoadOptions } from "../source/index.ts";
 import type { Changeset } from "../store/changeset.ts";
-import type { Place } from "../store/place.ts";
+import type { Destination } from "../store/destination.ts";
 
 export interface Mode {
   /** The real path of the folder that all other paths start from. */
   root: string;
   /** Where the outputs and the records go, if that is not the project at `root`. */
-  place?: Place;
+  place?: Destination;
   /** The options that every build of this mode has. */
   options?: BuildOptions;
   /** Reads the sources, and chooses the targets. */
@@ -42,16 +44,18 @@ export interface BuildOptions extends Pick<LoadOptions, "pending" | "parsed"> {
 export interface Input extends Loaded {
   /** The enabled targets. */
   targets: Target[];
+  /** What the emitters get in place of `source`, if the mode has to adapt it. */
+  sourceToEmit?: Source;
+  /** What the emitters must know beyond the source and the targets. */
+  emitOptions?: EmitOptions;
   /** What the planner must know beyond the outputs. */
   request?: RequestParts;
-  /** The former form of `request`. */
-  planning?: Partial<PlanOptions>;
 }
 
 /** The parts of a `PlanRequest` that a mode or a command gives. The driver fills in the rest from the build. */
 export interface RequestParts extends Pick<PlanRequest, "goal" | "known"> {
-  wanted?: Partial<Wanted>;
-  scope?: Partial<Scope>;
+  wanted?: Partial<WantedState>;
+  scope?: Partial<PlanScope>;
   /** Chooses the stored records for `scope.keptRecords`. */
   keeps?(record: ManifestRecord): boolean;
 }

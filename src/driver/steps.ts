@@ -1,14 +1,15 @@
 /** The steps that a mode can list. Each larger one is in `steps/`, and is loaded only if the input needs it. */
-import { isBelowGitRoot } from "../disk/git.ts";
+
 import { readText } from "../disk/read.ts";
+import { isBelowGitRoot } from "../disk/repository.ts";
 import { gapDiagnostics } from "../emit/gaps.ts";
-import { gapsBelowGitRoot } from "../emit/guards/git-root.ts";
+import { gapsBelowGitRoot } from "../emit/guards/hooks.ts";
 import { hiddenInstructions } from "../emit/instructions/hidden.ts";
 import { collect, hasErrors } from "../ir/diagnostic.ts";
-import { readLedger } from "../plan/ledger.ts";
+import { readRecords } from "../plan/records.ts";
 import { AbsentPaths } from "../source/absent.ts";
 import { Changeset } from "../store/changeset.ts";
-import { projectPlace } from "../store/place.ts";
+import { projectDestination } from "../store/destination.ts";
 import { check, type Step } from "./mode.ts";
 import { findCopiedSecrets } from "./steps/copied-secrets.ts";
 
@@ -21,8 +22,9 @@ export const shadowedInstructions: Step = (build, { pending }) => {
     return pending?.has(path) ? undefined : collect([], () => readText(root, path))?.text;
   };
   const isRecorded = (file: string): boolean =>
-    collect([], () => readLedger(new Changeset(projectPlace(root))).records)?.some(({ path }) => path === file) ??
-    false;
+    collect([], () => readRecords(new Changeset(projectDestination(root))).records)?.some(
+      ({ path }) => path === file,
+    ) ?? false;
   const found = hiddenInstructions(targets, outputs, textOf, isRecorded);
   return { ...build, consulted, diagnostics: [...build.diagnostics, ...found] };
 };

@@ -1,5 +1,5 @@
 /** Reads the value of `-t` and `--from`: a list of target ids. */
-import { TARGET_IDS } from "../../capabilities/index.ts";
+import { TARGET_IDS } from "../../capabilities/ids.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { CONFIG_FILE } from "../ir/kinds.ts";
 import { targetHelp } from "../source/config.ts";

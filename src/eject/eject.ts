@@ -18,7 +18,7 @@ import { isPersonalRecord, type ManifestRecord, readRecords, writeRecords } from
 import type { PlannedFile } from "../plan/states.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { asBuffer } from "../store/content.ts";
-import { projectWorkspace } from "../store/workspace.ts";
+import { projectDestination } from "../store/destination.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { countOf, listWords } from "../syntax/words.ts";
@@ -122,7 +122,7 @@ export async function eject({ cwd, global, clean, dryRun, force }: EjectOptions)
       // All targets, whatever the local config selects.
       target: [],
       dryRun,
-      place: hook && projectWorkspace(built.root, [hook.file]),
+      place: hook && projectDestination(built.root, [hook.file]),
       request(disk) {
         const parts = clean ? {} : handOver(disk, built);
         const naming = parts.wanted?.outputs?.filter((output) => mentions(output, `${posix.basename(folder)}/`));

@@ -1,4 +1,4 @@
-/** Tools read each other's folders. This reports what that does to an item, once it has been placed. */
+/** Reports the effects of tools that read each other's folders: a second copy of a spec, or a spec meant for others. */
 import type { CrossRead } from "../../capabilities/types.ts";
 import { type ItemKind, nounOf } from "../ir/kinds.ts";
 import type { Item } from "../ir/source.ts";
@@ -7,12 +7,12 @@ import { addGap, type Emission } from "./emission.ts";
 import type { Target } from "./target.ts";
 
 /** A folder or file that holds a copy of an item, and the targets that the copy was written for. */
-export interface Copy {
+interface Copy {
   place: string;
   targets: readonly Target[];
 }
 
-/** A reading that a setting can stop does not count, since `stopCrossReads` stops it. */
+/** How `target` reads another tool's file or folder. It does not count if a setting can stop it: `stopCrossReads` sets that. */
 export function crossRead(target: Target, kind: ItemKind, place: string | undefined): CrossRead | undefined {
   return target.capabilities.kinds[kind]?.reads?.find(({ path, offBy }) => path === place && !offBy);
 }

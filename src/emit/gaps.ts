@@ -1,5 +1,6 @@
 /** Turns gaps into diagnostics: one for each target and feature, however many specs it concerns. */
-import { REGISTRY } from "../../capabilities/index.ts";
+import { TARGET_IDS, type TargetId } from "../../capabilities/ids.ts";
+import { toolsNamed } from "../../capabilities/index.ts";
 import type { Config } from "../ir/config.ts";
 import type { Diagnostic, Severity } from "../ir/diagnostic.ts";
 import { type ItemKind, nounOf, SPEC_KINDS } from "../ir/kinds.ts";
@@ -42,16 +43,16 @@ function severityOf({ code }: Gap, config: Config): Severity | undefined {
   return policy === "error" || config.coverage?.["fail-on-notes"] ? "error" : "warning";
 }
 
-function some(words: string[]): string {
+function firstFew(words: string[]): string {
   return (
     words.slice(0, NAMES_SHOWN).join(", ") +
     (words.length > NAMES_SHOWN ? `, and ${words.length - NAMES_SHOWN} more` : "")
   );
 }
 
-/** The registry words a loss with "it" for the tool. */
+/** A loss in the registry calls the tool "it". This puts in the tool's name. */
 export function lossInWords({ target, loss }: Pick<Gap, "target" | "loss">): string {
-  const name = REGISTRY.find(({ id }) => id === target)?.name ?? target;
+  const name = toolsNamed([target])[0]?.name ?? target;
   const named = loss.replace(/^it(s?) /, (_, owns) => (owns ? `${name}'s ` : `${name} `));
   return named === loss ? `for ${name}, ${loss}` : named;
 }
@@ -64,10 +65,12 @@ function describe(gaps: [Gap, ...Gap[]], severity: Severity): Diagnostic {
   );
   const subjects = unique(gaps.flatMap(({ subject }) => subject ?? []));
   const counted =
-    item.kind === "instructions" ? "the instructions" : `${countOf(items.length, nounOf(item.kind))}: ${some(items)}`;
-  const parts = subjects.length > 0 ? `${some(subjects.map((subject) => `\`${subject}\``))} in ` : "";
+    item.kind === "instructions"
+      ? "the instructions"
+      : `${countOf(items.length, nounOf(item.kind))}: ${firstFew(items)}`;
+  const parts = subjects.length > 0 ? `${firstFew(subjects.map((subject) => `\`${subject}\``))} in ` : "";
   const files = unique(gaps.flatMap(({ file }) => (file ? `\`${file}\`` : [])));
-  const unwritten = files.length > 0 ? `; not written: ${some(files)}` : "";
+  const unwritten = files.length > 0 ? `; not written: ${firstFew(files)}` : "";
   return {
     code,
     severity,
@@ -81,7 +84,7 @@ function describe(gaps: [Gap, ...Gap[]], severity: Severity): Diagnostic {
 export function gapDiagnostics(gaps: readonly Gap[], config: Config): Diagnostic[] {
   const open = config.coverage?.accept ? gaps.filter((gap) => !isAccepted(gap, config)) : gaps;
   const groups = groupBy(open, ({ target, code, feature, loss }) => `${target} ${code} ${feature} ${loss}`);
-  const order = ([gap]: Gap[]): number => REGISTRY.findIndex(({ id }) => id === gap?.target);
+  const order = ([gap]: Gap[]): number => TARGET_IDS.indexOf(gap?.target as TargetId);
   return ([...groups.values()] as [Gap, ...Gap[]][])
     .sort((a, b) => order(a) - order(b))
     .flatMap((group) => {

@@ -6,7 +6,7 @@ import { foldName } from "../syntax/file-names.ts";
 import { compareText, wholeFile } from "../syntax/text.ts";
 import { fieldsAt } from "./config/entries.ts";
 
-/** `kept`, with the targets and the contributors of the others too. */
+/** Returns `kept` with the targets and the contributors of `others` added. */
 function joined<Kind extends Output>(kept: Kind, others: readonly Output[]): Kind {
   if (others.length === 0) return kept;
   const all = [kept, ...others];

@@ -1,15 +1,13 @@
-/** Writes the files that hold one item each, and checks them against their tools' caps. */
-import type { ItemKind } from "../ir/kinds.ts";
+/** Adds whole files to an emission: plain text, or a page (the fields and the Markdown body of one spec). */
 import type { FileOutput } from "../ir/output.ts";
 import type { Item } from "../ir/source.ts";
 import { type Fields, withoutUndefined } from "../syntax/data.ts";
 import { printYaml, withFrontmatter } from "../syntax/frontmatter.ts";
-import { printTomlPairs } from "../syntax/print-toml.ts";
-import { addGap, contributor, type Emission, idsOf, uses } from "./emission.ts";
-import { markerFor } from "./marker.ts";
+import { printTomlPairs } from "../syntax/toml.ts";
+import { contributor, type Emission, idsOf, markerFor, uses } from "./emission.ts";
 import type { PageLayout, Target } from "./target.ts";
 
-/** Frontmatter for a reader that knows no quotes, and that stops at any `---`. */
+/** Frontmatter for a parser that has no quoting, and that ends the frontmatter at any `---`. */
 function printLines(fields: Fields): string {
   const line = ([key, value]: [string, Fields[string]]): string => {
     if (value === undefined) return "";
@@ -38,7 +36,7 @@ export function addFile(
   return output;
 }
 
-export interface Page {
+interface Page {
   item: Item;
   targets: readonly Target[];
   path: string;
@@ -61,29 +59,4 @@ export function addPage(emission: Emission, { item, targets, path, layout = {}, 
       : withFrontmatter(header, body === "" ? marker.slice(0, -1) : marker + body);
   addFile(emission, path, content, targets, [item]);
   return content;
-}
-
-/** Reports a value that is past a target's cap. Gives the value, cut if the tool would otherwise drop the whole item. */
-export function capped(
-  emission: Emission,
-  target: Target,
-  item: Item,
-  kind: ItemKind,
-  part: string,
-  value: string,
-): string {
-  const cap = target.capabilities.kinds[kind]?.caps?.[part];
-  // A UTF-16 unit is at most three bytes.
-  if (!cap || value.length * 3 <= cap.limit) return value;
-  const size = cap.unit === "bytes" ? Buffer.byteLength(value) : value.length;
-  if (size <= cap.limit) return value;
-  const loss = `it takes ${cap.limit.toLocaleString("en")} ${cap.unit} for a ${part}, and ${cap.loss}`;
-  addGap(emission, target, item, {
-    code: "AGF206",
-    feature: `${kind}.${part}`,
-    loss,
-    help: `Shorten the ${part}.`,
-    subject: `${size} ${cap.unit}`,
-  });
-  return cap.cut ? `${value.slice(0, cap.limit - 1).replace(/[\ud800-\udbff]$/, "")}…` : value;
 }

@@ -1,12 +1,13 @@
+/** Lists the paths that the emitters can write for a set of targets. */
 import { posix } from "node:path";
-import { takesExtraFiles } from "./config/overlays.ts";
+import { takesExtraFiles } from "./config/settings.ts";
 import { guardPaths } from "./guards/index.ts";
 import { GUIDE_FOLDER } from "./marker.ts";
-import { skillFilesFolder } from "./prompts/commands.ts";
+import { skillFilesFolder } from "./prompts/skills-and-commands.ts";
 import type { Target } from "./target.ts";
 import { SHARED_SKILLS } from "./text.ts";
 
-/** A test for whether some source could make one of these targets write a path. A manifest may delete no other. */
+/** Tests whether any source could produce a path for these targets. No other path is deleted, whatever a manifest says. */
 export function producibleBy(targets: readonly Target[]): (path: string) => boolean {
   const defined = (paths: (string | undefined)[]): string[] => paths.filter((path) => path !== undefined);
   const guarded = targets.flatMap((target) => [...guardPaths(target), ...(target.environments?.files ?? [])]);

@@ -1,4 +1,4 @@
-/** A body as a target gets it: its fences settled, and its path variables and references filled in. */
+/** Prints a spec's body for a target: picks the text of its fences, and fills in its path variables and references. */
 import type { Item, Segment } from "../ir/source.ts";
 import { trimBlankLines } from "../syntax/text.ts";
 import { type Emission, uses } from "./emission.ts";
@@ -26,11 +26,11 @@ export function reaches({ only }: Segment, id: string): boolean {
   return only?.includes(id) ?? true;
 }
 
-/** Joins runs of text. Where one was taken out between two others, their blank lines do not add up. */
-export function joinRuns(runs: readonly string[]): string {
+/** Joins segments of text. Where a fence was removed between two of them, their blank lines do not add up. */
+export function joinSegments(segments: readonly string[]): string {
   const kept: string[] = [];
   let breaks = 0;
-  for (const run of runs) {
+  for (const run of segments) {
     const text = breaks >= 2 ? run.replace(/^\n+/, "") : run;
     const trailing = text.endsWith("\n\n") ? 2 : Number(text.endsWith("\n"));
     breaks = trailing === text.length ? breaks + trailing : trailing;
@@ -42,7 +42,7 @@ export function joinRuns(runs: readonly string[]): string {
 
 /** The body for one target, with a final line break unless it is empty. */
 export function textFor(body: readonly Segment[], id: string, quoted = false): string {
-  return joinRuns(
+  return joinSegments(
     body.filter((segment) => reaches(segment, id)).map((segment) => (quoted && segment.quoted) || segment.text),
   );
 }
@@ -81,7 +81,7 @@ export function expand(emission: Emission, item: Item, text: string, readers: re
   });
 }
 
-/** A description for an item that has none: a tool would take the marker for one, or drop the item. */
+/** A description for an item that has none: without it, a tool would use the marker as the description, or drop the item. */
 export function summaryOf(text: string, name: string): string {
   const line = /[\p{L}\p{N}].*/u.exec(text.slice(0, 2000).replace(/<!--.*?-->/gs, ""))?.[0];
   return line?.slice(0, 200).trim() ?? name;

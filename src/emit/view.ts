@@ -1,7 +1,8 @@
-/** A spec as one target sees it: its `x-<target>` block lifted, and its model and effort chosen. */
+/** Builds the view of a spec for one target: its `x-<target>` block is applied, and its model and effort are chosen. */
 import { REGISTRY } from "../../capabilities/index.ts";
 import { supportOf } from "../../capabilities/support.ts";
-import { liftedField, SPEC_FIELDS, type SpecFields } from "../ir/fields.ts";
+import type { SpecFields } from "../ir/fields.ts";
+import { overriddenField, SPEC_FIELDS } from "../ir/fields.ts";
 import type { SpecKind } from "../ir/kinds.ts";
 import { goesTo, type Spec } from "../ir/source.ts";
 import { type Fields, isFields, lookUp, type Value } from "../syntax/data.ts";
@@ -62,11 +63,11 @@ export function viewOf<Kind extends SpecKind>(emission: Emission, spec: Spec<Kin
   const fields = { ...spec.fields } as Fields;
   const [own, verbatim] = [new Set<string>(), {} as Fields];
   for (const [key, value] of Object.entries(block ?? {})) {
-    const lifts = liftedField(spec.kind, key) !== undefined;
-    if (!lifts || value === null) verbatim[key] = value;
+    const isField = overriddenField(spec.kind, key) !== undefined;
+    if (!isField || value === null) verbatim[key] = value;
     if (!Object.hasOwn(SPEC_FIELDS[spec.kind], key) || (spec.kind === "settings" && key !== "model")) continue;
     // A key that is written as it is takes the place of the shared field, which is then no loss.
-    fields[key] = lifts ? (value ?? undefined) : undefined;
+    fields[key] = isField ? (value ?? undefined) : undefined;
     own.add(key);
   }
   if (spec.kind !== "hook") chooseModel(emission, target, fields, lose);
@@ -85,10 +86,10 @@ export function targetsOf(views: readonly { target: Target }[]): Target[] {
 }
 
 /**
- * Gives each field its native key, and reports each that has none; so no field can be dropped in silence. `handled`
+ * Maps each field to its native key, and reports each field that has none, so that none is dropped silently. `handled`
  * names those that the caller deals with. A description is for people, and is no loss where a tool has none.
  */
-export function carry(view: View, handled: readonly string[] = [], fields = view.fields as Fields): Fields {
+export function nativeFields(view: View, handled: readonly string[] = [], fields = view.fields as Fields): Fields {
   const { spec, target, own, lose } = view;
   const facts = target.capabilities.kinds[spec.kind];
   const efforts = target.capabilities.models?.[spec.kind === "settings" ? "settingsEfforts" : "efforts"];
@@ -111,12 +112,12 @@ export function carry(view: View, handled: readonly string[] = [], fields = view
   return native;
 }
 
-/** For a spec that gets no file of its own: reports all that would have stood in its frontmatter. */
+/** For a spec that gets no file of its own: reports each field that its frontmatter would have held. */
 export function loseFrontmatter(view: View, handled: readonly string[]): void {
-  for (const key of Object.keys({ ...carry(view, handled), ...view.verbatim })) view.lose("other-keys", key);
+  for (const key of Object.keys({ ...nativeFields(view, handled), ...view.verbatim })) view.lose("other-keys", key);
 }
 
-/** Lays the target's own keys over what was worked out for it. */
+/** Applies the keys of `x-<target>` on top of the generated fields. */
 export function withVerbatim(native: Fields, { verbatim }: Pick<View, "verbatim">): Fields {
   const result = { ...native };
   for (const [key, value] of Object.entries(verbatim)) result[key] = value ?? undefined;

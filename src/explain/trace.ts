@@ -3,14 +3,14 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { projectPath } from "../disk/paths.ts";
+import type { Build } from "../driver/mode.ts";
 import { lossInWords } from "../emit/gaps.ts";
 import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
-import { rulesFileOf } from "../emit/guards/guard.ts";
+import { rulesFileOf } from "../emit/guards/rules-hook.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { SPEC_KINDS } from "../ir/kinds.ts";
 import type { Contributor, Output } from "../ir/output.ts";
 import { type Asset, allSpecs, goesTo, type Item } from "../ir/source.ts";
-import type { Build } from "../project/build.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { listWords, suggest } from "../syntax/words.ts";

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { gitFolders } from "../disk/git.ts";
 import { isConfined, packagePath, projectPath, realPathOf } from "../disk/paths.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
+import { requireRoot } from "../modes/project.ts";
 import { type FoundBlock, findBlock, withBlock } from "../plan/edit/block.ts";
-import { requireRoot } from "../project/build.ts";
 import { Changeset } from "../store/changeset.ts";
-import { projectPlace } from "../store/place.ts";
+import { projectDestination } from "../store/destination.ts";
 import { apply } from "../store/transaction.ts";
 import { unique } from "../syntax/data.ts";
 import { shellWord } from "../syntax/quoting.ts";
@@ -119,7 +119,7 @@ export function noteHook(disk: Changeset, hook: HookFile, remove: boolean): Hook
 export function installHook(cwd: string, { remove = false, dryRun = false }): HookChange {
   const root = requireRoot(cwd);
   const hook = findHook(root);
-  const disk = new Changeset(projectPlace(root, [hook.file]));
+  const disk = new Changeset(projectDestination(root, [hook.file]));
   const change = noteHook(disk, hook, remove);
   if (!dryRun && change.action !== "unchanged")
     apply(disk.place, disk.changes(), remove ? "install-hook --remove" : "install-hook");

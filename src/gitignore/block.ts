@@ -1,6 +1,6 @@
 /** Builds the managed block of `.gitignore` that keeps generated files out of git, for `gitignore.enabled`. */
 import { posix } from "node:path";
-import { KNOWN_IDS } from "../../capabilities/index.ts";
+import { KNOWN_IDS } from "../../capabilities/ids.ts";
 import { STATE_FILES } from "../compat/agnostic-ai-names.ts";
 import type { Target } from "../emit/target.ts";
 import { type Diagnostic, error, warning } from "../ir/diagnostic.ts";

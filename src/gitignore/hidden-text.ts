@@ -8,17 +8,17 @@ import type { Source } from "../ir/source.ts";
 import { findBlock, withBlock } from "../plan/edit/block.ts";
 import type { Plan } from "../plan/plan.ts";
 import { parseShared } from "../plan/shared-file.ts";
-import { canonical, Slot } from "../plan/slot.ts";
+import { ValueNode } from "../plan/value-tree.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
-import { groupBy } from "../syntax/data.ts";
+import { canonical, groupBy } from "../syntax/data.ts";
 import { gitignoreMatcher } from "../syntax/globs.ts";
 import { wholeFile } from "../syntax/text.ts";
 
 /** The dotted name of the first value that none of the outputs accounts for. */
-function firstHandWrittenKey(root: Slot, outputs: readonly EntryOutput[]): string | undefined {
-  const generated = new Set<Slot | undefined>();
-  const items = new Map<Slot, Set<string>>();
+function firstHandWrittenKey(root: ValueNode, outputs: readonly EntryOutput[]): string | undefined {
+  const generated = new Set<ValueNode | undefined>();
+  const items = new Map<ValueNode, Set<string>>();
   for (const { at, mode, value } of outputs) {
     let slots = [root];
     for (const step of at) {
@@ -31,11 +31,11 @@ function firstHandWrittenKey(root: Slot, outputs: readonly EntryOutput[]): strin
       else if (mode === "key" || canonical(slot.value) === canonical(value)) generated.add(slot);
     }
   }
-  const search = (slot: Slot): Slot | undefined => {
+  const search = (slot: ValueNode): ValueNode | undefined => {
     if (generated.has(slot) || (slot.parent && items.get(slot.parent)?.has(canonical(slot.value)))) return undefined;
     // Some tools add this key to their settings by themselves.
     if (slot.kind === "scalar") return slot.step === "$schema" ? undefined : slot;
-    return slot.members.reduce((found: Slot | undefined, member) => found ?? search(member), undefined);
+    return slot.members.reduce((found: ValueNode | undefined, member) => found ?? search(member), undefined);
   };
   return search(root)
     ?.path.filter((step) => typeof step === "string")
@@ -53,7 +53,7 @@ export function handWrittenPart(disk: Changeset, path: string, outputs: readonly
     if (first.type === "block")
       return withBlock(text, findBlock(path, text), undefined).trim() ? "hand-written lines" : undefined;
     const entries = outputs.filter((output) => output.type === "entry");
-    const key = firstHandWrittenKey(new Slot(parseShared(first.format, path, bytes).data), entries);
+    const key = firstHandWrittenKey(new ValueNode(parseShared(first.format, path, bytes).data), entries);
     if (key !== undefined) return `a hand-written value under \`${key}\``;
     const generated = entries.map(({ value }) => canonical(value)).join();
     const comments = text.match(/(?<=^[ \t]*)(?:#|\/[/*]).*/gm) ?? [];

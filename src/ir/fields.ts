@@ -171,5 +171,3 @@ export function overriddenField(kind: SpecKind, key: string): FieldType | undefi
     kind === "hook" || kind === "mcp" || kind === "environment" || (kind !== "settings" && OVERRIDABLE.has(key));
   return overrides ? lookUp<FieldType>(SPEC_FIELDS[kind], key) : undefined;
 }
-
-export { overriddenField as liftedField }; // moved

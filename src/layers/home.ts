@@ -1,18 +1,25 @@
-/** The home source: `$AGNOSTIC_AI_HOME` and its `local/`. Its paths, and those of its outputs, start at the home folder. */
+/** Loads the home source: `$AGNOSTIC_AI_HOME` and its `local/`. Its paths, and those of its outputs, start at the home folder. */
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, parse, resolve } from "node:path";
+import { ROOT_VARIABLE, SCRIPT_FOLDER_TARGETS } from "../../capabilities/dialect.ts";
 import { projectPath, realPathOf } from "../disk/paths.ts";
 import { onFile } from "../disk/read.ts";
-import { type Diagnostic, warning } from "../ir/diagnostic.ts";
+import { lossInWords } from "../emit/gaps.ts";
+import { activationOf } from "../emit/instructions/activation.ts";
+import { type Diagnostic, error, warning } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
+import type { Gap } from "../ir/output.ts";
+import type { Source, Spec } from "../ir/source.ts";
 import { checkConfig, readConfig } from "../source/config.ts";
 import { type Pending, SourceFiles } from "../source/files.ts";
 import { assembleSource, type Loaded } from "../source/index.ts";
 import { type Layer, readLayer } from "../source/layer.ts";
 import { CONFIG_FILES } from "../source/root.ts";
-import type { Place } from "../store/place.ts";
+import type { Destination } from "../store/destination.ts";
+import { type Fields, isFields, type Value } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
+import { quotesOf } from "../syntax/shell/parse.ts";
 import { mergeConfigs, mergeLayer, mergeOverlays, withoutRepeats } from "./merge.ts";
 
 export interface Home {
@@ -39,8 +46,8 @@ export function findHome(): Home {
   return { root, folder: folderNamedBy("AGNOSTIC_AI_HOME", root) ?? SOURCE_FOLDER };
 }
 
-/** The user has named these files, and their links may lead anywhere: a dotfile manager keeps the real ones. */
-export function homePlace({ root, folder }: Home): Place {
+/** Links in the home folder may lead anywhere but into `.git`, since a dotfile manager keeps the real files elsewhere. */
+export function homePlace({ root, folder }: Home): Destination {
   const records = onFile(folder, () => realPathOf(resolve(root, folder, "state")));
   return { root, records, alsoWritable: (path) => !/[/\\]\.git(?:[/\\]|$)/i.test(path) };
 }
@@ -64,7 +71,7 @@ function readHomeConfig(files: SourceFiles, folder: string): Document {
   return { ...document, data };
 }
 
-/** In a project a subfolder may be a scope. Here there is no project, and so for a rule it is one that cannot be kept. */
+/** In a project, a rule's subfolder may be its scope. Here every subfolder counts as one, so that `fitToHome` reports it. */
 function readHomeLayer(files: SourceFiles, layer: string, folder: string): Layer {
   const read = readLayer(files, { layer, folder });
   for (const draft of read.drafts) {
@@ -88,4 +95,77 @@ export async function loadHome({ root, folder }: Home, pending?: Pending): Promi
     drafts: [...base.drafts, ...local.drafts],
     diagnostics: withoutRepeats(diagnostics),
   };
+}
+
+const CONDITIONS = ["scope", "globs", "paths", "alwaysApply", "target", "targets", "target-exclude", "targets-exclude"];
+
+function conditionalRule(rule: Spec<"rule">): Diagnostic | undefined {
+  const blocks = [{}, ...Object.values(rule.native)];
+  const isAlways = blocks.every((block) => activationOf({ ...rule.fields, ...block }, rule.scope).mode === "always");
+  if (isAlways && !rule.only && rule.except.length === 0) return undefined;
+  const key = CONDITIONS.find((name) => name in rule.origin.data && rule.origin.data[name] !== true);
+  const cause = key ? `\`${key}\`` : rule.scope ? "its subfolder" : "an `x-<target>` block";
+  const help = isAlways
+    ? "Put the text in a `::target` fence instead."
+    : "Take the condition away, or move the rule into a project's source.";
+  const message = `a rule in the home source applies everywhere, but ${cause} limits this one`;
+  return error("LINT010", rule.origin.locate(key ? [key] : []), message, help);
+}
+
+/** A path to a script, alone or after the project's root. Group 1 is that root's variable, and 2 the rest of the word. */
+const SCRIPT = new RegExp(
+  String.raw`(?:(\$\{?${ROOT_VARIABLE}\}?"?/)|(?<=^|[\s"'=;&|(])(?:\./)?)` +
+    String.raw`((?:\.agnostic-ai/scripts|\.(?:${SCRIPT_FOLDER_TARGETS.join("|")})/hooks)/([^\s"'\x60;&|)<>]*))`,
+  "g",
+);
+
+/** Hooks start in whatever project is open, so a script of the home source needs the home folder before it. */
+function anchorScripts({ root }: Home, source: Source, hook: Spec<"hook">): Spec<"hook"> {
+  const anchor = (text: string, isWord: boolean): string => {
+    const quotes = quotesOf(text);
+    return text.replace(SCRIPT, (written, variable: string | undefined, path: string, name: string, at: number) => {
+      const isOwn = source.scripts.some((script) => `/${script.path}`.endsWith(`/${name}`));
+      if (!isOwn && !path.startsWith(SOURCE_FOLDER)) return written;
+      const quote = isWord ? "'" : quotes[at];
+      if (quote === "'") return `${root}/${path}`;
+      return (variable?.replace(ROOT_VARIABLE, "HOME") ?? (quote ? "${HOME}/" : '"${HOME}"/')) + path;
+    });
+  };
+  const inValue = (value: Value | undefined, isWord: boolean): Value | undefined =>
+    typeof value === "string"
+      ? anchor(value, isWord)
+      : Array.isArray(value)
+        ? value.map((item) => inValue(item, isWord) ?? null)
+        : value;
+  const inFields = (fields: Fields): Fields => {
+    const isProgram = fields.args !== undefined && !/\s/.test(String(fields.command));
+    const isWord = { command: isProgram, args: true, commandWindows: true };
+    const entries = Object.entries(isWord).flatMap(([key, word]) =>
+      key in fields ? [[key, inValue(fields[key], word)]] : [],
+    );
+    return { ...fields, ...Object.fromEntries(entries) };
+  };
+  const native = Object.entries(hook.native).map(([id, block]) => [id, isFields(block) ? inFields(block) : block]);
+  return { ...hook, fields: inFields(hook.fields as Fields), native: Object.fromEntries(native) };
+}
+
+/** Adapts a source to having no project around it. A rule with a condition is an error, and is not made unconditional. */
+export function fitToHome(home: Home, source: Source, diagnostics: Diagnostic[]): Source {
+  const rule = source.specs.rule.filter((spec) => {
+    const problem = spec.fields.disabled ? undefined : conditionalRule(spec);
+    if (problem) diagnostics.push(problem);
+    return !problem;
+  });
+  const hook = source.specs.hook.map((spec) => anchorScripts(home, source, spec));
+  return { ...source, specs: { ...source.specs, rule, hook } };
+}
+
+/** A compile leaves out an effort that a tool's settings cannot take. For `validate` and `lint` it is an error. */
+export function rejectedEfforts(gaps: readonly Gap[]): Diagnostic[] {
+  return gaps
+    .filter(({ feature }) => feature === "settings.effort-value")
+    .map((gap) => {
+      const help = `Name an effort for each tool, as in \`effort: { ${gap.target}: high, default: ${gap.subject} }\`.`;
+      return error("LINT014", gap.at(), `\`${gap.subject}\`: ${lossInWords(gap)}`, help);
+    });
 }

@@ -1,7 +1,10 @@
 /** Reads `.agnostic-ai/local/` and `agnostic-ai.local.yaml`, on top of the team's source. */
+
 import { fieldsAt } from "../emit/config/entries.ts";
+import type { Target } from "../emit/target.ts";
 import { type Diagnostic, warning } from "../ir/diagnostic.ts";
 import { CONFIG_FILE } from "../ir/kinds.ts";
+import type { Output } from "../ir/output.ts";
 import type { Draft, Source } from "../ir/source.ts";
 import { checkConfig, readConfig } from "../source/config.ts";
 import { type Pending, SourceFiles } from "../source/files.ts";
@@ -10,6 +13,15 @@ import { LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "../source/root.ts";
 import { type Fields, isFields, type KeyPath, mergeFields, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { mergeConfigs, mergeLayer } from "./merge.ts";
+
+/** The project as it is without the local layer. */
+export interface Team {
+  root: string;
+  source: Source;
+  targets: Target[];
+  outputs: Output[];
+  excluded?: string[];
+}
 
 export interface Local {
   /** The team's source with the local one merged in. Its targets are still the team's. */
@@ -40,6 +52,7 @@ function withoutTeamKeys(document: Document, diagnostics: Diagnostic[]): Documen
   return { ...document, data };
 }
 
+/** The team's targets that the local config also names. A local `targets` cannot add one. */
 function narrowed(team: Source, named: string[], document: Document, diagnostics: Diagnostic[]): string[] {
   for (const id of named.filter((name) => !team.targets.includes(name))) {
     const message = `the project does not enable \`${id}\`, and a local \`targets\` only narrows what is written`;

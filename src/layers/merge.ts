@@ -1,4 +1,4 @@
-/** A local layer does not replace a spec of the same name: it is merged into it, field by field. */
+/** Merges a local layer into the source below it. A spec of the same name is merged field by field, not replaced. */
 import { posix } from "node:path";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { type AnySpec, allSpecs, type Draft, type Overlay, type Segment, type Source } from "../ir/source.ts";
@@ -17,7 +17,7 @@ const SPELLINGS = [
   ["tools", "can"],
 ];
 
-/** `over` with this data, in which each value is located in the file that gave it. */
+/** `over` with the merged data. A diagnostic for a value points into the file that the value came from. */
 function layered(base: Document, over: Document, data: Fields): Document {
   const holder = (path: Parameters<Document["locate"]>[0]): Document => {
     for (let length = path.length; length > 0; length--) {
@@ -101,7 +101,7 @@ function mergeConfig(base: Fields, over: Fields, areTiers = false): Fields {
   return { ...base, ...Object.fromEntries(changed) };
 }
 
-/** One config over another. Only the faults of `over` are recorded, and the origin is still the file of `base`. */
+/** One config over another. Only the problems of `over` are recorded, and the origin is still the file of `base`. */
 export function mergeConfigs(base: Document, over: Document, diagnostics: Diagnostic[]): Configuration {
   const found: Diagnostic[] = [];
   const configuration = checkConfig(layered(base, over, mergeConfig(base.data, over.data)), found);
@@ -109,7 +109,7 @@ export function mergeConfigs(base: Document, over: Document, diagnostics: Diagno
   return { ...configuration, configOrigin: { ...base, locate: configuration.configOrigin.locate } };
 }
 
-/** A merged spec is checked again, with the values that it takes from the shared one. */
+/** Removes duplicates. They arise because a merged spec is checked again, with the values that it takes from the team's. */
 export function withoutRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const keyOf = ({ code, at, message }: Diagnostic): string => `${code} ${at.file.path} ${at.start} ${message}`;
   return [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()];

@@ -1,24 +1,29 @@
-/** A target as the local layer sees it: the same formats, in files that are one person's. */
+/** Builds the personal variant of a target, for the local layer: the same formats, in files that belong to one person. */
 import { supportOf } from "../../capabilities/support.ts";
-import { type PersonalPlaces, USERS } from "../../targets/users.ts";
-import { ADAPTER, ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
+import type { PersonalPlaces } from "../../targets/types.ts";
+import { USERS } from "../../targets/users.ts";
+import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
 import type { HookLayout } from "../emit/guards/layout.ts";
 import type { Target } from "../emit/target.ts";
 import { type ItemKind, SOURCE_FOLDER } from "../ir/kinds.ts";
 import { lookUp } from "../syntax/data.ts";
-import { withoutKind } from "./target-variants.ts";
+import { type Loss, withSupport } from "./target-variants.ts";
 
 /** The adapter's data differs from the team's, so personal hooks have a copy of their own, at the same depth. */
-export const PERSONAL_ADAPTER_FOLDER = ADAPTER_FOLDER.replace(/\/$/, ".local/");
+const PERSONAL_ADAPTER_FOLDER = ADAPTER_FOLDER.replace(/\/$/, ".local/");
 
-export const NO_PERSONAL_FILE = "it has no personal file for this, so it does not get it from the local layer";
+export const NO_PERSONAL_FILE = {
+  cause: "no-personal-file",
+  loss: "it has no personal file for this, so it does not get it from the local layer",
+} satisfies Loss;
 const UNGUARDED =
   "its own rules miss some forms of a command, and it has no personal file for a hook that checks those";
 
 /** The kinds that no tool takes from the home folder. */
 const PROJECT_KINDS: readonly ItemKind[] = ["review", "environment", "ignore"];
 
-export function placelessHelp(kind: ItemKind): string {
+/** What the user can do about a spec for which a tool has no personal file. */
+export function noPersonalFileHelp(kind: ItemKind): string {
   const move = PROJECT_KINDS.includes(kind)
     ? `Share it with the team in \`${SOURCE_FOLDER}/\``
     : "Move it to your home source and run `agf compile --global`";
@@ -31,49 +36,44 @@ export function personalPlaces({ id }: Target): PersonalPlaces {
 }
 
 function personalHooks(hooks: HookLayout, file: string | undefined): HookLayout {
-  // The layout stays even so, since other tools' hooks must still step aside for this one.
+  // The layout is kept even with no file: the hooks of other tools must still know that this tool may run them too.
   if (!file) return { ...hooks, adapter: undefined };
-  const adapter = ADAPTER.replace(ADAPTER_FOLDER, PERSONAL_ADAPTER_FOLDER);
-  const launch = Object.entries(hooks.adapter?.launch ?? {}).map(([key, way]) => [
-    key,
-    { ...way, run: way.run.replace("FILE", adapter) },
-  ]);
-  return {
-    ...hooks,
-    file,
-    scripts: `${hooks.scripts}.local`,
-    adapter: hooks.adapter && { ...hooks.adapter, launch: Object.fromEntries(launch) },
-  };
+  const adapter = hooks.adapter && { ...hooks.adapter, folder: PERSONAL_ADAPTER_FOLDER };
+  return { ...hooks, file, scripts: `${hooks.scripts}.local`, adapter };
 }
 
-/** What the tool's facts promise of a generated hook does not hold where no personal file can name one. */
+/** Removes the support that depends on a generated hook, for a tool that has no personal file for hooks. */
 function withoutGuards({ ignore, permissions }: Target, capabilities: Target["capabilities"]): Target["capabilities"] {
-  const rest = ignore || permissions?.lists ? capabilities : withoutKind(capabilities, "ignore", NO_PERSONAL_FILE);
+  const rest =
+    ignore || permissions?.lists ? capabilities : withSupport(capabilities, "ignore", "unsupported", NO_PERSONAL_FILE);
   const { settings } = rest.kinds;
   if (!settings || !permissions?.leaky) return rest;
   const deny = {
     level: "degraded",
     loss: UNGUARDED,
-    help: placelessHelp("settings"),
+    help: noPersonalFileHelp("settings"),
     evidence: rest.evidence,
   } as const;
   return { ...rest, kinds: { ...rest.kinds, settings: { ...settings, traits: { ...settings.traits, deny } } } };
 }
 
-/** The files of entries in which the local layer's could stand beside the team's, were git to ignore them. */
+/** The tool's shared files that could hold personal entries beside the team's, if git ignores them. */
 export function entryFilesOf({ mcp, settings, hooks, permissions }: Target): string[] {
   // A runner is generated for the team, and starts only the team's hooks.
   return [mcp, settings, hooks?.runner ? undefined : hooks, permissions?.lists].flatMap((layout) => layout?.file ?? []);
 }
 
-export interface Surroundings {
-  /** The tool now loads another tool's file for want of its own, and a personal one would end that. */
+/** What the personal variant of a target depends on in one project. */
+interface ProjectFacts {
+  /** The tool has no instruction file of its own here and loads another tool's. A personal file would stop that. */
   fallsBack?: boolean;
-  /** The files of entries that the team keeps out of git. Each serves as its own personal twin. */
+  /** The shared files that the team keeps out of git. Personal entries can go straight into them. */
   ignored?: ReadonlySet<string>;
+  /** The limit on the size of instructions, if the team's settings raise it. */
+  instructionsLimit?: number;
 }
 
-export function personalTarget(target: Target, { fallsBack, ignored }: Surroundings = {}): Target {
+export function personalTarget(target: Target, { fallsBack, ignored, instructionsLimit }: ProjectFacts = {}): Target {
   const { instructions, twins } = personalPlaces(target);
   const { hooks, mcp, settings, permissions, rules } = target;
   const twinOf = (layout?: { file: string }): string | undefined =>
@@ -82,8 +82,10 @@ export function personalTarget(target: Target, { fallsBack, ignored }: Surroundi
     layout && { ...layout, file: twinOf(layout) ?? layout.file };
 
   const facts = target.capabilities.kinds.instructions;
-  // A file in a subfolder, and one that other tools read too, are the team's.
-  const alone = facts && { ...facts, nested: [], reads: [], fallback: [], firstOf: [] };
+  const cap = facts?.caps?.file;
+  const caps = cap && { ...facts.caps, file: { ...cap, limit: instructionsLimit ?? cap.limit } };
+  // Files in subfolders, and files that other tools read too, belong to the team.
+  const alone = facts && { ...facts, caps: caps ?? facts.caps, nested: [], reads: [], fallback: [], firstOf: [] };
   let capabilities: Target["capabilities"] = {
     ...target.capabilities,
     kinds: { ...target.capabilities.kinds, instructions: alone },
@@ -91,7 +93,7 @@ export function personalTarget(target: Target, { fallsBack, ignored }: Surroundi
   const lacking: ItemKind[] = ["review", "environment"];
   if (!twinOf(hooks)) lacking.push("hook");
   if (!twinOf(mcp)) lacking.push("mcp");
-  for (const kind of lacking) capabilities = withoutKind(capabilities, kind, NO_PERSONAL_FILE);
+  for (const kind of lacking) capabilities = withSupport(capabilities, kind, "unsupported", NO_PERSONAL_FILE);
   if (!twinOf(hooks)) capabilities = withoutGuards(target, capabilities);
 
   const asRule = rules?.modes.always !== undefined && (!instructions || fallsBack);
@@ -100,7 +102,9 @@ export function personalTarget(target: Target, { fallsBack, ignored }: Surroundi
   return {
     ...target,
     capabilities,
-    instructions: asRule || !file ? undefined : { file },
+    instructions:
+      asRule || !file ? undefined : { file, block: instructions && !instructions.replaces ? true : undefined },
+    rules: rules && { ...rules, instructionsName: "instructions.local" },
     mcp: twinned(mcp),
     settings: twinned(settings),
     hooks: hooks && personalHooks(hooks, twinOf(hooks)),
@@ -116,7 +120,7 @@ export function hasKind({ capabilities }: Target, kind: ItemKind): boolean {
   return supportOf(capabilities, kind).level !== "unsupported";
 }
 
-/** The files that these tools read only one of, which the team has or may come to have. */
+/** The files with a fixed name that the team has, or may get later, for these tools. */
 export function teamFiles(targets: readonly Target[]): Set<string | undefined> {
   return new Set(
     targets.flatMap(({ instructions, mcp, settings, hooks, ignore, permissions: { lists, policy } = {} }) =>

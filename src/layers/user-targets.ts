@@ -1,21 +1,22 @@
-/** A target as `--global` sees it: the same formats, in the tool's user-level files. */
+/** Builds the user-level variant of each target, for `--global`: the same formats, in the files of the home folder. */
 import { posix } from "node:path";
 import { has } from "../../capabilities/support.ts";
 import type { Capabilities } from "../../capabilities/types.ts";
 import { TARGETS } from "../../targets/index.ts";
-import { USERS, type UserPlaces } from "../../targets/users.ts";
+import type { UserPlaces } from "../../targets/types.ts";
+import { USERS } from "../../targets/users.ts";
 import { realPathIn } from "../disk/read.ts";
 import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
 import type { HookLayout } from "../emit/guards/layout.ts";
 import type { Target } from "../emit/target.ts";
 import { type ItemKind, nounOf } from "../ir/kinds.ts";
 import { folderNamedBy, type Home } from "./home.ts";
-import { withoutKind, withSupport } from "./target-variants.ts";
+import { withSupport } from "./target-variants.ts";
 
-/** cmd has no `$HOME`, and the home folder's path would tie the file to one machine. */
+/** Starts the adapter from cmd, which has no `$HOME`. The home folder's real path would tie the file to one machine. */
 const FROM_CMD = `node -e "require(require('os').homedir()+'/FILE')()"`;
 
-/** Gives each of a tool's paths as its environment variables have moved it. */
+/** Returns a function that maps a tool's default path to the place that its environment variables have moved it to. */
 export function moverOf({ root }: Home, { moves = {} }: UserPlaces): (path: string) => string {
   const moved = Object.entries(moves).flatMap(([variable, paths]) => {
     const folder = folderNamedBy(variable, root);
@@ -38,7 +39,7 @@ function userHooks(id: string, hooks: HookLayout, file: string, runner: string |
     file,
     otherFiles: undefined,
     runner: hooks.runner && runner ? { ...hooks.runner, file: runner } : undefined,
-    // The path goes into commands as it is.
+    // The path is put into commands without quotes, so it must have only safe characters.
     scripts: !runner && /^[\w./-]+$/.test(beside) ? beside : `${ADAPTER_FOLDER}scripts/${id}`,
     root: { braces: hooks.root?.braces, find: hooks.root?.find && "git rev-parse --show-toplevel 2>/dev/null || pwd" },
     adapter: hooks.adapter && { dialect: hooks.adapter.dialect, userLevel: true, launch: Object.fromEntries(launch) },
@@ -76,11 +77,11 @@ function userTarget(home: Home, project: Target): Target {
   const inFolder = <Layout>(layout: Layout | undefined, path: string | undefined) =>
     layout && path ? { ...layout, folder: move(path) } : undefined;
 
-  const rules = inFolder(target.rules, places.rules);
+  const rules = inFolder(target.rules && { ...target.rules, instructionsName: "instructions.global" }, places.rules);
   const { always: _, ...modes } = rules?.modes ?? {};
   const policy = inFile(target.permissions?.policy, places.policy);
   const layouts = {
-    instructions: inFile({}, places.instructions),
+    instructions: inFile({ block: true as const }, places.instructions),
     // Where there is an instruction file, the rules go into it, so that one file can be linked to from several tools.
     rules: rules && places.instructions ? { ...rules, modes } : rules,
     skills: inFolder(target.skills, places.skills),
@@ -116,11 +117,12 @@ function userTarget(home: Home, project: Target): Target {
   let capabilities = userFacts(target, places, move);
   for (const kind of (Object.keys(needs) as ItemKind[]).filter((name) => !needs[name])) {
     const loss = `it has no user-level place for ${nounOf(kind)}s that agf knows of`;
-    capabilities = withoutKind(capabilities, kind, loss, "Keep it in a project's source, or limit it with `targets`.");
+    const help = "Keep it in a project's source, or limit it with `targets`.";
+    capabilities = withSupport(capabilities, kind, "unsupported", { loss, help });
   }
   if (target.commands && !layouts.commands && layouts.skills && !has(capabilities, "skill.disable-model-invocation")) {
     const loss = "it has no user-level place for commands, so each is a skill, which the model may start too";
-    capabilities = withSupport(capabilities, "command", "degraded", loss);
+    capabilities = withSupport(capabilities, "command", "degraded", { loss });
   }
   return {
     id: target.id,

@@ -10,7 +10,7 @@ import {
   type Range,
   type TextEdit,
 } from "vscode-languageserver/node";
-import { parseEdited } from "../checks/fixes/preview.ts";
+import { parseEdited } from "../checks/fixes/edits.ts";
 import type { Finding } from "../checks/rule.ts";
 import { offsetAt, positionAt, type Span } from "../syntax/text.ts";
 

@@ -1,9 +1,9 @@
 /** A project that stays open in an editor. A change to one file runs only that file's rules and the comparisons. */
 import { buildReport, checkAcrossFiles, checkFiles, checkProject } from "../checks/engine.ts";
-import { groundAt, openGround } from "../checks/open/ground.ts";
-import { type Opened, readSubjects, specSubject } from "../checks/open/project.ts";
+import type { OpenedProject } from "../checks/open/project.ts";
+import { checkedSpec, openInput, projectInput, readCheckedFiles } from "../checks/open/project.ts";
+import { nameOf } from "../checks/queries/fields.ts";
 import { type Finding, isRootText, ROOT_TEXTS } from "../checks/rule.ts";
-import { nameOf } from "../checks/views/fields.ts";
 import type { FileBytes } from "../disk/read.ts";
 import { buildMode } from "../driver/index.ts";
 import { Memo } from "../driver/memo.ts";
@@ -23,7 +23,7 @@ export class Session {
   /** The editor's contents, by project path. */
   readonly #unsaved = new Map<string, FileBytes>();
   readonly #memo = new Memo();
-  #opened?: Opened;
+  #opened?: OpenedProject;
   /** The drafts as they last parsed. They give the kind and the name of a source file while it does not parse. */
   #drafts = new Map<string, Draft>();
 
@@ -38,9 +38,9 @@ export class Session {
 
   /** Reads the whole project again, and gives every file's findings. */
   async checkAll(): Promise<Finding[]> {
-    const input = groundAt(this.root);
+    const input = projectInput(this.root);
     const load = (pending: Pending) => build({ cwd: this.root, pending, parsed: this.#memo.parsed });
-    const opened = await openGround({ ...input, load: input.load && load }, this.#unsaved);
+    const opened = await openInput({ ...input, load: input.load && load }, this.#unsaved);
     const { project, diagnostics } = opened;
     this.#opened = opened;
     const drafts = project.subjects.flatMap(({ path, draft }) => (draft ? [[path, draft] as const] : []));
@@ -65,7 +65,7 @@ export class Session {
     const tree = layOver(opened.project.tree, new Map([[path, file]]));
     const diagnostics: Diagnostic[] = [];
     const built = draft && source && (await this.#rebuild(source, draft, diagnostics));
-    const fresh = draft ? (built?.subjects ?? []) : readSubjects(tree, roles, diagnostics);
+    const fresh = draft ? (built?.subjects ?? []) : readCheckedFiles(tree, roles, diagnostics);
     const at = before.findIndex((subject) => subject.path === path);
     const subjects = before
       .filter((subject) => subject.path !== path)
@@ -96,7 +96,7 @@ export class Session {
     const outputs = ROOT_TEXTS.includes(draft.kind)
       ? [...before.filter((output) => !isRootText(output)), ...built.outputs.filter(isRootText)]
       : before;
-    return { subjects: [specSubject(built, draft, spec)], compiled: { source: sourceAfter(edit, built), outputs } };
+    return { subjects: [checkedSpec(built, draft, spec)], compiled: { source: sourceAfter(edit, built), outputs } };
   }
 
   #namesakesOf(draft: Draft): Draft[] {

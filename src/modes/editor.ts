@@ -5,7 +5,7 @@ import { type ItemKind, SPEC_KINDS, specKinds } from "../ir/kinds.ts";
 import { type AnySpec, allSpecs, type Draft, type Source } from "../ir/source.ts";
 import { SourceFiles } from "../source/files.ts";
 import { assembleSource } from "../source/index.ts";
-import { warnOfLateFrontmatter } from "../source/slips.ts";
+import { warnOfLateFrontmatter } from "../source/mistakes.ts";
 import { parseMarkdownDocument, plainDocument } from "../syntax/frontmatter.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 

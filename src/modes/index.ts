@@ -2,7 +2,6 @@
 import { buildMode, compileMode, previewBuild, type Report } from "../driver/index.ts";
 import type { Build, BuildOptions, Mode, Step } from "../driver/mode.ts";
 import type { TargetFlag } from "../driver/target-flag.ts";
-import { fromMode, homeMode } from "../project/former-modes.ts";
 import { findRoot } from "../source/root.ts";
 import { hasLocalLayer, projectMode, requireRoot, requireSource } from "./project.ts";
 
@@ -30,8 +29,8 @@ export interface CompileOptions extends ModeOptions, Pick<BuildOptions, "persona
   cache?: boolean;
 }
 
-async function modeOf({ cwd, global, ...options }: ModeOptions & BuildOptions): Promise<Mode> {
-  return global ? homeMode(options) : projectMode(requireRoot(cwd));
+async function modeOf({ cwd, global }: ModeOptions): Promise<Mode> {
+  return global ? (await import("./home.ts")).homeMode() : projectMode(requireRoot(cwd));
 }
 
 /** Loads and emits the source of a project, or the home source. */
@@ -41,12 +40,12 @@ export async function build(options: ModeOptions & BuildOptions): Promise<Build>
 
 /** With no source, hand-written instruction files that differ are AGF205. */
 async function refuseRivals(folder: string): Promise<void> {
-  (await import("../project/rivals.ts")).refuseRivals(folder);
+  (await import("../driver/instruction-conflict.ts")).refuseConflictingInstructions(folder);
 }
 
 async function modeToCompile(options: CompileOptions): Promise<Mode> {
   const { cwd, global, from, target, staged, force } = options;
-  if (from !== undefined) return fromMode(cwd, from, target);
+  if (from !== undefined) return (await import("./from.ts")).fromMode(cwd, from, target);
   if (staged) return (await import("./staged.ts")).stagedMode(requireRoot(cwd));
   if (global) return modeOf(options);
   if (!findRoot(cwd)) await refuseRivals(cwd);
@@ -78,7 +77,7 @@ export async function compile(options: CompileOptions): Promise<Report> {
   // The local config has limited this run to some targets, but CI checks the files of all.
   if (built && written && target === undefined && targets.length < built.source.targets.length) {
     const { files } = await previewBuild(built);
-    report.diagnostics.push(...(await import("../project/personal-plan.ts")).leftBehind(built, files));
+    report.diagnostics.push(...(await import("./local.ts")).leftBehind(built, files));
   }
   return report;
 }

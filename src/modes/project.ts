@@ -11,13 +11,12 @@ import { type Plan, planOutputs } from "../plan/plan.ts";
 import { isPersonalRecord, type StoredRecords } from "../plan/records.ts";
 import type { PlanRequest } from "../plan/request.ts";
 import { looksEdited } from "../plan/states.ts";
-import { nativeDenials } from "../project/native-denials.ts";
-import { optionsOf } from "../project/plan-options.ts";
 import { type Pending, SourceFiles } from "../source/files.ts";
 import { loadSource } from "../source/index.ts";
 import { findRoot, isHomeSource, LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { wholeFile } from "../syntax/text.ts";
+import { nativeDenials } from "./native-denials.ts";
 
 export function requireRoot(cwd: string): string {
   const root = findRoot(cwd);
@@ -40,7 +39,7 @@ export function hasLocalLayer(root: string, pending?: Pending): boolean {
 const gitignore: Step = async (build, { markers }) => {
   const { source, targets, outputs, diagnostics } = build;
   if (!source.config.gitignore?.enabled) return build;
-  const added = await (await import("../project/gitignore.ts")).gitignoreOutputs(source, targets, outputs, { markers });
+  const added = await (await import("../gitignore/block.ts")).gitignoreOutputs(source, targets, outputs, { markers });
   return {
     ...build,
     excluded: added.excluded,
@@ -51,8 +50,7 @@ const gitignore: Step = async (build, { markers }) => {
 
 /** Adds the outputs of the local layer, if there is one. */
 const localLayer: Step = async (team, options) => {
-  if (hasLocalLayer(team.root, options.pending))
-    return (await import("../project/local.ts")).withLocalLayer(team, options);
+  if (hasLocalLayer(team.root, options.pending)) return (await import("./local.ts")).withLocalLayer(team, options);
   return options.personal === false ? { ...team, request: { keeps: isPersonalRecord } } : team;
 };
 
@@ -67,26 +65,23 @@ export async function planProject(
   const isPersonal = personal || excluded?.length || stored.records.some(isPersonalRecord);
   const plan = async (given: PlanRequest): Promise<Plan> =>
     isPersonal
-      ? (await import("../project/personal-plan.ts")).planPersonal(
-          disk,
-          { ...build, outputs: [...given.wanted.outputs] },
-          optionsOf(given),
-          stored,
-        )
+      ? (await import("./local.ts")).planPersonal(disk, build, given, stored)
       : planOutputs(disk, given, stored);
 
   const startOver = disk.checkpoint();
   let planned = await plan(request);
   // A file that looks edited may be the result of a git merge. The proof is slow, so it is tried only for such a file.
   if (planned.files.some(looksEdited)) {
-    const merges = await (await import("../project/merge-proof.ts")).proveMerges(disk, planned, sourcePaths(source));
+    const { proveMerges } = await import("../driver/merge-proof.ts");
+    const buildPast = (pending: Pending) => buildAt(disk.place.root, { pending, personal: false });
+    const merges = await proveMerges(disk, planned, sourcePaths(source), buildPast);
     if (merges.size > 0) {
       startOver();
       planned = await plan({ ...request, known: { ...request.known, merges } });
     }
   }
   if (source.config.gitignore?.enabled && request.goal !== "eject")
-    planned.diagnostics.push(...(await import("../project/hidden-text.ts")).hiddenText(disk, build, planned));
+    planned.diagnostics.push(...(await import("../gitignore/hidden-text.ts")).hiddenText(disk, build, planned));
   return planned;
 }
 
@@ -117,6 +112,6 @@ export function hasNoSpecs({ drafts }: Build): boolean {
 /** Refuses a project that is compiled with `--from`. Without that flag, all its outputs would seem left over. */
 export async function requireSource(build: Build): Promise<Build> {
   if (!build.place && hasNoSpecs(build) && build.source.overlays.length === 0)
-    (await import("../project/from-forgotten.ts")).refuseForgottenFrom(build.root, build.outputs);
+    (await import("./from-check.ts")).refuseForgottenFrom(build.root, build.outputs);
   return build;
 }

@@ -4,12 +4,12 @@ import { gitFolders, ignoredByGit, ignoreRulesOf, unstagedFiles } from "../disk/
 import type { Build, Mode, Step } from "../driver/mode.ts";
 import { collect, type Diagnostic, error, Refusal } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
-import { personalInIndex } from "../plan/committed.ts";
+import { personalInIndex } from "../plan/git-records.ts";
 import type { Plan } from "../plan/plan.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
 import { LOCAL_FOLDER } from "../source/root.ts";
 import { Changeset } from "../store/changeset.ts";
-import { projectPlace } from "../store/place.ts";
+import { projectDestination } from "../store/destination.ts";
 import { shellWord } from "../syntax/quoting.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { buildAt, hasNoSpecs, planProject, projectMode, requireSource } from "./project.ts";
@@ -43,7 +43,7 @@ function stagedPersonalFiles({ root, outputs }: Build, { ledger }: Plan): Diagno
 
 /** The disk with git's version of each file that the plan could look at. */
 function indexDisk({ root, outputs }: Build, unstaged: Unstaged): Changeset {
-  const disk = new Changeset(projectPlace(root));
+  const disk = new Changeset(projectDestination(root));
   const paths = new Set(outputs.map(({ path }) => path));
   for (const [path, file] of unstaged) {
     if (!paths.has(path) && !couldProduce(path) && !path.startsWith(`${SOURCE_FOLDER}/`)) continue;

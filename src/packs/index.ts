@@ -3,8 +3,6 @@ import { LOCK_FILE } from "../ir/kinds.ts";
 import type { SourceFiles } from "../source/files.ts";
 import type { Layer } from "../source/layer.ts";
 
-export { LOCK_FILE, PACKS_FOLDER, packFolder } from "../ir/kinds.ts"; // moved
-
 /** The specs and scripts of all locked packs, in the lock's order. It reads only the installed copies. */
 export async function readPacks(files: SourceFiles): Promise<Layer> {
   if (!files.kindOf(LOCK_FILE)) return { drafts: [], scripts: [], overlays: [] };

@@ -6,7 +6,7 @@ import type { Draft } from "../ir/source.ts";
 import type { Pending } from "../source/files.ts";
 import { SourceFiles } from "../source/files.ts";
 import { Changeset } from "../store/changeset.ts";
-import { projectPlace } from "../store/place.ts";
+import { projectDestination } from "../store/destination.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { isJunk } from "../syntax/junk.ts";
@@ -184,7 +184,7 @@ export async function planPacks(
   request: PackRequest,
   force = false,
 ): Promise<PackPlan> {
-  const place = projectPlace(root);
+  const place = projectDestination(root);
   const reader = new SourceFiles(root);
   const plan: PackPlan = { disk: new Changeset(place), changes: [], diagnostics: reader.diagnostics, force };
   const lockFile = plan.disk.open(LOCK_FILE);

@@ -2,7 +2,7 @@
 import { structuredPatch } from "diff";
 import type { Value } from "../syntax/data.ts";
 import { withoutSecrets } from "../syntax/mask.ts";
-import { literalsIn, VARIABLE_MAP } from "../syntax/secret-values.ts";
+import { literalsIn, VARIABLE_MAP } from "../syntax/secrets.ts";
 
 /** Past this, a diff takes seconds and tells nobody anything. */
 const MAX_EDITS = 2000;

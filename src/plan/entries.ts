@@ -1,5 +1,5 @@
 /** The ownership table for the keys and list items of one JSON or TOML file. */
-import { ADAPTER_FOLDER, withoutPreamble } from "../emit/guards/adapter.ts";
+import { ADAPTER_FOLDER, migrateLaunchCommand } from "../emit/guards/adapter.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import { canonical, type Fields, groupBy, isFields, type KeyPath, type Value } from "../syntax/data.ts";
 import { type Address, entryKey, type ManifestRecord, NO_HASH } from "./records.ts";
@@ -418,7 +418,7 @@ function planItems(
     if (record) return { node: editOf(record, value), state: "edited" };
     // An ejected project has no records, and its call of the adapter must not be added a second time.
     const isSameCall = ({ node }: FoundItem): boolean =>
-      withoutPreamble(canonical(node.value)) === withoutPreamble(canonical(value));
+      migrateLaunchCommand(canonical(node.value)) === migrateLaunchCommand(canonical(value));
     const unknown = unknownIn(item);
     const node =
       unknown.length > 0 && canonical(value).includes(ADAPTER_FOLDER) ? unknown.find(isSameCall)?.node : undefined;

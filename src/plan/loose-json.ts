@@ -1,8 +1,8 @@
 /** Warns where a tool cannot read a shared file because it is not strict JSON. Loaded only for such a file. */
 import { visit } from "jsonc-parser";
 import { REGISTRY } from "../../capabilities/index.ts";
-import { fileSchema } from "../../capabilities/schemas/index.ts";
-import type { Flaw } from "../../capabilities/schemas/types.ts";
+import type { Flaw } from "../../capabilities/schema-types.ts";
+import { fileSchema } from "../../capabilities/schemas.ts";
 import { toTextFile } from "../disk/read.ts";
 import { type Diagnostic, warning } from "../ir/diagnostic.ts";
 import { restOfLine } from "../syntax/text.ts";

@@ -9,7 +9,6 @@ import { groupBy } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
 import { isGrant } from "./grants.ts";
-import type { PlanOptions } from "./options.ts";
 import { type PlannedPaths, planPaths } from "./planner.ts";
 import {
   type ManifestRecord,
@@ -22,9 +21,6 @@ import {
 import { ALL_PATHS, NO_PATHS, type PlanRequest } from "./request.ts";
 import { isConflict, isDrift, isMerged, type PlannedFile } from "./states.ts";
 import { hashOfValue } from "./value-tree.ts";
-
-export type { PlanOptions } from "./options.ts";
-export type { Claim } from "./request.ts"; // moved
 
 export interface Plan {
   /** Every selected output, and each leftover or orphaned file. Sorted by path. */
@@ -190,38 +186,4 @@ export function planRecords(
   };
   const { records } = planPaths(disk, request, stored, () => false);
   return isStateLost ? records.map((record) => ({ ...record, only: undefined })) : records;
-}
-
-/** The former form of `planOutputs`. */
-export async function plan(
-  disk: Changeset,
-  outputs: readonly Output[],
-  options: PlanOptions,
-  ledger: StoredRecords = readRecords(disk),
-): Promise<Plan> {
-  const { isPersonal, targets, overwrite = [], only, isSettled } = options;
-  const [byPath, records] = [groupBy(outputs, ({ path }) => path), groupBy(ledger.records, ({ path }) => path)];
-  const isUnchanged = (path: string): boolean => {
-    const own = byPath.get(path)?.filter((output) => output.type === "entry") ?? [];
-    if (only?.has(path) === false) return true;
-    return own.length > 0 && !!isSettled?.({ opened: disk.open(path), outputs: own, records: records.get(path) ?? [] });
-  };
-  const request: PlanRequest = {
-    goal: options.leaving ? "eject" : options.checksManifest ? "check" : "compile",
-    wanted: {
-      outputs,
-      personal: isPersonal && { paths: { has: isPersonal }, isStateLost: options.hasLostState },
-      extraRecords: options.records,
-    },
-    scope: {
-      outputPaths: { has: options.couldProduce },
-      sources: options.sources,
-      unmanaged: options.unmanaged,
-      targets: targets && { selected: targets, enabled: options.enabled ?? [] },
-      keptRecords: options.keeps && ledger.records.filter(options.keeps),
-      overwrite: overwrite.includes("unowned") ? "all" : overwrite.length > 0 ? "edits" : undefined,
-    },
-    known: { claims: options.claims, merges: options.merges, unchanged: { has: isUnchanged } },
-  };
-  return planOutputs(disk, request, ledger);
 }

@@ -9,10 +9,9 @@ import { canonical, groupBy, unique } from "../syntax/data.ts";
 import { foldName, illegalInPath } from "../syntax/file-names.ts";
 import { unmanagedMatcher } from "../syntax/globs.ts";
 import { compareText, wholeFile } from "../syntax/text.ts";
-import type { PlanOptions } from "./options.ts";
 import type { PathInput, PathResult } from "./path-plan.ts";
 import type { ManifestRecord, StoredRecords } from "./records.ts";
-import { ALL_PATHS, type Claim, NO_PATHS, type PlanRequest, type SourcePaths } from "./request.ts";
+import type { Claim, PlanRequest, SourcePaths } from "./request.ts";
 import { planSharedFile } from "./shared-file.ts";
 import { currentFile, type PlannedFile } from "./states.ts";
 import { planBlock, planLeftoverFile, planWholeFile } from "./text-files.ts";
@@ -304,18 +303,4 @@ function aliasResult({ path, targets }: Output, { file, records }: PathResult): 
     records: records.map((record) => ({ ...record, path, targets: record.targets.length > 0 ? targets : [] })),
     isAlias: true,
   };
-}
-
-/** The former form of `planRecords`. */
-export class Planner {
-  readonly verdicts: { records: ManifestRecord[] }[];
-
-  constructor(disk: Changeset, outputs: Map<string, Output[]>, stored: StoredRecords, { hasLostState }: PlanOptions) {
-    const personal = hasLostState ? { paths: ALL_PATHS, isStateLost: true } : undefined;
-    const wanted = { outputs: [...outputs.values()].flat(), personal };
-    const known = { unchanged: { has: (path: string) => !outputs.has(path) } };
-    this.verdicts = [planPaths(disk, { wanted, scope: { outputPaths: NO_PATHS }, known }, stored, () => false)];
-  }
-
-  run(_: unknown): void {}
 }

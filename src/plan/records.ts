@@ -254,5 +254,3 @@ export function removeRecords(disk: Changeset, { manifest, state }: StoredRecord
   const exists = (name: string): boolean => disk.openLink(recordPath(disk, name)).content !== undefined;
   if (!PERSONAL_FOLDERS.some(exists)) writeGitBlock(disk, ".gitignore", undefined);
 }
-
-export type { ManifestRecord as Owned }; // moved

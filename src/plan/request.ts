@@ -89,5 +89,3 @@ export interface MergeProof {
   /** The file as the merge left it, unless a hand edit came with the merge. */
   bytes?: Buffer;
 }
-
-export type { KnownFacts as Known, PlanScope as Scope, WantedState as Wanted }; // moved

@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { OTHER_SOURCE_FOLDERS } from "../compat/generated-text.ts";
-import { rulesFileOf } from "../emit/guards/guard.ts";
+import { rulesFileOf } from "../emit/guards/rules-hook.ts";
 import type {
   AgentLayout,
   CommandLayout,

@@ -3,14 +3,12 @@
 import { posix } from "node:path";
 import { REGISTRY } from "../../capabilities/index.ts";
 import { ADAPTER_FOLDER, type Host, hostOf, settingsIn } from "../emit/guards/adapter.ts";
-import { rulesFileOf } from "../emit/guards/guard.ts";
-import { inSeconds } from "../emit/guards/handlers.ts";
+import { inSeconds, withoutPrefixes } from "../emit/guards/handlers.ts";
 import { matchFor, NEEDS } from "../emit/guards/hook-form.ts";
 import type { Decision, PolicyLayout, RuleKeys, RuleLists } from "../emit/guards/layout.ts";
 import { isValidMatcher, matchesAll } from "../emit/guards/matcher.ts";
-import { DECISIONS } from "../emit/guards/rules.ts";
-import { withoutPrefixes } from "../emit/guards/shell.ts";
-import { spell, unspell } from "../emit/guards/spelling.ts";
+import { DECISIONS, spell, unspell } from "../emit/guards/rules.ts";
+import { rulesFileOf } from "../emit/guards/rules-hook.ts";
 import type { Target } from "../emit/target.ts";
 import type { FieldTable } from "../ir/field-types.ts";
 import { SPEC_FIELDS } from "../ir/fields.ts";

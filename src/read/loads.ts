@@ -249,5 +249,3 @@ export function loadedTexts(project: NativeProject, target: Target, loads: reado
     return { load, text, cut: { cap, at, chain, excess } };
   });
 }
-
-export { settingsOf } from "./discovery.ts"; // moved

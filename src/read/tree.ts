@@ -1,8 +1,7 @@
 /** A project's files: those on the disk, or those after a planned change. Listing them costs one git query or one walk. */
 import { type Dirent, lstatSync, readdirSync, realpathSync } from "node:fs";
 import { join, posix, sep } from "node:path";
-import { isIgnoredFolder, possiblyIgnored, trackedOrNew } from "../disk/git.ts";
-import { GitFailure, tryGit } from "../disk/git-process.ts";
+import { GitFailure, isIgnoredFolder, possiblyIgnored, trackedOrNew, tryGit } from "../disk/git.ts";
 import { isConfined, projectPath, realPathOf } from "../disk/paths.ts";
 import { type FileBytes, followInside, readBytes, readText, refuseFile, statOf, toTextFile } from "../disk/read.ts";
 import { collect } from "../ir/diagnostic.ts";

@@ -1,5 +1,5 @@
 /** Unified diffs, for every command that shows what it would change. */
-import { hunksOf } from "../plan/difference.ts";
+import { hunksOf } from "../plan/diff.ts";
 import { type Colors, printable } from "./terminal.ts";
 
 /** An absent side is a file that does not exist. */

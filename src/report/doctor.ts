@@ -1,5 +1,5 @@
 /** The text of `doctor` and `status`. */
-import type { Blocks, Examination } from "../doctor/index.ts";
+import type { Blocks, DoctorReport } from "../doctor/index.ts";
 import type { ClientCheck, ServerCheck } from "../doctor/programs.ts";
 import { untrackCommand } from "../doctor/project-checks.ts";
 import type { Status } from "../doctor/status.ts";
@@ -11,7 +11,7 @@ import { actionCounts, changesText, driftText, planJson } from "./plan.ts";
 import { type Colors, filesText, table } from "./terminal.ts";
 
 /** Lists the drift. After a fix, lists the written files and the orphans, which a fix does not delete. */
-export function examinationText({ files, fixed, backups }: Examination, colors: Colors, verbose = false): string {
+export function examinationText({ files, fixed, backups }: DoctorReport, colors: Colors, verbose = false): string {
   if (!fixed) return driftText(files, colors, verbose);
   const copies = [...backups.values()].map((path) => ({ word: "backup", path }));
   const orphans = files.filter(({ state }) => state === "orphaned");
@@ -23,7 +23,10 @@ export function examinationText({ files, fixed, backups }: Examination, colors: 
   ].join("");
 }
 
-export function examinationJson({ files, fixed, backups, references, blocks }: Examination, all: Diagnostic[]): object {
+export function examinationJson(
+  { files, fixed, backups, references, blocks }: DoctorReport,
+  all: Diagnostic[],
+): object {
   const report = planJson(files, all, fixed ? "write" : "check");
   const writes = (report.writes as Fields[]).map((write) => ({ ...write, backup: backups.get(String(write.path)) }));
   return { ...report, writes, references, servers: blocks?.servers, approvals: blocks?.approvals };

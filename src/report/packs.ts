@@ -1,7 +1,7 @@
 /** The text and JSON of `agf packs`. */
 import type { Pack } from "../packs/lock.ts";
-import { hunksOf } from "../plan/difference.ts";
-import type { PackChange, PackFileChange } from "../project/packs.ts";
+import type { PackChange, PackFileChange } from "../packs/plan.ts";
+import { hunksOf } from "../plan/diff.ts";
 import { diffLine } from "./diff.ts";
 import { type Colors, printable, table } from "./terminal.ts";
 

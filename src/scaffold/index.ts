@@ -1,7 +1,7 @@
 /** `agf init` and `agf new`: they copy files from `templates/`, and never overwrite a file. */
 import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { DEFAULT_TARGETS } from "../../capabilities/index.ts";
+import { DEFAULT_TARGETS } from "../../capabilities/ids.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { packagePath, projectPath } from "../disk/paths.ts";
 import { statOf } from "../disk/read.ts";
@@ -9,12 +9,13 @@ import { error, Refusal } from "../ir/diagnostic.ts";
 import { CONFIG_FILE, SOURCE_FOLDER, SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
 import { allSpecs, type Source } from "../ir/source.ts";
 import { findHome, homePlace, loadHome } from "../layers/home.ts";
-import { requireRoot } from "../project/build.ts";
+import { requireRoot } from "../modes/project.ts";
 import { configuredPath } from "../source/files.ts";
 import { loadSource } from "../source/index.ts";
 import { CONFIG_FILES } from "../source/root.ts";
 import { Changeset } from "../store/changeset.ts";
-import { type Place, projectPlace } from "../store/place.ts";
+import type { Destination } from "../store/destination.ts";
+import { projectDestination } from "../store/destination.ts";
 import { apply } from "../store/transaction.ts";
 import { foldName, illegalInName } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
@@ -25,7 +26,7 @@ function alreadyExists(path: string, help: string): Refusal {
   return new Refusal(error("AGF204", wholeFile(path), "this file exists already, and agf will not overwrite it", help));
 }
 
-function create(place: Place, files: ReadonlyMap<string, string>, command: string, dryRun = false): void {
+function create(place: Destination, files: ReadonlyMap<string, string>, command: string, dryRun = false): void {
   const changeset = new Changeset(place);
   for (const [path, text] of files) {
     const opened = changeset.open(path);
@@ -88,17 +89,20 @@ export function init(
       ? []
       : [[SCHEMA, readFileSync(packagePath("schemas", "config.schema.json"), "utf8")] as const]),
   ]);
-  create(projectPlace(root), files, "init", dryRun);
+  create(projectDestination(root), files, "init", dryRun);
   return { files: [...files.keys()].sort(), targets, found };
 }
 
-async function openSource(cwd: string, global = false): Promise<{ place: Place; folder: string; source: Source }> {
+async function openSource(
+  cwd: string,
+  global = false,
+): Promise<{ place: Destination; folder: string; source: Source }> {
   if (global) {
     const home = findHome();
     return { place: homePlace(home), folder: home.folder, source: (await loadHome(home)).source };
   }
   const root = requireRoot(cwd);
-  return { place: projectPlace(root), folder: SOURCE_FOLDER, source: (await loadSource(root)).source };
+  return { place: projectDestination(root), folder: SOURCE_FOLDER, source: (await loadSource(root)).source };
 }
 
 /** Adds a spec from its kind's template, and returns its path. */

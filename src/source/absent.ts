@@ -1,14 +1,10 @@
 /** Finds paths that the repository has and this checkout lacks. Treating them as deleted would lose specs. */
 import { lstatSync, statSync } from "node:fs";
 import { posix, resolve } from "node:path";
-import {
-  isUninitializedSubmodule,
-  linksWrittenAsText,
-  skippedBySparseCheckout,
-  unfilledModuleFolders,
-} from "../disk/git-checkout.ts";
+import { isUninitializedSubmodule, linksWrittenAsText, skippedBySparseCheckout } from "../disk/git.ts";
 import { errorCode } from "../disk/paths.ts";
 import { statOf } from "../disk/read.ts";
+import { unfilledModuleFolders } from "../disk/repository.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import { isJunk } from "../syntax/junk.ts";
 import { shellWord } from "../syntax/quoting.ts";

@@ -1,7 +1,7 @@
 /** Cuts a Markdown body into segments at its `::target` fences and `@path` imports. */
 
 import { posix } from "node:path";
-import { KNOWN_IDS } from "../../capabilities/index.ts";
+import { KNOWN_IDS } from "../../capabilities/ids.ts";
 import { realPathIn } from "../disk/read.ts";
 import { type Code, collect, error, warning } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";

@@ -1,5 +1,5 @@
 /** Reads and checks `agnostic-ai.yaml`. */
-import { DEFAULT_TARGETS, KNOWN_IDS, TARGET_IDS } from "../../capabilities/index.ts";
+import { DEFAULT_TARGETS, KNOWN_IDS, TARGET_IDS } from "../../capabilities/ids.ts";
 import { CONFIG_FIELDS, type Config, notImplemented } from "../ir/config.ts";
 import { collect, type Diagnostic, error, warning } from "../ir/diagnostic.ts";
 import { CONFIG_FILE } from "../ir/kinds.ts";

@@ -1,6 +1,7 @@
 /** The grammar of `@path` words, for the source and for native files. It does not load remark. */
 import { posix } from "node:path";
-import { DEFAULT_TARGETS, toolsNamed } from "../../capabilities/index.ts";
+import { DEFAULT_TARGETS } from "../../capabilities/ids.ts";
+import { toolsNamed } from "../../capabilities/index.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Document } from "../syntax/document.ts";
@@ -61,8 +62,6 @@ export function looksLikeAFile(written: string): boolean {
 export function isProseFile(path: string): boolean {
   return /(?:\.(?:md[cx]?|markdown|txt)|(?:^|\/)[^./]+)$/i.test(path);
 }
-
-export { namesADocument as namesAFile }; // moved
 
 /** A word in a sentence imports only ordinary files: not `.env`, and not a native file, which may be an output. */
 export function mayBeMentioned(path: string): boolean {

@@ -3,7 +3,8 @@
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { COMMON_INSTRUCTIONS_FILE } from "../../capabilities/dialect.ts";
-import { KNOWN_IDS, TARGET_IDS, toolsNamed } from "../../capabilities/index.ts";
+import { KNOWN_IDS, TARGET_IDS } from "../../capabilities/ids.ts";
+import { toolsNamed } from "../../capabilities/index.ts";
 import { onFile, statOf } from "../disk/read.ts";
 import { collect, warning } from "../ir/diagnostic.ts";
 import { INSTRUCTIONS_FILE, SPEC_FOLDERS } from "../ir/kinds.ts";

@@ -2,7 +2,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { ifGitWorks, isIgnoredFolder, repositoryOf } from "../disk/git.ts";
+import { ifGitWorks, isIgnoredFolder } from "../disk/git.ts";
+import { repositoryOf } from "../disk/repository.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 
 /** The first that exists is the config. The last is agnostic-ai's earlier name for it. */

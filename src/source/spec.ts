@@ -1,8 +1,9 @@
 /** Checks a draft's values, and makes it a spec. */
 
 import { posix } from "node:path";
-import { RULE_CONDITION_KEYS } from "../../capabilities/common.ts";
-import { KNOWN_IDS, toolsNamed } from "../../capabilities/index.ts";
+import { RULE_CONDITION_KEYS } from "../../capabilities/dialect.ts";
+import { KNOWN_IDS } from "../../capabilities/ids.ts";
+import { toolsNamed } from "../../capabilities/index.ts";
 import { type Code, error, warning } from "../ir/diagnostic.ts";
 import type { FieldTable } from "../ir/field-types.ts";
 import { IDENTITY_FIELDS, overriddenField, SPEC_FIELDS } from "../ir/fields.ts";

@@ -288,5 +288,3 @@ export function apply(destination: Destination, changes: readonly Change[], comm
     if (isUndoable) dropOldEntries(destination, [...names, entry]);
   });
 }
-
-export { waitForOtherRun as settle }; // moved

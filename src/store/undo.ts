@@ -131,5 +131,3 @@ export function undo(destination: Destination, options: UndoOptions = {}): Undon
   if (options.dryRun || finishedRuns(names).length === 0) return undoLast(destination, names, options);
   return exclusively(destination, (locked) => undoLast(destination, locked, options));
 }
-
-export type { PastRun as Run }; // moved

@@ -1,5 +1,6 @@
 /** Answers questions about one target of a build: how it sees a spec, and which model it is given. */
 
+import type { Build } from "../driver/mode.ts";
 import { newEmission } from "../emit/emission.ts";
 import { formOf, type HookForm } from "../emit/guards/hook-form.ts";
 import { hostsOf } from "../emit/guards/hooks.ts";
@@ -8,7 +9,6 @@ import { type View, viewOf } from "../emit/view.ts";
 import type { SpecKind } from "../ir/kinds.ts";
 import type { EntryOutput, Output } from "../ir/output.ts";
 import type { Spec } from "../ir/source.ts";
-import type { Build } from "../project/build.ts";
 import { valueAt } from "../syntax/data.ts";
 
 export function viewFor<Kind extends SpecKind>(

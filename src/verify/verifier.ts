@@ -2,13 +2,13 @@
 import { createHash } from "node:crypto";
 import { constants } from "node:os";
 import { supportOf } from "../../capabilities/support.ts";
+import type { Build } from "../driver/mode.ts";
 import type { Target } from "../emit/target.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import type { Output } from "../ir/output.ts";
 import { allSpecs, goesTo, type Item } from "../ir/source.ts";
-import { canonical } from "../plan/slot.ts";
-import type { Build } from "../project/build.ts";
 import type { Value } from "../syntax/data.ts";
+import { canonical } from "../syntax/data.ts";
 import { compareText } from "../syntax/text.ts";
 import { configuredModel, viewFor, withLineFeeds } from "./build-queries.ts";
 import { askVersion, findClient, runProgram } from "./programs.ts";

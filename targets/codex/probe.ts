@@ -1,6 +1,7 @@
 /** How to run Codex against a scripted model. */
-import { printTomlPairs } from "../../src/syntax/print-toml.ts";
+
 import { shellWord } from "../../src/syntax/quoting.ts";
+import { printTomlPairs } from "../../src/syntax/toml.ts";
 import type { Call, ClientProbe, Tools } from "../types.ts";
 
 const SUBAGENT_TOOLS = { namespace: "multi_agent_v1" };

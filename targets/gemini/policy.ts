@@ -3,7 +3,7 @@ import type { PermissionRule, PolicyLayout } from "../../src/emit/guards/layout.
 import { commandWords } from "../../src/emit/guards/rules.ts";
 import { mcpToolOf, printToolRule, type ToolRule } from "../../src/ir/tools.ts";
 import { asList, type Fields, isFields, lookUp, unique } from "../../src/syntax/data.ts";
-import { printTomlPairs } from "../../src/syntax/print-toml.ts";
+import { printTomlPairs } from "../../src/syntax/toml.ts";
 
 const file = ".gemini/policies/agf.toml";
 const SHELL = "run_shell_command";

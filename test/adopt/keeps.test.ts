@@ -1,6 +1,6 @@
 /** What adoption must never lose, leak or confuse. */
 import { describe, expect, it } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { project, source } from "../support/project.ts";
 import { adopt, context, errorsOf, json, page, plan, specsOf } from "./support.ts";
 

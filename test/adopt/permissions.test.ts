@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { project, source } from "../support/project.ts";
 import { adopt, errorsOf, json, plan, specsOf } from "./support.ts";
 

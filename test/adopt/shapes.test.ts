@@ -1,7 +1,7 @@
 /** Shapes that public repositories have. */
 import { describe, expect, it } from "vitest";
-import { compile } from "../../src/project/compile.ts";
-import { eject } from "../../src/project/eject.ts";
+import { eject } from "../../src/eject/eject.ts";
+import { compile } from "../../src/modes/index.ts";
 import { FIVE, project, source } from "../support/project.ts";
 import { adopt, context, json, page, plan, specsOf } from "./support.ts";
 

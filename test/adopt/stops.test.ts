@@ -1,6 +1,6 @@
 /** Where adoption must stop, or leave a file alone, since going on could lose text. */
 import { describe, expect, it } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { project, source } from "../support/project.ts";
 import { adopt, errorsOf, page, plan, specsOf } from "./support.ts";
 

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect } from "vitest";
 import { applyAdoption, planAdoption } from "../../src/adopt/index.ts";
 import { projectLocation } from "../../src/adopt/location.ts";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { loadsFor, loadsOf } from "../../src/read/loads.ts";
 import { NativeProject } from "../../src/read/project.ts";
 import { openTree } from "../../src/read/tree.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { auditAgentsMd } from "../../src/checks/audit/agents-md.ts";
-import { groundAt, openGround } from "../../src/checks/open/ground.ts";
+import { openInput, projectInput } from "../../src/checks/open/project.ts";
 import { project } from "../support/project.ts";
 import { agent, page } from "./harness.ts";
 
@@ -44,7 +44,7 @@ test.each([
   ["AGF326", "fulfilled", "See [stack](docs/stack.md).\n", { "docs/stack.md": "Python, uv and pytest.\n" }],
   ["AGF402", "not-fulfilled", "x\n".repeat(250), {}],
 ])("%s is %s (%#)", async (code, status, text, files) => {
-  const opened = await openGround(groundAt(project({ "AGENTS.md": text, ...files }).root), new Map());
+  const opened = await openInput(projectInput(project({ "AGENTS.md": text, ...files }).root), new Map());
   expect(auditAgentsMd(opened.project).criteria.find((criterion) => criterion.code === code).status).toBe(status);
 });
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { TARGET_IDS } from "../../capabilities/index.ts";
+import { TARGET_IDS } from "../../capabilities/ids.ts";
 import { lint } from "../../src/checks/lint.ts";
 import { project, source } from "../support/project.ts";
 import { sample } from "../targets/support.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Prose } from "../../src/checks/views/prose.ts";
+import { Prose } from "../../src/checks/queries/prose.ts";
 import { plainDocument } from "../../src/syntax/frontmatter.ts";
 import { linksIn, parseBody, rangeAt, rangesOf } from "../../src/syntax/markdown.ts";
 

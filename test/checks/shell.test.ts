@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { judge } from "../../src/adapter/rules.ts";
+import { checkRules } from "../../src/adapter/rules.ts";
 import { risksIn, risksInFile } from "../../src/checks/queries/shell-risks.ts";
 import { shellWord } from "../../src/syntax/quoting.ts";
+import { WRAPPERS } from "../../src/syntax/shell/dialects.ts";
 import { leadingWords, quotesOf } from "../../src/syntax/shell/parse.ts";
-import { WRAPPERS } from "../../src/syntax/shell/programs.ts";
 
 const names = (code) => risksIn(code).map(({ name }) => name);
 
@@ -29,7 +29,7 @@ test.each([...[...WRAPPERS].map(([name, { operands = 0 }]) => name + " 1".repeat
     const command = `${wrapper} rm -rf /`;
     expect(names(command)).toContain("recursive-delete");
     const payload = { cwd: "/p", tool_name: "Bash", tool_input: { command } };
-    expect(judge({ deny: [{ rule: "Bash(rm *)" }] }, payload, "/p").decision).toBe("deny");
+    expect(checkRules({ deny: [{ rule: "Bash(rm *)" }] }, payload, "/p").decision).toBe("deny");
   },
 );
 

@@ -1,7 +1,8 @@
 import { execSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { DEFAULT_TARGETS, REGISTRY } from "../../capabilities/index.ts";
+import { DEFAULT_TARGETS } from "../../capabilities/ids.ts";
+import { REGISTRY } from "../../capabilities/index.ts";
 import { parseArguments } from "../../src/cli/arguments.ts";
 import { COMMAND_NAMES } from "../../src/cli/commands.ts";
 import { specKinds } from "../../src/ir/kinds.ts";

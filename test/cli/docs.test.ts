@@ -5,7 +5,8 @@ import { dirname, join } from "node:path";
 import { toString as textOf } from "mdast-util-to-string";
 import { expect, test } from "vitest";
 import { parseArguments } from "../../src/cli/arguments.ts";
-import { COMMAND_ALIASES, COMMAND_NAMES, loadCommand } from "../../src/cli/commands.ts";
+import { COMMAND_NAMES, loadCommand } from "../../src/cli/commands.ts";
+import { COMMAND_ALIASES } from "../../src/compat/agnostic-ai-names.ts";
 import { parseBody, walk } from "../../src/syntax/markdown.ts";
 import { BIN, project, REPOSITORY, source } from "../support/project.ts";
 

@@ -2,8 +2,7 @@
 import { expect, test } from "vitest";
 import { error } from "../../src/ir/diagnostic.ts";
 import { formatDiagnostics } from "../../src/report/diagnostics.ts";
-import { filesText } from "../../src/report/files.ts";
-import { colorsFor } from "../../src/report/terminal.ts";
+import { colorsFor, filesText } from "../../src/report/terminal.ts";
 import { wholeFile } from "../../src/syntax/text.ts";
 import { page } from "../support/emitted.ts";
 import { project, source } from "../support/project.ts";

@@ -1,11 +1,12 @@
 /** The registry against the real clients. Hooks, permission rules and ignore lists have test files of their own. */
 import { describe, expect, onTestFinished, test } from "vitest";
 import { HEARSAY } from "../../capabilities/claims.ts";
-import { permissionTraits, SITUATIONS } from "../../capabilities/hooks/shared.ts";
+import { SITUATIONS } from "../../capabilities/features.ts";
 import { REGISTRY } from "../../capabilities/index.ts";
+import { permissionTraits } from "../../capabilities/shared-facts.ts";
 import { supportOf } from "../../capabilities/support.ts";
 import { startRemoteRecorder } from "../../src/verify/session/recorders.ts";
-import { DRIVERS } from "../../targets/probes.ts";
+import { CLIENT_PROBES } from "../../targets/probes.generated.ts";
 import { project, source } from "../support/project.ts";
 import { settings, subagents } from "./claims/agents.ts";
 import { commands, skills } from "./claims/prompts.ts";
@@ -30,7 +31,7 @@ function checkOf(checks, id, level) {
   return (checks?.only ?? [id]).includes(id) ? checks?.[level] : undefined;
 }
 
-describe.each(REGISTRY.filter(({ id }) => id in DRIVERS))("$name", (tool) => {
+describe.each(REGISTRY.filter(({ id }) => id in CLIENT_PROBES))("$name", (tool) => {
   test("has a check for every measured claim", () => {
     const unchecked = statedFeatures(tool).filter((feature) => {
       const { level, evidence } = supportOf(tool, feature);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { SERVER_RECORDER } from "../../src/verify/session/recorders.ts";
-import { DRIVERS } from "../../targets/probes.ts";
+import { CLIENT_PROBES } from "../../targets/probes.generated.ts";
 import { home, local, team } from "../layers/support.ts";
 import { FIVE } from "../support/project.ts";
 import { CLIENTS, count, OTHER_CLIENTS, runClient } from "./support.ts";
@@ -27,13 +27,13 @@ const effects = (app) => ({
 /** The client's own files come first, as they do for a user, and `compile --global` must add to them. */
 function compilingInto(me, id, env, place = (path) => path) {
   const launch = (setting) => {
-    const { home: own, ...rest } = DRIVERS[id].launch(setting);
+    const { home: own, ...rest } = CLIENT_PROBES[id].launch(setting);
     for (const [path, content] of Object.entries(own ?? {}))
       me.write({ [place(path)]: typeof content === "string" ? content : JSON.stringify(content) });
     expect(me.agf("compile", { env }).code).toBe(0);
     return { ...rest, home: {} };
   };
-  return { ...DRIVERS[id], launch };
+  return { ...CLIENT_PROBES[id], launch };
 }
 
 describe.each(CLIENTS)("%s", (id) => {

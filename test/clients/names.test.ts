@@ -1,7 +1,7 @@
 /** A real client drops a skill, subagent or server for its name exactly when a compile says so. */
 import { expect, test } from "vitest";
 import { toolsNamed } from "../../capabilities/index.ts";
-import { build } from "../../src/project/build.ts";
+import { build } from "../../src/modes/index.ts";
 import { SERVER_RECORDER } from "../../src/verify/session/recorders.ts";
 import { page } from "../support/emitted.ts";
 import { project, source } from "../support/project.ts";

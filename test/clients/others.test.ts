@@ -1,8 +1,8 @@
 /** The clients beyond the main four: the probe, and what it does not try. */
 import { describe, expect, test } from "vitest";
-import { build } from "../../src/project/build.ts";
+import { build } from "../../src/modes/index.ts";
 import { probe } from "../../src/verify/probe.ts";
-import { DRIVERS } from "../../targets/probes.ts";
+import { CLIENT_PROBES } from "../../targets/probes.generated.ts";
 import { FIVE, project, source } from "../support/project.ts";
 import { sample } from "../targets/support.ts";
 import { page, yaml } from "./claims/area.ts";
@@ -62,14 +62,18 @@ describe.each(OTHER_CLIENTS)("%s", (id) => {
     const env = { HOME: user.root };
     // The client's own files come first, as they do for a user.
     const launch = (setting) => {
-      const { home, ...rest } = DRIVERS[id].launch(setting);
+      const { home, ...rest } = CLIENT_PROBES[id].launch(setting);
       user.write(Object.fromEntries(Object.entries(home).map(([path, data]) => [path, JSON.stringify(data)])));
       const { code, stderr } = app.agf("compile", "--global", { env });
       expect(code, stderr).toBe(0);
       return { ...rest, home: {} };
     };
     const steps = [{ write: "new.txt" }, { shell: "touch denied x" }];
-    const { first, last } = await runClient(id, app, { clientProbe: { ...DRIVERS[id], launch }, env, script: steps });
+    const { first, last } = await runClient(id, app, {
+      clientProbe: { ...CLIENT_PROBES[id], launch },
+      env,
+      script: steps,
+    });
     expect(["IN_INSTRUCTIONS", "helper", "own-skill"].filter((word) => !first.includes(word))).toEqual([]);
     expect([count(last, "FROM_EDIT"), app.has("edit.json"), app.has("denied")]).toEqual([1, true, false]);
   });

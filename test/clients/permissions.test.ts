@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { SERVER_RECORDER } from "../../src/verify/session/recorders.ts";
-import { DRIVERS } from "../../targets/probes.ts";
+import { CLIENT_PROBES } from "../../targets/probes.generated.ts";
 import { FIVE, project, source } from "../support/project.ts";
 import { CLIENT_FOLDER, CLIENTS, runClient } from "./support.ts";
 
@@ -127,11 +127,11 @@ test("Claude Code starts an allowed `src/**` at the root, and takes braces for t
 test("Claude Code takes the default mode, and a Write rule holds", async () => {
   const app = compiled({ permissions: { "default-mode": "acceptEdits", deny: ["Write(b.txt)"] } });
   const launch = (setting) => {
-    const usual = DRIVERS.claude.launch(setting);
+    const usual = CLIENT_PROBES.claude.launch(setting);
     return { ...usual, args: usual.args.toSpliced(usual.args.indexOf("--permission-mode"), 2) };
   };
   const script = [{ write: "a.txt" }, { write: "b.txt" }];
-  await runClient("claude", app, { clientProbe: { ...DRIVERS.claude, launch }, approveAll: false, script });
+  await runClient("claude", app, { clientProbe: { ...CLIENT_PROBES.claude, launch }, approveAll: false, script });
   expect(["a.txt", "b.txt"].filter(app.has)).toEqual(["a.txt"]);
 });
 

@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { build } from "../../src/project/build.ts";
-import { markedBuild } from "../../src/verify/marked/build.ts";
+import { build } from "../../src/modes/index.ts";
+import { markedBuild } from "../../src/verify/probe/marked-build.ts";
 import { probeMarked } from "../../src/verify/probe.ts";
 import { project, scratch, source } from "../support/project.ts";
 import { page, yaml } from "./claims/area.ts";

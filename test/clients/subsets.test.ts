@@ -3,7 +3,7 @@
  * Set AGF_ALL_COMBINATIONS=1 to probe all 30.
  */
 import { expect, test, vi } from "vitest";
-import { build } from "../../src/project/build.ts";
+import { build } from "../../src/modes/index.ts";
 import { probe } from "../../src/verify/probe.ts";
 import { FIVE, project, source } from "../support/project.ts";
 import { exceptions, PATH, SPECS } from "./delivery.ts";

@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
-import { loadedTexts } from "../../src/read/caps.ts";
-import { duplicatesOf, versionsOf } from "../../src/read/loads.ts";
+import { duplicatesOf, loadedTexts, versionsOf } from "../../src/read/loads.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { loads, toolFiles } from "../adopt/support.ts";
 import { corpusNames, corpusProject } from "../support/corpus.ts";

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { emitGuards } from "../../src/emit/guards/index.ts";
-import { readGuards } from "../../src/read/guards/index.ts";
+import { readGuards } from "../../src/read/guards.ts";
 import { parseJson } from "../../src/syntax/json.ts";
 import { targetsNamed } from "../../targets/index.ts";
 import { FIVE, project, source } from "../support/project.ts";

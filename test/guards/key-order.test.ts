@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { build } from "../../src/project/build.ts";
-import { compile } from "../../src/project/compile.ts";
+import { build, compile } from "../../src/modes/index.ts";
 import { project, source } from "../support/project.ts";
 
 const [FORCE, PUSH] = ["git push --force *", "git push *"];

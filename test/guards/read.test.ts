@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { guardFiles, readGuards, readGuardText } from "../../src/read/guards/index.ts";
+import { guardFiles } from "../../src/read/classify.ts";
+import { readGuards, readGuardText } from "../../src/read/guards.ts";
 import { parseJson } from "../../src/syntax/json.ts";
 import { parseToml } from "../../src/syntax/toml.ts";
 import { targetsNamed } from "../../targets/index.ts";

@@ -2,11 +2,11 @@ import { homedir } from "node:os";
 import fc from "fast-check";
 import ignore from "ignore";
 import { describe, expect, test } from "vitest";
-import { applies, judge } from "../../src/adapter/rules.ts";
+import { applies, checkRules } from "../../src/adapter/rules.ts";
 import { project } from "../support/project.ts";
 
 function isDenied(rule, tool_name, tool_input, root = "/project") {
-  return judge({ deny: [{ rule }] }, { cwd: root, tool_name, tool_input }, root).decision === "deny";
+  return checkRules({ deny: [{ rule }] }, { cwd: root, tool_name, tool_input }, root).decision === "deny";
 }
 
 const denies = (rule, root?) => (command) => isDenied(rule, "Bash", { command }, root);
@@ -118,7 +118,7 @@ describe("everyday shell", () => {
     const app = project({ ".git/HEAD": "", ...Object.fromEntries(FILES.map((path) => [folder + path, ""])) });
     const root = app.path(folder);
     const call = (command) => ({ cwd: root, tool_name: "Bash", tool_input: { command } });
-    return lines.filter((line) => judge({ deny }, call(line), root).decision === "deny");
+    return lines.filter((line) => checkRules({ deny }, call(line), root).decision === "deny");
   };
 
   test.each([
@@ -259,7 +259,9 @@ test("an ignore list reads as git reads it", () => {
   const property = fc.property(fc.array(pattern, { maxLength: 3 }), joined("a", "b", "b.c"), (lines, path) => {
     fc.pre(!lines.some((line) => /\*\*\/(?:\*\*|$)|^\/\*\*$/.test(line)));
     const payload = { cwd: "/project", tool_name: "Read", tool_input: { file_path: `/project/${path}` } };
-    expect(judge({ ignore: lines }, payload, "/project").decision === "deny").toBe(ignore().add(lines).ignores(path));
+    expect(checkRules({ ignore: lines }, payload, "/project").decision === "deny").toBe(
+      ignore().add(lines).ignores(path),
+    );
   });
   fc.assert(property, { seed: 7, numRuns: 2000 });
 });
@@ -291,17 +293,17 @@ test.each([
     { ask: [{ rule: "Edit(/a.txt)" }] },
     { ignore: ["c"] },
   ])
-    expect(judge(rules, payload, "/project")).toEqual({
+    expect(checkRules(rules, payload, "/project")).toEqual({
       decision: "deny",
       reason: expect.stringContaining("Split it"),
     });
-  expect(judge({ deny: [{ rule: "WebSearch" }] }, payload, "/project")).toEqual({});
+  expect(checkRules({ deny: [{ rule: "WebSearch" }] }, payload, "/project")).toEqual({});
   expect(applies("Bash(git push *)", payload, "/project")).toBe(true);
 });
 
 test("a question that the tool asks by itself is the hook's only where the tool would miss it", () => {
   const refuses = (unless) => (command) =>
-    judge(
+    checkRules(
       { ask: [{ rule: "Bash(git push *)", unless }] },
       { cwd: "/p", tool_name: "Bash", tool_input: { command } },
       "/p",

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { guardPaths } from "../../src/emit/guards/index.ts";
-import { build } from "../../src/project/build.ts";
+import { build } from "../../src/modes/index.ts";
 import { positionAt } from "../../src/syntax/text.ts";
 import { project, source } from "../support/project.ts";
 

@@ -1,6 +1,6 @@
 /** The local layer's hooks and servers, which the tools keep as entries of files that the team writes to as well. */
 import { describe, expect, test } from "vitest";
-import { TARGET_IDS } from "../../capabilities/index.ts";
+import { TARGET_IDS } from "../../capabilities/ids.ts";
 import { FIVE, project, source } from "../support/project.ts";
 import { local, problems, team } from "./support.ts";
 

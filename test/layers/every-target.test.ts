@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { TARGET_IDS } from "../../capabilities/index.ts";
-import { build } from "../../src/project/build.ts";
+import { TARGET_IDS } from "../../capabilities/ids.ts";
+import { build } from "../../src/modes/index.ts";
 import { USERS } from "../../targets/users.ts";
 import { project, source } from "../support/project.ts";
 import { home, local } from "./support.ts";

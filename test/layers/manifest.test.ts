@@ -2,7 +2,7 @@ import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { project, readTree, scratch, source } from "../support/project.ts";
 
 const TEXTS = {

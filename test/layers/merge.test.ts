@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { build } from "../../src/project/build.ts";
+import { build } from "../../src/modes/index.ts";
 import { positionAt } from "../../src/syntax/text.ts";
 import { project, source } from "../support/project.ts";
 import { home, local } from "./support.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { defaultName, locationOf, splitRef } from "../../src/packs/address.ts";
+import { defaultName, locationOf, splitRef } from "../../src/packs/fetch.ts";
 import { grantsAmong, grantsOf } from "../../src/packs/grants.ts";
 import { scratch } from "../support/project.ts";
 

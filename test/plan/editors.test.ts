@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import { editJson } from "../../src/plan/edit/json.ts";
 import { editToml } from "../../src/plan/edit/toml.ts";
 import { planEntries } from "../../src/plan/entries.ts";
-import { canonical, Slot } from "../../src/plan/slot.ts";
+import { ValueNode } from "../../src/plan/value-tree.ts";
+import { canonical } from "../../src/syntax/data.ts";
 import { parseJson } from "../../src/syntax/json.ts";
 import { parseToml } from "../../src/syntax/toml.ts";
 
@@ -18,7 +19,7 @@ const [json, toml] = [
 function through({ parse, edit }, first, stages) {
   let [text, records] = [first, []];
   const texts = stages.map((entries) => {
-    const root = new Slot(parse({ path: "f", text }).data);
+    const root = new ValueNode(parse({ path: "f", text }).data);
     const outputs = entries.map(([mode, at, value]) => ({ mode, at, value, targets: [] }));
     const work = planEntries(root, outputs, records, RULES);
     expect(work.entries.filter(({ state }) => ["edited", "unowned", "orphaned"].includes(state))).toEqual([]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { positionAt } from "../../src/syntax/text.ts";
 import { project, source } from "../support/project.ts";
 

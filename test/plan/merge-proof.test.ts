@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { project, source } from "../support/project.ts";
 
 const [RULE, OUTPUT] = [".agnostic-ai/rules/sql.md", ".claude/rules/sql.md"];

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { project, source } from "../support/project.ts";
 
 const [CLAUDE, CURSOR, SPEC] = [".claude/settings.json", ".cursor/cli.json", ".agnostic-ai/settings/team.yaml"];

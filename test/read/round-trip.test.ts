@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { stringify } from "yaml";
 import { SPEC_KINDS } from "../../src/ir/kinds.ts";
-import { gistOf } from "../../src/read/merge/fields.ts";
+import { comparableValue } from "../../src/read/merge/fields.ts";
 import { reachOf } from "../../src/read/rule.ts";
 import type { Fields } from "../../src/syntax/data.ts";
 import { TARGETS } from "../../targets/index.ts";
@@ -122,7 +122,10 @@ function differences({ kind, name, fields, body }, loads) {
   // A skill that only the user can start, and a command, are two forms of one thing.
   const read = { ...item.fields, "disable-model-invocation": kind === "skill" && when === "manual" };
   const keys = [...new Set([...Object.keys(fields), ...Object.keys(read)])];
-  return [...text, ...keys.filter((key) => gistOf(kind, key, fields[key]) !== gistOf(kind, key, read[key]))];
+  return [
+    ...text,
+    ...keys.filter((key) => comparableValue(kind, key, fields[key]) !== comparableValue(kind, key, read[key])),
+  ];
 }
 
 it.each(TARGETS.map((target) => [target.id, target]))("%s", async (_, target) => {

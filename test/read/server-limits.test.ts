@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { adopt, json, specsOf } from "../adopt/support.ts";
 import { emitted } from "../support/emitted.ts";

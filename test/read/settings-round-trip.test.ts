@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { stringify } from "yaml";
-import { patternsOf, permissionOf } from "../../src/read/guards/items.ts";
+import { patternsOf, permissionOf } from "../../src/read/guards.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { project } from "../support/project.ts";
 import { readBack } from "./support.ts";

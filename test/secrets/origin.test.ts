@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { adopt, errorsOf, hooks, json, page, plan, specsOf } from "../adopt/support.ts";
 import { emitted } from "../support/emitted.ts";
 import { project, source } from "../support/project.ts";

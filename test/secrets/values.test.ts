@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { entryText, hunksOf } from "../../src/plan/difference.ts";
+import { entryText, hunksOf } from "../../src/plan/diff.ts";
 import { withoutSecrets } from "../../src/syntax/mask.ts";
-import { literalsIn } from "../../src/syntax/secret-values.ts";
+import { literalsIn } from "../../src/syntax/secrets.ts";
 
 const KEY = "9f8e7d6c5b4a39281706f5e4d3c2b1a0";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { blobsOf, ignoredByGit } from "../../src/disk/git.ts";
-import { build } from "../../src/project/build.ts";
+import { build } from "../../src/modes/index.ts";
 import { project, source } from "../support/project.ts";
 
 function repository() {

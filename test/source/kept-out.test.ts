@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { emitted, page } from "../support/emitted.ts";
 import { project, source } from "../support/project.ts";
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { truncateSync } from "node:fs";
 import { expect, test } from "vitest";
-import { build } from "../../src/project/build.ts";
+import { build } from "../../src/modes/index.ts";
 import { emitted, page } from "../support/emitted.ts";
 import { project, source } from "../support/project.ts";
 

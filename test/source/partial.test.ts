@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { page } from "../support/emitted.ts";
 import { project, source } from "../support/project.ts";
 

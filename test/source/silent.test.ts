@@ -1,9 +1,8 @@
 import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { hashOfPack } from "../../src/packs/content.ts";
-import { build } from "../../src/project/build.ts";
-import { compile } from "../../src/project/compile.ts";
+import { build, compile } from "../../src/modes/index.ts";
+import { hashOfPack } from "../../src/packs/installed.ts";
 import { loadsFor } from "../../src/read/loads.ts";
 import { loads } from "../adopt/support.ts";
 import { emitted, page } from "../support/emitted.ts";

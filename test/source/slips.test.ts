@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { build } from "../../src/project/build.ts";
+import { build } from "../../src/modes/index.ts";
 import { findMarks } from "../../src/source/marks.ts";
 import { project, source } from "../support/project.ts";
 

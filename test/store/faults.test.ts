@@ -3,7 +3,7 @@ import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync, statSync, writeFileS
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { Changeset } from "../../src/store/changeset.ts";
 import { projectDestination } from "../../src/store/destination.ts";
 import { apply, recoverInterrupted } from "../../src/store/transaction.ts";

@@ -3,8 +3,8 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as library from "../../src/index.ts";
-import { compile } from "../../src/project/compile.ts";
-import { Recompiler } from "../../src/project/watch-compiler.ts";
+import { compile } from "../../src/modes/index.ts";
+import { Recompiler } from "../../src/watch/recompiler.ts";
 import { without } from "../plan/support.ts";
 import { project, readTree, scratch, source } from "../support/project.ts";
 

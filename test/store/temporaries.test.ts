@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
-import { compile } from "../../src/project/compile.ts";
+import { compile } from "../../src/modes/index.ts";
 import { projectDestination } from "../../src/store/destination.ts";
 import { recoverInterrupted } from "../../src/store/transaction.ts";
 import { undo } from "../../src/store/undo.ts";

@@ -1,4 +1,4 @@
-import { build } from "../../src/project/build.ts";
+import { build } from "../../src/modes/index.ts";
 import { placeOf } from "../../src/report/diagnostics.ts";
 import { project, source } from "./project.ts";
 

@@ -3,9 +3,8 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { SyntaxProblem } from "../../src/syntax/document.ts";
 import { parseMarkdownDocument, printYaml, withFrontmatter } from "../../src/syntax/frontmatter.ts";
-import { printTomlPairs } from "../../src/syntax/print-toml.ts";
 import { decodeText, positionAt } from "../../src/syntax/text.ts";
-import { parseToml } from "../../src/syntax/toml.ts";
+import { parseToml, printTomlPairs } from "../../src/syntax/toml.ts";
 import { parseYaml } from "../../src/syntax/yaml.ts";
 
 const file = (text) => ({ path: "a.md", text });

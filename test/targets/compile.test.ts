@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { TARGET_IDS } from "../../capabilities/index.ts";
-import { build } from "../../src/project/build.ts";
+import { TARGET_IDS } from "../../capabilities/ids.ts";
+import { build } from "../../src/modes/index.ts";
 import { project, source } from "../support/project.ts";
 import { OTHERS, outputsOf, sample } from "./support.ts";
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { DEFAULT_TARGETS, TARGET_IDS } from "../../capabilities/index.ts";
+import { DEFAULT_TARGETS, TARGET_IDS } from "../../capabilities/ids.ts";
 import { project, REPOSITORY, readTree, source } from "../support/project.ts";
 
 export const OTHERS = TARGET_IDS.filter((id) => !DEFAULT_TARGETS.includes(id));

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import picomatch from "picomatch";
 import { expect, test } from "vitest";
-import { build } from "../../src/project/build.ts";
+import { build } from "../../src/modes/index.ts";
 import { portableGlob } from "../../src/syntax/globs.ts";
 import { markedBuild, writeProject } from "../../src/verify/probe/marked-build.ts";
 import { samplesOf } from "../../src/verify/probe/test-cases.ts";

@@ -1,11 +1,10 @@
 /** What the probe takes from the project's real files, with no client. */
 import { expect, test } from "vitest";
-import { build } from "../../src/project/build.ts";
-import { compile } from "../../src/project/compile.ts";
+import { build, compile } from "../../src/modes/index.ts";
 import { markedBuild } from "../../src/verify/probe/marked-build.ts";
 import { openProjectFiles, withProjectFiles } from "../../src/verify/probe/project-files.ts";
 import { targetsNamed } from "../../targets/index.ts";
-import { DRIVERS } from "../../targets/probes.ts";
+import { CLIENT_PROBES } from "../../targets/probes.generated.ts";
 import { project, scratch, source } from "../support/project.ts";
 
 const SPECS = {
@@ -33,7 +32,7 @@ async function seenBy(id, changes, config = "", before = {}) {
     marked,
     openProjectFiles(built),
     targetsNamed([id])[0],
-    DRIVERS[id],
+    CLIENT_PROBES[id],
   );
   const mismatches = marked.tracedItems.flatMap((traced) => {
     const mismatch = mismatchOf(traced, 0);
@@ -50,7 +49,7 @@ const swap = (from, to) => (text) => text.replace(from, to);
 const SKILL = ".claude/skills/release/SKILL.md";
 const SETTINGS = ".claude/settings.json";
 
-test.each(Object.keys(DRIVERS))("a compiled project has no fault for %s", async (id) => {
+test.each(Object.keys(CLIENT_PROBES))("a compiled project has no fault for %s", async (id) => {
   expect((await seenBy(id, {})).mismatches).toEqual([]);
 });
 

@@ -4,12 +4,11 @@ import type { Target } from "../../emit/target.ts";
 import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
 import { allSpecs, type Source } from "../../ir/source.ts";
 import type { Claim } from "../../plan/request.ts";
-import { canonical } from "../../plan/slot.ts";
 import type { PlannedFile } from "../../plan/states.ts";
 import { isOwnLayer } from "../../read/merge/merged.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { ignoredAmong } from "../../read/tree.ts";
-import { asList, groupBy, unique } from "../../syntax/data.ts";
+import { asList, canonical, groupBy, unique } from "../../syntax/data.ts";
 import type { TextFile } from "../../syntax/text.ts";
 import {
   commentsOfEntry,

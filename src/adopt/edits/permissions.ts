@@ -3,15 +3,14 @@
  * missing and perhaps one that was added.
  */
 import { toTextFile } from "../../disk/read.ts";
-import { rulesOf, type SourceRule } from "../../emit/guards/rules.ts";
-import { spell, unspell } from "../../emit/guards/spelling.ts";
+import { rulesOf, type SourceRule, spell, unspell } from "../../emit/guards/rules.ts";
 import type { Target } from "../../emit/target.ts";
 import { goesTo, type Source, type Spec } from "../../ir/source.ts";
 import { parseToolRule, printToolRule, type ToolRule } from "../../ir/tools.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { hashOfValue } from "../../plan/slot.ts";
 import type { PlannedFile } from "../../plan/states.ts";
-import { permissionName, permissionOf } from "../../read/guards/items.ts";
+import { hashOfValue } from "../../plan/value-tree.ts";
+import { permissionName, permissionOf } from "../../read/guards.ts";
 import type { NativeItem } from "../../read/item.ts";
 import { readItems } from "../../read/items.ts";
 import { parseNativeText } from "../../read/parse.ts";

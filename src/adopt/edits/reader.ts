@@ -4,24 +4,23 @@ import { toTextFile } from "../../disk/read.ts";
 import type { Build } from "../../driver/mode.ts";
 import type { Target } from "../../emit/target.ts";
 import { collect, error, Refusal } from "../../ir/diagnostic.ts";
-import { liftedField } from "../../ir/fields.ts";
+import { overriddenField } from "../../ir/fields.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { FileOutput, Output } from "../../ir/output.ts";
 import { type AnySpec, allSpecs, type Item } from "../../ir/source.ts";
-import { entryText, hunksOf } from "../../plan/difference.ts";
-import { canonical } from "../../plan/slot.ts";
+import { entryText, hunksOf } from "../../plan/diff.ts";
 import type { PlannedEntry, PlannedFile } from "../../plan/states.ts";
 import { folderOf } from "../../read/classify.ts";
-import { permissionOf } from "../../read/guards/items.ts";
+import { permissionOf } from "../../read/guards.ts";
 import { checkedValue, type NativeItem } from "../../read/item.ts";
 import { readItems } from "../../read/items.ts";
 import { escapeMarkers } from "../../read/merge/source-text.ts";
 import { parseNativeText } from "../../read/parse.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { canonicalGlobs } from "../../read/rule.ts";
-import { privateValueIn } from "../../read/secrets.ts";
 import { pathsUnder, textOf } from "../../read/tree.ts";
-import { type Fields, isFields, type KeyPath, unique, type Value, valueAt } from "../../syntax/data.ts";
+import { privateValueIn } from "../../read/usable.ts";
+import { canonical, type Fields, isFields, type KeyPath, unique, type Value, valueAt } from "../../syntax/data.ts";
 import { withoutSecrets } from "../../syntax/mask.ts";
 import { findSecrets } from "../../syntax/secrets.ts";
 import { type TextFile, wholeFile } from "../../syntax/text.ts";
@@ -67,7 +66,7 @@ function changedKeys(at: KeyPath, was: Value | undefined, now: Value | undefined
 function fieldEdit({ kind, origin: { data } }: AnySpec, field: string, was: NativeItem, now: NativeItem): KeyChange[] {
   const { id } = now.target;
   const [block, value] = [`x-${id}`, now.fields[field]];
-  const native = (!liftedField(kind, field) && (now.spelled[field] ?? was.spelled[field])) || { [field]: value };
+  const native = (!overriddenField(kind, field) && (now.spelled[field] ?? was.spelled[field])) || { [field]: value };
   const [ownKey = field] = Object.keys(native);
   if (valueAt(data, [block, ownKey]) !== undefined)
     return [[[block, ownKey], value === undefined ? null : native[ownKey]]];

@@ -2,7 +2,7 @@
 import type { FileBytes } from "../../disk/read.ts";
 import type { Tree } from "../../read/tree.ts";
 import { Changeset } from "../../store/changeset.ts";
-import type { Place } from "../../store/place.ts";
+import type { Destination } from "../../store/destination.ts";
 import { apply } from "../../store/transaction.ts";
 import { groupBy } from "../../syntax/data.ts";
 import type { Finding } from "../rule.ts";
@@ -60,7 +60,7 @@ export function fixOnce(tree: Tree, findings: readonly Finding[]): Map<string, {
 }
 
 /** One transaction, which `undo` reverses. `tree` is the project as it was read. */
-export function writeChanges(tree: Tree, place: Place, changes: Changes, command: string): void {
+export function writeChanges(tree: Tree, place: Destination, changes: Changes, command: string): void {
   const disk = new Changeset(place);
   for (const [path, file] of changes) {
     if (!file && !tree.has(path)) continue;

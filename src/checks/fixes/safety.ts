@@ -2,13 +2,12 @@
  * Decides which fixes are safe, whichever rule made them. A safe fix leaves alone all that a file grants, restricts or
  * runs. Every key counts as such unless it is listed here, so a key that a tool adds later is protected too.
  */
-import { fileSchema } from "../../../capabilities/schemas/index.ts";
+import { fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { SHELL_BLOCK } from "../../emit/prompts/syntax.ts";
 import type { ItemKind } from "../../ir/kinds.ts";
-import { canonical } from "../../plan/slot.ts";
 import { checkedValue } from "../../read/item.ts";
-import { groupBy, type Value } from "../../syntax/data.ts";
+import { canonical, groupBy, type Value } from "../../syntax/data.ts";
 import type { Document } from "../../syntax/document.ts";
 import { type CheckedFile, isSource, memoize, type Project } from "../project.ts";
 import { asFlag } from "../queries/fields.ts";

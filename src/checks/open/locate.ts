@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { DIALECT_TARGET } from "../../../capabilities/dialect.ts";
 import type { SchemaKind } from "../../../capabilities/schema-types.ts";
-import { fileSchema, toolSchema } from "../../../capabilities/schemas/index.ts";
+import { fileSchema, toolSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import type { Target } from "../../emit/target.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";

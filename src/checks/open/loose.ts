@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import type { SchemaKind } from "../../../capabilities/schema-types.ts";
-import { fileSchema } from "../../../capabilities/schemas/index.ts";
+import { fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import type { Target } from "../../emit/target.ts";
 import { collect } from "../../ir/diagnostic.ts";

@@ -2,19 +2,20 @@
 
 import { readdirSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
-import { fileSchema } from "../../../capabilities/schemas/index.ts";
+import { fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { GENERATORS } from "../../compat/generated-text.ts";
 import { realPathOf } from "../../disk/paths.ts";
 import { readBytes, statOf } from "../../disk/read.ts";
+import type { Build } from "../../driver/mode.ts";
 import { findMarker } from "../../emit/marker.ts";
 import type { Target } from "../../emit/target.ts";
 import { collect, type Diagnostic, warning } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { type AnySpec, allSpecs, type Draft, goesTo } from "../../ir/source.ts";
-import { rejectedEfforts } from "../../layers/home-outputs.ts";
-import { readLedger } from "../../plan/ledger.ts";
-import { type Build, build } from "../../project/build.ts";
+import { rejectedEfforts } from "../../layers/home.ts";
+import { build } from "../../modes/index.ts";
+import { readRecords } from "../../plan/records.ts";
 import { findNativeFiles, type NativeFile } from "../../read/classify.ts";
 import { isHiddenFrom } from "../../read/discovery.ts";
 import { parseNativeText } from "../../read/parse.ts";
@@ -22,7 +23,8 @@ import { NativeProject } from "../../read/project.ts";
 import { layOver, openTree, type Tree, textOf } from "../../read/tree.ts";
 import { CONFIG_FILES, findRoot } from "../../source/root.ts";
 import { Changeset } from "../../store/changeset.ts";
-import { type Place, projectPlace } from "../../store/place.ts";
+import type { Destination } from "../../store/destination.ts";
+import { projectDestination } from "../../store/destination.ts";
 import { groupBy } from "../../syntax/data.ts";
 import { type Document, SyntaxProblem } from "../../syntax/document.ts";
 import { lintIgnoreMatcher } from "../../syntax/globs.ts";
@@ -130,7 +132,7 @@ function checkedSource(build: Build): CheckedFile[] {
 
 /** The files that agf has written whole. */
 function recordedFiles({ root }: Build): Set<string> {
-  const records = collect([], () => readLedger(new Changeset(projectPlace(root))).records) ?? [];
+  const records = collect([], () => readRecords(new Changeset(projectDestination(root))).records) ?? [];
   return new Set(records.flatMap(({ kind, path }) => (kind === "file" ? path : [])));
 }
 
@@ -228,7 +230,7 @@ export interface LintInput {
   /** Builds the source with these changes applied in memory. Absent if there is no source. */
   load?: (pending: Changes) => Promise<Build>;
   /** Where fixes are written, if not into the project. */
-  place?: Place;
+  place?: Destination;
 }
 
 /** A fix in a repository with no source leaves its history in the source's folder, which is still no source. */
@@ -272,6 +274,3 @@ export async function homeInput(cwd: string): Promise<LintInput> {
   const tree: Tree = { ...empty, has: (path) => read.has(path), bytes: (path) => read.get(path) ?? empty.bytes(path) };
   return { tree, load, place: place && { ...place, alsoWritable: (path) => writable.has(path) } };
 }
-
-export type { OpenedProject as Opened, OpenOptions as Opening }; // moved
-export { checkedSpec as specSubject, readCheckedFiles as readSubjects }; // moved

@@ -1,8 +1,8 @@
 /** Lists the hook handlers of a file in one shape, whichever tool's format the file has. */
 
-import type { EventFacts, HookFacts } from "../../../capabilities/hooks/types.ts";
-import { fileSchema } from "../../../capabilities/schemas/index.ts";
-import type { FileSchema } from "../../../capabilities/schemas/types.ts";
+import type { FileSchema } from "../../../capabilities/schema-types.ts";
+import { fileSchema } from "../../../capabilities/schemas.ts";
+import type { EventFacts, HookFacts } from "../../../capabilities/types.ts";
 import { matchesAll } from "../../emit/guards/matcher.ts";
 import type { Target } from "../../emit/target.ts";
 import type { Code } from "../../ir/diagnostic.ts";

@@ -1,8 +1,9 @@
 /** Questions about the project's files that several rules ask. Nothing outside the project is looked at. */
 
 import { posix } from "node:path";
-import { possiblyIgnored, repositoryOf } from "../../disk/git.ts";
+import { possiblyIgnored } from "../../disk/git.ts";
 import { statOf } from "../../disk/read.ts";
+import { repositoryOf } from "../../disk/repository.ts";
 import { collect } from "../../ir/diagnostic.ts";
 import { type Tree, textOf } from "../../read/tree.ts";
 import { gitignoreMatcher } from "../../syntax/globs.ts";

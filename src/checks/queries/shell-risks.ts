@@ -2,8 +2,8 @@
 
 import { unique } from "../../syntax/data.ts";
 import { type Command, readScript } from "../../syntax/shell/commands.ts";
+import { shellNamed, WRAPPERS } from "../../syntax/shell/dialects.ts";
 import type { Statement } from "../../syntax/shell/parse.ts";
-import { shellNamed, WRAPPERS } from "../../syntax/shell/programs.ts";
 import type { TextFile } from "../../syntax/text.ts";
 
 export interface Risk {

@@ -4,8 +4,8 @@
  */
 
 import { type ParseError, parse, visit } from "jsonc-parser";
-import { fileSchema } from "../../../capabilities/schemas/index.ts";
-import type { Effect, Flaw } from "../../../capabilities/schemas/types.ts";
+import type { Effect, Flaw } from "../../../capabilities/schema-types.ts";
+import { fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { atWords } from "../../source/imports.ts";
 import { groupBy, lookUp, unique } from "../../syntax/data.ts";

@@ -4,16 +4,16 @@
  */
 
 import { posix } from "node:path";
-import { fileSchema } from "../../../capabilities/schemas/index.ts";
+import { fileSchema } from "../../../capabilities/schemas.ts";
 import { takesNameLists } from "../../../capabilities/support.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import type { Code } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { mcpToolOf } from "../../ir/tools.ts";
-import { isVendored } from "../../read/list.ts";
+import { isVendored } from "../../read/tree.ts";
 import { groupBy, isFields, type KeyPath, lookUp, valueAt } from "../../syntax/data.ts";
 import { readScript } from "../../syntax/shell/commands.ts";
-import { shellNamed } from "../../syntax/shell/programs.ts";
+import { shellNamed } from "../../syntax/shell/dialects.ts";
 import { nearest, splitOutsideBrackets } from "../../syntax/words.ts";
 import { addKey, narrowSpan, renameKey, replacePart, setValue, valueSpan } from "../fixes/edits.ts";
 import { toolName } from "../project.ts";

@@ -3,8 +3,8 @@
 import { TARGETS } from "../../../targets/index.ts";
 import { nearMiss } from "../../source/spec.ts";
 import { asList, isFields, type KeyPath, lookUp, unique, type Value, valueAt } from "../../syntax/data.ts";
+import { shellNamed } from "../../syntax/shell/dialects.ts";
 import { leadingWords } from "../../syntax/shell/parse.ts";
-import { shellNamed } from "../../syntax/shell/programs.ts";
 import {
   addKey,
   combineFixes,

@@ -1,6 +1,6 @@
 /** Lint rules for permission rules that do not do what they seem to do. */
 
-import type { PermissionFacts } from "../../../capabilities/schemas/types.ts";
+import type { PermissionFacts } from "../../../capabilities/schema-types.ts";
 import { parseToolRule, type ToolRule } from "../../ir/tools.ts";
 import { groupBy, lookUp, valueAt } from "../../syntax/data.ts";
 import { nearest } from "../../syntax/words.ts";

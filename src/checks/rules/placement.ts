@@ -2,13 +2,12 @@
 
 import { readdirSync } from "node:fs";
 import { join, posix } from "node:path";
-import { toolSchema } from "../../../capabilities/schemas/index.ts";
+import { toolSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { ifGitWorks, trackedAmong } from "../../disk/git.ts";
 import { followInside, statOf } from "../../disk/read.ts";
 import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
-import { type NativeFile, SKILL_FILE } from "../../read/classify.ts";
-import { placesOf } from "../../read/places.ts";
+import { locationsOf, type NativeFile, SKILL_FILE } from "../../read/classify.ts";
 import { type Tree, textOf } from "../../read/tree.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import { globMatcher } from "../../syntax/globs.ts";
@@ -206,7 +205,7 @@ const skippedImport = fileRule("AGF006", INSTRUCTIONS, function* (checked, proje
 
 /** Reports what the list of project files omits: nested repositories, and links to folders outside the project. */
 const skippedFolder = projectRule("AGF006", "native", function* ({ tree, tools, global }) {
-  const places = (global ? [] : tools).flatMap(placesOf).filter(({ kind }) => TEXTS.includes(kind));
+  const places = (global ? [] : tools).flatMap(locationsOf).filter(({ kind }) => TEXTS.includes(kind));
   const isFolder = (path: string): boolean => statOf(tree.root, path)?.isDirectory() === true;
   const isOutside = (path: string): boolean => collect([], () => followInside([tree.root], path)) === undefined;
   for (const place of unique(places.map(({ at }) => at)).filter(isFolder)) {

@@ -1,7 +1,7 @@
 /** Lint rules for what skills, subagents and commands have in common: names, descriptions, tools and models. */
 
 import { posix } from "node:path";
-import { AGENT_SKILLS, fileSchema } from "../../../capabilities/schemas/index.ts";
+import { AGENT_SKILLS, fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import type { Target } from "../../emit/target.ts";
 import { mcpToolOf, parseToolRule, printToolRule } from "../../ir/tools.ts";

@@ -1,8 +1,8 @@
 /** Lint rules that compare the keys and values of a file with the schema of its tool. */
 
 import { type Node, parseTree } from "jsonc-parser";
-import { AGENT_SKILLS } from "../../../capabilities/schemas/index.ts";
-import type { FileSchema, Shape, ValueType } from "../../../capabilities/schemas/types.ts";
+import type { FileSchema, Shape, ValueType } from "../../../capabilities/schema-types.ts";
+import { AGENT_SKILLS } from "../../../capabilities/schemas.ts";
 import type { Target } from "../../emit/target.ts";
 import type { ItemKind } from "../../ir/kinds.ts";
 import { nearMiss } from "../../source/spec.ts";

@@ -1,7 +1,7 @@
 /** Lint rules for skills: their format, their files, and whether the model can choose the right one. */
 
 import { posix } from "node:path";
-import { AGENT_SKILLS, fileSchema } from "../../../capabilities/schemas/index.ts";
+import { AGENT_SKILLS, fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { collect } from "../../ir/diagnostic.ts";
 import { holds } from "../../read/item.ts";

@@ -7,10 +7,10 @@ import { adoptionDiff, adoptionText } from "../../report/adopt.ts";
 import { projectRoot } from "../../source/root.ts";
 import { listWords } from "../../syntax/words.ts";
 import { UsageError } from "../command.ts";
-import { confirm } from "../confirm.ts";
-import { type GlobalFlag, withGlobal } from "../global.ts";
 import { printOutcome } from "../main.ts";
-import { isTerminal } from "../streams.ts";
+import type { GlobalFlag } from "../options.ts";
+import { withGlobal } from "../options.ts";
+import { confirm, isTerminal } from "../streams.ts";
 
 interface AdoptFlags extends GlobalFlag {
   apply?: boolean;

@@ -1,7 +1,8 @@
 import { auditAgentsMd } from "../../checks/audit/agents-md.ts";
 import { auditSubagents } from "../../checks/audit/subagents.ts";
-import { groundAt, lintRoot, openGround } from "../../checks/open/ground.ts";
+import { openInput, projectInput } from "../../checks/open/project.ts";
 import { agentsMdJson, formatAgentsMd, formatSubagents } from "../../report/audit.ts";
+import { projectRoot } from "../../source/root.ts";
 import type { Command } from "../command.ts";
 import { oneOf } from "../options.ts";
 
@@ -15,7 +16,7 @@ export default {
   ],
   async run({ args: [report], cwd, colors }) {
     if (report) oneOf("report", report, ["agents-md", "agents"]);
-    const opened = await openGround(groundAt(lintRoot(cwd)), new Map(), { sourceOnly: report === "agents-md" });
+    const opened = await openInput(projectInput(projectRoot(cwd)), new Map(), { sourceOnly: report === "agents-md" });
     const file = report === "agents" ? undefined : auditAgentsMd(opened.project);
     const agents = report === "agents-md" ? undefined : auditSubagents(opened);
     const isCritical = agents?.some(({ findings }) => findings.some(({ severity }) => severity === "CRITICAL"));

@@ -1,25 +1,12 @@
 import type { Report } from "../../driver/index.ts";
-import type { TargetFlag } from "../../driver/target-flag.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
 import { compile } from "../../modes/index.ts";
 import { actionCounts, changesText, diffText, EMPTY_PLAN_JSON, planJson } from "../../report/plan.ts";
 import { listWords } from "../../syntax/words.ts";
 import { checked } from "../check.ts";
 import { type Invocation, type Outcome, UsageError } from "../command.ts";
-import { type GlobalFlag, withGlobal } from "../global.ts";
-import { DRY_RUN_OPTION, oneOf, TARGET_OPTION } from "../options.ts";
-
-export interface CompileFlags extends GlobalFlag {
-  target?: TargetFlag;
-  from?: TargetFlag;
-  check?: boolean;
-  staged?: boolean;
-  watch?: boolean;
-  dryRun?: boolean;
-  diff?: boolean;
-  force?: boolean;
-  format?: string;
-}
+import type { CompileFlags } from "../options.ts";
+import { DRY_RUN_OPTION, oneOf, TARGET_OPTION, withGlobal } from "../options.ts";
 
 const FORMATS = ["text", "json", "github"];
 
@@ -96,8 +83,6 @@ export default withGlobal<CompileFlags>(
       const { from, target, staged, force, check, dryRun, diff, global } = flags;
       const options = { cwd, global, from, target, staged, force, check };
       const result = await compile({ ...options, personal: !check, dryRun: check || dryRun || diff, cache: true });
-      if (flags.from !== undefined)
-        result.diagnostics = (await import("../../project/from-advice.ts")).adviseFrom(result.diagnostics, flags);
       return (check ? checked : compiled)(result, invocation);
     },
   },

@@ -1,6 +1,6 @@
 /** Prints completion scripts, made from the commands' definitions. The scripts never start agf, so they are instant. */
 
-import { TARGET_IDS } from "../../../capabilities/index.ts";
+import { TARGET_IDS } from "../../../capabilities/ids.ts";
 import { COMMAND_ALIASES } from "../../compat/agnostic-ai-names.ts";
 import { specKinds } from "../../ir/kinds.ts";
 import { shellWord } from "../../syntax/quoting.ts";

@@ -1,17 +1,16 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { DEFAULT_TARGETS } from "../../../capabilities/index.ts";
+import { DEFAULT_TARGETS } from "../../../capabilities/ids.ts";
 import { targetsNamed } from "../../../targets/index.ts";
 import { isConfined, projectPath } from "../../disk/paths.ts";
 import { statOf } from "../../disk/read.ts";
-import { contextOf } from "../../explain/context.ts";
-import { projectRoot } from "../../project/from-root.ts";
-import { parseTargets, type TargetFlag } from "../../project/select.ts";
-import { openToolFiles } from "../../project/tool-files.ts";
+import type { TargetFlag } from "../../driver/target-flag.ts";
+import { parseTargets } from "../../driver/target-flag.ts";
+import { contextOf, openToolFiles } from "../../explain/context.ts";
 import { contextText } from "../../report/explanation.ts";
 import { checkConfig, readConfig } from "../../source/config.ts";
 import { SourceFiles } from "../../source/files.ts";
-import { findRoot } from "../../source/root.ts";
+import { findRoot, projectRoot } from "../../source/root.ts";
 import { type Command, UsageError } from "../command.ts";
 import { TARGET_FLAG } from "../options.ts";
 

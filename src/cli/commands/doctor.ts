@@ -1,9 +1,11 @@
-import { type DoctorOptions, doctor, type Examination } from "../../doctor/index.ts";
+import type { DoctorOptions, DoctorReport } from "../../doctor/index.ts";
+import { doctor } from "../../doctor/index.ts";
 import { checkServers, findClients } from "../../doctor/programs.ts";
+import { selectTargets } from "../../driver/target-flag.ts";
 import { collect, type Diagnostic, hasErrors } from "../../ir/diagnostic.ts";
-import { driftDiagnostics } from "../../plan/drift.ts";
-import { build, requireRoot, requireSource } from "../../project/build.ts";
-import { selectTargets } from "../../project/select.ts";
+import { build } from "../../modes/index.ts";
+import { requireRoot, requireSource } from "../../modes/project.ts";
+import { driftDiagnostics } from "../../plan/states.ts";
 import { blocksText, clientRows, examinationJson, examinationText, serverRows } from "../../report/doctor.ts";
 import { EMPTY_PLAN_JSON } from "../../report/plan.ts";
 import { table } from "../../report/terminal.ts";
@@ -44,7 +46,7 @@ const SUBCOMMANDS: Record<(typeof CHECKS)[number], (invocation: Invocation<Flags
   },
 };
 
-function adviceOn({ files, fixed }: Examination, triedFix: boolean): string | undefined {
+function adviceOn({ files, fixed }: DoctorReport, triedFix: boolean): string | undefined {
   const isEdited = files.some(({ state }) => state === "edited");
   if (fixed) return isEdited ? "`agf undo` brings the edits back." : undefined;
   if (triedFix) return "Nothing was written.";

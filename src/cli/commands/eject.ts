@@ -1,5 +1,6 @@
+import type { EjectOptions } from "../../eject/eject.ts";
+import { eject } from "../../eject/eject.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
-import { type EjectOptions, eject } from "../../project/eject.ts";
 import { actionCounts, changesText, EMPTY_PLAN_JSON, planJson } from "../../report/plan.ts";
 import { printable } from "../../report/terminal.ts";
 import { listWords } from "../../syntax/words.ts";

@@ -1,7 +1,8 @@
-import { CATALOG, explainCode } from "../../checks/catalog/index.ts";
-import { traceSubject } from "../../explain/subject.ts";
+import { CATALOG, explainCode } from "../../checks/catalog.ts";
+import { traceWord } from "../../explain/trace.ts";
 import { errorsExceptGaps } from "../../ir/diagnostic.ts";
-import { build, requireSource } from "../../project/build.ts";
+import { build } from "../../modes/index.ts";
+import { requireSource } from "../../modes/project.ts";
 import { codeText, fileText, specText } from "../../report/explanation.ts";
 import { suggest } from "../../syntax/words.ts";
 import { type Command, UsageError } from "../command.ts";
@@ -28,7 +29,7 @@ const command: Command<GlobalFlag> = {
     const built = await build({ cwd, global: flags.global }).then(requireSource);
     const diagnostics = errorsExceptGaps(built.diagnostics);
     const names = CATALOG.map(({ name }) => name);
-    const trace = traceSubject(built, cwd, subject, names);
+    const trace = traceWord(built, cwd, subject, names);
     return "spec" in trace
       ? { text: specText(trace, built.source.targets, colors), json: trace, diagnostics }
       : { text: fileText(trace), json: { file: trace }, diagnostics };

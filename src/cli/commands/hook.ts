@@ -1,15 +1,16 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import type { TargetFlag } from "../../driver/target-flag.ts";
+import { selectTargets } from "../../driver/target-flag.ts";
 import { error, errorsExceptGaps, Refusal } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
-import { build } from "../../project/build.ts";
-import { selectTargets, type TargetFlag } from "../../project/select.ts";
+import { build } from "../../modes/index.ts";
 import { table } from "../../report/terminal.ts";
 import { parseJson } from "../../syntax/json.ts";
 import { decodeText, wholeFile } from "../../syntax/text.ts";
 import { listWords, suggest } from "../../syntax/words.ts";
-import type { Sample } from "../../verify/hook-test/sample.ts";
-import { type Trial, testHook } from "../../verify/hook-test/trials.ts";
+import type { HookTestResult, Sample } from "../../verify/hook-test.ts";
+import { testHook } from "../../verify/hook-test.ts";
 import { type Command, UsageError } from "../command.ts";
 import { TARGET_OPTION } from "../options.ts";
 
@@ -21,7 +22,7 @@ interface Flags extends Omit<Sample, "payload"> {
   expect?: string;
 }
 
-function rowsOf(trial: Trial, verbose: boolean | undefined): string[][] {
+function rowsOf(trial: HookTestResult, verbose: boolean | undefined): string[][] {
   if (trial.verdict === "skipped") return [[trial.target, "", trial.verdict, trial.reason]];
   const { reason, context, input, message, payload, stdout, stderr, exitCode } = trial;
   const raw = verbose ? { stdin: JSON.stringify(payload), stdout, stderr, exit: String(exitCode) } : {};
@@ -32,8 +33,8 @@ function rowsOf(trial: Trial, verbose: boolean | undefined): string[][] {
   return [[trial.target, trial.event, trial.verdict, first], ...rest.map((line) => ["", "", "", line])];
 }
 
-function hintOf(trials: Trial[], expected: string | undefined): string | undefined {
-  const names = (list: Trial[]) => listWords([...new Set(list.map(({ target }) => target))]);
+function hintOf(trials: HookTestResult[], expected: string | undefined): string | undefined {
+  const names = (list: HookTestResult[]) => listWords([...new Set(list.map(({ target }) => target))]);
   const ran = trials.filter(({ verdict }) => verdict !== "skipped");
   const failed = ran.filter(({ verdict }) => verdict === "error");
   const others = ran.filter(({ verdict }) => expected !== undefined && verdict !== expected);

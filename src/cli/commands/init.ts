@@ -1,6 +1,7 @@
+import type { TargetFlag } from "../../driver/target-flag.ts";
+import { parseTargets } from "../../driver/target-flag.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../../ir/kinds.ts";
-import { parseTargets, type TargetFlag } from "../../project/select.ts";
-import { filesText } from "../../report/files.ts";
+import { filesText } from "../../report/terminal.ts";
 import { init } from "../../scaffold/index.ts";
 import { listWords } from "../../syntax/words.ts";
 import type { Command } from "../command.ts";

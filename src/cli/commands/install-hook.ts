@@ -1,5 +1,6 @@
 import { installHook } from "../../git-hook/index.ts";
-import { build, requireSource } from "../../project/build.ts";
+import { build } from "../../modes/index.ts";
+import { requireSource } from "../../modes/project.ts";
 import { printable } from "../../report/terminal.ts";
 import type { Command } from "../command.ts";
 import { DRY_RUN_OPTION } from "../options.ts";

@@ -1,7 +1,8 @@
+import type { TargetFlag } from "../../driver/target-flag.ts";
+import { selectTargets } from "../../driver/target-flag.ts";
 import { errorsExceptGaps } from "../../ir/diagnostic.ts";
 import { allSpecs, goesTo } from "../../ir/source.ts";
-import { build } from "../../project/build.ts";
-import { selectTargets, type TargetFlag } from "../../project/select.ts";
+import { build } from "../../modes/index.ts";
 import { printable, table } from "../../report/terminal.ts";
 import type { Command } from "../command.ts";
 import { type GlobalFlag, TARGET_FLAG, withGlobal } from "../options.ts";

@@ -1,5 +1,5 @@
 import { SPEC_KINDS, specKinds } from "../../ir/kinds.ts";
-import { filesText } from "../../report/files.ts";
+import { filesText } from "../../report/terminal.ts";
 import { addSpec } from "../../scaffold/index.ts";
 import type { Command } from "../command.ts";
 import { DRY_RUN_OPTION, type GlobalFlag, oneOf, withGlobal } from "../options.ts";

@@ -1,7 +1,8 @@
 import { error, hasErrors } from "../../ir/diagnostic.ts";
 import { LOCK_FILE } from "../../ir/kinds.ts";
+import { build } from "../../modes/index.ts";
+import { requireRoot } from "../../modes/project.ts";
 import { listPacks, type PackRequest, planPacks } from "../../packs/plan.ts";
-import { build, requireRoot } from "../../project/build.ts";
 import { formatPackChanges, packChangeJson, versionOf } from "../../report/packs.ts";
 import { table } from "../../report/terminal.ts";
 import type { Pending } from "../../source/files.ts";

@@ -1,6 +1,6 @@
 import { claimsOf } from "../../../capabilities/features.ts";
 import { REGISTRY } from "../../../capabilities/index.ts";
-import { parseTargets } from "../../project/select.ts";
+import { parseTargets } from "../../driver/target-flag.ts";
 import { overviewText, toolText } from "../../report/support.ts";
 import type { Command } from "../command.ts";
 

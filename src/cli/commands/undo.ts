@@ -1,14 +1,14 @@
 import { error, hasErrors } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { findHome, homePlace } from "../../layers/home.ts";
-import { noteUndoneRecords } from "../../plan/undone.ts";
-import { keepIgnoreFiles, personalExposed } from "../../project/undo-personal.ts";
-import { filesText } from "../../report/files.ts";
-import { printable, table } from "../../report/terminal.ts";
+import { keepIgnoreFiles, personalExposed } from "../../layers/undo.ts";
+import { noteUndoneRecords } from "../../plan/git-records.ts";
+import { filesText, printable, table } from "../../report/terminal.ts";
 import { projectRoot } from "../../source/root.ts";
 import type { Changeset } from "../../store/changeset.ts";
-import { projectPlace } from "../../store/place.ts";
-import { listRuns, type Run, type Undone, undo } from "../../store/undo.ts";
+import { projectDestination } from "../../store/destination.ts";
+import type { PastRun, Undone } from "../../store/undo.ts";
+import { listRuns, undo } from "../../store/undo.ts";
 import { wholeFile } from "../../syntax/text.ts";
 import { countOf, listWords } from "../../syntax/words.ts";
 import type { Command, Invocation, Outcome } from "../command.ts";
@@ -16,8 +16,8 @@ import { DRY_RUN_OPTION, type GlobalFlag, withGlobal } from "../options.ts";
 
 type Flags = GlobalFlag & { list?: boolean; dryRun?: boolean; force?: boolean };
 
-function listed(runs: Run[]): Outcome {
-  const row = ({ time, command, paths, saved }: Run): string[] => {
+function listed(runs: PastRun[]): Outcome {
+  const row = ({ time, command, paths, saved }: PastRun): string[] => {
     const names = saved.length > 3 ? [...saved.slice(0, 2), `${saved.length - 2} more`] : saved;
     return [
       time.replace(/\.\d+/, ""),
@@ -65,7 +65,7 @@ const command: Command<Flags> = {
   ],
   async run(invocation) {
     const { cwd, flags } = invocation;
-    const place = flags.global ? homePlace(findHome()) : projectPlace(projectRoot(cwd));
+    const place = flags.global ? homePlace(findHome()) : projectDestination(projectRoot(cwd));
     if (flags.list) return listed(listRuns(place));
     const amend = (disk: Changeset): void => {
       if (!flags.global) noteUndoneRecords(disk);

@@ -1,8 +1,10 @@
+import type { Build } from "../../driver/mode.ts";
+import type { TargetFlag } from "../../driver/target-flag.ts";
+import { selectTargets } from "../../driver/target-flag.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
+import { build, compile } from "../../modes/index.ts";
+import { requireSource } from "../../modes/project.ts";
 import { isDrift } from "../../plan/states.ts";
-import { type Build, build, requireSource } from "../../project/build.ts";
-import { compile } from "../../project/compile.ts";
-import { selectTargets, type TargetFlag } from "../../project/select.ts";
 import { type Command, type Invocation, type Outcome, UsageError } from "../command.ts";
 import { TARGET_OPTION } from "../options.ts";
 import { isTerminal, write } from "../streams.ts";

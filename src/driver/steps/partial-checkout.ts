@@ -3,20 +3,20 @@ import { blobsOf } from "../../disk/git.ts";
 import { statOf } from "../../disk/read.ts";
 import type { Diagnostic } from "../../ir/diagnostic.ts";
 import type { Output } from "../../ir/output.ts";
-import { readLedger } from "../../plan/ledger.ts";
-import { unmanagedMatcher } from "../../plan/refusals.ts";
+import { readRecords } from "../../plan/records.ts";
 import { type AbsentPaths, leftOutBySparseCheckout } from "../../source/absent.ts";
 import { Changeset } from "../../store/changeset.ts";
 import { asBuffer, hashOf } from "../../store/content.ts";
-import { projectPlace } from "../../store/place.ts";
+import { projectDestination } from "../../store/destination.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
+import { unmanagedMatcher } from "../../syntax/globs.ts";
 import type { Build } from "../mode.ts";
 
 /** An output that is left out is no problem only if git has the very file that agf would write. */
 export async function absentOutputs({ root, source, outputs }: Build, absent: AbsentPaths): Promise<Diagnostic[]> {
   const isUnmanaged = await unmanagedMatcher(source.config.sync?.unmanaged);
   const byPath = groupBy(outputs, ({ path }) => path);
-  const recorded = readLedger(new Changeset(projectPlace(root))).records.map(({ path }) => path);
+  const recorded = readRecords(new Changeset(projectDestination(root))).records.map(({ path }) => path);
   const paths = unique([...byPath.keys(), ...recorded]).filter((path) => !isUnmanaged(path) && !statOf(root, path));
   const skipped = paths.filter((path) => absent.kindInGit(path) === "file");
   const blobs = blobsOf(

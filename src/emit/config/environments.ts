@@ -8,7 +8,8 @@ import type { Emission } from "../emission.ts";
 import { markerFor } from "../marker.ts";
 import { addFile } from "../page.ts";
 import type { Target } from "../target.ts";
-import { carry, type View, viewsOf } from "../view.ts";
+import type { View } from "../view.ts";
+import { nativeFields, viewsOf } from "../view.ts";
 import { addEntries, defaultsOf, entriesOf } from "./entries.ts";
 
 type Environment = SpecFields<"environment">;
@@ -43,7 +44,10 @@ function lastWith(views: View<"environment">[], key: string): View<"environment"
 function nativeOf(view: View<"environment">, all: View<"environment">[]): Fields {
   const skipped = Object.entries(view.fields).filter(([key, value]) => value === false || lastWith(all, key) !== view);
   // A field under `x-<target>` is still the source's, and not a key of the tool's file.
-  return { ...carry({ ...view, own: new Set() }, ["description", ...skipped.map(([key]) => key)]), ...view.verbatim };
+  return {
+    ...nativeFields({ ...view, own: new Set() }, ["description", ...skipped.map(([key]) => key)]),
+    ...view.verbatim,
+  };
 }
 
 /** Specs merge by top-level key, and the last wins. Returns the hooks that replace a tool's missing setup step. */

@@ -3,11 +3,12 @@ import { has } from "../../../capabilities/support.ts";
 import type { SpecFields } from "../../ir/fields.ts";
 import { goesTo, type Spec } from "../../ir/source.ts";
 import { type Fields, groupBy, isFields, lookUp, unique, withoutUndefined } from "../../syntax/data.ts";
-import { inNamedValue } from "../../syntax/secret-values.ts";
+import { inNamedValue } from "../../syntax/secrets.ts";
 import { crossRead, reportLeak, reportSecondCopy } from "../cross-reads.ts";
 import { addGap, contributor, type Emission } from "../emission.ts";
 import type { Lose, Target, Transport } from "../target.ts";
-import { carry, type View, viewOf, viewsOf, withVerbatim } from "../view.ts";
+import type { View } from "../view.ts";
+import { nativeFields, viewOf, viewsOf, withVerbatim } from "../view.ts";
 import { addSettings, fieldsAt } from "./entries.ts";
 import { writeOAuth } from "./mcp-oauth.ts";
 import { TOOL_FILTERS, toolFilterOf } from "./mcp-tools.ts";
@@ -137,7 +138,7 @@ export function serverFor(view: View<"mcp">): Fields | undefined {
 
   const urlKey = layout.urlKeys?.[transport];
   const handled = ["type", "agent-only", "description", ...(urlKey ? ["url"] : []), ...(layout.oauth ? ["oauth"] : [])];
-  const carried = { ...carry(view, handled, spelled), ...oauthFor(view) };
+  const carried = { ...nativeFields(view, handled, spelled), ...oauthFor(view) };
   const server: Fields = { ...layout.transports[transport], ...(urlKey ? { [urlKey]: spelled.url } : {}), ...carried };
   for (const [key, value] of Object.entries(withoutUndefined(native))) {
     const given = server[key];

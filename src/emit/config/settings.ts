@@ -3,7 +3,7 @@
  * files under `overlays/`.
  */
 
-import { KNOWN_IDS } from "../../../capabilities/index.ts";
+import { KNOWN_IDS } from "../../../capabilities/ids.ts";
 import { error, warning } from "../../ir/diagnostic.ts";
 import type { Contributor } from "../../ir/output.ts";
 import { goesTo, type Item } from "../../ir/source.ts";
@@ -14,7 +14,7 @@ import { suggest } from "../../syntax/words.ts";
 import { reportLeak } from "../cross-reads.ts";
 import { type Emission, uses } from "../emission.ts";
 import type { Target } from "../target.ts";
-import { carry, viewOf } from "../view.ts";
+import { nativeFields, viewOf } from "../view.ts";
 import { addSettings, defaultsOf, fieldsAt } from "./entries.ts";
 
 /** The config or an overlay, as an item that outputs and gaps can name. */
@@ -79,7 +79,7 @@ function emitSettingsOf(emission: Emission, target: Target): void {
 
   if (overlay && !layout?.overlay?.wins) add(fileItem(overlay), overlay.data);
   for (const view of views) {
-    for (const [key, value] of Object.entries(carry(view, ["permissions", "protected"])))
+    for (const [key, value] of Object.entries(nativeFields(view, ["permissions", "protected"])))
       add(view.spec, fieldsAt(key.split("."), value));
   }
   add(fileItem(configOrigin), configuredSettings(emission, target));

@@ -79,8 +79,6 @@ export function migrateLaunchCommand(text: string): string {
   return text.replace(/(?<=node -e \\?")(?=require\(require\.resolve\()/g, "module.filename='';");
 }
 
-export { migrateLaunchCommand as withoutPreamble }; // moved
-
 /** The inverse of `launchFields`: the settings in a command line, if that starts the adapter. */
 export function settingsIn(written: string, { target, layout }: Host): Fields | undefined {
   const launch = layout.adapter?.launch[layout.commandKeys[0]]?.run.replace("FILE", adapterPath(layout.adapter));

@@ -5,7 +5,8 @@ import { allSpecs, goesTo, type Source, type Spec } from "../../ir/source.ts";
 import { asList, type Fields, isFields, lookUp, withoutUndefined } from "../../syntax/data.ts";
 import { addGap, contributor, type Emission, newEmission, uses } from "../emission.ts";
 import type { Lose, Target } from "../target.ts";
-import { carry, type View, viewsOf, withVerbatim } from "../view.ts";
+import type { View } from "../view.ts";
+import { nativeFields, viewsOf, withVerbatim } from "../view.ts";
 import { addAdapter, addRunner, type Host, hostOf, launchFields } from "./adapter.ts";
 import { ADAPTER_FIELDS, needsAdapter, runsOf, secondsOf, skipInOtherTools, timeoutFields } from "./handlers.ts";
 import { formOf, type HookForm } from "./hook-form.ts";
@@ -82,7 +83,7 @@ function commonFields(emission: Emission, view: View<"hook">, host: Host, form: 
   const lost = ADAPTER_FIELDS.filter((field) => !adapted && view.fields[field] && isLacking(field));
   for (const field of lost)
     uses(emission, view.target, view.spec, "hook.without-adapter", { field: [field], subject: field });
-  const native = carry(view, [
+  const native = nativeFields(view, [
     ...WHEN_AND_WHAT,
     ...(adapted ? ADAPTER_FIELDS : lost),
     ...(emulatesAsync ? ["async"] : []),

@@ -10,7 +10,7 @@ import { trimBlankLines } from "../../syntax/text.ts";
 import { contributor, type Emission, uses } from "../emission.ts";
 import type { Target } from "../target.ts";
 import { reaches } from "../text.ts";
-import { carry, viewOf } from "../view.ts";
+import { nativeFields, viewOf } from "../view.ts";
 import { hostOf } from "./adapter.ts";
 import type { PermissionRule, RuleLists } from "./layout.ts";
 import { addEntry } from "./outputs.ts";
@@ -189,7 +189,7 @@ export function emitIgnore(emission: Emission, target: Target, rules: SourceRule
     const text = goesTo(item, target.id) ? textOf(item, target.id).trimEnd() : "";
     if (text === "") return [];
     uses(emission, target, item, "ignore");
-    carry(viewOf(emission, item, target));
+    nativeFields(viewOf(emission, item, target));
     return [{ item, text }];
   });
   if (lists.length === 0) return [];

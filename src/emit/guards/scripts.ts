@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { ROOT_PLACEHOLDER, ROOT_VARIABLE, SCRIPT_FOLDER_TARGETS } from "../../../capabilities/dialect.ts";
-import { KNOWN_IDS } from "../../../capabilities/index.ts";
+import { KNOWN_IDS } from "../../../capabilities/ids.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { Asset, Source } from "../../ir/source.ts";
 import { asList } from "../../syntax/data.ts";

@@ -1,4 +1,4 @@
-/** When a rule applies, from its `globs`, `scope`, `alwaysApply` and `description`. */
+/** Works out when a rule applies, from its `globs`, `scope`, `alwaysApply` and `description`. */
 import type { SpecFields } from "../../ir/fields.ts";
 import { unique } from "../../syntax/data.ts";
 import { folderGlob, portableGlob } from "../../syntax/globs.ts";

@@ -1,9 +1,9 @@
-/** Some tools load only the first instruction file that they find, so one that somebody left there hides ours. */
+/** Finds hand-written files that hide a generated one, in tools that load only the first instruction file they find. */
 import { posix } from "node:path";
 import { type Diagnostic, warning } from "../../ir/diagnostic.ts";
 import type { Output } from "../../ir/output.ts";
 import { wholeFile } from "../../syntax/text.ts";
-import { MARKER } from "../marker.ts";
+import { startsWithMarker } from "../marker.ts";
 import type { Target } from "../target.ts";
 
 /** `textOf` gives a project file's text, if it exists. `isRecorded` tells whether an earlier compile wrote a file. */
@@ -14,10 +14,10 @@ export function hiddenInstructions(
   isRecorded: (path: string) => boolean,
 ): Diagnostic[] {
   const isWritten = (file: string): boolean => outputs.some(({ path }) => path === file);
-  // A file with the marker is a link to one of ours, comes from the local layer, or is about to go.
+  // A file with the marker is a link to an output, comes from the local layer, or is about to be deleted.
   const isHandWritten = (file: string): boolean => {
     const text = textOf(file);
-    return text !== undefined && !MARKER.test(text) && !isRecorded(file);
+    return text !== undefined && !startsWithMarker(text) && !isRecorded(file);
   };
   return targets.flatMap(({ id, capabilities: { name, kinds } }) => {
     const describe = (hider: string, hidden: string | undefined, help: string): Diagnostic => {

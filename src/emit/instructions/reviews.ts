@@ -1,17 +1,16 @@
-/** Guidance for a tool's code review: a file of its own, or a section of the instruction file. */
+/** Writes the guidance for a tool's code review, as a file of its own or as a section of the instruction file. */
 import { posix } from "node:path";
 import { goesTo } from "../../ir/source.ts";
 import { groupBy } from "../../syntax/data.ts";
 import { printYaml } from "../../syntax/frontmatter.ts";
 import { folderGlob } from "../../syntax/globs.ts";
-import type { Emission } from "../emission.ts";
-import { markerFor } from "../marker.ts";
-import { addFile, capped } from "../page.ts";
+import { capped } from "../caps.ts";
+import { type Emission, markerFor } from "../emission.ts";
+import { addFile } from "../page.ts";
 import type { Target } from "../target.ts";
 import { expand, needsQuotedWords, textFor } from "../text.ts";
 import { loseFrontmatter, type View, viewsOf } from "../view.ts";
-import type { Block } from "./blocks.ts";
-import type { FolderFiles } from "./folder-files.ts";
+import type { FolderFiles, TextPart } from "./parts.ts";
 
 function addYamlFile(emission: Emission, target: Target, views: View<"review">[]): void {
   const layout = target.reviews;
@@ -31,8 +30,8 @@ function scopeOf({ fields, spec }: View<"review">): string | undefined {
   return fields.scope ?? spec.scope;
 }
 
-/** The reviews of one target and one folder, as one text. Gives a block if that belongs in the root's instructions. */
-function addText(emission: Emission, folders: FolderFiles, views: View<"review">[]): Block[] {
+/** The reviews of one target and one folder, as one text. Returns a part if that belongs in the root's instructions. */
+function addText(emission: Emission, folders: FolderFiles, views: View<"review">[]): TextPart[] {
   const [first] = views;
   const layout = first?.target.reviews;
   if (!first || !layout) return [];
@@ -56,8 +55,8 @@ function addText(emission: Emission, folders: FolderFiles, views: View<"review">
   return [{ item, segment: { text: section, offset: 0 }, role: "text", needs: [target], allowed }];
 }
 
-/** Adds to `folders` what belongs in a subfolder's instruction file, and gives the blocks for the root's. */
-export function emitReviews(emission: Emission, folders: FolderFiles): Block[] {
+/** Adds to `folders` what belongs in a subfolder's instruction file, and returns the parts for the root's. */
+export function emitReviews(emission: Emission, folders: FolderFiles): TextPart[] {
   const views = emission.source.specs.review.flatMap((spec) => viewsOf(emission, spec));
   for (const view of views) loseFrontmatter(view, ["scope", "description"]);
   const inYaml = ({ target: { reviews } }: View<"review">): boolean => !!reviews && "fields" in reviews;

@@ -1,18 +1,20 @@
+/** Writes one rule into a target's rule folder, with the frontmatter that says when it applies. */
 import { goesTo, type Item } from "../../ir/source.ts";
 import type { Fields } from "../../syntax/data.ts";
 import { expandBraces } from "../../syntax/globs.ts";
+import { capped } from "../caps.ts";
 import { addSettings } from "../config/entries.ts";
 import { checkCrossReads, hidingFields } from "../cross-reads.ts";
 import type { Emission } from "../emission.ts";
-import { addPage, capped } from "../page.ts";
+import { addPage } from "../page.ts";
 import type { RuleLayout, Target } from "../target.ts";
-import { carry, type View, withVerbatim } from "../view.ts";
+import { nativeFields, type View, withVerbatim } from "../view.ts";
 import type { Activation } from "./activation.ts";
 
 /** The fields that `activationOf` has turned into a mode. */
 export const ACTIVATION_FIELDS = ["globs", "alwaysApply", "scope", "description"];
 
-export interface RuleFile {
+interface RuleFile {
   item: Item;
   target: Target;
   /** Absent for text that is no rule in the source. */
@@ -25,11 +27,10 @@ export interface RuleFile {
 function globFields({ globs: spelling }: RuleLayout, globs: readonly string[]): Fields {
   if (!spelling || globs.length === 0) return {};
   const anchored = globs.map((glob) => glob.replace(/^\.\//, spelling.rootPrefix ?? ""));
-  // A tool that cuts the value at commas would cut braces too.
+  // A tool that splits the value at commas would split a `{a,b}` too.
   return { [spelling.key]: spelling.style === "list" ? anchored : anchored.flatMap(expandBraces).join(",") };
 }
 
-/** Writes a rule into a target's own rule folder. */
 export function addRuleFile(emission: Emission, { item, target, view, name, activation, body }: RuleFile): void {
   const layout = target.rules;
   if (!layout) return;
@@ -41,7 +42,7 @@ export function addRuleFile(emission: Emission, { item, target, view, name, acti
     ...layout.modes[activation.mode],
     ...layout.constant,
     ...hidingFields(emission, "rule", layout.folder),
-    ...(view && carry(view, ACTIVATION_FIELDS)),
+    ...(view && nativeFields(view, ACTIVATION_FIELDS)),
   };
   const path = `${layout.folder}/${name}${layout.extension}`;
   const content = addPage(emission, {

@@ -1,34 +1,96 @@
-/** Gives each rule to each target by the best means that the target has. */
+/** Gives each rule to each target in the best form that the target has. */
+
 import { posix } from "node:path";
+import { COMMON_INSTRUCTIONS_FILE } from "../../../capabilities/dialect.ts";
 import { has } from "../../../capabilities/support.ts";
-import type { Spec } from "../../ir/source.ts";
+import { error } from "../../ir/diagnostic.ts";
+import type { Item, Segment, Spec } from "../../ir/source.ts";
 import { groupBy } from "../../syntax/data.ts";
-import { type Emission, uses, usesIfStated } from "../emission.ts";
+import { illegalInPath } from "../../syntax/file-names.ts";
+import { type Emission, markerFor, uses, usesIfStated } from "../emission.ts";
 import { guidePath } from "../marker.ts";
-import { addPage } from "../page.ts";
-import { emitManualRule } from "../prompts/commands.ts";
+import { addFile, addPage } from "../page.ts";
+import { emitManualRule } from "../prompts/skills-and-commands.ts";
 import type { Target } from "../target.ts";
-import { needsQuotedWords, textFor } from "../text.ts";
-import { loseFrontmatter, targetsOf, viewsOf } from "../view.ts";
-import { activationOf, conditionOf } from "./activation.ts";
-import { type Block, ruleSection, textBlocks } from "./blocks.ts";
-import { type FolderFiles, NESTED_FILE, ownNestedFile, readersOfNested } from "./folder-files.ts";
+import { expand, needsQuotedWords, textFor } from "../text.ts";
+import { loseFrontmatter, targetsOf, type View, viewsOf } from "../view.ts";
+import { type Activation, activationOf, codeList, conditionOf } from "./activation.ts";
+import { type FolderFiles, ownNestedFile, readersOfNested, ruleSection, type TextPart, textParts } from "./parts.ts";
 import { ACTIVATION_FIELDS, addRuleFile } from "./rule-file.ts";
-import { bodyFor, type Placing, type Use } from "./rule-use.ts";
-import { placeInOneFile } from "./rules-in-one-file.ts";
+
+/** One rule for one target. */
+interface TargetRule {
+  view: View<"rule">;
+  target: Target;
+  activation: Activation;
+  /** Equal for two targets that can share one file for this rule. */
+  key: string;
+}
+
+/** Gathers what goes into files that several rules share: the root's instruction files, and those of folders. */
+interface RuleContext {
+  emission: Emission;
+  parts: TextPart[];
+  folders: FolderFiles;
+}
+
+/** No tool has `!` patterns, so the body names them. */
+function bodyFor(emission: Emission, rule: TargetRule, readers: readonly Target[], quoted = false): string {
+  const { view, target, activation } = rule;
+  const exception = activation.excluded.length > 0 ? `This rule is not for ${codeList(activation.excluded)}.\n\n` : "";
+  return exception + expand(emission, view.spec, textFor(view.spec.body, target.id, quoted), readers);
+}
+
+/** The line of the instruction file that leads the tool to its rules. */
+function pointerTo(path: string, { capabilities }: Target): Segment {
+  return capabilities.kinds.instructions?.imports
+    ? { text: `@${path}\n`, offset: 0, imported: path, reference: true }
+    : { text: `Read \`${path}\` before you start: it holds this project's rules.\n`, offset: 0 };
+}
+
+/** `outputs.<target>.rules-file`: all of a target's rules in one document, which may be its instruction file. */
+function placeInOneFile({ emission, parts }: RuleContext, target: Target, written: string, all: TargetRule[]): void {
+  const { configOrigin } = emission.source;
+  const path = posix.normalize(written);
+  const problem = illegalInPath(path);
+  if (problem) {
+    const at = configOrigin.locate(["outputs", target.id, "rules-file"]);
+    const message = `a part of \`${written}\` ${problem}`;
+    emission.diagnostics.push(error("AGF024", at, message, "Name a file inside the project."));
+    return;
+  }
+  const sections = all.map((rule) => {
+    const { spec } = rule.view;
+    const isScoped = rule.activation.mode !== "always";
+    if (isScoped) uses(emission, target, spec, "rule.rules-file", { field: [] });
+    const condition = isScoped ? `Applies to: ${conditionOf(rule.activation)}\n\n` : "";
+    return { item: spec, text: condition + bodyFor(emission, rule, [target], needsQuotedWords(emission.targets)) };
+  });
+  const own = { role: "text", needs: [target], allowed: [target] } satisfies Partial<TextPart>;
+  if (path === target.instructions?.file) {
+    for (const { item, text } of sections) parts.push({ ...own, item, segment: { text, offset: 0 }, pinned: true });
+    return;
+  }
+  const items = sections.map(({ item }) => item);
+  const marker = markerFor(emission, [target], posix.dirname(items[0]?.origin.file.path ?? ""));
+  const text = sections.map(({ item, text }) => ruleSection(emission, item, text, [target])).join("\n");
+  addFile(emission, path, marker + text, [target], items);
+  const item: Item = { kind: "instructions", name: "rules-file", layer: "project", origin: configOrigin, body: [] };
+  parts.push({ ...own, item, segment: pointerTo(path, target) });
+}
 
 const TRAITS = { always: "rule", glob: "rule.globs", described: "rule.described", manual: "rule.manual" } as const;
 
-function pointTo({ blocks }: Placing, item: Spec<"rule">, line: string, needs: Target[], allowed: Target[]): void {
-  blocks.push({ item, segment: { text: `- ${line}\n`, offset: 0 }, role: "index", needs, allowed });
+function pointTo({ parts }: RuleContext, item: Spec<"rule">, line: string, needs: Target[], allowed: Target[]): void {
+  parts.push({ item, segment: { text: `- ${line}\n`, offset: 0 }, role: "index", needs, allowed });
 }
 
-/** A folder's `AGENTS.md` serves only if some tool has no better means, and all that read it should get this text. */
-function placeInSharedFolderFile(placing: Placing, all: Use[]): Use[] {
-  const { emission, folders } = placing;
-  const lacksRules = ({ target }: Use): boolean => !target.rules?.modes.glob;
-  const direct = readersOfNested(emission, NESTED_FILE);
-  const first = all.find((use) => use.activation.folder && lacksRules(use) && direct.includes(use.target));
+/** A folder's `AGENTS.md` is used only if some tool has no better form, and every tool that reads it should get this text. */
+function placeInSharedFolderFile(context: RuleContext, all: TargetRule[]): TargetRule[] {
+  const { emission, folders } = context;
+  const lacksRules = ({ target }: TargetRule): boolean => !target.rules?.modes.glob;
+  const direct = readersOfNested(emission, COMMON_INSTRUCTIONS_FILE);
+  const first = all.find((rule) => rule.activation.folder && lacksRules(rule) && direct.includes(rule.target));
   const folder = first?.activation.folder;
   if (!first || !folder) return [];
   const importers = emission.targets.filter((target) => !direct.includes(target) && ownNestedFile(target));
@@ -38,35 +100,46 @@ function placeInSharedFolderFile(placing: Placing, all: Use[]): Use[] {
 
   const { spec } = first.view;
   const text = ruleSection(emission, spec, bodyFor(emission, first, readers, needsQuotedWords(readers)), readers);
-  folders.push({ path: `${folder}/${NESTED_FILE}`, item: spec, readers, text });
+  folders.push({ path: `${folder}/${COMMON_INSTRUCTIONS_FILE}`, item: spec, readers, text });
   for (const target of importers) {
     folders.push({
       path: `${folder}/${ownNestedFile(target)}`,
       item: spec,
       readers: [target],
-      text: `@./${NESTED_FILE}\n`,
+      text: `@./${COMMON_INSTRUCTIONS_FILE}\n`,
     });
   }
   for (const { target } of served) {
     uses(emission, target, spec, "rule.scope");
     usesIfStated(emission, target, spec, "nested-file");
   }
-  const blind = readers.filter(({ capabilities }) => !has(capabilities, "rule.scope"));
-  if (blind.length > 0)
-    pointTo(placing, spec, `${conditionOf(first.activation)}: \`${folder}/${NESTED_FILE}\``, blind, targetsOf(all));
+  const withoutScopes = readers.filter(({ capabilities }) => !has(capabilities, "rule.scope"));
+  if (withoutScopes.length > 0)
+    pointTo(
+      context,
+      spec,
+      `${conditionOf(first.activation)}: \`${folder}/${COMMON_INSTRUCTIONS_FILE}\``,
+      withoutScopes,
+      targetsOf(all),
+    );
   return served;
 }
 
 /** For tools that have no such rule: a rendered copy, which a folder's own file imports or an index line names. */
-function placeByPointer(placing: Placing, group: [Use, ...Use[]], all: Use[], suffix: string): void {
-  const { emission, folders } = placing;
+function placeByPointer(
+  context: RuleContext,
+  group: [TargetRule, ...TargetRule[]],
+  all: TargetRule[],
+  suffix: string,
+): void {
+  const { emission, folders } = context;
   const { view, activation } = group[0];
   const { spec } = view;
   const { folder } = activation;
   const path = guidePath(spec.name, suffix);
   const [indexed, importing]: [Target[], Target[]] = [[], []];
-  for (const use of group) {
-    const { target } = use;
+  for (const rule of group) {
+    const { target } = rule;
     const nested = folder && ownNestedFile(target);
     if (!nested) {
       indexed.push(target);
@@ -82,7 +155,7 @@ function placeByPointer(placing: Placing, group: [Use, ...Use[]], all: Use[], su
         text: `@${posix.relative(folder, path).replace(/^(?!\.\.\/)/, "./")}\n`,
       });
     } else {
-      const text = ruleSection(emission, spec, bodyFor(emission, use, [target], needsQuotedWords([target])), [target]);
+      const text = ruleSection(emission, spec, bodyFor(emission, rule, [target], needsQuotedWords([target])), [target]);
       folders.push({ path: `${folder}/${nested}`, item: spec, readers: [target], text });
     }
   }
@@ -96,20 +169,20 @@ function placeByPointer(placing: Placing, group: [Use, ...Use[]], all: Use[], su
     body: bodyFor(emission, group[0], targets, needsQuotedWords(importing)),
   });
   const allowed = targetsOf(all.filter(({ key }) => key === group[0].key));
-  if (indexed.length > 0) pointTo(placing, spec, `${conditionOf(activation)}: \`${path}\``, indexed, allowed);
+  if (indexed.length > 0) pointTo(context, spec, `${conditionOf(activation)}: \`${path}\``, indexed, allowed);
 }
 
-function placeRule(placing: Placing, spec: Spec<"rule">, all: Use[]): void {
-  const { emission, blocks } = placing;
+function placeRule(context: RuleContext, spec: Spec<"rule">, all: TargetRule[]): void {
+  const { emission, parts } = context;
   const always = all.filter(({ activation }) => activation.mode === "always");
   const views = always.map(({ view }) => view);
-  blocks.push(...textBlocks(spec, targetsOf(always), views));
-  const served = new Set([...always, ...placeInSharedFolderFile(placing, all)]);
-  const [manual, pointed]: [Use[], Use[]] = [[], []];
-  for (const use of all) {
-    const { view, target, activation } = use;
+  parts.push(...textParts(spec, targetsOf(always), views));
+  const served = new Set([...always, ...placeInSharedFolderFile(context, all)]);
+  const [manual, pointed]: [TargetRule[], TargetRule[]] = [[], []];
+  for (const rule of all) {
+    const { view, target, activation } = rule;
     if (activation.excluded.length > 0) uses(emission, target, spec, "rule.negation", { field: ["globs"] });
-    if (!served.has(use) && target.rules?.modes[activation.mode]) {
+    if (!served.has(rule) && target.rules?.modes[activation.mode]) {
       if (activation.mode !== "always")
         uses(emission, target, spec, activation.folder ? "rule.scope" : TRAITS[activation.mode]);
       if (activation.mode === "glob") usesIfStated(emission, target, spec, "early");
@@ -119,28 +192,28 @@ function placeRule(placing: Placing, spec: Spec<"rule">, all: Use[]): void {
         view,
         name: spec.name,
         activation,
-        body: bodyFor(emission, use, [target]),
+        body: bodyFor(emission, rule, [target]),
       });
       continue;
     }
     if (activation.mode !== "always" || !target.rules) loseFrontmatter(view, ACTIVATION_FIELDS);
-    if (!served.has(use)) (activation.mode === "manual" ? manual : pointed).push(use);
+    if (!served.has(rule)) (activation.mode === "manual" ? manual : pointed).push(rule);
   }
   if (manual.length > 0) emitManualRule(emission, spec, targetsOf(manual));
   for (const [index, group] of [...groupBy(pointed, ({ key }) => key).values()].entries()) {
-    placeByPointer(placing, group as [Use, ...Use[]], all, index > 0 ? `.${group[0]?.target.id}` : "");
+    placeByPointer(context, group as [TargetRule, ...TargetRule[]], all, index > 0 ? `.${group[0]?.target.id}` : "");
   }
 }
 
-/** Writes the rule files, and gives the blocks that belong in the instruction files. */
-export function emitRules(emission: Emission, folders: FolderFiles): Block[] {
-  const placing: Placing = { emission, blocks: [], folders };
+/** Writes the rule files, and returns the parts that belong in the instruction files. */
+export function emitRules(emission: Emission, folders: FolderFiles): TextPart[] {
+  const context: RuleContext = { emission, parts: [], folders };
   const fileOf = (target: Target): string | undefined => emission.source.config.outputs?.[target.id]?.["rules-file"];
-  const inOneFile: Use[] = [];
+  const inOneFile: TargetRule[] = [];
   for (const spec of emission.source.specs.rule) {
     const common = activationOf(spec.fields, spec.scope);
     const isPlain = spec.body.every(({ only }) => !only) && Object.keys(spec.native).length === 0;
-    const all = viewsOf(emission, spec).map((view): Use => {
+    const all = viewsOf(emission, spec).map((view): TargetRule => {
       const activation = view.fields === spec.fields ? common : activationOf(view.fields, spec.scope);
       const key = isPlain
         ? ""
@@ -149,12 +222,12 @@ export function emitRules(emission: Emission, folders: FolderFiles): Block[] {
     });
     inOneFile.push(...all.filter(({ target }) => fileOf(target)));
     placeRule(
-      placing,
+      context,
       spec,
       all.filter(({ target }) => !fileOf(target)),
     );
   }
-  for (const [target, own] of groupBy(inOneFile, (use) => use.target))
-    placeInOneFile(placing, target, fileOf(target) ?? "", own);
-  return placing.blocks;
+  for (const [target, own] of groupBy(inOneFile, (rule) => rule.target))
+    placeInOneFile(context, target, fileOf(target) ?? "", own);
+  return context.parts;
 }

@@ -1,25 +1,61 @@
-/** Places a skill, or a command that is written as one, in as few folders as the enabled tools allow. */
+/** Writes a skill and its files into as few folders as the enabled tools allow. A command may be written as a skill too. */
+
 import { hash } from "node:crypto";
+import { SKILL_FOLDER_PLACEHOLDER } from "../../../capabilities/dialect.ts";
+import { KNOWN_IDS } from "../../../capabilities/ids.ts";
 import { has } from "../../../capabilities/support.ts";
 import { collect } from "../../ir/diagnostic.ts";
-import type { Asset } from "../../ir/source.ts";
+import type { Asset, Item } from "../../ir/source.ts";
 import { type Fields, groupBy, mergeFields } from "../../syntax/data.ts";
 import { printYaml } from "../../syntax/frontmatter.ts";
 import { parseYaml } from "../../syntax/yaml.ts";
+import { capped, checkName } from "../caps.ts";
 import { checkCrossReads, crossRead } from "../cross-reads.ts";
-import { addGap, type Emission } from "../emission.ts";
-import { checkName } from "../names.ts";
-import { addFile, addPage, capped } from "../page.ts";
+import { addGap, type Emission, idsOf } from "../emission.ts";
+import { addFile, addPage } from "../page.ts";
 import type { Target } from "../target.ts";
 import { expand, pathInText, readsSkillsIn, SHARED_SKILLS, summaryOf, textFor } from "../text.ts";
-import { carry, targetsOf, type View, withVerbatim } from "../view.ts";
-import { addAssets, assetsFor, ownAssets } from "./skill-files.ts";
-import { promptParts, SKILL_FOLDER_VARIABLE } from "./syntax.ts";
+import { nativeFields, targetsOf, type View, withVerbatim } from "../view.ts";
+import { promptParts } from "./syntax.ts";
+
+/** A skill's files under `x-<target>/` are for that target only. */
+function ownerOf({ path }: Asset): string | undefined {
+  const id = path.startsWith("x-") ? /^x-([^/]+)\//.exec(path)?.[1]?.toLowerCase() : undefined;
+  return id !== undefined && KNOWN_IDS.has(id) ? id : undefined;
+}
+
+/** The files that only this target gets, at the paths where it gets them. */
+function ownAssets(assets: readonly Asset[], id: string): Asset[] {
+  return assets
+    .filter((asset) => ownerOf(asset) === id)
+    .map((asset) => ({ ...asset, path: asset.path.slice(`x-${id}/`.length) }));
+}
+
+/** All the files that a target gets. Its own replace the shared ones of the same path. */
+export function assetsFor(assets: readonly Asset[], id: string): Asset[] {
+  if (!assets.some(ownerOf)) return [...assets];
+  const all = [...assets.filter((asset) => !ownerOf(asset)), ...ownAssets(assets, id)];
+  return [...new Map(all.map((asset) => [asset.path, asset])).values()];
+}
+
+export function addAssets(
+  emission: Emission,
+  { kind, name }: Item,
+  assets: readonly Asset[],
+  folder: string,
+  targets: readonly Target[],
+): void {
+  const ids = idsOf(targets);
+  for (const { path, source, content, executable } of assets) {
+    const from = [{ kind, name, path: source }];
+    emission.outputs.push({ type: "file", path: `${folder}/${path}`, content, executable, targets: ids, from });
+  }
+}
 
 export type PromptView = View<"skill"> | View<"command">;
 
-/** The views that one copy is for. It is written as the first has it. */
-type Served = [PromptView, ...PromptView[]];
+/** The views that share one copy. The copy is written from the first. */
+type CopyViews = [PromptView, ...PromptView[]];
 
 const MANUAL = "disable-model-invocation";
 
@@ -32,14 +68,14 @@ export function scopePrefix({ kind, scope }: PromptView["spec"]): string {
   return kind === "skill" && scope ? `${scope}/` : "";
 }
 
-/** What only the user can start cannot be started at all under the name of a built-in command. */
+/** A manual-only skill or command cannot be started at all if a built-in command has its name. */
 export function checkReservedName(view: PromptView): void {
   if (isManual(view) && view.target.capabilities.kinds.command?.reserved?.includes(view.spec.name))
     view.lose("reserved-name");
 }
 
-/** The view's own keys, parted into those for `SKILL.md` and those for the file beside it. */
-function partVerbatim({ target, verbatim }: PromptView): [page: Fields, sidecar: Fields] {
+/** The view's own keys, split into those for `SKILL.md` and those for the file beside it. */
+function splitVerbatim({ target, verbatim }: PromptView): [page: Fields, sidecar: Fields] {
   const entries = Object.entries(verbatim);
   const isBeside = ([key]: [string, unknown]): boolean => target.skills?.sidecar?.keys.includes(key) ?? false;
   return [
@@ -48,7 +84,7 @@ function partVerbatim({ target, verbatim }: PromptView): [page: Fields, sidecar:
   ];
 }
 
-function isAlikeForAll({ body, native, assets }: PromptView["spec"]): boolean {
+function isSameForAll({ body, native, assets }: PromptView["spec"]): boolean {
   return (
     Object.keys(native).length === 0 &&
     !body.some(({ only }) => only) &&
@@ -58,7 +94,7 @@ function isAlikeForAll({ body, native, assets }: PromptView["spec"]): boolean {
 
 /** Equal for two views that one copy can serve. */
 function variantOf(view: PromptView): string {
-  if (isAlikeForAll(view.spec)) return "";
+  if (isSameForAll(view.spec)) return "";
   const { spec, target, own, fields } = view;
   const text = spec.body.some(({ only }) => only) ? textFor(spec.body, target.id) : "";
   const keys = [...own].map((key) => [key, (fields as Fields)[key]]);
@@ -67,19 +103,19 @@ function variantOf(view: PromptView): string {
     executable,
     hash("sha256", content),
   ]);
-  return text + JSON.stringify([keys, partVerbatim(view)[0], files]);
+  return text + JSON.stringify([keys, splitVerbatim(view)[0], files]);
 }
 
 /** Whether the tool would take another tool's version, from a folder that it prefers to the shared one. */
 function isOutranked(view: PromptView, views: readonly PromptView[]): boolean {
-  if (isAlikeForAll(view.spec)) return false;
+  if (isSameForAll(view.spec)) return false;
   const places = (view.target.capabilities.kinds.skill?.reads ?? []).map(({ path }) => path);
   const preferred = places.slice(0, places.indexOf(SHARED_SKILLS));
   const isPreferred = ({ target }: PromptView): boolean => preferred.includes(target.skills?.folder ?? "");
   return views.some((other) => other !== view && isPreferred(other) && variantOf(other) !== variantOf(view));
 }
 
-/** The shared folder serves only if every tool that reads it should get this very copy, or has no other folder. */
+/** The shared folder is used only if every tool that reads it should get this same copy, or has no other folder. */
 function chooseFolders({ targets }: Emission, views: readonly PromptView[]): Map<string, PromptView[]> {
   const sharing = views.filter(({ target }) => readsSkillsIn(target, SHARED_SKILLS));
   const variants = new Map(sharing.map((view) => [view, variantOf(view)]));
@@ -105,12 +141,12 @@ function reportExposure(emission: Emission, views: readonly PromptView[], places
   }
 }
 
-/** Adds each tool's file beside `SKILL.md`, on top of the skill's own file of that name. Gives the assets that remain. */
-function addSidecars(emission: Emission, views: Served, folder: string, targets: Target[]): Asset[] {
+/** Adds each tool's file beside `SKILL.md`, on top of the skill's own file of that name. Returns the assets that remain. */
+function addSidecars(emission: Emission, views: CopyViews, folder: string, targets: Target[]): Asset[] {
   let assets = assetsFor(views[0].spec.assets, views[0].target.id);
   for (const view of views) {
     const sidecar = view.target.skills?.sidecar;
-    const wanted = mergeFields(sidecar && isManual(view) ? sidecar.manual : {}, partVerbatim(view)[1]);
+    const wanted = mergeFields(sidecar && isManual(view) ? sidecar.manual : {}, splitVerbatim(view)[1]);
     if (!sidecar || Object.keys(wanted).length === 0) continue;
     const given = assets.find(({ path }) => path === sidecar.path);
     const file = given && { path: given.source, text: new TextDecoder().decode(given.content) };
@@ -139,18 +175,18 @@ function checkProse(emission: Emission, { spec, target }: PromptView, body: stri
   check(fillsProse, "takes an amount such as `$100` for an argument, and replaces it", "Put a space after the `$`.");
 }
 
-function addCopy(emission: Emission, name: string, folder: string, views: Served): void {
+function addCopy(emission: Emission, name: string, folder: string, views: CopyViews): void {
   const [{ spec, target: first, fields: given }] = views;
   const targets = targetsOf(views);
   let body = expand(emission, spec, textFor(spec.body, first.id), targets);
   if (!targets.every(({ capabilities }) => has(capabilities, "skill.folder-variable")))
-    body = body.replaceAll(SKILL_FOLDER_VARIABLE, () => pathInText(first, folder));
+    body = body.replaceAll(SKILL_FOLDER_PLACEHOLDER, () => pathInText(first, folder));
 
   let description = given.description?.trim() ? given.description : summaryOf(body, name);
   const fields: Fields = { name, description };
   for (const view of views) {
     const { target } = view;
-    Object.assign(fields, carry(view as View, ["description", "workspaces", MANUAL]));
+    Object.assign(fields, nativeFields(view as View, ["description", "workspaces", MANUAL]));
     const manualKey = target.capabilities.kinds.skill?.keys?.[MANUAL];
     if (manualKey && isManual(view)) fields[manualKey] = true;
     if (isManual(view)) Object.assign(fields, target.skills?.manual);
@@ -160,19 +196,19 @@ function addCopy(emission: Emission, name: string, folder: string, views: Served
     capped(emission, target, spec, "skill", "body", body);
     description = capped(emission, target, spec, "skill", "description", description);
   }
-  const page = withVerbatim({ ...fields, description }, { verbatim: partVerbatim(views[0])[0] });
+  const page = withVerbatim({ ...fields, description }, { verbatim: splitVerbatim(views[0])[0] });
   addPage(emission, { item: spec, targets, path: `${folder}/SKILL.md`, fields: page, body });
   addAssets(emission, spec, addSidecars(emission, views, folder, targets), folder, targets);
 }
 
-/** `isMeant` tells which targets the source means the item for; some of them may get it in another form. */
+/** `isMeant` says which targets should get the spec; some of them may get it in another form. */
 export function placeSkill(emission: Emission, views: readonly PromptView[], isMeant: (id: string) => boolean): void {
   const spec = views[0]?.spec;
   if (!spec) return;
   const name = spec.name.replaceAll(":", "-");
   const copies = [...chooseFolders(emission, views)];
   for (const [place, served] of copies) {
-    addCopy(emission, name, `${scopePrefix(spec)}${place}/${name}`, served as Served);
+    addCopy(emission, name, `${scopePrefix(spec)}${place}/${name}`, served as CopyViews);
     for (const view of served.filter((other) => variantOf(other) !== variantOf(served[0] ?? other)))
       view.lose("shared-folder");
   }

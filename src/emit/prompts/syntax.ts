@@ -7,8 +7,6 @@ export const POSITIONAL_ARGUMENT = /(?<!(?<!\\)\\)\$(?:(\d)(?![\d.,]?\d)|ARGUMEN
 export const SHELL_BLOCK = /(?<=^|\s)!`([^`\n]+)`/g;
 const FENCED_SHELL_BLOCK = /```!(?:[ \t]*\n([\s\S]*?)\n[ \t]*|([^\n]+?))```/g;
 
-export { SKILL_FOLDER_PLACEHOLDER as SKILL_FOLDER_VARIABLE } from "../../../capabilities/dialect.ts"; // moved
-
 /** A part of a prompt as it is written. A shell block also has its command. */
 export interface PromptPart {
   text: string;

@@ -1,8 +1,7 @@
 /** Prints a TOML document, or edits one in place so that the user's layout and comments stay. */
 import { type AST, getStaticTOMLValue } from "toml-eslint-parser";
 import { type Fields, isFields, type KeyPath, type Value } from "../../syntax/data.ts";
-import { printTomlKey, printTomlPairs, printTomlValue } from "../../syntax/print-toml.ts";
-import { parseTomlTree } from "../../syntax/toml.ts";
+import { parseTomlTree, printTomlKey, printTomlPairs, printTomlValue } from "../../syntax/toml.ts";
 import { editCommaList, Layout, type NewMember } from "./layout.ts";
 import {
   type Addition,

@@ -1,5 +1,5 @@
 /** Merges the files of a skill's copies. The most common version is shared, and the others go under `x-<target>/`. */
-import { assetsFor } from "../../emit/prompts/skill-files.ts";
+import { assetsFor } from "../../emit/prompts/skill-folders.ts";
 import type { Asset } from "../../ir/source.ts";
 import { groupBy } from "../../syntax/data.ts";
 

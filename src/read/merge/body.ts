@@ -1,5 +1,5 @@
 /** Merges versions of a text: shared blocks are written once, and the others in `::target` fences. */
-import { KNOWN_IDS } from "../../../capabilities/index.ts";
+import { KNOWN_IDS } from "../../../capabilities/ids.ts";
 import { fenceAdmits, findMarks } from "../../source/marks.ts";
 import { matchLines } from "../../syntax/align.ts";
 import { blockStarts } from "../../syntax/blocks.ts";

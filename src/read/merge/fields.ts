@@ -2,14 +2,13 @@
 import { REGISTRY } from "../../../capabilities/index.ts";
 import { TOOL_FILTERS } from "../../emit/config/mcp-tools.ts";
 import type { Target } from "../../emit/target.ts";
-import { liftedField } from "../../ir/fields.ts";
+import { overriddenField } from "../../ir/fields.ts";
 import type { SpecKind } from "../../ir/kinds.ts";
 import { WRITING_TOOLS } from "../../ir/tools.ts";
 import { asList, type Fields, groupBy, isFields, lookUp, unique, type Value } from "../../syntax/data.ts";
-import { readToolNames } from "../agent.ts";
 import { checkedValue, holds, type Reading, without } from "../item.ts";
+import { MANUAL, readToolNames } from "../items.ts";
 import { reachOf } from "../rule.ts";
-import { MANUAL } from "../skill.ts";
 
 /** One tool's fields for an item. */
 export type Version = Reading & { target: Target };
@@ -81,7 +80,7 @@ class FieldMerge {
   /** Records the tool's own value of a field, or a null that removes the shared value. */
   override(item: Version, field: string): void {
     const value = item.fields[field];
-    const isLifted = value === undefined || liftedField(this.kind, field) !== undefined;
+    const isLifted = value === undefined || overriddenField(this.kind, field) !== undefined;
     this.keep(item, (!isLifted && lookUp(item.spelled, field)) || { [field]: value ?? null });
     this.differing.push(field);
   }
@@ -175,5 +174,3 @@ export function mergeVersions(
   );
   return { data: { ...merge.top, ...Object.fromEntries(blocks) }, differing: unique(merge.differing) };
 }
-
-export { comparableValue as gistOf }; // moved

@@ -5,10 +5,10 @@ import { type Fields, groupBy, unique } from "../../syntax/data.ts";
 import { foldName } from "../../syntax/file-names.ts";
 import { listWords } from "../../syntax/words.ts";
 import type { NativeItem } from "../item.ts";
+import { MANUAL } from "../items.ts";
 import { Lines } from "../lines.ts";
 import { calledName, identityOf, type Loads, versionsOf } from "../loads.ts";
 import { reachOf } from "../rule.ts";
-import { MANUAL } from "../skill.ts";
 import { freeCommandName, hasDescriptionOf, keyOf, type MergeConflict, type Note } from "./merged.ts";
 
 /** The copies of one item. */

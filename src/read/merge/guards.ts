@@ -2,7 +2,7 @@
 import type { Target } from "../../emit/target.ts";
 import type { Draft } from "../../ir/source.ts";
 import { asList, type Fields, groupBy, lookUp, unique } from "../../syntax/data.ts";
-import { permissionOf } from "../guards/items.ts";
+import { permissionOf } from "../guards.ts";
 import { type NativeItem, without } from "../item.ts";
 import { isOwnLayer, type Merged } from "./merged.ts";
 

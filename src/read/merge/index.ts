@@ -1,5 +1,6 @@
 /** Merges native items into specs. The copies of one item become one spec, in which each tool keeps its version. */
-import { NESTED_FILE, ownNestedFile } from "../../emit/instructions/folder-files.ts";
+import { COMMON_INSTRUCTIONS_FILE } from "../../../capabilities/dialect.ts";
+import { ownNestedFile } from "../../emit/instructions/parts.ts";
 import type { Target } from "../../emit/target.ts";
 import type { Draft } from "../../ir/source.ts";
 import { unique } from "../../syntax/data.ts";
@@ -15,10 +16,10 @@ import { type MergeInput, mergeGroup } from "./spec.ts";
  * only some tools had becomes a second rule.
  */
 function splitFolderText(spec: Merged, tools: readonly Target[]): Merged[] {
-  const own = spec.from.filter(({ file }) => file.at !== NESTED_FILE);
+  const own = spec.from.filter(({ file }) => file.at !== COMMON_INSTRUCTIONS_FILE);
   if (spec.kind !== "instructions" || !spec.scope || own.length === spec.from.length) return [spec];
   const readsIt = ({ capabilities }: Target): boolean =>
-    !!capabilities.kinds.instructions?.nested?.includes(NESTED_FILE);
+    !!capabilities.kinds.instructions?.nested?.includes(COMMON_INSTRUCTIONS_FILE);
   const anchor = tools.find((tool) => readsIt(tool) && !tool.rules?.modes.glob);
   const together = tools.filter((tool) => readsIt(tool) || ownNestedFile(tool)).map(({ id }) => id);
   const everyone = tools.map(({ id }) => id);

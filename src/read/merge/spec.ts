@@ -1,13 +1,13 @@
 /** Makes one spec of the copies of one item. */
-import { KNOWN_IDS } from "../../../capabilities/index.ts";
+import { KNOWN_IDS } from "../../../capabilities/ids.ts";
 import { TOOL_FILTERS } from "../../emit/config/mcp-tools.ts";
 import type { Target } from "../../emit/target.ts";
 import type { ItemKind } from "../../ir/kinds.ts";
 import type { Draft } from "../../ir/source.ts";
 import { type Fields, unique } from "../../syntax/data.ts";
 import { type NativeItem, without } from "../item.ts";
+import { MANUAL } from "../items.ts";
 import type { Load } from "../loads.ts";
-import { MANUAL } from "../skill.ts";
 import { differingPaths, mergeAssets } from "./assets.ts";
 import { mergeBodies } from "./body.ts";
 import { comparableValue, mergeVersions, type Version } from "./fields.ts";

@@ -1,9 +1,8 @@
 /** Finds the commands that shell code runs: also those behind a wrapper, and those in `sh -c` or `eval`. */
 import { basename } from "node:path";
-import { Budget } from "./budget.ts";
-import { type Dialect, POSIX } from "./dialects.ts";
-import { inSubshell, parseShell, type Statement } from "./parse.ts";
-import { shellNamed, WRAPPERS, type Wrapper } from "./programs.ts";
+import type { Wrapper } from "./dialects.ts";
+import { type Dialect, POSIX, shellNamed, WRAPPERS } from "./dialects.ts";
+import { Budget, inSubshell, parseShell, type Statement } from "./parse.ts";
 
 export interface Command {
   /** The program as it is written. It is "" for a statement that has none. */

@@ -6,21 +6,21 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { CLIENT_PROBES } from "../../../targets/probes.generated.ts";
+import type { Build } from "../../driver/mode.ts";
 import { contributor } from "../../emit/emission.ts";
 import { emit } from "../../emit/index.ts";
 import type { Target } from "../../emit/target.ts";
 import type { Config } from "../../ir/config.ts";
 import { type Diagnostic, Refusal } from "../../ir/diagnostic.ts";
-import { liftedField } from "../../ir/fields.ts";
+import { overriddenField } from "../../ir/fields.ts";
 import { type SpecKind, specKinds } from "../../ir/kinds.ts";
 import type { Contributor, Gap, Output } from "../../ir/output.ts";
 import { type AnySpec, goesTo, type Item, type Segment, type Source, type Spec } from "../../ir/source.ts";
 import { parseToolRule } from "../../ir/tools.ts";
 import { planOutputs } from "../../plan/plan.ts";
 import { NO_PATHS } from "../../plan/request.ts";
-import type { Build } from "../../project/build.ts";
 import { Changeset } from "../../store/changeset.ts";
-import { projectPlace } from "../../store/place.ts";
+import { projectDestination } from "../../store/destination.ts";
 import { apply } from "../../store/transaction.ts";
 import { type Fields, groupBy } from "../../syntax/data.ts";
 import { shellWord } from "../../syntax/quoting.ts";
@@ -156,7 +156,7 @@ class ItemMarker {
     const listing = kind === "rule" ? "" : `AGFLIST${this.tracedItems.length}Z `;
     const described = { ...(kind !== "rule" && { description: "" }), ...real.fields } as Fields;
     const native = Object.entries(real.native).map(([id, block]) => {
-      const lifted = Object.entries(block).filter(([key]) => liftedField(kind, key));
+      const lifted = Object.entries(block).filter(([key]) => overriddenField(kind, key));
       return [id, keptFields(kind, Object.fromEntries(lifted), listing)];
     });
     const fields = keptFields(kind, described, listing);
@@ -328,7 +328,7 @@ function initRepository(root: string): void {
 
 export async function writeProject(root: string, outputs: Output[], samples: Map<string, string>): Promise<void> {
   initRepository(root);
-  const disk = new Changeset(projectPlace(root));
+  const disk = new Changeset(projectDestination(root));
   refuseErrors((await planOutputs(disk, { wanted: { outputs }, scope: { outputPaths: NO_PATHS } })).diagnostics);
   apply(disk.place, disk.changes(), "verify");
   for (const [path, content] of samples) putFile(join(root, path), content);

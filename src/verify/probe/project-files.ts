@@ -6,25 +6,25 @@
  * the native files hold that item as the source has it.
  */
 
-import { fileSchema } from "../../../capabilities/schemas/index.ts";
+import { fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import type { ClientProbe } from "../../../targets/types.ts";
+import type { Build } from "../../driver/mode.ts";
 import { startsWithMarker } from "../../emit/marker.ts";
 import type { Target } from "../../emit/target.ts";
+import { openToolFiles } from "../../explain/context.ts";
 import { collect } from "../../ir/diagnostic.ts";
 import type { BlockOutput, EntryOutput, FileOutput, Output } from "../../ir/output.ts";
 import { allSpecs } from "../../ir/source.ts";
 import { describeLooseJson } from "../../plan/loose-json.ts";
 import { formatOf, parseShared } from "../../plan/shared-file.ts";
-import { canonical, Slot } from "../../plan/slot.ts";
 import type { PlannedFile } from "../../plan/states.ts";
-import type { Build } from "../../project/build.ts";
-import { openToolFiles } from "../../project/tool-files.ts";
+import { ValueNode } from "../../plan/value-tree.ts";
+import { locationsOf } from "../../read/classify.ts";
 import { type Load, loadsOf } from "../../read/loads.ts";
-import { placesOf } from "../../read/places.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { type Tree, textOf } from "../../read/tree.ts";
-import { type Fields, groupBy, unique, valueAt } from "../../syntax/data.ts";
+import { canonical, type Fields, groupBy, unique, valueAt } from "../../syntax/data.ts";
 import { illegalInPath } from "../../syntax/file-names.ts";
 import { configuredModel, withLineFeeds } from "../build-queries.ts";
 import { itemKey, type MarkedBuild, marksIn, type TracedItem, withoutShellSyntax } from "./marked-build.ts";
@@ -64,7 +64,9 @@ function isText({ kind }: { kind: string }): boolean {
 }
 
 /** The paths from which tools load skills, subagents, commands and settings, all of which can run code. */
-const EXECUTABLE_PATHS = unique(TARGETS.flatMap(placesOf).flatMap((place) => (isText(place) ? [] : `/${place.at}/`)));
+const EXECUTABLE_PATHS = unique(
+  TARGETS.flatMap(locationsOf).flatMap((place) => (isText(place) ? [] : `/${place.at}/`)),
+);
 
 function cannotRunCode(path: string): boolean {
   return !EXECUTABLE_PATHS.some((place) => `/${path}/`.includes(place));
@@ -155,7 +157,7 @@ function readSharedFile(tree: Tree, path: string): Fields | undefined {
   return collect([], () => parseShared(formatOf(path), path, tree.bytes(path).content).data);
 }
 
-function holdsEntry(root: Slot, { at, mode, value }: EntryOutput): boolean {
+function holdsEntry(root: ValueNode, { at, mode, value }: EntryOutput): boolean {
   const slots = root.find(at);
   const values = mode === "item" ? slots.flatMap(({ members }) => members) : slots;
   return values.some((slot) => mode === "default" || canonical(slot.value) === canonical(value));
@@ -172,7 +174,7 @@ class OutputCheck {
   readonly #planned: Set<string>;
   readonly #marked: Map<string, string>;
   readonly #skipped: Map<string, Load[]>;
-  readonly #shared = new Map<string, Slot | string>();
+  readonly #shared = new Map<string, ValueNode | string>();
 
   constructor(
     private readonly real: Build,
@@ -260,13 +262,13 @@ class OutputCheck {
   }
 
   /** The file's values, or why the client gets none of them. */
-  #sharedFile(path: string): Slot | string {
+  #sharedFile(path: string): ValueNode | string {
     const root = this.#shared.get(path) ?? this.#openShared(path);
     this.#shared.set(path, root);
     return root;
   }
 
-  #openShared(path: string): Slot | string {
+  #openShared(path: string): ValueNode | string {
     const data = readSharedFile(this.tree, path);
     if (!data) return this.#whyUnread(path);
     const { content: before } = this.tree.bytes(path);
@@ -279,7 +281,7 @@ class OutputCheck {
       size: 0,
     } satisfies PlannedFile;
     const [refusal] = formatOf(path) === "json" ? describeLooseJson(file) : [];
-    return refusal ? `\`${path}\`: ${refusal.message}` : new Slot(data);
+    return refusal ? `\`${path}\`: ${refusal.message}` : new ValueNode(data);
   }
 }
 

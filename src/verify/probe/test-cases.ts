@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import { supportOf } from "../../../capabilities/support.ts";
 import type { ClientProbe } from "../../../targets/types.ts";
+import type { Build } from "../../driver/mode.ts";
 import type { HookForm } from "../../emit/guards/hook-form.ts";
 import { matches } from "../../emit/guards/matcher.ts";
 import { activationOf } from "../../emit/instructions/activation.ts";
@@ -10,7 +11,6 @@ import type { Target } from "../../emit/target.ts";
 import type { SpecFields } from "../../ir/fields.ts";
 import type { FileOutput, Gap } from "../../ir/output.ts";
 import type { Spec } from "../../ir/source.ts";
-import type { Build } from "../../project/build.ts";
 import { SKILL_FILE } from "../../read/classify.ts";
 import { asList, lookUp } from "../../syntax/data.ts";
 import { illegalInPath } from "../../syntax/file-names.ts";

@@ -1,10 +1,10 @@
 /** Collects the test cases for one client, and packs them into as few sessions as possible. */
 
 import type { ClientProbe } from "../../../targets/types.ts";
+import type { Build } from "../../driver/mode.ts";
 import type { Target } from "../../emit/target.ts";
 import type { ItemKind } from "../../ir/kinds.ts";
 import type { FileOutput } from "../../ir/output.ts";
-import type { Build } from "../../project/build.ts";
 import { groupBy } from "../../syntax/data.ts";
 import type { Action } from "../session/script.ts";
 import type { Transcript } from "../session/session.ts";

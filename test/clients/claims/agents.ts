@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { expect } from "vitest";
 import { SERVER_RECORDER } from "../../../src/verify/session/recorders.ts";
-import { DRIVERS } from "../../../targets/probes.ts";
+import { CLIENT_PROBES } from "../../../targets/probes.generated.ts";
 import { count } from "../support.ts";
 import { type Area, effortOf, page, yaml } from "./area.ts";
 
-const otherModels = Object.fromEntries(Object.entries(DRIVERS).map(([id, { models }]) => [id, models[1]]));
+const otherModels = Object.fromEntries(Object.entries(CLIENT_PROBES).map(([id, { models }]) => [id, models[1]]));
 
 const hooks = { PostToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: "touch hooked" }] }] };
 const agents = {

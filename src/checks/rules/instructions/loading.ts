@@ -1,7 +1,7 @@
 /** Lint rules for what each tool loads: broken imports, too much text at the start, and text that is loaded twice. */
 
 import { posix } from "node:path";
-import { toolSchema } from "../../../../capabilities/schemas/index.ts";
+import { toolSchema } from "../../../../capabilities/schemas.ts";
 import type { Cap } from "../../../../capabilities/types.ts";
 import { TARGETS } from "../../../../targets/index.ts";
 import type { Target } from "../../../emit/target.ts";

@@ -1,7 +1,7 @@
 /** Lint rules for the paths and the package scripts that a text names. */
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import { toolSchema } from "../../../../capabilities/schemas/index.ts";
+import { toolSchema } from "../../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../../targets/index.ts";
 import { collect } from "../../../ir/diagnostic.ts";
 import { allSpecs } from "../../../ir/source.ts";

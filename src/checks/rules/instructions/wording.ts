@@ -1,5 +1,5 @@
 /** Lint rules for the wording and the length of one instruction file. */
-import { toolSchema } from "../../../../capabilities/schemas/index.ts";
+import { toolSchema } from "../../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../../targets/index.ts";
 import { atWords } from "../../../source/imports.ts";
 import type { Document } from "../../../syntax/document.ts";

@@ -1,2 +1,0 @@
-// moved
-export { RULE_CONDITION_KEYS } from "./dialect.ts";

@@ -1,3 +1,0 @@
-import { dialectHooks } from "../dialect.ts";
-
-export const hook = dialectHooks();

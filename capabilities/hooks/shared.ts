@@ -1,4 +1,0 @@
-// moved
-
-export { SITUATIONS } from "../features.ts";
-export { permissionTraits } from "../shared-facts.ts";

@@ -1,2 +1,0 @@
-// moved
-export type { EventFacts, HandlerType, HookFacts } from "../types.ts";

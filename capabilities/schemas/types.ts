@@ -1,2 +1,0 @@
-// moved
-export * from "../schema-types.ts";

@@ -1,3 +1,0 @@
-// moved
-export * from "./git.ts";
-export * from "./repository.ts";

@@ -1,2 +1,0 @@
-// moved
-export { simplifyVariables } from "./mcp.ts";

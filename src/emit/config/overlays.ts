@@ -1,2 +1,0 @@
-// moved
-export { emitOverlays, takesExtraFiles } from "./settings.ts";

@@ -1,2 +1,0 @@
-// moved
-export { BLOCK, context, HALT, MESSAGE, nested, permission } from "../../../targets/shapes.ts";

@@ -1,2 +1,0 @@
-// moved
-export { gapsBelowGitRoot } from "./hooks.ts";

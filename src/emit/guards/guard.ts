@@ -1,2 +1,0 @@
-// moved
-export { rulesFileOf } from "./rules-hook.ts";

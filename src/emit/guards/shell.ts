@@ -1,2 +1,0 @@
-// moved
-export { withoutPrefixes } from "./handlers.ts";

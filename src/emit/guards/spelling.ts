@@ -1,2 +1,0 @@
-// moved
-export { spell, unspell } from "./rules.ts";

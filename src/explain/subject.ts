@@ -1,2 +1,0 @@
-// moved
-export { traceWord as traceSubject } from "./trace.ts";

@@ -1,2 +1,0 @@
-// moved
-export * from "./fetch.ts";

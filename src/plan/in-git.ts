@@ -1,3 +1,0 @@
-// moved
-export * from "./git-records.ts";
-export { matchingRecords as heldIn } from "./git-records.ts";

@@ -1,2 +1,0 @@
-// moved
-export { projectRoot } from "../source/root.ts";

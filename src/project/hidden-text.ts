@@ -1,2 +1,0 @@
-// moved
-export * from "../gitignore/hidden-text.ts";

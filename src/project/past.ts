@@ -1,2 +1,0 @@
-// moved
-export { unstagedFiles } from "../disk/git.ts";

@@ -1,2 +1,0 @@
-// moved
-export { refuseConflictingInstructions as refuseRivals } from "../driver/instruction-conflict.ts";

@@ -1,2 +1,0 @@
-// moved
-export * from "../scaffold/index.ts";

@@ -1,4 +1,0 @@
-// moved
-
-export { guardFiles } from "../classify.ts";
-export * from "../guards.ts";

@@ -1,3 +1,0 @@
-// moved
-export * from "./classify.ts";
-export { locationsOf as placesOf, type NativeLocation as Place } from "./classify.ts";

@@ -1,2 +1,0 @@
-// moved
-export { type Destination as Place, projectDestination as projectPlace } from "./destination.ts";

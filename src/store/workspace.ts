@@ -1,2 +1,0 @@
-// moved
-export { type Destination as Workspace, projectDestination as projectWorkspace } from "./destination.ts";

@@ -1,2 +1,0 @@
-// moved
-export * from "../probe/marked-build.ts";
