@@ -54,7 +54,7 @@ export function timeCorpus(folder: string): (string | number)[][] {
       const root = makeProject({});
       execFileSync("tar", ["-xzf", join(folder, name), "-C", root]);
       const lint = timed([AGF, "lint"], root, [0, 1]);
-      const adopt = timed([AGF, "adopt", "--apply"], root);
+      const adopt = timed([AGF, "adopt", "--move", "--apply"], root);
       return [name.replace(".tar.gz", ""), lint, adopt, timed([AGF, "compile", "--check"], root, [0, 1])];
     });
 }

@@ -139,6 +139,8 @@ export interface AdoptOptions extends Options {
   prefer?: string;
   /** Give every target the hooks that only some had. */
   shareHooks?: boolean;
+  /** Gather everything under `.agnostic-ai/`, and replace the originals with generated files. */
+  move?: boolean;
 }
 
 export interface Adoption extends Result {
@@ -221,14 +223,14 @@ export function plan({ cwd = ".", global, personal, targets, force }: PlanOption
 }
 
 /** Works out how the tools' own files, and hand edits, go into the source. It writes nothing. */
-export function adopt({ cwd = ".", tools, targets, prefer, shareHooks }: AdoptOptions = {}): Promise<Adoption> {
+export function adopt({ cwd = ".", tools, targets, prefer, shareHooks, move }: AdoptOptions = {}): Promise<Adoption> {
   const empty = { targets: [], specs: [], edits: [], replaced: [], removed: [], left: [] };
   return guarded<Adoption>({ paths: [resolve(cwd)] }, empty, async () => {
     const root = projectRoot(resolve(cwd));
     const { planAdoption } = await import("./adopt/index.ts");
     const { projectLocation } = await import("./adopt/location.ts");
     const location = projectLocation(root);
-    const planned = await planAdoption(location, { tools, target: targets, prefer, shareHooks });
+    const planned = await planAdoption(location, { tools, target: targets, prefer, shareHooks, move });
     const { specs, edits, replaced, removed, left, changes, diagnostics } = planned;
     const result = { ...resultOf(diagnostics), targets: planned.targets, specs, edits, replaced, removed, left };
     if (result.ok) transactions.set(result, { place: location.workspace, changes, command: "adopt" });

@@ -19,6 +19,8 @@ export interface AdoptOptions {
   /** The tool or compiler whose version all get, where versions differ. */
   prefer?: string;
   shareHooks?: boolean;
+  /** Gather everything in the source folder, and replace the originals with outputs. */
+  move?: boolean;
 }
 
 /** The options, with each name looked up. */

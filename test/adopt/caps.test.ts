@@ -130,7 +130,7 @@ it("withholds no rule that an ejected index already gives the tool", () => {
   const p = project(source(["claude", "codex"], Object.fromEntries(rules)));
   for (const command of ["compile", "eject"]) p.agf(command);
   for (const path of [".agnostic-ai", "agnostic-ai.yaml"]) p.remove(path);
-  expect(p.agf("adopt", "--apply", "-t", "claude,codex").code).toBe(0);
+  expect(p.agf("adopt", "--move", "--apply", "-t", "claude,codex").code).toBe(0);
   expect([p.read("AGENTS.md").match(/^- Work on/gm).length, p.read(".codex/config.toml")]).toEqual([
     400,
     "project_doc_max_bytes = 65536\n",

@@ -10,7 +10,7 @@ it("shares a hook's script with the helpers that it loads", () => {
     ".claude/hooks/other.sh": "true\n",
   };
   const p = project({ ".claude/settings.json": json({ hooks }), ...scripts });
-  expect(p.agf("adopt", "--share-hooks", "--apply", "-t", "claude,gemini").code).toBe(0);
+  expect(p.agf("adopt", "--move", "--share-hooks", "--apply", "-t", "claude,gemini").code).toBe(0);
   expect(p.tree()).toMatchObject(scripts);
   expect(Object.keys(p.tree()).filter((path) => path.startsWith(".gemini/hooks/"))).toEqual([
     ".gemini/hooks/guard.sh*",
@@ -28,7 +28,7 @@ it("leaves a shared hook's script where it is if git ignores a file beside it", 
     ".gitignore": "*.local.sh\n",
   });
   p.git("init", "-q");
-  expect(p.agf("adopt", "--share-hooks", "--apply", "-t", "claude,gemini").code).toBe(0);
+  expect(p.agf("adopt", "--move", "--share-hooks", "--apply", "-t", "claude,gemini").code).toBe(0);
   expect([p.has(".gemini/hooks"), p.read(".gemini/settings.json").includes(".claude/hooks/guard.sh")]).toEqual([
     false,
     true,
@@ -43,7 +43,7 @@ it("does not take back the hooks and rules that the source has changed since the
     });
   const [p, compiled] = [project(specs("old")), project(specs("new"))];
   for (const each of [p, compiled]) each.agf("compile");
-  expect(p.write(specs("new")).agf("adopt", "--apply").code).toBe(0);
+  expect(p.write(specs("new")).agf("adopt", "--move", "--apply").code).toBe(0);
   p.agf("compile");
   const files = (app) => Object.entries(app.tree()).filter(([path]) => !/\.(?:history|cache|sync-state)/.test(path));
   expect(files(p)).toEqual(files(compiled));

@@ -289,7 +289,7 @@ describe("what is left alone", () => {
   it("never copies or prints a literal secret", async () => {
     const servers = { hub: { command: "hub", env: { API_KEY: "s3cr3t-value" } }, db: { command: "db" } };
     const p = project({ ".mcp.json": json({ mcpServers: servers }), "AGENTS.md": "Root.\n" });
-    const { code, stdout, stderr } = p.agf("adopt", "--apply");
+    const { code, stdout, stderr } = p.agf("adopt", "--move", "--apply");
     const holders = Object.entries(p.tree()).filter(
       ([path, text]) => !path.includes(".history") && text.includes("s3cr3t"),
     );
@@ -321,15 +321,15 @@ describe("the command", () => {
     const before = p.tree();
     expect(p.agf("import", "--json").json()).toMatchObject({ applied: false, targets: ["claude", "codex"] });
     expect(p.tree()).toEqual(before);
-    expect(p.agf("adopt", "--apply", "--json", { cwd: "src" }).json().applied).toBe(true);
+    expect(p.agf("adopt", "--move", "--apply", "--json", { cwd: "src" }).json().applied).toBe(true);
     expect(p.agf("undo").code).toBe(0);
     expect(p.tree()).toEqual(before);
   });
 
   it("has nothing to do in an empty folder, and refuses an unknown tool", () => {
     const p = project();
-    expect(p.agf("adopt", "--apply")).toMatchObject({ code: 0, stdout: "Nothing to adopt.\n" });
-    expect([p.agf("adopt", "cluade").code, p.tree()]).toEqual([2, {}]);
+    expect(p.agf("adopt", "--move", "--apply")).toMatchObject({ code: 0, stdout: "Nothing to adopt.\n" });
+    expect([p.agf("adopt", "--move", "cluade").code, p.tree()]).toEqual([2, {}]);
   });
 });
 

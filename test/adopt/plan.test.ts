@@ -59,13 +59,13 @@ it("says where the text of a removed instruction file goes, and which spec still
 it("shows the changes with --diff, and writes nothing", () => {
   const p = project({ ".cursorrules": "Be brief.\n" });
   const before = p.tree();
-  const { code, stdout } = p.agf("adopt", "--diff");
+  const { code, stdout } = p.agf("adopt", "--move", "--diff");
   const diffs = stdout.split(/^(?=--- )/m);
   expect([code, p.tree()]).toEqual([0, before]);
   expect(diffs.filter((diff) => /^.*cursorrules|\+\+\+ .*AGNOSTIC/.test(diff))).toEqual([
     "--- a/.cursorrules\n+++ /dev/null\n@@ -1,1 +0,0 @@\n-Be brief.\n",
     "--- /dev/null\n+++ b/.agnostic-ai/AGNOSTIC_AI.md\n@@ -0,0 +1,1 @@\n+Be brief.\n",
   ]);
-  expect(stdout.endsWith(`\n\n${p.agf("adopt").stdout}`)).toBe(true);
-  expect([p.agf("adopt", "--diff", "--apply").code, p.tree()]).toEqual([2, before]);
+  expect(stdout.endsWith(`\n\n${p.agf("adopt", "--move").stdout}`)).toBe(true);
+  expect([p.agf("adopt", "--move", "--diff", "--apply").code, p.tree()]).toEqual([2, before]);
 });

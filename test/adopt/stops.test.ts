@@ -64,7 +64,7 @@ it("stops when git fails, since it cannot tell which files are ignored", () => {
   const p = project({ ".gitignore": "CLAUDE.md\n", "CLAUDE.md": "Private.\n", "AGENTS.md": "Shared.\n" });
   p.git("init", "-q");
   const before = p.write({ ".git/index": "x".repeat(64) }).tree();
-  const run = p.agf("adopt", "--apply");
+  const run = p.agf("adopt", "--move", "--apply");
   expect([run.code, run.stderr]).toEqual([1, expect.stringContaining("AGF060")]);
   expect(p.tree()).toEqual(before);
 });

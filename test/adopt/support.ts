@@ -8,15 +8,15 @@ import { NativeProject } from "../../src/read/project.ts";
 import { openTree } from "../../src/read/tree.ts";
 import { TARGETS, targetsNamed } from "../../targets/index.ts";
 
-export const plan = (p, options = {}) => planAdoption(projectLocation(p.root), options);
+export const plan = (p, options = {}) => planAdoption(projectLocation(p.root), { move: true, ...options });
 
 export const errorsOf = ({ diagnostics }) =>
   diagnostics.filter(({ severity }) => severity === "error").map(({ code, at }) => `${code} ${at.file.path}`);
 
-/** Adopts, and checks what must always follow: no drift, and nothing more to adopt. */
+/** Adopts with `--move`, and checks what must always follow: no drift, and nothing more to adopt. */
 export async function adopt(p, options = {}) {
   const location = projectLocation(p.root);
-  const adoption = await planAdoption(location, options);
+  const adoption = await planAdoption(location, { move: true, ...options });
   expect(adoption.diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message)).toEqual([]);
   applyAdoption(location, adoption);
   const { files } = await compile({ cwd: p.root, dryRun: true });

@@ -62,7 +62,7 @@ test("eject names the config as the project spells it", () => {
 
 test("eject --clean says that the source is the only copy, and never that it may go", () => {
   const made = project({ "CLAUDE.md": "Mine.\n" });
-  made.agf("adopt", "--apply");
+  made.agf("adopt", "--move", "--apply");
   expect(made.agf("eject", "--clean").stderr).toBe(
     "The only copy of what was removed, adopted text included, is now in `.agnostic-ai/`.\n" +
       "`agf undo` reverses this; `agf eject` without `--clean` then leaves you working files.\n",

@@ -34,16 +34,16 @@ function holdings(root, tool) {
 it.each(corpusNames())("%s is adopted without loss, and undone", (name) => {
   const p = corpusProject(name);
   const tree = p.tree();
-  const { targets } = p.agf("adopt", "--json").json();
+  const { targets } = p.agf("adopt", "--move", "--json").json();
   const tools = TARGETS.filter(({ id }) => targets.includes(id));
   const before = new Map(tools.map((tool) => [tool, holdings(p.root, tool)]));
 
-  const result = p.agf("adopt", "--apply", "--json");
+  const result = p.agf("adopt", "--move", "--apply", "--json");
   const report = result.json();
   expect(report.diagnostics.filter(({ severity, code }) => severity === "error" || code === "AGF041")).toEqual([]);
   expect([result.code, report.applied]).toEqual([0, true]);
   expect(p.agf("compile", "--check").code).toBe(0);
-  expect(p.agf("adopt").stdout).toMatch(/Nothing to adopt.\n$/);
+  expect(p.agf("adopt", "--move").stdout).toMatch(/Nothing to adopt.\n$/);
 
   for (const tool of tools) {
     const [was, now] = [before.get(tool), holdings(p.root, tool)];

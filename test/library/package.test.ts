@@ -90,7 +90,7 @@ describe.each(Object.keys(HEADS))("from a .%s file", (extension) => {
     const app = project({ "CLAUDE.md": "Be brief.\n" });
     const result = evaluate(
       app,
-      `const adoption = await adopt({ targets: ["claude", "codex"] });
+      `const adoption = await adopt({ targets: ["claude", "codex"], move: true });
        const before = fs.readdirSync(".");
        await apply(adoption);
        const { upToDate } = await plan();

@@ -46,7 +46,7 @@ test("adopt keeps a decimal, and leaves an item with a value that would change",
   const config =
     server("a", "startup_timeout_sec = 20.0") + server("b", "k = 9007199254740993") + server("c", "k = 2020-01-01");
   const p = project({ ".codex/config.toml": config });
-  const { code, stdout } = p.agf("adopt", "--apply");
+  const { code, stdout } = p.agf("adopt", "--move", "--apply");
   const specs = Object.entries(p.tree()).filter(([path]) => path.startsWith(".agnostic-ai/mcps/"));
   expect([code, specs, p.read(".codex/config.toml"), stdout.match(/its `k` is .*?,/g)]).toEqual([
     0,

@@ -127,7 +127,7 @@ test("adopt takes a backup file that the skill mentions, and no other", () => {
     ".claude/skills/s/samples/a.conf.orig": "x",
     ".claude/skills/s/SKILL.md.orig": "x",
   });
-  expect(app.agf("adopt", "-t", "claude,codex", "--apply").code).toBe(0);
+  expect(app.agf("adopt", "--move", "-t", "claude,codex", "--apply").code).toBe(0);
   expect(Object.keys(app.tree()).filter((path) => path.startsWith(".agents/skills/"))).toEqual([
     ".agents/skills/s/SKILL.md",
     ".agents/skills/s/samples/a.conf.orig",

@@ -29,7 +29,7 @@ function interrupt(app, ...command) {
 
 function interruptedAdoption() {
   const app = project(NATIVE);
-  interrupt(app, "adopt", "--apply", "-t", "claude,codex");
+  interrupt(app, "adopt", "--move", "--apply", "-t", "claude,codex");
   expect(Object.keys(app.tree()).join()).toContain(".agf-");
   return () => {
     const root = join(scratch(), "project");

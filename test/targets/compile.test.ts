@@ -33,7 +33,7 @@ describe.each(OTHERS)("%s", (id) => {
     const compiled = outputsOf(app);
     app.remove(".agnostic-ai");
     app.remove("agnostic-ai.yaml");
-    const { code, stdout, stderr } = app.agf("adopt", id, "--apply");
+    const { code, stdout, stderr } = app.agf("adopt", "--move", id, "--apply");
     expect(code, stderr).toBe(0);
     expect(stdout).not.toContain("Left as it is");
     expect(withoutSourceNames(outputsOf(app))).toEqual(withoutSourceNames(compiled));
@@ -79,7 +79,7 @@ test.each([
   ],
 ])("adopt finds %s by %j, and moves it to today's place", (id, files, path) => {
   const app = project(files);
-  const { code, stderr } = app.agf("adopt", "--apply");
+  const { code, stderr } = app.agf("adopt", "--move", "--apply");
   expect(code, stderr).toBe(0);
   expect(app.read("agnostic-ai.yaml")).toContain(`targets: [${id}]`);
   const holders = Object.entries(outputsOf(app)).filter(([, text]) => text.includes("Use tabs."));
@@ -88,7 +88,7 @@ test.each([
 
 test("adopt takes OpenCode's one decision for all commands, so that rules can stand beside it", () => {
   const app = project({ "opencode.json": '{ "permission": { "bash": "ask" } }\n' });
-  app.agf("adopt", "--apply");
+  app.agf("adopt", "--move", "--apply");
   app.write({ ".agnostic-ai/settings/team.yaml": "permissions:\n  deny: [Bash(rm *)]\n" }).agf("compile");
   expect(app.json("opencode.json").permission).toEqual({ bash: { "*": "ask", "rm *": "deny" } });
 });

@@ -19,6 +19,7 @@ interface AdoptFlags extends GlobalFlag {
   target?: TargetFlag;
   prefer?: string;
   shareHooks?: boolean;
+  move?: boolean;
 }
 
 export default withGlobal<AdoptFlags>(
@@ -35,6 +36,7 @@ export default withGlobal<AdoptFlags>(
       ],
       ["--prefer <tool>", "Where versions differ, give every tool this one's"],
       ["--share-hooks", "Give every target the hooks that only some had"],
+      ["--move", "Gather everything under `.agnostic-ai/`, and replace the originals with generated files"],
     ],
     examples: [
       ["agf adopt", "See the plan"],
