@@ -10,7 +10,7 @@ import { DESCRIPTIONS } from "./schema-descriptions.ts";
 type Schema = z.core.JSONSchema.BaseSchema;
 
 const targetId: Schema = { enum: [...KNOWN_IDS].sort() };
-const TARGET_LISTS = /^(?:targets?(?:-exclude)?|coverage\.accept\.\*\.target)$/;
+const TARGET_LISTS = /^(?:targets?(?:-exclude)?|places\.\*\.targets|coverage\.accept\.\*\.target)$/;
 
 /** What the loader takes. Where it also takes a loose spelling (`"yes"`, `Warn`), an editor offers the plain one. */
 function leaf(type: FieldType): Schema {
@@ -41,7 +41,8 @@ function shapeOf(name: string, type: FieldType, path: string): Schema {
   if ("table" in type) return objectOf(name, (type as Section).table, `${path}.`);
   if (!("item" in type)) return leaf(type);
   const item = shapeOf(name, (type as Collection).item, `${path}.*`);
-  if ((type as Collection).of === "list") return { type: "array", items: item };
+  const { of, shorthand } = type as Collection;
+  if (of === "list") return { type: "array", items: shorthand ? { anyOf: [{ type: "string" }, item] } : item };
   return {
     type: "object",
     additionalProperties: orEmpty(item),

@@ -2,6 +2,7 @@
 import { couldProduce } from "../../targets/index.ts";
 import { gapDiagnostics } from "../emit/gaps.ts";
 import { emit } from "../emit/index.ts";
+import { PLACES_VERSION } from "../ir/config.ts";
 import { type Diagnostic, diagnosticOf, hasErrors } from "../ir/diagnostic.ts";
 import { type Plan, planOutputs } from "../plan/plan.ts";
 import { readRecords, type StoredRecords } from "../plan/records.ts";
@@ -60,9 +61,10 @@ export function planBuild(disk: Changeset, build: Build, given: RequestParts = {
 function planWith(disk: Changeset, build: Build, given: RequestParts, stored: StoredRecords): Promise<Plan> {
   const { mode, source, outputs, request: own = {} } = build;
   const keeps = given.keeps ?? own.keeps;
+  const manifestVersion = source.config.places?.length ? PLACES_VERSION : undefined;
   const request: PlanRequest = {
     goal: given.goal,
-    wanted: { outputs, ...own.wanted, ...given.wanted },
+    wanted: { outputs, manifestVersion, ...own.wanted, ...given.wanted },
     scope: {
       outputPaths: { has: couldProduce },
       sources: sourcePaths(source),

@@ -7,6 +7,7 @@ import {
   flag,
   list,
   listOf,
+  listOfLists,
   mapOf,
   mapping,
   mappingList,
@@ -40,6 +41,18 @@ const output = section({
   "exec-policies-from-permissions": flag,
 });
 
+/** A tool's own file or folder that is a source. A tool's usual location, such as `AGENTS.md`, counts at any depth. */
+const place = section({
+  path: text,
+  /** The only tools that agf gives it to. The tools that load it by themselves go on loading it. */
+  targets: wordList,
+  /** The names of the items that this entry is about. Default: all in the place. */
+  items: list,
+});
+
+/** The format of a config with `places`, and of its manifest. A release that knows no places refuses it. */
+export const PLACES_VERSION = 2;
+
 export const CONFIG_FIELDS = {
   ...unimplemented(UNIMPLEMENTED_KEYS.top),
   version: size,
@@ -47,6 +60,11 @@ export const CONFIG_FIELDS = {
   requires: text,
   targets: wordList,
   sources: section(sources as Record<Folder, typeof text>),
+  places: listOf(place, "path"),
+  "share-hooks": flag,
+  "share-literals": list,
+  twins: listOfLists,
+  links: flag,
   outputs: mapOf(output),
   "on-unsupported": oneOf("warn", "error", "silent"),
   models: mapping,
@@ -82,3 +100,4 @@ export const CONFIG_FIELDS = {
 } as const;
 
 export type Config = FieldsOf<typeof CONFIG_FIELDS>;
+export type Place = NonNullable<Config["places"]>[number];

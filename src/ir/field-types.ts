@@ -38,6 +38,7 @@ export const count = fieldType("a whole number above 0", () => z.pipe(amount.sch
 export const size = fieldType("a whole number", () => z.pipe(numeric.schema.check(z.nonnegative()), z.int()));
 
 export const list = fieldType("a list of texts", () => z.array(text.schema));
+export const listOfLists = fieldType("a list of lists of texts", () => z.array(list.schema));
 export const textOrList = fieldType("text or a list of texts", () => z.union([z.string(), list.schema]));
 
 export const commandsOrOff = fieldType("a command, a list of commands, or `false`", () =>
@@ -91,12 +92,17 @@ export function section<const Table extends FieldTable>(table: Table): Section<T
 export interface Collection<T = unknown> extends FieldType<T> {
   of: "list" | "map";
   item: Section;
+  /** The key that an item sets if it is a plain text: `AGENTS.md` is short for `{ path: AGENTS.md }`. */
+  shorthand?: string;
 }
 
-export function listOf<Table extends FieldTable>(item: Section<Table>): Collection<FieldsOf<Table>[]> {
+export function listOf<Table extends FieldTable>(
+  item: Section<Table>,
+  shorthand?: keyof Table & string,
+): Collection<FieldsOf<Table>[]> {
   return Object.assign(
     fieldType("a list of mappings", () => z.array(item.schema)),
-    { of: "list" as const, item: item as Section },
+    { of: "list" as const, item: item as Section, shorthand },
   );
 }
 

@@ -164,7 +164,7 @@ export async function planOutputs(
   const unrecorded = goal === "check" && !files.some(isDrift) ? unrecordedFiles(disk.place.root, usable, records) : [];
   const isExplained = unrecorded.length > 0 && stored.manifest.health === "missing";
   diagnostics.push(...unrecorded, ...(isExplained ? [] : recordFileWarnings(stored, planned)));
-  writeRecords(disk, stored, records, files.filter(({ action }) => action !== "none").length);
+  writeRecords(disk, stored, records, files.filter(({ action }) => action !== "none").length, wanted.manifestVersion);
   return { files, diagnostics, ledger: stored, records };
 }
 

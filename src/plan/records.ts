@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { agnosticAiChecksums, CHECKSUM_FILE } from "../compat/agnostic-ai-outputs.ts";
 import { projectPath } from "../disk/paths.ts";
 import { refuseFile } from "../disk/read.ts";
+import { PLACES_VERSION } from "../ir/config.ts";
 import { collect } from "../ir/diagnostic.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import type { Changeset, Opened } from "../store/changeset.ts";
@@ -147,7 +148,7 @@ export function openCache(disk: Changeset, name = CACHE_FILE): Opened<FileConten
 function manifestLines(manifest: RecordFile): string[] {
   const lines = manifest.text.split(/\r?\n/);
   const versions = lines.flatMap((line) => HEADER.exec(line)?.[1] ?? []).map(Number);
-  const newer = versions.find((version) => version > VERSION);
+  const newer = versions.find((version) => version > PLACES_VERSION);
   if (newer) throw newerFormat(manifest.opened.path, "manifest", newer);
   if (versions.length === 0 && manifest.health === "sound") manifest.health = "damaged";
   return lines.filter((line) => !NOT_A_RECORD.test(line));
@@ -219,6 +220,7 @@ export function writeRecords(
   ledger: StoredRecords,
   records: ManifestRecord[],
   filesChanged: number,
+  version = VERSION,
 ): void {
   const linesOf = (only: ManifestRecord["only"]): string[] =>
     unique(records.filter((record) => record.only === only).map(printRecord)).sort();
@@ -228,7 +230,7 @@ export function writeRecords(
   if (records.length === 0 && manifest.health === "missing" && state.health === "missing") return;
 
   if (lines.length > 0 || manifest.health !== "missing") {
-    const header = `# agf manifest ${VERSION}: what agf wrote in this project. Commit it, and do not edit it.`;
+    const header = `# agf manifest ${version}: what agf wrote in this project. Commit it, and do not edit it.`;
     const text = `${[header, ...lines].join("\n")}\n`;
     if (text !== manifest.text.replaceAll("\r\n", "\n")) disk.write(manifest.opened, text, { worth: "generated" });
     writeGitBlock(disk, ".gitattributes", [`/${MANIFEST} merge=union`]);

@@ -32,6 +32,8 @@ export interface WantedState {
   };
   /** Records to write in addition to those of the outputs. */
   extraRecords?: readonly ManifestRecord[];
+  /** The manifest's format, if it is not the first. */
+  manifestVersion?: number;
 }
 
 /** What the run may touch. */

@@ -1,6 +1,6 @@
 /** Reads and checks `agnostic-ai.yaml`. */
 import { DEFAULT_TARGETS, KNOWN_IDS, TARGET_IDS } from "../../capabilities/ids.ts";
-import { CONFIG_FIELDS, type Config, notImplemented } from "../ir/config.ts";
+import { CONFIG_FIELDS, type Config, notImplemented, PLACES_VERSION } from "../ir/config.ts";
 import { collect, type Diagnostic, error, warning } from "../ir/diagnostic.ts";
 import { CONFIG_FILE } from "../ir/kinds.ts";
 import { isFields, type KeyPath, valueAt } from "../syntax/data.ts";
@@ -12,8 +12,6 @@ import { parseYaml } from "../syntax/yaml.ts";
 import type { SourceFiles } from "./files.ts";
 import { CONFIG_FILES } from "./root.ts";
 import { checkTable, dotted } from "./values.ts";
-
-const VERSION = 1;
 
 export interface Configuration {
   config: Config;
@@ -63,8 +61,22 @@ function checkTiers({ models = {} }: Config, document: Document, diagnostics: Di
   }
 }
 
+function checkPlaces({ places, version }: Config, document: Document, diagnostics: Diagnostic[]): void {
+  if (!places?.length) return;
+  if (version !== PLACES_VERSION) {
+    const message = `\`places\` needs format ${PLACES_VERSION}, so that an older agf does not delete the generated files`;
+    const help = `Write \`version: ${PLACES_VERSION}\`.`;
+    diagnostics.push(error("AGF001", document.locate(["places"], "key"), message, help));
+  }
+  for (const [index, { path, targets = [] }] of places.entries()) {
+    const at = () => document.locate(["places", index]);
+    if (!path) diagnostics.push(error("AGF001", at(), "this place has no `path`", "Name a tool's file or folder."));
+    for (const id of targets) checkTargetId(id, at, diagnostics);
+  }
+}
+
 /** The error for a source or a pack lock that needs a newer agf. Report it alone: any other error would mislead. */
-export function newerVersion(document: Document, what: string, known = VERSION): Diagnostic | undefined {
+export function newerVersion(document: Document, what: string, known = PLACES_VERSION): Diagnostic | undefined {
   const { version } = document.data;
   if (!(Number(version) > known)) return undefined;
   const message = `this ${what} has format ${version}, and this agf reads format ${known}`;
@@ -90,9 +102,7 @@ export function checkConfig(document: Document, diagnostics: Diagnostic[]): Conf
   };
   const config = checkTable({ document, diagnostics, visit }, CONFIG_FIELDS, document.data);
   if (config.version === 0) {
-    diagnostics.push(
-      error("AGF001", document.locate(["version"]), "there is no version 0", `Write \`version: ${VERSION}\`.`),
-    );
+    diagnostics.push(error("AGF001", document.locate(["version"]), "there is no version 0", "Write `version: 1`."));
   }
   if (config.sync?.["collision-policy"] === "prefer-spec") {
     unimplemented(["sync", "collision-policy"], "`collision-policy: prefer-spec` (a collision is always an error)");
@@ -101,6 +111,7 @@ export function checkConfig(document: Document, diagnostics: Diagnostic[]): Conf
     checkTargetId(id, () => document.locate(["outputs", id], "key"), diagnostics);
   }
   checkTiers(config, document, diagnostics);
+  checkPlaces(config, document, diagnostics);
   return { config, configOrigin: document, targets: enabledTargets(config, document, diagnostics) };
 }
 

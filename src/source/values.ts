@@ -61,9 +61,11 @@ export function checkValue(checking: Checking, type: FieldType, value: Value, pa
   checking.visit?.(type, path);
   if ("table" in type && isFields(value)) return checkTable(checking, (type as Section).table, value, path) as Fields;
   if ("item" in type) {
-    const { of, item } = type as Collection;
+    const { of, item, shorthand } = type as Collection;
     const check = (entry: Value | undefined, step: string | number) =>
-      checkValue(checking, item, entry ?? {}, [...path, step]) ?? {};
+      shorthand && typeof entry === "string"
+        ? { [shorthand]: entry }
+        : (checkValue(checking, item, entry ?? {}, [...path, step]) ?? {});
     if (of === "list" && Array.isArray(value)) return value.map(check);
     if (of === "map" && isFields(value)) {
       return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, check(entry, key)]));

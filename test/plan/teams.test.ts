@@ -128,7 +128,7 @@ describe("records", () => {
   });
 
   test.each([
-    [MANIFEST, "# agf manifest 2\n"],
+    [MANIFEST, "# agf manifest 3\n"],
     [STATE, '{"agf": 2}'],
   ])("%s of a newer format is refused", (path, text) => {
     const app = project({ ...source(FIVE, SPECS), [path]: text });
