@@ -40,7 +40,7 @@ test("a hand edit comes before the compile that it would stop", () => {
   made.agf("compile");
   made.write({ "CLAUDE.md": "Mine.\n" }).remove(".claude/rules/a.md");
   expect(lastLine(made.agf("compile", "--check"))).toBe(
-    "Mend the errors above, then run `agf compile`, and commit the result.",
+    "Fix the errors above, then run `agf compile`, and commit the result.",
   );
 });
 

@@ -5,7 +5,7 @@ import type { Spec } from "../../ir/source.ts";
 import { asList, type Fields, groupBy } from "../../syntax/data.ts";
 import { shellWord } from "../../syntax/quoting.ts";
 import type { Emission } from "../emission.ts";
-import { markerFor } from "../marker.ts";
+import { markerFor } from "../emission.ts";
 import { addFile } from "../page.ts";
 import type { Target } from "../target.ts";
 import type { View } from "../view.ts";

@@ -10,7 +10,7 @@ import { goesTo, serversOf } from "../../ir/source.ts";
 import { asList, type Fields, isFields, unique, withoutUndefined } from "../../syntax/data.ts";
 import { CONTROLS } from "../../syntax/text.ts";
 import type { Emission } from "../emission.ts";
-import { markerFor } from "../marker.ts";
+import { markerFor } from "../emission.ts";
 import type { Target } from "../target.ts";
 import type { AdapterLayout, HookLayout, Quoting } from "./layout.ts";
 import { addFileOnce } from "./outputs.ts";

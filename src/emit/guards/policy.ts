@@ -5,7 +5,7 @@ import type { Contributor } from "../../ir/output.ts";
 import { asList, isFields, type KeyPath, unique, valueAt } from "../../syntax/data.ts";
 import type { Document } from "../../syntax/document.ts";
 import type { Emission } from "../emission.ts";
-import { markerFor } from "../marker.ts";
+import { markerFor } from "../emission.ts";
 import type { Target } from "../target.ts";
 import type { PolicyLayout } from "./layout.ts";
 import { addEntry, addFileOnce } from "./outputs.ts";
