@@ -7,8 +7,7 @@ import { possiblyIgnored } from "../disk/git.ts";
 import { projectPath } from "../disk/paths.ts";
 import { readBytes, statOf } from "../disk/read.ts";
 import { repositoryOf } from "../disk/repository.ts";
-import { buildMode } from "../driver/index.ts";
-import { type Build, type BuildOptions, check, type Input, type Mode } from "../driver/mode.ts";
+import { type BuildOptions, check, type Input, type Mode } from "../driver/mode.ts";
 import { unmanagedGaps } from "../driver/steps.ts";
 import type { EmitOptions } from "../emit/emission.ts";
 import { producibleBy } from "../emit/paths.ts";
@@ -123,8 +122,4 @@ export function homeMode(): Mode {
     steps: [check(({ targets, outputs }) => rivalInstructions(home, targets, outputs)), unmanagedGaps],
     plan: (disk, _, request, stored) => planHome(home, disk, request, stored),
   };
-}
-
-export function buildGlobal(options: BuildOptions): Promise<Build> {
-  return buildMode(homeMode(), options);
 }
