@@ -31,7 +31,8 @@ export function isBelowGitRoot(root: string): boolean {
   return (repositoryOf(root) ?? root) !== root;
 }
 
-function textIn(folder: string, name: string): string {
+/** The text of a file, or "" if there is none. */
+export function textIn(folder: string, name: string): string {
   return statOf(folder, name)?.isFile() ? onFile(name, () => readFileSync(join(folder, name), "utf8")) : "";
 }
 

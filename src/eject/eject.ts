@@ -122,7 +122,7 @@ export async function eject({ cwd, global, clean, dryRun, force }: EjectOptions)
       // All targets, whatever the local config selects.
       target: [],
       dryRun,
-      place: hook && projectDestination(built.root, [hook.file]),
+      place: hook && projectDestination(built.root, hook.writable),
       request(disk) {
         const parts = clean ? {} : handOver(disk, built);
         const naming = parts.wanted?.outputs?.filter((output) => mentions(output, `${posix.basename(folder)}/`));

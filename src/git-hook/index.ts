@@ -1,8 +1,9 @@
-/** Adds agf's check to git's pre-commit hook as a marked block, or removes it. */
+/** Adds agf's check to git's pre-commit hook, or to the config of the manager that writes that hook; or removes it. */
 import { realpathSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { gitFolders } from "../disk/git.ts";
 import { isConfined, packagePath, projectPath, realPathOf } from "../disk/paths.ts";
+import { textIn } from "../disk/repository.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { requireRoot } from "../modes/project.ts";
 import { type FoundBlock, findBlock, withBlock } from "../plan/edit/block.ts";
@@ -12,8 +13,11 @@ import { apply } from "../store/transaction.ts";
 import { unique } from "../syntax/data.ts";
 import { shellWord } from "../syntax/quoting.ts";
 import { wholeFile } from "../syntax/text.ts";
+import { entryUnder, withCommand, withoutCommand } from "./config-edit.ts";
+import { type FoundManager, findManager } from "./managers.ts";
 
 const CHECK = "compile --check --staged";
+const NOT_INSTALLED = "agf is not installed, so the generated files were not checked.";
 const SHEBANG = "#!/bin/sh\n";
 const IS_SHELL = /^#!.*\b(?:ba|da|k|z|a)?sh\b/;
 
@@ -21,6 +25,8 @@ interface HookChange {
   /** From the project root. */
   path: string;
   action: "created" | "updated" | "removed" | "unchanged";
+  /** Set if `path` is the config of a hook manager. */
+  manager?: Pick<FoundManager, "name" | "install" | "isActive">;
 }
 
 interface HookFile {
@@ -32,6 +38,10 @@ interface HookFile {
   isShared: boolean;
   /** Husky runs its hooks with `sh`, so they need no `#!` line and no exec bit. */
   isHusky: boolean;
+  /** The manager that rewrites the hook, with the absolute path of its config. */
+  manager?: FoundManager & { file: string };
+  /** The files that adding or removing the check may change. */
+  writable: string[];
 }
 
 function notInstalled(path: string, message: string, help: string): Refusal {
@@ -50,7 +60,12 @@ export function findHook(root: string): HookFile {
     const message = "the hook lies outside this repository, so other repositories may run it too";
     throw notInstalled(file, message, `Add \`agf ${CHECK}\` to it yourself, or unset \`core.hooksPath\`.`);
   }
-  return { file, prefix, isShared, isHusky };
+  const found = findManager(top, textIn(dirname(file), basename(file)));
+  // A hook that the team commits is not replaced by a manager whose config is only there too.
+  const manager =
+    found && (found.isActive || !isShared) ? { ...found, file: realPathOf(join(top, found.config)) } : undefined;
+  const isInside = manager && isConfined(realpathSync.native(top), manager.file);
+  return { file, prefix, isShared, isHusky, manager, writable: isInside ? [file, manager.file] : [file] };
 }
 
 /** Editors and git clients often run hooks with a short PATH, so a private hook also knows where this agf is. */
@@ -63,7 +78,7 @@ function checkFunction(isShared: boolean): string {
   PATH="$PWD/$1node_modules/.bin:$PWD/node_modules/.bin:$PATH"
   cd "./$1" || exit 1
   command -v agf >/dev/null && command -v node >/dev/null && exec agf ${CHECK}
-${isShared ? "" : fallback}  echo "agf is not installed, so the generated files were not checked." >&2
+${isShared ? "" : fallback}  echo "${NOT_INSTALLED}" >&2
 )
 `;
 }
@@ -91,8 +106,7 @@ function editedHook(path: string, text: string, { prefix, isShared }: HookFile, 
   return (next === body ? shebang : shebang.replace(/[^\n]$/, "$&\n")) + next;
 }
 
-/** Records in `disk` the change that adds the check to the hook, or removes it. */
-export function noteHook(disk: Changeset, hook: HookFile, remove: boolean): HookChange {
+function noteScript(disk: Changeset, hook: HookFile, remove: boolean): HookChange {
   const path = projectPath(disk.place.root, hook.file);
   const opened = disk.open(path);
   const bytes = opened.content?.bytes ?? Buffer.from(SHEBANG);
@@ -116,12 +130,65 @@ export function noteHook(disk: Changeset, hook: HookFile, remove: boolean): Hook
   return { path, action: remove ? "removed" : opened.content ? "updated" : "created" };
 }
 
+/** The check as one line, for a manager's config. Managers run it at the top of the repository. */
+function checkLine(prefix: string): string {
+  const folder = prefix && shellWord(prefix);
+  const programs = unique([folder, ""]).map((each) => `$PWD/${each}node_modules/.bin:`);
+  const run = prefix ? `unset GIT_DIR; cd ./${folder} && agf ${CHECK}` : `agf ${CHECK}`;
+  return `PATH=${programs.join("")}$PATH; if command -v agf >/dev/null; then ${run}; else echo ${NOT_INSTALLED}; fi`;
+}
+
+function noteConfig(
+  disk: Changeset,
+  manager: NonNullable<HookFile["manager"]>,
+  prefix: string,
+  remove: boolean,
+): HookChange {
+  const { name, install, isActive } = manager;
+  const path = projectPath(disk.place.root, manager.file);
+  const opened = disk.open(path);
+  const bytes = opened.content?.bytes ?? Buffer.alloc(0);
+  const text = bytes.toString();
+  const layout = /\.ya?ml$/.test(path) && Buffer.from(text).equals(bytes) ? manager.layout : undefined;
+  const [id, command] = [`agf-check${`-${prefix}`.slice(0, -1).replaceAll("/", "-")}`, checkLine(prefix)];
+  const next =
+    layout && (remove ? withoutCommand(path, text, layout, id) : withCommand(path, text, layout, id, command));
+  const change = { path, manager: { name, install, isActive } };
+  const hasCheck = text.includes(`agf ${CHECK}`) && text.includes(prefix.slice(0, -1));
+  if (next === text || (!layout && hasCheck !== remove)) return { ...change, action: "unchanged" };
+  if (next === undefined && remove)
+    throw notInstalled(
+      path,
+      "agf cannot take the check out of this file",
+      `Delete the command \`agf ${CHECK}\` from it.`,
+    );
+  if (next === undefined) {
+    const message = `${name} rewrites git's pre-commit hook, so the check belongs in this file, which agf cannot edit`;
+    const run = `${prefix && `cd ${shellWord(prefix)} && `}agf ${CHECK}`;
+    const refusal = notInstalled(path, message, `Add \`${run}\` to its pre-commit commands, then run \`${install}\`.`);
+    refusal.diagnostic.detail = layout && entryUnder(layout.at, layout.entry(id, command)).trimEnd();
+    throw refusal;
+  }
+  disk.write(opened, next);
+  return { ...change, action: remove ? "removed" : "updated" };
+}
+
+/** Records in `disk` the changes that add the check or remove it. */
+export function noteHook(disk: Changeset, hook: HookFile, remove: boolean): HookChange {
+  const { manager, prefix } = hook;
+  if (!manager) return noteScript(disk, hook, remove);
+  const inConfig = noteConfig(disk, manager, prefix, remove);
+  // The hook itself may have a check from the time before the manager. With both, it would run twice.
+  const inScript = remove || manager.isActive ? noteScript(disk, hook, true) : undefined;
+  return remove && inConfig.action === "unchanged" && inScript?.action === "removed" ? inScript : inConfig;
+}
+
 export function installHook(cwd: string, { remove = false, dryRun = false }): HookChange {
   const root = requireRoot(cwd);
   const hook = findHook(root);
-  const disk = new Changeset(projectDestination(root, [hook.file]));
+  const disk = new Changeset(projectDestination(root, hook.writable));
   const change = noteHook(disk, hook, remove);
-  if (!dryRun && change.action !== "unchanged")
+  if (!dryRun && disk.changes().length > 0)
     apply(disk.place, disk.changes(), remove ? "install-hook --remove" : "install-hook");
   return change;
 }

@@ -4,6 +4,7 @@ import { entryOf } from "../checks/catalog.ts";
 import type { Finding } from "../checks/rule.ts";
 import { unique } from "../syntax/data.ts";
 import { positionAt, type Span } from "../syntax/text.ts";
+import { pathsInCheckout } from "./checkout.ts";
 import { evidenceOf } from "./findings.ts";
 
 const LEVELS = { error: "error", warning: "warning", info: "note" } as const;
@@ -13,20 +14,18 @@ function regionOf({ file, start, end }: Span): object {
   return { startLine: from.line, startColumn: from.column, endLine: to.line, endColumn: to.column };
 }
 
-function artifactOf({ file }: Span): object {
-  return { uri: file.path.split("/").map(encodeURIComponent).join("/") || ".", uriBaseId: "%SRCROOT%" };
-}
-
-function locationOf(at: Span): object {
-  return { physicalLocation: { artifactLocation: artifactOf(at), region: regionOf(at) } };
-}
-
 /** Square brackets make a link in a SARIF message. */
 function messageOf(text: string): { text: string } {
   return { text: text.replace(/[[\]]/g, "\\$&") };
 }
 
-export function sarifOf(findings: readonly Finding[]): object {
+export function sarifOf(findings: readonly Finding[], root: string): object {
+  const inCheckout = pathsInCheckout(root);
+  const artifactOf = ({ file }: Span) => ({
+    uri: inCheckout(file.path).split("/").map(encodeURIComponent).join("/") || ".",
+    uriBaseId: "%SRCROOT%",
+  });
+  const locationOf = (at: Span) => ({ physicalLocation: { artifactLocation: artifactOf(at), region: regionOf(at) } });
   const codes = unique(findings.map(({ code }) => code)).sort();
   const rules = codes.map(entryOf).map(({ code, name, meaning, remedy, severity, certainty, family }) => ({
     id: code,

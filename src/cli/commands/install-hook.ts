@@ -14,7 +14,7 @@ export default {
   ],
   async run({ cwd, flags }) {
     if (!flags.remove) await build({ cwd }).then(requireSource);
-    const { path, action } = installHook(cwd, flags);
+    const { path, action, manager } = installHook(cwd, flags);
     const say = (done: string, planned: string): string => (flags.dryRun ? `Dry run: this would ${planned}` : done);
     const text = {
       created: `${say("Created", "create")} ${path} with the check.`,
@@ -22,6 +22,8 @@ export default {
       removed: `${say("Removed", "remove")} the check from ${path}.`,
       unchanged: flags.remove ? `There is no check in ${path}.` : `The check is already in ${path}.`,
     }[action];
-    return { text: printable(`${text}\n`), json: { path, action } };
+    const isOff = manager && !manager.isActive && !flags.remove;
+    const next = isOff ? ` It runs only after \`${manager.install}\`, since ${manager.name} has no hook here yet.` : "";
+    return { text: printable(`${text}${next}\n`), json: { path, action, manager: manager?.name } };
   },
 } satisfies Command<{ remove?: boolean; dryRun?: boolean }>;

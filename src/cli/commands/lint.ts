@@ -62,7 +62,8 @@ const command: Command<Flags> = {
         },
       };
     if (quiet) return { exitCode, diagnostics: findings };
-    if (format === "sarif") return { exitCode, text: `${printable(JSON.stringify(sarifOf(findings), null, 2))}\n` };
+    if (format === "sarif")
+      return { exitCode, text: `${printable(JSON.stringify(sarifOf(findings, result.root), null, 2))}\n` };
     if (format === "github") return { exitCode, text: formatGithub(findings, result.root) };
     const nothing =
       args.length > 0
