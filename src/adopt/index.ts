@@ -19,6 +19,7 @@ import { checkForLoss } from "./loss-check.ts";
 import { mergeNativeItems, writeConfig, writeSpecs } from "./merge.ts";
 import { planMove } from "./move.ts";
 import { type AdoptOptions, chooseTools, readForeignSources, resolveOptions, type ToolChoice } from "./options.ts";
+import { sharedFiles } from "./planned.ts";
 import type { AdoptionInput, Decisions, RoundResult } from "./round.ts";
 import { NO_CAP_FIXES, writeCapFixes } from "./size-caps.ts";
 import { type Adoption, emptyAdoption, summarize, summarizeWithoutTargets } from "./summary.ts";
@@ -75,7 +76,7 @@ export async function planAdoption(location: AdoptionLocation, flags: AdoptOptio
 }
 
 function currentLoads(location: AdoptionLocation, project: NativeProject, { targets, reading }: ToolChoice): Loads {
-  const shared = project.only(({ personal, ignored }) => !personal && !ignored);
+  const shared = sharedFiles(project);
   const tools = location.targets.filter((tool) => targets.includes(tool) || reading.includes(tool));
   return new Map(tools.map((tool) => [tool, loadsOf(shared, tool)]));
 }
@@ -118,7 +119,7 @@ async function runRound(input: AdoptionInput, decisions: Decisions): Promise<Rou
   const mayLose = addsTarget || proposal.taken.length + input.foreignSpecs.size > 0;
   const check = mayLose ? checkForLoss(input, result, proposal) : { losses: [], notes: [] };
   if ("retry" in check) return check;
-  const checked = { ...result, losses: check.losses, notes: [...result.notes, ...check.notes] };
+  const checked = { ...result, ...check, notes: [...result.notes, ...check.notes] };
   if (proposal.unmanaged.length === 0) return checked;
 
   // 6. Compile with the final config, to report what the tools lack because of the paths that are now unmanaged.

@@ -3,32 +3,12 @@ import type { Target } from "../emit/target.ts";
 import type { NativeItem } from "../read/item.ts";
 import { type Load, loadsOf, versionsOf } from "../read/loads.ts";
 import type { NativeProject } from "../read/project.ts";
-import { readableProject } from "../read/project.ts";
-import { layOver } from "../read/tree.ts";
 import { groupBy } from "../syntax/data.ts";
 import { describeLost, type ItemToLeave } from "./left-alone.ts";
-import type { AdoptionLocation } from "./location.ts";
 import { findLosses, findTruncations, type Loss, type Truncation } from "./losses.ts";
+import { plannedProject } from "./planned.ts";
 import type { AdoptionInput, Decisions, FileNote, Proposal } from "./round.ts";
 import { addCapFix, NO_CAP_FIXES } from "./size-caps.ts";
-
-/** The shared native files as they will be once the plan is applied. */
-function plannedProject({ tree, targets }: AdoptionLocation, { disk, files }: Proposal): NativeProject {
-  const written = new Map(
-    disk
-      .changes()
-      .map(({ path, after }) => [
-        path,
-        after?.type === "file" ? { content: after.bytes, executable: (after.mode & 0o100) !== 0 } : null,
-      ]),
-  );
-  // The changes have real paths, but a tool may reach a file through a link that stays.
-  for (const { path, after } of files) {
-    const file = after && !written.has(path) && written.get(disk.realPath(path));
-    if (file) written.set(path, file);
-  }
-  return readableProject(layOver(tree, written), targets).only(({ personal, ignored }) => !personal && !ignored);
-}
 
 /** Returns a function that lists what a tool loads now and must still load afterwards. */
 function requiredLoads(
@@ -84,7 +64,7 @@ function causeOfTruncation({ taken, build, specs }: Proposal, loss: Truncation):
 }
 
 /** Either the decisions for another round, or the losses that no decision can prevent. */
-type LossCheck = { retry: Decisions } | { losses: Loss[]; notes: FileNote[] };
+type LossCheck = { retry: Decisions } | { losses: Loss[]; notes: FileNote[]; after: NativeProject };
 
 export function checkForLoss(input: AdoptionInput, { left, capFixes }: Decisions, proposal: Proposal): LossCheck {
   const after = plannedProject(input.location, proposal);
@@ -127,5 +107,5 @@ export function checkForLoss(input: AdoptionInput, { left, capFixes }: Decisions
   // Once these items are left alone, the earlier fixes may be needless, so they are worked out again.
   const causes = truncations.flatMap((loss) => causeOfTruncation(proposal, loss) ?? []);
   if (causes.length > 0) return { retry: { left: left.with(causes), capFixes: NO_CAP_FIXES } };
-  return { losses: [...losses, ...truncations], notes };
+  return { losses: [...losses, ...truncations], notes, after };
 }

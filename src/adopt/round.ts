@@ -83,4 +83,6 @@ export interface Proposal {
 export interface RoundResult extends Proposal, Decisions {
   /** The losses that leaving a file alone cannot prevent. */
   losses: Loss[];
+  /** The tools' files once the plan is applied, if the check for loss has read them. */
+  after?: NativeProject;
 }

@@ -3,25 +3,33 @@ import { posix } from "node:path";
 import { droppedFrom } from "../compat/foreign-adoption.ts";
 import { ADAPTER } from "../emit/guards/adapter.ts";
 import type { Target } from "../emit/target.ts";
-import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
+import { type Diagnostic, error, hasErrors } from "../ir/diagnostic.ts";
 import type { ItemKind } from "../ir/kinds.ts";
+import type { Contributor } from "../ir/output.ts";
 import { allSpecs, goesTo } from "../ir/source.ts";
 import { indexOf } from "../read/generated.ts";
+import type { NativeItem } from "../read/item.ts";
 import { keyOf } from "../read/merge/merged.ts";
 import type { NativeProject } from "../read/project.ts";
 import type { Change } from "../store/changeset.ts";
 import { groupBy, unique } from "../syntax/data.ts";
-import { compareText } from "../syntax/text.ts";
+import { compareText, wholeFile } from "../syntax/text.ts";
+import { listWords } from "../syntax/words.ts";
 import { type Generated, pathsOf } from "./existing.ts";
+import { type FileChange, fileChanges, startUpBytes } from "./impact.ts";
 import { describeReason, type Left, type LeftAlone } from "./left-alone.ts";
 import type { AdoptionLocation } from "./location.ts";
 import { notesOf, warningsOf, withAdviceForAdoption } from "./notes.ts";
+import { sharedFiles } from "./planned.ts";
 import type { AdoptionInput, RoundResult } from "./round.ts";
 import { filesInPlaceOfFolders, unreadEntries, unreadFolders } from "./survey.ts";
+import { findUnshared, type HandWritten, type Unshared, unsharedDiagnostic } from "./unshared.ts";
 
 export interface Adoption {
   root: string;
   targets: string[];
+  /** The places whose files stay where they are, and become sources, each with the items that it has. */
+  places: { path: string; items: Counts }[];
   /** The specs that are made or added to, each with the files that it comes from. */
   specs: { path: string; kind: ItemKind; name: string; action: "create" | "update"; from: string[] }[];
   /** Hand edits of generated files, and the source files that they go to. */
@@ -34,6 +42,10 @@ export interface Adoption {
   tools: ToolCounts[];
   left: { path: string; entry?: string; reason: string; secret?: true; remembered?: true }[];
   notes: string[];
+  /** The hand-written items that some targets lack now, and get by this plan. */
+  unshared: Unshared[];
+  /** Every file and link that changes, with its size in review. */
+  files: FileChange[];
   diagnostics: Diagnostic[];
   /** Empty if there is nothing to adopt, or if a diagnostic is an error. */
   changes: Change[];
@@ -42,6 +54,7 @@ export interface Adoption {
 /** The lists of an adoption that changes nothing. */
 export const emptyLists = () => ({
   targets: [],
+  places: [],
   specs: [],
   edits: [],
   replaced: [],
@@ -50,13 +63,27 @@ export const emptyLists = () => ({
   tools: [],
   left: [],
   notes: [],
+  unshared: [],
+  files: [],
 });
 
 export function emptyAdoption({ tree }: AdoptionLocation, diagnostics: Diagnostic[]): Adoption {
   return { root: tree.root, ...emptyLists(), diagnostics, changes: [] };
 }
 
-function inWords({ reason, remembered, ...place }: Left): Adoption["left"][number] {
+/** What `adopt --check` fails for: errors, items that some targets lack, and hand edits of generated files. */
+export function checkFindings({ diagnostics, unshared, edits }: Adoption): Diagnostic[] {
+  const edited = edits.map(({ path, to }) =>
+    error("AGF075", wholeFile(path), `this hand edit has not reached ${listWords(to)}`, "Run `agf adopt --apply`."),
+  );
+  return [
+    ...diagnostics.filter(({ severity }) => severity === "error"),
+    ...unshared.map(unsharedDiagnostic),
+    ...edited,
+  ];
+}
+
+export function inWords({ reason, remembered, ...place }: Left): Adoption["left"][number] {
   const secret = reason.code === "unusable" && reason.why.secret;
   return { ...place, reason: describeReason(reason), ...(secret && { secret }), ...(remembered && { remembered }) };
 }
@@ -122,6 +149,8 @@ export function summarize(input: AdoptionInput, result: RoundResult): Adoption {
     })),
   ];
   const diagnostics = [...result.diagnostics.map(withAdviceForAdoption), ...warningsOf(input, result)];
+  const before = sharedFiles(input.project);
+  const changes = hasErrors(diagnostics) ? [] : result.disk.changes();
   return {
     ...base,
     specs: [...groupBy(specs, ({ path }) => path)]
@@ -139,20 +168,43 @@ export function summarize(input: AdoptionInput, result: RoundResult): Adoption {
     ),
     tools: targets
       .filter(({ id }) => hasSpecs || !input.formerTargets?.includes(id))
-      .map((tool) => countItems(tool, input, result)),
+      .map((tool) => ({
+        ...countItems(tool, input, result),
+        startUp: { before: startUpBytes(before, tool), after: startUpBytes(result.after ?? before, tool) },
+      })),
     notes: notesOf(input, result),
     diagnostics,
-    changes: hasErrors(diagnostics) ? [] : result.disk.changes(),
+    unshared: findUnshared(result.build.outputs, originFinder(input, result)),
+    files: fileChanges(changes, new Set()),
+    changes,
   };
 }
 
 export type Counts = Partial<Record<ItemKind, number>>;
 
-interface ToolCounts {
+export interface ToolCounts {
   target: string;
   /** The number of items of each kind that the tool keeps, and the number that are new to it. */
   kept: Counts;
   gained: Counts;
+  /** The bytes of text that it loads at the start. */
+  startUp: { before: number; after: number };
+}
+
+/** Returns a function that finds the hand-written item from which a new spec is made. */
+function originFinder(input: AdoptionInput, { specs }: RoundResult): (part: Contributor) => HandWritten | undefined {
+  if (specs.size === 0) return () => undefined;
+  const keyOfItem = ({ file, name }: NativeItem): string => `${file.path}\n${name}`;
+  const readers = groupBy(
+    [...input.loads].flatMap(([{ id }, loads]) => loads.map(({ item }) => ({ id, item }))),
+    ({ item }) => keyOfItem(item),
+  );
+  const origins = [...specs].flatMap(([path, { kind, name, from }]): [string, HandWritten][] => {
+    const loadedBy = from.flatMap((item) => readers.get(keyOfItem(item)) ?? []).map(({ id }) => id);
+    return from[0] ? [[path, { path: from[0].file.path, kind, name, loadedBy, fix: "adopt" }]] : [];
+  });
+  const byPath = new Map(origins);
+  return ({ path }) => byPath.get(path);
 }
 
 /** The source files from which this tool's outputs are made. */
@@ -169,7 +221,7 @@ function countItems(
   tool: Target,
   { loads, foreignSpecs, formerTargets }: AdoptionInput,
   round: RoundResult,
-): ToolCounts {
+): Omit<ToolCounts, "startUp"> {
   const { build, specs } = round;
   const had = (loads.get(tool) ?? []).map(({ item }) => item);
   const items = new Set(had);
@@ -178,7 +230,7 @@ function countItems(
   const index = had.flatMap(({ kind, original }) => (kind === "instructions" ? indexOf(original.body) : []));
   const guides = new Set(index.map(({ path }) => posix.basename(path, ".md").replace(`.${tool.id}`, "")));
   const written = writtenFor(tool, round);
-  const result: ToolCounts = { target: tool.id, kept: {}, gained: {} };
+  const result: Omit<ToolCounts, "startUp"> = { target: tool.id, kept: {}, gained: {} };
   for (const spec of [...build.source.instructions, ...allSpecs(build.source)]) {
     const { path } = spec.origin.file;
     const merged = specs.get(path);

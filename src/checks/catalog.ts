@@ -252,6 +252,9 @@ const FAMILIES: Record<string, Record<Code, Row>> = {
     AGF064: ["hand-written-content-ignored", "warning", "HIGH", "docs", "none",
       "`gitignore.enabled` makes git ignore a file that also has hand-written keys or lines, so those are never committed.",
       "Move them into the source, or list the file under `gitignore.allow`. To keep them on this machine, list the file in `.gitignore` yourself."],
+    AGF075: ["item-not-shared", "error", "HIGH", "docs", "none",
+      "A hand-written item, or a hand edit, has not reached the other targets. `agf adopt --check` reports it as an error, and `agf doctor` as a note.",
+      "Run `agf adopt --apply`, or `agf compile` if `places` names the file already."],
   },
   "Skills, subagents and commands": {
     AGF101: ["invalid-skill", "error", "HIGH", "docs", "unsafe",

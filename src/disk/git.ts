@@ -341,6 +341,12 @@ export function linksWrittenAsText(root: string): string[] {
   return (links ?? []).filter((path) => isLinkPlaceholder(root, path));
 }
 
+/** Whether git tracks a link anywhere in the repository. */
+export function tracksAnyLink(root: string): boolean {
+  const listing = askGit(root, { question: "which files are links", args: ["ls-files", "-z", "--stage", "--", ":/"] });
+  return listing !== undefined && (listing.indexOf("120000 ") === 0 || listing.includes("\u0000120000 "));
+}
+
 function isGitlink(top: string, path: string): boolean {
   const args = ["--literal-pathspecs", "ls-files", "--stage", "--", path];
   return askGit(top, { question: "whether a folder is a submodule", args })?.toString().startsWith("160000 ") ?? false;

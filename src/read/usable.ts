@@ -87,6 +87,8 @@ export function whyNotFile(project: NativeProject, file: NativeFile): Unusable |
   if (file.ignored) return reason(IGNORED);
   if (file.misplaced) return reason(file.misplaced.reason);
   if (file.example) return reason("it lies among documentation or examples");
+  if (file.kind === "rule" && /(?:^|\/)readme$/i.test(file.name))
+    return reason("a README describes its folder, and is no rule");
   const { capabilities } = file.targets[0];
   const takesScope =
     ["instructions", "rule"].includes(file.kind) ||

@@ -1,8 +1,10 @@
 /** Prints the plan of an adoption. */
+import type { FileChange } from "../adopt/impact.ts";
 import type { Adoption, Counts } from "../adopt/summary.ts";
 import { type ItemKind, nounOf } from "../ir/kinds.ts";
 import type { Content } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
+import { compareText } from "../syntax/text.ts";
 import { countOf, listWords } from "../syntax/words.ts";
 import { type Colors, printable, table } from "./terminal.ts";
 
@@ -11,7 +13,7 @@ const SHOWN = 8;
 
 function countsText(counts: Counts): string {
   const parts = Object.entries(counts).map(([kind, count]) =>
-    kind === "instructions" ? "instructions" : countOf(count, nounOf(kind as ItemKind)),
+    kind === "instructions" && count === 1 ? "instructions" : countOf(count, nounOf(kind as ItemKind)),
   );
   return parts.join(", ");
 }
@@ -50,6 +52,62 @@ function leftLines({ left }: Adoption, verbose: boolean): string {
     .join("");
 }
 
+function linesText(files: readonly FileChange[]): string {
+  const count = files.reduce((sum, { lines }) => sum + lines, 0);
+  return `${count.toLocaleString("en")} ${count === 1 ? "line" : "lines"}`;
+}
+
+function filesCount(files: readonly FileChange[]): string {
+  const links = files.filter(({ link }) => link).length;
+  const counts = [countOf(files.length - links, "file"), countOf(links, "link")];
+  return counts.filter((text) => !text.startsWith("0 ")).join(" and ");
+}
+
+/** One row for each tool's folder, or with `verbose` for each file. */
+function fileRows(files: readonly FileChange[], verbose: boolean): string[][] {
+  const folderOf = ({ path }: FileChange): string =>
+    verbose ? path : (/^\.[^/]+\//.exec(path)?.[0] ?? path.replace(/^.*\//, "**/"));
+  return [...groupBy(files, folderOf)]
+    .map(([folder, own]) => {
+      const [first] = own as [FileChange];
+      if (own.length === 1) return [first.path, first.link ? "a link" : linesText(own)];
+      const parts = unique(own.map(({ path }) => path.slice(folder.length).replace(/\/.*/, "/")));
+      const named = folder.startsWith(".") ? parts.filter((part) => !part.startsWith(".")).join(" ") : "";
+      return [folder, `${linesText(own)} in ${filesCount(own)}`, named];
+    })
+    .sort(([a = ""], [b = ""]) => compareText(a, b));
+}
+
+/** The places of one tool's folder share a row. */
+function placeRows({ places }: Adoption, verbose: boolean): string[][] {
+  const folderOf = ({ path }: { path: string }): string => (!verbose && /^\.[^/]+\//.exec(path)?.[0]) || path;
+  return [...groupBy(places, folderOf)].map(([folder, own]) => {
+    const counts: Counts = {};
+    for (const [kind, count] of own.flatMap(({ items }) => Object.entries(items) as [ItemKind, number][]))
+      counts[kind] = (counts[kind] ?? 0) + count;
+    return [own.length > 1 ? folder : (own[0]?.path ?? ""), countsText(counts)];
+  });
+}
+
+function sizeText({ files }: Adoption): string {
+  if (files.length === 0) return "";
+  const open = files.filter(({ folded }) => !folded);
+  const review = open.length < files.length ? `; a review shows ${linesText(open)}, and folds the rest` : "";
+  return `  ${linesText(files)} in ${filesCount(files)}${review}\n`;
+}
+
+function bytesText(bytes: number): string {
+  return bytes < 1000 ? `${bytes} B` : `${(bytes / 1000).toFixed(1)} kB`;
+}
+
+function toolRows({ tools }: Adoption): string[][] {
+  return tools.map(({ target, gained, startUp: { before, after } }) => [
+    target,
+    `${bytesText(before)} -> ${bytesText(after)}`,
+    countsText(gained) && `gains ${countsText(gained)}`,
+  ]);
+}
+
 /** A unified diff from the disk to the plan, with a blank line after it. */
 export async function adoptionDiff({ changes }: Adoption, colors: Colors): Promise<string> {
   const { diffOf } = await import("./diff.ts");
@@ -62,7 +120,10 @@ export async function adoptionDiff({ changes }: Adoption, colors: Colors): Promi
 }
 
 export function adoptionText(adoption: Adoption, colors: Colors, verbose = false): string {
-  const { edits, differences, tools, notes, replaced, removed } = adoption;
+  const { edits, differences, notes, replaced, removed } = adoption;
+  // Where files move, the sections on the source and the originals say what changes.
+  const shown = (wanted: FileChange["action"]): FileChange[] =>
+    adoption.places.length > 0 ? adoption.files.filter(({ action }) => action === wanted) : [];
   const cut = (rows: string[][]): string =>
     verbose || rows.length <= SHOWN + 1
       ? table(rows, "  ")
@@ -78,6 +139,7 @@ export function adoptionText(adoption: Adoption, colors: Colors, verbose = false
     ["removed", removed],
   ] as const;
   const sections: [heading: string, body: string][] = [
+    ["Stays where it is, as the source", table(placeRows(adoption, verbose), "  ")],
     ["Source", table(specRows(adoption, verbose), "  ")],
     [
       "Hand edits",
@@ -99,19 +161,12 @@ export function adoptionText(adoption: Adoption, colors: Colors, verbose = false
         "  ",
       ),
     ],
+    ["Added", table(fileRows(shown("create"), verbose), "  ")],
+    ["Changed", table(fileRows(shown("update"), verbose), "  ")],
+    ["Size of the change", sizeText(adoption)],
+    ["Start-up text of each tool, before and after", table(toolRows(adoption), "  ")],
     ["Differences: each tool keeps its own version, unless `--prefer <tool>` picks one", differing(false)],
     ["Differences that `--prefer` settles: the other versions are dropped", differing(true)],
-    [
-      "What each tool gets",
-      table(
-        tools.flatMap(({ target, kept, gained }) =>
-          Object.entries({ keeps: countsText(kept), gains: countsText(gained) })
-            .filter(([, counts]) => counts !== "")
-            .map((row, at) => [at === 0 ? target : "", ...row]),
-        ),
-        "  ",
-      ),
-    ],
     ["Left as it is", leftLines(adoption, verbose)],
     ["Notes", notes.map((note) => `  ${printable(note)}\n`).join("")],
   ];

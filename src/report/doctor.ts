@@ -1,4 +1,5 @@
 /** The text of `doctor` and `status`. */
+import { nameOfUnshared, type Unshared } from "../adopt/unshared.ts";
 import type { Blocks, DoctorReport } from "../doctor/index.ts";
 import type { ClientCheck, ServerCheck } from "../doctor/programs.ts";
 import { untrackCommand } from "../doctor/project-checks.ts";
@@ -64,6 +65,7 @@ export function clientRows(clients: readonly ClientCheck[]): string[][] {
 /** Prints the sections that are not empty. */
 export function blocksText(
   { tracked, servers, divergent, unmanaged, userOwned, approvals }: Blocks,
+  unshared: readonly Unshared[],
   colors: Colors,
 ): string {
   const adoptable = [...groupBy(unmanaged, ({ target }) => target)].flatMap(([target, files]) => [
@@ -74,6 +76,14 @@ export function blocksText(
     ["Tracked despite ignored (AGF021)", tracked.length > 0 ? [[untrackCommand(tracked)]] : []],
     [`MCP servers${servers.some(({ status }) => status === "missing") ? " (AGF805)" : ""}`, serverRows(servers)],
     ["Script divergence (AGF022)", divergent.map(({ message, help }) => [`${message}. ${help}`])],
+    [
+      "Hand-written, and missing from other tools (AGF075)",
+      unshared.map((item) => [
+        item.path,
+        nameOfUnshared(item),
+        `\`agf ${item.fix}\` gives it to ${item.targets.join(", ")}`,
+      ]),
+    ],
     ["Unmanaged config (AGF023)", adoptable],
     ["User-owned (sync.unmanaged)", userOwned.map((pattern) => [pattern])],
     ["Still to approve", approvals.map(({ target, step }) => [target, step])],

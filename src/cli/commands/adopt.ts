@@ -1,6 +1,6 @@
 import { applyAdoption, planAdoption } from "../../adopt/index.ts";
 import { projectLocation } from "../../adopt/location.ts";
-import { emptyLists } from "../../adopt/summary.ts";
+import { checkFindings, emptyLists } from "../../adopt/summary.ts";
 import type { TargetFlag } from "../../driver/target-flag.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
 import { adoptionDiff, adoptionText } from "../../report/adopt.ts";
@@ -15,6 +15,7 @@ import { confirm, isTerminal } from "../streams.ts";
 interface AdoptFlags extends GlobalFlag {
   apply?: boolean;
   dryRun?: boolean;
+  check?: boolean;
   diff?: boolean;
   target?: TargetFlag;
   prefer?: string;
@@ -29,6 +30,7 @@ export default withGlobal<AdoptFlags>(
     options: [
       ["--apply", "Carry the plan out; `agf undo` reverses it"],
       ["--dry-run", "Only print the plan, and do not ask"],
+      ["--check", "Exit with 1 if a hand-written item or a hand edit has not reached the other targets"],
       ["--diff", "Show what would change as a diff, and write nothing"],
       [
         "-t, --target <targets>",
@@ -42,11 +44,12 @@ export default withGlobal<AdoptFlags>(
       ["agf adopt", "See the plan"],
       ["agf adopt --apply", "Write the source, and compile it"],
       ["agf adopt claude -t claude,codex --apply", "Read only Claude Code's files, and add Codex"],
+      ["agf adopt --check", "In CI: fail if a tool lacks something that was written for another"],
       ["agf adopt --prefer claude --apply", "End the differences between copies"],
     ],
     emptyJson: { applied: false, ...emptyLists() },
     async run({ args, flags, cwd, colors }) {
-      const preview = flags.diff ? "--diff" : flags.dryRun && "--dry-run";
+      const preview = flags.check ? "--check" : flags.diff ? "--diff" : flags.dryRun && "--dry-run";
       if (flags.apply && preview)
         throw new UsageError(`\`--apply\` and \`${preview}\` exclude each other`, "Leave out one of them.");
       const location = flags.global
@@ -57,6 +60,11 @@ export default withGlobal<AdoptFlags>(
         tools: args.flatMap((word) => word.toLowerCase().split(",")),
       });
       const { changes, diagnostics, root: _, ...plan } = adoption;
+      if (flags.check) {
+        const findings = checkFindings(adoption);
+        const text = findings.length === 0 ? "No hand-written item is missing from a target.\n" : "";
+        return { diagnostics: findings, text, json: { applied: false, ...plan } };
+      }
       const diff = flags.diff && !flags.json ? await adoptionDiff(adoption, colors) : "";
       const outcome = {
         diagnostics,

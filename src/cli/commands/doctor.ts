@@ -1,8 +1,11 @@
+import { planAdoption } from "../../adopt/index.ts";
+import { projectLocation } from "../../adopt/location.ts";
+import { type Unshared, unsharedDiagnostic } from "../../adopt/unshared.ts";
 import type { DoctorOptions, DoctorReport } from "../../doctor/index.ts";
 import { doctor } from "../../doctor/index.ts";
 import { checkServers, findClients } from "../../doctor/programs.ts";
 import { selectTargets } from "../../driver/target-flag.ts";
-import { collect, type Diagnostic, hasErrors } from "../../ir/diagnostic.ts";
+import { collect, type Diagnostic, diagnosticOf, hasErrors } from "../../ir/diagnostic.ts";
 import { build } from "../../modes/index.ts";
 import { requireRoot, requireSource } from "../../modes/project.ts";
 import { driftDiagnostics } from "../../plan/states.ts";
@@ -56,12 +59,31 @@ function adviceOn({ files, fixed }: DoctorReport, triedFix: boolean): string | u
   return isFixable ? "`agf compile` brings these files up to date." : undefined;
 }
 
-async function examine({ cwd, flags, colors }: Invocation<Flags>): Promise<Outcome> {
+function noneIfRefused(thrown: unknown): never[] {
+  if (diagnosticOf(thrown)) return [];
+  throw thrown;
+}
+
+/** The hand-written items that some of the selected targets lack. */
+async function unsharedItems({ cwd, flags }: Invocation<Flags>): Promise<Unshared[]> {
+  if (flags.global) return [];
+  const { unshared, targets } = await planAdoption(projectLocation(requireRoot(cwd)));
+  const selected = selectTargets(flags.target, targets);
+  return unshared
+    .map((item) => ({ ...item, targets: item.targets.filter((id) => selected.includes(id)) }))
+    .filter((item) => item.targets.length > 0);
+}
+
+async function examine(invocation: Invocation<Flags>): Promise<Outcome> {
+  const { cwd, flags, colors } = invocation;
   const found = await doctor({ ...flags, cwd });
   const { files, diagnostics, fixed, blocks, healthy } = found;
   const exitCode = healthy ? 0 : 1;
+  // Adoption refuses a project in which git fails. The other findings still hold there.
+  const unshared = blocks ? await unsharedItems(invocation).catch(noneIfRefused) : [];
   if (flags.json) {
-    const all = [...diagnostics, ...(blocks?.findings ?? [])];
+    const notes = unshared.map((item): Diagnostic => ({ ...unsharedDiagnostic(item), severity: "info" }));
+    const all = [...diagnostics, ...(blocks?.findings ?? []), ...notes];
     return {
       exitCode,
       json: examinationJson(found, all),
@@ -69,7 +91,7 @@ async function examine({ cwd, flags, colors }: Invocation<Flags>): Promise<Outco
     };
   }
   if (!blocks) return { exitCode, diagnostics };
-  const text = examinationText(found, colors, flags.verbose) + blocksText(blocks, colors);
+  const text = examinationText(found, colors, flags.verbose) + blocksText(blocks, unshared, colors);
   // With --quiet there is no table of drift, so each file is an error of its own.
   const drift = flags.quiet && !fixed ? driftDiagnostics(files) : [];
   return { exitCode, diagnostics: [...diagnostics, ...drift], text, hint: adviceOn(found, flags.fix === true) };

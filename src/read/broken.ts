@@ -1,0 +1,44 @@
+/** Finds what keeps a tool's own files from being read as a source: a syntax error, a dangling link, or a loop of links. */
+import { readlinkSync } from "node:fs";
+import { join } from "node:path";
+import { followInside } from "../disk/read.ts";
+import type { Target } from "../emit/target.ts";
+import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
+import { unique } from "../syntax/data.ts";
+import { wholeFile } from "../syntax/text.ts";
+import { locationsOf, type NativeFile } from "./classify.ts";
+import type { NativeProject } from "./project.ts";
+import type { Tree } from "./tree.ts";
+
+function problemOfLink({ root, real }: Tree, link: string): Diagnostic | undefined {
+  const target = readlinkSync(join(root, link));
+  const problems: Diagnostic[] = [];
+  collect(problems, () => followInside([root], link));
+  if (problems[0]?.code === "AGF002") {
+    const help = "Restore what it leads to, or remove the link.";
+    return error("AGF002", wholeFile(link), `this link leads to \`${target}\`, which does not exist`, help);
+  }
+  if (problems[0] || !link.startsWith(real(link) && `${real(link)}/`)) return problems[0];
+  return error(
+    "AGF024",
+    wholeFile(link),
+    `this link leads to \`${target}\`, a folder that holds it`,
+    "Remove the link.",
+  );
+}
+
+/** The links that lead nowhere, or in a circle, where one of `tools` looks for its files. */
+export function brokenLinks(tree: Tree, tools: readonly Target[]): Diagnostic[] {
+  const folders = unique(
+    tools.flatMap(locationsOf).flatMap(({ at, layout }) => (layout && "folder" in layout ? at : [])),
+  );
+  const isLookedAt = (link: string): boolean =>
+    folders.some((folder) => `${link}/`.startsWith(`${folder}/`) || folder.startsWith(`${link}/`));
+  return [...tree.links].filter(isLookedAt).flatMap((link) => problemOfLink(tree, link) ?? []);
+}
+
+/** Why these files cannot be read, with the line of each syntax error. */
+export function unreadableFiles(project: NativeProject, files: readonly NativeFile[]): Diagnostic[] {
+  for (const file of files) project.items(file);
+  return unique(files.flatMap(({ path }) => project.problems.get(path) ?? []));
+}
