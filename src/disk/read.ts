@@ -91,7 +91,8 @@ export function toTextFile(path: string, bytes: Uint8Array): TextFile {
   } catch {
     text = undefined;
   }
-  if (text !== undefined && !text.includes("\0")) return { path, text };
+  const hasBom = (bytes[0] ?? 0) >= 0xfe || (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf);
+  if (text !== undefined && !text.includes("\0")) return hasBom ? { path, text, hasBom } : { path, text };
   const file = { path, text: Buffer.from(bytes).toString() };
   const at = restOfLine(file, Math.max(file.text.search(/[\ufffd\0]/), 0));
   throw new Refusal(error("AGF003", at, "this file is not UTF-8 text", "Save it again with the encoding UTF-8."));

@@ -7,6 +7,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { isBelowGitRoot } from "../disk/repository.ts";
 import { collect, type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
+import { writtenPath } from "../ir/output.ts";
 import { type Asset, allSpecs, type Item, type Overlay, type Source } from "../ir/source.ts";
 import type { Plan } from "../plan/plan.ts";
 import { IGNORE_ALL, openCache, RECORD_FILES, readRecords, recordPath } from "../plan/records.ts";
@@ -46,11 +47,12 @@ interface Entry {
 
 /** A document is parsed from its file, so the file's path and text are enough. */
 function documentKey({ file }: Document): string {
-  return file.path + digest(file.text);
+  return file.path + digest(file.text) + (file.hasBom ? "+" : "");
 }
 
 function assetKey(asset: Overlay): object {
-  return { ...asset, content: digest(asset.content), document: asset.document && documentKey(asset.document) };
+  const { path, source, executable, stamp, document } = asset;
+  return [path, source, executable, stamp ?? digest(asset.content), document && documentKey(document)];
 }
 
 function itemKey(item: Item & { assets?: Asset[] }): object {
@@ -106,6 +108,9 @@ function leavesNothingToDo(
     !excluded?.length &&
     diagnostics.length === 0 &&
     records.length > 0 &&
+    // A link of the user's own has no record by which the next run could check it.
+    outputs.filter((file) => file.type === "file" && file.link).length ===
+      records.filter(({ kind }) => kind === "link").length &&
     records.every(({ only }) => !only) &&
     files.every((file) => file.action !== "none" || !isDrift(file)) &&
     !outputs.some((file) => file.type === "file" && typeof file.content !== "string" && isCrlfScript(file.content))
@@ -115,7 +120,7 @@ function leavesNothingToDo(
 function isMostlyAssets(source: Source): boolean {
   const bytes = source.specs.skill
     .flatMap(({ assets }) => assets)
-    .reduce((sum, { content }) => sum + content.length, 0);
+    .reduce((sum, asset) => sum + (asset.stamp ? 0 : asset.content.length), 0);
   return bytes > source.files.length * BYTES_PER_FILE;
 }
 
@@ -164,6 +169,11 @@ export class DiskCache {
       if (entry.hash !== hashOfDependencies(disk, source, entry.dependencies)) return undefined;
       const [files, executables] = [entry.others, new Set(entry.executables)];
       for (const { path, kind, hash, targets } of readRecords(disk).records) {
+        if (kind === "link") {
+          const found = disk.openLink(path).content;
+          if (found?.type !== "link" || hashOf(found.target) !== hash) return undefined;
+          files.push({ path, targets, state: "current", action: "none", size: 0 });
+        }
         if (kind !== "file") continue;
         const { path: realPath, content } = disk.open(path);
         if (!content || realPath !== path || !hasMode(content.mode, executables.has(path))) return undefined;
@@ -187,8 +197,10 @@ export class DiskCache {
   }
 
   #entryFor(disk: Changeset, { source, outputs, diagnostics, consulted = [] }: Build, plan: Plan): Entry {
-    const whole = new Set(plan.records?.filter(({ kind }) => kind === "file").map(({ path }) => path));
-    const planned = new Set(outputs.map(({ path }) => path));
+    const whole = new Set(
+      plan.records?.filter(({ kind }) => kind === "file" || kind === "link").map(({ path }) => path),
+    );
+    const planned = new Set(outputs.map(writtenPath));
     const others = plan.files
       .filter(({ path }) => planned.has(path) && !whole.has(path))
       .map(({ path, targets, state, size }): PlannedFile => {
@@ -198,6 +210,7 @@ export class DiskCache {
       ...RECORD_FILES.map((name) => recordPath(disk, name)),
       ...others.map(({ path }) => path),
       ...consulted,
+      ...(plan.consulted ?? []),
     ];
     const quoted = new Map<TextFile, number>();
     const indexOf = (file: TextFile): number => quoted.get(file) ?? quoted.set(file, quoted.size).size - 1;

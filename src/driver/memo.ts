@@ -91,6 +91,7 @@ export class Memo {
       if (output?.type === "entry") return this.sharedFiles.has(sharedFileKey(disk, path, outputs, records));
       return (
         output?.type === "file" &&
+        !output.link &&
         known?.stamp !== undefined &&
         isSameFile(output, known.output) &&
         isSameList(records, known.records, isSameRecord)
@@ -110,7 +111,7 @@ export class Memo {
       const records = recordsAt.get(path) ?? [];
       const output = outputs[0];
       if (output?.type === "entry") sharedFiles.add(sharedFileKey(disk, path, outputs, records));
-      else if (output?.type === "file") {
+      else if (output?.type === "file" && !output.link) {
         const stamp = action === "none" ? this.#wholeFiles.get(path)?.stamp : undefined;
         wholeFiles.set(path, { output, records, stamp });
       }

@@ -25,6 +25,8 @@ export interface BlockedPath extends Pick<Gap, "loss" | "help" | "cause"> {
 export interface EmitOptions {
   /** False for `eject`, whose files must not point back to a source. */
   markers?: boolean;
+  /** Whether a symbolic link may take the place of a copy. */
+  links?: boolean;
   /** How a marker names a source file and the command that compiles it, if not as in a project. */
   markerWording?: { command: string; showPath(path: string): string };
   /** The native files that are sources, by path. Their tools load them already, so they get no output. */
@@ -49,6 +51,11 @@ export interface Emission extends EmitOptions {
 
 export function newEmission(source: Source, targets: Target[], markers = true): Emission {
   return { source, targets, markers, outputs: [], gaps: [], diagnostics: [] };
+}
+
+/** Files without markers are handed over to the user, and must stay whole when the source is deleted. */
+export function makesLinks({ links, markers }: Emission): boolean {
+  return links === true && markers;
 }
 
 const CODES = { unsupported: "AGF201", degraded: "AGF202", unverified: "AGF203" } as const;

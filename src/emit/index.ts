@@ -10,13 +10,14 @@ import { emitEnvironments } from "./config/environments.ts";
 import { emitServers } from "./config/mcp.ts";
 import { addConstantSettings, emitOverlays, emitSettings } from "./config/settings.ts";
 import { stopCrossReads } from "./cross-reads.ts";
-import { type Emission, type EmitOptions, newEmission, uses } from "./emission.ts";
+import { type Emission, type EmitOptions, makesLinks, newEmission, uses } from "./emission.ts";
 import { missingOutputs } from "./existing.ts";
 import { emitGuards } from "./guards/index.ts";
 import { emitInstructions } from "./instructions/always-on.ts";
 import { type FolderFiles, writeFolderFiles } from "./instructions/parts.ts";
 import { emitReviews } from "./instructions/reviews.ts";
 import { emitRules } from "./instructions/rules.ts";
+import { linkInstructionFiles } from "./links.ts";
 import { mergeOutputs } from "./merge.ts";
 import { emitAgents } from "./prompts/agents.ts";
 import { emitCommands, emitSkills } from "./prompts/skills-and-commands.ts";
@@ -90,5 +91,10 @@ export function emit(source: Source, targets: Target[], options: EmitOptions = {
   anchorUserLevelRules(emission);
   const outputs = mergeOutputs(emission.outputs, emission.diagnostics);
   checkChainCaps(emission, outputs);
-  return { outputs: missingOutputs(emission, outputs), gaps: emission.gaps, diagnostics: emission.diagnostics };
+  const missing = missingOutputs(emission, outputs);
+  return {
+    outputs: makesLinks(emission) ? linkInstructionFiles(emission, missing) : missing,
+    gaps: emission.gaps,
+    diagnostics: emission.diagnostics,
+  };
 }

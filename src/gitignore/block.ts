@@ -5,7 +5,7 @@ import { STATE_FILES } from "../compat/agnostic-ai-names.ts";
 import type { Target } from "../emit/target.ts";
 import { type Diagnostic, error, warning } from "../ir/diagnostic.ts";
 import { type ItemKind, SOURCE_FOLDER, SPEC_KINDS, specKinds } from "../ir/kinds.ts";
-import type { BlockOutput, Output } from "../ir/output.ts";
+import { type BlockOutput, type Output, writtenPath } from "../ir/output.ts";
 import type { Source } from "../ir/source.ts";
 import { targetHelp } from "../source/config.ts";
 import { LOCAL_CONFIG_FILES } from "../source/root.ts";
@@ -117,7 +117,10 @@ export function gitignoreOutputs(
   const inGit = ({ path }: Output): boolean => listed.has(path) || isAllowed(path);
   const committed = new Set([...listed, ...neededBy(outputs.filter(inGit), outputs).map(({ path }) => path)]);
   const generated = markers
-    ? outputs.map(({ path }) => path).filter((path) => !committed.has(path) && !isUnmanaged(path))
+    ? outputs
+        .filter(({ path }) => !committed.has(path))
+        .map(writtenPath)
+        .filter((path) => !isUnmanaged(path))
     : [];
   // A pattern such as `*.yaml` is meant for generated files, and must not bring the local config into git.
   const personal = LOCAL_CONFIG_FILES.filter(isAllowed).map((path) => `/${path}`);

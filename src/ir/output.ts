@@ -25,6 +25,20 @@ export interface FileOutput extends OutputBase {
   /** A string for generated text; bytes for an asset or script, which is copied as it is. */
   content: string | Uint8Array;
   executable: boolean;
+  /** Set if the tools reach this file through a link. agf then makes only the link, and `content` is what they find. */
+  link?: Link;
+}
+
+/** A symbolic link. Both paths start at the project root. */
+export interface Link {
+  /** The output's own path, or a folder above it. */
+  path: string;
+  target: string;
+}
+
+/** The path that agf writes for an output. */
+export function writtenPath(output: Output): string {
+  return (output.type === "file" && output.link?.path) || output.path;
 }
 
 /** Picks the list element whose keys have these values (null: the key is absent), and creates it if there is none. */

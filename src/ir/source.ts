@@ -28,6 +28,8 @@ export interface Asset {
   source: string;
   content: Uint8Array;
   executable: boolean;
+  /** Set if `content` is read only on first use, so that a link costs no reading. It changes whenever the file does. */
+  stamp?: string;
 }
 
 /**

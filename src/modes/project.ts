@@ -6,7 +6,9 @@ import { sourcePaths } from "../driver/source-paths.ts";
 import { absentPaths, copiedSecrets, shadowedInstructions, unmanagedGaps, unreachedHooks } from "../driver/steps.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
+import type { FileOutput } from "../ir/output.ts";
 import { readPacks } from "../packs/index.ts";
+import { foldedOutputs, foldInReview } from "../plan/fold.ts";
 import { type Plan, planOutputs } from "../plan/plan.ts";
 import { isPersonalRecord, type StoredRecords } from "../plan/records.ts";
 import type { PlanRequest } from "../plan/request.ts";
@@ -15,6 +17,7 @@ import { type Pending, SourceFiles } from "../source/files.ts";
 import { loadSource } from "../source/index.ts";
 import { findRoot, isHomeSource, LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
+import { gitignoreMatcher } from "../syntax/globs.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { nativeDenials } from "./native-denials.ts";
 
@@ -54,6 +57,15 @@ const localLayer: Step = async (team, options) => {
   return options.personal === false ? { ...team, request: { keeps: isPersonalRecord } } : team;
 };
 
+/** The files that agf owns for the whole team, and that its own ignore list does not keep out of git. */
+function committedAmong(files: FileOutput[], { outputs, excluded }: Build, { records = [] }: Plan): FileOutput[] {
+  const owned = new Set(records.flatMap(({ kind, only, path }) => (kind === "file" && !only ? path : [])));
+  const block = outputs.find(({ from }) => from[0]?.kind === "settings" && from[0].name === "gitignore");
+  const lines = excluded?.length ? excluded : block?.type === "block" ? block.text.split("\n") : [];
+  const { ignores } = gitignoreMatcher(lines);
+  return files.filter(({ path }) => owned.has(path) && (lines.length === 0 || !ignores(path)));
+}
+
 /** Plans outputs that are kept in a git checkout, where there may be personal files and the results of a merge. */
 export async function planProject(
   disk: Changeset,
@@ -82,7 +94,8 @@ export async function planProject(
   }
   if (source.config.gitignore?.enabled && request.goal !== "eject")
     planned.diagnostics.push(...(await import("../gitignore/hidden-text.ts")).hiddenText(disk, build, planned));
-  return planned;
+  const folded = request.goal === "eject" ? [] : committedAmong(foldedOutputs(build), build, planned);
+  return { ...planned, consulted: foldInReview(disk, folded, stored.records) };
 }
 
 /** `root` is the project's real path. */
@@ -92,7 +105,11 @@ export function projectMode(root: string): Mode {
     async load({ pending, parsed }) {
       const readDenials = (ids: string[]) => nativeDenials(root, ids, pending);
       const loaded = await loadSource(root, { pending, parsed, readBelow: readPacks, readDenials });
-      return { ...loaded, targets: targetsNamed(loaded.source.targets) };
+      return {
+        ...loaded,
+        targets: targetsNamed(loaded.source.targets),
+        emitOptions: { links: loaded.source.config.links },
+      };
     },
     // The steps before `localLayer` see only the team's source and outputs.
     steps: [shadowedInstructions, unreachedHooks, gitignore, copiedSecrets, localLayer, absentPaths, unmanagedGaps],

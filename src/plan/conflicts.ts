@@ -44,7 +44,15 @@ function helpFor({ before, isUnproved }: PlannedFile): string {
 }
 
 function fileConflict(file: PlannedFile, showsDiff: boolean): Diagnostic {
-  const { path, state, before = Buffer.alloc(0), after = "", lastWritten } = file;
+  const { path, state, before = Buffer.alloc(0), after = "", lastWritten, filesInTheWay } = file;
+  if (filesInTheWay) {
+    const message = `agf needs this place for a link to \`${file.link}\`, and the folder holds ${countOf(filesInTheWay.length, "file")} that agf did not write, or that someone has edited`;
+    const help = `Move what you need to \`${file.link}/\`. Then \`agf compile --force\` replaces the folder, and \`agf undo\` brings it back.`;
+    return {
+      ...error("AGF204", wholeFile(path), message, help),
+      detail: filesInTheWay.slice(0, DIFF_LINES).join("\n"),
+    };
+  }
   const message = file.isUnproved
     ? "git merged this, and agf cannot prove that it holds no hand edit, which compiling would overwrite"
     : state === "edited"

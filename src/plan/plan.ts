@@ -31,6 +31,8 @@ export interface Plan {
   ledger: StoredRecords;
   /** The records as they will be, unless the goal is `eject`. */
   records?: ManifestRecord[];
+  /** The files that the plan keeps up to date, and that have no record. */
+  consulted?: string[];
 }
 
 /**
@@ -44,7 +46,7 @@ function unrecordedFiles(
 ): Diagnostic[] {
   const byPath = groupBy(records, ({ path }) => path);
   const isUnrecorded = ({ path, kind, hash, only }: ManifestRecord): boolean => {
-    if (only || kind !== "file") return false;
+    if (only || (kind !== "file" && kind !== "link")) return false;
     const stored = byPath.get(path) ?? [];
     // A merge leaves both sides' lines, and git's history then proves that the file is agf's.
     return !stored.some((record) => !record.only && record.hash === hash) && !isMerged(stored);

@@ -2,13 +2,21 @@
 import { refuseFile } from "../disk/read.ts";
 import { findMarker } from "../emit/marker.ts";
 import { collect, type Diagnostic, error, Refusal, warning } from "../ir/diagnostic.ts";
-import type { BlockOutput, EntryOutput, FileOutput, Output } from "../ir/output.ts";
+import {
+  type BlockOutput,
+  type EntryOutput,
+  type FileOutput,
+  type Link,
+  type Output,
+  writtenPath,
+} from "../ir/output.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
 import { canonical, groupBy, unique } from "../syntax/data.ts";
 import { foldName, illegalInPath } from "../syntax/file-names.ts";
 import { unmanagedMatcher } from "../syntax/globs.ts";
 import { compareText, wholeFile } from "../syntax/text.ts";
+import { planLeftoverLink, planLink } from "./links.ts";
 import type { PathInput, PathResult } from "./path-plan.ts";
 import type { ManifestRecord, StoredRecords } from "./records.ts";
 import type { Claim, PlanRequest, SourcePaths } from "./request.ts";
@@ -73,9 +81,9 @@ function linkedOutputsDiffer(path: string, other: string): Refusal {
   );
 }
 
-function typeOf({ kind }: ManifestRecord): Output["type"] | "created" {
+function typeOf({ kind }: ManifestRecord): Output["type"] | "created" | "link" {
   if (kind === "file" || kind === "synced") return "file";
-  return kind === "block" || kind === "created" ? kind : "entry";
+  return kind === "block" || kind === "created" || kind === "link" ? kind : "entry";
 }
 
 export interface PlannedPaths {
@@ -118,7 +126,7 @@ class PathPlanner {
     private readonly stored: StoredRecords,
     private readonly isGrant: PathInput["isGrant"],
   ) {
-    this.#outputs = groupBy(request.wanted.outputs, ({ path }) => path);
+    this.#outputs = groupBy(request.wanted.outputs, writtenPath);
     this.#kept = new Set(request.scope.keptRecords);
     this.#records = groupBy(stored.records, ({ path }) => path);
     this.#claims = groupBy(request.known?.claims ?? [], ({ path }) => path);
@@ -128,6 +136,9 @@ class PathPlanner {
   run(): PlannedPaths {
     const isUnmanaged = unmanagedMatcher(this.request.scope.unmanaged);
     // Leftovers come first, since a folder or another spelling of the name may be taking a file's place.
+    for (const [path, records] of this.#records) {
+      if (!isUnmanaged(path)) collect(this.#diagnostics, () => this.#planLeftoverLink(path, records));
+    }
     for (const path of unique([...this.#records.keys(), ...this.#claims.keys()])) {
       if (!isUnmanaged(path)) collect(this.#diagnostics, () => this.#planLeftovers(path));
     }
@@ -135,15 +146,14 @@ class PathPlanner {
     const hasNoRecords = manifest.health !== "sound" && !stateData.agf;
     this.#areRecordsLost = hasNoRecords && manifest.health === "damaged";
     // Whole files come before shared ones, since a marked file that is already current shows that the records were lost.
-    const paths = [...this.#outputs].sort(
-      ([, [a]], [, [b]]) => Number(b?.type === "file") - Number(a?.type === "file"),
-    );
+    const rankOf = ([first]: Output[]): number => (first?.type !== "file" ? 2 : first.link ? 1 : 0);
+    const paths = [...this.#outputs].sort(([, a], [, b]) => rankOf(a) - rankOf(b));
     for (const [path, outputs] of paths) {
       const result = collect(this.#diagnostics, () => this.#planPath(path, outputs, isUnmanaged(path)));
       if (result) this.#results.push(result);
       const [first] = outputs;
       const wasCurrent = result?.file?.state === "current" && !result.isAlias;
-      if (hasNoRecords && wasCurrent && first?.type === "file" && !this.#claims.has(path))
+      if (hasNoRecords && wasCurrent && first?.type === "file" && !first.link && !this.#claims.has(path))
         this.#areRecordsLost ||= findMarker(String(first.content)) !== undefined;
     }
 
@@ -193,11 +203,39 @@ class PathPlanner {
     };
   }
 
+  /** Runs before all else is planned, so that no other path is looked up through a link that goes away. */
+  #planLeftoverLink(path: string, all: ManifestRecord[]): void {
+    const records = all.filter(({ kind }) => kind === "link");
+    const [output] = this.#outputs.get(path) ?? [];
+    if (records.length === 0 || (output?.type === "file" && output.link)) return;
+    const { goal, scope } = this.request;
+    const isSelected = (record: ManifestRecord): boolean => !this.#kept.has(record) && this.#isSelected(record.targets);
+    if (!records.some(isSelected)) this.#results.push({ records });
+    else if (!illegalInPath(path) && scope.outputPaths.has(path)) {
+      const result = planLeftoverLink(this.disk, records, goal === "eject" || this.stored.manifest.health === "sound");
+      // A file takes the link's place, and is listed for both.
+      this.#results.push(output ? { records: result.records } : result);
+    }
+  }
+
+  #planLink(output: FileOutput, link: Link): PathResult {
+    const { disk } = this;
+    const records = this.#recordsOf(link.path);
+    if (!this.#isSelected(output.targets)) return { records };
+    const place = disk.openLink(link.path).path;
+    const source =
+      disk.realPath(link.path) !== disk.realPath(link.target) &&
+      this.#sourceAt(`${place}${output.path.slice(link.path.length)}`);
+    if (source) throw outputIsSource(link.path, source);
+    const isClaimed = (path: string): boolean => this.#claims.has(path);
+    return planLink({ disk, output, link, records, isClaimed, areRecordsLost: this.#areRecordsLost });
+  }
+
   /** Removes what is recorded or claimed at a path, unless an output of the same type is planned there. */
   #planLeftovers(path: string): void {
     const planned = this.#outputs.get(path)?.[0]?.type;
     const isLeftover = (record: ManifestRecord): boolean =>
-      planned ? typeOf(record) !== planned && record.kind !== "synced" : true;
+      record.kind !== "link" && (!planned || (typeOf(record) !== planned && record.kind !== "synced"));
     const records = this.#recordsOf(path).filter((record) => isLeftover(record) && record.kind !== "created");
     const claimsEntries = !planned && this.#claims.get(path)?.some(({ at }) => at?.length);
     if (records.length === 0 && !claimsEntries) return;
@@ -216,7 +254,7 @@ class PathPlanner {
     const { manifest, state } = this.stored;
     const isDamaged = manifest.health === "damaged" || state.health === "damaged";
     for (const type of unique([...records.map(typeOf), ...(claimsEntries ? ["entry" as const] : [])])) {
-      if (type === "created") continue;
+      if (type === "created" || type === "link") continue;
       const input = this.#input<never>(path, [], type);
       if (!input.opened.content) continue;
       if (type !== "file") {
@@ -264,6 +302,7 @@ class PathPlanner {
     }
 
     assertPlainPath(withoutParentSteps(this.disk, path), first.from[0]?.path);
+    if (first.type === "file" && first.link) return this.#planLink(first, first.link);
     const parts = first.type === "entry" ? [...outputs, ...records] : outputs;
     const isSelected = parts.some(({ targets }) => this.#isSelected(targets));
     const bytes = isSelected && first.type === "file" ? asBuffer(first.content) : undefined;

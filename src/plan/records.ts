@@ -21,13 +21,14 @@ export type Address = EntryOutput["at"];
 /**
  * These words are stored, so they cannot change.
  * - `file`, `block`, `key`, `item`, `default`: an output, with the hash of what was written.
+ * - `link`: a symbolic link, with the hash of its target.
  * - `created`: a shared file that did not exist before agf.
  * - `made`: a mapping or list in a shared file that did not exist before agf.
  * - `theirs`: the user's own item in a list that agf shares, so that it is never taken for an edit of one of agf's;
  *   or a planned grant that the user had already.
  * - `synced`: a file that agnostic-ai wrote, until agf has taken it over.
  */
-const KINDS = ["file", "block", "key", "item", "default", "created", "made", "theirs", "synced"] as const;
+const KINDS = ["file", "link", "block", "key", "item", "default", "created", "made", "theirs", "synced"] as const;
 const KINDS_WITH_ADDRESS: readonly string[] = ["key", "item", "default", "made", "theirs"];
 
 /** One line of the manifest or the state file: something that agf wrote, or must know about a shared file. */
@@ -233,7 +234,7 @@ export function writeRecords(
     const header = `# agf manifest ${version}: what agf wrote in this project. Commit it, and do not edit it.`;
     const text = `${[header, ...lines].join("\n")}\n`;
     if (text !== manifest.text.replaceAll("\r\n", "\n")) disk.write(manifest.opened, text, { worth: "generated" });
-    writeGitBlock(disk, ".gitattributes", [`/${MANIFEST} merge=union`]);
+    writeGitBlock(disk, ".gitattributes", [`/${MANIFEST} merge=union linguist-generated`]);
   }
   const ignored = [`/${STATE}`, ...[HISTORY_FOLDER, CACHE_FOLDER, ...PERSONAL_FOLDERS].map((folder) => `/${folder}/`)];
   writeGitBlock(disk, ".gitignore", ignored);

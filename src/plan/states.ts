@@ -73,6 +73,10 @@ export interface PlannedFile {
   /** What it holds now and will hold. Neither is kept for a file that is current. */
   before?: Buffer;
   after?: Buffer;
+  /** For a link that is to be made: what it leads to, from the root. */
+  link?: string;
+  /** For a folder whose place a link takes: the files in it that agf did not write. */
+  filesInTheWay?: string[];
   /** For a JSON or TOML file that agf shares. */
   entries?: PlannedEntry[];
   /** The outputs that grant something, and that the file lacks although it has records. */

@@ -1,5 +1,5 @@
 /** Reads and lists the files of a source. */
-import { readdirSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
 import { ignoredByGit } from "../disk/git.ts";
 import { isConfined, projectPath } from "../disk/paths.ts";
@@ -100,6 +100,14 @@ export class SourceFiles {
     return pending instanceof Uint8Array ? { content: pending, executable: false } : pending;
   }
 
+  /** Counts a file as a part of the source without reading it. Undefined if its content is not the disk's. */
+  statToReadLater({ path, real }: Entry): Stats | undefined {
+    if (this.pending.has(path)) return undefined;
+    this.seen.add(path);
+    if (real === `${this.root}/${path}`) this.direct.add(path);
+    return statSync(real, { throwIfNoEntry: false });
+  }
+
   text(entry: Entry): TextFile {
     const { content } = this.bytes(entry, LIMITS.specBytes);
     const isOnDisk = !this.pending.has(entry.path);
@@ -112,7 +120,7 @@ export class SourceFiles {
   document(entry: Entry, parse: (file: TextFile) => Document): Document {
     const file = this.text(entry);
     const known = this.parsed?.get(file.path);
-    if (known?.file.text === file.text) return known;
+    if (known?.file.text === file.text && known.file.hasBom === file.hasBom) return known;
     const document = parse(file);
     this.parsed?.set(file.path, document);
     return document;

@@ -141,7 +141,7 @@ export async function loadSource(
   const files = new SourceFiles(root, pending, parsed);
   const configuration = checkConfig(readConfig(files), files.diagnostics);
   const moved = { sources: configuration.config.sources, origin: configuration.configOrigin };
-  const own = readLayer(files, { layer: "project", folder: SOURCE_FOLDER, moved });
+  const own = readLayer(files, { layer: "project", folder: SOURCE_FOLDER, moved, links: configuration.config.links });
   const { drafts = [], scripts = [] } = (await readBelow?.(files)) ?? {};
   const layer = { ...own, drafts: [...drafts, ...own.drafts], scripts: mergeScripts(scripts, own.scripts) };
   const source = await assembleSource(

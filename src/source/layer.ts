@@ -37,6 +37,8 @@ interface LayerLocation {
   /** Its label: `project`, `local`, `pack:<name>`. */
   layer: string;
   folder: string;
+  /** Whether skills may be linked. Their files are then read only if a tool needs a copy. */
+  links?: boolean;
   /** The config's `sources`, which move the folders of some kinds, and the config file. */
   moved?: { sources: Config["sources"]; origin: Document };
 }
@@ -116,12 +118,33 @@ function withUnixLineEnds(content: Uint8Array): Uint8Array {
   return Buffer.from(text.replaceAll("\r\n", "\n"), "latin1");
 }
 
-function readAssets(files: SourceFiles, entries: Entry[], folder: string): Asset[] {
+/** A smaller file may be a Git LFS pointer, which only its content shows. */
+const LEAST_LAZY_BYTES = 1024;
+
+function lazyAsset(files: SourceFiles, entry: Entry, path: string): Asset | undefined {
+  const stats = files.statToReadLater(entry);
+  if (!stats?.isFile() || stats.size < LEAST_LAZY_BYTES || stats.size > LIMITS.assetBytes) return undefined;
+  let content: Uint8Array | undefined;
+  return {
+    path,
+    source: entry.path,
+    executable: (stats.mode & 0o100) !== 0,
+    stamp: `${stats.ino} ${stats.size} ${stats.ctimeMs}`,
+    get content() {
+      content ??= withUnixLineEnds(files.bytes(entry, LIMITS.assetBytes).content);
+      return content;
+    },
+  };
+}
+
+function readAssets(files: SourceFiles, entries: Entry[], folder: string, isLazy = false): Asset[] {
   return entries.flatMap((entry) => {
     const path = entry.path.slice(folder.length + 1);
     const problem = illegalInPath(path);
     if (problem)
       files.diagnostics.push(error("AGF024", wholeFile(entry.path), `this file's name ${problem}`, "Rename it."));
+    const lazy = isLazy && lazyAsset(files, entry, path);
+    if (lazy) return [lazy];
     const bytes = collect(files.diagnostics, () => files.bytes(entry, LIMITS.assetBytes));
     // Only a warning: where the copy is in Git LFS too, the same pointer is the right output.
     const pointer = bytes && lfsPointer(entry.path, bytes.content);
@@ -162,7 +185,8 @@ function scopeEntry(files: SourceFiles, path: string): Entry[] {
   return (statOf(files.root, path)?.isDirectory() && collect([], () => [files.entry(path)])) || [];
 }
 
-function readSpec(files: SourceFiles, found: SpecFiles, layer: string, ignored: IgnoredFiles): Draft[] {
+function readSpec(files: SourceFiles, found: SpecFiles, location: LayerLocation, ignored: IgnoredFiles): Draft[] {
+  const { layer, links } = location;
   const { kind, entry, name, above } = found;
   const parse = SPEC_KINDS[kind].format === "yaml" ? parseYaml : parseMarkdownDocument;
   const document = collect(files.diagnostics, () => files.document(entry, parse));
@@ -171,7 +195,7 @@ function readSpec(files: SourceFiles, found: SpecFiles, layer: string, ignored: 
   const subfolder = subfolderOf(found);
   const scopes = subfolder !== undefined && files.requireKnown(subfolder) === "folder";
   if (scopes && !document.data.scope) ignored.warnOfScope(entry, scopeEntry(files, subfolder)[0]);
-  const assets = readAssets(files, ignored.copiesOf(found.assets, entry), posix.dirname(entry.path));
+  const assets = readAssets(files, ignored.copiesOf(found.assets, entry), posix.dirname(entry.path), links);
   warnOfMisspelledTargetFolders(files, assets);
   return [{ kind, name, layer, document, subfolder, scope: scopes ? above : undefined, assets }];
 }
@@ -193,7 +217,7 @@ export function readLayer(files: SourceFiles, location: LayerLocation): Layer {
   const ignored = new IgnoredFiles(files.diagnostics, location.folder, specs, isIgnored);
 
   const drafts = found.flatMap((spec) =>
-    ignored.leavesOut(spec.entry) ? [] : readSpec(files, spec, location.layer, ignored),
+    ignored.leavesOut(spec.entry) ? [] : readSpec(files, spec, location, ignored),
   );
   warnOfStrayEntries(files, location.folder, [...folders.values()]);
   const text = instructions.flatMap((entry) =>

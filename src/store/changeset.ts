@@ -65,6 +65,12 @@ function linkLoop(path: string): Refusal {
   return refuseFile("AGF024", path, "a link on this path leads back to itself", "Remove the link.");
 }
 
+function assertReachable({ path, blockedBy }: Opened): void {
+  if (!blockedBy) return;
+  const message = `this is a file, and agf needs a folder here for \`${path}\``;
+  throw refuseFile("AGF024", blockedBy, message, "Move the file out of the way.");
+}
+
 /** The disk as it will be after the changes noted so far. Nothing is written until `apply` gets `changes()`. */
 export class Changeset {
   readonly #pending = new Map<string, Change>();
@@ -106,15 +112,28 @@ export class Changeset {
     content: string | Uint8Array,
     { executable, mode, worth, hash, flush }: WriteOptions = {},
   ): void {
-    if (opened.blockedBy) {
-      const message = `this is a file, and agf needs a folder here for \`${opened.path}\``;
-      throw refuseFile("AGF024", opened.blockedBy, message, "Move the file out of the way.");
-    }
+    assertReachable(opened);
     const old = opened.content ?? this.#pending.get(opened.path)?.before;
     let bits = old?.type === "file" ? old.mode : 0o666 & ~this.#umask;
     if (executable === false) bits &= ~0o111;
     else if (executable && !(bits & 0o100)) bits |= 0o100 | ((bits & 0o044) >> 2);
     this.put(opened, { type: "file", bytes: asBuffer(content), mode: mode ?? bits, hash, flush }, worth);
+  }
+
+  /** Puts a link at a path from `openLink`. If a folder is there, all its files must have been removed. */
+  link(opened: Opened, target: string, worth?: OldContent): void {
+    assertReachable(opened);
+    const isFolder = opened.content?.type === "folder";
+    this.put(isFolder ? { path: opened.path } : opened, { type: "link", target }, worth);
+  }
+
+  /** The files and links below a real folder that no change removes. */
+  filesUnder(folder: string): string[] {
+    return onFile(folder, () => readdirSync(this.absolute(folder), { withFileTypes: true })).flatMap((child) => {
+      const path = `${folder}/${child.name}`;
+      if (child.isDirectory()) return this.filesUnder(path);
+      return this.#pending.has(path) && !this.#pending.get(path)?.after ? [] : path;
+    });
   }
 
   /** Removes a file or a link, and with it the folders that this empties. */

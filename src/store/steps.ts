@@ -32,14 +32,21 @@ export function assertUnchanged({ absolute, path, before }: FileStep): void {
   if (!isSame(contentAt(absolute, path, likely), before)) throw changedMeanwhile(path);
 }
 
-/** The folders that hold nothing but what is removed, deepest first. */
+/** A folder and all folders below it. A link to a folder is none. */
+function foldersFrom(absolute: string): string[] {
+  if (!lstatSync(absolute, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return [absolute, ...readdirSync(absolute).flatMap((name) => foldersFrom(join(absolute, name)))];
+}
+
+/** The folders that hold nothing but what is removed, deepest first. A link takes the place of each `replaced` path. */
 function emptiedFolders(
   destination: Destination,
   removals: FileStep[],
+  replaced: string[],
   stays: (folder: string) => boolean,
 ): FileStep[] {
   const gone = new Set(removals.map(({ absolute }) => absolute));
-  const candidates = new Set<string>();
+  const candidates = new Set(replaced.flatMap(foldersFrom));
   for (const absolute of gone) {
     for (let folder = parentOf(absolute); folder.startsWith(destination.root + sep); folder = parentOf(folder)) {
       if (candidates.has(folder)) break;
@@ -124,7 +131,9 @@ export function stepsOf(destination: Destination, changes: readonly Change[], hi
   for (const { linkedFolder } of removals) if (linkedFolder) needed.add(resolve(destination.root, linkedFolder));
   const stays = (folder: string): boolean =>
     needed.has(folder) || history?.mayRemove(projectPath(destination.root, folder)) === false;
-  const emptied = emptiedFolders(destination, removals, stays);
+  const links = all.filter(({ absolute, after }) => after?.type === "link" && exists(parentOf(absolute)));
+  const replaced = links.map(({ absolute }) => absolute);
+  const emptied = emptiedFolders(destination, removals, replaced, stays);
   for (const { absolute } of emptied) removedNames.add(foldName(absolute));
   for (const step of all) {
     if (step.after) check(step, removedNames.size > 0 && removedNames.has(foldName(step.absolute)));

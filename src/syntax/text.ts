@@ -5,6 +5,8 @@ import { countWhile } from "./data.ts";
 export interface TextFile {
   path: string;
   text: string;
+  /** Set if the file starts with a byte order mark, which `text` leaves out. */
+  hasBom?: true;
 }
 
 /** A range of a file's text. Lines are worked out only when one is printed. */

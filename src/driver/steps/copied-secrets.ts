@@ -28,7 +28,7 @@ function secretsOf(file: TextFile, document?: Document): string[] {
   return unique([...found, ...named]).filter((text) => !harmless.some((login) => login.includes(`:${text}@`)));
 }
 
-function sourceFiles(source: Source): [TextFile, Document?][] {
+function sourceFiles(source: Source, copiedFrom: ReadonlySet<string>): [TextFile, Document?][] {
   const specs = allSpecs(source);
   const items = [...source.instructions, ...specs];
   const documents = [
@@ -37,7 +37,7 @@ function sourceFiles(source: Source): [TextFile, Document?][] {
     ...source.overlays.flatMap(({ document }) => document ?? []),
   ];
   const assets = [
-    ...specs.flatMap((spec) => spec.assets),
+    ...specs.flatMap((spec) => spec.assets).filter((asset) => copiedFrom.has(asset.source)),
     ...source.scripts,
     ...source.overlays.filter(({ document }) => !document),
   ];
@@ -60,7 +60,8 @@ function textOf(output: Output): string {
 }
 
 export function findCopiedSecrets({ root, source, outputs }: Build): Diagnostic[] {
-  const found = sourceFiles(source).flatMap(([file, document]) => {
+  const copiedFrom = new Set(outputs.flatMap(({ from }) => from.map(({ path }) => path)));
+  const found = sourceFiles(source, copiedFrom).flatMap(([file, document]) => {
     const secrets = secretsOf(file, document);
     return secrets.length > 0 ? [{ file, secrets }] : [];
   });
@@ -70,7 +71,7 @@ export function findCopiedSecrets({ root, source, outputs }: Build): Diagnostic[
   );
   const copies = outputs.flatMap((output) => {
     const text = textOf(output);
-    if (!anySecret.test(text)) return [];
+    if (!anySecret.test(text) || (output.type === "file" && output.link)) return [];
     return { path: output.path, real: collect([], () => realPathIn(root, output.path)) ?? output.path, text };
   });
   const ignored = ifGitWorks(() => ignoredByGit(root, unique(copies.map(({ real }) => real))));

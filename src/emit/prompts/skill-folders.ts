@@ -11,7 +11,8 @@ import { printYaml } from "../../syntax/frontmatter.ts";
 import { parseYaml } from "../../syntax/yaml.ts";
 import { capped, checkName } from "../caps.ts";
 import { checkCrossReads, crossRead } from "../cross-reads.ts";
-import { addGap, type Emission, idsOf } from "../emission.ts";
+import { addGap, type Emission, idsOf, makesLinks } from "../emission.ts";
+import { addSkillLink } from "../links.ts";
 import { addFile, addPage } from "../page.ts";
 import type { Target } from "../target.ts";
 import { expand, pathInText, readsSkillsIn, SHARED_SKILLS, summaryOf, textFor } from "../text.ts";
@@ -197,8 +198,13 @@ function addCopy(emission: Emission, name: string, folder: string, views: CopyVi
     description = capped(emission, target, spec, "skill", "description", description);
   }
   const page = withVerbatim({ ...fields, description }, { verbatim: splitVerbatim(views[0])[0] });
+  const count = emission.outputs.length;
+  const assets = addSidecars(emission, views, folder, targets);
+  const hasSourceFiles = emission.outputs.length === count && !spec.assets.some(ownerOf);
+  const copy = { folder, targets, fields: page, body };
+  if (makesLinks(emission) && hasSourceFiles && addSkillLink(emission, spec, copy)) return;
   addPage(emission, { item: spec, targets, path: `${folder}/SKILL.md`, fields: page, body });
-  addAssets(emission, spec, addSidecars(emission, views, folder, targets), folder, targets);
+  addAssets(emission, spec, assets, folder, targets);
 }
 
 /** `isMeant` says which targets should get the spec; some of them may get it in another form. */
