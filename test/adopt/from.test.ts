@@ -91,7 +91,9 @@ it("ejects with every output in place, edits included", () => {
   p.write({ "AGENTS.md": "Edited.\n" });
   const [tree, files] = [p.tree(), outside(p)];
   expect(p.agf("eject").code).toBe(0);
-  const unmarked = Object.entries(files).map(([path, text]) => [path, text.replace(/<!-- Generated.*\n\n/, "")]);
+  const unmarked = Object.entries(files)
+    .filter(([path]) => !path.endsWith(".gitattributes"))
+    .map(([path, text]) => [path, text.replace(/<!-- Generated.*\n\n/, "")]);
   expect([outside(p), p.has(".agnostic-ai/manifest")]).toEqual([Object.fromEntries(unmarked), false]);
   expect([p.agf("undo").code, outside(p)]).toEqual([0, files]);
   expect(p.read(".agnostic-ai/manifest")).toBe(tree[".agnostic-ai/manifest"]);

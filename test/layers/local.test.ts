@@ -252,5 +252,7 @@ test("the managed block can live in the exclude file, and leaves it again", () =
   const app = team(["claude"], SHARED, "gitignore: { enabled: true, path: .git/info/exclude }\n");
   expect(app.git("ls-files", "CLAUDE.md")).toBe("");
   app.write(source(["claude"])).agf("compile");
-  expect(app.git("ls-files", "--others", "--exclude-standard")).toBe(".claude/rules/style.md\nCLAUDE.md\n");
+  expect(app.git("ls-files", "--others", "--exclude-standard")).toBe(
+    ".claude/.gitattributes\n.claude/rules/style.md\nCLAUDE.md\n",
+  );
 });

@@ -6,7 +6,7 @@ import { without } from "./support.ts";
 
 const TEXT = { "AGNOSTIC_AI.md": "Use pnpm.\n" };
 const skill = "---\ndescription: Ship it\n---\nShip.\n";
-const native = (app) => without(app.tree(), /^\.?agnostic-ai/);
+const native = (app) => without(app.tree(), /^\.?agnostic-ai|\.gitattributes$/);
 const actions = ({ writes }) => Object.fromEntries(writes.map(({ path, action }) => [path, action]));
 
 /** The run exits 1 with these errors, and writes nothing. */

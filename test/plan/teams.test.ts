@@ -358,6 +358,8 @@ describe("git's part", () => {
     const app = await joined("merged");
     app.git("checkout", "-qb", "third", "main~");
     await app.commit({ "rules/c.md": rule("C") });
+    // A web host does not merge by union.
+    app.write({ ".git/info/attributes": "AGENTS.md merge=text\n" });
     spawnSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", "merge", "main"], {
       cwd: app.root,
       env: app.env,
