@@ -56,7 +56,8 @@ export const facts = (): Capabilities => ({
       keys: sameKeys("timeout"),
       traits: {
         ...hookTraits(hooks),
-        ...traitsNamed("UserPromptSubmit Stop", degraded(HEARSAY, "a hook on this event may be unable to block")),
+        UserPromptSubmit: degraded(HEARSAY, "it does not wait for a hook on this event, so the hook cannot block"),
+        Stop: degraded(HEARSAY, "a hook on this event may be unable to block"),
       },
       events: {
         PreToolUse: { claude: "PreToolUse", matcher: "tool" },
@@ -71,6 +72,7 @@ export const facts = (): Capabilities => ({
       timeoutUnit: "milliseconds",
       defaultSeconds: 60,
       matcherSyntax: "unanchored",
+      matcherLooksAhead: true,
       // Version 1 renamed the tools, and both versions are in use.
       tools: {
         bash: ["Bash"],
@@ -81,6 +83,9 @@ export const facts = (): Capabilities => ({
         view: ["Read"],
         "str-replace-editor": ["Edit"],
         "save-file": ["Write"],
+        apply_patch: ["Edit", "Write", "Delete"],
+        "remove-files": ["Delete", "Edit"],
+        "grep-search": ["Grep"],
         "web-fetch": ["WebFetch"],
         "web-search": ["WebSearch"],
       },

@@ -72,6 +72,7 @@ export const facts = (): Capabilities => ({
       handlers: ["command"],
       timeoutUnit: "seconds",
       matcherSyntax: "unanchored",
+      matcherLooksAhead: true,
       // The CLI's names, then the editor's.
       tools: {
         run_commands: ["Bash"],

@@ -135,6 +135,7 @@ const hook = (): HookFacts => ({
   defaultSeconds: 600,
   matcherSyntax: "names-or-regex",
   tools: { Bash: ["Bash"], apply_patch: ["Edit", "Write", "Delete"], spawn_agent: ["Agent"] },
+  hookNames: { exec_command: "Bash", shell_command: "Bash", shell: "Bash" },
   mcpTool: "mcp__SERVER__TOOL",
 });
 

@@ -126,6 +126,7 @@ const hook = (): HookFacts => ({
   handlers: ["command", "prompt"],
   timeoutUnit: "seconds",
   matcherSyntax: "unanchored",
+  matcherLooksAhead: true,
   tools: {
     Shell: ["Bash"],
     Read: ["Read"],
@@ -133,6 +134,9 @@ const hook = (): HookFacts => ({
     Grep: ["Grep"],
     Delete: ["Delete"],
     Task: ["Agent"],
+    Fetch: ["WebFetch"],
+    WebFetch: ["WebFetch"],
+    WebSearch: ["WebSearch"],
   },
   mcpTool: "MCP:TOOL",
   alsoRuns: {
@@ -145,10 +149,7 @@ const hook = (): HookFacts => ({
 const permissions = (): Record<string, Support> => ({
   ...permissionTraits(hooks),
   allow: degraded(cliRules, "only its CLI reads the rule; the editor asks as it would without it"),
-  deny: degraded(
-    cliRules,
-    "only its CLI reads the rule; in the editor a generated hook checks each call, but sees no web access",
-  ),
+  deny: degraded(cliRules, "only its CLI reads the rule; in the editor a generated hook checks each call"),
 });
 
 const ignore = (): KindFacts => ({ support: native(docs("reference/ignore-file")) });

@@ -128,6 +128,7 @@ const hook = (): HookFacts => ({
   timeoutUnit: "milliseconds",
   defaultSeconds: 60,
   matcherSyntax: "unanchored",
+  matcherLooksAhead: true,
   tools: {
     run_shell_command: ["Bash"],
     write_file: ["Write"],

@@ -78,6 +78,7 @@ export function openCodeFacts(evidence: Evidence, home: string) {
       handlers: ["command"],
       timeoutUnit: "seconds",
       matcherSyntax: "unanchored",
+      matcherLooksAhead: true,
       tools: {
         bash: ["Bash"],
         read: ["Read"],

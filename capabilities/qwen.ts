@@ -96,6 +96,7 @@ export const facts = (): Capabilities => ({
       timeoutUnit: "seconds",
       millisecondsFrom: 1000,
       matcherSyntax: "unanchored",
+      matcherLooksAhead: true,
       tools: {
         run_shell_command: ["Bash"],
         read_file: ["Read"],

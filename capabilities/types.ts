@@ -130,6 +130,10 @@ export interface HookFacts extends KindFacts {
   matcherSyntax: "names-or-regex" | "unanchored" | "anchored";
   /** Each name that its tool events carry, with the Claude Code tools that it stands for. */
   tools: Record<string, string[]>;
+  /** The tools that it offers to the model under another name than its events carry, each with the name in the events. */
+  hookNames?: Record<string, string>;
+  /** Set where a matcher is JavaScript's regular expression, so that it can say "every tool but these". */
+  matcherLooksAhead?: true;
   /** How those events name a tool of an MCP server. */
   mcpTool?: string;
   /**

@@ -35,8 +35,19 @@ export interface Dialect {
   patchTools?: string[];
   /** Tools that take a list of commands or files, each with the key of that list. */
   batches?: Record<string, string>;
-  /** Names that only a surface which ignores matchers uses, so that no matcher needs them. */
+  /**
+   * More tools, which no hook's matcher names: those of a surface that ignores matchers, and those that only rules
+   * are about. An empty list says that only the arguments show what a call does.
+   */
   otherTools?: Record<string, string[]>;
+  /** Tools that run no command, and neither read nor change a file. Any tool that is in no list is judged by its arguments. */
+  harmlessTools?: string[];
+  /** Tools whose commands are PowerShell on every system. */
+  powerShellTools?: string[];
+  /** How another surface names an MCP tool. There `SERVER` is a name that the server gives itself, and not its key. */
+  otherMcpTool?: string;
+  /** Set where the tool takes an empty stdout for a failure, in a hook that fails closed. */
+  needsAnswer?: true;
 }
 
 export interface EventFile extends EventDialect {

@@ -1,6 +1,7 @@
 /** Works out from a tool call's arguments which commands it runs, and which files it reads or changes. */
 import { basename, join, resolve } from "node:path";
 import { type Command, readScript } from "../syntax/shell/commands.ts";
+import { folderIn } from "./arguments.ts";
 import type { JsonObject } from "./json.ts";
 import { expand, isFolder, realPath } from "./paths.ts";
 import { callsOfPatch, type Payload } from "./payload.ts";
@@ -94,9 +95,6 @@ interface FolderState {
   outer?: FolderState;
 }
 
-/** What the tools call the folder in which a command is to run. */
-const FOLDER_KEYS = ["dir_path", "working_directory", "workdir", "directory", "cwd", "Cwd"];
-
 /** Each file is checked on every level of its path, so these limits keep the time linear. No real path reaches them. */
 const MAX_LEVELS = 512;
 const MAX_FOLDER_LENGTH = 4096;
@@ -122,13 +120,18 @@ export function effectsOf(payload: Payload, root: string): Effects {
   const { commands, unreadLine } = readScript(line);
   let isComplete = unreadLine === undefined;
 
-  const named = [input.file_path ?? (tools.includes("Grep") ? input.path : undefined), input.include].flat();
+  const named = [
+    input.file_path,
+    input.notebook_path,
+    input.include,
+    tools.includes("Grep") ? [input.path, input.glob] : [],
+  ].flat(2);
   const own = named.flatMap((path) => (typeof path === "string" ? expand(path, cwd, root) : []));
   const reads = tools.includes("Read") || tools.includes("Grep") ? [own] : [];
   const writes = tools.some((name) => /^(?:Edit|Write|Delete|MultiEdit|NotebookEdit)$/.test(name)) ? [own] : [];
   const removes: string[][] = [];
 
-  const start = FOLDER_KEYS.map((key) => input[key]).find((path) => typeof path === "string") ?? ".";
+  const start = folderIn(input) ?? ".";
   let state: FolderState = { folder: resolve(cwd, start) };
   const files = (words: string[] = []): string[] =>
     words.flatMap((word) => {

@@ -6,7 +6,7 @@ import { type Dispatcher, dispatch } from "./dispatch.ts";
 import { asText, type JsonObject, readData, readEvent } from "./json.ts";
 import { answer, combine, type Outcome, outcomeOf, partsOf } from "./outcome.ts";
 import { matches, nativeInput, payloadsOf, toolNameOf } from "./payload.ts";
-import { applies, checkRules, type RulesFile } from "./rules.ts";
+import { applies, checkRules, namesInRules, type RulesFile } from "./rules.ts";
 import { parseSettings, runScript } from "./script.ts";
 
 /** A tool that finds the adapter by searching upwards may find an inner project's, for a hook of an outer one. */
@@ -30,18 +30,21 @@ function runHook(folder: string, [tool = "", eventName = "", ...words]: string[]
   // A tool that gives up on a hook lets the call run.
   if (settings.failClosed) settings.timeout ??= String(event.defaultSeconds ?? dialect.defaultSeconds);
   const native = readEvent();
+  const nativeName = toolNameOf(native, dialect);
   const root = projectRoot(folder, dialect, words.at(-1) ?? "", native);
-  const payloads = payloadsOf(native, event, dialect, root, settings.matcher);
+  const rules = settings.rules ? readRules(folder, settings.rules) : undefined;
+  const hook = { matcher: settings.matcher, ruleNames: rules && namesInRules(rules) };
+  const payloads = payloadsOf(native, event, dialect, root, hook);
   const wanted = payloads.filter(
     (payload) =>
-      matches(settings.matcher, payload, toolNameOf(native, dialect)) &&
-      (!settings.if || applies(settings.if, payload, root)),
+      matches(settings.matcher, payload, nativeName) && (!settings.if || applies(settings.if, payload, root)),
   );
-  const rules = settings.rules && readData<RulesFile>(folder, settings.rules);
   const outcomes: Outcome[] = [];
   for (const payload of wanted) {
     if (rules) {
-      outcomes.push(checkRules(rules, payload, root));
+      if (!rules.problem) outcomes.push(checkRules(rules, payload, root));
+      else if (!dialect.harmlessTools?.includes(nativeName ?? ""))
+        outcomes.push({ decision: "deny", reason: rules.problem });
       continue;
     }
     const result = runScript(settings, payload, root, tool);
@@ -57,7 +60,17 @@ function runHook(folder: string, [tool = "", eventName = "", ...words]: string[]
     outcomes.push(outcome);
   }
   const rewrite = (input: JsonObject) => nativeInput(input, native, dialect, wanted[0]?.tool_name ?? "");
-  answer(partsOf(combine(outcomes, payloads.length), event, rewrite), event.answers);
+  const mustAnswer = Boolean(dialect.needsAnswer && (rules || settings.failClosed));
+  answer(partsOf(combine(outcomes, payloads.length), event, rewrite), event.answers, mustAnswer);
+}
+
+/** Rules that cannot be read must not let a call through. The refusal is an ordinary answer, so the model sees the cause. */
+function readRules(folder: string, name: string): RulesFile & { problem?: string } {
+  try {
+    return readData<RulesFile>(folder, name);
+  } catch (error) {
+    return { problem: `The project's rules cannot be checked: ${(error as Error).message}. Run \`agf compile\`.` };
+  }
 }
 
 const isMain = require.main === module;
@@ -68,7 +81,9 @@ const dispatcher: Dispatcher<JsonObject> = {
 
 function main(): void {
   // With `node -e`, no script's name comes before the arguments.
-  const argv = process.argv.slice(isMain ? 2 : 1);
+  const given = process.argv.slice(isMain ? 2 : 1);
+  // cmd passes on the end of the line, which is meant for other shells.
+  const argv = given.includes(";") ? given.slice(0, given.indexOf(";")) : given;
   process.on("uncaughtException", (error) => {
     console.error(`${__filename}: ${error.message.split("\n")[0]}`);
     // Every tool takes exit 2 with a text for a refusal. Rules that cannot be checked must not let a call through.

@@ -121,7 +121,7 @@ function fill(reply: JsonObject, template: object, value: unknown): JsonObject {
 }
 
 /** Prints the answer, and sets the exit code. */
-export function answer(parts: Part[], answers: Answers): void {
+export function answer(parts: Part[], answers: Answers, mustAnswer: boolean): void {
   const reply = {};
   for (const [kind, value] of parts) {
     const template = answers[kind];
@@ -130,5 +130,5 @@ export function answer(parts: Part[], answers: Answers): void {
     else if (template !== undefined || kind === "message") console.error(value);
     if (typeof template === "number") process.exitCode = template;
   }
-  if (Object.keys(reply).length > 0) console.log(JSON.stringify(reply));
+  if (mustAnswer || Object.keys(reply).length > 0) console.log(JSON.stringify(reply));
 }

@@ -1,5 +1,6 @@
 /** Turns a tool's event into the payloads that Claude Code would send for it. */
 import { resolve } from "node:path";
+import { asPath, carriedBy, folderIn, isReadingName, lineOf } from "./arguments.ts";
 import type { DialectFile, EventFile } from "./dialect.ts";
 import { asObject, asText, type JsonObject, parseObject, valueAt } from "./json.ts";
 
@@ -11,6 +12,8 @@ export interface Payload extends JsonObject {
   tool_input?: JsonObject;
   /** Each of Claude Code's tools that the call stands for. Rules need them all; a script's JSON leaves this out. */
   tools?: string[];
+  /** Set where the command is known to be PowerShell. A script's JSON leaves this out too. */
+  isPowerShell?: boolean;
 }
 
 /** One tool call in Claude Code's terms. */
@@ -98,38 +101,88 @@ export function callsOfPatch(patch: string, isApplied = false): Call[] {
   return calls;
 }
 
-/** A tool's name for an MCP tool may not show where the server's name ends, so known servers are tried first. */
-function mcpName(name: string, native: JsonObject, dialect: DialectFile, matcher = ""): string {
-  const server = field(native, dialect, "mcp_server");
-  if (server) return `mcp__${server}__${field(native, dialect, "mcp_tool") ?? name}`;
-  if (!dialect.mcpTool) return name;
-  const named = matcher.match(/(?<=mcp__)[\w-]+?(?=__)/g) ?? [];
-  const servers = [...named, ...(dialect.servers ?? [])].sort((a, b) => b.length - a.length);
-  for (const known of [...servers, undefined]) {
-    const spelling = known?.replace(/[^A-Za-z0-9]/g, "[\\W_]") ?? ".+?";
-    const pattern = dialect.mcpTool.replace("TOOL", "(?<tool>.+)").replace("SERVER", `(?<server>${spelling})`);
-    const parts = new RegExp(`^${pattern}$`).exec(name)?.groups;
-    if (parts) return `mcp__${parts.server ? (known ?? parts.server) : "unknown"}__${parts.tool}`;
-  }
-  return name;
+/** The hook that a call is translated for. */
+interface Hook {
+  matcher?: string;
+  /** Set for the hook that checks rules. It has the names of the MCP tools in those rules. */
+  ruleNames?: string[];
 }
 
-/** The call with Claude Code's argument names. A fetch that has its addresses in free text gives one call for each. */
-function renamedCalls(input: JsonObject, names: string[], dialect: DialectFile): Call[] {
-  const keys = dialect.inputs?.[names[0] ?? ""] ?? {};
-  const renamed = Object.fromEntries(Object.entries(input).map(([key, value]) => [keys[key] ?? key, value]));
-  const urls = names[0] === "WebFetch" && !renamed.url && JSON.stringify(input).match(/https?:\/\/[^\s"\\]+/g);
-  return urls ? urls.map((url) => ({ names, input: { ...renamed, url } })) : [{ names, input: renamed }];
+/** A tool's name for an MCP tool may not show where the server's name ends, so known servers are tried first. */
+function mcpNames(name: string, native: JsonObject, dialect: DialectFile, hook: Hook): string[] {
+  const server = field(native, dialect, "mcp_server");
+  if (server) return [`mcp__${server}__${field(native, dialect, "mcp_tool") ?? name}`];
+  const wanted = [hook.matcher ?? "", ...(hook.ruleNames ?? [])].join(" ");
+  const named = wanted.match(/(?<=mcp__)[\w-]+?(?=__|\s|$)/g) ?? [];
+  const servers = [...named, ...(dialect.servers ?? [])].sort((a, b) => b.length - a.length);
+  const partsIn = (form: string, spelling: string) =>
+    new RegExp(`^${form.replace("TOOL", "(?<tool>.+)").replace("SERVER", `(?<server>${spelling})`)}$`, "i").exec(name)
+      ?.groups;
+  const isOther = dialect.otherMcpTool && partsIn(dialect.otherMcpTool, ".+?");
+  const form = isOther ? dialect.otherMcpTool : dialect.mcpTool;
+  if (!form) return [];
+  for (const known of servers) {
+    const parts = partsIn(form, known.replace(/[^A-Za-z0-9]/g, "[\\W_]"));
+    if (parts) return [`mcp__${parts.server ? known : "unknown"}__${parts.tool}`];
+  }
+  const parts = partsIn(form, ".+?");
+  if (!parts) return [];
+  // The name does not show which server this is. So it may be any that the hook names, with or without this tool.
+  const possible = [...wanted.matchAll(/mcp__([\w-]+?)(?:__([\w-]+)|__\.?\*|(?=\s|$))/g)].flatMap(([, known, tool]) =>
+    isOther && (!tool || name.endsWith(`_${tool}`)) ? `mcp__${known}__${tool ?? parts.tool}` : [],
+  );
+  return [`mcp__${parts.server ?? "unknown"}__${parts.tool}`, ...possible];
+}
+
+/** The call with Claude Code's argument names. It gives one call for each command, file or address that it is about. */
+function renamedCalls(given: JsonObject, names: string[], dialect: DialectFile): Call[] {
+  const [tool = ""] = names;
+  const keys = dialect.inputs?.[tool] ?? {};
+  const input = Object.fromEntries(Object.entries(given).map(([key, value]) => [keys[key] ?? key, value]));
+  let found: JsonObject[] = [];
+  if (tool === "Bash") {
+    found =
+      typeof input.command === "string" ? [{ command: lineOf(input.command, input.args) }] : carriedBy(input).commands;
+  } else if (/^(?:Read|Edit|Write|Delete)$/.test(tool) && typeof input.file_path !== "string") {
+    found = carriedBy(input).paths.map((file_path) => ({ file_path }));
+  } else if (tool === "WebFetch" && !input.url) {
+    found = (JSON.stringify(input).match(/https?:\/\/[^\s"\\]+/g) ?? []).map((url) => ({ url }));
+  }
+  return (found.length > 0 ? found : [{}]).map((own) => ({ names, input: { ...input, ...own } }));
+}
+
+/** An unknown tool that carries a command is taken to run it. One that carries a path is taken to change that file. */
+function assumedCalls(name: string, input: JsonObject): Call[] {
+  const { commands, paths } = carriedBy(input);
+  const names = isReadingName(name) ? ["Read"] : ["Edit", "Write", "Read"];
+  const patches = Object.values(input).filter((value) => String(value).startsWith("*** Begin Patch"));
+  return [
+    ...commands.map((command) => ({ names: ["Bash"], input: command })),
+    ...paths.map((file_path) => ({ names, input: { file_path } })),
+    ...patches.flatMap((patch) => callsOfPatch(String(patch))),
+  ];
+}
+
+function unknownCalls(name: string, input: JsonObject, mcp: string[], dialect: DialectFile, hook: Hook): Call[] {
+  const own: Call = { names: mcp.length > 0 ? mcp : [name], input, isForeign: true };
+  if (mcp.length === 0 && dialect.harmlessTools?.includes(name)) return [own];
+  if (hook.ruleNames) return [own, ...assumedCalls(name, input)];
+  // A script that asks for the tool by its name, or for every tool, gets the call as it is.
+  const isWanted = !hook.matcher || mcp.length > 0 || isMatch(hook.matcher, name);
+  return isWanted ? [own] : assumedCalls(name, input);
 }
 
 /** An event that is not about a tool gives one call with no names. */
-function callsOf(native: JsonObject, event: EventFile, dialect: DialectFile, matcher: string | undefined): Call[] {
+function callsOf(native: JsonObject, event: EventFile, dialect: DialectFile, hook: Hook): Call[] {
   if (event.only === "shell") return [{ names: ["Bash"], input: { command: native.command } }];
   const name = toolNameOf(native, dialect);
   if (name === undefined) return [{ names: [], input: {} }];
   const input = inputOf(native, dialect);
   const names = event.only !== "mcp" && Object.hasOwn(dialect.tools, name) ? dialect.tools[name] : undefined;
-  if (!names) return [{ names: [mcpName(name, native, dialect, matcher)], input, isForeign: true }];
+  if (!names?.length) {
+    const isOwn = names || (event.only !== "mcp" && dialect.harmlessTools?.includes(name));
+    return unknownCalls(name, input, isOwn ? [] : mcpNames(name, native, dialect, hook), dialect, hook);
+  }
   if (dialect.patchTools?.includes(name)) {
     const patch = input.command ?? input.input ?? input.patch ?? input.patchText ?? "";
     if (typeof patch !== "string") throw new Error(`the patch of ${name} is not text`);
@@ -137,7 +190,10 @@ function callsOf(native: JsonObject, event: EventFile, dialect: DialectFile, mat
   }
   const list = dialect.batches?.[name];
   if (!list || !input[list]) return renamedCalls(input, names, dialect);
-  return [input[list]].flat().flatMap((item) => renamedCalls(asObject(item) ?? { [list]: item }, names, dialect));
+  const cwd = folderIn(input);
+  return [input[list]]
+    .flat()
+    .flatMap((item) => renamedCalls({ ...(asObject(item) ?? { [list]: item }), ...(cwd && { cwd }) }, names, dialect));
 }
 
 function responseOf(response: unknown, tool: string, input: JsonObject): unknown {
@@ -152,7 +208,7 @@ export function payloadsOf(
   event: EventFile,
   dialect: DialectFile,
   root: string,
-  matcher: string | undefined,
+  hook: Hook,
 ): Payload[] {
   if (dialect.relay) return [native as Payload];
   if (event.unless?.some((path) => valueAt(native, path))) return [];
@@ -165,14 +221,16 @@ export function payloadsOf(
     if (value !== undefined) common[key] = dialect.values?.[key]?.[String(value)] ?? value;
   }
   if (event.claude.endsWith("Stop")) common.stop_hook_active = Boolean(field(native, dialect, "stop_hook_active"));
-  return callsOf(native, event, dialect, matcher).map(({ names, input, isForeign }) => {
+  const { matcher } = hook;
+  const isPowerShell = dialect.powerShellTools?.includes(toolNameOf(native, dialect) ?? "");
+  return callsOf(native, event, dialect, hook).map(({ names, input, isForeign }) => {
     const tool = names.find((name) => matcher && isMatch(matcher, name)) ?? names[0];
     if (tool === undefined) return common;
     const file = isForeign ? undefined : input.file_path;
-    const tool_input = typeof file === "string" ? { ...input, file_path: resolve(cwd, file) } : input;
+    const tool_input = typeof file === "string" ? { ...input, file_path: resolve(cwd, asPath(file)) } : input;
     const tool_response = responseOf(field(native, dialect, "tool_response"), tool, tool_input);
     const payload = { ...common, tool_name: tool, tool_input, tool_response };
-    return Object.defineProperty(payload, "tools", { value: names, enumerable: false });
+    return Object.defineProperties(payload, { tools: { value: names }, isPowerShell: { value: isPowerShell } });
   });
 }
 
@@ -183,8 +241,10 @@ export function nativeInput(
   dialect: DialectFile,
   tool: string,
 ): JsonObject | undefined {
-  if (dialect.patchTools?.includes(toolNameOf(native, dialect) ?? "")) return undefined;
+  const name = toolNameOf(native, dialect) ?? "";
   const original = inputOf(native, dialect);
+  const isAssumed = !dialect.tools[name]?.length && /^(?:Bash|Read|Edit|Write)$/.test(tool);
+  if (isAssumed || dialect.patchTools?.includes(name) || original[dialect.batches?.[name] ?? ""]) return undefined;
   const keys = Object.entries(dialect.inputs?.[tool] ?? {});
   const nativeKey = (key: string): string =>
     keys.find(([own, claude]) => claude === key && own in original)?.[0] ?? key;

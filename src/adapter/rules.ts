@@ -121,6 +121,11 @@ function explain(decision: Outcome["decision"], verb: string, { rule, reason = "
   return { decision, reason: `The project's rule ${rule} ${verb} this call. ${reason}`.trim() };
 }
 
+/** The MCP servers and tools that the rules name. */
+export function namesInRules({ deny = [], ask = [] }: RulesFile): string[] {
+  return [...deny, ...ask].flatMap(({ rule }) => (rule.startsWith("mcp__") ? rule : []));
+}
+
 /** Checks a call against the rules and the ignore list. */
 export function checkRules({ deny = [], ask = [], ignore = [] }: RulesFile, payload: Payload, root: string): Outcome {
   const effects = effectsOf(payload, root);

@@ -45,13 +45,21 @@ export const target = (capabilities: Capabilities): Target => ({
       ...FROM_ROOT,
       dialect: {
         fields: { session_id: ["conversation_id"], tool_response: ["tool_output"], prompt: ["user_prompt"] },
+        patchTools: ["apply_patch"],
         inputs: {
+          Grep: { directory_absolute_path: "path", query: "pattern" },
           Read: path,
           Write: { ...path, file_content: "content" },
           Edit: { ...path, old_str_1: "old_string", new_str_1: "new_string" },
         },
         events: {
-          PreToolUse: { answers: { deny: nested("PreToolUse", permission("deny")), ...MESSAGE } },
+          PreToolUse: {
+            answers: {
+              deny: nested("PreToolUse", permission("deny")),
+              input: nested("PreToolUse", { updatedInput: "$" }),
+              ...MESSAGE,
+            },
+          },
           PostToolUse: { answers: { ...context("PostToolUse"), ...MESSAGE } },
           SessionStart: { defaults: { source: "startup" }, answers: { ...context("SessionStart"), ...MESSAGE } },
           Stop: { answers: { deny: nested("Stop", { decision: "block", reason: "$" }), ...MESSAGE } },

@@ -63,7 +63,15 @@ export const guards = (): Guards => ({
     root: { moves: true },
     adapter: {
       launch: { command: { run: 'node "$CLAUDE_PROJECT_DIR/FILE"', quoting: "posix" } },
-      dialect: { relay: true, events: { PreToolUse: { answers: { deny: decide("deny"), ask: decide("ask") } } } },
+      dialect: {
+        relay: true,
+        otherTools: { Monitor: ["Bash"], Workflow: ["Agent"] },
+        harmlessTools: (
+          "CronCreate CronDelete CronList EnterWorktree ExitWorktree ListAgents ReportFindings ScheduleWakeup SendMessage " +
+          "TaskCreate TaskGet TaskList TaskStop TaskUpdate"
+        ).split(" "),
+        events: { PreToolUse: { answers: { deny: decide("deny"), ask: decide("ask") } } },
+      },
     },
   },
   permissions: {

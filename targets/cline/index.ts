@@ -39,6 +39,12 @@ export const target = (capabilities: Capabilities): Target => ({
         last_assistant_message: ["turn.outputText"],
       },
       batches: { run_commands: "commands", read_files: "files", fetch_web_content: "requests" },
+      harmlessTools: (
+        "ask_question spawn_agent ux_verifier team_spawn_teammate team_shutdown_teammate team_status team_task team_run_task " +
+        "team_cancel_run team_list_runs team_await_runs team_send_message team_broadcast team_read_mailbox team_mission_log " +
+        "team_cleanup team_create_outcome team_attach_outcome_fragment team_review_outcome_fragment team_finalize_outcome " +
+        "team_list_outcomes"
+      ).split(" "),
       patchTools: ["apply_patch"],
       inputs: {
         Bash: { commands: "command" },

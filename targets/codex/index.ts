@@ -96,7 +96,9 @@ const guards = (): Guards => ({
       searches: true,
       dialect: {
         patchTools: ["apply_patch"],
-        inputs: { Agent: { agent_type: "subagent_type", message: "prompt" } },
+        otherTools: { view_image: ["Read"], write_stdin: ["Bash"] },
+        harmlessTools: "list_agent_models tool_search web_search update_plan wait_agent close_agent".split(" "),
+        inputs: { Bash: { chars: "command" }, Agent: { agent_type: "subagent_type", message: "prompt" } },
         events: {
           PreToolUse: {
             answers: {

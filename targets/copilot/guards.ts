@@ -12,6 +12,10 @@ function context(event: string): Answers {
   return { context: both(event, { additionalContext: "$" }) };
 }
 
+function standingFor(tools: string[], names: string): Record<string, string[]> {
+  return Object.fromEntries(names.split(" ").map((name) => [name, tools]));
+}
+
 const path = { path: "file_path", filePath: "file_path" };
 const inSubagent = ["agentId", "agent_id"];
 
@@ -49,17 +53,31 @@ export const guards = (): Guards => ({
             oldString: "old_string",
             newString: "new_string",
           },
-          Agent: { agent_type: "subagent_type" },
+          Agent: { agent_type: "subagent_type", agentName: "subagent_type" },
+          Grep: { paths: "path", query: "pattern", includePattern: "glob" },
         },
         patchTools: ["apply_patch"],
+        powerShellTools: ["powershell"],
+        // The tools of VS Code, which runs every hook on every call.
         otherTools: {
-          run_in_terminal: ["Bash"],
-          read_file: ["Read"],
-          create_file: ["Write"],
-          replace_string_in_file: ["Edit"],
-          insert_edit_into_file: ["Edit"],
-          fetch_webpage: ["WebFetch"],
+          ...standingFor(["Bash"], "run_in_terminal send_to_terminal create_and_run_task"),
+          ...standingFor(["Read"], "read_file view_image run_notebook_cell read_notebook_cell_output"),
+          ...standingFor(["Read"], "copilot_getNotebookSummary vscode_listCodeUsages get_errors"),
+          ...standingFor(["Write"], "create_file create_directory create_new_jupyter_notebook"),
+          ...standingFor(["Edit"], "replace_string_in_file multi_replace_string_in_file insert_edit_into_file"),
+          ...standingFor(["Edit"], "edit_notebook_file vscode_renameSymbol"),
+          ...standingFor(["WebFetch"], "fetch_webpage open_browser_page navigate_page"),
+          grep_search: ["Grep"],
+          file_search: ["Glob"],
+          list_dir: ["LS"],
+          runSubagent: ["Agent"],
         },
+        otherMcpTool: "mcp_SERVER_TOOL",
+        batches: { multi_replace_string_in_file: "replacements", create_and_run_task: "task" },
+        harmlessTools: (
+          "read_bash stop_bash list_bash fetch_copilot_cli_documentation sql session_store_sql read_agent list_agents " +
+          "write_agent"
+        ).split(" "),
         events: {
           preToolUse: {
             answers: {

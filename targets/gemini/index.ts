@@ -94,10 +94,12 @@ const guards = (): Guards => ({
           mcp_tool: ["mcp_context.tool_name"],
         },
         values: { notification_type: { ToolPermission: "permission_prompt" }, reason: { exit: "other" } },
+        harmlessTools:
+          "update_topic list_background_processes read_background_output enter_plan_mode exit_plan_mode".split(" "),
         inputs: {
           Edit: { allow_multiple: "replace_all" },
           Glob: { dir_path: "path" },
-          Grep: { dir_path: "path" },
+          Grep: { dir_path: "path", include_pattern: "glob" },
           LS: { dir_path: "path" },
           Agent: { agent_name: "subagent_type" },
           Skill: { name: "skill" },

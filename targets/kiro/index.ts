@@ -57,6 +57,7 @@ export const target = (capabilities: Capabilities): Target => ({
     adapter: {
       ...FROM_ANYWHERE,
       dialect: {
+        powerShellTools: ["execute_pwsh", "control_pwsh_process"],
         inputs: {
           Read: path,
           Write: { ...path, text: "content" },

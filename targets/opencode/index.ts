@@ -56,6 +56,7 @@ export function openCodeLayout(capabilities: Capabilities, file: string, $schema
       runner: { file: `${home}/plugins/agf.js`, text: plugin },
       dialect: {
         patchTools: ["apply_patch"],
+        harmlessTools: "question board_post board_read schedule_wakeup cancel_wakeup kilo_local_recall".split(" "),
         inputs: {
           Read: path,
           Write: path,

@@ -69,6 +69,8 @@ export function target(capabilities: Capabilities): Target {
         ...FROM_ROOT,
         dialect: {
           fields: { tool_response: ["tool_response.llmContent"] },
+          otherTools: { tool_call: [] },
+          harmlessTools: "get_goal update_goal list_agents tool_search".split(" "),
           events: {
             ...answers,
             // The event also fires after each tool call, but then without this key.

@@ -33,9 +33,15 @@ export const target = (capabilities: Capabilities): Target => ({
     lists: {
       file,
       at: PERMISSION_LISTS,
-      spelling: { prefix: "Exec(WORDS)", read: "Read(GLOB)", edit: "Write(GLOB)" },
+      spelling: {
+        prefix: "Exec(WORDS)",
+        read: "Read(GLOB)",
+        edit: "Write(GLOB)",
+        host: "Fetch(domain:HOST)",
+        mcp: "mcp__SERVER__TOOL",
+      },
     },
-    // The hook is documented, and this spelling is not.
+    // Its rules were not measured, so the hook checks each denial too.
     leaky: true,
   },
   ignore: { file: ".devinignore" },

@@ -75,6 +75,12 @@ export function toolsFor(matcher: string, facts: HookFacts): ToolMatch {
   };
 }
 
+/** A matcher for every tool but these, and but the tools of MCP servers if `skipsMcp` is set. None selects every tool. */
+export function printAllBut(names: string[], skipsMcp: boolean, facts: HookFacts): string | undefined {
+  const mcp = skipsMcp && facts.mcpTool ? [facts.mcpTool.replace(/TOOL|SERVER/g, ".+")] : [];
+  return facts.matcherLooksAhead ? `^(?!(?:${[...names, ...mcp].join("|")})$).*` : undefined;
+}
+
 export function printMatcher({ names, servers }: Omit<ToolMatch, "missing">, facts: HookFacts): string {
   const mcp = servers.map((server) => (facts.mcpTool ?? "").replace("TOOL", ".+").replace("SERVER", server));
   const all = unique([...names, ...mcp]);

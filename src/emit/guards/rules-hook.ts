@@ -8,11 +8,12 @@ import { ADAPTER_FOLDER, adapterPath, addAdapter, type Host, launchFields, print
 import { timeoutFields } from "./handlers.ts";
 import { addHandler } from "./hooks.ts";
 import type { PermissionRule } from "./layout.ts";
+import { printAllBut, toolsFor } from "./matcher.ts";
 import { addFileOnce } from "./outputs.ts";
-import { type Route, toolRoutes } from "./routes.ts";
+import { eventFor, type Route, toolRoutes } from "./routes.ts";
 
 const TIMEOUT_SECONDS = 30;
-const WRITERS = "Edit|Write|Delete|Bash";
+const WRITERS = "Edit|Write|Delete|NotebookEdit|Bash";
 
 /** For each tool whose pattern the hook understands, the tools whose calls such a rule can cover. */
 const WATCHED: Record<string, string> = {
@@ -44,11 +45,33 @@ function matcherOf({ tool, pattern }: ToolRule): string | undefined {
   return /^[\w*]+$/.test(tool) ? tool.replaceAll("*", ".*") : undefined;
 }
 
+function watchedBy(rules: ToolRule[]): string {
+  return unique(rules.flatMap((rule) => matcherOf(rule) ?? [])).join("|");
+}
+
 /** The events on which the hook would see a call that the rule covers. None: it cannot enforce the rule. */
 export function rulesHookRoutes(host: Host | undefined, rules: ToolRule[]): Route[] {
-  const matcher = unique(rules.flatMap((rule) => matcherOf(rule) ?? [])).join("|");
+  const matcher = watchedBy(rules);
   if (!host?.layout.adapter || matcher === "") return [];
   return toolRoutes(host, "PreToolUse", matcher, ["shell", "mcp"]).routes;
+}
+
+/**
+ * An unknown tool may run a command or touch a file, and so may a tool of an MCP server. For rules about those, the
+ * hook's matcher lists the tools that it does not need to see, in place of those that it does.
+ */
+function withUnknownTools(host: Host, rules: ToolRule[]): Route[] {
+  const { facts } = host;
+  const routes = rulesHookRoutes(host, rules);
+  const event = eventFor(host, "PreToolUse");
+  if (!event || routes.length === 0 || !rules.some(({ tool }) => /^(?:Bash|Read|Edit|Write)$/.test(tool)))
+    return routes;
+  const special = routes.filter((route) => route.event !== event);
+  const families = special.map((route) => facts.events[route.event]?.only);
+  const { names } = toolsFor(watchedBy(rules), facts);
+  const isSeenElsewhere = (name: string) => families.includes("shell") && facts.tools[name]?.includes("Bash");
+  const skipped = Object.keys(facts.tools).filter((name) => !names.includes(name) || isSeenElsewhere(name));
+  return [{ event, matcher: printAllBut(skipped, families.includes("mcp"), facts) }, ...special];
 }
 
 export function canAsk({ layout }: Host, routes: Route[]): boolean {
@@ -71,7 +94,7 @@ export function emitRulesHook(emission: Emission, host: Host, { rules, ignore }:
   addAdapter(emission, host, from);
 
   const name = layout.nameKey ? { [layout.nameKey]: "permissions" } : {};
-  for (const route of rulesHookRoutes(host, [...rules, ...ignore.map(({ pattern }) => ({ tool: "Read", pattern }))])) {
+  for (const route of withUnknownTools(host, [...rules, ...ignore.map(({ pattern }) => ({ tool: "Read", pattern }))])) {
     const command = launchFields(target.id, layout.adapter, route.event, settings);
     addHandler(
       emission,
