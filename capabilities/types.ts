@@ -139,8 +139,9 @@ export interface HookFacts extends KindFacts {
   /**
    * Another tool whose hooks it runs as well, and a variable that is set only when it does. `onWindows` are keys that
    * make it skip such a handler where it has no POSIX shell, and that the handler's own tool ignores.
+   * `omitsRoot` says that one of its surfaces sets neither that variable nor the one for the project's root.
    */
-  alsoRuns?: { target: string; variable: string; events?: string[]; onWindows?: Fields };
+  alsoRuns?: { target: string; variable: string; events?: string[]; onWindows?: Fields; omitsRoot?: true };
 }
 
 export type NamedKind = "skill" | "agent" | "mcp";

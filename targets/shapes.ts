@@ -119,7 +119,9 @@ export function dispatchedHooks(
     untyped: true,
     root: { find: "pwd" },
     ...own,
-    adapter: { ...FROM_ROOT, dialect },
+    shells: { windows: "cmd" },
+    // Node runs these lines, and on Windows it uses cmd.
+    adapter: { launch: { command: { run: "node FILE", quoting: "windows" } }, dialect },
   };
 }
 

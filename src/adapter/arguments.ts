@@ -63,6 +63,12 @@ export function carriedBy(input: JsonObject): Carried {
   return found;
 }
 
+/** Every text in a value, at any depth. */
+export function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
 /** Whether a tool's name says that it only reads, as `read_text_file` and `getErrors` do. */
 export function isReadingName(name: string): boolean {
   const words = name.replace(/[a-z](?=[A-Z])/g, "$& ").replace(/[\W_]+/g, " ");

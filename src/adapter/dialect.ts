@@ -79,6 +79,12 @@ export interface DialectFile extends Omit<Dialect, "events" | "otherTools"> {
   events: Record<string, EventFile>;
 }
 
+/** The events on which a hook can hold something back. */
+export const GATES = ["PreToolUse", "PermissionRequest", "UserPromptSubmit"];
+
+/** Follows a line of PowerShell, which would otherwise end with 1 when a program or a script exits with 2. */
+export const POWERSHELL_EXIT = "\nif (-not $?) { exit [Math]::Max(1, [int]$LASTEXITCODE) }";
+
 /** The dispatcher's default for a hook that has no timeout. */
 export const DISPATCHER_SECONDS = 60;
 

@@ -1,5 +1,5 @@
 /** Reads a script's result as Claude Code would, and answers in the tool's own format. */
-import { type Answers, type EventFile, FAILURE_PREFIX } from "./dialect.ts";
+import { type Answers, type EventFile, FAILURE_PREFIX, GATES } from "./dialect.ts";
 import { asObject, asText, type JsonObject, parseObject } from "./json.ts";
 import type { ScriptResult, Settings } from "./script.ts";
 
@@ -19,8 +19,6 @@ export interface Outcome {
 /** One thing to say, with its text or input. */
 type Part = [kind: keyof Answers, value: unknown];
 
-/** The events on which a hook can hold something back. */
-const GATES = ["PreToolUse", "PermissionRequest", "UserPromptSubmit"];
 const STOPS = ["Stop", "SubagentStop"];
 const TEXT_IS_CONTEXT = ["SessionStart", "UserPromptSubmit"];
 export const NO_REASON = "Blocked by a hook.";

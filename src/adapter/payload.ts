@@ -1,6 +1,6 @@
 /** Turns a tool's event into the payloads that Claude Code would send for it. */
 import { resolve } from "node:path";
-import { asPath, carriedBy, folderIn, isReadingName, lineOf } from "./arguments.ts";
+import { asPath, carriedBy, folderIn, isReadingName, lineOf, textsIn } from "./arguments.ts";
 import type { DialectFile, EventFile } from "./dialect.ts";
 import { asObject, asText, type JsonObject, parseObject, valueAt } from "./json.ts";
 
@@ -118,20 +118,22 @@ function mcpNames(name: string, native: JsonObject, dialect: DialectFile, hook: 
   const partsIn = (form: string, spelling: string) =>
     new RegExp(`^${form.replace("TOOL", "(?<tool>.+)").replace("SERVER", `(?<server>${spelling})`)}$`, "i").exec(name)
       ?.groups;
-  const isOther = dialect.otherMcpTool && partsIn(dialect.otherMcpTool, ".+?");
-  const form = isOther ? dialect.otherMcpTool : dialect.mcpTool;
-  if (!form) return [];
-  for (const known of servers) {
-    const parts = partsIn(form, known.replace(/[^A-Za-z0-9]/g, "[\\W_]"));
-    if (parts) return [`mcp__${parts.server ? known : "unknown"}__${parts.tool}`];
-  }
-  const parts = partsIn(form, ".+?");
-  if (!parts) return [];
-  // The name does not show which server this is. So it may be any that the hook names, with or without this tool.
-  const possible = [...wanted.matchAll(/mcp__([\w-]+?)(?:__([\w-]+)|__\.?\*|(?=\s|$))/g)].flatMap(([, known, tool]) =>
-    isOther && (!tool || name.endsWith(`_${tool}`)) ? `mcp__${known}__${tool ?? parts.tool}` : [],
+  const forms = [dialect.otherMcpTool, dialect.mcpTool].filter((form) => form !== undefined);
+  const [found] = [...servers, undefined].flatMap((known) =>
+    forms.flatMap((form) => {
+      const parts = partsIn(form, known?.replace(/[^A-Za-z0-9]/g, "[\\W_]") ?? ".+?");
+      return parts ? { form, known, server: parts.server ? (known ?? parts.server) : "unknown", tool: parts.tool } : [];
+    }),
   );
-  return [`mcp__${parts.server ?? "unknown"}__${parts.tool}`, ...possible];
+  if (!found) return [];
+  const names = [`mcp__${found.server}__${found.tool}`];
+  if (found.form !== dialect.otherMcpTool) return names;
+  // A server's own name may be longer than its key, or quite another. So the call may be any that the hook names.
+  for (const [, key, tool] of wanted.matchAll(/mcp__([\w-]+?)(?:__([\w-]+)|__\.?\*|(?=\s|$))/g)) {
+    const fits = (found.known ?? key) === key && (!tool || name.endsWith(`_${tool}`));
+    if (fits) names.push(`mcp__${key}__${tool ?? found.tool}`);
+  }
+  return names;
 }
 
 /** The call with Claude Code's argument names. It gives one call for each command, file or address that it is about. */
@@ -152,8 +154,10 @@ function renamedCalls(given: JsonObject, names: string[], dialect: DialectFile):
 }
 
 /** An unknown tool that carries a command is taken to run it. One that carries a path is taken to change that file. */
-function assumedCalls(name: string, input: JsonObject): Call[] {
-  const { commands, paths } = carriedBy(input);
+function assumedCalls(name: string, input: JsonObject, dialect: DialectFile): Call[] {
+  // A tool that starts other tools passes on arguments that have no names.
+  const unnamed = Object.hasOwn(dialect.tools, name) ? textsIn(input.args) : [];
+  const { commands, paths } = carriedBy({ input, commands: unnamed, paths: unnamed });
   const names = isReadingName(name) ? ["Read"] : ["Edit", "Write", "Read"];
   const patches = Object.values(input).filter((value) => String(value).startsWith("*** Begin Patch"));
   return [
@@ -166,10 +170,10 @@ function assumedCalls(name: string, input: JsonObject): Call[] {
 function unknownCalls(name: string, input: JsonObject, mcp: string[], dialect: DialectFile, hook: Hook): Call[] {
   const own: Call = { names: mcp.length > 0 ? mcp : [name], input, isForeign: true };
   if (mcp.length === 0 && dialect.harmlessTools?.includes(name)) return [own];
-  if (hook.ruleNames) return [own, ...assumedCalls(name, input)];
+  if (hook.ruleNames) return [own, ...assumedCalls(name, input, dialect)];
   // A script that asks for the tool by its name, or for every tool, gets the call as it is.
   const isWanted = !hook.matcher || mcp.length > 0 || isMatch(hook.matcher, name);
-  return isWanted ? [own] : assumedCalls(name, input);
+  return isWanted ? [own] : assumedCalls(name, input, dialect);
 }
 
 /** An event that is not about a tool gives one call with no names. */

@@ -1,7 +1,9 @@
 /** A hook's settings, and the run of its script. */
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { POWERSHELL_EXIT } from "./dialect.ts";
 import type { Payload } from "./payload.ts";
+import { asPowerShell, findGitBash, inPowerShell } from "./shells.ts";
 
 /** The `key=value` words of the command line. Most are fields of the hook. */
 export interface Settings {
@@ -49,22 +51,33 @@ export function parseSettings(words: string[]): Settings {
   return { ...others, args, env };
 }
 
-function inPowerShell(line: string): string[] {
-  return [process.platform === "win32" ? "powershell" : "pwsh", "-NoProfile", "-Command", line];
+/** The program and its arguments. Undefined if the command needs bash, and this Windows has none. */
+function programOf({ command = "", args, shell, commandWindows }: Settings, root: string): string[] | undefined {
+  if (process.platform === "win32" && commandWindows) return inPowerShell(commandWindows + POWERSHELL_EXIT);
+  if (args.length > 0) return [command, ...args].map((word) => word.replaceAll("${CLAUDE_PROJECT_DIR}", () => root));
+  if (shell === "powershell") return inPowerShell(command + POWERSHELL_EXIT);
+  if (process.platform !== "win32") return ["/bin/sh", "-c", command];
+  const bash = findGitBash();
+  if (bash) return [bash, "-c", command];
+  const line = asPowerShell(command, root);
+  return line ? inPowerShell(line + POWERSHELL_EXIT) : undefined;
 }
 
-function programOf({ command = "", args, shell, commandWindows }: Settings, root: string): string[] {
-  if (process.platform === "win32" && commandWindows) return inPowerShell(commandWindows);
-  if (args.length > 0) return [command, ...args].map((word) => word.replaceAll("${CLAUDE_PROJECT_DIR}", () => root));
-  if (shell === "powershell") return inPowerShell(command);
-  if (process.platform !== "win32") return ["/bin/sh", "-c", command];
-  const bash = process.env.CLAUDE_CODE_GIT_BASH_PATH ?? `${process.env.ProgramFiles}\\Git\\bin\\bash.exe`;
-  return existsSync(bash) ? [bash, "-c", command] : inPowerShell(command);
-}
+const NO_BASH =
+  "it needs bash, and none was found. Install Git for Windows, set CLAUDE_CODE_GIT_BASH_PATH, or give the hook a `commandWindows`.";
 
 export function runScript(settings: Settings, payload: Payload, root: string, tool: string): ScriptResult {
   const { spawn, spawnSync } = childProcess();
-  const [program = "", ...args] = programOf(settings, root);
+  const [program = "", ...args] = programOf(settings, root) ?? [];
+  if (!program) {
+    // A guard that can never start on this machine must not look as if it had approved the call.
+    const isGuard = !settings.async && /^(?:PreToolUse|PermissionRequest)$/.test(payload.hook_event_name ?? "");
+    return {
+      status: isGuard ? 2 : 1,
+      stdout: "",
+      stderr: isGuard ? `A hook cannot check this call: ${NO_BASH}` : NO_BASH,
+    };
+  }
   const env = { ...process.env, CLAUDE_PROJECT_DIR: root, AGNOSTIC_AI_TARGET: tool, ...settings.env };
   const options = { cwd: resolve(root, settings.cwd ?? "."), env, windowsHide: true };
   if (!existsSync(options.cwd)) return { status: 1, stdout: "", stderr: `its folder ${options.cwd} does not exist` };

@@ -121,27 +121,32 @@ const SCRIPT = new RegExp(
 
 /** Hooks start in whatever project is open, so a script of the home source needs the home folder before it. */
 function anchorScripts({ root }: Home, source: Source, hook: Spec<"hook">): Spec<"hook"> {
-  const anchor = (text: string, isWord: boolean): string => {
+  const anchor = (text: string, isWord: boolean, isPowerShell: boolean): string => {
     const quotes = quotesOf(text);
     return text.replace(SCRIPT, (written, variable: string | undefined, path: string, name: string, at: number) => {
       const isOwn = source.scripts.some((script) => `/${script.path}`.endsWith(`/${name}`));
       if (!isOwn && !path.startsWith(SOURCE_FOLDER)) return written;
       const quote = isWord ? "'" : quotes[at];
       if (quote === "'") return `${root}/${path}`;
+      // PowerShell ends a word at its closing quote, and needs `&` to run a quoted path.
+      if (isPowerShell && !quote && !variable)
+        return `${/(?:^|[;|({])\s*$/.test(text.slice(0, at)) ? "& " : ""}"\${HOME}/${path}"`;
       return (variable?.replace(ROOT_VARIABLE, "HOME") ?? (quote ? "${HOME}/" : '"${HOME}"/')) + path;
     });
   };
-  const inValue = (value: Value | undefined, isWord: boolean): Value | undefined =>
+  const inValue = (value: Value | undefined, isWord: boolean, isPowerShell: boolean): Value | undefined =>
     typeof value === "string"
-      ? anchor(value, isWord)
+      ? anchor(value, isWord, isPowerShell)
       : Array.isArray(value)
-        ? value.map((item) => inValue(item, isWord) ?? null)
+        ? value.map((item) => inValue(item, isWord, isPowerShell) ?? null)
         : value;
   const inFields = (fields: Fields): Fields => {
     const isProgram = fields.args !== undefined && !/\s/.test(String(fields.command));
-    const isWord = { command: isProgram, args: true, commandWindows: true };
+    const isWord = { command: isProgram, args: true, commandWindows: false };
+    const isPowerShell = (key: string) =>
+      key === "commandWindows" || (key === "command" && fields.shell === "powershell");
     const entries = Object.entries(isWord).flatMap(([key, word]) =>
-      key in fields ? [[key, inValue(fields[key], word)]] : [],
+      key in fields ? [[key, inValue(fields[key], word, isPowerShell(key))]] : [],
     );
     return { ...fields, ...Object.fromEntries(entries) };
   };

@@ -42,7 +42,12 @@ function userHooks(id: string, hooks: HookLayout, file: string, runner: string |
     // The path is put into commands without quotes, so it must have only safe characters.
     scripts: !runner && /^[\w./-]+$/.test(beside) ? beside : `${ADAPTER_FOLDER}scripts/${id}`,
     root: { braces: hooks.root?.braces, find: hooks.root?.find && "git rev-parse --show-toplevel 2>/dev/null || pwd" },
-    adapter: hooks.adapter && { dialect: hooks.adapter.dialect, userLevel: true, launch: Object.fromEntries(launch) },
+    adapter: hooks.adapter && {
+      ...hooks.adapter,
+      searches: undefined,
+      userLevel: true,
+      launch: Object.fromEntries(launch),
+    },
   };
 }
 

@@ -2,9 +2,10 @@
 
 import { posix } from "node:path";
 import { REGISTRY } from "../../capabilities/index.ts";
-import { ADAPTER_FOLDER, type Host, hostOf, settingsIn } from "../emit/guards/adapter.ts";
+import { ADAPTER_FOLDER, type Host, hostOf } from "../emit/guards/adapter.ts";
 import { inSeconds, withoutPrefixes } from "../emit/guards/handlers.ts";
 import { matchFor, NEEDS } from "../emit/guards/hook-form.ts";
+import { settingsIn } from "../emit/guards/launch.ts";
 import type { Decision, PolicyLayout, RuleKeys, RuleLists } from "../emit/guards/layout.ts";
 import { isValidMatcher, matchesAll } from "../emit/guards/matcher.ts";
 import { DECISIONS, spell, unspell } from "../emit/guards/rules.ts";
@@ -144,7 +145,9 @@ function specOf(host: Host, handler: NativeHandler, readers: Fields): { data: Fi
   // The hook that enforces rules comes back from the rules themselves.
   if (settings?.rules) return undefined;
   const generated = settings !== undefined || command !== written;
-  const wrapping = settings ? [...Object.keys(layout.adapter?.launch ?? {}), layout.nameKey ?? ""] : [];
+  const wrapping = settings
+    ? [...Object.keys({ ...layout.adapter?.launch, ...layout.adapter?.failClosed }), layout.nameKey ?? ""]
+    : [];
   const taken = ["type", "matcher", commandKey ?? "", ...wrapping, ...(generated ? Object.keys(readers) : [])];
   const { fields, own } = fieldsOf(host, handler, taken);
   if (commandKey && commandKey !== layout.commandKeys[0] && facts.keys?.commandWindows)

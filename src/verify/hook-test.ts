@@ -1,26 +1,38 @@
 /** `agf hook test`: runs one hook of the source on a sample event for each target. It needs no compile first. */
 
+import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, posix, resolve } from "node:path";
+import { dirname, join, posix, resolve } from "node:path";
 import { dialectHooks, ROOT_PLACEHOLDER, ROOT_VARIABLE } from "../../capabilities/dialect.ts";
 import { supportOf, takesNameLists } from "../../capabilities/support.ts";
 import { BLOCK, context, HALT, MESSAGE, nested, permission } from "../../targets/shapes.ts";
 import { FAILURE_PREFIX } from "../adapter/dialect.ts";
+import type { Payload } from "../adapter/payload.ts";
+import { applies } from "../adapter/rules.ts";
+import { findGitBash, inPowerShell } from "../adapter/shells.ts";
 import { type Emission, newEmission } from "../emit/emission.ts";
-import { ADAPTER_CODE, adapterWords, dialectOf, type Host } from "../emit/guards/adapter.ts";
-import { type Run, runsOf, secondsOf, withoutPrefixes } from "../emit/guards/handlers.ts";
+import type { Host } from "../emit/guards/adapter.ts";
+import { secondsOf } from "../emit/guards/handlers.ts";
 import { formOf, type HookForm } from "../emit/guards/hook-form.ts";
-import { hostsOf } from "../emit/guards/hooks.ts";
+import { commonFields, handlersOf, hostsOf } from "../emit/guards/hooks.ts";
 import type { Answers } from "../emit/guards/layout.ts";
 import { matches } from "../emit/guards/matcher.ts";
 import { type Route, routesOf } from "../emit/guards/routes.ts";
-import { isProgram, type PlaceScript } from "../emit/guards/scripts.ts";
 import type { Target } from "../emit/target.ts";
-import { viewOf } from "../emit/view.ts";
+import { viewOf, withVerbatim } from "../emit/view.ts";
 import { goesTo, type Source, type Spec } from "../ir/source.ts";
 import { mcpToolOf } from "../ir/tools.ts";
-import { asList, type Fields, isFields, lookUp, mergeFields, type Value, valueAt } from "../syntax/data.ts";
-import { deletingAfter, inTemporaryFolder, runProgram } from "./programs.ts";
+import {
+  asList,
+  type Fields,
+  isFields,
+  lookUp,
+  mergeFields,
+  type Value,
+  valueAt,
+  withoutUndefined,
+} from "../syntax/data.ts";
+import { deletingAfter, runProgram } from "./programs.ts";
 
 /** What the user wants the event to be about. */
 export interface Sample {
@@ -210,6 +222,7 @@ function decisionOf({ layout, facts }: Host, event: string, { exitCode, stdout, 
 }
 
 const DEFAULT_SECONDS = 60;
+const NOT_RUN: HookOutput = { exitCode: 0, stdout: "", stderr: "" };
 
 export type HookTestResult =
   | { target: string; verdict: "skipped"; reason: string }
@@ -218,29 +231,42 @@ export type HookTestResult =
 interface TestSetup {
   emission: Emission;
   root: string;
-  /** Holds the adapter. */
-  folder: string;
-  /** The name of a folder in the root, for the scripts' copies. */
+  /** The name of a folder in the root, for the copies of the adapter and the scripts. */
   copies: string;
   sample: Sample;
 }
 
-/** Copies a script as a compile does, and to the same depth in the project, since a script may use `../` paths. */
-function scriptCopier({ emission, root, copies }: TestSetup, { target, layout }: Host): PlaceScript {
-  return (script) => {
-    const path = posix.join(copies, target.id, ...layout.scripts.split("/").slice(2), script.name);
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, copies, ".gitignore"), "*\n");
-    writeFileSync(join(root, path), script.asset.content, { mode: isProgram(emission.source, script) ? 0o755 : 0o644 });
-    return path;
-  };
+/** The tool, with its files in the test's folder. They keep their depth in the project, since a script may use `../`. */
+function withFilesIn(copies: string, { target, layout, facts }: Host): Host {
+  const scripts = posix.join(copies, target.id, ...layout.scripts.split("/").slice(2));
+  const adapter = layout.adapter && { ...layout.adapter, folder: `${copies}/agf/`, searches: undefined };
+  // The project may have no hooks file yet, so the root cannot be found by that file.
+  const root = layout.root && { ...layout.root, find: layout.root.find && "pwd" };
+  const hooks = { ...layout, scripts, adapter, root };
+  return { target: { ...target, hooks }, layout: hooks, facts };
 }
 
-function programOf(run: Run, { target, layout }: Host, route: Route, { root, folder }: TestSetup): string[] {
-  if ("settings" in run)
-    return [process.execPath, join(folder, "hook.cjs"), ...adapterWords(target.id, route.event, run.settings)];
-  if (!run.args) return ["sh", "-c", withoutPrefixes(run.command, layout)];
-  return [run.command, ...run.args].map((word) => word.replaceAll(ROOT_PLACEHOLDER, () => root));
+function writeFiles({ emission, root, copies }: TestSetup): void {
+  for (const output of emission.outputs) {
+    if (output.type !== "file") continue;
+    mkdirSync(dirname(join(root, output.path)), { recursive: true });
+    writeFileSync(join(root, copies, ".gitignore"), "*\n");
+    writeFileSync(join(root, output.path), output.content, { mode: output.executable ? 0o755 : 0o644 });
+  }
+}
+
+/** How the tool would start a handler on this system: the line that it would take, in the shell that it would use. */
+function programOf(handler: Fields, { layout, facts }: Host, root: string): string[] {
+  const isWindows = process.platform === "win32";
+  const line = String((isWindows && handler[facts.keys?.commandWindows ?? ""]) || handler[layout.commandKeys[0]]);
+  if (Array.isArray(handler.args))
+    return [line, ...handler.args].map((word) => String(word).replaceAll(ROOT_PLACEHOLDER, () => root));
+  if (handler.shell === "powershell") return inPowerShell(line);
+  const { posix = "sh", windows = "powershell" } = layout.shells ?? {};
+  if (!isWindows) return [posix === "user" ? process.env.SHELL || "sh" : posix, "-c", line];
+  if (windows === "cmd") return ["cmd.exe", "/d", "/s", "/c", `"${line}"`];
+  const bash = windows === "git-bash" && findGitBash();
+  return bash ? [bash, "-c", line] : inPowerShell(line);
 }
 
 /** Whether the tool would start the hook for this event at all. */
@@ -253,10 +279,11 @@ function wouldRun(host: Host, { matcher, event }: Route, payload: Fields, native
 }
 
 async function testForTarget(setup: TestSetup, spec: Spec<"hook">, target: Target): Promise<HookTestResult[]> {
-  const { emission, root, folder, sample } = setup;
+  const { emission, root, sample } = setup;
   const skipped = (reason: string): HookTestResult[] => [{ target: target.id, verdict: "skipped", reason }];
   const hosts = hostsOf(emission);
-  const host = hosts.find((candidate) => candidate.target === target);
+  const own = hosts.find((candidate) => candidate.target === target);
+  const host = own && withFilesIn(setup.copies, own);
   if (!goesTo(spec, target.id))
     return skipped(spec.fields.disabled ? "the hook has `disabled: true`" : "the hook is not meant for it");
   if (!host) return skipped("it has no hooks");
@@ -270,13 +297,10 @@ async function testForTarget(setup: TestSetup, spec: Spec<"hook">, target: Targe
   });
   if (routes.length === 0) return skipped(lost);
 
-  const servers = emission.source.specs.mcp.map(({ name }) => name);
-  writeFileSync(join(folder, `${target.id}.json`), JSON.stringify({ ...dialectOf(host, servers), userLevel: true }));
   const env = {
     ...process.env,
-    ...view.fields.env,
+    ...(lookUp(host.facts.keys, "env") && view.fields.env),
     [ROOT_VARIABLE]: root,
-    AGNOSTIC_AI_TARGET: target.id,
     [`${target.id.toUpperCase()}_PROJECT_DIR`]: root,
   };
   const results: HookTestResult[] = [];
@@ -288,17 +312,20 @@ async function testForTarget(setup: TestSetup, spec: Spec<"hook">, target: Targe
     const usual = host.facts.events[route.event]?.defaultSeconds ?? host.facts.defaultSeconds ?? DEFAULT_SECONDS;
     const timeoutMs = Math.ceil((secondsOf(view, host) ?? usual) * 1000);
     const input = JSON.stringify(payload);
-    for (const run of runsOf(emission.source, view, host, form, { place: scriptCopier(setup, host), asLine: false })) {
-      // Some tools test a hook's `if` themselves. No tool runs here, so the adapter does that test.
-      const needsFilter = "command" in run && view.fields.if && lookUp(host.facts.keys, "if");
-      const filtered = needsFilter ? { settings: { ...run, if: view.fields.if } } : run;
-      const [program = "", ...args] = programOf(filtered, host, route, setup);
-      const { exitCode, stdout, stderr } = await runProgram(program, args, { cwd: root, env, input, timeoutMs });
+    // Some tools test a hook's `if` themselves. No tool runs here, so the adapter's test stands in.
+    const rule = lookUp(host.facts.keys, "if") && view.fields.if;
+    const isFiltered = rule && !applies(rule, original as Payload, root);
+    for (const fields of handlersOf(emission, view, host, form, route)) {
+      writeFiles(setup);
+      const handler = withVerbatim({ ...fields, ...withoutUndefined(commonFields(emission, view, host, form)) }, view);
+      const [program = "", ...args] = programOf(handler, host, root);
+      const options = { cwd: root, env, input, timeoutMs, isVerbatim: program === "cmd.exe" };
+      const { exitCode, stdout, stderr } = isFiltered ? NOT_RUN : await runProgram(program, args, options);
       const output = { exitCode, stdout, stderr };
       results.push({
         target: target.id,
         event: route.event,
-        ...decisionOf(host, route.event, output),
+        ...decisionOf(host, route.event, handler.failClosed && exitCode !== 0 ? { ...output, exitCode: 2 } : output),
         payload,
         ...output,
       });
@@ -315,15 +342,12 @@ export function testHook(
   sample: Sample,
 ): Promise<HookTestResult[]> {
   const emission = newEmission(source, targets, false);
-  return inTemporaryFolder(async (folder) => {
-    writeFileSync(join(folder, "hook.cjs"), ADAPTER_CODE);
-    const copies = `.${basename(folder)}`;
-    return deletingAfter(join(root, copies), async () => {
-      const results: HookTestResult[] = [];
-      // One at a time, since the runs share the project's files.
-      for (const target of wanted)
-        results.push(...(await testForTarget({ emission, root, folder, copies, sample }, spec, target)));
-      return results;
-    });
+  const copies = `.agf-probe-${randomBytes(4).toString("hex")}`;
+  return deletingAfter(join(root, copies), async () => {
+    const results: HookTestResult[] = [];
+    // One at a time, since the runs share the project's files.
+    for (const target of wanted)
+      results.push(...(await testForTarget({ emission, root, copies, sample }, spec, target)));
+    return results;
   });
 }

@@ -17,6 +17,8 @@ interface ProgramOptions {
   /** Leaves stdin open. */
   interactive?: boolean;
   timeoutMs?: number;
+  /** On Windows, passes the arguments without quoting them, as cmd needs. */
+  isVerbatim?: boolean;
   /** Stops the program early. */
   stop?: AbortSignal;
   /**
@@ -128,7 +130,13 @@ export async function runProgram(program: string, args: string[], options: Progr
   try {
     // `detached` gives it a process group of its own. On Windows, it would open a console window instead.
     const detached = !foreground && process.platform !== "win32";
-    child = spawn(program, args, { cwd, env, detached, stdio: foreground ? ["pipe", foreground.stdout, 2] : "pipe" });
+    child = spawn(program, args, {
+      cwd,
+      env,
+      detached,
+      windowsVerbatimArguments: options.isVerbatim,
+      stdio: foreground ? ["pipe", foreground.stdout, 2] : "pipe",
+    });
   } catch (failure) {
     // Node throws some reasons, such as an argument that is too long, and reports the others as an event.
     return { ...result, stderr: (failure as Error).message };

@@ -2,7 +2,7 @@
 import { UNCONFIRMED } from "../../capabilities/claims.ts";
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { Target } from "../../src/emit/target.ts";
-import { context, FROM_ROOT, MESSAGE, markdownIn, nested, permission, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
+import { context, MESSAGE, markdownIn, nested, permission, serversIn, TYPED_TRANSPORTS } from "../shapes.ts";
 import type { PersonalPlaces, UserPlaces } from "../types.ts";
 
 const file = ".augment/settings.json";
@@ -39,10 +39,12 @@ export const target = (capabilities: Capabilities): Target => ({
     at: ["hooks"],
     shape: "grouped",
     commandKeys: ["command"],
+    shells: { windows: "cmd" },
     scripts: ".augment/hooks",
     root: { find: 'echo "$AUGMENT_PROJECT_DIR"' },
     adapter: {
-      ...FROM_ROOT,
+      // On Windows a line with `|` or `;` goes to cmd, and any other line to no shell.
+      launch: { command: { run: "node FILE", quoting: "unquoted" } },
       dialect: {
         fields: { session_id: ["conversation_id"], tool_response: ["tool_output"], prompt: ["user_prompt"] },
         patchTools: ["apply_patch"],

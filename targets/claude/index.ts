@@ -61,6 +61,7 @@ export const guards = (): Guards => ({
     commandKeys: ["command"],
     scripts: ".claude/hooks",
     root: { moves: true },
+    shells: { windows: "git-bash" },
     adapter: {
       launch: { command: { run: 'node "$CLAUDE_PROJECT_DIR/FILE"', quoting: "posix" } },
       dialect: {

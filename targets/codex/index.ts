@@ -87,6 +87,7 @@ const guards = (): Guards => ({
     commandKeys: ["command"],
     scripts: ".codex/hooks",
     root: rootAbove(hooksFile),
+    shells: { posix: "user" },
     adapter: {
       // Hooks start in the launch folder, and no variable holds the root.
       launch: {

@@ -27,6 +27,7 @@ export const guards = (): Guards => ({
     shape: "flat",
     constant: { version: 1 },
     commandKeys: ["bash", "command"],
+    shells: { posix: "bash" },
     scripts: ".github/hooks/scripts",
     adapter: {
       // Hooks start in the root, wherever the session does.
@@ -63,7 +64,7 @@ export const guards = (): Guards => ({
           ...standingFor(["Bash"], "run_in_terminal send_to_terminal create_and_run_task"),
           ...standingFor(["Read"], "read_file view_image run_notebook_cell read_notebook_cell_output"),
           ...standingFor(["Read"], "copilot_getNotebookSummary vscode_listCodeUsages get_errors"),
-          ...standingFor(["Write"], "create_file create_directory create_new_jupyter_notebook"),
+          ...standingFor(["Write"], "create_file create_directory"),
           ...standingFor(["Edit"], "replace_string_in_file multi_replace_string_in_file insert_edit_into_file"),
           ...standingFor(["Edit"], "edit_notebook_file vscode_renameSymbol"),
           ...standingFor(["WebFetch"], "fetch_webpage open_browser_page navigate_page"),
@@ -71,12 +72,16 @@ export const guards = (): Guards => ({
           file_search: ["Glob"],
           list_dir: ["LS"],
           runSubagent: ["Agent"],
+          run_vscode_command: [],
         },
         otherMcpTool: "mcp_SERVER_TOOL",
         batches: { multi_replace_string_in_file: "replacements", create_and_run_task: "task" },
         harmlessTools: (
           "read_bash stop_bash list_bash fetch_copilot_cli_documentation sql session_store_sql read_agent list_agents " +
-          "write_agent"
+          "write_agent memory create_new_jupyter_notebook create_new_workspace setup_tools_createNewWorkspace " +
+          "get_vscode_api github_repo github_text_search install_extension resolve_memory_file_uri vscode_askQuestions " +
+          "vscode_searchExtensions_internal get_task_output get_terminal_output kill_terminal manage_todo_list " +
+          "terminal_last_command terminal_selection testFailure"
         ).split(" "),
         events: {
           preToolUse: {

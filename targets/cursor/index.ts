@@ -58,11 +58,16 @@ const guards = (): Guards => ({
     constant: { version: 1 },
     commandKeys: ["command"],
     untyped: true,
+    stripsComments: true,
+    shells: { posix: "user" },
     scripts: ".cursor/hooks",
     adapter: {
       // A project's hooks start in its root.
       ...FROM_ROOT,
+      // It may add the payload to the end of the line, so nothing can follow the command.
+      failClosed: { failClosed: true },
       dialect: {
+        needsAnswer: true,
         fields: {
           session_id: ["conversation_id"],
           tool_response: ["tool_output", "result_json"],

@@ -79,6 +79,7 @@ const guards = (): Guards => ({
     at: ["hooks"],
     shape: "grouped",
     commandKeys: ["command"],
+    shells: { posix: "bash" },
     nameKey: "name",
     groupKeys: ["sequential"],
     scripts: ".gemini/hooks",

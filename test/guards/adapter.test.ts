@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { hostOf, launchFields, settingsIn } from "../../src/emit/guards/adapter.ts";
+import { hostOf } from "../../src/emit/guards/adapter.ts";
+import { launchFields, settingsIn } from "../../src/emit/guards/launch.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { emitted } from "./support.ts";
 
@@ -240,7 +241,10 @@ test("rules that cannot be checked refuse the call", async () => {
   const app = await emitted(["copilot"], { "settings/s.yaml": { permissions: { deny: ["Bash(rm *)"] } } });
   app.remove(".agents/agf/copilot.rules.json");
   const { bash } = app.files[".github/hooks/agnostic-ai.json"].hooks.preToolUse[0];
-  expect(app.run(bash, { toolName: "bash", toolArgs: { command: "ls" } }).code).toBe(2);
+  expect(app.run(bash, { toolName: "bash", toolArgs: { command: "ls" } }).reply).toMatchObject({
+    permissionDecision: "deny",
+    permissionDecisionReason: expect.stringContaining("copilot.rules.json"),
+  });
 });
 
 test("an adapter that lacks its data refuses the call", async () => {
@@ -268,8 +272,8 @@ test("any text gets through a shell to the adapter, and is read back", () => {
   const hosts = fc.constantFrom(...TARGETS.flatMap((target) => (target.hooks?.adapter ? hostOf(target) : [])));
   const property = fc.property(hosts, text, text, (host, line, word) => {
     const settings = { command: line, args: [word], env: { A: word } };
-    const { adapter, commandKeys } = host.layout;
-    const written = launchFields(host.target.id, adapter, "Stop", settings)[commandKeys[0]];
+    const { commandKeys } = host.layout;
+    const written = launchFields(host, "Stop", settings)[commandKeys[0]];
     const words = execFileSync("sh", ["-c", `printf '%s\\n' ${written.slice(written.indexOf(" Stop ") + 6)}`], {
       encoding: "utf8",
     });

@@ -8,6 +8,7 @@ const [GEMINI, COPILOT] = [".gemini/settings.json", ".github/hooks/agnostic-ai.j
 const RUN = "node .agents/agf/hook.cjs";
 const SEARCH = `node -e "module.filename='';require(require.resolve('../.agents/agf/hook.cjs',{paths:module.paths}))()"`;
 const ASIDE = '[ -z "$CURSOR_PROJECT_DIR$COPILOT_PROJECT_DIR" ] || exit 0; ';
+const TO_ROOT = 'cd -- "$CLAUDE_PROJECT_DIR" || exit; ';
 
 const hook = (fields, targets = FIVE, more = {}) =>
   emitted(targets, { "hooks/h.yaml": { command: "./a.sh", ...fields }, ...more });
@@ -103,14 +104,18 @@ test("a project for Claude Code alone gets plain entries and no adapter", async 
 });
 
 test.each([
-  [["claude", "gemini"], { event: "Stop" }, "./a.sh"],
-  [["claude", "cursor"], { event: "Notification" }, "./a.sh"],
-  [["claude", "copilot"], { event: "Stop", target: "claude" }, '[ -z "$COPILOT_PROJECT_DIR" ] || exit 0; ./a.sh'],
+  [["claude", "gemini"], { event: "Stop" }, `${TO_ROOT}./a.sh`],
+  [["claude", "cursor"], { event: "Notification" }, `${TO_ROOT}./a.sh`],
+  [
+    ["claude", "copilot"],
+    { event: "Stop", target: "claude" },
+    `${ASIDE.replace("$CURSOR_PROJECT_DIR", "")}${TO_ROOT}./a.sh`,
+  ],
   [FIVE, { event: "Stop", command: "my tool", args: [] }, `${ASIDE}my tool`],
   [
     FIVE,
     { event: "Stop", args: ["it's", "${CLAUDE_PROJECT_DIR}/b c"] },
-    `${ASIDE}./a.sh 'it'\\''s' "$CLAUDE_PROJECT_DIR"'/b c'`,
+    `${ASIDE}${TO_ROOT}./a.sh 'it'\\''s' "$CLAUDE_PROJECT_DIR"'/b c'`,
   ],
 ])("Claude Code's entry steps aside only for a tool that would run it: %j %j", async (targets, fields, command) => {
   const { files } = await hook(fields, targets);
@@ -130,10 +135,10 @@ test.each([
   [
     { on: "before-tool", match: "web" },
     [],
-    [],
+    ["preToolUse ^(Fetch|WebFetch|WebSearch)$"],
     ["BeforeTool ^(web_fetch|google_web_search)$"],
     ["preToolUse web_fetch|web_search"],
-    ["AGF201 codex hook.dead-matcher WebFetch|WebSearch", "AGF201 cursor hook.dead-matcher WebFetch|WebSearch"],
+    ["AGF201 codex hook.dead-matcher WebFetch|WebSearch"],
   ],
   [
     { event: "PreToolUse", matcher: "Read, Task" },
@@ -266,10 +271,10 @@ describe("scripts", () => {
 
   test.each([
     ['sh "$CLAUDE_PROJECT_DIR/.gemini/hooks/a.sh"', 'sh "$CLAUDE_PROJECT_DIR/.claude/hooks/a.sh"', ["own\n"]],
-    ["sh -c '.codex/hooks/lib.sh'", "sh -c '.claude/hooks/lib.sh'", ["shared\n"]],
+    ["sh -c '.codex/hooks/lib.sh'", `${TO_ROOT}sh -c '.claude/hooks/lib.sh'`, ["shared\n"]],
     ['sh ".agnostic-ai/scripts/lib.sh"', 'sh "${CLAUDE_PROJECT_DIR}/.claude/hooks/lib.sh"', ["shared\n"]],
     [".agnostic-ai/scripts/tool", '"$CLAUDE_PROJECT_DIR"/.claude/hooks/tool', ["\ufffd\ufffd"]],
-    [".codex/hooks/mine.sh", ".codex/hooks/mine.sh", []],
+    [".codex/hooks/mine.sh", `${TO_ROOT}.codex/hooks/mine.sh`, []],
     [
       'sh "$HOME/.claude/hooks/lib.sh" ~/.codex/hooks/lib.sh',
       'sh "$HOME/.claude/hooks/lib.sh" ~/.codex/hooks/lib.sh',

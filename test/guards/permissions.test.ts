@@ -193,12 +193,13 @@ test.each([
 });
 
 test("an allow rule is left out where a question that beats it is lost", async () => {
-  const allow = ["WebFetch", "WebFetch(domain:a.example)", "WebFetch(domain:b.example)"];
-  const { files } = await emitted(["cursor"], {
-    "settings/a.yaml": { permissions: { allow } },
-    "settings/b.yaml": { permissions: { ask: ["WebFetch(domain:b.example)"] } },
-  });
-  expect(files[".cursor/cli.json"].permissions.allow).toEqual(["WebFetch(a.example)"]);
+  const allowed = async (ask) => {
+    const permissions = { allow: ["WebFetch(domain:a.example)", "Bash(ls *)"], ask: [ask] };
+    return (await emitted(["cursor"], { "settings/a.yaml": { permissions } })).files[".cursor/cli.json"].permissions
+      .allow;
+  };
+  expect(await allowed("WebFetch(domain:b.example)")).toEqual(["WebFetch(a.example)", "Shell(ls)"]);
+  expect(await allowed("WebFetch(https://a.example/private)")).toEqual(["Shell(ls)"]);
 });
 
 test("the hook stands behind a policy's question about a command", async () => {

@@ -1,4 +1,4 @@
-/** Writes the adapter and its data, and the command lines and plugins that start it. */
+/** Writes the adapter and its data, and the plugins that start it. */
 
 import { posix } from "node:path";
 import type { HookFacts } from "../../../capabilities/types.ts";
@@ -7,12 +7,11 @@ import { DISPATCHER_SECONDS, type DialectFile } from "../../adapter/dialect.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { Contributor } from "../../ir/output.ts";
 import { goesTo, serversOf } from "../../ir/source.ts";
-import { asList, type Fields, isFields, unique, withoutUndefined } from "../../syntax/data.ts";
-import { CONTROLS } from "../../syntax/text.ts";
+import { isFields, unique } from "../../syntax/data.ts";
 import type { Emission } from "../emission.ts";
 import { markerFor } from "../emission.ts";
 import type { Target } from "../target.ts";
-import type { AdapterLayout, HookLayout, Quoting } from "./layout.ts";
+import type { AdapterLayout, HookLayout } from "./layout.ts";
 import { addFileOnce } from "./outputs.ts";
 
 /** Outside the source folder, so that hooks keep working after `eject`. The root is two folders up from it. */
@@ -37,66 +36,6 @@ export interface Host {
 export function hostOf(target: Target): Host | undefined {
   const facts = target.capabilities.kinds.hook;
   return target.hooks && facts && { target, layout: target.hooks, facts };
-}
-
-/** `unsafe` matches the characters that one of the shells, or a tool that expands `$NAME` itself, would change inside quotes. */
-const QUOTINGS: Record<Quoting, { quote: string; unsafe: RegExp }> = {
-  posix: { quote: "'", unsafe: new RegExp(`[%'\\\\${CONTROLS}]`, "g") },
-  portable: { quote: "'", unsafe: new RegExp(`[%'"$\\\\${CONTROLS}\u2018-\u201e]`, "g") },
-  windows: { quote: '"', unsafe: new RegExp(`[%"$\`!\\\\${CONTROLS}\u2018-\u201e]`, "g") },
-};
-
-function percentEncode(char: string): string {
-  return Buffer.from(char).toString("hex").toUpperCase().replace(/../g, "%$&");
-}
-
-/** The adapter's arguments. `settings` has fields of a hook, or `rules`. */
-export function adapterWords(id: string, event: string, settings: Fields, quoting: Quoting = "posix"): string[] {
-  const pairs = Object.entries(withoutUndefined(settings)).flatMap(([key, value]) =>
-    isFields(value)
-      ? Object.entries(value).map(([name, text]) => `${key}.${name}=${text}`)
-      : asList(value).flatMap((item) => (item === false ? [] : `${key}=${item}`)),
-  );
-  return [id, event, ...pairs.map((pair) => pair.replace(QUOTINGS[quoting].unsafe, percentEncode))];
-}
-
-/** The keys of a handler that start the adapter. */
-export function launchFields(id: string, adapter: AdapterLayout, event: string, settings: Fields): Fields {
-  const lines = Object.entries(adapter.launch).map(([key, { run, quoting }]) => {
-    const { quote } = QUOTINGS[quoting];
-    const words = adapterWords(id, event, settings, quoting);
-    const quoted = words.map((word) => (/^[\w=./-]+$/.test(word) ? word : quote + word + quote));
-    return [key, [run.replace("FILE", adapterPath(adapter)), ...quoted].join(" ")];
-  });
-  return Object.fromEntries(lines);
-}
-
-/**
- * A one-time migration. Version 0.1.0 wrote the inline script that searches for the adapter without its first
- * statement. This adds it, in a command or in JSON text, so that such a hook is replaced and not written twice.
- */
-export function migrateLaunchCommand(text: string): string {
-  return text.replace(/(?<=node -e \\?")(?=require\(require\.resolve\()/g, "module.filename='';");
-}
-
-/** The inverse of `launchFields`: the settings in a command line, if that starts the adapter. */
-export function settingsIn(written: string, { target, layout }: Host): Fields | undefined {
-  const launch = layout.adapter?.launch[layout.commandKeys[0]]?.run.replace("FILE", adapterPath(layout.adapter));
-  const [command, start] = [migrateLaunchCommand(written), `${launch} ${target.id} `];
-  if (!command.startsWith(start)) return undefined;
-  const settings: Fields = {};
-  for (const [, quoted, bare] of command.slice(start.length).matchAll(/'([^']*)'|(\S+)/g)) {
-    const word = (quoted ?? bare ?? "").replace(/(?:%[0-9A-F]{2})+/g, (run) =>
-      Buffer.from(run.replaceAll("%", ""), "hex").toString(),
-    );
-    const [, key, name, value = ""] = /^(\w+)(?:\.([^=]+))?=(.*)$/s.exec(word) ?? [];
-    if (key === undefined) continue;
-    if (name !== undefined) settings[key] = { ...(settings[key] as Fields), [name]: value };
-    else if (key === "args") settings.args = [...asList(settings.args), value];
-    else if (key === "timeout") settings.timeout = Number(value);
-    else settings[key] = key === "async" || key === "failClosed" ? true : value;
-  }
-  return settings;
 }
 
 /** What the adapter knows of one tool. */
@@ -159,9 +98,17 @@ export function addRunner(emission: Emission, host: Host, from: Contributor[], e
   const marker = codeMarker(emission);
   addAdapter(emission, host, from);
   const code = text
-    .replace("__TOOL__", target.id)
+    .replaceAll("__TOOL__", target.id)
     .replace("__ADAPTER__", posix.relative(posix.dirname(file), adapterPath(layout.adapter)));
   const isScript = code.startsWith("#!");
   const content = () => (isScript ? code.replace("\n", () => `\n${marker.replace("//", "#")}`) : marker + code);
   addFileOnce(emission, target, file.replace("EVENT", event), from, content, isScript);
+}
+
+/**
+ * A one-time migration. Version 0.1.0 wrote the inline script that searches for the adapter without its first
+ * statement. This adds it, in a command or in JSON text, so that such a hook is replaced and not written twice.
+ */
+export function migrateLaunchCommand(text: string): string {
+  return text.replace(/(?<=node -e \\?")(?=require\(require\.resolve\()/g, "module.filename='';");
 }

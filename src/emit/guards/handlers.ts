@@ -1,8 +1,12 @@
 /** Builds what runs for one hook in one tool: a command that the tool runs itself, or settings for the adapter. */
 import { ROOT_PLACEHOLDER, ROOT_VARIABLE } from "../../../capabilities/dialect.ts";
+import type { HookFacts } from "../../../capabilities/types.ts";
+import { POWERSHELL_EXIT } from "../../adapter/dialect.ts";
 import type { Source } from "../../ir/source.ts";
 import { asList, type Fields, lookUp, withoutUndefined } from "../../syntax/data.ts";
 import { shellWord } from "../../syntax/quoting.ts";
+import { readScript } from "../../syntax/shell/commands.ts";
+import { POSIX, POWERSHELL } from "../../syntax/shell/dialects.ts";
 import { quotesOf } from "../../syntax/shell/parse.ts";
 import type { View } from "../view.ts";
 import type { Host } from "./adapter.ts";
@@ -78,8 +82,18 @@ export function runsOf(
       };
     }
     const isNamed = texts.includes("AGNOSTIC_AI_TARGET");
-    if (direct.args && lookUp(facts.keys, "args") && !asLine && !isNamed) return direct;
-    const rooted = withRoot(line, layout, texts.includes(ROOT_VARIABLE));
+    // The tool starts a hook in the session's folder, which changes with each `cd`.
+    const moves = layout.root?.moves === true;
+    if (direct.args && lookUp(facts.keys, "args") && !asLine && !isNamed) {
+      const [program = "", ...words] = [command, ...direct.args].map((word, index) =>
+        moves && isRelativeScript(word, index === 0) ? `${ROOT_PLACEHOLDER}/${word.replace(/^\.\//, "")}` : word,
+      );
+      return { command: program, args: words };
+    }
+    const isPowerShell = fields.shell === "powershell" && lookUp(facts.keys, "shell") !== undefined;
+    const needsRoot = moves && runsRelativeScript(line, isPowerShell);
+    if (isPowerShell) return { command: (needsRoot ? POWERSHELL_GO_TO_ROOT : "") + line + POWERSHELL_EXIT };
+    const rooted = withRoot((needsRoot ? GO_TO_ROOT : "") + line, layout, texts.includes(ROOT_VARIABLE));
     return { command: isNamed ? withTargetName(rooted, target.id) : rooted };
   });
 }
@@ -96,15 +110,41 @@ function joinWords(words: readonly string[]): string {
   return words.map((word) => quoted(word).join(`"$${ROOT_VARIABLE}"`) || "''").join(" ");
 }
 
-/** Ends a command at once when one of the variables shows that another tool is running it. */
-export function skipInOtherTools(command: string, variables: readonly string[], shell?: string): string {
-  if (variables.length === 0) return command;
+/** Ends a command at once when the variables show that one of the other tools is running it. */
+export function skipInOtherTools(
+  command: string,
+  readers: NonNullable<HookFacts["alsoRuns"]>[],
+  shell?: string,
+): string {
+  if (readers.length === 0) return command;
+  const needsRoot = readers.some(({ omitsRoot }) => omitsRoot);
+  const values = (sign: string): string => readers.map(({ variable }) => sign + variable).join("");
   if (shell === "powershell")
-    return `if ("${variables.map((name) => `$env:${name}`).join("")}") { exit 0 }; ${command}`;
-  return `[ -z "${variables.map((name) => `$${name}`).join("")}" ] || exit 0; ${command}`;
+    return `if ("${values("$env:")}"${needsRoot ? ` -or -not $env:${ROOT_VARIABLE}` : ""}) { exit 0 }; ${command}`;
+  return `[ -z "${values("$")}" ] ${needsRoot ? `&& [ -n "$${ROOT_VARIABLE}" ] ` : ""}|| exit 0; ${command}`;
 }
 
-const SKIP_IN_OTHER_TOOLS = /^(?:\[ -z "(?:\$\w+_PROJECT_DIR)+" \] \|\| exit 0|if \("(?:\$env:\w+)+"\) \{ exit 0 \}); /;
+const SKIP_IN_OTHER_TOOLS =
+  /^(?:\[ -z "(?:\$\w+_PROJECT_DIR)+" \] (?:&& \[ -n "\$\w+" \] )?\|\| exit 0|if \("(?:\$env:\w+)+"(?: -or -not \S+)?\) \{ exit 0 \}); /;
+const GO_TO_ROOT = `cd -- "$${ROOT_VARIABLE}" || exit; `;
+const POWERSHELL_GO_TO_ROOT = `Set-Location -LiteralPath $env:${ROOT_VARIABLE}; `;
+
+/** Whether a word names a script by a path that depends on the working folder. */
+function isRelativeScript(word: string, isProgram: boolean): boolean {
+  if (!/^[\w.][\w./\\ @+-]*$/.test(word)) return false;
+  return isProgram ? /[/\\]/.test(word) : /\.(?:sh|bash|zsh|py|rb|pl|php|lua|ps1|[cm]?[jt]s|jar|awk|jq)$/.test(word);
+}
+
+/** Whether a line runs such a script before it changes the folder by itself. */
+function runsRelativeScript(line: string, isPowerShell: boolean): boolean {
+  if (!/[./\\]/.test(line)) return false;
+  const { commands } = readScript(line, isPowerShell ? POWERSHELL : POSIX);
+  const cd = commands.findIndex(({ program, args }) => /^(?:cd|pushd)$/.test(program) && /^[/$~]/.test(args[0] ?? ""));
+  return commands
+    .slice(0, cd < 0 ? undefined : cd)
+    .some(({ path, args }) => isRelativeScript(path, true) || args.some((word) => isRelativeScript(word, false)));
+}
+
 const NAME_TARGET = /^export AGNOSTIC_AI_TARGET=[\w-]+; /;
 
 function withTargetName(command: string, id: string): string {
@@ -124,9 +164,10 @@ function withRoot(command: string, { root }: HookLayout, isNeeded: boolean): str
   return command.replace(BARE_ROOT, braced);
 }
 
-/** Removes what agf puts before a command, and so returns the command as the source has it. */
+/** Removes what agf puts around a command, and so returns the command as the source has it. */
 export function withoutPrefixes(command: string, { root }: HookLayout): string {
   const rest = command.replace(SKIP_IN_OTHER_TOOLS, "").replace(NAME_TARGET, "");
-  const prefix = root?.find ? exportRoot(root.find) : "";
-  return rest.startsWith(prefix) ? rest.slice(prefix.length) : rest;
+  const prefixes = [root?.find ? exportRoot(root.find) : "", GO_TO_ROOT, POWERSHELL_GO_TO_ROOT];
+  const bare = prefixes.reduce((text, prefix) => (text.startsWith(prefix) ? text.slice(prefix.length) : text), rest);
+  return bare.endsWith(POWERSHELL_EXIT) ? bare.slice(0, -POWERSHELL_EXIT.length) : bare;
 }

@@ -7,9 +7,10 @@ import { addGap, contributor, type Emission, newEmission, uses } from "../emissi
 import type { Lose, Target } from "../target.ts";
 import type { View } from "../view.ts";
 import { nativeFields, viewsOf, withVerbatim } from "../view.ts";
-import { addAdapter, addRunner, type Host, hostOf, launchFields } from "./adapter.ts";
+import { addAdapter, addRunner, type Host, hostOf } from "./adapter.ts";
 import { ADAPTER_FIELDS, needsAdapter, runsOf, secondsOf, skipInOtherTools, timeoutFields } from "./handlers.ts";
 import { formOf, type HookForm } from "./hook-form.ts";
+import { launchFields } from "./launch.ts";
 import { addEntry, addFileOnce } from "./outputs.ts";
 import { eventFor, type Route, routesOf } from "./routes.ts";
 import { isProgram, type PlaceScript } from "./scripts.ts";
@@ -73,7 +74,7 @@ function runsOthersEntry(reader: Host, spec: Spec<"hook">, { event, type }: Hook
 }
 
 /** The keys of a handler other than its command. */
-function commonFields(emission: Emission, view: View<"hook">, host: Host, form: HookForm): Fields {
+export function commonFields(emission: Emission, view: View<"hook">, host: Host, form: HookForm): Fields {
   const { layout, facts } = host;
   const adapted = needsAdapter(view, host, form);
   const emulatesAsync = adapted && !lookUp(facts.keys, "async");
@@ -93,7 +94,8 @@ function commonFields(emission: Emission, view: View<"hook">, host: Host, form: 
   return { ...timeoutFields(host, secondsOf(view, host)), ...name, ...native };
 }
 
-function handlersOf(emission: Emission, view: View<"hook">, host: Host, form: HookForm, route: Route): Fields[] {
+/** The keys of each handler that say what runs. The files that these need are added to `emission`. */
+export function handlersOf(emission: Emission, view: View<"hook">, host: Host, form: HookForm, route: Route): Fields[] {
   const { layout, target } = host;
   if (Array.isArray(view.verbatim.hooks)) return view.verbatim.hooks.filter(isFields);
   if (form.type !== "command") return [{ type: form.type }];
@@ -111,14 +113,12 @@ function handlersOf(emission: Emission, view: View<"hook">, host: Host, form: Ho
     return `${layout.scripts}/${name}`;
   };
   const readers = readersOf(host, route.event, hostsOf(emission)).flatMap(({ facts }) => facts.alsoRuns ?? []);
-  const variables = readers.map(({ variable }) => variable);
   const [key] = layout.commandKeys;
   return runsOf(emission.source, view, host, form, { place, asLine: readers.length > 0 }).map((run) => {
-    const adapted =
-      "settings" in run && layout.adapter && launchFields(target.id, layout.adapter, route.event, run.settings);
+    const adapted = "settings" in run && layout.adapter && launchFields(host, route.event, run.settings);
     if (adapted) addAdapter(emission, host, [from]);
     const own: Fields = "command" in run ? { [key]: run.command, args: run.args } : adapted || {};
-    const line = skipInOtherTools(String(own[key]), variables, adapted ? undefined : view.fields.shell);
+    const line = skipInOtherTools(String(own[key]), readers, adapted ? undefined : view.fields.shell);
     return Object.assign({ ...own, [key]: line }, ...readers.map(({ onWindows }) => onWindows));
   });
 }

@@ -6,12 +6,20 @@ import type { Fields, KeyPath, Value } from "../../syntax/data.ts";
 
 export type { Answers, Dialect, EventDialect } from "../../adapter/dialect.ts";
 
-/** The shells that must all read a command: POSIX ones; those and PowerShell; or PowerShell and cmd. */
-export type Quoting = "posix" | "portable" | "windows";
+/**
+ * The shells that must all read a command.
+ * - `posix`: POSIX shells.
+ * - `portable`: those and PowerShell.
+ * - `windows`: those two and cmd.
+ * - `unquoted`: POSIX shells and cmd, started in a way that loses quotes.
+ */
+export type Quoting = "posix" | "portable" | "windows" | "unquoted";
 
 export interface AdapterLayout {
   /** For each key of a handler that takes a command: how it starts the adapter, whose path is `FILE`. */
   launch: Record<string, { run: string; quoting: Quoting }>;
+  /** Keys with which the tool itself refuses a call when the hook fails. Without them, the end of the line does that. */
+  failClosed?: Fields;
   /** Set where `run` searches upwards, and so may find the adapter of a project inside this one. */
   searches?: true;
   /** Set where the adapter is not in the project, whose root then comes from the tool. */
@@ -42,6 +50,10 @@ export interface HookLayout {
    * `__ADAPTER__` for the adapter's path.
    */
   runner?: { file: string; text: string };
+  /** Set where the tool removes comments from the file by pattern, and so also from inside its strings. */
+  stripsComments?: true;
+  /** The shell that the tool starts a command in. `user` is `$SHELL`. The defaults are `sh` and `powershell`. */
+  shells?: { posix?: "sh" | "bash" | "user"; windows?: "powershell" | "git-bash" | "cmd" };
   /** Keys that the file must have. */
   constant?: Fields;
   /** The keys of a handler that can hold its command. The first is written; the others are for any shell. */

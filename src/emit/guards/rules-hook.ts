@@ -4,9 +4,10 @@ import type { Item } from "../../ir/source.ts";
 import { mcpToolOf, printToolRule, type ToolRule } from "../../ir/tools.ts";
 import { lookUp, unique } from "../../syntax/data.ts";
 import { contributor, type Emission } from "../emission.ts";
-import { ADAPTER_FOLDER, adapterPath, addAdapter, type Host, launchFields, printData } from "./adapter.ts";
+import { ADAPTER_FOLDER, adapterPath, addAdapter, type Host, printData } from "./adapter.ts";
 import { timeoutFields } from "./handlers.ts";
 import { addHandler } from "./hooks.ts";
+import { launchFields } from "./launch.ts";
 import type { PermissionRule } from "./layout.ts";
 import { printAllBut, toolsFor } from "./matcher.ts";
 import { addFileOnce } from "./outputs.ts";
@@ -95,7 +96,7 @@ export function emitRulesHook(emission: Emission, host: Host, { rules, ignore }:
 
   const name = layout.nameKey ? { [layout.nameKey]: "permissions" } : {};
   for (const route of withUnknownTools(host, [...rules, ...ignore.map(({ pattern }) => ({ tool: "Read", pattern }))])) {
-    const command = launchFields(target.id, layout.adapter, route.event, settings);
+    const command = launchFields(host, route.event, settings);
     addHandler(
       emission,
       host,

@@ -1,7 +1,7 @@
 /** Finds the commands that shell code runs: also those behind a wrapper, and those in `sh -c` or `eval`. */
 import { basename } from "node:path";
 import type { Wrapper } from "./dialects.ts";
-import { type Dialect, POSIX, shellNamed, WRAPPERS } from "./dialects.ts";
+import { CMD, type Dialect, POSIX, plainName, shellNamed, WRAPPERS } from "./dialects.ts";
 import { Budget, inSubshell, parseShell, type Statement } from "./parse.ts";
 
 export interface Command {
@@ -14,6 +14,8 @@ export interface Command {
   statement: Statement;
   /** The statement that gave it as code to a shell or to `eval`, if one did, and those around that statement. */
   outer: Statement[];
+  /** The syntax of the code that it stands in. */
+  dialect: Dialect;
   /** Whether the code starts it by its bare name, with no assignment, keyword, wrapper or inner shell before it. */
   isDirect: boolean;
   /** Set where it runs only if a wrapper's option takes a value, which the table of wrappers does not say. */
@@ -83,11 +85,13 @@ export function readScript(code: string, dialect = POSIX): Script {
     const [path = "", ...args] = start < 0 ? [] : words.slice(start);
     const program = basename(path);
     const isDirect = !route.isNested && start === 0 && path === program;
-    commands.push({ path, program, args, statement, outer: route.outer, isDirect, isGuess: route.isGuess });
+    const { dialect, outer, isGuess } = route;
+    commands.push({ path, program, args, statement, outer, dialect, isDirect, isGuess });
 
     const nested = { ...route, isNested: true };
     const wrapper = WRAPPERS.get(program);
-    const shell = shellNamed(program);
+    const name = plainName(path);
+    const shell = CMD.names.test(name) ? CMD : shellNamed(name);
     if (wrapper) {
       const found = readWrapper(wrapper, args);
       if (typeof found === "string") addCode(found, statement, nested, true);
@@ -97,10 +101,12 @@ export function readScript(code: string, dialect = POSIX): Script {
       }
     } else if (shell) {
       const option = args.findIndex((word) => shell.code.test(word));
-      const given = option < 0 ? [] : args.slice(option + 1, option + 2);
-      for (const inner of [...given, ...statement.documents])
+      const given = option < 0 ? [] : [args.slice(option + 1, shell.takesRest ? undefined : option + 2).join(" ")];
+      const [piped, ...text] = (args.every((word) => word.startsWith("-")) && statement.pipedFrom?.words) || [];
+      const input = piped === "echo" ? [text.join(" ")] : piped === "cat" ? (statement.pipedFrom?.documents ?? []) : [];
+      for (const inner of [...given, ...statement.documents, ...input])
         addCode(inner, statement, { ...nested, dialect: shell.dialect }, true);
-    } else if (program === "eval") {
+    } else if (/^(?:eval|iex|invoke-expression)$/.test(name)) {
       addCode(args.join(" "), statement, nested, false);
     }
   }

@@ -52,6 +52,29 @@ export const POSIX: Dialect = {
   prefix: /^(?:\w+\+?=.*|[!{]|if|then|elif|else|while|until|do)$/s,
 };
 
+/** Also serves for cmd, whose words, double quotes and `&` are alike. A backslash is part of a path. */
+export const POWERSHELL: Dialect = {
+  token: new RegExp(
+    [
+      /(?<redirect>[\d*]?(?:<<-?|>&|>>|[<>]))/,
+      /(?<open>[$@]\()/,
+      /(?<end>\|\||[;&(){}\n])/,
+      /(?<pipe>\|)/,
+      /(?<space>(?:[^\S\n]|,)+)/,
+      /(?<joiner>`\r?\n)/,
+      /(?<quote>")/,
+      /@?'(?<literal>(?<=@')\r?\n.*?\n(?='@)|[^']*)'@?/,
+      /`(?<escaped>.)/,
+      /(?<text>\$\{[^}\n]*\}|[^\s;&|(){},`<>'"$@]+|.)/,
+    ]
+      .map(({ source }) => source)
+      .join("|"),
+    "sy",
+  ),
+  quotedToken: /(?<open>\$\()|(?<quote>")|`(?<escaped>.)|(?<text>[^$`"]+|.)/sy,
+  prefix: /^(?:\$[\w:]+(?:\+?=)?|\+?=|!|-not|if|else|elseif|while|do|try|return|call)$/i,
+};
+
 /** A program that runs the command in its arguments. */
 export interface Wrapper {
   /** The options whose value is the next word. */
@@ -98,14 +121,24 @@ export interface Shell {
   /** The option that the code follows. */
   code: RegExp;
   dialect: Dialect;
+  /** Set where all the words after that option are code. */
+  takesRest?: true;
 }
 
 const SHELLS: Shell[] = [
   { names: /^(?:a|ba|z|da|k|fi)?sh$/, code: /^-[a-zA-Z]*c$/, dialect: POSIX },
-  // PowerShell's simple commands, pipes and quotes are close enough to those of a POSIX shell.
-  { names: /^(?:pwsh|powershell)$/, code: /^-(?:[a-z]*c|[Cc]ommand)$/, dialect: POSIX },
+  { names: /^(?:pwsh|powershell)$/, code: /^-(?:c|com|command)$/i, dialect: POWERSHELL, takesRest: true },
 ];
 
+/** Git Bash needs `//c`. */
+export const CMD: Shell = { names: /^cmd$/, code: /^\/\/?[ck]$/i, dialect: POWERSHELL, takesRest: true };
+
+/** A program's name as Windows finds it: without its folder or its extension, and in lower case. */
+export function plainName(path: string): string {
+  return path.replace(/^.*[/\\]|\.(?:exe|cmd|bat|com|ps1)$/gis, "").toLowerCase();
+}
+
 export function shellNamed(program: string): Shell | undefined {
-  return SHELLS.find(({ names }) => names.test(program));
+  const name = program.replace(/\.exe$/i, "").toLowerCase();
+  return SHELLS.find(({ names }) => names.test(name));
 }

@@ -66,8 +66,11 @@ interface Scope {
   /** The operator that this word follows. */
   redirect?: string;
   inQuotes: boolean;
-  /** Inside a `case`, a closing parenthesis ends a pattern and not the scope. */
   openCases: number;
+  /** Set in the patterns of a `case`. They are no command, and a closing parenthesis ends them and not the scope. */
+  inPattern?: boolean;
+  /** Set in the parentheses of `name=(a b)`, whose words are no command. */
+  isList?: boolean;
   /** The last statement that has ended and was not empty. */
   last?: Statement;
   opener?: string;
@@ -196,9 +199,15 @@ class Parser {
 
   private takeEnd(operator: string): void {
     const { scope } = this;
+    const opensList = operator === "(" && /^\w+\+?=$/.test(scope.parts.map(({ text }) => text).join(""));
+    this.endWord();
+    // In `name() { ...; }`, the name is not run.
+    if (operator === "(" && !opensList && this.code[this.at] === ")") scope.statement.words = [];
     this.endStatement();
-    if (operator === "(") this.enter(operator);
-    if (operator === ")" && scope.opener && scope.openCases === 0) this.leave();
+    if (scope.inPattern) scope.inPattern = operator !== ")";
+    else if (operator === "(") this.enter(operator).isList = opensList;
+    else if (operator === ")" && scope.opener) this.leave();
+    else if (operator === ";" && scope.openCases > 0 && /[;&]/.test(this.code.charAt(this.at))) scope.inPattern = true;
     if (operator !== "\n") return;
     for (const document of this.pending.splice(0)) this.readDocument(document);
     this.line = this.options.line ?? this.at;
@@ -216,10 +225,13 @@ class Parser {
     this.scope.parts = [];
     this.scope.redirect = undefined;
     const word = parts.map(({ text }) => text).join("");
-    if (redirect === undefined) {
+    if (this.scope.inPattern || this.scope.isList) {
+      if (word === "esac" && this.scope.inPattern) this.closeCase();
+    } else if (redirect === undefined) {
       const hasBraces = parts.some(({ text, isQuoted }) => !isQuoted && text.includes("{"));
       for (const each of hasBraces ? expandBraces(parts, this.options.budget, this.line) : [word])
         statement.words.push(each);
+      if (word === "in" && statement.words.at(-3) === "case") this.openCase();
     } else if (redirect.endsWith("<<<")) {
       statement.documents.push(word);
     } else if (redirect.includes("<<")) {
@@ -236,22 +248,34 @@ class Parser {
     const { statement } = scope;
     scope.redirect = undefined;
     if (statement.words.length + statement.reads.length + statement.writes.length === 0) return;
-    const first = statement.words.find((word) => !this.options.dialect.prefix.test(word));
-    if (first === "case") scope.openCases++;
-    if (first === "esac" && scope.openCases > 0) scope.openCases--;
+    if (statement.words[0] === "esac" && scope.openCases > 0) this.closeCase();
     this.statements.push(statement);
     scope.last = statement;
     scope.statement = newStatement(this.line);
   }
 
-  private enter(opener: string): void {
+  private openCase(): void {
+    const { scope } = this;
+    if (!scope.statement.words.slice(0, -3).every((word) => this.options.dialect.prefix.test(word))) return;
+    this.endStatement();
+    scope.openCases++;
+    scope.inPattern = true;
+  }
+
+  private closeCase(): void {
+    this.scope.openCases--;
+    this.scope.inPattern = false;
+  }
+
+  private enter(opener: string): Scope {
     const around = this.scope;
     this.statements.push(newStatement(this.line, { subshell: "start" }));
     this.outer.push(around);
     this.scope = this.newScope(opener);
-    if (opener !== "(") return;
+    if (opener !== "(") return this.scope;
     this.scope.statement.pipedFrom = around.statement.pipedFrom;
     around.statement.pipedFrom = undefined;
+    return this.scope;
   }
 
   private leave(): void {
