@@ -13,7 +13,7 @@ import { unique } from "../syntax/data.ts";
 import { illegalInPath } from "../syntax/file-names.ts";
 import { gitignoreMatcher, unmanagedMatcher } from "../syntax/globs.ts";
 import { ignoreLiteral } from "../syntax/quoting.ts";
-import { suggest } from "../syntax/words.ts";
+import { suggestion } from "../syntax/words.ts";
 
 const EXCLUDE_FILE = ".git/info/exclude";
 /** The parts of the source that are not committed. A new worktree needs them in order to compile. */
@@ -44,7 +44,7 @@ function committedKindsMatcher(
     const [, id, word = ""] = /^(?:([^:]*):)?(.*)$/s.exec(entry.toLowerCase()) ?? [];
     const kinds = COMMIT_KINDS.get(word.trim());
     if (!kinds) {
-      const help = suggest(word, COMMIT_KINDS.keys(), `The kinds are ${[...COMMIT_KINDS.keys()].join(", ")}.`);
+      const help = suggestion(word, COMMIT_KINDS.keys(), `The kinds are ${[...COMMIT_KINDS.keys()].join(", ")}.`);
       diagnostics.push(error("AGF001", at, `there is no kind \`${word}\``, help));
     } else if (id !== undefined && !KNOWN_IDS.has(id)) {
       diagnostics.push(error("AGF001", at, `there is no target \`${id}\``, targetHelp(id)));

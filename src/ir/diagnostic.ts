@@ -1,6 +1,7 @@
 /** Diagnostics, and the exception that carries one. */
 import { SyntaxProblem } from "../syntax/document.ts";
 import { compareText, type Span } from "../syntax/text.ts";
+import type { Advice } from "../syntax/words.ts";
 
 /** Codes are append-only: never renumbered, never reused. */
 export type Code = `AGF${number}` | `LINT${number}`;
@@ -21,6 +22,8 @@ export interface Diagnostic {
   message: string;
   /** One concrete fix, as a sentence. */
   help: string;
+  /** The misspelled word inside `at`, and the word that was probably meant. */
+  typo?: Advice["typo"];
   /** Printed as it is under the quoted line: a diff, or a list. */
   detail?: string;
   related?: { at: Span; note: string }[];
@@ -28,12 +31,12 @@ export interface Diagnostic {
   gap?: { target: string; feature: string; count: number };
 }
 
-export function error(code: Code, at: Span, message: string, help: string): Diagnostic {
-  return { code, severity: "error", at, message, help };
+export function error(code: Code, at: Span, message: string, help: string | Advice): Diagnostic {
+  return { code, severity: "error", at, message, ...(typeof help === "string" ? { help } : help) };
 }
 
-export function warning(code: Code, at: Span, message: string, help: string): Diagnostic {
-  return { code, severity: "warning", at, message, help };
+export function warning(code: Code, at: Span, message: string, help: string | Advice): Diagnostic {
+  return { ...error(code, at, message, help), severity: "warning" };
 }
 
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {

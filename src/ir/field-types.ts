@@ -7,6 +7,8 @@ export interface FieldType<T = unknown> {
   schema: z.ZodMiniType<T>;
   /** Completes "must be ...". */
   expected: string;
+  /** The only values that it takes, if it is one of a few words. */
+  words?: readonly string[];
 }
 
 export type FieldTable = Readonly<Record<string, FieldType>>;
@@ -72,9 +74,10 @@ export function oneOf<const Values extends readonly [string, ...string[]]>(
 ): FieldType<Values[number]> {
   const inOwnCase = (value: string): string =>
     values.find((known) => known.toLowerCase() === value.toLowerCase()) ?? value;
-  return fieldType(`one of ${values.map((value) => `\`${value}\``).join(", ")}`, () =>
+  const type = fieldType(`one of ${values.map((value) => `\`${value}\``).join(", ")}`, () =>
     z.pipe(z.pipe(z.string(), z.transform(inOwnCase)), z.enum(values)),
   );
+  return Object.assign(type, { words: values });
 }
 
 /** A mapping with a fixed set of optional keys. `table` lets the loader check and place each key by itself. */

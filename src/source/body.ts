@@ -10,6 +10,7 @@ import type { Document } from "../syntax/document.ts";
 import { inMib, LIMITS } from "../syntax/limits.ts";
 import { escapePath, unescapePath } from "../syntax/quoting.ts";
 import type { Span } from "../syntax/text.ts";
+import type { Advice } from "../syntax/words.ts";
 import { targetHelp } from "./config.ts";
 import type { DeniedBy } from "./denied.ts";
 import type { SourceFiles } from "./files.ts";
@@ -124,7 +125,7 @@ class BodyCutter {
     for (const [path, at, where] of mentioned) this.inlineFile(path, at, where, "\n");
   }
 
-  private reportError(code: Code, at: Span, message: string, help: string): undefined {
+  private reportError(code: Code, at: Span, message: string, help: string | Advice): undefined {
     this.files.diagnostics.push(error(code, at, message, help));
   }
 

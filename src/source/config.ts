@@ -7,7 +7,7 @@ import { isFields, type KeyPath, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
 import type { Span } from "../syntax/text.ts";
-import { nearest } from "../syntax/words.ts";
+import { type Advice, didYouMean, nearest } from "../syntax/words.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 import type { SourceFiles } from "./files.ts";
 import { CONFIG_FILES } from "./root.ts";
@@ -20,11 +20,11 @@ export interface Configuration {
 }
 
 /** The help text for an unknown target id. */
-export function targetHelp(id: string): string {
+export function targetHelp(id: string): Advice {
   const bare = id.toLowerCase().replace(/^github-?/, "");
   const others = [...KNOWN_IDS].filter((known) => known !== id);
   const match = TARGET_IDS.find((known) => bare.startsWith(known)) ?? nearest(id, others);
-  return match ? `Did you mean \`${match}\`?` : `The targets are ${TARGET_IDS.join(", ")}.`;
+  return didYouMean(id, match, `The targets are ${TARGET_IDS.join(", ")}.`);
 }
 
 /** Records an error if `id` is not a known target. */

@@ -4,7 +4,7 @@ import type { Collection, FieldsOf, FieldTable, FieldType, Section } from "../ir
 import { type Fields, isFields, type KeyPath, lookUp, type Value, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { findInexact, withDecimals } from "../syntax/exact.ts";
-import { suggest } from "../syntax/words.ts";
+import { suggestion } from "../syntax/words.ts";
 
 /** The document that is checked, and the list that gets the errors. `visit` sees each known key, to add a check of its own. */
 export interface Checking {
@@ -82,7 +82,12 @@ export function checkValue(checking: Checking, type: FieldType, value: Value, pa
   const problem = inner.length > 0 ? `\`${dotted([...path, ...inner])}\` does not fit` : describe(value);
   const message = `\`${dotted(path)}\` must be ${type.expected}, but ${problem}`;
   checking.diagnostics.push(
-    error(codeFor(path), checking.document.locate([...path, ...inner]), message, `Write ${type.expected} there.`),
+    error(
+      codeFor(path),
+      checking.document.locate([...path, ...inner]),
+      message,
+      suggestion(typeof value === "string" ? value : "", type.words ?? [], `Write ${type.expected} there.`),
+    ),
   );
   return undefined;
 }
@@ -98,7 +103,7 @@ export function checkTable<Table extends FieldTable>(
   for (const [key, value] of Object.entries(data)) {
     const type = lookUp(table, key);
     if (!type) {
-      const help = suggest(key, Object.keys(table), "Remove it; docs/source.md lists the keys.");
+      const help = suggestion(key, Object.keys(table), "Remove it; docs/source.md lists the keys.");
       const at = checking.document.locate([...path, key], "key");
       checking.diagnostics.push(error(codeFor(path), at, `there is no key \`${dotted([...path, key])}\``, help));
     } else if (value !== null && value !== undefined) {

@@ -38,10 +38,25 @@ export function nearest(word: string, known: Iterable<string>, maxEdits = word.l
   return best;
 }
 
-/** "Did you mean `x`?", or `otherwise` when nothing is near. */
+/** A help text. With `typo`, an editor can offer the correction as a fix. */
+export interface Advice {
+  help: string;
+  typo?: { written: string; meant: string };
+}
+
+/** "Did you mean `x`?", or `otherwise` when no word was meant. */
+export function didYouMean(written: string, meant: string | undefined, otherwise: string): Advice {
+  return meant ? { help: `Did you mean \`${meant}\`?`, typo: { written, meant } } : { help: otherwise };
+}
+
+/** Suggests the nearest known word. */
+export function suggestion(word: string, known: Iterable<string>, otherwise: string): Advice {
+  return didYouMean(word, nearest(word, known), otherwise);
+}
+
+/** The same as text alone, for a word that is in no file. */
 export function suggest(word: string, known: Iterable<string>, otherwise: string): string {
-  const match = nearest(word, known);
-  return match ? `Did you mean \`${match}\`?` : otherwise;
+  return suggestion(word, known, otherwise).help;
 }
 
 /** "a", "a and b", "a, b and c". */

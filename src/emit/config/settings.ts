@@ -10,7 +10,7 @@ import { goesTo, type Item } from "../../ir/source.ts";
 import { type Fields, lookUp, mergeFields, type Value } from "../../syntax/data.ts";
 import type { Document } from "../../syntax/document.ts";
 import { wholeFile } from "../../syntax/text.ts";
-import { suggest } from "../../syntax/words.ts";
+import { suggest, suggestion } from "../../syntax/words.ts";
 import { reportLeak } from "../cross-reads.ts";
 import { type Emission, uses } from "../emission.ts";
 import type { Target } from "../target.ts";
@@ -34,7 +34,7 @@ function renamedSetting(emission: Emission, target: Target, path: string[], valu
     return {};
   }
   const known = [...Object.keys(rename), "model"];
-  const help = suggest(name, known, `Put the tool's other keys in \`overlays/${overlay?.name}\`.`);
+  const help = suggestion(name, known, `Put the tool's other keys in \`overlays/${overlay?.name}\`.`);
   const message = `there is no key \`${path.join(".")}\``;
   emission.diagnostics.push(error("AGF001", configOrigin.locate(path, "key"), message, help));
   return {};

@@ -3,14 +3,14 @@ import { dialectHooks } from "../../../capabilities/dialect.ts";
 import type { HandlerType } from "../../../capabilities/types.ts";
 import { type Code, error, Refusal } from "../../ir/diagnostic.ts";
 import { asList, lookUp, unique, type Value, valueAt } from "../../syntax/data.ts";
-import { listWords, nearest, suggest } from "../../syntax/words.ts";
+import { type Advice, didYouMean, listWords, nearest, suggestion } from "../../syntax/words.ts";
 import type { View } from "../view.ts";
 import type { Host } from "./adapter.ts";
 import { isValidMatcher, matchesAll } from "./matcher.ts";
 
 const EDITS = "Edit|MultiEdit|Write|NotebookEdit";
 
-const ON: Record<string, string> = {
+export const ON: Record<string, string> = {
   "session-start": "SessionStart",
   "prompt-submit": "UserPromptSubmit",
   "before-tool": "PreToolUse",
@@ -20,7 +20,7 @@ const ON: Record<string, string> = {
   "session-end": "SessionEnd",
 };
 
-const MATCH: Record<string, string> = {
+export const MATCH: Record<string, string> = {
   any: "",
   shell: "Bash",
   edit: EDITS,
@@ -46,23 +46,29 @@ export interface HookForm {
   terms: "portable" | "own" | "foreign";
 }
 
-export function refusal({ spec, target }: View, code: Code, field: string, message: string, help: string): Refusal {
+export function refusal(
+  { spec, target }: View,
+  code: Code,
+  field: string,
+  message: string,
+  help: string | Advice,
+): Refusal {
   const own = [`x-${target.id}`, field];
   const at = spec.origin.locate(valueAt(spec.origin.data, own) === undefined ? [field] : own);
   return new Refusal(error(code, at, message, help));
 }
 
-function oneOf(word: string, known: string[]): string {
+function oneOf(word: string, known: string[]): Advice {
   const all = `Use ${listWords(
     known.map((name) => `\`${name}\``),
     "or",
   )}.`;
-  return suggest(word, known, all);
+  return suggestion(word, known, all);
 }
 
 function eventOf(view: View<"hook">): { event?: string; matcher?: string } {
   const { event, matcher, on, match, decision } = view.fields;
-  const bad = (field: string, message: string, help: string) => refusal(view, "LINT032", field, message, help);
+  const bad = (field: string, message: string, help: string | Advice) => refusal(view, "LINT032", field, message, help);
   if (view.own.has("event") && !view.own.has("on")) return { event, matcher };
   if ((on ?? match) !== undefined && (event ?? (view.own.has("matcher") ? undefined : matcher)) !== undefined) {
     const help = "Use `on` with `match`, or `event` with `matcher`.";
@@ -104,7 +110,7 @@ function checkEvent(view: View<"hook">, event: string | undefined, hosts: Host[]
     "AGF701",
     "event",
     message,
-    near ? `Did you mean \`${near}\`?` : "Set `event` to one of these.",
+    didYouMean(event ?? "", near, "Set `event` to one of these."),
   );
   problem.diagnostic.detail = `Supported events: ${known.join(", ")}`.replace(/(.{1,96})(?: |$)/g, "$1\n").trimEnd();
   throw problem;

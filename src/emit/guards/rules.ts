@@ -3,7 +3,7 @@ import { type Diagnostic, error } from "../../ir/diagnostic.ts";
 import type { Item, Spec } from "../../ir/source.ts";
 import { CAPABILITY_NAMES, mcpToolOf, parseToolRule, printToolRule, type ToolRule } from "../../ir/tools.ts";
 import { asList, type KeyPath, valueAt } from "../../syntax/data.ts";
-import { splitOutsideBrackets, suggest } from "../../syntax/words.ts";
+import { type Advice, splitOutsideBrackets, suggestion } from "../../syntax/words.ts";
 import type { Decision, PermissionRule, RuleSpelling } from "./layout.ts";
 
 export const DECISIONS: readonly Decision[] = ["deny", "ask", "allow"];
@@ -27,7 +27,7 @@ function keyPathsIn(spec: Spec<"settings">, list: string[]): (entry: string) => 
   return (entry) => keyPaths.get(entry) ?? list;
 }
 
-function problemOf(entry: string, rules: ToolRule[] | undefined): [message: string, help: string] | undefined {
+function problemOf(entry: string, rules: ToolRule[] | undefined): [message: string, help: string | Advice] | undefined {
   const [rule] = rules ?? [];
   if (!rule)
     return [`\`${entry}\` is not a permission rule`, "Write `Tool` or `Tool(pattern)`, as in `Bash(git push *)`."];
@@ -40,7 +40,7 @@ function problemOf(entry: string, rules: ToolRule[] | undefined): [message: stri
   const help = `Start a tool's name with a capital, as in \`Bash\`, or use ${CAPABILITY_NAMES.join(", ")} or \`mcp:<server>\`.`;
   return [
     `\`${rule.tool}\` is neither a tool nor a capability`,
-    suggest(rule.tool, [...CAPABILITY_NAMES, "Bash"], help),
+    suggestion(rule.tool, [...CAPABILITY_NAMES, "Bash"], help),
   ];
 }
 

@@ -7,7 +7,7 @@ import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { Asset, Source } from "../../ir/source.ts";
 import { asList } from "../../syntax/data.ts";
 import { quotesOf } from "../../syntax/shell/parse.ts";
-import { suggest } from "../../syntax/words.ts";
+import { suggestion } from "../../syntax/words.ts";
 import type { View } from "../view.ts";
 import { refusal } from "./hook-form.ts";
 
@@ -115,7 +115,7 @@ export function placeScripts(
       // A path in `.<target>/hooks/` may also name a file that the user keeps in the tool's folder.
       if (tool) continue;
       const missing = /^[^\s"'`;&|)<>]*/.exec(rest)?.[0] ?? "";
-      const help = suggest(missing, available.keys(), "Create it, or fix the path.");
+      const help = suggestion(missing, available.keys(), "Create it, or fix the path.");
       throw refusal(view, "AGF004", "command", `there is no script \`${SOURCE_FOLDER}/scripts/${missing}\``, help);
     }
     const [path] = withHelpers({ asset, name }, available).map(options.place);
