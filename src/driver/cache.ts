@@ -13,6 +13,7 @@ import type { Plan } from "../plan/plan.ts";
 import { IGNORE_ALL, openCache, RECORD_FILES, readRecords, recordPath } from "../plan/records.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
 import { hasMode, isScript } from "../plan/text-files.ts";
+import { SourceFiles } from "../source/files.ts";
 import { Changeset } from "../store/changeset.ts";
 import { hashOf } from "../store/content.ts";
 import { projectDestination } from "../store/destination.ts";
@@ -87,6 +88,7 @@ function hashOfDependencies(disk: Changeset, source: Source, dependencies: strin
   const linked = [...sourceFolders(source), ...source.files.filter((path) => !source.direct?.has(path))];
   const places = linked.map((path) => collect([], () => disk.realPath(path)));
   const contents = dependencies.map((path) => {
+    if (path.endsWith("/")) return new SourceFiles(disk.place.root).list(path.slice(0, -1)).map((file) => file.path);
     const opened = collect([], () => disk.open(path));
     return [opened?.path, opened?.content?.bytes.length, opened?.content && hashOf(opened.content.bytes)];
   });

@@ -15,6 +15,9 @@ export function producibleBy(targets: readonly Target[]): (path: string) => bool
   const files = new Set(
     defined([
       ...guarded,
+      ...targets.flatMap(({ surfaces = {} }) =>
+        Object.values(surfaces).flatMap((own) => [own.settings.file, own.mcp.file]),
+      ),
       ...targets.flatMap(({ instructions, mcp, settings }) => [
         instructions?.file,
         instructions?.retreat?.file,

@@ -141,6 +141,8 @@ export interface McpLayout extends SharedFile {
   /** For a tool that limits a server's tools elsewhere in the file: what that means for one server. */
   limits?(data: Fields, server: string): { disabled: boolean; includeTools?: string[]; excludeTools?: string[] };
   oauth?: OAuthLayout;
+  /** An entry that starts no server. It takes the place of one with the same name in another file. */
+  standIn?: Fields;
   /** For a shape that the keys above cannot give. */
   dialect?: {
     /** Takes what it handles out of the source's fields. */
@@ -186,6 +188,15 @@ export type LegacyPlace =
   | ({ kind: Extract<ItemKind, "agent" | "command"> } & CommandLayout)
   | ({ kind: Extract<ItemKind, "mcp"> } & McpLayout);
 
+/** The files of one surface in the registry. */
+export interface SurfaceLayout {
+  /** It holds the team's other settings too, so it always belongs in git. */
+  settings: SharedFile;
+  mcp: McpLayout;
+  /** The frontmatter of a rule file that the surface loads, and that the tool itself skips. */
+  ownRules: Fields;
+}
+
 export interface Target extends Guards {
   id: string;
   capabilities: Capabilities;
@@ -208,6 +219,8 @@ export interface Target extends Guards {
     | { section: string };
   environments?: EnvironmentLayout;
   legacy?: LegacyPlace[];
+  /** By the surface's id. */
+  surfaces?: Record<string, SurfaceLayout>;
   /** What the tool keeps in a git checkout besides the outputs. */
   checkout?: {
     /** The tool's own state, which never belongs in git. */

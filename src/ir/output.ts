@@ -69,6 +69,8 @@ export interface EntryOutput extends OutputBase {
   /** For a key: the scalar that a file may have in place of the mapping, and the one pair that it is short for. */
   shorthand?: [key: string, value: Value];
   order?: KeyOrder;
+  /** For a key: if the user has another value there, that stays and is no conflict. */
+  yields?: true;
   value: Value;
 }
 

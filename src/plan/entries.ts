@@ -57,6 +57,7 @@ function planKey(plan: EntryPlan, output: EntryOutput, records: ManifestRecord[]
   plan.containers.expandShorthand(output);
   const [node] = plan.root.find(at);
   const isClaimed = node !== undefined && (plan.claimedNodes.delete(node) || plan.claimsPlanned);
+  if (node && output.yields && records.length === 0 && !isClaimed && hashOfValue(node.value) !== hash) return;
   if (!node) {
     const parent = plan.containers.ensure(output, at.slice(0, -1), "mapping");
     parent.add(at.at(-1) as string, wanted, next);

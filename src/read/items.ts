@@ -8,7 +8,7 @@ import { collect } from "../ir/diagnostic.ts";
 import { IDENTITY_FIELDS } from "../ir/fields.ts";
 import type { Asset } from "../ir/source.ts";
 import { parseToolRule, printToolRule } from "../ir/tools.ts";
-import { asList, type Fields, isFields, lookUp, unique, type Value, valueAt } from "../syntax/data.ts";
+import { asList, canonical, type Fields, isFields, lookUp, unique, type Value, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { MAY_BE_NEEDED } from "../syntax/junk.ts";
 import { parseYaml } from "../syntax/yaml.ts";
@@ -231,7 +231,7 @@ function readServer(file: NativeFile, target: Target, layout: McpLayout, written
 function readServers(file: NativeFile, target: Target, layout: McpLayout, data: Fields): ItemParts[] {
   const servers = valueAt(data, layout.at);
   return Object.entries(isFields(servers) ? servers : {}).flatMap(([name, server]) => {
-    if (!isFields(server)) return [];
+    if (!isFields(server) || canonical(server) === canonical(layout.standIn)) return [];
     const parts = readServer(file, target, layout, server);
     const { disabled, ...lists } = layout.limits?.(data, name) ?? {};
     const fields = { ...parts.fields, ...lists };

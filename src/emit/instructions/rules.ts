@@ -35,7 +35,12 @@ interface RuleContext {
 }
 
 /** No tool has `!` patterns, so the body names them. */
-function bodyFor(emission: Emission, rule: TargetRule, readers: readonly Target[], quoted = false): string {
+export function bodyFor(
+  emission: Emission,
+  rule: Omit<TargetRule, "key">,
+  readers: readonly Target[],
+  quoted = false,
+): string {
   const { view, target, activation } = rule;
   const exception = activation.excluded.length > 0 ? `This rule is not for ${codeList(activation.excluded)}.\n\n` : "";
   return exception + expand(emission, view.spec, textFor(view.spec.body, target.id, quoted), readers);
