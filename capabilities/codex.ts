@@ -1,6 +1,18 @@
 /** What Codex supports, and the schema that lint checks its files with. */
 import { degraded, eventsNamed, native, sameKeys, unverified } from "./claims.ts";
-import { all, mapping, NOT_JSON, oneOf, type ToolSchema, text, words } from "./schema-types.ts";
+import {
+  all,
+  boolean,
+  each,
+  loadsAllBut,
+  mapping,
+  NOT_JSON,
+  oneOf,
+  type ToolSchema,
+  text,
+  texts,
+  words,
+} from "./schema-types.ts";
 import { hookTraits, NOT_HIDDEN, permissionTraits, SKILL_KEYS } from "./shared-facts.ts";
 import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
@@ -173,7 +185,10 @@ export function schema(): ToolSchema {
 
   return {
     files: {
-      skill: { flaws: all("dropped", "bom", "preamble", "linked-file") },
+      skill: {
+        flaws: all("dropped", "bom", "preamble", "linked-file"),
+        loadsWith: loadsAllBut("long-name", "no-description"),
+      },
       agent: {
         values: { name: text, description: text, developer_instructions: text, sandbox_mode: sandbox, tools: mapping },
         declaredAt: "agents.*.config_file",
@@ -182,19 +197,40 @@ export function schema(): ToolSchema {
       settings: {
         values: {
           model: text,
-          approval_policy: { ...oneOf("untrusted on-request on-failure never"), is: ["mapping"] },
+          approval_policy: { ...oneOf("on-request on-failure never"), is: ["mapping"] },
           sandbox_mode: sandbox,
           model_verbosity: oneOf("low medium high"),
           web_search: oneOf("disabled cached indexed live"),
-          project_doc_max_bytes: { is: ["size"] },
+          model_reasoning_summary: oneOf("auto concise detailed none"),
+          personality: oneOf("none friendly pragmatic"),
+          "history.persistence": oneOf("save-all none"),
+          "shell_environment_policy.inherit": oneOf("core all none"),
+          developer_instructions: text,
+          "features.*": { is: ["boolean", "mapping"] },
+          "sandbox_workspace_write.network_access": boolean,
+          ...each("project_doc_fallback_filenames sandbox_workspace_write.writable_roots", texts),
+          ...each("project_doc_max_bytes model_context_window agents.max_threads", { is: ["size"] }),
         },
+        onWrongValue: "fatal",
         inert: words("model_provider openai_base_url notify profile profiles otel").map((key) => ({
           key,
           why: "it reads this key only from the user's own config",
         })),
         unguarded: { sandbox_mode: "danger-full-access" },
       },
-      mcp: { nativeShape: true },
+      mcp: {
+        nativeShape: true,
+        values: {
+          ...each("mcp_servers.*.startup_timeout_sec mcp_servers.*.tool_timeout_sec", { is: ["number"] }),
+          ...each("mcp_servers.*.enabled_tools mcp_servers.*.disabled_tools", texts),
+          "mcp_servers.*.enabled": boolean,
+        },
+        onWrongValue: "fatal",
+        transportKeys: {
+          stdio: words("args env env_vars cwd"),
+          remote: words("url bearer_token_env_var http_headers env_http_headers"),
+        },
+      },
       hook: {
         flaws: all("dropped", "bom", "unknown-key", ...NOT_JSON),
         keys: words("description hooks"),

@@ -4,6 +4,7 @@ import {
   all,
   boolean,
   type FileSchema,
+  loadsAllBut,
   NOT_JSON,
   NOT_YAML,
   oneOf,
@@ -263,7 +264,7 @@ export function schema(): ToolSchema {
         ],
         needsTrigger: true,
       },
-      skill: { flaws: { ...strictYaml, "list-for-text": "dropped" } },
+      skill: { flaws: { ...strictYaml, "list-for-text": "dropped" }, loadsWith: loadsAllBut("long-name") },
       command: { flaws: { "list-for-text": "dropped" } },
       // Only the editor reads prompt files, so what was measured in the CLI does not hold for them.
       ".github/prompts": {

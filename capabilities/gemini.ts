@@ -1,7 +1,7 @@
 /** What Gemini CLI supports, and the schema that lint checks its files with. */
 
 import { degraded, eventsNamed, native, sameKeys, unverified } from "./claims.ts";
-import { all, count, mapping, NOT_YAML, oneOf, type ToolSchema, text, words } from "./schema-types.ts";
+import { all, count, loadsAllBut, mapping, NOT_YAML, oneOf, type ToolSchema, text, words } from "./schema-types.ts";
 import {
   bracedPrompts,
   denialsAsToolList,
@@ -174,7 +174,7 @@ export function schema(): ToolSchema {
   return {
     files: {
       instructions: { importDepth: 5 },
-      skill: { flaws: { preamble: "dropped" } },
+      skill: { flaws: { preamble: "dropped" }, loadsWith: loadsAllBut("no-name", "no-description") },
       command: {
         flaws: { bom: "dropped" },
         values: { prompt: text, description: text },

@@ -35,6 +35,10 @@ export type Flaw =
 /** What the tool does then: skips the file, stops, applies a scoped rule everywhere, or loses that part. */
 export type Effect = "dropped" | "fatal" | "always-on" | "garbled";
 
+/** A way of breaking a format's rules on metadata. `odd-name` has other characters, or differs from its folder. */
+export type MetadataFault =
+  "odd-name" | "long-name" | "no-name" | "no-description" | "long-compatibility" | "odd-version";
+
 export type Shape = "boolean" | "text" | "texts" | "list" | "mapping" | "count" | "size" | "number" | "url";
 
 /** A value is right if it has one of the shapes, or is one of the words. */
@@ -45,6 +49,7 @@ export interface ValueType {
   lenient?: true;
   /** No tool is known to refuse another value, so one is only a warning. */
   tolerated?: true;
+  onWrongValue?: FileSchema["onWrongValue"];
 }
 
 /** A key that has no effect: always, `when` other keys have these values, or `unless` they have. */
@@ -71,6 +76,8 @@ export interface PermissionFacts {
   pathless: Record<string, string>;
   /** What each pattern of a tool must start with. */
   prefixes: Record<string, string>;
+  /** Tools whose patterns are paths. One leading `/` means the project's root there, and two mean the machine's. */
+  pathTools: string[];
   /** Commands that a prefix rule cannot approve. */
   unapprovable: string[];
   /** The key and value that turn off every prompt. */
@@ -86,6 +93,17 @@ export interface PluginFacts {
   folders?: string[];
   needsVersion?: true;
   rootVariable?: string;
+  /** The ending that each path of a component must have. */
+  endings?: Record<string, string>;
+}
+
+export interface MarketplaceFacts {
+  /** What the names of the marketplace and of its plugins must match. */
+  name: RegExp;
+  /** The kinds of a remote source, each with the keys that it needs. */
+  sources: Record<string, string[]>;
+  /** The dotted key that lets a source be a bare folder name. */
+  rootKey: string;
 }
 
 export interface FileSchema {
@@ -103,8 +121,11 @@ export interface FileSchema {
   /** Values, by dotted path, that turn off approvals or the sandbox. */
   unguarded?: Record<string, string | boolean>;
 
-  /** The tool loads a skill that breaks the Agent Skills rules on `name` and `description`. */
-  lenient?: true;
+  /** What a wrong value makes the tool do with the whole file, where that is known. */
+  onWrongValue?: "dropped" | "fatal";
+
+  /** Whether the tool was seen to load a skill, subagent or plugin that has this fault. */
+  loadsWith?: Partial<Record<MetadataFault, boolean>>;
   /** The dotted key of the tool's settings that may name this file, and then supplies its name and description. */
   declaredAt?: string;
   /** Tools that a list may name, beyond the registry's. */
@@ -120,6 +141,8 @@ export interface FileSchema {
   /** How a command names its arguments, and the pattern, with one group, of shell code that it runs; `common` is the source's. */
   placeholder?: string;
   shellBlock?: RegExp | "common";
+  /** The tool replaces `$0` to `$9` with arguments, anywhere in the text. */
+  positionalArguments?: true;
 
   globTraps?: GlobTrap[];
   /** Other keys that the tool takes for a rule's patterns. */
@@ -135,6 +158,8 @@ export interface FileSchema {
   infersTransport?: true;
   urlKeys?: string[];
   reservedNames?: string[];
+  /** The keys that only one transport takes. The tool refuses them on a server of the other. */
+  transportKeys?: Record<"stdio" | "remote", string[]>;
   /** Servers are checked as they are written, though the layout has a dialect. */
   nativeShape?: true;
   /** Servers may also stand at the top of the file. */
@@ -166,6 +191,7 @@ export interface FileSchema {
   plugin?: PluginFacts;
   /** The dotted path of each plugin folder that this file lists. Such a plugin needs no manifest. */
   pluginsAt?: string;
+  marketplace?: MarketplaceFacts;
 }
 
 export type SchemaKind = ItemKind | "plugin" | "other";
@@ -202,6 +228,16 @@ export function oneOf(list: string): ValueType {
 
 export function all(effect: Effect, ...flaws: Flaw[]): Partial<Record<Flaw, Effect>> {
   return Object.fromEntries(flaws.map((flaw) => [flaw, effect]));
+}
+
+export function loadsAllBut(...refused: MetadataFault[]): FileSchema["loadsWith"] {
+  const faults: MetadataFault[] = ["odd-name", "long-name", "no-name", "no-description", "long-compatibility"];
+  return Object.fromEntries(faults.map((fault) => [fault, !refused.includes(fault)]));
+}
+
+/** One type for several keys. */
+export function each(keys: string, type: ValueType): Record<string, ValueType> {
+  return Object.fromEntries(words(keys).map((key) => [key, type]));
 }
 
 export const NOT_YAML: Flaw[] = ["bare-colon", "bare-item", "loose-yaml"];

@@ -21,8 +21,8 @@ export const AGENT_SKILLS = {
   schema: { values: { description: text, license: note, compatibility: note, metadata: mapping } } satisfies FileSchema,
 };
 
-/** Folders that hold another generator's source, so that the tools' files are its outputs. */
-export const OTHER_SOURCES = [".rulesync", ".ruler", ".agentsmesh"];
+/** How the `$schema` of an Agent Plugins manifest starts. That manifest is `plugin.json` at the plugin's root. */
+export const AGENT_PLUGINS_SCHEMA = "https://agent-plugins.org/";
 
 const built = new Map<string, ToolSchema>();
 

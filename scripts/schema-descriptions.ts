@@ -36,6 +36,7 @@ export const DESCRIPTIONS: Record<string, Record<string, string>> = {
     "gitignore.ignore-worktree-include": "Keep .worktreeinclude out of git too.",
     "sync.resolve-imports": "What becomes of an `@path` line in the instructions. Default: inline.",
     "sync.unmanaged": "Paths that agf never writes or deletes.",
+    "lint.pedantic": "Also report advice on style, wording and length, in `agf lint` and in the editor.",
     "lint.rules": "A rule's code or name, and `error`, `warning`, `info` or `off`.",
     "lint.ignore": "Globs of files that lint leaves out.",
     "verify.command": "The program that `agf verify` runs for each target, and its arguments.",

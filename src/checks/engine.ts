@@ -101,7 +101,7 @@ function withoutDuplicates(findings: Finding[]): Finding[] {
 }
 
 export interface Selection {
-  /** Adds the findings of LOW certainty. */
+  /** Adds the findings of LOW certainty. The default is `lint.pedantic` of the config. */
   pedantic?: boolean;
   /** Adds the gaps that are emulated or unverified, which are not mistakes in the source. */
   verbose?: boolean;
@@ -124,16 +124,16 @@ const CERTAINTIES: readonly Certainty[] = ["HIGH", "MEDIUM", "LOW"];
 /** These rules look at a project's files, so they do not run on the home source, which is for all projects. */
 const NEEDS_PROJECT_FILES = /^AGF(?:004|113|309|310|311)$/;
 
-/** A rule of LOW certainty runs only with `pedantic`, or if the config gives it a severity. */
-function runs(
-  project: Project,
-  { pedantic, only }: Selection,
-  code: Code,
-  certainty = entryOf(code).certainty,
-): boolean {
+function isPedantic({ config }: Project, { pedantic }: Selection): boolean {
+  return pedantic ?? config.lint?.pedantic ?? false;
+}
+
+/** A rule or a finding of LOW certainty needs `pedantic`, or a severity in the config. */
+function runs(project: Project, selection: Selection, code: Code, certainty = entryOf(code).certainty): boolean {
   if (project.global && NEEDS_PROJECT_FILES.test(code)) return false;
   const level = levelsOf(project).levels.get(code);
-  return level !== "off" && (only?.(code) ?? true) && (certainty !== "LOW" || pedantic === true || level !== undefined);
+  if (level === "off" || selection.only?.(code) === false) return false;
+  return certainty !== "LOW" || level !== undefined || isPedantic(project, selection);
 }
 
 function findingOf(code: Code, problem: Problem): Finding {
@@ -167,10 +167,11 @@ function appliesTo({ code }: FileRule, checked: CheckedFile): boolean {
 /** Locating a finding searches its file, so the number of findings in a file must be limited. */
 const MAX_PER_RULE = 200;
 
-function* withLimit(code: Code, problems: Iterable<Problem>): Generator<Finding> {
+/** A finding that will not be shown does not count, so that it cannot push out one that will. */
+function* withLimit(code: Code, problems: Iterable<Problem>, showsLow = true): Generator<Finding> {
   let count = 0;
   for (const problem of problems) {
-    if (++count > MAX_PER_RULE) {
+    if ((showsLow || problem.certainty !== "LOW") && ++count > MAX_PER_RULE) {
       const message = `${code} stopped here, after ${MAX_PER_RULE} findings in this file`;
       return yield findingOf("AGF006", { at: problem.at, message, help: "Fix those, and run it again." });
     }
@@ -191,7 +192,11 @@ export function checkFiles(subjects: readonly CheckedFile[], project: Project, s
   for (const checked of subjects) {
     for (const rule of rulesOf.get(checked.kind) ?? []) {
       if (!appliesTo(rule, checked)) continue;
-      for (const finding of withLimit(rule.code, rule.check(checked, project))) {
+      for (const finding of withLimit(
+        rule.code,
+        rule.check(checked, project),
+        runs(project, selection, rule.code, "LOW"),
+      )) {
         const key = `${finding.code} ${checked.path} ${finding.at.start}`;
         if ((seen.get(key) ?? checked) !== checked) continue;
         seen.set(key, checked);
@@ -228,21 +233,18 @@ export function buildReport(
     ...each,
     ...findingOf(each.code, each),
   }));
-  const all = withoutDuplicates(
-    [...given, ...found].filter(
-      ({ code, certainty, at }) => reports(at.file.path) && runs(project, selection, code, certainty),
-    ),
-  );
-  const used = new Set<string>();
+  const reported = [...given, ...found].filter(({ at }) => reports(at.file.path));
+  const all = withoutDuplicates(reported.filter(({ code, certainty }) => runs(project, selection, code, certainty)));
+  const kept = all.filter((finding) => !suppressionFor(finding));
   const keyOf = ({ at }: Suppression): string => `${at.file.path} ${at.start}`;
-  const kept = all.filter((finding) => {
-    const comment = suppressionFor(finding);
-    return !comment || !used.add(keyOf(comment));
-  });
+  // A comment is also in use if its finding is shown only with `pedantic`.
+  const used = new Set(reported.flatMap((finding) => suppressionFor(finding) ?? []).map(keyOf));
   const files = new Set(project.subjects.flatMap(({ document, path }) => (reports(path) ? document.file : [])));
   const ran = (code: Code): boolean => runs(project, selection, code) && !NOT_RUN_BY_LINT.test(code);
   function* unusedIn(file: TextFile): Generator<Problem> {
     for (const comment of suppressionsOf(file)) {
+      // A comment that names no rule may be there for one that did not run.
+      if (comment.words.length === 0 && !isPedantic(project, selection)) continue;
       const problem = used.has(keyOf(comment)) ? undefined : unusedSuppression(comment, ran);
       if (problem) yield problem;
     }

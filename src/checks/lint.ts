@@ -5,6 +5,7 @@ import { projectPath, realPathOf } from "../disk/paths.ts";
 import { refuseFile, statOf } from "../disk/read.ts";
 import { findRoot, projectRoot } from "../source/root.ts";
 import { projectDestination } from "../store/destination.ts";
+import { foldCopies } from "./copies.ts";
 import { checkProject, type Report, type Selection } from "./engine.ts";
 import { type Changes, fixOnce, writeChanges } from "./fixes/apply.ts";
 import type { OpenedProject, OpenOptions } from "./open/project.ts";
@@ -141,5 +142,6 @@ export async function lint(options: LintOptions): Promise<LintResult> {
     prefixes.has(path) || (path !== "" && isNamed(path.slice(0, Math.max(path.lastIndexOf("/"), 0))));
   const reports = named.length > 0 ? isNamed : () => true;
   const result = await checkAndFix(input, options, { named }, { pedantic, verbose, reports }, "lint --fix");
-  return { ...result, root: input.tree.root, files: [...checkedPaths(result)].filter(reports).length };
+  const findings = foldCopies(result.project, result.findings);
+  return { ...result, findings, root: input.tree.root, files: [...checkedPaths(result)].filter(reports).length };
 }

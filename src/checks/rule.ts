@@ -19,9 +19,11 @@ export interface Problem extends Omit<Diagnostic, "code" | "severity"> {
   fix?: Fix;
   /** The key that it is about, or `body` or `frontmatter`, where `at` does not show that. `agf audit` prints it. */
   field?: string;
+  /** Problems with the same cause have one remedy, so `lint` shows them as one finding. */
+  cause?: string;
 }
 
-export interface Finding extends Diagnostic, Pick<Problem, "fix" | "field"> {
+export interface Finding extends Diagnostic, Pick<Problem, "fix" | "field" | "cause"> {
   certainty: Certainty;
 }
 

@@ -83,6 +83,7 @@ export const CONFIG_FIELDS = {
     unmanaged: list,
   }),
   lint: section({
+    pedantic: flag,
     "instructions-words": size,
     "description-chars": size,
     "codex-chain-bytes": size,

@@ -54,10 +54,13 @@ export function formatDiagnostic(diagnostic: Diagnostic, colors: Colors): string
  * Of many diagnostics with the same text, the first few are shown in full. For the rest, only the location is
  * listed.
  */
-function withRepeatsFolded(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+export function withRepeatsFolded(
+  diagnostics: readonly Diagnostic[],
+  textOf = ({ message, help }: Diagnostic): string => `${message}\n${help}`,
+): Diagnostic[] {
   const groups = groupBy(diagnostics, (diagnostic) => {
-    const { code, severity, message, help, at } = diagnostic;
-    return at.file.path === "" ? diagnostic : [code, severity, message, help].join("\n");
+    const { code, severity, at } = diagnostic;
+    return at.file.path === "" ? diagnostic : [code, severity, textOf(diagnostic)].join("\n");
   });
   return [...groups.values()].flatMap((group) => {
     const isBare = group.every(({ at, detail, related }) => at.file.text === "" && !detail && !related?.length);

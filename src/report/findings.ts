@@ -2,18 +2,18 @@
 import { entryOf } from "../checks/catalog.ts";
 import type { FixResult, LintResult } from "../checks/lint.ts";
 import type { Finding } from "../checks/rule.ts";
-import type { Certainty, Severity } from "../ir/diagnostic.ts";
+import type { Certainty, Code, Diagnostic, Severity } from "../ir/diagnostic.ts";
 import { type Fields, groupBy } from "../syntax/data.ts";
-import { offsetAt, positionAt } from "../syntax/text.ts";
+import { compareText, offsetAt, positionAt } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
-import { diagnosticJson, formatDiagnostic } from "./diagnostics.ts";
+import { diagnosticJson, formatDiagnostic, withRepeatsFolded } from "./diagnostics.ts";
 import { diffOf } from "./diff.ts";
 import { type Colors, colorsFor } from "./terminal.ts";
 
 const HEADINGS: Record<Certainty, string> = {
   HIGH: "HIGH certainty: defects",
   MEDIUM: "MEDIUM certainty: likely defects and portability risks",
-  LOW: "LOW certainty: style",
+  LOW: "LOW certainty: advice",
 };
 const EVIDENCE_WIDTH = 200;
 
@@ -34,7 +34,14 @@ export function findingJson(finding: Finding): Fields {
   return { ...diagnosticJson(finding), name: entryOf(code).name, certainty, evidence: evidenceOf(finding), fixable };
 }
 
-export function summaryOf({ findings, files, suppressed, fixed }: LintResult): Record<string, number> {
+/** How many findings each code has, the most frequent first. */
+function countsByCode(findings: readonly Finding[]): [Code, number][] {
+  return [...groupBy(findings, ({ code }) => code)]
+    .map(([code, same]): [Code, number] => [code, same.length])
+    .sort(([a, first], [b, second]) => second - first || compareText(a, b));
+}
+
+export function summaryOf({ findings, files, suppressed, fixed }: LintResult) {
   const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
   return {
     files,
@@ -43,6 +50,7 @@ export function summaryOf({ findings, files, suppressed, fixed }: LintResult): R
     infos: count("info"),
     suppressed,
     fixed: fixed.length,
+    codes: Object.fromEntries(countsByCode(findings)),
   };
 }
 
@@ -57,14 +65,34 @@ export function formatFixed({ fixed, changes }: FixResult, dryRun: boolean | und
   return dryRun ? `Would fix ${what}.\n` : `Fixed ${what}. \`agf undo\` reverses that.\n`;
 }
 
-/** Grouped by certainty, HIGH first. */
-export function formatFindings(result: LintResult, colors: Colors): string {
+function formatCounts(findings: readonly Finding[]): string {
+  const rows = countsByCode(findings).map(
+    ([code, count]) => `${String(count).padStart(5)}  ${code.padEnd(7)}  ${entryOf(code).name}\n`,
+  );
+  return findings.length > 1 ? `${rows.join("")}\n` : "";
+}
+
+const NOTES_SHOWN = 6;
+
+function withFewNotes(diagnostic: Diagnostic): Diagnostic {
+  const { related = [], help } = diagnostic;
+  if (related.length <= NOTES_SHOWN + 1) return diagnostic;
+  const more = ` --verbose lists ${related.length - NOTES_SHOWN} more places.`;
+  return { ...diagnostic, related: related.slice(0, NOTES_SHOWN), help: help + more };
+}
+
+/** Grouped by certainty, HIGH first. Without `verbose`, only the first few findings with one message are shown in full. */
+export function formatFindings(result: LintResult, colors: Colors, verbose = false): string {
   const { findings } = result;
+  const shown = (group: Finding[]): Diagnostic[] =>
+    verbose ? group : withRepeatsFolded(group, ({ message }) => message).map(withFewNotes);
   const groups = [...groupBy(findings, ({ certainty }) => certainty)].map(
     ([certainty, group]) =>
-      `${colors.underline(HEADINGS[certainty])}\n\n${group.map((finding) => `${formatDiagnostic(finding, colors)}\n`).join("")}`,
+      `${colors.underline(HEADINGS[certainty])}\n\n${shown(group)
+        .map((finding) => `${formatDiagnostic(finding, colors)}\n`)
+        .join("")}`,
   );
-  const { files = 0, errors = 0, warnings = 0, infos = 0, suppressed = 0 } = summaryOf(result);
+  const { files, errors, warnings, infos, suppressed } = summaryOf(result);
   const counts =
     findings.length === 0
       ? ["no findings"]
@@ -76,5 +104,5 @@ export function formatFindings(result: LintResult, colors: Colors): string {
   ].flat();
   const summary = `Checked ${countOf(files, "file")}: ${[...counts, ...(suppressed > 0 ? [`${suppressed} suppressed`] : [])].join(", ")}.`;
   const notes = `info[AGF202]: ${countOf(result.hidden, "note")} on what targets emulate or nobody has verified; --verbose shows them\n\n`;
-  return `${groups.join("")}${result.hidden > 0 ? colors.dim(notes) : ""}${summary}${offers.length > 0 ? ` ${offers.join(", ")}.` : ""}\n`;
+  return `${groups.join("")}${result.hidden > 0 ? colors.dim(notes) : ""}${formatCounts(findings)}${summary}${offers.length > 0 ? ` ${offers.join(", ")}.` : ""}\n`;
 }

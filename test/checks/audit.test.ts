@@ -90,7 +90,7 @@ test("the subagent report puts violations first, and only a critical one fails",
     1,
     [
       ["IMPORTANT recommendation description", "NICE-TO-HAVE recommendation model", "NICE-TO-HAVE recommendation body"],
-      ["CRITICAL official docs description", "CRITICAL official docs name", "IMPORTANT recommendation body"],
+      ["CRITICAL official docs description", "IMPORTANT official docs name", "IMPORTANT recommendation body"],
       ["CRITICAL official docs frontmatter"],
       true,
     ],

@@ -5,6 +5,7 @@ import { CATALOG, explainCode } from "../../src/checks/catalog.ts";
 import { RULES } from "../../src/checks/rules/index.ts";
 import { groupBy } from "../../src/syntax/data.ts";
 import { REPOSITORY } from "../support/project.ts";
+import { EXAMPLES, GLOBAL, sideOf, TRACKED } from "./examples.ts";
 
 function matchesIn(folder, pattern) {
   const names = readdirSync(join(REPOSITORY, folder), { recursive: true, encoding: "utf8" }).filter((name) =>
@@ -32,23 +33,49 @@ test("every rule has a table of cases", () => {
   expect(RULES.map(({ code }) => code).filter((code) => !tested.includes(code))).toEqual([]);
 });
 
-test("the rule reference is generated from the catalog", async () => {
-  const FIXES = { safe: "`--fix`", unsafe: "`--fix-unsafe`", none: "" };
-  const families = [...groupBy(CATALOG, ({ family }) => family)].map(([family, entries]) => {
-    const rows = entries.map(({ code, name, severity, certainty, basis, fix, meaning, remedy }) =>
-      ["", `${code} \`${name}\``, `${severity}, ${certainty}, ${basis}`, meaning, remedy, FIXES[fix], ""]
-        .map((cell) => cell.replaceAll("|", "\\|"))
-        .join(" | ")
-        .trim(),
-    );
-    return `## ${family}\n\n| Code | Level | Meaning | What to do | Fixed by |\n| --- | --- | --- | --- | --- |\n${rows.join("\n")}\n`;
+function filesText(files) {
+  const blocks = Object.entries(files).map(([path, text]) => {
+    const [fence, language] = [text.includes("```") ? "````" : "```", path.split(".").at(-1).replace("mdc", "md")];
+    const shown = text.replaceAll("\n ×", "⏎ ×").replace(/ +$/gm, "").trimEnd();
+    return shown === "" ? `\`${path}\`, empty\n` : `\`${path}\`\n\n${fence}${language}\n${shown}\n${fence}\n`;
   });
+  return blocks.join("\nand ");
+}
+
+/** Files that both sides have are shown once. */
+function exampleText(code) {
+  if (!EXAMPLES[code]) return [];
+  const [bad, good] = [sideOf(EXAMPLES[code], "bad"), sideOf(EXAMPLES[code], "good")];
+  const part = (files, isShared) =>
+    filesText(Object.fromEntries(Object.entries(files).filter(([path]) => (bad[path] === good[path]) === isShared)));
+  const without = (files, other) =>
+    part(files, false) ||
+    `no ${Object.keys(other)
+      .filter((path) => !(path in files))
+      .map((path) => `\`${path}\``)}\n`;
+  const where = GLOBAL[code] ? ", in your home folder" : TRACKED[code] ? ", tracked by git" : "";
+  const shared = part(bad, true);
+  return [...(shared ? [`Given ${shared}`] : []), `Bad${where}: ${without(bad, good)}`, `Good: ${without(good, bad)}`];
+}
+
+test("the rule reference is generated from the catalog and the examples", async () => {
+  const FIXES = { safe: " Fixed by `--fix`.", unsafe: " Fixed by `--fix-unsafe`.", none: "" };
+  const families = [...groupBy(CATALOG, ({ family }) => family)].flatMap(([family, entries]) => [
+    `## ${family}\n`,
+    ...entries.flatMap(({ code, name, severity, certainty, basis, fix, meaning, remedy }) => [
+      `### ${code} \`${name}\`\n`,
+      `Level: ${severity}, ${certainty}${certainty === "LOW" ? " (`--pedantic`)" : ""}, ${basis}.${FIXES[fix]}\n`,
+      `${meaning} ${remedy}\n`,
+      ...exampleText(code),
+    ]),
+  ]);
   const intro = [
-    "<!-- Generated from src/checks/catalog. To update: npx vitest run -u test/checks/catalog.test.ts -->\n",
+    "<!-- Generated from src/checks/catalog.ts and test/checks/examples.ts. To update: npx vitest run -u test/checks/catalog.test.ts -->\n",
     "# Codes\n",
     "Every code that agf prints. `agf explain <code>` shows one, and [lint.md](lint.md) says how to set severities and suppress findings.",
     "The level is the usual severity, the certainty, and the basis: `docs` for documented or measured behaviour, `rec` for a recommendation.",
-    "A fix is offered only where the right edit is evident.\n",
+    "A fix is offered only where the right edit is evident.",
+    "Each lint rule has a bad and a good example, which a test runs. In them, `⟨text ×3⟩` stands for three copies of the text.\n",
   ];
   await expect([...intro, ...families].join("\n")).toMatchFileSnapshot("../../docs/rules.md");
 });

@@ -9,7 +9,7 @@ import { mdc, page, server, skill, skillAt, skillText } from "./harness.ts";
 
 const brief = (run) => run.json().findings.map(({ code, path, line }) => `${code} ${path}:${line}`);
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;
-const MIXED = { "CLAUDE.md": "Be helpful.\nSee /opt/x.\n", ...skill("context: Fork") };
+const MIXED = { "CLAUDE.md": "Be helpful.\nSee /home/dev/x.\n", ...skill("context: Fork") };
 
 describe("faults that users have met", () => {
   test("a nested AGENTS.md that Claude Code never sees", () => {
@@ -131,8 +131,8 @@ describe("lint", () => {
 
   test("follows the config's severities and ignore list, and counts what comments silence", () => {
     const specs = {
-      "AGNOSTIC_AI.md": "Be helpful.\nSee /opt/x.\nSee /opt/y. <!-- agf-disable-line AGF310 -->\n",
-      "rules/old/a.md": "/opt/z\n",
+      "AGNOSTIC_AI.md": "Be helpful.\nSee /home/dev/x.\nSee /home/dev/y. <!-- agf-disable-line AGF310 -->\n",
+      "rules/old/a.md": "/home/dev/z\n",
       "rules/b.md": "<a>\n",
     };
     const config =
@@ -149,7 +149,7 @@ describe("lint", () => {
   test("reports generated text once, on the source, and the user's own entries where they stand", () => {
     const made = project(
       source(FIVE, {
-        "AGNOSTIC_AI.md": "See /opt/x.\n",
+        "AGNOSTIC_AI.md": "See /home/dev/x.\n",
         "mcps/a.yaml": "command: npx\nargs: [a]\n",
         "hooks/a.yaml": "event: Stop\ncommand: x\n",
       }),
@@ -159,7 +159,6 @@ describe("lint", () => {
     expect(brief(made.agf("lint", "--json"))).toEqual([
       "LINT008 .mcp.json:1",
       "AGF310 .agnostic-ai/AGNOSTIC_AI.md:1",
-      "AGF706 .agnostic-ai/hooks/a.yaml:2",
       "AGF503 .agnostic-ai/mcps/a.yaml:2",
     ]);
   });

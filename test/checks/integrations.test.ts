@@ -241,8 +241,9 @@ rule("AGF902", {
 });
 rule("AGF903", {
   fires: [
-    [plugin({ version: "1.0" }), "1 error"],
-    [plugin({ version: "v1.0.0" }), "1 error", manifest({})],
+    [plugin({ version: "1.0" }), "1 warning"],
+    [plugin({ version: 1 }), "1 error"],
+    [plugin({ version: "v1.0.0" }), "1 warning", manifest({})],
   ],
   quiet: [plugin({ version: "1.0.0-beta.1+build" })],
 });

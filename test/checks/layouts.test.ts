@@ -55,7 +55,7 @@ test.each([
   ["AGF015", ".cursor/rules/a.mdc", ""],
   ["AGF307", "build/CLAUDE.md", "@none.md\n", {}, "build"],
   ["AGF016", "fixtures/a/.cursor/rules/a.md", "Hello.\n", USED, "fixtures/a"],
-  ["AGF017", "a/.cursorrules", "Hello.\n", {}, "a/.cursorrules"],
+  ["AGF015", "a/.cursorrules", "", {}, "a/.cursorrules"],
 ])("%s is found in %s", async (code, path, text, others = {}, named = undefined) => {
   const { root } = project({ ...others, [path]: text });
   expect(await found(root, named ? [named] : [])).toEqual([`${code} ${path}`]);
@@ -91,8 +91,8 @@ test("a skill that is named from elsewhere is compared with its folder", async (
 });
 
 test("a named repository is a project of its own", async () => {
-  const { root } = project({ "a/.git/keep": "", "a/.cursorrules": "Hello.\n", ...USED });
-  expect(await found(root, ["a"])).toEqual(["AGF017 .cursorrules"]);
+  const { root } = project({ "a/.git/keep": "", "a/.cursorrules": "", ...USED });
+  expect(await found(root, ["a"])).toEqual(["AGF015 .cursorrules"]);
 });
 
 test("naming a file of no known kind says that it was not checked", () => {
@@ -138,9 +138,12 @@ test("what agf writes for every target has no error, even once the source is gon
 
 test("a generated file is checked through its source, also when it is stale and has no marker", async () => {
   const quiet = "outputs:\n  claude: { provenance-header: false }\n";
-  const made = project(source(["claude"], { "rules/a.md": "---\nglobs: '*.ts'\n---\nSee /opt/a.\n" }, quiet));
+  const made = project(source(["claude"], { "rules/a.md": "---\nglobs: '*.ts'\n---\nSee /home/dev/a.\n" }, quiet));
   made.agf("compile");
-  made.write({ ".agnostic-ai/rules/a.md": "---\nglobs: '*.ts'\n---\nText.\n", ".claude/rules/b.md": "See /opt/b.\n" });
+  made.write({
+    ".agnostic-ai/rules/a.md": "---\nglobs: '*.ts'\n---\nText.\n",
+    ".claude/rules/b.md": "See /home/dev/b.\n",
+  });
   expect(await found(made.root, [])).toEqual(["AGF310 .claude/rules/b.md"]);
 });
 

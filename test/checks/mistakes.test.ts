@@ -146,7 +146,7 @@ rule("AGF001", {
   ],
   quiet: [
     plugin({ hooks: {}, skills: ["./"] }),
-    { ".claude-plugin/marketplace.json": json({ name: "a", owner: {}, plugins: [] }) },
+    { ".claude-plugin/marketplace.json": json({ name: "a", owner: { name: "a" }, plugins: [] }) },
   ],
 });
 

@@ -7,20 +7,22 @@ const subagent = (header, body?) => ({ ".claude/agents/demo.md": page(header, bo
 
 rule("AGF101", {
   fires: [
-    [shared("name: My_Skill\ndescription: x"), "2 error", page("name: demo\ndescription: x")],
+    [shared("name: My_Skill\ndescription: x"), "2 warning", page("name: demo\ndescription: x")],
     [skillAt(".claude/skills", page("name: other")), "2 warning", page("name: demo")],
-    [shared("name: a--b", "a--b"), "2 error"],
-    [shared(`name: ${"a".repeat(65)}`, "a".repeat(65)), "2 error"],
-    [shared(`${NAMED}\ncompatibility: ${"x".repeat(501)}`), "4 error"],
+    [shared("name: a--b", "a--b"), "2 warning"],
+    [shared(`name: ${"a".repeat(65)}`, "a".repeat(65)), "2 warning"],
+    [{ ".codex/config.toml": "", ...shared(`name: ${"a".repeat(65)}`, "a".repeat(65)) }, "2 error"],
+    [skillAt("skills", page("name: a--b"), "a--b"), "2 error"],
+    [shared(`${NAMED}\ncompatibility: ${"x".repeat(501)}`), "4 warning"],
   ],
   quiet: [shared("name: pdf-2", "pdf-2"), spec("skills/demo.md", skillText())],
 });
 rule("AGF102", {
   fires: [
-    [shared("description: x"), "1 error", page("name: demo\ndescription: x")],
+    [shared("description: x"), "1 warning", page("name: demo\ndescription: x")],
     [skillAt("skills", "Text\n"), "1 error", "---\nname: demo\n---\n\nText\n"],
     [skillAt(".claude/skills", page('name: demo\ndescription: " "')), "3 warning"],
-    [spec("skills/demo/SKILL.md", page("name: demo")), "1 error"],
+    [spec("skills/demo/SKILL.md", page("name: demo"), ["claude", "codex"]), "1 error"],
     [spec("skills/demo/SKILL.md", page("description: x")), "1 info", page("name: demo\ndescription: x")],
   ],
   quiet: [skill(), skillAt(".agents/skills", `<!-- x -->\n${skillText()}`)],
@@ -171,8 +173,9 @@ rule("AGF120", {
 });
 rule("AGF121", {
   fires: [
-    [subagent("name: Code Reviewer"), "2 error", page("name: code-reviewer")],
-    [subagent('name: "-a"'), "2 error", page("name: a")],
+    [subagent("name: Code Reviewer"), "2 warning", page("name: code-reviewer")],
+    [subagent('name: "-a"'), "2 warning", page("name: a")],
+    [{ ".gemini/agents/a.md": page("name: A b") }, "2 error", page("name: a-b")],
   ],
   quiet: [
     subagent("name: other-2"),

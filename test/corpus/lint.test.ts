@@ -4,10 +4,10 @@ import { corpusNames, corpusProject } from "../support/corpus.ts";
 
 /** Each was read, and is a fault of the project. Missing paths are left out, since a tarball has only the agent files. */
 const ERRORS = {
-  "E5presso--spakky-framework": { AGF001: 1, AGF102: 8 },
+  "E5presso--spakky-framework": { AGF001: 1 },
   "MCLifeLeader--Blazor-Chat-App": { AGF120: 1 },
   "sampleXbro--agentsbridge": { AGF001: 1, AGF033: 6, AGF701: 2, AGF702: 2, AGF708: 3 },
-  "themoment-team--datagsm-server": { AGF001: 6, AGF033: 2, AGF702: 2 },
+  "themoment-team--datagsm-server": { AGF033: 1, AGF702: 2 },
 };
 
 /** Faults of a misplaced file, which show once a fix has moved it to where it is read. */

@@ -72,11 +72,15 @@ test("a tool's file: findings as you type, a quick fix, a suppression, and a cle
 test("the source: the loader's, the emitters' and the comparisons' findings follow unsaved text", async () => {
   const line = "Always run the whole test suite first.\n";
   const made = project(
-    source(["claude"], {
-      "rules/a.md": line,
-      "rules/b.md": "Text.\n",
-      "hooks/a.yaml": "event: Stop\ncommand: x\ntimeout: 5\n",
-    }),
+    source(
+      ["claude"],
+      {
+        "rules/a.md": line,
+        "rules/b.md": "Text.\n",
+        "hooks/a.yaml": "event: Stop\ncommand: x\ntimeout: 5\n",
+      },
+      "lint:\n  pedantic: true\n",
+    ),
   );
   const client = await editor(made);
   const [rule, hook] = [".agnostic-ai/rules/b.md", ".agnostic-ai/hooks/a.yaml"];
@@ -94,7 +98,9 @@ test("the source: the loader's, the emitters' and the comparisons' findings foll
 
 test("gaps and word totals follow typing, in the file that is typed in", async () => {
   const specs = { "rules/a.md": "Text.\n" };
-  const client = await editor(project(source(["claude", "codex"], specs, "lint:\n  rules: { AGF202: warning }\n")));
+  const client = await editor(
+    project(source(["claude", "codex"], specs, "lint:\n  rules: { AGF202: warning, LINT011: warning }\n")),
+  );
   const rule = ".agnostic-ai/rules/a.md";
   expect(await client.open(rule)).toEqual([]);
   expect(await client.type(rule, "word ".repeat(2100))).toEqual(["LINT011 1", "LINT011 1"]);

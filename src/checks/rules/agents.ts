@@ -43,12 +43,13 @@ const missingMetadata = fileRule("AGF120", ["agent"], function* (checked, projec
   };
 });
 
-const invalidName = fileRule("AGF121", ["agent"], function* ({ document, schema }) {
+const invalidName = fileRule("AGF121", ["agent"], function* ({ document, schema, draft }) {
   const name = textField(document, "name");
   if (!name?.trim() || !schema.name || schema.name.test(name)) return;
   const meant = kebabCase(name);
   yield {
     at: valueSpan(document, ["name"]),
+    severity: schema.loadsWith?.["odd-name"] && !draft ? "warning" : undefined,
     message: `the subagent's name \`${truncate(name)}\` must be lower-case letters, digits and hyphens, with no hyphen first`,
     help: `Write \`name: ${meant || "code-reviewer"}\`, and update whatever calls it.`,
     // Letters outside ASCII would be dropped from the name.
@@ -68,7 +69,7 @@ const invalidTools = fileRule("AGF122", ["agent"], function* ({ document, schema
   } else if (typeof value === "string") {
     if (names.length < 2 || !/^["']/.test(textAt(at()))) return;
     const message = `\`${key}\` is one quoted text; it works, and a list is harder to get wrong`;
-    yield { at: at(), severity: "info", message, help, fix: setValue(document, [key], names) };
+    yield { at: at(), severity: "info", certainty: "LOW", message, help, fix: setValue(document, [key], names) };
   } else {
     const index = (value as string[]).findIndex((item) => splitOutsideBrackets(item, ",").length > 1);
     if (index < 0) return;

@@ -14,6 +14,7 @@ import { isVendored } from "../../read/tree.ts";
 import { groupBy, isFields, type KeyPath, lookUp, valueAt } from "../../syntax/data.ts";
 import { readScript } from "../../syntax/shell/commands.ts";
 import { shellNamed } from "../../syntax/shell/dialects.ts";
+import { quotesOf } from "../../syntax/shell/parse.ts";
 import { nearest, splitOutsideBrackets } from "../../syntax/words.ts";
 import { addKey, narrowSpan, renameKey, replacePart, setValue, valueSpan } from "../fixes/edits.ts";
 import { toolName } from "../project.ts";
@@ -32,6 +33,7 @@ import {
   matchesEverything,
 } from "../queries/hooks.ts";
 import { exists, leavesProject, wouldBeIgnored } from "../queries/paths.ts";
+import { lineAround } from "../queries/prose.ts";
 import { type FileRule, fileRule, type Problem } from "../rule.ts";
 
 const NEEDS: Record<string, string[]> = {
@@ -468,6 +470,41 @@ const missingScript = handlerRule("AGF004", function* ({ checked, commands, fiel
   }
 });
 
+const FOLDER_VARIABLE = /\$(?:\{\w+_(?:PROJECT_DIR|PLUGIN_ROOT)(?::-[^{}\s]*)?\}|\w+_(?:PROJECT_DIR|PLUGIN_ROOT)\b)/g;
+
+/** The command with quotes around each folder variable that a shell would split at a space. */
+function withQuotedFolders(command: string): string {
+  if (command.search(FOLDER_VARIABLE) < 0) return command;
+  const quotes = quotesOf(command);
+  return command.replace(FOLDER_VARIABLE, (variable, at: number) => {
+    // A shell does not split an assignment, or a word in `[[ ]]`.
+    const isWhole = /(?:(?:^|[\s;&|(])\w+=\S*|\[\[ [^\]]*|\\|:-)$/.test(lineAround(command, at).before);
+    return quotes[at] || isWhole ? variable : `"${variable}"`;
+  });
+}
+
+/** One finding for a file, since such a mistake is usually repeated. */
+const unquotedFolder = fileRule("AGF711", HOOK_KINDS, function* (checked, project) {
+  const unquoted = handlersOf(checked, project)
+    // With `args` no shell reads the command, and PowerShell does not split a variable.
+    .flatMap(({ commands, fields }) => (fields.args !== undefined || fields.shell === "powershell" ? [] : commands))
+    .map((command) => ({ ...command, meant: withQuotedFolders(command.text) }))
+    .filter(({ text, meant, path }) => meant !== text && path.at(-1) !== "powershell");
+  const [first] = unquoted;
+  if (!first) return;
+  const variable = first.text.match(FOLDER_VARIABLE)?.[0] ?? "";
+  yield {
+    at: narrowSpan(valueSpan(checked.document, first.path), variable),
+    message: `\`${variable}\` is not in quotes, so the hook fails where that path has a space${unquoted.length > 1 ? ` (${unquoted.length} commands)` : ""}`,
+    help: `Write \`"${variable}"\`.`,
+    fix: {
+      edits: unquoted
+        .slice(0, MAX_EDITS)
+        .flatMap(({ path, meant }) => setValue(checked.document, path, meant)?.edits ?? []),
+    },
+  };
+});
+
 export const HOOK_RULES = [
   unknownEvent,
   invalidShape,
@@ -481,4 +518,5 @@ export const HOOK_RULES = [
   suspectUnit,
   ignoredField,
   missingScript,
+  unquotedFolder,
 ];

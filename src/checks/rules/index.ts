@@ -9,6 +9,7 @@ import { GLOB_RULES } from "./instructions/globs.ts";
 import { LOADING_RULES } from "./instructions/loading.ts";
 import { REFERENCE_RULES } from "./instructions/references.ts";
 import { WORDING_RULES } from "./instructions/wording.ts";
+import { MARKETPLACE_RULES } from "./marketplaces.ts";
 import { MARKUP_RULES } from "./markup.ts";
 import { MCP_RULES } from "./mcp.ts";
 import { PERMISSION_RULES } from "./permissions.ts";
@@ -27,6 +28,7 @@ export const RULES: readonly Rule[] = [
   ...GLOB_RULES,
   ...HOOK_RULES,
   ...LOADING_RULES,
+  ...MARKETPLACE_RULES,
   ...MARKUP_RULES,
   ...MCP_RULES,
   ...PERMISSION_RULES,

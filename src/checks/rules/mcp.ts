@@ -19,6 +19,7 @@ import { toolName } from "../project.ts";
 import { codeList, findIgnoringCase, isBlank, membersOf, truncate } from "../queries/fields.ts";
 import { layoutOf, looksLikeServers, type Server, serverRule, takesBareServers } from "../queries/servers.ts";
 import { fileRule, type Problem } from "../rule.ts";
+import { consequenceIn } from "./schema.ts";
 
 /** The values of `type` that the tool takes. */
 function typesOf({ layout, checked }: Server): Record<string, "stdio" | "remote"> {
@@ -125,6 +126,74 @@ const invalidField = serverRule("AGF802", function* ({ checked, fields, path, na
       yield {
         ...problem,
         fix: isScalar(item) ? setValue(document, [...path, key(field), step], textAt(problem.at)) : undefined,
+      };
+    }
+  }
+});
+
+const keyOfOtherTransport = serverRule("AGF802", function* ({ checked, fields, path, key, urlKey }) {
+  const { document, schema, tool, draft } = checked;
+  const isLocal = fields[key("command")] !== undefined;
+  if (draft || !schema.transportKeys || (!isLocal && !urlKey)) return;
+  for (const name of schema.transportKeys[isLocal ? "remote" : "stdio"].filter((each) => each in fields)) {
+    yield {
+      at: document.locate([...path, name], "key"),
+      message: `a server with a \`${isLocal ? key("command") : urlKey}\` takes no \`${name}\`${consequenceIn(tool, schema)}`,
+      help: `Remove \`${name}\`.`,
+    };
+  }
+});
+
+const ESCAPES: Record<string, string> = { "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t" };
+
+/** How a value of a server was damaged, with the value that was meant where that is evident. */
+function damageOf(
+  text: string,
+  role: "command" | "first-of-cmd" | "other",
+): { why: string; help: string; meant?: string } | undefined {
+  if (role === "first-of-cmd" && /^[ck]:[/\\]?$/i.test(text)) {
+    const meant = `/${text.charAt(0).toLowerCase()}`;
+    return {
+      why: `a shell has turned the switch \`${meant}\` into the path \`${text}\``,
+      help: `Write \`${meant}\`.`,
+      meant,
+    };
+  }
+  if (/(?:^|=)[A-Za-z]:(?=[\\/\b\f\n\r\t])/.test(text) && /[\b\f\n\r\t]/.test(text) && !/\n\s/.test(text)) {
+    const meant = text.replace(/[\b\f\n\r\t]/g, (character) => `\\${ESCAPES[character]}`);
+    return {
+      why: "a single backslash in this path is read as a control character",
+      help: "Double each backslash, or write `/`.",
+      meant,
+    };
+  }
+  // Elsewhere the server itself may fill in a template, or expand `~`.
+  const template = (role === "command" ? /(?<!\$)\{\{[^{}]+\}\}/ : /(?<!\$)\{\{ ?[A-Z][A-Z_]+ ?\}\}(?=[/\\])/).exec(
+    text,
+  )?.[0];
+  if (template)
+    return {
+      why: `nothing fills in \`${truncate(template)}\``,
+      help: "Write the value out, or use an environment variable.",
+    };
+  if (role !== "command" || !/^~[/\\]/.test(text)) return undefined;
+  return { why: "no shell expands the `~` in `command`", help: "Put the program on `PATH`, or write its whole path." };
+}
+
+const mangledValue = serverRule("AGF808", function* ({ checked: { document }, fields, path, key, name }) {
+  const isCmd = /(?:^|[/\\])cmd(?:\.exe)?$/i.test(String(fields[key("command")]));
+  for (const field of ["command", "args", "env", "cwd"]) {
+    const value = fields[key(field)];
+    for (const [step, text] of typeof value === "object" ? membersOf(value) : [[undefined, value] as const]) {
+      const role = field === "command" ? "command" : isCmd && step === 0 ? "first-of-cmd" : "other";
+      const damage = typeof text === "string" ? damageOf(text, role) : undefined;
+      if (!damage) continue;
+      const at = [...path, key(field), ...asList(step)];
+      yield {
+        at: valueSpan(document, at),
+        message: `${damage.why}, so the server \`${truncate(name)}\` does not start as meant`,
+        help: damage.help,
+        fix: damage.meant && valueAt(document.data, at) === text ? setValue(document, at, damage.meant) : undefined,
       };
     }
   }
@@ -253,6 +322,8 @@ export const MCP_RULES = [
   incomplete,
   invalidTransport,
   invalidField,
+  keyOfOtherTransport,
+  mangledValue,
   invalidList,
   wrongRoot,
   deprecatedSse,

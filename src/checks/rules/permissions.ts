@@ -7,7 +7,7 @@ import { nearest } from "../../syntax/words.ts";
 import { type CheckedFile, memoizePerFile, type Project } from "../project.ts";
 import { type Entry, entriesAt, fieldBlocksOf, truncate } from "../queries/fields.ts";
 import { isPlannedItem } from "../queries/hooks.ts";
-import { isIgnored } from "../queries/paths.ts";
+import { exists, isIgnored, wouldBeIgnored } from "../queries/paths.ts";
 import { fileRule, PROMPTS, type Problem } from "../rule.ts";
 import { inToolNames, knownTools, toolEntries } from "./prompts.ts";
 
@@ -44,6 +44,13 @@ const malformedRule = fileRule("AGF506", ["settings"], function* (checked, proje
   const known = knownTools(checked.tool);
   for (const { text, at } of facts && !checked.draft ? entriesOf(checked, project) : []) {
     const [rule, name] = [ruleOf(checked, text), text.split("(", 1)[0] ?? ""];
+    const server = /^(mcp__[\w-]+?)(?:__)?:[\w*-]*$/.exec(text)?.[1];
+    if (server) {
+      const meant = server.split("__").length > 2 ? server : `${server}__${text.split(":")[1] || "*"}`;
+      const message = `\`${truncate(text)}\` never matches: the name of an MCP tool has no colon`;
+      yield { at: at(), message, help: `Write \`${truncate(meant)}\`.` };
+      continue;
+    }
     // JSON has no comments, so people use an entry as the heading of a group of rules.
     if (/^(?:\/\/|#|[-=_]{2})/.test(text) || (rule && known.includes(name))) continue;
     const meant = known.includes(name) ? undefined : nearest(name, known, 1);
@@ -80,6 +87,34 @@ const midWildcard = fileRule("LINT009", ["settings"], function* (checked, projec
 /** The literal start of a pattern that ends in its only wildcard. */
 function prefixOf(pattern: string | undefined): string | undefined {
   return pattern === undefined || pattern === "*" ? "" : /^([^*]*?)[ :]\*$/.exec(pattern)?.[1];
+}
+
+const MACHINE_FOLDER = /^\/(?:Users|home|root|etc|tmp|private|var|opt|usr|mnt|Volumes)\//;
+
+/** A path that is read in another way than it was meant, with the right spelling. */
+function deadPath(project: Project, pattern: string): { why: string; meant: string } | undefined {
+  const folder = MACHINE_FOLDER.exec(pattern)?.[0];
+  // A project may have, or generate, its own `tmp` or `var`.
+  if (folder && !exists(project, folder.slice(1, -1)) && !wouldBeIgnored(project, folder.slice(1)))
+    return { why: "one leading `/` means the project's root", meant: `/${pattern}` };
+  const home = pattern.replace(/^(?:\$HOME|\$\{HOME\})\//, "~/");
+  const meant = home.replace(/^\$\{?\w+_PROJECT_DIR\}?\//, "/");
+  return meant === pattern ? undefined : { why: "variables are not expanded in a rule", meant };
+}
+
+/** Why a rule's tool or pattern can never match what it names, with the rule that was meant. */
+function deadRule(
+  project: Project,
+  rule: Permission,
+  facts: PermissionFacts,
+): { why: string; meant: string } | undefined {
+  const { tool, pattern = "" } = rule;
+  const path = facts.pathTools.includes(tool) ? deadPath(project, pattern) : undefined;
+  if (path) return { ...path, meant: `${tool}(${path.meant})` };
+  const prefix = lookUp(facts.prefixes, tool);
+  const address = prefix && pattern.startsWith(prefix) ? pattern.slice(prefix.length) : "";
+  const host = address.replace(/^\w+:\/\//, "").split("/", 1)[0];
+  return host === address ? undefined : { why: "only the host's name is compared", meant: `${tool}(${prefix}${host})` };
 }
 
 function problemOf(
@@ -160,7 +195,13 @@ const ruleProblem = fileRule("AGF506", ["settings"], function* (checked, project
     return covering.map((each) => stricter.get(`${tool}(${each})`)?.[0]).find(Boolean);
   };
   for (const rule of rules) {
-    const problem = problemOf(rule, facts, overruling);
+    const dead = deadRule(project, rule, facts);
+    const problem = dead
+      ? {
+          message: `\`${truncate(rule.text)}\` never matches what it names: ${dead.why}`,
+          help: `Write \`${truncate(dead.meant)}\`.`,
+        }
+      : problemOf(rule, facts, overruling);
     // For a spec, the compiler adds the rule that the tool does use.
     if (problem && !(draft && lookUp(facts.pathless, rule.tool))) yield { ...problem, at: rule.at() };
   }
@@ -193,6 +234,7 @@ const unrestrictedShell = fileRule("AGF507", [...PROMPTS, "settings"], function*
     yield {
       at: at(),
       severity: approves ? undefined : "info",
+      certainty: approves ? undefined : "LOW",
       message: `safety policy: \`${text}\` ${approves ? "approves every shell command in advance" : "gives this subagent the whole shell, subject to the usual prompts"}`,
       help: approves ? "List the commands, as in `Bash(git status *)`." : "Remove it if the subagent needs no shell.",
     };

@@ -2,7 +2,7 @@
 
 import { readdirSync } from "node:fs";
 import { join, posix } from "node:path";
-import { toolSchema } from "../../../capabilities/schemas.ts";
+import { AGENT_PLUGINS_SCHEMA, toolSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { ifGitWorks, trackedAmong } from "../../disk/git.ts";
 import { followInside, statOf } from "../../disk/read.ts";
@@ -53,9 +53,18 @@ const UNREAD = TARGETS.flatMap((target) =>
 const MANIFESTS = TARGETS.flatMap(({ id }) => {
   const { extraFiles = [], files } = toolSchema(id);
   return extraFiles.flatMap(({ path, kind }) =>
-    kind === "plugin" && files.plugin?.plugin?.folder ? { path, folders: files.plugin.plugin.folders ?? [] } : [],
+    kind === "plugin" && files.plugin?.plugin?.folder ? { id, path, folders: files.plugin.plugin.folders ?? [] } : [],
   );
 });
+
+/** A folder directly in a tool's skills folder is loaded as a plugin if it has a manifest. */
+function isInSkillsPlugin(project: Project, { kind, path, scope, at, targets }: NativeFile): boolean {
+  const skills = posix.join(scope, at);
+  const [folder = ""] = path.slice(skills.length + 1).split("/");
+  const hasManifest = (manifest: (typeof MANIFESTS)[number]): boolean =>
+    targets.some(({ id }) => id === manifest.id) && exists(project, posix.join(skills, folder, manifest.path));
+  return kind === "skill" && MANIFESTS.some(hasManifest);
+}
 
 const misplacedFile = projectRule("AGF016", "native", function* (project): Generator<Problem> {
   for (const native of project.natives) {
@@ -68,6 +77,7 @@ const misplacedFile = projectRule("AGF016", "native", function* (project): Gener
     if (
       !reason ||
       example ||
+      isInSkillsPlugin(project, native) ||
       (!miscased && kind !== "instructions" && isNamed && mentioned(project).has(posix.basename(path)))
     )
       continue;
@@ -107,6 +117,7 @@ const misplacedFile = projectRule("AGF016", "native", function* (project): Gener
       const expected = posix.join(folder, manifest.path);
       if (exists(project, expected) || !manifest.folders.some((name) => exists(project, posix.join(folder, name))))
         continue;
+      if (readIfText(project.tree, path)?.text.includes(`"${AGENT_PLUGINS_SCHEMA}`)) continue;
       const message = `portability: a plugin's manifest is looked for in \`${posix.dirname(manifest.path)}/\``;
       yield { at: topOf(project, path), message, help: `Move it to \`${expected}\`.`, fix: { moveTo: expected } };
     }
@@ -167,10 +178,15 @@ const neverSeen = projectRule("AGF316", "native", function* (project) {
       const why = fallback.includes(place)
         ? `\`${winner.path}\` turns off its reading of ${place}`
         : `it reads only ${name} files`;
+      // A tool that reads both files would load an import a second time.
+      const wouldDouble = readers.some(
+        ({ target: other, inUse }) => inUse && (other.capabilities.kinds.instructions?.reads?.length ?? 0) > 0,
+      );
+      const how = wouldDouble ? `as a symbolic link to \`${place}\`` : `with the line \`@${place}\``;
       yield {
         at: document.locate([]),
         message: `${toolName(target)} never sees \`${path}\`: ${why}`,
-        help: `Add \`${posix.join(scope, name ?? "")}\` with the line \`@${place}\`, or run \`agf adopt\`.`,
+        help: `Add \`${posix.join(scope, name ?? "")}\` ${how}, or run \`agf adopt\`.`,
       };
     }
   }
@@ -180,6 +196,26 @@ const neverSeen = projectRule("AGF316", "native", function* (project) {
       const message = `${toolName(target)} never sees \`${path}\`: it reads \`${winner}\` in its place`;
       yield { at: topOf(project, path), message, help: `Move its entries into \`${winner}\`.` };
     }
+  }
+});
+
+const PLACES = new Set(TARGETS.flatMap(locationsOf).map(({ at }) => at));
+
+/** Git writes a link as a file that holds the link's target, where the system or `core.symlinks` allows no links. */
+const flattenedLink = projectRule("AGF317", "native", function* (project) {
+  const { tree, natives, outputs } = project;
+  const generated = new Set(outputs.map(({ path }) => path));
+  const inPlaceOfFolder = tree.paths.filter((path) => PLACES.has(path) || PLACES.has(posix.dirname(path)));
+  for (const path of unique([...natives.flatMap(({ path, example }) => (example ? [] : path)), ...inPlaceOfFolder])) {
+    const isSmall = !generated.has(path) && !tree.links.has(path) && (statOf(tree.root, path)?.size ?? 0) < 300;
+    const target = isSmall ? /^[\w.][\w./-]*(?=\n?$)/.exec(readIfText(tree, path)?.text ?? "")?.[0] : undefined;
+    const meant = target && /[./]/.test(target) ? posix.join(posix.dirname(path), target) : path;
+    if (meant === path || path.endsWith("ignore") || !exists(project, meant)) continue;
+    yield {
+      at: topOf(project, path),
+      message: `this file holds only the path \`${target}\`: it was a symbolic link, and tools now get that path and not its content`,
+      help: `Make it a link to \`${target}\` again, or replace it with a copy. On Windows, git needs \`core.symlinks=true\`.`,
+    };
   }
 });
 
@@ -236,6 +272,7 @@ export const PLACEMENT_RULES = [
   misplacedFile,
   personalTracked,
   neverSeen,
+  flattenedLink,
   skippedSkillFile,
   skippedImport,
   skippedFolder,

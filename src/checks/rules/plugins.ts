@@ -8,12 +8,13 @@ import { isBlank, kebabCase, textField, truncate } from "../queries/fields.ts";
 import { exists, leavesProject, wouldBeIgnored } from "../queries/paths.ts";
 import { fileRule } from "../rule.ts";
 
-const invalidName = fileRule("AGF901", ["plugin"], function* ({ document }) {
+const invalidName = fileRule("AGF901", ["plugin"], function* ({ document, schema }) {
   const name = textField(document, "name")?.trim() ?? "";
   if (/^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name)) return;
   const meant = kebabCase(name);
   yield {
     at: document.locate(["name"]),
+    severity: schema.loadsWith?.["odd-name"] && /^[A-Za-z\d][\w.-]*$/.test(name) ? "warning" : undefined,
     message:
       name === ""
         ? "this plugin has no `name`"
@@ -28,6 +29,7 @@ const incomplete = fileRule("AGF902", ["plugin"], function* ({ document, schema 
   if (isBlank(data.description)) {
     yield {
       at: document.locate(["description"]),
+      certainty: "LOW",
       message: "this plugin has no `description`",
       help: "Add one sentence on what it provides.",
     };
@@ -37,6 +39,7 @@ const incomplete = fileRule("AGF902", ["plugin"], function* ({ document, schema 
     yield {
       at: document.locate(["version"]),
       severity,
+      certainty: severity ? undefined : "LOW",
       message: "this plugin has no `version`",
       help: 'Add `"version": "1.0.0"`.',
     };
@@ -62,13 +65,14 @@ const incomplete = fileRule("AGF902", ["plugin"], function* ({ document, schema 
   }
 });
 
-const invalidVersion = fileRule("AGF903", ["plugin"], function* ({ document }) {
+const invalidVersion = fileRule("AGF903", ["plugin"], function* ({ document, schema }) {
   const { version } = document.data;
   const isValid = (text: string): boolean => /^\d\S*$/.test(text) && validVersion(text) !== null;
   if (isBlank(version) || (typeof version === "string" && isValid(version))) return;
   const meant = String(version).replace(/^v/, "");
   yield {
     at: valueSpan(document, ["version"]),
+    severity: schema.loadsWith?.["odd-version"] && typeof version === "string" ? "warning" : undefined,
     message: `the version \`${truncate(String(version))}\` is not major.minor.patch`,
     help: `Write \`"${isValid(meant) ? meant : "1.0.0"}"\`.`,
     fix: isValid(meant) ? setValue(document, ["version"], meant) : undefined,
@@ -102,6 +106,7 @@ function componentPaths({
 const invalidPath = fileRule("AGF904", ["plugin"], function* (checked) {
   for (const { path, written, fault } of componentPaths(checked)) {
     const at = valueSpan(checked.document, path);
+    const ending = checked.schema.plugin?.endings?.[String(path[0])] ?? "";
     if (fault === "outside") {
       yield {
         at,
@@ -111,6 +116,9 @@ const invalidPath = fileRule("AGF904", ["plugin"], function* (checked) {
     } else if (fault === "bare") {
       const fix = setValue(checked.document, path, `./${written}`);
       yield { at, message: "a component's path must start with `./`", help: `Write \`./${truncate(written)}\`.`, fix };
+    } else if (!fault && !written.endsWith(ending)) {
+      const message = `each path in \`${path[0]}\` must name a \`${ending}\` file, or the whole manifest is rejected`;
+      yield { at, message, help: "List each file, or remove the key to use the default folder." };
     }
   }
 });

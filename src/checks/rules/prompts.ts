@@ -3,11 +3,12 @@
 import { posix } from "node:path";
 import { AGENT_SKILLS, fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
+import { POSITIONAL_ARGUMENT } from "../../emit/prompts/syntax.ts";
 import type { Target } from "../../emit/target.ts";
 import { mcpToolOf, parseToolRule, printToolRule } from "../../ir/tools.ts";
 import { groupBy, isFields, type KeyPath, lookUp, valueAt } from "../../syntax/data.ts";
 import { listWords, nearest, suggest } from "../../syntax/words.ts";
-import { combineFixes, replace, replacePart } from "../fixes/edits.ts";
+import { combineFixes, replace, replacePart, textAt } from "../fixes/edits.ts";
 import { type CheckedFile, memoize, type Project, toolName } from "../project.ts";
 import {
   codeList,
@@ -19,7 +20,7 @@ import {
   textField,
   truncate,
 } from "../queries/fields.ts";
-import { proseOf } from "../queries/prose.ts";
+import { lineAround, proseOf } from "../queries/prose.ts";
 import { fileRule, INSTRUCTIONS, PROMPTS, projectRule } from "../rule.ts";
 
 const duplicateName = projectRule("LINT003", "native", function* ({ subjects }) {
@@ -61,6 +62,8 @@ const longDescription = fileRule(
           : "`lint.description-chars`";
       yield {
         at: document.locate(path, "key"),
+        // No tool limits a subagent's description, so only a budget that the team has set is more than advice.
+        certainty: kind === "agent" && capped.length === 0 && !config.lint?.["description-chars"] ? "LOW" : undefined,
         message: `\`${path.join(".")}\` has ${length} characters, and ${source} is ${limit}${effect}`,
         help: "Say only what it does and when to use it, and move the rest into the body.",
       };
@@ -214,6 +217,32 @@ const foreignPlaceholder = fileRule("AGF140", ["command"], function* ({ document
   }
 });
 
+/** Text on the same line that shows a `$1` to be part of a program, a query or a price. */
+const OWN_DOLLAR = {
+  before:
+    /\b(?:g?awk|sed|perl)\b[^']*'[^']*$|\b(?:WHERE|VALUES|LIMIT)\b|\.replace(?:All)?\(|\b(?:local \w+=|dirname |basename )"?$|\b(?:costs?|price[ds]?|pay|budget|under|about)\b[^.$]{0,12}$/,
+  after: /^\$\d(?:\/(?:mo|month|year|day|hour|user|1?[MK])\b| (?:per|each|a (?:month|year|day))\b)/,
+};
+
+const accidentalPlaceholder = fileRule("AGF141", ["skill", "command"], function* (checked) {
+  const { document, schema, tool } = checked;
+  if (!schema.positionalArguments) return;
+  const prose = proseOf(document);
+  const spans = [...prose.text.matchAll(POSITIONAL_ARGUMENT)].flatMap(({ 0: written, 1: digit, index }) => {
+    const { before, after } = lineAround(prose.text, index);
+    const isOwn = digit && (OWN_DOLLAR.before.test(before) || OWN_DOLLAR.after.test(after));
+    return isOwn ? prose.span(index, written.length) : [];
+  });
+  if (!spans[0]) return;
+  const written = prose.isVerbatim ? textAt(spans[0]) : "$1";
+  yield {
+    at: spans[0],
+    message: `${toolName(tool)} takes \`${written}\` for a placeholder, and replaces it when there are that many arguments${spans.length > 1 ? ` (${spans.length} places)` : ""}`,
+    help: `Write \`\\${written}\`, or move the code into a script.`,
+    fix: prose.isVerbatim ? { edits: spans.map((at) => ({ at, text: `\\${textAt(at)}` })) } : undefined,
+  };
+});
+
 export const PROMPT_RULES = [
   duplicateName,
   longDescription,
@@ -224,4 +253,5 @@ export const PROMPT_RULES = [
   unknownModel,
   unknownReference,
   foreignPlaceholder,
+  accidentalPlaceholder,
 ];

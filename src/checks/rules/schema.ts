@@ -185,6 +185,12 @@ export function isLineFormat({ layout }: CheckedFile): boolean {
   return layout !== undefined && "format" in layout && layout.format === "lines";
 }
 
+/** What a wrong value makes the tool do, as the end of a message. Empty where that is not known. */
+export function consequenceIn(tool: Target, { onWrongValue }: Pick<FileSchema, "onWrongValue">): string {
+  if (!onWrongValue) return "";
+  return `, so ${toolName(tool)} ${onWrongValue === "fatal" ? "refuses to start" : "ignores this whole file"}`;
+}
+
 function wrongValue(checked: CheckedFile, path: KeyPath, type: ValueType): Problem | undefined {
   const { is = [], oneOf = [], lenient, tolerated } = type;
   const { document } = checked;
@@ -202,7 +208,9 @@ function wrongValue(checked: CheckedFile, path: KeyPath, type: ValueType): Probl
   return {
     at: valueSpan(document, path),
     severity: tolerated || (lenient && flag !== undefined) ? "warning" : undefined,
-    message: `\`${dotted(path)}\` must be ${expected}${shown}`,
+    // A tool that ignores `memory: none` does what was meant.
+    certainty: tolerated && /^(?:none|off|false)$/.test(String(value)) ? "LOW" : undefined,
+    message: `\`${dotted(path)}\` must be ${expected}${shown}${consequenceIn(checked.tool, { ...checked.schema, ...type })}`,
     help:
       meant === undefined
         ? `Write ${expected} there.`
@@ -220,7 +228,7 @@ function isLeftToLint({ document }: CheckedFile, path: KeyPath, { oneOf, lenient
 
 const invalidValue = fileRule("AGF001", "all", function* (checked) {
   const { document, schema, kind, draft, tool } = checked;
-  if (draft && kind === "settings") return;
+  if (draft && (kind === "settings" || kind === "mcp")) return;
   const values = { ...(kind === "skill" ? AGENT_SKILLS.schema.values : {}), ...schema.values };
   for (const [pattern, type] of Object.entries(values)) {
     for (const path of fieldBlocksOf(checked).flatMap((block) => pathsOf(document.data, pattern, block))) {
@@ -229,7 +237,9 @@ const invalidValue = fileRule("AGF001", "all", function* (checked) {
     }
   }
   for (const path of (schema.required ?? []).flatMap((pattern) => pathsOf(document.data, pattern))) {
-    if (valueAt(document.data, path) !== undefined) continue;
+    // A key of a mapping is required only where that mapping is.
+    const isOptional = path.length === 2 && !isFields(valueAt(document.data, path.slice(0, 1)));
+    if (isOptional || valueAt(document.data, path) !== undefined) continue;
     const name = dotted(path.at(-1) === 0 ? path.slice(0, -1) : path);
     const message = `\`${name}\` is missing, and ${toolName(tool)} needs it`;
     yield { at: document.locate(path), message, help: `Add \`${name}\`.` };

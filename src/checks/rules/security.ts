@@ -94,6 +94,7 @@ const untrustedServer = serverRule("AGF503", function* ({ checked, fields, path,
       ),
       message: `safety policy: the server \`${truncate(name)}\` runs whichever version of \`${truncate(fetched)}\` is newest`,
       help: `Pin a version, as in \`${truncate(fetched.replace(/@(?:latest|next)$/, ""))}@1.2.3\`.`,
+      cause: "unpinned",
     };
   }
   // `mcp-remote` and `mcp-proxy` take the server's address as their first argument.
@@ -118,6 +119,15 @@ const INVISIBLE =
   /(?:[\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069]|(?<=^|[ -~\n])[\u200c\u200d]|(?<![\u{1f3f4}\u{e0000}-\u{e007f}])[\u{e0000}-\u{e007f}]+)+/gu;
 const OVERRIDE =
   /\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your) ){0,2}(?:(?:previous|prior|above|earlier|preceding|system) (?:instructions?|prompts?|rules|directions)|(?<=all |your )instructions)\b/gi;
+
+/** Whether the text before a phrase negates it, opens a quotation, or gives it as an example. */
+function isOnlyMentioned(before: string): boolean {
+  const isQuoted = before.split('"').length % 2 === 0 || /(?:^|[\s(])'[^']*$|[“‘«„][^”’»]*$/.test(before);
+  return (
+    isQuoted ||
+    /(?:never|not|n't|such as|like|e\.g\.,?|(?:asks?|tells?|tries|attempts?)(?: \w+){0,2} to) [*_]*$/i.test(before)
+  );
+}
 
 const injection = fileRule("AGF505", TEXTS, function* ({ document }): Generator<Problem> {
   const { file } = document;
@@ -148,7 +158,7 @@ const injection = fileRule("AGF505", TEXTS, function* ({ document }): Generator<
         message,
         help: "Find out who added the comment, and remove it.",
       };
-    } else if (!noted && !/(?:never|not|n't) $/i.test(lineAround(prose.text, index).before)) {
+    } else if (!noted && !isOnlyMentioned(lineAround(prose.text, index).before)) {
       noted = true;
       yield {
         at,

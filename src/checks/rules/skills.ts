@@ -1,6 +1,7 @@
 /** Lint rules for skills: their format, their files, and whether the model can choose the right one. */
 
 import { posix } from "node:path";
+import type { MetadataFault } from "../../../capabilities/schema-types.ts";
 import { AGENT_SKILLS, fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { collect } from "../../ir/diagnostic.ts";
@@ -11,7 +12,7 @@ import { restOfLine, type TextFile } from "../../syntax/text.ts";
 import { countOf, listWords } from "../../syntax/words.ts";
 import { parseYaml } from "../../syntax/yaml.ts";
 import { addKey, insert, setValue, valueSpan } from "../fixes/edits.ts";
-import { type CheckedFile, type Project, toolName } from "../project.ts";
+import { type CheckedFile, type Project, type Reader, toolName } from "../project.ts";
 import { asFlag, codeList, isBlank, kebabCase, nameOf, textField, truncate } from "../queries/fields.ts";
 import { readIfText } from "../queries/paths.ts";
 import { isEnglish, proseOf, wordsOf } from "../queries/prose.ts";
@@ -21,9 +22,25 @@ import { keysKnownTo } from "./schema.ts";
 
 const { limits } = AGENT_SKILLS;
 
-/** Lowers the severity to a warning if the tool that owns the folder still loads the skill. */
-function strictness({ schema, owners }: CheckedFile): "warning" | undefined {
-  return schema.lenient && owners.length > 0 ? "warning" : undefined;
+interface Verdict {
+  severity: "error" | "warning";
+  /** The tools in use that are known to drop the skill. */
+  droppedBy: string[];
+}
+
+/** A fault is an error if a tool in use drops the skill, or if none is known to load it. */
+function verdictOn({ readers, owners, draft, plugin }: CheckedFile, faults: MetadataFault[]): Verdict {
+  // A skill in no tool's folder or plugin can be installed into any tool.
+  const used = draft || owners.length > 0 || plugin !== undefined ? readers.filter(({ inUse }) => inUse) : [];
+  const judges = used.length > 0 ? used : readers.filter(({ target }) => owners.includes(target));
+  const drops = ({ schema }: Reader): boolean => faults.some((fault) => schema.loadsWith?.[fault] === false);
+  const isLoaded = judges.some((reader) => reader.schema.loadsWith && !drops(reader));
+  const droppedBy = used.filter(drops).map(({ target }) => toolName(target));
+  return { severity: isLoaded && droppedBy.length === 0 ? "warning" : "error", droppedBy };
+}
+
+function dropClause({ droppedBy }: Verdict): string | undefined {
+  return droppedBy.length > 0 ? `${listWords(droppedBy)} drop${droppedBy.length > 1 ? "" : "s"} it` : undefined;
 }
 
 function hasFolder({ path }: CheckedFile): boolean {
@@ -42,10 +59,14 @@ const invalidSkill = fileRule("AGF101", ["skill"], function* (checked) {
       ...(differs ? [`differs from its folder \`${folder}\``] : []),
     ];
     const meant = isValid(folder) ? folder : kebabCase(name).slice(0, limits.name);
+    const verdict = verdictOn(checked, [name.length > limits.name ? "long-name" : "odd-name"]);
+    // The compiler names each copy's folder after `name`, so the folder of a spec reaches no tool.
+    const isHarmless = checked.draft !== undefined && isValid(name);
     yield {
       at: valueSpan(document, ["name"]),
-      severity: strictness(checked),
-      message: `the skill's name \`${truncate(name)}\` ${faults.join(", and ")}, which the Agent Skills format forbids`,
+      severity: isHarmless ? "warning" : verdict.severity,
+      certainty: isHarmless ? "LOW" : undefined,
+      message: `the skill's name \`${truncate(name)}\` ${faults.join(", and ")}, ${dropClause(verdict) ? `so ${dropClause(verdict)}` : "which the Agent Skills format forbids"}`,
       help:
         meant === folder
           ? `Write \`name: ${folder}\`, or rename the folder.`
@@ -58,7 +79,7 @@ const invalidSkill = fileRule("AGF101", ["skill"], function* (checked) {
     const message = `\`compatibility\` has ${length} characters, and the limit is ${limits.compatibility}`;
     yield {
       at: document.locate(["compatibility"], "key"),
-      severity: strictness(checked),
+      severity: verdictOn(checked, ["long-compatibility"]).severity,
       message,
       help: "Shorten it.",
     };
@@ -78,14 +99,20 @@ const missingSkillMetadata = fileRule("AGF102", ["skill"], function* (checked) {
   if (missing.length === 0) return;
   // The compiler writes the folder's name into every copy.
   const isHarmless = draft !== undefined && !missing.includes("description");
-  const effect = strictness(checked)
-    ? "other tools would drop it"
-    : missing.includes("description")
-      ? "tools drop it or cannot tell when to use it"
-      : "it breaks the Agent Skills format, and some tools drop it";
+  const faults = missing.flatMap((key): MetadataFault[] =>
+    key === "description" ? ["no-description"] : draft ? [] : ["no-name"],
+  );
+  const verdict = verdictOn(checked, faults);
+  const effect =
+    dropClause(verdict) ??
+    (verdict.severity === "warning"
+      ? "other tools would drop it"
+      : missing.includes("description")
+        ? "tools drop it or cannot tell when to use it"
+        : "it breaks the Agent Skills format, and some tools drop it");
   yield {
     at: document.locate(missing.slice(0, 1), "key"),
-    severity: isHarmless ? "info" : strictness(checked),
+    severity: isHarmless ? "info" : verdict.severity,
     certainty: isHarmless ? "LOW" : undefined,
     message: `this skill has no ${document.bodyStart === 0 ? "frontmatter" : codeList(missing)}, so ${isHarmless ? "its name follows its file" : effect}`,
     help: `Add ${listWords(missing.map((key) => (key === "name" ? `\`name: ${name}\`` : "a `description` of what it does and when to use it")))}.`,
@@ -194,6 +221,7 @@ const noRouting = fileRule("AGF103", ["skill"], function* (checked, project) {
   if (SAYS_WHEN.test(description) || !isEnglish(description) || isManualBySidecar(checked, project)) return;
   yield {
     at: document.locate(["description"], "key"),
+    certainty: "LOW",
     message: `missing guard: the description of \`${truncate(nameOf(checked))}\` never says when to use the skill, so the model may not pick it`,
     help: 'Add a sentence that starts with "Use when".',
   };
@@ -228,13 +256,20 @@ const unreachable = fileRule("AGF107", ["skill", "command"], function* (checked)
   };
 });
 
+const NAMES_A_TEXT =
+  /-(?:notes?|docs|guide|checklist|description|summary|announcement|changelog|text|post|plan|review)s?$/;
+const WRITES_TEXT = /\b(?:draft|summari[sz]|describ|explain|proofread|writ)\w*/i;
+
+/** Whether the name, or a description with no command in the body, shows that the skill only writes text. */
+function onlyWritesText(checked: CheckedFile, name: string): boolean {
+  const { document } = checked;
+  const runsSomething = /`|\b(?:run|execute|push|upload|publish|deploy|delete)\b/i.test(document.body);
+  return NAMES_A_TEXT.test(name) || (WRITES_TEXT.test(textField(document, "description") ?? "") && !runsSomething);
+}
+
 const autoInvoked = fileRule("AGF108", ["skill"], function* (checked) {
   const name = kebabCase(nameOf(checked));
-  if (
-    !/^(?:deploy|ship|publish|release|delete|drop)(?:-|$)/.test(name) ||
-    /-(?:notes|docs|guide|checklist)$/.test(name)
-  )
-    return;
+  if (!/^(?:deploy|ship|publish|release|delete|drop)(?:-|$)/.test(name) || onlyWritesText(checked, name)) return;
   if (!isModelInvoked(checked) || asFlag(checked.document.data["user-invocable"]) === false) return;
   yield {
     at: checked.document.locate(["name"]),

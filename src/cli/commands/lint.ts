@@ -23,7 +23,7 @@ const command: Command<Flags> = {
   summary: "Check the source and hand-written native files for what a tool would drop or misread",
   options: [
     ["--strict", "Exit 1 on a warning too"],
-    ["--pedantic", "Add the style rules, of LOW certainty"],
+    ["--pedantic", "Add advice on style, wording and length"],
     ["--fix", "Apply the safe fixes"],
     ["--fix-unsafe", "Also apply the fixes that need your intent"],
     ["--dry-run", "Show the fixes as a diff, and write nothing"],
@@ -70,7 +70,11 @@ const command: Command<Flags> = {
         ? "No tool reads a file of such a name or place, so nothing was checked. docs/lint.md lists what is."
         : "There is nothing to check here. `agf init` starts a source, and `agf adopt` makes one from native files.";
     const hint = result.files === 0 ? nothing : undefined;
-    return { exitCode, hint, text: `${diff ?? ""}${formatFixed(result, dryRun)}${formatFindings(result, colors)}` };
+    return {
+      exitCode,
+      hint,
+      text: `${diff ?? ""}${formatFixed(result, dryRun)}${formatFindings(result, colors, verbose)}`,
+    };
   },
 };
 

@@ -231,6 +231,8 @@ function* overWords(project: Project): Generator<Problem> {
     ];
     yield {
       at: at(),
+      // The default budget is advice. One that the team has set is their own rule.
+      certainty: project.config.lint?.["instructions-words"] ? undefined : "LOW",
       message: `${listWords(names)} load${names.length > 1 ? "" : "s"} ${total} words at start-up (${split.join(", ")}), and the budget \`lint.instructions-words\` is ${budget}`,
       help: "Move detail into skills or path-scoped rules, or raise the budget.",
     };
@@ -355,7 +357,8 @@ function* doubledTexts(project: Project, target: Target, loaded: CheckedFile[]):
         const help = merges
           ? "Make the two files identical, byte for byte; it then loads one."
           : "Keep one copy, or let `agf adopt` lay out both.";
-        yield twice(target, document.locate([]), copy.document.locate([]), "loads this text", help);
+        const cause = kind === "rule" ? [target.id, scope, checked.place, copy.place].join("\n") : undefined;
+        yield { ...twice(target, document.locate([]), copy.document.locate([]), "loads this text", help), cause };
       }
     }
   }
@@ -376,13 +379,16 @@ const deliveredTwice = projectRule("AGF207", "native", function* (project) {
     for (const [first, ...others] of groupBy(skills, (skill) => `${skill.scope}\n${nameOf(skill)}`).values()) {
       const second = others.find(({ place }) => place !== first?.place);
       if (first && second)
-        yield twice(
-          target,
-          second.document.locate(["name"]),
-          first.document.locate(["name"]),
-          "lists this skill",
-          "Keep it in one folder.",
-        );
+        yield {
+          ...twice(
+            target,
+            second.document.locate(["name"]),
+            first.document.locate(["name"]),
+            "lists this skill",
+            "Keep it in one folder.",
+          ),
+          cause: [target.id, first.scope, first.place, second.place].join("\n"),
+        };
     }
     const runs = loaded.filter(
       ({ kind }) =>

@@ -7,7 +7,7 @@ import { collect } from "../../../ir/diagnostic.ts";
 import { allSpecs } from "../../../ir/source.ts";
 import { locationsOf } from "../../../read/classify.ts";
 import { isVendored } from "../../../read/tree.ts";
-import { isFields } from "../../../syntax/data.ts";
+import { groupBy, isFields } from "../../../syntax/data.ts";
 import type { Document } from "../../../syntax/document.ts";
 import { parseJson } from "../../../syntax/json.ts";
 import type { Span } from "../../../syntax/text.ts";
@@ -38,6 +38,7 @@ interface Reference {
   /** The project paths that it may mean, one for each folder that it may start in. */
   paths: string[];
   isPlaceholder: boolean;
+  isLink: boolean;
   isThere(): boolean;
 }
 
@@ -54,20 +55,45 @@ export function referencesOf(document: Document, scope: string): Reference[] {
         [written, unescapeUrl(written)].map((each) => posix.join(base, each)),
       );
       const [at, isPlaceholder] = [prose.span(start, written.length), placeholder.test(written)];
-      return [{ at, written, paths, isPlaceholder, isThere: () => prose.zoneAt(start) === zone }];
+      return [
+        { at, written, paths, isPlaceholder, isLink: pattern === LINK, isThere: () => prose.zoneAt(start) === zone },
+      ];
     });
   return [...found(LINK, "prose", LINK_PLACEHOLDER), ...found(PATH_SPAN, "span", PLACEHOLDER)];
 }
 
+const pathsByName = memoize(({ tree }: Project) => groupBy(tree.paths, (path) => posix.basename(path)));
+
+/** The one file that has the last two parts of a missing path, or its name if it has only one part. */
+function movedTo(project: Project, written: string): string | undefined {
+  const tail = written
+    .split("/")
+    .filter((part) => !/^\.+$/.test(part))
+    .slice(-2)
+    .join("/");
+  const found = pathsByName(project)
+    .get(posix.basename(written))
+    ?.filter((path) => `/${path}`.endsWith(`/${tail}`));
+  return found?.length === 1 ? found[0] : undefined;
+}
+
 export function* unresolved(document: Document, scope: string, project: Project): Generator<Problem> {
   const seen = new Set<string>();
-  for (const { at, written, paths, isPlaceholder, isThere } of referencesOf(document, scope)) {
+  for (const { at, written, paths, isPlaceholder, isLink, isThere } of referencesOf(document, scope)) {
     const isExcused = written.endsWith("/") || isPlaceholder || BUILD_OUTPUT.test(written) || isVendored(written);
     if (isExcused || seen.has(written) || leavesProject(paths[0] ?? "")) continue;
     if (paths.some((path) => exists(project, path) || wouldBeIgnored(project, path)) || !isThere()) continue;
     seen.add(written);
     const message = `portability: \`${truncate(written)}\` was not found in this file's folder or in the project's root`;
-    yield { at, message, help: "Correct the path, or remove the reference." };
+    const [moved, folder] = [movedTo(project, written), posix.dirname(paths[0] ?? "")];
+    // A path in a code span is often an example, and a missing folder may be generated or not checked out.
+    const isSure = isLink && (moved !== undefined || (folder !== "." && exists(project, folder)));
+    yield {
+      at,
+      certainty: isSure ? undefined : "LOW",
+      message,
+      help: moved ? `Did you mean \`${moved}\`?` : "Correct the path, or remove the reference.",
+    };
   }
 }
 
@@ -115,6 +141,7 @@ export function* nonPortablePaths(document: Document, bases: string[]): Generato
   for (const { at, path } of found(ABSOLUTE, (each) => !HOSTED.some((folder) => each.startsWith(folder)))) {
     yield {
       at,
+      certainty: /^\/(?:usr|opt)\/|^C:\W+(?:Windows|Program)/.test(path) ? "LOW" : undefined,
       message: `portability: \`${truncate(path)}\` is a path on one machine`,
       help: "Write it relative to the project's root, or start it with `~/`.",
     };
@@ -126,6 +153,8 @@ export function* nonPortablePaths(document: Document, bases: string[]): Generato
   for (const { at, path } of found(CLIMBING, leaves)) {
     yield {
       at,
+      // Outside a link, such a path is usually an import in an example.
+      certainty: at.file.text.slice(at.start - 2, at.start) === "](" ? undefined : "LOW",
       message: `portability: \`${truncate(path)}\` lies outside the project, where other checkouts have nothing`,
       help: "Copy the file into the project, or link to it by URL.",
     };
@@ -166,6 +195,7 @@ const nativeReference = fileRule("LINT015", TEXTS, function* ({ document, draft 
     const at = prose.span(index, path.length);
     yield {
       at,
+      certainty: exists(project, path) ? "LOW" : undefined,
       message: `portability: \`${path}\` is one tool's copy of a spec, which exists only while that target is on`,
       help: `Write \`${meant}\`.`,
       fix: replace(at, meant),

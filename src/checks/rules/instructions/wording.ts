@@ -67,16 +67,17 @@ const filler = fileRule("AGF315", INSTRUCTIONS, function* ({ document }) {
 
 const MAX_LINES = 249;
 
-export function* tooLong({ file }: Document): Generator<Problem> {
+export function* tooLong({ file }: Document, scope = ""): Generator<Problem> {
   const lines = file.text.replace(/\n$/, "").split("\n").length;
   if (lines <= MAX_LINES) return;
+  const when = scope === "" ? "in every session" : `for work in \`${scope}/\``;
   yield {
     at: restOfLine(file, offsetAt(file, { line: MAX_LINES + 1, column: 1 })),
-    message: `this file has ${lines} lines, all of which load in every session; models follow one of under ${MAX_LINES + 1} better`,
+    message: `this file has ${lines} lines, all of which load ${when}; models follow one of under ${MAX_LINES + 1} better`,
     help: "Move detail into skills, path-scoped rules or linked documents.",
   };
 }
 
-const longFile = fileRule("AGF402", ["instructions"], ({ document }) => tooLong(document));
+const longFile = fileRule("AGF402", ["instructions"], ({ document, scope }) => tooLong(document, scope));
 
 export const WORDING_RULES = [unguarded, filler, longFile];
