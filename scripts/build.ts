@@ -1,11 +1,13 @@
-/** Bundles the command line and the library into `dist/`. Start-up is most of a small run; src/cli/bundle.ts says how it is kept short. */
+/** Bundles the command line and the library into `dist/`. Start-up is most of a small run; src/cli/chunks.ts says how it is kept short. */
 import { hash } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
-import { createRequire } from "node:module";
-import { resolve } from "node:path";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { createRequire, isBuiltin } from "node:module";
+import { basename, resolve } from "node:path";
+import { type BuildOptions, build, type Plugin, transform } from "esbuild";
+import fs from "fs-extra";
+import { rollup } from "rollup";
 import ts from "typescript";
-import { BUNDLE_PREFIX, type BundleName } from "../src/cli/bundle.ts";
+import { CHUNK_FOLDER } from "../src/cli/chunks.ts";
 import { BUILD_STAMP } from "../src/driver/cache.ts";
 import { buildAdapter } from "./build-adapter.ts";
 import { writeLicences } from "./licences.ts";
@@ -48,54 +50,68 @@ const common: BuildOptions = {
   logLevel: "warning",
 };
 
-const MARKDOWN = "src/syntax/markdown.ts";
+const MAIN = "src/cli/main.ts";
+/** What a plain `compile` imports. All of it goes into the main chunk. */
+const PLAIN_COMPILE = [MAIN, "src/cli/commands/compile.ts"];
 
-/** Leaves the Markdown parser to its own bundle. */
-const withoutMarkdown: Plugin = {
-  name: "without-markdown",
-  setup(bundler) {
-    bundler.onResolve({ filter: /\/markdown\.ts$/ }, ({ path, resolveDir }) =>
-      resolve(resolveDir, path) === resolve(MARKDOWN)
-        ? { path: `${BUNDLE_PREFIX}markdown`, external: true }
-        : undefined,
-    );
-  },
-};
-
-/** The other commands, and what `compile` imports only for an option that `Bundles` takes to the whole bundle. */
-const NOT_IN_PLAIN_COMPILE =
-  /src\/(?:cli\/(?:commands\/(?!compile\.)[\w-]+|watch|home-terms)|project\/(?:from|global)|modes\/(?:from|home|staged))\.ts$/;
-
-const onlyPlainCompile: Plugin = {
-  name: "only-plain-compile",
-  setup(bundler) {
-    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) =>
-      NOT_IN_PLAIN_COMPILE.test(path.replaceAll("\\", "/")) ? { contents: "export {};" } : undefined,
-    );
-  },
-};
-
-interface Bundle {
-  name: BundleName;
-  /** A function for `Bundles` to call, in ASCII, which is read with no decoding. */
-  code: string;
-  inputs: string[];
+/** A chunk as the function that `runCommandLine` calls. It is in ASCII, which is read with no decoding. */
+async function wrapChunk(code: string): Promise<string> {
+  // With no `format`, esbuild keeps the top-level names, which the stack traces of AGF_DEBUG show.
+  const minified = await transform(code, { minify: true, target: "node20", legalComments: "none" });
+  // esbuild escapes all text but that of regular expressions.
+  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `(function (exports, require, __dirname) {${minified.code.replace(/[\u0080-\uffff]/g, escaped)}})`;
 }
 
-async function buildBundle(name: BundleName, entry: string, plugins: Plugin[]): Promise<Bundle> {
+/**
+ * Splits the command line at each `import()`, and returns the files that went into it. esbuild makes many small
+ * modules. Rollup joins those of a plain `compile` into one, and writes CommonJS, for which Node can keep bytecode.
+ */
+async function buildChunks(): Promise<string[]> {
   const { outputFiles, metafile } = await build({
     ...common,
-    entryPoints: [entry],
-    plugins: [rawText, dropUnused, ...plugins],
-    // The whole bundle keeps its names, for the stack traces of AGF_DEBUG.
-    minifyIdentifiers: name !== "cli",
+    entryPoints: [MAIN],
+    format: "esm",
+    splitting: true,
+    supported: {},
+    chunkNames: "[name]-[hash]",
+    outdir: "dist",
     write: false,
     metafile: true,
   });
-  // esbuild escapes all text but that of regular expressions and comments.
-  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const code = outputFiles.map(({ text }) => text.replace(/[\u0080-\uffff]/g, escaped)).join("");
-  return { name, code: `(function (module, require, __dirname) {${code}\n})`, inputs: Object.keys(metafile.inputs) };
+  const modules = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+  const inMain = new Set(
+    Object.keys(metafile.outputs).filter((path) => PLAIN_COMPILE.includes(metafile.outputs[path]?.entryPoint ?? "")),
+  );
+  for (const path of inMain)
+    for (const found of metafile.outputs[path]?.imports ?? [])
+      if (found.kind === "import-statement" && !found.external) inMain.add(found.path);
+  const bundle = await rollup({
+    input: "main.js",
+    treeshake: false,
+    preserveEntrySignatures: "allow-extension",
+    external: isBuiltin,
+    plugins: [{ name: "modules", resolveId: (id) => basename(id), load: (id) => modules.get(id) }],
+  });
+  const { output } = await bundle.generate({
+    format: "cjs",
+    exports: "named",
+    generatedCode: "es2015",
+    dynamicImportInCjs: false,
+    hoistTransitiveImports: false,
+    manualChunks: (id) => (inMain.has(`dist/${id}`) ? "main" : undefined),
+    // With no hash in its name, a chunk's new bytecode replaces its old bytecode in the cache.
+    chunkFileNames: ({ name }) => `${name.replace(/-\w{8}$/, "")}.js`,
+  });
+  const chunks = output.filter((chunk) => chunk.type === "chunk");
+  const stamp = hash("sha256", chunks.map(({ code }) => code).join(""));
+  await fs.emptyDir(`dist/${CHUNK_FOLDER}`);
+  await Promise.all(
+    chunks.map(async ({ fileName, code }) =>
+      writeFile(`dist/${CHUNK_FOLDER}/${fileName}`, await wrapChunk(code.replaceAll(BUILD_STAMP, stamp))),
+    ),
+  );
+  return Object.keys(metafile.inputs);
 }
 
 /** One CommonJS file serves both kinds of module, so that a plan made through one can be applied through the other. */
@@ -118,15 +134,5 @@ await build({
   outfile: "dist/agf.cjs",
   banner: { js: "#!/usr/bin/env node" },
 });
-const bundles = await Promise.all([
-  buildBundle("cli", "src/cli/main.ts", [withoutMarkdown]),
-  buildBundle("compile", "src/cli/main.ts", [withoutMarkdown, onlyPlainCompile]),
-  buildBundle("markdown", MARKDOWN, []),
-]);
-const stamp = hash("sha256", bundles.map(({ code }) => code).join(""));
-for (const { name, code } of bundles) await writeFile(`dist/${name}.js`, code.replaceAll(BUILD_STAMP, stamp));
-await buildLibrary("src/index.ts");
-writeLicences(
-  bundles.flatMap(({ inputs }) => inputs),
-  "dist/LICENCES.txt",
-);
+const [inputs] = await Promise.all([buildChunks(), buildLibrary("src/index.ts")]);
+writeLicences(inputs, "dist/LICENCES.txt");

@@ -1,8 +1,6 @@
-/** The `agf` executable. It only loads a bundle and runs it. */
-import { Bundles } from "./bundle.ts";
-import { paceOf } from "./engine.ts";
+/** The `agf` executable. It only loads the code and runs it. */
+import { runCommandLine } from "./chunks.ts";
 
-const argv = process.argv.slice(2);
-new Bundles(__dirname, require, paceOf(argv)).run(argv).then((exitCode) => {
+runCommandLine(__dirname, require, process.argv.slice(2)).then((exitCode) => {
   process.exitCode = exitCode;
 });

@@ -1,9 +1,9 @@
 /**
- * Keeps V8's bytecode for a bundle from one run to the next, since compiling it takes a third of a small run.
+ * Keeps V8's bytecode for each chunk of the code from one run to the next, since compiling it takes a third of a small run.
  *
  * V8 trusts bytecode: it crashes on a damaged file, and on one that another Node build with the same V8 version made.
  * So the cache is made on the user's machine, in a folder that only the user can open, and each file has a checksum
- * of the Node binary's identity, the bundle and the bytecode. A file that fails the check is ignored and replaced.
+ * of the Node binary's identity, the chunk and the bytecode. A file that fails the check is ignored and replaced.
  */
 import { createHash } from "node:crypto";
 import { lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
@@ -48,53 +48,69 @@ function nodeIdentity(): string {
   return [process.version, process.arch, dev, ino, size, mtimeMs, ctimeMs].join(" ");
 }
 
-/** A script that is compiled with its cached bytecode, if there is any. A file holds: checksum, learned runs, bytecode. */
-export class CachedScript {
-  readonly script: Script;
-  private readonly file: string | undefined;
+/** A chunk that was compiled in this run. */
+interface Compiled {
+  script: Script;
+  code: Buffer;
+  cacheFile: string;
   /** The kind of each run that the bytecode has learned from. */
-  private learned: string[] = [];
+  learned: string[];
+}
 
-  /** `code` is ASCII. Each `filename` has its own cache file. */
+/** Compiles scripts with their cached bytecode, if there is any. A file holds: checksum, learned runs, bytecode. */
+export class CodeCache {
+  private readonly store: { folder: string | undefined; node: string } | undefined;
+  private readonly compiled: Compiled[] = [];
+
+  /** Each `variant` has its own cache files. */
   constructor(
-    private readonly code: Buffer,
-    filename: string,
+    private readonly variant: string,
     isEnabled: boolean,
   ) {
-    const folder = isEnabled ? orNothing(privateFolder) : undefined;
+    this.store = isEnabled ? orNothing(() => ({ folder: privateFolder(), node: nodeIdentity() })) : undefined;
+  }
+
+  /** `code` is ASCII. */
+  compile(code: Buffer, filename: string): Script {
+    const folder = this.store?.folder;
     // A new release or a new Node at the same path replaces the file, so the folder does not keep growing.
-    const name = createHash("sha256").update(`${process.execPath} ${filename}`).digest("hex").slice(0, 32);
-    this.file = folder && join(folder, `${name}.v8`);
-    const stored = orNothing(() => this.read());
-    this.script = new Script(code.toString("latin1"), { filename, cachedData: stored?.bytecode });
-    if (stored && !this.script.cachedDataRejected) this.learned = stored.learned;
+    const name = createHash("sha256").update(`${process.execPath} ${filename} ${this.variant}`).digest("hex");
+    const cacheFile = folder && join(folder, `${name.slice(0, 32)}.v8`);
+    const stored = cacheFile ? orNothing(() => this.read(cacheFile, code)) : undefined;
+    const script = new Script(code.toString("latin1"), { filename, cachedData: stored?.bytecode });
+    const learned = stored && !script.cachedDataRejected ? stored.learned : [];
+    if (cacheFile) this.compiled.push({ script, code, cacheFile, learned });
+    return script;
   }
 
-  get isEmpty(): boolean {
-    return this.learned.length === 0;
+  private checksum(code: Buffer, content: Buffer): Buffer {
+    return createHash("sha256").update(`${this.store?.node}`).update(code).update(content).digest();
   }
 
-  private checksum(content: Buffer): Buffer {
-    return createHash("sha256").update(nodeIdentity()).update(this.code).update(content).digest();
-  }
-
-  private read(): { learned: string[]; bytecode: Buffer } | undefined {
-    if (!this.file) return undefined;
-    const bytes = readFileSync(this.file);
+  private read(cacheFile: string, code: Buffer): { learned: string[]; bytecode: Buffer } | undefined {
+    const bytes = readFileSync(cacheFile);
     const content = bytes.subarray(CHECKSUM_BYTES);
-    if (!this.checksum(content).equals(bytes.subarray(0, CHECKSUM_BYTES))) return undefined;
+    if (!this.checksum(code, content).equals(bytes.subarray(0, CHECKSUM_BYTES))) return undefined;
     const end = content.indexOf("\n");
     return { learned: JSON.parse(content.toString("utf8", 0, end)), bytecode: content.subarray(end + 1) };
   }
 
-  /** Saves the bytecode, unless it already covers this kind of run. Of two writes at once, a mix fails the checksum. */
-  save(kindOfRun: string): void {
-    const { file, learned } = this;
-    if (!file || learned.filter((kind) => kind === kindOfRun).length >= RUNS_TO_LEARN) return;
-    orNothing(() => {
-      const header = Buffer.from(`${JSON.stringify([...learned, kindOfRun])}\n`);
-      const content = Buffer.concat([header, this.script.createCachedData()]);
-      writeFileSync(file, Buffer.concat([this.checksum(content), content]), { mode: 0o600 });
-    });
+  /**
+   * Saves each script's bytecode, unless it already covers this kind of run. With no kind, it saves only for a script
+   * that has none yet. If two runs write one file at once, a mix of the two fails the checksum.
+   */
+  save(kindOfRun: string | undefined): void {
+    for (const { script, code, cacheFile, learned } of this.compiled) {
+      const isCovered =
+        kindOfRun === undefined
+          ? learned.length > 0
+          : learned.filter((kind) => kind === kindOfRun).length >= RUNS_TO_LEARN;
+      if (isCovered) continue;
+      orNothing(() => {
+        const header = Buffer.from(`${JSON.stringify([...learned, kindOfRun ?? "failed"])}\n`);
+        const content = Buffer.concat([header, script.createCachedData()]);
+        writeFileSync(cacheFile, Buffer.concat([this.checksum(code, content), content]), { mode: 0o600 });
+      });
+    }
   }
 }

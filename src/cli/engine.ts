@@ -15,29 +15,23 @@ function setFlag(flag: string, versions = ["11.", "12.", "13."]): void {
   if (versions.some((version) => process.versions.v8.startsWith(version))) setFlagsFromString(flag);
 }
 
-export function setPace(pace: Pace): void {
-  const isShort = pace === "short";
-  setFlag(`--baseline-batch-compilation-threshold=${isShort ? 1_000_000 : 4096}`);
-  setFlag(`--max-bytecode-size-for-early-opt=${isShort ? 0 : 81}`, NODE_20);
-  setFlag(`--regexp-tier-up-ticks=${isShort ? 200 : 1}`);
-  for (const name of [
-    "regexp-peephole-optimization",
-    "concurrent-array-buffer-sweeping",
-    "allocation-site-pretenuring",
-  ])
-    setFlag(`--${isShort ? "no-" : ""}${name}`, NODE_20);
-}
-
 /** Node's own modules have stored bytecode too, which V8 refuses once a flag has changed; so these load first. */
 const BUILTINS = ["node:child_process", "node:crypto", "node:os"];
 
-export function tuneEngine(requireBuiltin: (id: string) => unknown): void {
+export function tuneEngine(pace: Pace, requireBuiltin: (id: string) => unknown): void {
   for (const id of BUILTINS) requireBuiltin(id);
   setFlag("--interrupt-budget=2000000", NODE_20);
   setFlag("--interrupt-budget-for-feedback-allocation=4000", NODE_20);
   setFlag("--no-reset-interrupt-on-ic-update", NODE_20);
   setFlag("--no-parallel-scavenge");
   setFlag("--semi-space-growth-factor=1");
+  if (pace !== "short") return;
+  setFlag("--baseline-batch-compilation-threshold=1000000");
+  setFlag("--regexp-tier-up-ticks=200");
+  setFlag("--max-bytecode-size-for-early-opt=0", NODE_20);
+  setFlag("--no-regexp-peephole-optimization", NODE_20);
+  setFlag("--no-concurrent-array-buffer-sweeping", NODE_20);
+  setFlag("--no-allocation-site-pretenuring", NODE_20);
 }
 
 /** Up to about this many specs, even V8's quickest machine code does not pay for its making. */
@@ -56,5 +50,5 @@ function looksSmall(): boolean {
 /** Nothing for a command that runs for hours, which V8's defaults serve better than stored bytecode does. */
 export function paceOf([command, ...options]: string[]): Pace | undefined {
   if (command === "lsp" || options.includes("--watch")) return undefined;
-  return looksSmall() ? "short" : "usual";
+  return command === "compile" && looksSmall() ? "short" : "usual";
 }

@@ -5,13 +5,13 @@ import fs from "fs-extra";
 import { expect, test } from "vitest";
 import { BIN, project, REPOSITORY, scratch, source } from "../support/project.ts";
 
-/** Prints each bundle's name, and whether V8 was given bytecode and accepted it. */
+/** Prints for each chunk whether V8 was given bytecode and accepted it. */
 const SPY = `
 const vm = require("node:vm");
 vm.Script = class extends vm.Script {
   constructor(code, options) {
     super(code, options);
-    console.log(options.filename.split("#").at(-1), !options.cachedData ? "compiled" : this.cachedDataRejected ? "rejected" : "cached");
+    console.log(!options.cachedData ? "compiled" : this.cachedDataRejected ? "rejected" : "cached");
   }
 };`;
 
@@ -25,23 +25,24 @@ function setUp(files = {}) {
     const options = { cwd: app.root, env: { ...env, ...more }, encoding: "utf8" } as const;
     const { status, stdout, stderr } = spawnSync(node, [bin, command, "--quiet"], options);
     expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
-    return stdout.trim();
+    return [...new Set(stdout.trim().split("\n"))].join();
   };
   const cacheFiles = () => fs.readdirSync(folder).flatMap((name) => (name.endsWith(".v8") ? join(folder, name) : []));
   return { app, env, folder, run, cacheFiles };
 }
 
-test.each([
-  ["compile", "compile"],
-  ["validate", "cli"],
-  ["lint", "lint"],
-  ["adopt", "adopt"],
-])("the second run of %s uses the bytecode of the first", (command, bundle) => {
-  const { run } = setUp({ ".agnostic-ai/AGNOSTIC_AI.md": "See @notes.md\n", "notes.md": "Notes.\n" });
-  expect([run({ command }), run({ command })]).toEqual([
-    `${bundle} compiled\nmarkdown compiled`,
-    `${bundle} cached\nmarkdown cached`,
-  ]);
+test.each(["compile", "validate", "lint", "adopt"])(
+  "the second run of %s uses the bytecode of the first",
+  (command) => {
+    const { run } = setUp({ ".agnostic-ai/AGNOSTIC_AI.md": "See @notes.md\n", "notes.md": "Notes.\n" });
+    expect([run({ command }), run({ command })]).toEqual(["compiled", "cached"]);
+  },
+);
+
+test("a plain compile loads one chunk", () => {
+  const { run, cacheFiles } = setUp();
+  run();
+  expect(cacheFiles()).toHaveLength(1);
 });
 
 test("only the user can read the cache, and it is not rewritten once it has learned a kind of run", () => {
@@ -50,7 +51,7 @@ test("only the user can read the cache, and it is not rewritten once it has lear
   run();
   const [file] = cacheFiles();
   fs.utimesSync(file, 0, 0);
-  expect(run()).toBe("compile cached");
+  expect(run()).toBe("cached");
   const [{ mode, mtimeMs }, folderMode] = [fs.statSync(file), fs.statSync(folder).mode];
   expect([folderMode & 0o777, mode & 0o777, mtimeMs, fs.readdirSync(app.home)]).toEqual([0o700, 0o600, 0, []]);
 });
@@ -64,34 +65,34 @@ test.each([
   run();
   const [file] = cacheFiles();
   fs.writeFileSync(file, damage(fs.readFileSync(file)));
-  expect([run(), run()]).toEqual(["compile compiled", "compile cached"]);
+  expect([run(), run()]).toEqual(["compiled", "cached"]);
 });
 
-test("bytecode is not used for a bundle of the same length with other content", () => {
+test("bytecode is not used for a chunk of the same length with other content", () => {
   const { run } = setUp();
   const dist = join(scratch(), "dist");
-  for (const name of ["agf.cjs", "compile.js"]) fs.copySync(join(REPOSITORY, "dist", name), join(dist, name));
+  for (const name of ["agf.cjs", "cli"]) fs.copySync(join(REPOSITORY, "dist", name), join(dist, name));
   const bin = join(dist, "agf.cjs");
-  expect([run({ bin }), run({ bin })]).toEqual(["compile compiled", "compile cached"]);
-  const bundle = join(dist, "compile.js");
+  expect([run({ bin }), run({ bin })]).toEqual(["compiled", "cached"]);
+  const bundle = join(dist, "cli/main.js");
   fs.writeFileSync(bundle, fs.readFileSync(bundle, "latin1").replace("Dry run", "DRY RUN"));
-  expect(run({ bin })).toBe("compile compiled");
+  expect(run({ bin })).toBe("compiled");
 });
 
 test("bytecode is not used after the Node binary at the same path was replaced", () => {
   const { run } = setUp();
   const node = join(scratch(), "node");
   fs.copySync(process.execPath, node, { dereference: true });
-  expect([run({ node }), run({ node })]).toEqual(["compile compiled", "compile cached"]);
+  expect([run({ node }), run({ node })]).toEqual(["compiled", "cached"]);
   fs.appendFileSync(node, "\0");
-  expect(run({ node })).toBe("compile compiled");
+  expect(run({ node })).toBe("compiled");
 });
 
 test("a cache folder that others can write to is neither read nor written", () => {
   const { folder, run, cacheFiles } = setUp();
   run();
   fs.chmodSync(folder, 0o777);
-  expect(run()).toBe("compile compiled");
+  expect(run()).toBe("compiled");
   fs.removeSync(cacheFiles()[0]);
   run();
   expect(cacheFiles()).toEqual([]);
@@ -103,7 +104,7 @@ test.each([
   ["NODE_DISABLE_COMPILE_CACHE is set", { NODE_DISABLE_COMPILE_CACHE: "1" }],
 ])("agf runs with no cache when %s", (_, more) => {
   const { run } = setUp();
-  expect([run({ more }), run({ more })]).toEqual(["compile compiled", "compile compiled"]);
+  expect([run({ more }), run({ more })]).toEqual(["compiled", "compiled"]);
 });
 
 test("runs that fill the cache at the same time all succeed", async () => {
@@ -112,5 +113,5 @@ test("runs that fill the cache at the same time all succeed", async () => {
   const exits = await Promise.all(Array.from({ length: 6 }, () => once(start(), "exit")));
   expect(exits).toEqual(Array(6).fill([0, null]));
   run({ command: "validate" });
-  expect(run({ command: "validate" })).toBe("cli cached");
+  expect(run({ command: "validate" })).toBe("cached");
 });
