@@ -17,6 +17,9 @@ const manual = { docs: "https://ampcode.com/manual" };
 const plugins = { docs: "https://ampcode.com/manual/plugin-api" };
 const works = native(manual);
 
+/** Without a sign-in it can only list its servers. */
+const listed = native({ measured: "the lists of Amp 0.0.1790142911-g7618fb" });
+
 export const facts = (): Capabilities => ({
   id: "amp",
   name: "Amp",
@@ -38,9 +41,12 @@ export const facts = (): Capabilities => ({
     },
     agent: { support: unsupported(plugins, "it has subagents only as plugin code") },
     mcp: {
-      support: works,
+      support: listed,
       keys: sameKeys("command args env url headers includeTools"),
-      traits: traitsNamed("http sse variables address-variables", works),
+      traits: {
+        ...traitsNamed("http sse", listed),
+        ...traitsNamed("env headers includeTools variables address-variables", works),
+      },
     },
     settings: { support: works, traits: permissionTraits(plugins) },
     hook: {

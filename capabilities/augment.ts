@@ -6,19 +6,22 @@ import type { Capabilities } from "./types.ts";
 const docs = (page: string) => ({ docs: `https://docs.augmentcode.com/cli/${page}` });
 const [rules, skills, hooks] = [docs("rules"), docs("skills"), docs("hooks")];
 
+/** Without a sign-in it can only list what it has loaded. */
+const listed = native({ measured: "the lists of Auggie 0.36.0" });
+
 export const facts = (): Capabilities => ({
   id: "augment",
   name: "Augment",
   evidence: rules,
   cli: { command: "auggie", package: "@augmentcode/auggie" },
   kinds: {
-    instructions: { support: native(rules), nested: ["AGENTS.md", "CLAUDE.md"], reads: reading("both", "CLAUDE.md") },
+    instructions: { support: listed, nested: ["AGENTS.md", "CLAUDE.md"], reads: reading("both", "CLAUDE.md") },
     rule: {
-      support: native(rules),
+      support: listed,
       keys: { description: "description" },
       traits: {
         scope: UNCONFIRMED,
-        described: native(rules),
+        described: listed,
         manual: unverified("its editor is said to take manual rules, and its CLI to skip them"),
       },
       otherKeys: ["type"],
@@ -27,16 +30,25 @@ export const facts = (): Capabilities => ({
       },
     },
     skill: {
-      support: native(skills),
+      support: listed,
       keys: SKILL_KEYS,
       traits: manualAsCommand(skills),
       toleratesKeys: true,
       reads: reading("one", ".augment/skills .claude/skills .agents/skills"),
+      caps: {
+        name: { limit: 64, unit: "characters", loss: "the skill is dropped" },
+        description: {
+          limit: 1024,
+          unit: "characters",
+          loss: "agf cuts the description, or the skill would be dropped",
+          cut: true,
+        },
+      },
     },
     command: {
-      support: UNCONFIRMED,
+      support: listed,
       keys: sameKeys("description argument-hint model"),
-      traits: { "argument-text": UNCONFIRMED },
+      traits: traitsNamed("argument-text argument-hint model", UNCONFIRMED),
       reads: reading("one", ".claude/commands .cursor/commands"),
     },
     agent: {
@@ -46,9 +58,12 @@ export const facts = (): Capabilities => ({
       otherKeys: ["thinking", "disabled_tools"],
     },
     mcp: {
-      support: UNCONFIRMED,
+      support: listed,
       keys: sameKeys("command args env url headers"),
-      traits: traitsNamed("http sse variables address-variables", UNCONFIRMED),
+      traits: {
+        ...traitsNamed("http sse", listed),
+        ...traitsNamed("env headers variables address-variables", UNCONFIRMED),
+      },
     },
     settings: { support: native(hooks), traits: permissionTraits(hooks) },
     hook: {

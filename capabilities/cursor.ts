@@ -6,6 +6,8 @@ import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
 const docs = (page: string) => ({ docs: `https://cursor.com/docs/${page}` });
 const rules = native(docs("rules"));
+/** The code of its SDK, which holds the agent's local runtime. */
+const runtime = { docs: "https://www.npmjs.com/package/@cursor/sdk/v/1.5.3" };
 const mcp = native(docs("mcp"));
 
 export const facts = (): Capabilities => ({
@@ -19,6 +21,7 @@ export const facts = (): Capabilities => ({
       support: rules,
       nested: ["AGENTS.md", "CLAUDE.md"],
       nestedCopies: "one",
+      caps: { file: { limit: 102_400, unit: "bytes", loss: "the text past it is cut", perFile: true } },
       reads: [{ path: "CLAUDE.md", copies: "one" }],
     },
     rule: {
@@ -26,19 +29,20 @@ export const facts = (): Capabilities => ({
       keys: { description: "description" },
       traits: { globs: rules, scope: rules, described: rules, manual: rules },
       otherKeys: ["globs", "alwaysApply"],
-      caps: { file: { limit: 102_400, unit: "bytes", loss: "the text past it is cut" } },
     },
     skill: {
       support: native(docs("skills")),
-      keys: sameKeys("description paths disable-model-invocation user-invocable license compatibility metadata"),
+      keys: sameKeys(
+        "description argument-hint paths disable-model-invocation user-invocable license compatibility metadata",
+      ),
       traits: { scope: native(docs("skills")), workspaces: native(docs("skills")) },
       otherKeys: ["icon", "color"],
       toleratesKeys: true,
       reads: [
-        { path: ".cursor/skills", copies: "unknown" },
-        { path: ".agents/skills", copies: "unknown" },
-        { path: ".claude/skills", copies: "unknown" },
-        { path: ".codex/skills", copies: "unknown" },
+        { path: ".cursor/skills", copies: "one" },
+        { path: ".agents/skills", copies: "one" },
+        { path: ".claude/skills", copies: "one" },
+        { path: ".codex/skills", copies: "one" },
       ],
     },
     command: {
@@ -46,7 +50,7 @@ export const facts = (): Capabilities => ({
         docs("skills"),
         "skills have replaced its commands, so each is a skill that only you can start",
       ),
-      keys: sameKeys("description disable-model-invocation user-invocable"),
+      keys: sameKeys("description argument-hint disable-model-invocation user-invocable"),
     },
     agent: {
       support: native(docs("subagents")),
@@ -54,7 +58,7 @@ export const facts = (): Capabilities => ({
       traits: {
         tools: degraded(
           docs("subagents"),
-          "it has no tool list; a subagent whose tools cannot write is made read-only",
+          "it is not known to enforce a tool list; a subagent whose tools cannot write is made read-only",
         ),
       },
       otherKeys: ["is_background"],
@@ -62,8 +66,19 @@ export const facts = (): Capabilities => ({
     },
     mcp: {
       support: mcp,
-      keys: sameKeys("command args env url headers"),
-      traits: { http: mcp, sse: mcp, variables: mcp, "address-variables": mcp, "workspace-folder": mcp, oauth: mcp },
+      keys: sameKeys("command args env cwd url headers"),
+      traits: {
+        http: mcp,
+        sse: mcp,
+        variables: mcp,
+        "address-variables": mcp,
+        "variable-defaults": native(runtime),
+        "workspace-folder": unverified(
+          "its editor is documented to fill in `${workspaceFolder}`, but its SDK passes that text on as it is",
+          "Write a path from the project's root, or use an environment variable.",
+        ),
+        oauth: mcp,
+      },
       otherKeys: ["envFile", "auth"],
     },
     settings: { support: native(docs("cli/reference/permissions")), traits: permissions() },

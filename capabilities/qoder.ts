@@ -7,6 +7,9 @@ import type { Capabilities } from "./types.ts";
 const docs = (page: string) => ({ docs: `https://docs.qoder.com/en/cli/${page}` });
 const [memory, subagents, hooks] = [docs("memory"), docs("subagent"), docs("hooks")];
 
+/** Without a sign-in it can only list what it has loaded. */
+const listed = native({ measured: "the lists of Qoder CLI 1.1.112" });
+
 const EVENTS =
   "SessionStart SessionEnd Setup UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PermissionRequest " +
   "PermissionDenied Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact Notification InstructionsLoaded " +
@@ -34,9 +37,12 @@ export function facts(): Capabilities {
         caps: { file: { limit: 100_000, unit: "characters", loss: "it cuts its rules at that total", total: true } },
       },
       skill: {
-        support: UNCONFIRMED,
+        support: listed,
         keys: { ...SKILL_KEYS, ...sameKeys("allowed-tools argument-hint disable-model-invocation user-invocable") },
-        traits: { "argument-text": UNCONFIRMED },
+        traits: traitsNamed(
+          "argument-text allowed-tools argument-hint disable-model-invocation user-invocable",
+          UNCONFIRMED,
+        ),
         toleratesKeys: true,
         reads: [...reading("one", ".qoder/skills"), ...reading("one", ".agents/skills", { partly: true })],
       },
@@ -51,9 +57,12 @@ export function facts(): Capabilities {
         otherKeys: ["timeoutMins"],
       },
       mcp: {
-        support: UNCONFIRMED,
+        support: listed,
         keys: sameKeys("command args env cwd url headers timeout includeTools excludeTools"),
-        traits: traitsNamed("http sse variables address-variables", UNCONFIRMED),
+        traits: {
+          ...traitsNamed("http sse", listed),
+          ...traitsNamed("env cwd headers timeout includeTools excludeTools variables address-variables", UNCONFIRMED),
+        },
         reads: reading("one", ".mcp.json", { wins: true }),
       },
       settings: {

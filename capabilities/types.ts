@@ -45,6 +45,8 @@ export interface Cap {
   cut?: true;
   /** For rule files: it holds for all always-on rules together too. */
   total?: true;
+  /** For instruction files: it holds for each file alone, and not for a folder's file with those above it. */
+  perFile?: true;
   /** The key of the tool's settings file that raises it. */
   raisedBy?: string;
   /** The key of the config's `lint` section with which a user says that they have raised it. */

@@ -3,17 +3,20 @@ import { existsSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { REGISTRY } from "../capabilities/index.ts";
-import { CLIENT_PROBES } from "../targets/probes.generated.ts";
 import { run, runOffline } from "./offline.ts";
 
 const folder = resolve(process.env.AGF_CLIENTS ?? join(tmpdir(), "agf-clients"));
 
 /** Each client is pinned to the version that the registry's claims were measured on. */
-const pinned = REGISTRY.flatMap(({ id, cli, evidence }) =>
-  id in CLIENT_PROBES && cli?.package && "measured" in evidence
-    ? [{ name: cli.package, version: evidence.measured.split(" ").at(-1) }]
-    : [],
-);
+const pinned = REGISTRY.flatMap(({ cli, evidence, kinds }) => {
+  // A client that can only list what it has loaded has a few measured claims.
+  const claims = Object.values(kinds).flatMap(({ support }) => ("evidence" in support ? support.evidence : []));
+  const version = [evidence, ...claims]
+    .find((each) => "measured" in each)
+    ?.measured.split(" ")
+    .at(-1);
+  return cli?.package && version ? [{ name: cli.package, version }] : [];
+});
 
 function isInstalled({ name, version }: (typeof pinned)[number]): boolean {
   const manifest = join(folder, "node_modules", name, "package.json");

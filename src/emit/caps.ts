@@ -96,7 +96,7 @@ export function raisedLimit({ settings }: Target, cap: Cap, outputs: readonly Ou
   return raised?.type === "entry" && typeof raised.value === "number" ? raised.value : cap.limit;
 }
 
-/** A cap on instructions applies to a whole chain: the root file, and each folder's file down to where the tool starts. */
+/** A cap on instructions applies to each file, or to a chain: the root file, and each folder's file down to where the tool starts. */
 export function checkChainCaps(emission: Emission, outputs: readonly Output[]): void {
   checkRuleTotals(emission, outputs);
   for (const target of emission.targets) {
@@ -113,11 +113,13 @@ export function checkChainCaps(emission: Emission, outputs: readonly Output[]): 
       outputs.filter(isLoaded).map((file) => [file.path === instructions.file ? "." : posix.dirname(file.path), file]),
     );
     const sizeDownTo = (folder: string): number =>
-      sizeOf(contentOf(files.get(folder)), cap) + (folder === "." ? 0 : sizeDownTo(posix.dirname(folder)));
+      sizeOf(contentOf(files.get(folder)), cap) +
+      (folder === "." || cap.perFile ? 0 : sizeDownTo(posix.dirname(folder)));
     for (const [folder, { path, from }] of files) {
       const size = sizeDownTo(folder);
       const item = from[0];
-      if (!item || size <= limit || (folder !== "." && sizeDownTo(posix.dirname(folder)) > limit)) continue;
+      const isReportedAbove = !cap.perFile && folder !== "." && sizeDownTo(posix.dirname(folder)) > limit;
+      if (!item || size <= limit || isReportedAbove) continue;
       const raise = cap.raisedBy ? `, or raise \`${cap.raisedBy}\` under \`x-${id}\` in a settings spec` : "";
       emission.gaps.push({
         code: "AGF206",
@@ -125,7 +127,7 @@ export function checkChainCaps(emission: Emission, outputs: readonly Output[]): 
         feature: "instructions.file",
         item,
         at: () => wholeFile(item.path),
-        subject: `${size} ${cap.unit} down to ${path}`,
+        subject: `${size} ${cap.unit} ${cap.perFile ? "in" : "down to"} ${path}`,
         loss: `it takes ${limit.toLocaleString("en")} ${cap.unit} of instructions, and ${cap.loss}`,
         help: `Move text into skills or rules with \`globs\`${raise}.`,
       });

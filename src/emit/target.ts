@@ -85,8 +85,6 @@ export interface CommandLayout extends PageLayout {
 export interface AgentLayout extends PageLayout {
   /** False where the file name is the only name. */
   named?: false;
-  /** Set where the tool reads frontmatter line by line, and would cut a description at its first line break. */
-  oneLineDescription?: true;
   /** The stem of a file that takes its folder's name, as in `reviewer/agent.md`. */
   inFolder?: string;
   /** The keys without which the tool skips the file. */
@@ -128,6 +126,8 @@ export interface McpLayout extends SharedFile {
   urlKeys?: Partial<Record<Transport, string>>;
   /** How it spells a variable, with `NAME` for the name. Absent: it has none. */
   variable?: string;
+  /** The spelling in which `NAME` may be followed by `:-default`, if that is another one. */
+  variableWithDefault?: string;
   /** Whether it also expands a bare `$NAME`, which damages a literal dollar sign. */
   expandsBareDollar?: true;
   timeoutUnit?: "seconds";

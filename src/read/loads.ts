@@ -212,8 +212,10 @@ export function sizeUnder({ unit }: Cap, text: string): number {
 export function filesSharingCap({ capabilities }: Target, path: string): string[] {
   const [, ...folders] = stepsTo(path);
   const name = posix.basename(path);
-  const isNested = capabilities.kinds.instructions?.nested?.includes(name);
-  return isNested ? [...folders, ""].map((folder) => posix.join(folder, name)) : [path];
+  const { nested, caps } = capabilities.kinds.instructions ?? {};
+  return nested?.includes(name) && !caps?.file?.perFile
+    ? [...folders, ""].map((folder) => posix.join(folder, name))
+    : [path];
 }
 
 /** An instruction or rule file that a tool loads. */

@@ -25,12 +25,14 @@ export const target = (capabilities: Capabilities): Target => ({
     folder: ".cursor/agents",
     extension: ".md",
     readonly: { readonly: true },
-    oneLineDescription: true,
+    // Its parser keeps quotes and backslashes as a part of the value.
+    format: "lines",
     shallow: true,
   },
   mcp: serversIn(".cursor/mcp.json", {
     transports: { stdio: { type: "stdio" }, http: {}, sse: {} },
     variable: "${env:NAME}",
+    variableWithDefault: "${NAME}",
     oauth: { keys: { clientId: "auth.CLIENT_ID", clientSecret: "auth.CLIENT_SECRET", scopes: "auth.scopes" } },
   }),
   settings: { file: ".cursor/cli.json", format: "json", takesNativeKeys: false },

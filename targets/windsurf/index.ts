@@ -82,6 +82,7 @@ export const personal = (): PersonalPlaces => ({ instructions: { file: "AGENTS.l
 export function user(): UserPlaces {
   const file = ".config/devin/config.json";
   return {
+    moves: process.platform === "win32" ? { APPDATA: { ".config/devin": "devin" } } : undefined,
     instructions: ".config/devin/AGENTS.md",
     skills: ".config/devin/skills",
     agents: ".config/devin/agents",

@@ -13,7 +13,16 @@ export const target = (capabilities: Capabilities): Target => ({
   signs: [".rules"],
   instructions: { file: "AGENTS.md", retreat: { file: ".rules" } },
   skills: { folder: ".agents/skills", shallow: true },
-  mcp: serversIn(file, { at: ["context_servers"], transports: { stdio: {}, http: {} }, timeoutUnit: "seconds" }),
+  mcp: serversIn(file, {
+    at: ["context_servers"],
+    transports: { stdio: {}, http: {} },
+    timeoutUnit: "seconds",
+    // Releases before June 2026 reject a local server that has no `args`.
+    dialect: {
+      finish: (server) => (server.command === undefined ? server : { ...server, args: server.args ?? [] }),
+      read: ({ args, ...server }) => (Array.isArray(args) && args.length === 0 ? server : { ...server, args }),
+    },
+  }),
   settings: { file, format: "json", overlay: { name: "zed.settings.json" }, sets: ["private_files"] },
   permissions: {
     lists: {

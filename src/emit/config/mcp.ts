@@ -30,7 +30,7 @@ export function simplifyVariables(text: string, target: Target, lose: Lose): str
   return text.replace(REFERENCE, (written, _literal, name?: string, fallback?: string) => {
     if (name === undefined) return written;
     const substitute = has(capabilities, "mcp.workspace-folder") ? undefined : lookUp(EDITOR_VARIABLES, name);
-    if (substitute === ".") lose("workspace-folder");
+    if (name === "workspaceFolder") lose("workspace-folder");
     if (substitute !== undefined) return substitute;
     if (fallback === undefined || has(capabilities, "mcp.variable-defaults")) return written;
     const shown = inNamedValue(name, fallback).length > 0 ? `\${${name}:-****}` : written;
@@ -41,7 +41,7 @@ export function simplifyVariables(text: string, target: Target, lose: Lose): str
 
 /** The text in the target's spelling, or nothing if it has a reference that the target cannot fill in here. */
 function spellVariables(text: string, target: Target, expands: boolean, lose: Lose): string | undefined {
-  const { variable, expandsBareDollar } = target.mcp ?? {};
+  const { variable, variableWithDefault = variable, expandsBareDollar } = target.mcp ?? {};
   let possible = true;
   const spelled = text.replace(REFERENCE, (written, literal?: string, name?: string, fallback?: string) => {
     if (literal !== undefined) {
@@ -54,7 +54,9 @@ function spellVariables(text: string, target: Target, expands: boolean, lose: Lo
     }
     if (lookUp(EDITOR_VARIABLES, name ?? "") !== undefined) return written;
     possible &&= expands && name !== undefined;
-    return variable?.replace("NAME", () => (fallback === undefined ? `${name}` : `${name}:-${fallback}`)) ?? "";
+    const [form, inner] =
+      fallback === undefined ? [variable, `${name}`] : [variableWithDefault, `${name}:-${fallback}`];
+    return form?.replace("NAME", () => inner) ?? "";
   });
   return possible ? spelled : undefined;
 }

@@ -118,8 +118,7 @@ function addAgent(emission: Emission, view: View<"agent">): void {
   const legal = legalName(view);
   if (legal !== spec.name && verbatim.name === undefined) lose("name", legal);
   checkName(emission, target, spec, "agent", String(verbatim.name ?? legal));
-  const given = fields.description?.trim() ? fields.description : spec.name;
-  const description = layout.oneLineDescription ? given.trim().replace(/\s*\n\s*/g, " ") : given;
+  const description = fields.description?.trim() ? fields.description : spec.name;
   const text = expand(emission, spec, textFor(spec.body, target.id), [target]);
   const body = layout.prompt?.write(text, lose) ?? text;
   capped(emission, target, spec, "agent", "body", body);
