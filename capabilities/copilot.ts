@@ -15,6 +15,7 @@ import {
 } from "./schema-types.ts";
 import { denialsAsToolList, hookTraits, NOT_HIDDEN, permissionTraits } from "./shared-facts.ts";
 import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
+import { vscode } from "./vscode.ts";
 
 const measured = { measured: "Copilot CLI 1.0.102" };
 const noEffect = unverified("the key is documented, but had no effect in the CLI with a custom provider");
@@ -30,6 +31,7 @@ export const facts = (): Capabilities => ({
   name: "GitHub Copilot",
   evidence: measured,
   sharesFolder: true,
+  surfaces: [vscode()],
   cli: { command: "copilot", package: "@github/copilot" },
   approvals: [{ kinds: ["hook", "mcp", "settings"], step: "trust the folder, or hooks and MCP servers are skipped" }],
   names: {
@@ -60,7 +62,6 @@ export const facts = (): Capabilities => ({
       traits: {
         globs: native(measured),
         scope: native(measured),
-        "nested-file": unverified("it loads a folder's AGENTS.md in VS Code only with `chat.useNestedAgentsMdFiles`"),
       },
       otherKeys: ["applyTo", "excludeAgent", "name"],
       reads: [{ path: ".claude/rules", copies: "both", unless: { excludeAgent: "cloud-agent" } }],

@@ -159,6 +159,36 @@ export interface NameRule {
   evidence: Evidence;
 }
 
+/** Another tool's file or folder that a surface loads, though its tool does not. */
+export interface ExtraRead {
+  kind: ItemKind;
+  path: string;
+  /** The key of the surface's settings that stops it. For a folder, that key maps paths to true or false. */
+  offBy: string;
+  /** Another file that the same key stops. */
+  alsoStops?: string;
+}
+
+/** A second client of a tool, such as an editor beside the CLI. It reads the tool's files, but not in the same way. */
+export interface Surface {
+  id: string;
+  name: string;
+  evidence: Evidence;
+  /** What the evidence does not cover. */
+  caveat: string;
+  /** By feature. It inherits none of the tool's claims, so a feature that is absent has not been tried. */
+  claims: Record<string, Support>;
+  /** The fields of a server that it has, each with its native key. */
+  serverKeys: Record<string, string>;
+  /** The keys of a server that it takes only from its own file. */
+  ownFileKeys: string[];
+  extraReads: ExtraRead[];
+  /** The files and folders that the tool loads, and the surface does not. */
+  skips: string[];
+  /** The key of its settings that makes it tell the model of each folder's `AGENTS.md`. */
+  nestedBy: string;
+}
+
 export interface Capabilities {
   id: string;
   name: string;
@@ -167,6 +197,7 @@ export interface Capabilities {
   /** Set where its own folder, such as `.github`, also holds files of the project that are not the tool's. */
   sharesFolder?: true;
   cli?: { command: string; package?: string };
+  surfaces?: Surface[];
   /** What the tool ignores until the user trusts it, by the kinds of output that this concerns. */
   approvals?: { kinds: ItemKind[]; step: string }[];
   /** A limit on the length alone is a `Cap`. Characters that agf replaces belong to the layout. */

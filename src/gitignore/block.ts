@@ -103,7 +103,7 @@ function neededBy(committed: readonly Output[], outputs: readonly Output[]): Out
  */
 export function gitignoreOutputs(
   settings: Settings,
-  targets: readonly Pick<Target, "id" | "checkout">[],
+  targets: readonly Pick<Target, "id" | "checkout" | "surfaces">[],
   outputs: readonly Output[],
   { markers = true }: { markers?: boolean } = {},
 ): GitignoreOutputs {
@@ -116,6 +116,8 @@ export function gitignoreOutputs(
   const listed = new Set(outputs.filter(isCommitted).map(({ path }) => path));
   const inGit = ({ path }: Output): boolean => listed.has(path) || isAllowed(path);
   const committed = new Set([...listed, ...neededBy(outputs.filter(inGit), outputs).map(({ path }) => path)]);
+  for (const { settings } of targets.flatMap(({ surfaces = {} }) => Object.values(surfaces)))
+    committed.add(settings.file);
   const generated = markers
     ? outputs
         .filter(({ path }) => !committed.has(path))

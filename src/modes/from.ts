@@ -3,6 +3,7 @@
 import { DEFAULT_TARGETS } from "../../capabilities/ids.ts";
 import { TARGETS, targetsNamed } from "../../targets/index.ts";
 import type { Input, Mode } from "../driver/mode.ts";
+import { surfaces } from "../driver/steps/surfaces.ts";
 import { unreachedHooks } from "../driver/steps.ts";
 import { parseTargets, type TargetFlag } from "../driver/target-flag.ts";
 import type { HandWrittenFile } from "../emit/emission.ts";
@@ -199,7 +200,7 @@ export function fromMode(cwd: string, from: TargetFlag, target: TargetFlag): Mod
   return {
     root,
     load: () => loadFrom(root, from, target),
-    steps: [unreachedHooks],
+    steps: [surfaces, unreachedHooks],
     async plan(...input) {
       const planned = await planProject(...input);
       const help = helpForHandEdit(from, target);

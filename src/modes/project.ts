@@ -3,6 +3,7 @@ import { targetsNamed } from "../../targets/index.ts";
 import { buildMode } from "../driver/index.ts";
 import type { Build, BuildOptions, Mode, Step } from "../driver/mode.ts";
 import { sourcePaths } from "../driver/source-paths.ts";
+import { surfaces } from "../driver/steps/surfaces.ts";
 import { absentPaths, copiedSecrets, shadowedInstructions, unmanagedGaps, unreachedHooks } from "../driver/steps.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
@@ -112,7 +113,16 @@ export function projectMode(root: string): Mode {
       };
     },
     // The steps before `localLayer` see only the team's source and outputs.
-    steps: [shadowedInstructions, unreachedHooks, gitignore, copiedSecrets, localLayer, absentPaths, unmanagedGaps],
+    steps: [
+      surfaces,
+      shadowedInstructions,
+      unreachedHooks,
+      gitignore,
+      copiedSecrets,
+      localLayer,
+      absentPaths,
+      unmanagedGaps,
+    ],
     plan: planProject,
   };
 }

@@ -1,8 +1,9 @@
 /** The support table, for the terminal and for docs/support.md. */
 import { claimsOf, featuresOf, KINDS, statedTraits } from "../../capabilities/features.ts";
 import { supportOf } from "../../capabilities/support.ts";
-import type { Capabilities, Evidence, Support } from "../../capabilities/types.ts";
+import type { Capabilities, Evidence, Support, Surface } from "../../capabilities/types.ts";
 import { lossInWords } from "../emit/gaps.ts";
+import { compareText } from "../syntax/text.ts";
 import { table } from "./terminal.ts";
 
 const WORDS: Record<Support["level"], string> = {
@@ -53,7 +54,25 @@ export function toolText(tool: Capabilities, all: readonly Capabilities[]): stri
     WORDS[support.level],
     support.level === "native" ? "" : support.loss,
   ]);
-  return `${tool.name} (${evidenceInWords(tool.evidence)})\n\n${table(rows)}`;
+  const own = `${tool.name} (${evidenceInWords(tool.evidence)})\n\n${table(rows)}`;
+  return [own, ...(tool.surfaces ?? []).map((surface) => surfaceText(tool, surface))].join("\n");
+}
+
+function surfaceRows({ claims }: Surface): [feature: string, level: string, loss: string][] {
+  return Object.entries(claims)
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([feature, claim]) => [feature, WORDS[claim.level], claim.level === "native" ? "" : claim.loss]);
+}
+
+function surfaceText(tool: Capabilities, surface: Surface): string {
+  const title = `${tool.name} in ${surface.name} (${evidenceInWords(surface.evidence)})`;
+  return `${title}\n${surface.caveat}\n\n${table(surfaceRows(surface))}`;
+}
+
+function surfaceSection(tool: Capabilities, surface: Surface): string {
+  const rows = surfaceRows(surface).map(([feature, ...rest]) => [`\`${feature}\``, ...rest]);
+  const intro = `Surface \`${surface.id}\` of \`${tool.id}\`. Evidence: ${evidenceInWords(surface.evidence)}.`;
+  return `### ${tool.name} in ${surface.name}\n\n${intro}\n${surface.caveat}\n\n${markdownTable([["feature", "support", "loss"], ...rows])}`;
 }
 
 function markdownTable([head = [], ...rows]: string[][]): string {
@@ -90,6 +109,6 @@ export function supportPage(all: readonly Capabilities[], main: readonly Capabil
     "## The five main tools, field by field\n",
     markdownTable([["feature", ...main.map(({ id }) => id)], ...detail]),
     "## What is lost, by tool\n",
-    ...all.map(lossesOf),
+    ...all.flatMap((tool) => [lossesOf(tool), ...(tool.surfaces ?? []).map((one) => surfaceSection(tool, one))]),
   ].join("\n");
 }

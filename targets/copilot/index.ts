@@ -15,6 +15,17 @@ const mcp = () =>
     oauth: { keys: { clientId: "oauthClientId", scopes: "oauthScopes", callbackPort: "auth.redirectPort" } },
   });
 
+const vscodeMcp = () => ({
+  ...serversIn(".vscode/mcp.json", {
+    at: ["servers"],
+    transports: TYPED_TRANSPORTS,
+    variable: "${env:NAME}",
+    oauth: { keys: oauthKeys("clientId") },
+  }),
+  // VS Code has no key that turns a server off. This program ends at once, and the chat goes on without it.
+  standIn: { command: "true" },
+});
+
 export const target = (capabilities: Capabilities): Target => ({
   id: "copilot",
   capabilities,
@@ -57,16 +68,15 @@ export const target = (capabilities: Capabilities): Target => ({
     { kind: "agent", folder: ".github/chatmodes", extension: ".chatmode.md" },
     { kind: "command", folder: ".github/prompts", extension: ".prompt.md" },
     { kind: "mcp", ...mcp(), file: ".github/mcp.json" },
-    {
-      kind: "mcp",
-      ...mcp(),
-      file: ".vscode/mcp.json",
-      at: ["servers"],
-      variable: "${env:NAME}",
-      expandsBareDollar: undefined,
-      oauth: { keys: oauthKeys("clientId") },
-    },
+    { kind: "mcp", ...vscodeMcp() },
   ],
+  surfaces: {
+    vscode: {
+      settings: { file: ".vscode/settings.json", format: "json" },
+      mcp: vscodeMcp(),
+      ownRules: { excludeAgent: "cloud-agent" },
+    },
+  },
   ...guards(),
 });
 

@@ -17,7 +17,14 @@ export default {
     return {
       text: ids.length > 0 ? tools.map((tool) => toolText(tool, REGISTRY)).join("\n") : overviewText(tools),
       hint: ids.length > 0 ? undefined : "`agf targets <target>` shows one tool, field by field.",
-      json: { targets: tools.map((tool) => ({ id: tool.id, name: tool.name, features: claimsOf(tool, REGISTRY) })) },
+      json: {
+        targets: tools.map((tool) => ({
+          id: tool.id,
+          name: tool.name,
+          features: claimsOf(tool, REGISTRY),
+          surfaces: tool.surfaces?.map(({ id, name, claims }) => ({ id, name, features: claims })),
+        })),
+      },
     };
   },
 } satisfies Command;

@@ -1,0 +1,64 @@
+/** What Copilot Chat in VS Code supports. It is a surface of GitHub Copilot, whose own entry describes the CLI. */
+import { degraded, native, sameKeys, traitsNamed, unsupported, unverified } from "./claims.ts";
+import type { Surface } from "./types.ts";
+
+const measured = { measured: "VS Code 1.139.1" };
+const NO_EVENT = "it does not run a hook on this event, so only the CLI does";
+const hookTraits = (names: string): string => names.replace(/\w+/g, "hook.$&");
+
+export const vscode = (): Surface => ({
+  id: "vscode",
+  name: "VS Code",
+  evidence: measured,
+  caveat:
+    "Only its Local harness was run, since no other works without a sign-in. Newer releases start with the Copilot harness.",
+  claims: {
+    ...traitsNamed("instructions rule rule.globs rule.scope skill command agent agent.tools", native(measured)),
+    ...traitsNamed("skill.disable-model-invocation hook settings.deny ignore", native(measured)),
+    ...traitsNamed("mcp mcp.cwd mcp.http mcp.sse mcp.variables mcp.address-variables", native(measured)),
+    "instructions.imports": degraded(
+      measured,
+      "it does not follow `@path` imports, so it gets the line and not the file",
+      "Put the text in the instruction file itself.",
+    ),
+    "rule.nested-file": degraded(
+      measured,
+      "it tells the model of a folder's AGENTS.md, but never sends that file by itself",
+      "For text that must arrive, write a rule with `scope` in `.agnostic-ai/rules/`.",
+    ),
+    "rule.root-globs": degraded(
+      measured,
+      "it cannot match a pattern for the project's root alone, so it only tells the model of the rule",
+      "If the rule may apply in subfolders too, start the pattern with `**/`.",
+    ),
+    ...traitsNamed(
+      "skill.argument-text command.argument-text command.positional-arguments",
+      degraded(
+        measured,
+        "it fills in no `$ARGUMENTS` or `$1`, so the model gets those as text, and the arguments apart",
+      ),
+    ),
+    "mcp.variable-defaults": degraded(measured, "it has no `${VAR:-default}`, so the variable must be set"),
+    "mcp.includeTools": unsupported(
+      measured,
+      "it cannot limit a server to a list of tools, so it does not get the server",
+      "Use `excludeTools`, which a hook enforces.",
+    ),
+    "mcp.oauth": unverified("it documents `oauth.clientId`, but no sign-in was tried"),
+    ...traitsNamed(
+      hookTraits("PermissionRequest PostToolUseFailure SubagentStart SessionEnd Notification"),
+      degraded(measured, NO_EVENT),
+    ),
+    "hook.PreCompact": degraded({ docs: "the list of event names in the code of VS Code 1.139.1" }, NO_EVENT),
+    "hook.http": degraded(measured, "it runs only command hooks, so only the CLI runs this one"),
+  },
+  serverKeys: sameKeys("command args env cwd url headers"),
+  ownFileKeys: ["cwd", "envFile"],
+  extraReads: [
+    { kind: "rule", path: ".claude/rules", offBy: "chat.instructionsFilesLocations" },
+    { kind: "agent", path: ".claude/agents", offBy: "chat.agentFilesLocations" },
+    { kind: "instructions", path: ".claude/CLAUDE.md", offBy: "chat.useClaudeMdFile", alsoStops: "CLAUDE.md" },
+  ],
+  skips: ["GEMINI.md", ".claude/commands", ".claude/settings.json", ".github/copilot/settings.json"],
+  nestedBy: "chat.useNestedAgentsMdFiles",
+});
