@@ -44,3 +44,6 @@ export function dialectHooks(): HookFacts {
 export function dialectTools(): string[] {
   return Object.keys(dialectFacts().tools ?? {});
 }
+
+/** Cursor writes a link in a rule as `[text](mdc:path)`, with a path from the workspace root. No other tool follows it. */
+export const WORKSPACE_LINK = { prefix: "mdc:", extension: ".mdc" };

@@ -1,5 +1,7 @@
 /** Compares what a tool loads before and after an adoption, and lists what it would lose. */
+
 import { simplifyVariables } from "../emit/config/mcp.ts";
+import { ruleHeading } from "../emit/marker.ts";
 import type { Target } from "../emit/target.ts";
 import { SPEC_FIELDS } from "../ir/fields.ts";
 import type { ItemKind, SpecKind } from "../ir/kinds.ts";
@@ -39,7 +41,7 @@ function isText({ item }: Load): boolean {
 
 /** A rule inside an instruction file has its name as a heading. The reader removes that heading, so it is put back. */
 function textOf({ item: { kind, name, file, document } }: Load): string {
-  return kind === file.kind ? document.body : `## ${name}\n${document.body}`;
+  return kind === file.kind ? document.body : `## ${name}\n${ruleHeading(`${name}.md`)}${document.body}`;
 }
 
 /** Whether `after` is in context whenever `before` is. A rule that loaded only on request must still do so. */

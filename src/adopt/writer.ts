@@ -1,9 +1,11 @@
 /** Collects the pending writes to the source: new specs, additions to existing ones, scripts and the config. */
+
 import { posix } from "node:path";
 import { ignoredByGit } from "../disk/git.ts";
 import { statOf, toTextFile } from "../disk/read.ts";
 import { withHelpers } from "../emit/guards/scripts.ts";
 import type { Config } from "../ir/config.ts";
+import { kindFolders } from "../ir/config.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { overriddenField } from "../ir/fields.ts";
 import { INSTRUCTIONS_FILE, type ItemKind, SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
@@ -45,7 +47,7 @@ export class SourceWriter {
   #placeOf = (kind: ItemKind): string => {
     if (kind === "instructions") return `${this.location.sourceFolder}/${INSTRUCTIONS_FILE}`;
     const { folder } = SPEC_KINDS[kind];
-    return posix.normalize(this.config.sources?.[folder] ?? `${this.location.sourceFolder}/${folder}`);
+    return posix.normalize(kindFolders(this.config, folder, this.location.sourceFolder)[0]);
   };
 
   #isFree = (path: string): boolean =>

@@ -255,6 +255,12 @@ const FAMILIES: Record<string, Record<Code, Row>> = {
     AGF075: ["item-not-shared", "error", "HIGH", "docs", "none",
       "A hand-written item, or a hand edit, has not reached the other targets. `agf adopt --check` reports it as an error, and `agf doctor` as a note.",
       "Run `agf adopt --apply`, or `agf compile` if `places` names the file already."],
+    AGF080: ["not-loaded-in-package", "warning", "HIGH", "docs", "none",
+      "A package's source has a kind that tools take only for a whole project, such as hooks or MCP servers.",
+      "Move it to the root's source, or give the package a config of its own."],
+    AGF081: ["stale-subproject", "error", "HIGH", "docs", "none",
+      "A folder with its own config fails its own `agf compile --check`.",
+      "Run `agf compile` in that folder, or list the folder in `sync.unmanaged`."],
   },
   "Skills, subagents and commands": {
     AGF101: ["invalid-skill", "error", "HIGH", "docs", "unsafe",
@@ -355,6 +361,9 @@ const FAMILIES: Record<string, Record<Code, Row>> = {
     AGF209: ["not-as-predicted", "error", "HIGH", "rec", "none",
       "In `agf verify --probe`, a real client did not finish, or did something with a spec that the registry does not predict: it is missing, came twice or too early, or reached an excluded tool.",
       "Run `agf lint`. If it finds nothing, report the client's version."],
+    AGF213: ["link-breaks-in-copy", "warning", "HIGH", "docs", "none",
+      "A Markdown file beside a `SKILL.md` has a relative link that leads somewhere else from the file's copy.",
+      "Write the path from the project root, or move the link into `SKILL.md`, whose links agf rewrites."],
   },
   Instructions: {
     AGF301: ["conflicting-instructions", "warning", "MEDIUM", "rec", "none",

@@ -153,6 +153,13 @@ export function trackedOrNew(root: string): string | undefined {
   return askGit(root, { question: "which files belong to the project", args })?.toString();
 }
 
+/** The files that git tracks or would add, and that have one of these names or lie in a folder that has. */
+export function pathsNamed(root: string, names: readonly string[]): string[] | undefined {
+  const patterns = names.flatMap((name) => [`:(glob)**/${name}`, `:(glob)**/${name}/**`]);
+  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...patterns];
+  return askGit(root, { question: "which packages the project has", args })?.toString().split("\0");
+}
+
 /** The files that git would add and does not track yet; with `paths`, only those at or below one of them. */
 export function untrackedFiles(root: string, paths: readonly string[] = []): GitVersions {
   const args = ["--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", ...paths];

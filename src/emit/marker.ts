@@ -29,6 +29,19 @@ export function withoutMarker(text: string): string {
 /** The comment before each rule that is inlined in an instruction file. The group is the rule's source file. */
 export const RULE_COMMENT = /^<!-- rule: (.+) -->\n+/gm;
 
+/**
+ * The heading for a rule that has none, from its file's name: `10-error-handling.md` gives "Error handling". A name in
+ * capitals, such as `AGENTS.md`, says nothing about the text, and gives none.
+ */
+export function ruleHeading(sourcePath: string): string {
+  const stem = sourcePath.slice(sourcePath.lastIndexOf("/") + 1).replace(/(?<=.)\.[a-z.]+$/i, "");
+  const words = stem
+    .replace(/^\d+[-_ ]+(?=.)/, "")
+    .replace(/[-_\s@]+/g, " ")
+    .trim();
+  return /^[A-Z_]{6,}$/.test(stem) || words === "" ? "" : `## ${words.charAt(0).toUpperCase()}${words.slice(1)}\n\n`;
+}
+
 export const INDEX_HEADING = "## Rules to read when they apply";
 export const INDEX_INTRO = "Before the work that a line names, read its file, unless you already have that rule.";
 /** The text of an instruction file that would be empty. With an empty file, a tool falls back to another tool's. */

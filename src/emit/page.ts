@@ -1,10 +1,12 @@
 /** Adds whole files to an emission: plain text, or a page (the fields and the Markdown body of one spec). */
+import { posix } from "node:path";
 import type { FileOutput } from "../ir/output.ts";
 import type { Item } from "../ir/source.ts";
 import { type Fields, withoutUndefined } from "../syntax/data.ts";
 import { printYaml, withFrontmatter } from "../syntax/frontmatter.ts";
 import { printTomlPairs } from "../syntax/toml.ts";
 import { contributor, type Emission, idsOf, markerFor, uses } from "./emission.ts";
+import { rebased } from "./relative-links.ts";
 import type { PageLayout, Target } from "./target.ts";
 
 /** Frontmatter for a parser that has no quoting, and that ends the frontmatter at any `---`. */
@@ -45,7 +47,8 @@ interface Page {
   body: string;
 }
 
-export function addPage(emission: Emission, { item, targets, path, layout = {}, fields, body }: Page): string {
+export function addPage(emission: Emission, { item, targets, path, layout = {}, fields, body: text }: Page): string {
+  const body = rebased(item, text, posix.dirname(path), posix.extname(path));
   const { format = "yaml", bodyKey = "" } = layout;
   const marker = markerFor(emission, targets, item.origin.file.path, format === "toml" ? "hash" : "html");
   for (const key of format === "none" ? Object.keys(withoutUndefined(fields)) : []) {

@@ -16,12 +16,13 @@ import {
   size,
   text,
   textMap,
+  textOrList,
   wordList,
 } from "./field-types.ts";
-import { SPEC_FOLDERS } from "./kinds.ts";
+import { SOURCE_FOLDER, SPEC_FOLDERS } from "./kinds.ts";
 
 type Folder = (typeof SPEC_FOLDERS)[number];
-const sources = Object.fromEntries(SPEC_FOLDERS.map((folder) => [folder, text]));
+const sources = Object.fromEntries(SPEC_FOLDERS.map((folder) => [folder, textOrList]));
 
 /** A key that agnostic-ai documents and agf does not act on. Setting it gives one AGF203 warning. */
 export const notImplemented = Object.create(anything) as typeof anything;
@@ -59,7 +60,7 @@ export const CONFIG_FIELDS = {
   /** A constraint on agnostic-ai's own release, so it says nothing about agf. */
   requires: text,
   targets: wordList,
-  sources: section(sources as Record<Folder, typeof text>),
+  sources: section(sources as Record<Folder, typeof textOrList>),
   places: listOf(place, "path"),
   "share-hooks": flag,
   "share-literals": list,
@@ -102,3 +103,9 @@ export const CONFIG_FIELDS = {
 
 export type Config = FieldsOf<typeof CONFIG_FIELDS>;
 export type Place = NonNullable<Config["places"]>[number];
+
+/** The folders that hold one kind of spec, as the config spells them. A new spec goes into the first. */
+export function kindFolders({ sources }: Config, key: Folder, top = SOURCE_FOLDER): [string, ...string[]] {
+  const [first = `${top}/${key}`, ...rest] = [sources?.[key] ?? []].flat();
+  return [first, ...rest];
+}

@@ -47,6 +47,8 @@ export interface Draft<Kind extends ItemKind = ItemKind> {
   subfolder?: string;
   /** The project folder that the file's location limits it to. */
   scope?: string;
+  /** The package whose own source has it. Its `scope` and its patterns start at that folder. */
+  package?: string;
   assets: Asset[];
 }
 
@@ -56,6 +58,8 @@ export interface Item<Kind extends ItemKind = ItemKind> {
   layer: string;
   origin: Document;
   body: Segment[];
+  /** What the relative links in the body lead to, from the project root, by their targets as they are written. */
+  linkedPaths?: Record<string, string>;
 }
 
 export interface Spec<Kind extends SpecKind = SpecKind> extends Item<Kind> {
@@ -90,6 +94,10 @@ export interface Source {
   teamServers?: Spec<"mcp">[];
   scripts: Asset[];
   overlays: Overlay[];
+  /** The folders whose own `.agnostic-ai/` is a part of this source. */
+  packages?: string[];
+  /** The folders that are projects of their own. */
+  subprojects?: string[];
   /** Every file that was read to make this, from the project root. None of them may be an output. */
   files: string[];
   /** The `files` that are known not to be reached through a link. */

@@ -6,6 +6,7 @@ import { type Configuration, checkConfig } from "../source/config.ts";
 import type { SourceFiles } from "../source/files.ts";
 import { assembleSource, identityOf } from "../source/index.ts";
 import type { Layer } from "../source/layer.ts";
+import { qualifiedName, writtenName } from "../source/rule-names.ts";
 import { type Fields, isFields, lookUp, mergeFields, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { foldName } from "../syntax/file-names.ts";
@@ -69,7 +70,9 @@ export function mergeLayer(
   const specs = byIdentity(below);
   const parents = new Map(
     layer.drafts.map((draft): [Draft, Segment[]] => {
-      const shared = specs.get(identityOf({ ...draft, name: String(draft.document.data.name || draft.name) }));
+      const shared = [...(draft.kind === "rule" ? [qualifiedName(draft)] : []), writtenName(draft)]
+        .map((name) => specs.get(identityOf({ ...draft, name })))
+        .find(Boolean);
       return shared ? [mergedDraft(shared, draft), shared.body] : [draft, []];
     }),
   );

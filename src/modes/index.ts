@@ -62,17 +62,31 @@ export async function compile(options: CompileOptions): Promise<Report> {
   const { global, from, target, staged, personal, dryRun, check, force } = options;
   const mode = await modeToCompile(options);
   const isPlain = !(global || staged || force) && (from ?? target) === undefined;
-  const report = await compileMode(mode, {
-    command: force ? "compile --force" : "compile",
-    target: from === undefined ? target : undefined,
-    personal,
-    dryRun,
-    request: {
-      goal: check && !global && from === undefined ? "check" : "compile",
-      scope: { overwrite: force ? "all" : undefined },
+  let subprojects: string[] = [];
+  const load: Mode["load"] = async (given) => {
+    const input = await mode.load(given);
+    subprojects = input.source.subprojects ?? [];
+    return input;
+  };
+  const report = await compileMode(
+    { ...mode, load },
+    {
+      command: force ? "compile --force" : "compile",
+      target: from === undefined ? target : undefined,
+      personal,
+      dryRun,
+      request: {
+        goal: check && !global && from === undefined ? "check" : "compile",
+        scope: { overwrite: force ? "all" : undefined },
+      },
+      useCache: options.cache && isPlain && !hasLocalLayer(mode.root),
     },
-    useCache: options.cache && isPlain && !hasLocalLayer(mode.root),
-  });
+  );
+  if (check && subprojects.length > 0) {
+    const { staleSubprojects } = await import("./subprojects.ts");
+    const checkIn = (cwd: string): Promise<Report> => compile({ ...options, cwd, target: undefined, from: undefined });
+    report.diagnostics.push(...(await staleSubprojects(mode.root, subprojects, checkIn)));
+  }
   const { build: built, written, targets } = report;
   // The local config has limited this run to some targets, but CI checks the files of all.
   if (built && written && target === undefined && targets.length < built.source.targets.length) {

@@ -10,7 +10,14 @@ import {
   type Unmarked,
   unmarkOthers,
 } from "../compat/generated-text.ts";
-import { BARE_INSTRUCTIONS, INDEX_HEADING, INDEX_INTRO, RULE_COMMENT, startsWithMarker } from "../emit/marker.ts";
+import {
+  BARE_INSTRUCTIONS,
+  INDEX_HEADING,
+  INDEX_INTRO,
+  RULE_COMMENT,
+  ruleHeading,
+  startsWithMarker,
+} from "../emit/marker.ts";
 
 /** For Markdown, in which a marker is an HTML comment. */
 export function unmark(text: string): Unmarked {
@@ -38,8 +45,10 @@ function splitAgfRules(text: string): SplitInstructions {
   const ended = (part: string): string => (part.trim() === "" ? "" : `${part.trimEnd()}\n`);
   const rules = rest.flatMap((path, at): InlinedRule[] => {
     const name = posix.basename(path, ".md");
-    const [section, heading] = [rest[at + 1] ?? "", `## ${name}\n\n`];
-    return at % 2 === 0 ? [{ name, body: ended(section.slice(section.startsWith(heading) ? heading.length : 0)) }] : [];
+    const section = rest[at + 1] ?? "";
+    // Up to release 0.2.0, the heading was the rule's name.
+    const heading = [ruleHeading(path), `## ${name}\n\n`].find((text) => text && section.startsWith(text)) ?? "";
+    return at % 2 === 0 ? [{ name, body: ended(section.slice(heading.length)) }] : [];
   });
   return { body: body.trim() === BARE_INSTRUCTIONS ? "" : ended(body), rules };
 }

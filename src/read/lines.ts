@@ -1,5 +1,8 @@
-/** Compares texts by their lines, and ignores what a compile changes: heading levels, escapes, backticks and spaces. */
+/** Compares texts by their lines, and ignores what a compile changes: heading levels, escapes, backticks, spaces and the folders in links. */
+import { posix } from "node:path";
+import { WORKSPACE_LINK } from "../../capabilities/dialect.ts";
 import { atWords } from "../source/imports.ts";
+import { parseLinkTarget, replaceLinkTargets } from "../syntax/link-targets.ts";
 
 /** The parts of a line before, between and after its `@path` words. */
 function aroundImports(line: string): string[] {
@@ -7,8 +10,14 @@ function aroundImports(line: string): string[] {
   return [0, ...paths.map(({ end }) => end)].map((start, at) => line.slice(start, paths[at]?.start));
 }
 
+/** The part of a relative link that stays when the link is rebased. */
+function lastName(written: string): string | undefined {
+  const link = parseLinkTarget(written.replace(WORKSPACE_LINK.prefix, "./"));
+  return link && posix.basename(link.path) + link.fragment;
+}
+
 export function gistOfLine(line: string): string {
-  return line
+  return replaceLinkTargets(line, lastName)
     .replace(/^\s*#+ |^\\+(?=::)|[`~]+|@(?=[\w./])/g, "")
     .replace(/\s+/g, " ")
     .trim();

@@ -1,10 +1,12 @@
 /** `agf init` and `agf new`: they copy files from `templates/`, and never overwrite a file. */
+
 import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { DEFAULT_TARGETS } from "../../capabilities/ids.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { packagePath, projectPath } from "../disk/paths.ts";
 import { statOf } from "../disk/read.ts";
+import { kindFolders } from "../ir/config.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { CONFIG_FILE, SOURCE_FOLDER, SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
 import { allSpecs, type Source } from "../ir/source.ts";
@@ -122,7 +124,7 @@ export async function addSpec(
   if (sameName) throw alreadyExists(sameName.origin.file.path, "Edit it, or choose another name.");
   const { folder, format } = SPEC_KINDS[kind];
   const extension = format === "yaml" ? "yaml" : "md";
-  const base = configuredPath(place.root, source.config.sources?.[folder] ?? `${top}/${folder}`);
+  const base = configuredPath(place.root, kindFolders(source.config, folder, top)[0]);
   const path = kind === "skill" ? `${base}/${name}/SKILL.md` : `${base}/${parts.join("-")}.${extension}`;
   const text = readFileSync(packagePath("templates", "new", `${kind}.${extension}`), "utf8");
   // A file name cannot hold the colon of `group:name`, so the frontmatter states the name.

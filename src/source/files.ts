@@ -162,6 +162,17 @@ export class SourceFiles {
     return answer;
   }
 
+  /** The names of the files and folders in a folder. */
+  namesIn(folder: string): string[] {
+    const list = () => onFile(folder, () => readdirSync(resolve(this.root, folder)));
+    const onDisk = (statOf(this.root, folder) && collect(this.diagnostics, list)) || [];
+    return [...onDisk, ...this.pendingUnder(folder).map((path) => path.slice(folder.length + 1).split("/")[0] ?? "")];
+  }
+
+  pendingPaths(): string[] {
+    return [...this.pending.keys()];
+  }
+
   private pendingUnder(folder: string): string[] {
     return [...this.pending].flatMap(([path, content]) =>
       content !== null && path.startsWith(`${folder}/`) ? [path] : [],

@@ -22,6 +22,9 @@ import { mayHaveAtWords } from "./imports.ts";
 import { type Layer, readLayer } from "./layer.ts";
 import { warnOfSharedNames } from "./mistakes.ts";
 import { readPolicyFiles } from "./overlays.ts";
+import { findPackages } from "./packages.ts";
+import { linkedPathsOf } from "./relative-links.ts";
+import { qualifiedName, rulesToQualify } from "./rule-names.ts";
 import { buildSpec } from "./spec.ts";
 
 export interface Loaded {
@@ -93,16 +96,29 @@ export async function assembleSource(
     { ...configuration, overlays: allOverlays },
     nativeDenials,
   );
+  const qualified = rulesToQualify(layer.drafts);
   // The specs that deny files come first, since the others must not bring those files in.
   const isLater = ({ kind }: Draft): number => Number(kind !== "settings" && kind !== "ignore");
   for (const draft of layer.drafts.toSorted((a, b) => isLater(a) - isLater(b))) {
     const body = await bodyOf(files, draft, configuration, layer.parents?.get(draft), deniedBy);
+    const linkedPaths = linkedPathsOf(files, draft, body);
     if (draft.kind === "instructions") {
-      instructions.push({ kind: draft.kind, name: draft.name, layer: draft.layer, origin: draft.document, body });
+      instructions.push({
+        kind: draft.kind,
+        name: draft.name,
+        layer: draft.layer,
+        origin: draft.document,
+        body,
+        linkedPaths,
+      });
       continue;
     }
     const spec = buildSpec(files, draft as Draft<SpecKind>, body, configuration.targets);
     spec.assets = withoutDeniedLinks(files, spec.assets, deniedBy);
+    const longName = draft.kind === "rule" ? qualifiedName(draft) : spec.name;
+    // An upper layer names a rule of a lower one by the same folder and name.
+    if (qualified.has(draft) || (below && byName.has(identityOf({ ...spec, name: longName })))) spec.name = longName;
+    spec.linkedPaths = linkedPaths;
     const key = identityOf(spec);
     const other = byName.get(key);
     if (other && (other.layer === spec.layer || other.name !== spec.name))
@@ -141,7 +157,14 @@ export async function loadSource(
   const files = new SourceFiles(root, pending, parsed);
   const configuration = checkConfig(readConfig(files), files.diagnostics);
   const moved = { sources: configuration.config.sources, origin: configuration.configOrigin };
-  const own = readLayer(files, { layer: "project", folder: SOURCE_FOLDER, moved, links: configuration.config.links });
+  const { packages, projects } = findPackages(files, configuration.config.sync?.unmanaged);
+  const own = readLayer(files, {
+    packages,
+    layer: "project",
+    folder: SOURCE_FOLDER,
+    moved,
+    links: configuration.config.links,
+  });
   const { drafts = [], scripts = [] } = (await readBelow?.(files)) ?? {};
   const layer = { ...own, drafts: [...drafts, ...own.drafts], scripts: mergeScripts(scripts, own.scripts) };
   const source = await assembleSource(
@@ -151,6 +174,7 @@ export async function loadSource(
     undefined,
     () => readDenials?.(configuration.targets) ?? [],
   );
+  Object.assign(source, { packages, subprojects: projects });
   const newer = newerVersion(configuration.configOrigin, "source");
   return { source, drafts: layer.drafts, diagnostics: newer ? [newer] : files.diagnostics };
 }

@@ -3,9 +3,9 @@
 import { posix } from "node:path";
 import { INSTRUCTIONS_HEADER } from "../compat/agnostic-ai-names.ts";
 import { statOf } from "../disk/read.ts";
-import type { Config } from "../ir/config.ts";
+import { type Config, kindFolders } from "../ir/config.ts";
 import { collect, error, warning } from "../ir/diagnostic.ts";
-import { INSTRUCTIONS_FILE, SPEC_KINDS, type SpecKind, specKinds } from "../ir/kinds.ts";
+import { INSTRUCTIONS_FILE, SOURCE_FOLDER, SPEC_KINDS, type SpecKind, specKinds } from "../ir/kinds.ts";
 import type { Asset, Draft, Overlay, Segment } from "../ir/source.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
@@ -37,6 +37,8 @@ interface LayerLocation {
   /** Its label: `project`, `local`, `pack:<name>`. */
   layer: string;
   folder: string;
+  /** The packages whose own sources are a part of this layer. */
+  packages?: readonly string[];
   /** Whether skills may be linked. Their files are then read only if a tool needs a copy. */
   links?: boolean;
   /** The config's `sources`, which move the folders of some kinds, and the config file. */
@@ -50,28 +52,34 @@ interface SpecFiles {
   name: string;
   /** The folders between the kind's folder and the spec. */
   above: string;
+  /** The package whose source has it. */
+  owner?: string;
   assets: Entry[];
 }
 
 const EXTENSIONS = { markdown: /\.(?:md|markdown)$/i, yaml: /\.ya?ml$/i };
 const LOOKS_LIKE_A_SPEC = /(?<!readme)\.(?:mdc?|ya?ml|jsonc?|toml|txt)$/i;
+const SCOPED_KINDS: readonly SpecKind[] = ["rule", "skill", "review"];
 const SKILL_FILE = /\/skill\.md$/i;
 
-function folderOfKind(files: SourceFiles, kind: SpecKind, { folder, moved }: LayerLocation): string {
+function foldersOfKind(files: SourceFiles, kind: SpecKind, { folder, moved }: LayerLocation): string[] {
   const key = SPEC_KINDS[kind].folder;
-  const configured = moved?.sources?.[key];
-  if (!moved || configured === undefined) return `${folder}/${key}`;
-  const path = configuredPath(files.root, configured);
-  // The usual folder may be absent, whether or not the config names it.
-  if (path === `${folder}/${key}` || !files.requireWhole(path)) return path;
-  if (files.kindOf(path) === "folder") {
-    files.allow(path);
-  } else {
-    const message = `\`sources.${key}\` names \`${configured}\`, which is not a folder, so the tools would lose its ${key}`;
-    const help = "Restore the folder, correct the path, or remove the key.";
-    files.diagnostics.push(error("AGF009", moved.origin.locate(["sources", key]), message, help));
-  }
-  return path;
+  if (moved?.sources?.[key] === undefined) return [`${folder}/${key}`];
+  const paths = kindFolders(moved, key, folder).map((configured, index) => {
+    const path = configuredPath(files.root, configured);
+    // The usual folder may be absent, whether or not the config names it.
+    if (path === `${folder}/${key}` || !files.requireWhole(path)) return path;
+    if (files.kindOf(path) === "folder") {
+      files.allow(path);
+    } else {
+      const message = `\`sources.${key}\` names \`${configured}\`, which is not a folder, so the tools would lose its ${key}`;
+      const help = "Restore the folder, correct the path, or remove the key.";
+      files.diagnostics.push(error("AGF009", moved.origin.locate(["sources", key, index]), message, help));
+    }
+    return path;
+  });
+  // A folder inside another one is read with that one.
+  return unique(paths).filter((path) => !paths.some((other) => path.startsWith(`${other}/`)));
 }
 
 function findSpecs(files: SourceFiles, kind: SpecKind, folder: string, layer: string): SpecFiles[] {
@@ -177,8 +185,8 @@ function readInstructions(files: SourceFiles, entry: Entry, { layer }: LayerLoca
 }
 
 /** The subfolder that is the spec's scope, if the project has a folder of that name. */
-function subfolderOf({ kind, above }: SpecFiles): string | undefined {
-  return above !== "" && ["rule", "skill", "review"].includes(kind) ? above : undefined;
+function subfolderOf({ kind, above, owner = "" }: SpecFiles): string | undefined {
+  return above !== "" && SCOPED_KINDS.includes(kind) ? posix.join(owner, above) : undefined;
 }
 
 function scopeEntry(files: SourceFiles, path: string): Entry[] {
@@ -187,7 +195,7 @@ function scopeEntry(files: SourceFiles, path: string): Entry[] {
 
 function readSpec(files: SourceFiles, found: SpecFiles, location: LayerLocation, ignored: IgnoredFiles): Draft[] {
   const { layer, links } = location;
-  const { kind, entry, name, above } = found;
+  const { kind, entry, name, owner } = found;
   const parse = SPEC_KINDS[kind].format === "yaml" ? parseYaml : parseMarkdownDocument;
   const document = collect(files.diagnostics, () => files.document(entry, parse));
   if (!document) return [];
@@ -197,19 +205,46 @@ function readSpec(files: SourceFiles, found: SpecFiles, location: LayerLocation,
   if (scopes && !document.data.scope) ignored.warnOfScope(entry, scopeEntry(files, subfolder)[0]);
   const assets = readAssets(files, ignored.copiesOf(found.assets, entry), posix.dirname(entry.path), links);
   warnOfMisspelledTargetFolders(files, assets);
-  return [{ kind, name, layer, document, subfolder, scope: scopes ? above : undefined, assets }];
+  return [{ kind, name, layer, document, subfolder, scope: scopes ? subfolder : owner, package: owner, assets }];
+}
+
+/** Lists a package's source. Every tool takes the other kinds only for a whole project, so those are reported. */
+function findInPackage(
+  files: SourceFiles,
+  owner: string,
+  layer: string,
+): { owner: string; instructions: Entry[]; specs: SpecFiles[] } {
+  const folder = `${owner}/${SOURCE_FOLDER}`;
+  if (!files.requireWhole(folder)) return { owner, instructions: [], specs: [] };
+  const names = new Set(files.namesIn(folder).map((name) => name.toLowerCase()));
+  const others = specKinds.filter((kind) => !SCOPED_KINDS.includes(kind)).map((kind) => SPEC_KINDS[kind].folder);
+  for (const name of [...others, "scripts", "overlays", "local"].filter((other) => names.has(other))) {
+    const message = "this folder is not loaded: a package has only instructions, rules, skills and reviews";
+    const help = `Move it to the root's \`${SOURCE_FOLDER}/\`, or give \`${owner}\` a config, which makes it a project of its own.`;
+    files.diagnostics.push(warning("AGF080", wholeFile(`${folder}/${name}`), message, help));
+  }
+  warnOfStrayEntries(files, folder, []);
+  const specs = SCOPED_KINDS.filter((kind) => names.has(SPEC_KINDS[kind].folder)).flatMap((kind) =>
+    findSpecs(files, kind, `${folder}/${SPEC_KINDS[kind].folder}`, layer).map((spec) => ({ ...spec, owner })),
+  );
+  const hasInstructions = names.has(INSTRUCTIONS_FILE.toLowerCase());
+  return { owner, specs, instructions: hasInstructions ? findInstructions(files, { folder, layer }) : [] };
 }
 
 export function readLayer(files: SourceFiles, location: LayerLocation): Layer {
   if (!files.requireWhole(location.folder)) return { drafts: [], scripts: [], overlays: [] };
-  const folders = new Map(specKinds.map((kind) => [kind, folderOfKind(files, kind, location)]));
-  const found = [...folders].flatMap(([kind, folder]) => findSpecs(files, kind, folder, location.layer));
+  const folders = specKinds.flatMap((kind) => foldersOfKind(files, kind, location).map((path) => ({ kind, path })));
+  const packages = (location.packages ?? []).map((owner) => findInPackage(files, owner, location.layer));
+  const found = [
+    ...folders.flatMap(({ kind, path }) => findSpecs(files, kind, path, location.layer)),
+    ...packages.flatMap(({ specs }) => specs),
+  ];
   const [scriptFolder, overlayFolder] = [`${location.folder}/scripts`, `${location.folder}/overlays`];
   const [scripts, overlays] = [files.list(scriptFolder), files.list(overlayFolder)];
   scripts.push(...neededLeftovers(files, scriptFolder, scripts, location.layer));
   const instructions = findInstructions(files, location);
 
-  const specs = [...instructions, ...found.map(({ entry }) => entry)];
+  const specs = [...instructions, ...packages.flatMap((own) => own.instructions), ...found.map(({ entry }) => entry)];
   const scopes = unique(found.flatMap((spec) => subfolderOf(spec) ?? [])).flatMap((path) => scopeEntry(files, path));
   const all = [...specs, ...found.flatMap(({ assets }) => assets), ...scripts, ...overlays, ...scopes];
   // Only the project layer is filtered. A personal layer feeds no committed file, and a pack was filtered when fetched.
@@ -219,13 +254,23 @@ export function readLayer(files: SourceFiles, location: LayerLocation): Layer {
   const drafts = found.flatMap((spec) =>
     ignored.leavesOut(spec.entry) ? [] : readSpec(files, spec, location, ignored),
   );
-  warnOfStrayEntries(files, location.folder, [...folders.values()]);
+  warnOfStrayEntries(
+    files,
+    location.folder,
+    folders.map(({ path }) => path),
+  );
   const text = instructions.flatMap((entry) =>
     ignored.leavesOut(entry) ? [] : readInstructions(files, entry, location),
   );
+  // To the tools, a package's instructions are a rule for its folder.
+  const packageText = packages.flatMap(({ owner, instructions }) =>
+    instructions
+      .flatMap((entry) => (ignored.leavesOut(entry) ? [] : readInstructions(files, entry, location)))
+      .map((draft): Draft => ({ ...draft, kind: "rule", scope: owner, package: owner })),
+  );
   const copies = (entries: Entry[], folder: string): Asset[] => readAssets(files, ignored.copiesOf(entries), folder);
   return {
-    drafts: [...text, ...drafts],
+    drafts: [...text, ...packageText, ...drafts],
     scripts: copies(scripts, scriptFolder),
     overlays: copies(overlays, overlayFolder).map((asset) => readOverlay(asset, files.diagnostics)),
   };

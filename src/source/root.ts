@@ -9,6 +9,9 @@ import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 /** The first that exists is the config. The last is agnostic-ai's earlier name for it. */
 export const CONFIG_FILES = [CONFIG_FILE, "agnostic-ai.yml", "agnostic.config.yaml"];
 
+/** A folder with one of these files is a project of its own. With only a source folder, it may be a package. */
+export const PROJECT_SIGNS = [...CONFIG_FILES, `${SOURCE_FOLDER}/manifest`];
+
 export const LOCAL_FOLDER = `${SOURCE_FOLDER}/local`;
 export const LOCAL_CONFIG_FILES = ["agnostic-ai.local.yaml", "agnostic-ai.local.yml"];
 
@@ -33,12 +36,16 @@ export function* possibleRoots(path: string): Generator<string> {
   }
 }
 
-/** The nearest folder that has a source. The home folder is no project: `~/.agnostic-ai` is the home source. */
+/** The nearest project, or else the outermost folder with a source. The home folder is no project: `~/.agnostic-ai` is the home source. */
 export function findRoot(cwd: string): string | undefined {
+  let outermost: string | undefined;
   for (const folder of possibleRoots(realpathSync.native(cwd))) {
-    if (hasConfig(folder) || (existsSync(join(folder, SOURCE_FOLDER)) && !leadsTo(homedir(), folder))) return folder;
+    if (hasConfig(folder)) return folder;
+    if (!existsSync(join(folder, SOURCE_FOLDER)) || leadsTo(homedir(), folder)) continue;
+    if (PROJECT_SIGNS.some((sign) => existsSync(join(folder, sign)))) return folder;
+    outermost = folder;
   }
-  return undefined;
+  return outermost;
 }
 
 /**

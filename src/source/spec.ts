@@ -12,7 +12,7 @@ import type { AnySpec, Draft, Segment, Spec } from "../ir/source.ts";
 import { parseToolRule } from "../ir/tools.ts";
 import { type Fields, isFields, type KeyPath, lookUp, valueAt } from "../syntax/data.ts";
 import { illegalInName, illegalInPath } from "../syntax/file-names.ts";
-import { globProblem, hasWildcards } from "../syntax/globs.ts";
+import { folderGlob, globProblem, hasWildcards, portableGlob } from "../syntax/globs.ts";
 import { HAS_CONTROL } from "../syntax/text.ts";
 import { nearest } from "../syntax/words.ts";
 import { checkTargetId } from "./config.ts";
@@ -105,6 +105,23 @@ function keyMeant(written: string, table: FieldTable, data: Fields): string {
   return Object.keys({ ...IDENTITY_FIELDS, ...table }).find(isMeant) ?? written;
 }
 
+/** Makes the folders and patterns of a package's spec start at the project root. */
+function scopeToPackage(spec: AnySpec, owner: string): void {
+  const inPackage = (pattern: string): string =>
+    folderGlob(owner).replace(/\*\*\/\*$/, () => portableGlob(pattern).replace(/^\.\//, ""));
+  for (const fields of [spec.fields as Fields, ...Object.values(spec.native)]) {
+    if (typeof fields.scope === "string") fields.scope = posix.join(owner, fields.scope);
+    if (Array.isArray(fields.workspaces)) fields.workspaces = fields.workspaces.map((path) => `${owner}/${path}`);
+    if (spec.kind !== "rule" || !Array.isArray(fields.globs)) continue;
+    const patterns = fields.globs as string[];
+    fields.globs = patterns.map((glob) => (glob.startsWith("!") ? `!${inPackage(glob.slice(1))}` : inPackage(glob)));
+  }
+  if (spec.kind !== "rule" || spec.scope !== owner || spec.fields.alwaysApply) return;
+  // A rule applies in its scope and to its patterns too, but these patterns are meant to narrow it.
+  const narrowing = spec.fields.globs?.filter((glob) => !glob.startsWith("!") && glob !== folderGlob(owner));
+  if (narrowing?.length) spec.scope = undefined;
+}
+
 export function buildSpec(files: SourceFiles, draft: Draft<SpecKind>, body: Segment[], targets: string[]): AnySpec {
   const { kind, document } = draft;
   const checking = { document, diagnostics: files.diagnostics };
@@ -154,7 +171,8 @@ export function buildSpec(files: SourceFiles, draft: Draft<SpecKind>, body: Segm
     scope: draft.scope,
     assets: draft.assets,
   } as AnySpec;
-  checkConstraints(files, spec);
+  checkConstraints(files, spec, draft.package);
+  if (draft.package) scopeToPackage(spec, draft.package);
   return spec;
 }
 
@@ -186,7 +204,7 @@ function checkFolder(written: string, path: KeyPath, report: Report): string | u
 }
 
 /** Moves the patterns to `globs`, and adds a final slash to each one that is the path of a folder. */
-function checkRule(files: SourceFiles, fields: Fields, path: KeyPath, report: Report): void {
+function checkRule(files: SourceFiles, fields: Fields, path: KeyPath, report: Report, owner: string): void {
   const [globs, paths] = [fields.globs, fields.paths] as (string[] | undefined)[];
   if (globs && paths && globs.toSorted().join() !== paths.toSorted().join()) {
     report(
@@ -201,7 +219,10 @@ function checkRule(files: SourceFiles, fields: Fields, path: KeyPath, report: Re
     if (problem) report(problem.code, [...path, globs ? "globs" : "paths", index], problem.message, problem.help);
     // A refused spec is still emitted, and this pattern must not be expanded.
     if (problem) return "**/*";
-    const isFolder = !hasWildcards(pattern) && !pattern.endsWith("/") && files.kindOf(pattern) === "folder";
+    const isFolder =
+      !hasWildcards(pattern) &&
+      !pattern.endsWith("/") &&
+      files.kindOf(owner ? posix.join(owner, pattern) : pattern) === "folder";
     return isFolder ? `${pattern}/` : pattern;
   });
   if (fields.paths === null) fields.globs = null;
@@ -262,7 +283,7 @@ function checkDevCommands(commands: Fields[], path: KeyPath, report: Report): vo
 }
 
 /** Checks what a field's type cannot express: names must be safe as paths, and some fields need or exclude others. */
-function checkConstraints(files: SourceFiles, spec: AnySpec): void {
+function checkConstraints(files: SourceFiles, spec: AnySpec, owner = ""): void {
   const report: Report = (code, path, message, help) => {
     files.diagnostics.push(error(code, spec.origin.locate(path), message, help));
   };
@@ -273,7 +294,7 @@ function checkConstraints(files: SourceFiles, spec: AnySpec): void {
   for (const [path, fields] of [[[], spec.fields] as [KeyPath, Fields], ...blocks]) {
     if (Array.isArray(fields["dev-commands"]))
       checkDevCommands(fields["dev-commands"] as Fields[], [...path, "dev-commands"], report);
-    if (spec.kind === "rule") checkRule(files, fields, path, report);
+    if (spec.kind === "rule") checkRule(files, fields, path, report, owner);
     if (typeof fields.scope === "string" && (spec.kind === "rule" || spec.kind === "review")) {
       fields.scope = checkFolder(fields.scope, [...path, "scope"], report);
     }

@@ -27,9 +27,9 @@ test.each([
   ["worktree-include: false", [".gitignore"]],
   ["ignore-worktree-include: true", [".gitignore"]],
   ["path: .git/info/exclude", [".worktreeinclude"]],
-  ["commit: [instructions]", [RULE, ".gitignore", ".worktreeinclude", "CLAUDE.md"]],
-  ["commit: ['claude:mcps', agents]", [AGENT, ".gitignore", ".mcp.json", ".worktreeinclude"]],
-  ["allow: ['.claude/rules/*.md']", [RULE, ".gitignore", ".worktreeinclude"]],
+  ["commit: [instructions]", [".claude/.gitattributes", RULE, ".gitignore", ".worktreeinclude", "CLAUDE.md"]],
+  ["commit: ['claude:mcps', agents]", [".claude/.gitattributes", AGENT, ".gitignore", ".mcp.json", ".worktreeinclude"]],
+  ["allow: ['.claude/rules/*.md']", [".claude/.gitattributes", RULE, ".gitignore", ".worktreeinclude"]],
 ])("with { %s } git sees %j", (settings, seen) => {
   const app = compiled(settings);
   expect([app.codes, app.seen(), app.agf("compile", "--check").code]).toEqual([[], seen, 0]);

@@ -1,6 +1,8 @@
 /** The subagent report: lint's findings on subagents, file by file, in three levels. */
+
+import { kindFolders } from "../../ir/config.ts";
 import type { Code, Severity } from "../../ir/diagnostic.ts";
-import { SOURCE_FOLDER, SPEC_KINDS } from "../../ir/kinds.ts";
+import { SPEC_KINDS } from "../../ir/kinds.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import { compareText, positionAt } from "../../syntax/text.ts";
 import { entryOf } from "../catalog.ts";
@@ -46,7 +48,7 @@ export function auditSubagents({ project, candidates, diagnostics }: OpenedProje
   const agents = new Map(
     project.subjects.flatMap((checked) => (checked.kind === "agent" ? [[checked.path, checked] as const] : [])),
   );
-  const folder = project.config.sources?.agents ?? `${SOURCE_FOLDER}/${SPEC_KINDS.agent.folder}`;
+  const [folder] = kindFolders(project.config, SPEC_KINDS.agent.folder);
   const located = new Set(candidates.flatMap(({ kind, path }) => (kind === "agent" ? path : [])));
   // A file that does not parse is not among the checked files, but it must be in the report.
   const isAgent = (path: string): boolean => agents.has(path) || located.has(path) || path.startsWith(`${folder}/`);

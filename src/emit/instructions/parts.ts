@@ -6,8 +6,9 @@ import type { Item, Segment } from "../../ir/source.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import { escapePath } from "../../syntax/quoting.ts";
 import { type Emission, markerFor, ruleCommentFor } from "../emission.ts";
-import { INDEX_HEADING, INDEX_INTRO } from "../marker.ts";
+import { INDEX_HEADING, INDEX_INTRO, ruleHeading } from "../marker.ts";
 import { addFile } from "../page.ts";
+import { rebased } from "../relative-links.ts";
 import type { Target } from "../target.ts";
 import { expand, joinSegments, needsQuotedWords, reaches } from "../text.ts";
 import type { View } from "../view.ts";
@@ -40,7 +41,7 @@ export function isBlank({ segment }: TextPart): boolean {
 /** A rule's text inside a larger file, under a heading so that it does not look like a part of the section above. */
 export function ruleSection(emission: Emission, item: Item, text: string, readers: readonly Target[]): string {
   const comment = ruleCommentFor(emission, readers, item.origin.file.path);
-  return `${comment}${/^#{1,6} /.test(text) ? "" : `## ${item.name.replace(/(?<!\S)@/g, "")}\n\n`}${text}`;
+  return comment + (/^#{1,6} /.test(text) ? "" : ruleHeading(item.origin.file.path)) + text;
 }
 
 /** The text of one item's parts, for the readers of a file in `folder`. */
@@ -70,7 +71,7 @@ export function printParts(
     ({ item }) => item,
   );
   const sections = [...texts].map(([item, own]) => {
-    const text = itemText(emission, item, own, readers, folder);
+    const text = rebased(item, itemText(emission, item, own, readers, folder), folder);
     return item.kind === "rule" && text !== "" ? ruleSection(emission, item, text, readers) : text;
   });
   const index = unique(parts.filter(({ role }) => role === "index").map(({ segment }) => segment.text));
@@ -96,6 +97,12 @@ export function writeFolderFiles(emission: Emission, parts: FolderFiles): void {
     const [readers, items] = [unique(own.flatMap((part) => part.readers)), unique(own.map(({ item }) => item))];
     const first = items[0]?.origin.file.path ?? "";
     const marker = markerFor(emission, readers, items.length > 1 ? posix.dirname(first) : first);
-    addFile(emission, path, marker + unique(own.map(({ text }) => text)).join("\n"), readers, items);
+    addFile(
+      emission,
+      path,
+      marker + unique(own.map(({ item, text }) => rebased(item, text, posix.dirname(path)))).join("\n"),
+      readers,
+      items,
+    );
   }
 }

@@ -11,6 +11,7 @@ import { type Emission, markerFor, uses, usesIfStated } from "../emission.ts";
 import { guidePath } from "../marker.ts";
 import { addFile, addPage } from "../page.ts";
 import { emitManualRule } from "../prompts/skills-and-commands.ts";
+import { rebased } from "../relative-links.ts";
 import type { Target } from "../target.ts";
 import { expand, needsQuotedWords, textFor } from "../text.ts";
 import { loseFrontmatter, targetsOf, type View, viewsOf } from "../view.ts";
@@ -78,7 +79,9 @@ function placeInOneFile({ emission, parts }: RuleContext, target: Target, writte
   }
   const items = sections.map(({ item }) => item);
   const marker = markerFor(emission, [target], posix.dirname(items[0]?.origin.file.path ?? ""));
-  const text = sections.map(({ item, text }) => ruleSection(emission, item, text, [target])).join("\n");
+  const text = sections
+    .map(({ item, text }) => ruleSection(emission, item, rebased(item, text, posix.dirname(path)), [target]))
+    .join("\n");
   addFile(emission, path, marker + text, [target], items);
   const item: Item = { kind: "instructions", name: "rules-file", layer: "project", origin: configOrigin, body: [] };
   parts.push({ ...own, item, segment: pointerTo(path, target) });

@@ -14,6 +14,7 @@ import { checkCrossReads, crossRead } from "../cross-reads.ts";
 import { addGap, type Emission, idsOf, makesLinks } from "../emission.ts";
 import { addSkillLink } from "../links.ts";
 import { addFile, addPage } from "../page.ts";
+import { reportBrokenLinks } from "../relative-links.ts";
 import type { Target } from "../target.ts";
 import { expand, pathInText, readsSkillsIn, SHARED_SKILLS, summaryOf, textFor } from "../text.ts";
 import { nativeFields, targetsOf, type View, withVerbatim } from "../view.ts";
@@ -47,7 +48,9 @@ export function addAssets(
   targets: readonly Target[],
 ): void {
   const ids = idsOf(targets);
-  for (const { path, source, content, executable } of assets) {
+  for (const asset of assets) {
+    const { path, source, content, executable } = asset;
+    reportBrokenLinks(emission, asset, `${folder}/${path}`);
     const from = [{ kind, name, path: source }];
     emission.outputs.push({ type: "file", path: `${folder}/${path}`, content, executable, targets: ids, from });
   }
