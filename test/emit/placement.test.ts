@@ -52,7 +52,7 @@ describe("always-on text", () => {
 
   test("a rule is inlined where tools share a file, and is a plain rule file for a tool that stands alone", async () => {
     const specs = { "AGNOSTIC_AI.md": "All.\n", "rules/style.md": "Tabs.\n" };
-    expect((await emitted(FIVE, specs)).files).toEqual(each(ROOTS, "All.\n\n## style\n\nTabs.\n"));
+    expect((await emitted(FIVE, specs)).files).toEqual(each(ROOTS, "All.\n\n## Style\n\nTabs.\n"));
     expect((await emitted(["claude"], specs)).files).toEqual({
       "CLAUDE.md": "All.\n",
       ".claude/rules/style.md": "Tabs.\n",
@@ -61,7 +61,7 @@ describe("always-on text", () => {
 
   test("Claude Code gets a file of its own even with nothing to say, or it would read AGENTS.md", async () => {
     const { files } = await emitted(["claude", "codex"], { "rules/a.md": page("target: codex") });
-    expect(files).toEqual({ "AGENTS.md": "## a\n\nBody.\n", "CLAUDE.md": "# Project instructions\n" });
+    expect(files).toEqual({ "AGENTS.md": "## A\n\nBody.\n", "CLAUDE.md": "# Project instructions\n" });
   });
 
   test("instructions past Codex's cap are reported, unless the cap is raised", async () => {
@@ -135,7 +135,7 @@ describe("rules with a condition", () => {
     });
     expect(files).toEqual({
       "CLAUDE.md": "All.\n\n@docs/RULES.md\n",
-      "docs/RULES.md": "## a\n\nA.\n\n## b\n\nApplies to: Work on `**/*.ts`\n\nB.\n",
+      "docs/RULES.md": "## A\n\nA.\n\n## B\n\nApplies to: Work on `**/*.ts`\n\nB.\n",
     });
     expect(losses).toEqual(["AGF202 claude rule.rules-file"]);
   });

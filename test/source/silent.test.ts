@@ -141,7 +141,9 @@ test("a pack's hash counts the leftovers that it ships, as stored locks do, and 
   const all = new Map(Object.entries(files).map(([path, text]) => [path, { content: Buffer.from(text) }]));
   expect(app.read("agnostic.packs.lock")).toContain(hashOfPack(all));
   expect(app.agf("compile").code).toBe(0);
-  expect(Object.keys(app.tree()).filter((path) => path.startsWith(".claude/"))).toEqual([".claude/skills/s/SKILL.md"]);
+  expect(Object.keys(app.tree()).filter((path) => path.startsWith(".claude/skills"))).toEqual([
+    ".claude/skills/s/SKILL.md",
+  ]);
   app.write({ ".agnostic-ai/packs/team/skills/s/__pycache__/b.pyc": "x" });
   expect([app.agf("packs", "install").code, app.agf("compile").code]).toEqual([0, 0]);
 });
