@@ -1,15 +1,16 @@
 /** Path patterns of rules, and the files that a shell's word stands for. */
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** A variable, or a command's output, in the place of a path's first folder. */
-const COMPUTED = /^(?:\$\w+|\$\{[^}]*\}|\$\(.*\)|`.*`)(?=\/)/s;
+const COMPUTED = /^(?:\$(?:env:)?\w+|\$\{[^}]*\}|\$\(.*\)|`.*`)(?=\/)/s;
 
 const WILDCARDS: Record<string, string> = { "**/": "(?:.*/)?", "/**": "/.+", "?": "[^/]" };
 
 export function isFolder(path: string): boolean {
-  return existsSync(join(path, "/"));
+  // Windows also finds a file by its path with a slash at the end.
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 function globExpression(start: string, glob: string, flags?: string): RegExp {
@@ -82,6 +83,24 @@ function filesLike(path: string): string[] {
   );
 }
 
+/** A walk of the disk ends after this many folders, so that a check stays quick. */
+const MAX_FOLDERS = 2000;
+
+/** The files and folders below `starts` whose name fits one of the globs, as `find -name` lists them. */
+export function filesNamed(starts: string[], globs: string[]): string[] {
+  const expressions = globs.map((glob) => globExpression("", glob, "i"));
+  const folders = [...starts];
+  const found: string[] = [];
+  for (const folder of folders) {
+    for (const name of namesIn(folder)) {
+      const path = join(folder, name);
+      if (expressions.some((expression) => expression.test(name))) found.push(path);
+      if (folders.length < MAX_FOLDERS && !/^(?:\.git|node_modules)$/.test(name) && isFolder(path)) folders.push(path);
+    }
+  }
+  return found;
+}
+
 function gitRoot(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
   return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
@@ -91,14 +110,17 @@ function gitRoot(folder: string): string | undefined {
 function computedFolder(text: string, folder: string, root: string): string | undefined {
   if (/^\$\{?HOME\}?$/.test(text)) return homedir();
   if (/^\W+pwd\W*$/i.test(text)) return folder;
-  if (/\b(?:mk)?te?mp(?:_?dir)?\b/i.test(text)) return tmpdir();
+  if (/\bmktemp\b/.test(text)) return join(tmpdir(), "a new folder");
+  if (/\bte?mp(?:_?dir)?\b/i.test(text)) return tmpdir();
   if (text.includes("--show-toplevel")) return gitRoot(folder);
   return /project|root/i.test(text) ? root : undefined;
 }
 
 /** The files that a shell's word stands for, when the shell is in `folder`. */
 export function expand(word: string, folder: string, root: string): string[] {
-  const written = word.replace(/^~(?=\/)/, "$HOME");
+  // Git Bash writes `C:/a` as `/c/a`.
+  const native = process.platform === "win32" ? word.replace(/^\/([a-z])(?=\/)/i, "$1:") : word;
+  const written = native.replace(/^~(?=\/)/, "$HOME");
   const [computed = ""] = COMPUTED.exec(written) ?? [];
   const rest = written.slice(computed.length);
   // An unknown folder is taken for the root, where rules hold, if a plain name follows it.

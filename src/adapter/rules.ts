@@ -1,10 +1,14 @@
 /** Tests a call against permission rules in Claude Code's syntax, for tools that have no such rules. */
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
+import type { Command } from "../syntax/shell/commands.ts";
+import { POWERSHELL, plainName } from "../syntax/shell/dialects.ts";
 import { type Effects, effectsOf } from "./effects.ts";
 import type { Outcome } from "./outcome.ts";
 import { findCovered } from "./paths.ts";
 import type { Payload } from "./payload.ts";
+import { withoutLeadingOptions } from "./subcommands.ts";
+import { windowsNamesOf } from "./windows-programs.ts";
 
 export interface RuleEntry {
   rule: string;
@@ -28,7 +32,7 @@ interface Rule {
 const FILE_TOOLS = ["Read", "Edit", "Write"];
 
 const RUN_PLAINLY =
-  "To ask, run the command by itself, with no redirection or variable, and with special characters in quotes.";
+  "To ask, run the command by itself, with no redirection or variable, no option before its subcommand, and with special characters in quotes.";
 const TOO_COMPLEX =
   "This command nests or expands too much to be checked against the project's rules. Split it into simpler commands.";
 
@@ -51,11 +55,22 @@ function isLike(pattern: string, text: string): boolean {
   return text.startsWith(first) && text.endsWith(last) && text.length - last.length >= at;
 }
 
+/** The ways in which a rule may name a command: with or without its folder, its extension and its leading options. */
+function spellingsOf({ path, program, args, dialect }: Command): string[] {
+  const name = plainName(path);
+  const names = new Set([path, program, name, ...(dialect === POWERSHELL ? windowsNamesOf(name) : [])]);
+  const forms = new Set([args.join(" "), withoutLeadingOptions(name, args).join(" ")]);
+  return [...names].flatMap((first) => [...forms].map((rest) => `${first} ${rest}`.trimEnd()));
+}
+
 function coversCommand(written: string, { line, commands }: Effects): boolean {
   const pattern = written.replace(/:\*$/, " *").replace(/\s+/g, " ");
-  const patterns = [pattern, pattern.replace(/ \*$/, "")].flatMap((text) => [text, text.replace(/['"]/g, "")]);
-  const texts = commands.flatMap(({ path, program, args }) => [path, program].map((name) => [name, ...args].join(" ")));
-  return [line.trim(), ...texts].some((text) => patterns.some((form) => isLike(form, text)));
+  const patterns = [pattern, pattern.replace(/ \*$/, "")]
+    .flatMap((text) => [text, text.replace(/['"]/g, "")])
+    .flatMap((text) => [text, text.replace(/^\S+/, (name) => name.toLowerCase())]);
+  // Only a pattern with an operator or an assignment can be about more than one command's words.
+  const texts = [...(/[|&;<>=$(`]/.test(pattern) ? [line.trim()] : []), ...commands.flatMap(spellingsOf)];
+  return texts.some((text) => patterns.some((form) => isLike(form, text)));
 }
 
 /** For a rule that has no path. */
@@ -76,8 +91,10 @@ function filesFor(tool: string, { reads, writes }: Effects): string[] {
   return tool === "Read" ? [...reads, ...writes] : writes;
 }
 
-/** The files that patterns name outright, below a folder that is removed or moved. */
-function removedWith({ removes }: Effects, patterns: string[], root: string): string[] {
+/** The files that patterns name outright, below a folder that is removed, moved or set back. */
+function removedWith(tool: string, effects: Effects, patterns: string[], root: string): string[] {
+  // Git does not track a secret, so `git restore .` leaves it alone.
+  const removes = tool === "Read" ? effects.removes : [...effects.removes, ...effects.resets];
   if (removes.length === 0) return [];
   const named = patterns.map((pattern) => join(root, pattern.replace(/[^/]*[*?[].*/s, "")));
   return named.filter((file) => removes.some((folder) => file.startsWith(folder + sep)) && existsSync(file));
@@ -89,7 +106,11 @@ function firstRule(entries: RuleEntry[], effects: Effects, root: string): RuleEn
   for (const tool of FILE_TOOLS) {
     const own = rules.filter((rule) => rule.tool === tool);
     const patterns = own.flatMap(({ pattern }) => pattern ?? []);
-    const covered = findCovered(patterns, [...filesFor(tool, effects), ...removedWith(effects, patterns, root)], root);
+    const covered = findCovered(
+      patterns,
+      [...filesFor(tool, effects), ...removedWith(tool, effects, patterns, root)],
+      root,
+    );
     if (covered) return own.find(({ pattern }) => pattern === covered.pattern);
   }
   return rules.find((rule) => !(rule.pattern && FILE_TOOLS.includes(rule.tool)) && coversCall(rule, effects));
@@ -142,7 +163,9 @@ export function checkRules({ deny = [], ask = [], ignore = [] }: RulesFile, payl
 
   // The tool's policy asks about the commands that it recognises. If the hook asked, it could override the user's own deny rule.
   const asks = (sees: RuleEntry["unless"]): RuleEntry[] => ask.filter(({ unless }) => unless === sees);
-  const hidden = { ...effects, line: "", commands: effects.commands.filter(({ isDirect }) => !isDirect) };
+  const isSeen = ({ isDirect, path, args }: Command): boolean =>
+    isDirect && path === plainName(path) && withoutLeadingOptions(path, args).length === args.length;
+  const hidden = { ...effects, line: "", commands: effects.commands.filter((command) => !isSeen(command)) };
   const missed =
     firstRule(asks("direct"), hidden, root) ?? firstRule(asks("plain"), isPlain(effects.line) ? hidden : effects, root);
   if (missed) return explain("deny", "needs the user's approval for", { ...missed, reason: RUN_PLAINLY });
