@@ -5,7 +5,7 @@ import { parseTargets } from "../driver/target-flag.ts";
 import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
 import { driftDiagnostics, isDrift } from "../plan/states.ts";
 import { diffText, driftText, planJson } from "../report/plan.ts";
-import { countOf } from "../syntax/words.ts";
+import { quieted } from "../report/quiet.ts";
 import type { Invocation, Outcome } from "./command.ts";
 import type { CompileFlags } from "./options.ts";
 
@@ -40,26 +40,22 @@ export async function checked(report: Report, { flags, colors }: Invocation<Comp
   }
   if (flags.format === "github") {
     const { formatGithub } = await import("../report/github.ts");
-    const shown = diagnostics.filter(({ severity }) => flags.verbose || severity !== "info");
+    const shown = quieted({ ...report, diagnostics }, { verbose: flags.verbose, isIdle: false }).diagnostics.filter(
+      ({ severity }) => flags.verbose || severity !== "info",
+    );
     return { exitCode, text: formatGithub([...drift, ...shown], root) };
   }
   // There is no table of drift then, so each file is an error of its own.
   if (flags.quiet) return { exitCode, diagnostics: [...diagnostics, ...drift] };
 
-  // The git hook runs at every commit, and most commits do not touch the source. So gaps are only counted.
-  const isCounted = ({ gap, severity }: Diagnostic): boolean =>
-    Boolean(flags.staged && !flags.verbose && gap && severity !== "error");
-  const gaps = diagnostics.filter((found) => isCounted(found) && found.severity === "warning").length;
-  const hints = [
-    gaps > 0 && `The targets have ${countOf(gaps, "gap")}; --verbose shows each.`,
-    drift.length > 0 && nextStep(report, flags),
-  ];
+  const quiet = quieted({ ...report, diagnostics }, { verbose: flags.verbose, isIdle: exitCode === 0 });
+  const hints = [...quiet.lines, drift.length > 0 && nextStep(report, flags)];
   // "All up to date" beside an error would contradict it.
   const summary = exitCode === 0 || files.some(isDrift) ? driftText(files, colors, flags.verbose) : "";
   return {
     exitCode,
-    text: (flags.diff ? await diffText(files, colors) : "") + summary,
-    diagnostics: diagnostics.filter((found) => !isCounted(found)),
+    text: (flags.diff ? await diffText(files, colors) : "") + summary.replace(/\n$/, () => `${quiet.gapCount}\n`),
+    diagnostics: quiet.diagnostics,
     hint: hints.filter(Boolean).join("\n"),
   };
 }

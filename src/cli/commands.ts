@@ -8,7 +8,7 @@ export const COMMAND_GROUPS: Record<string, string[]> = {
   Start: ["init", "adopt", "new"],
   Build: ["compile", "undo", "eject", "packs"],
   Check: ["validate", "lint", "audit", "doctor", "verify", "hook"],
-  Look: ["status", "list", "explain", "context", "targets"],
+  Look: ["status", "gaps", "list", "explain", "context", "targets"],
   "Set up": ["install-hook", "completion", "lsp"],
 };
 

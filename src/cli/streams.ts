@@ -10,6 +10,10 @@ export function isTerminal(stream: Stream): boolean {
   return fstatSync(DESCRIPTORS[stream]).isCharacterDevice() && process[stream].isTTY === true;
 }
 
+export function terminalWidth(): number {
+  return (isTerminal("stdout") && process.stdout.columns) || 80;
+}
+
 /** Writes all of `text` before it returns. A reader that has gone away (`agf list | head`) is not an error. */
 export function write(stream: "stdout" | "stderr", text: string): void {
   if (text === "") return;

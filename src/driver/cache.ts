@@ -3,14 +3,14 @@
  * every generated file has its recorded content, a compile need neither emit nor plan. The cache also stores the memo,
  * so after a change the planner does not parse the shared files that stay the same.
  */
-import { accessSync, constants, statSync } from "node:fs";
-import { dirname } from "node:path";
 import { isBelowGitRoot } from "../disk/repository.ts";
 import { collect, type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
 import { writtenPath } from "../ir/output.ts";
 import { type Asset, allSpecs, type Item, type Overlay, type Source } from "../ir/source.ts";
+import { readCacheFile, writeCacheFile } from "../plan/cache-folder.ts";
 import type { Plan } from "../plan/plan.ts";
-import { IGNORE_ALL, openCache, RECORD_FILES, readRecords, recordPath } from "../plan/records.ts";
+import { CACHE_FILES, RECORD_FILES, readRecords, recordPath } from "../plan/records.ts";
+import { Reformatted } from "../plan/reformatted.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
 import { hasMode, isScript } from "../plan/text-files.ts";
 import { SourceFiles } from "../source/files.ts";
@@ -25,6 +25,8 @@ import { sourceFolders } from "./source-paths.ts";
 
 /** The bundler puts a hash of the code here, since two installs from git can have one version number. */
 export const BUILD_STAMP = "agf-build-stamp";
+
+const STAMP = `${BUILD_STAMP} ${process.version}`;
 
 /** The cache saves work for each file, but hashes each byte twice more. For larger files, that costs more than it saves. */
 const BYTES_PER_FILE = 20_000;
@@ -77,12 +79,6 @@ function sourceKey(source: Source): string {
   return digest(JSON.stringify(keys));
 }
 
-/** Ties an entry to this build of agf and this checkout. Nobody can predict a folder's inode and birth time. */
-function checksumOf(root: string, text: string): string {
-  const { ino, birthtimeMs } = statSync(root);
-  return digest(`${BUILD_STAMP} ${process.version} ${ino} ${birthtimeMs} ${text}`);
-}
-
 /** Also covers the real paths of the source, since no output may be written there, and the place of the git root. */
 function hashOfDependencies(disk: Changeset, source: Source, dependencies: string[]): string {
   const linked = [...sourceFolders(source), ...source.files.filter((path) => !source.direct?.has(path))];
@@ -126,16 +122,6 @@ function isMostlyAssets(source: Source): boolean {
   return bytes > source.files.length * BYTES_PER_FILE;
 }
 
-/** A run in a container may have made the cache's folder as another user, and that must not fail a compile. */
-function isWritable(folder: string): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** The cache of one project, for one loaded source. */
 export class DiskCache {
   readonly memo: Memo;
@@ -153,8 +139,7 @@ export class DiskCache {
     private readonly input: Input,
   ) {
     this.#disk = new Changeset(projectDestination(root));
-    const [checksum, text] = openCache(this.#disk)?.content?.bytes.toString().split("\n") ?? [];
-    this.#entry = text !== undefined && checksum === checksumOf(root, text) ? JSON.parse(text) : undefined;
+    this.#entry = readCacheFile(this.#disk, CACHE_FILES.compile, STAMP);
     this.memo = new Memo(new Set(this.#entry?.shared));
   }
 
@@ -169,6 +154,7 @@ export class DiskCache {
     if (!entry || hasErrors(diagnostics) || entry.source !== this.#sourceKey()) return undefined;
     return collect([], () => {
       if (entry.hash !== hashOfDependencies(disk, source, entry.dependencies)) return undefined;
+      const reformatted = new Reformatted(disk);
       const [files, executables] = [entry.others, new Set(entry.executables)];
       for (const { path, kind, hash, targets } of readRecords(disk).records) {
         if (kind === "link") {
@@ -179,7 +165,9 @@ export class DiskCache {
         if (kind !== "file") continue;
         const { path: realPath, content } = disk.open(path);
         if (!content || realPath !== path || !hasMode(content.mode, executables.has(path))) return undefined;
-        if (hashOf(content.bytes) !== hash || isCrlfScript(content.bytes)) return undefined;
+        const found = hashOf(content.bytes);
+        if ((found !== hash && reformatted.originalOf(path, found) !== hash) || isCrlfScript(content.bytes))
+          return undefined;
         files.push({ path, targets, state: "current", action: "none", size: content.bytes.length });
       }
       const stored = JSON.parse(entry.diagnostics, (name, value) => (name === "file" ? entry.quoted[value] : value));
@@ -189,13 +177,8 @@ export class DiskCache {
 
   /** Adds the cache file to a plan's changes. A run that writes nothing else does not write the cache either. */
   save(disk: Changeset, build: Build, plan: Plan): void {
-    const opened = disk.changes().length > 0 && leavesNothingToDo(build, plan) && openCache(disk);
-    // On a branch that has no source, nothing else would keep the cache out of git.
-    const ignore = opened && openCache(disk, ".gitignore");
-    if (!opened || !ignore || (ignore.content && !isWritable(dirname(disk.absolute(ignore.path))))) return;
-    if (!ignore.content) disk.write(ignore, IGNORE_ALL, { worth: "state" });
-    const text = JSON.stringify(this.#entryFor(disk, build, plan));
-    disk.write(opened, `${checksumOf(build.root, text)}\n${text}`, { worth: "state" });
+    if (disk.changes().length > 0 && leavesNothingToDo(build, plan))
+      writeCacheFile(disk, CACHE_FILES.compile, this.#entryFor(disk, build, plan), STAMP);
   }
 
   #entryFor(disk: Changeset, { source, outputs, diagnostics, consulted = [] }: Build, plan: Plan): Entry {

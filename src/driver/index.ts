@@ -2,10 +2,11 @@
 import { couldProduce } from "../../targets/index.ts";
 import { gapDiagnostics } from "../emit/gaps.ts";
 import { emit } from "../emit/index.ts";
-import { PLACES_VERSION } from "../ir/config.ts";
+import { type Config, PLACES_VERSION } from "../ir/config.ts";
 import { type Diagnostic, diagnosticOf, hasErrors } from "../ir/diagnostic.ts";
+import type { Output } from "../ir/output.ts";
 import { type Plan, planOutputs } from "../plan/plan.ts";
-import { readRecords, type StoredRecords } from "../plan/records.ts";
+import { readRecords, type StoredRecords, storedGaps } from "../plan/records.ts";
 import type { PlanRequest } from "../plan/request.ts";
 import type { PlannedFile } from "../plan/states.ts";
 import { Changeset } from "../store/changeset.ts";
@@ -14,6 +15,7 @@ import { projectDestination } from "../store/destination.ts";
 import { CHANGED_MEANWHILE } from "../store/steps.ts";
 import { apply, waitForOtherRun } from "../store/transaction.ts";
 import { DiskCache } from "./cache.ts";
+import { compareGaps } from "./known-gaps.ts";
 import type { Memo } from "./memo.ts";
 import type { Build, BuildOptions, Input, Mode, RequestParts } from "./mode.ts";
 import { sourcePaths } from "./source-paths.ts";
@@ -55,7 +57,17 @@ function openDisk(build: Build): Changeset {
 
 /** Adds to `disk` the changes that bring it up to date with a build. It writes nothing. */
 export function planBuild(disk: Changeset, build: Build, given: RequestParts = {}): Promise<Plan> {
-  return planWith(disk, build, given, readRecords(disk));
+  const stored = readRecords(disk);
+  const gaps = compareGaps(build, storedGaps(stored), given.scope?.targets?.selected).lines;
+  return planWith(disk, build, { ...given, wanted: { gaps, ...given.wanted } }, stored);
+}
+
+/** What the source in one of git's trees compiles to, for the whole team. */
+async function compileAt({ mode, root, source }: Build, tree: string): Promise<Output[]> {
+  return (await import("./merge-proof.ts")).outputsAt(root, tree, sourcePaths(source), async (pending) => {
+    const options = { ...mode.options, pending, personal: false };
+    return buildInput(mode, await mode.load(options), options);
+  });
 }
 
 function planWith(disk: Changeset, build: Build, given: RequestParts, stored: StoredRecords): Promise<Plan> {
@@ -73,7 +85,7 @@ function planWith(disk: Changeset, build: Build, given: RequestParts, stored: St
       ...own.scope,
       ...given.scope,
     },
-    known: { ...own.known, ...given.known },
+    known: { compileAt: build.place ? undefined : (tree) => compileAt(build, tree), ...own.known, ...given.known },
   };
   return mode.plan ? mode.plan(disk, build, request, stored) : planOutputs(disk, request, stored);
 }
@@ -103,11 +115,14 @@ export interface RunOptions {
 /** The result of a run. */
 export interface Report {
   root: string;
+  config: Config;
   /** The ids of the selected targets. */
   targets: string[];
   /** Empty if the source has an error. */
   files: PlannedFile[];
   diagnostics: Diagnostic[];
+  /** Describes only the gaps that are new, or whose spec has changed. Absent if nothing was planned. */
+  newGaps?(): Diagnostic[];
   /** Whether the plan was applied. */
   written: boolean;
   /** Absent if the cache showed that there is nothing to do. */
@@ -135,7 +150,7 @@ export async function runBuild(build: Build, options: RunOptions): Promise<Repor
   const enabled = build.source.targets;
   const targets = (target === undefined && build.personal?.only) || selectTargets(target, enabled);
   const found = build.diagnostics.filter(({ gap }) => !gap || targets.includes(gap.target));
-  const report = { root: build.root, build, targets };
+  const report = { root: build.root, config: build.source.config, build, targets };
   if (hasErrors(found)) return { ...report, files: [], diagnostics: found, written: false };
 
   for (let attempt = 1; ; attempt++) {
@@ -145,7 +160,9 @@ export async function runBuild(build: Build, options: RunOptions): Promise<Repor
     const stored = readRecords(disk);
     const scope = { targets: targets.length < enabled.length ? { selected: targets, enabled } : undefined };
     const known = { unchanged: memo?.unchangedPaths(disk, build, stored.records) };
-    const parts = { ...given, scope: { ...scope, ...given.scope }, known: { ...known, ...given.known } };
+    const gaps = compareGaps(build, storedGaps(stored), scope.targets?.selected);
+    const wanted = { gaps: gaps.lines, ...given.wanted };
+    const parts = { ...given, wanted, scope: { ...scope, ...given.scope }, known: { ...known, ...given.known } };
     const plan = await planWith(disk, build, parts, stored);
     if (!dryRun && !hasErrors(plan.diagnostics)) memo?.update(disk, build, plan);
     options.afterPlan?.(disk, plan);
@@ -154,7 +171,8 @@ export async function runBuild(build: Build, options: RunOptions): Promise<Repor
     // Another run may have changed a file since it was planned.
     if (failure?.code === CHANGED_MEANWHILE && attempt < ATTEMPTS) continue;
     const diagnostics = [...found, ...plan.diagnostics, ...(failure ? [failure] : [])];
-    return { ...report, files: plan.files, diagnostics, written: applies && !failure, plan, disk };
+    const newGaps = () => gapDiagnostics(gaps.fresh, build.source.config);
+    return { ...report, files: plan.files, diagnostics, written: applies && !failure, newGaps, plan, disk };
   }
 }
 
@@ -167,7 +185,8 @@ export async function compileMode(
   const input = await mode.load(options);
   const cache = options.useCache ? DiskCache.open(mode.root, input) : undefined;
   const cached = cache?.lookUp();
-  if (cached) return { ...cached, root: mode.root, targets: input.source.targets, written: !options.dryRun };
+  const { config, targets } = input.source;
+  if (cached) return { ...cached, root: mode.root, config, targets, written: !options.dryRun };
   const build = await buildInput(mode, input, options);
   const afterPlan = options.dryRun ? undefined : (disk: Changeset, plan: Plan) => cache?.save(disk, build, plan);
   return runBuild(build, { ...options, memo: cache?.memo, afterPlan });

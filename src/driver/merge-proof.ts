@@ -58,7 +58,7 @@ type BuildWith = (files: GitVersions) => Promise<{ outputs: Output[]; diagnostic
  * What the source in one of git's trees compiles to, or no outputs if it has an error. Today's source paths say where
  * to look. That compile may also have read specs that git does not track, so if there are any, both results are given.
  */
-async function outputsAt(
+export async function outputsAt(
   root: string,
   tree: string,
   { files, folders }: SourcePaths,

@@ -68,7 +68,13 @@ export interface Build extends Input, Pick<Mode, "root" | "place"> {
   /** The files outside the source that a step has read. The cache is valid only while they stay the same. */
   consulted?: string[];
   /** With a local layer: the paths of its outputs, and the targets that its config limits writing to. */
-  personal?: { paths: ReadonlySet<string>; only?: string[] };
+  personal?: {
+    paths: ReadonlySet<string>;
+    only?: string[];
+    /** The source without the local layer, and the gaps that the layer adds. */
+    teamSource?: Source;
+    gaps?: ReadonlySet<Gap>;
+  };
   /** The patterns that `gitignore.path` sends to `.git/info/exclude`. */
   excluded?: string[];
 }

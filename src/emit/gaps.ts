@@ -10,23 +10,49 @@ import { countOf } from "../syntax/words.ts";
 
 const NAMES_SHOWN = 3;
 
-function partsOf({ feature }: Pick<Gap, "feature">): { kind: ItemKind; field?: string } {
+/** As the `field` of an entry in `coverage.accept`, it means the gap of the kind itself, and none of its fields. */
+export const KIND_ITSELF = "self";
+
+/** With one of these gaps, a tool lets an agent do something that the source forbids. */
+const RESTRICTIONS = [
+  "hook",
+  "ignore",
+  "settings.unenforced",
+  "agent.tools",
+  "agent.disallowedTools",
+  "agent.tool-patterns",
+  "agent.readonly",
+  "agent.hooks",
+  "skill.hooks",
+  "skill.disable-model-invocation",
+  "mcp.includeTools",
+  "mcp.excludeTools",
+];
+
+/** Whether a restriction does not hold. A guard that is left out never does. */
+export function isRestriction({ code, feature }: Pick<Diagnostic, "code"> & Pick<Gap, "feature">): boolean {
+  const isGuard = ["hook", "ignore", "settings"].includes(partsOf({ feature }).kind);
+  const isGrant = feature === "settings.inexact-allow" || feature === "settings.allow";
+  return code !== "AGF203" && (RESTRICTIONS.includes(feature) || (code === "AGF201" && isGuard && !isGrant));
+}
+
+export function partsOf({ feature }: Pick<Gap, "feature">): { kind: ItemKind; field?: string } {
   const [kind, ...rest] = feature.split(".");
   return { kind: kind as ItemKind, field: rest.join(".") || undefined };
 }
 
-function pluralOf(kind: ItemKind): string {
+export function pluralOf(kind: ItemKind): string {
   return kind === "instructions" ? kind : SPEC_KINDS[kind].folder;
 }
 
 /** An entry with no `field` accepts every gap of its kind. */
-function isAccepted(gap: Gap, { coverage }: Config): boolean {
+export function isAccepted(gap: Gap, { coverage }: Config): boolean {
   const { kind, field } = partsOf(gap);
   return (coverage?.accept ?? []).some(
     (entry) =>
       (entry.target?.includes(gap.target) ?? true) &&
       [kind, `${kind}s`, pluralOf(kind)].includes(entry.kind ?? kind) &&
-      (entry.field === undefined || [field, gap.subject, gap.file].includes(entry.field)),
+      (entry.field === undefined || [field ?? KIND_ITSELF, gap.subject, gap.file].includes(entry.field)),
   );
 }
 
@@ -36,7 +62,7 @@ export function acceptEntry(gap: Pick<Gap, "target" | "feature">): string {
   return `{ target: ${gap.target}, kind: ${pluralOf(kind)}${field ? `, field: ${field}` : ""} }`;
 }
 
-function severityOf({ code }: Gap, config: Config): Severity | undefined {
+export function severityOf({ code }: Gap, config: Config): Severity | undefined {
   if (code === "AGF203") return "info";
   const policy = code === "AGF201" ? config["on-unsupported"] : undefined;
   if (policy === "silent") return undefined;

@@ -60,6 +60,8 @@ export function addPage(emission: Emission, { item, targets, path, layout = {}, 
     format === "toml"
       ? marker + printTomlPairs({ ...fields, [bodyKey]: body })
       : withFrontmatter(header, body === "" ? marker.slice(0, -1) : marker + body);
-  addFile(emission, path, content, targets, [item]);
+  const output = addFile(emission, path, content, targets, [item]);
+  if (format === "lines") output.syntax = { hasPlainHeader: true };
+  if (format === "toml") output.syntax = { bodyKey };
   return content;
 }

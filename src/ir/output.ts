@@ -1,5 +1,6 @@
 /** What the emitters return: outputs, and the gaps of each target. */
 import type { Fields, Value } from "../syntax/data.ts";
+import type { Syntax } from "../syntax/meaning.ts";
 import type { Span } from "../syntax/text.ts";
 import type { ItemKind } from "./kinds.ts";
 
@@ -25,6 +26,8 @@ export interface FileOutput extends OutputBase {
   /** A string for generated text; bytes for an asset or script, which is copied as it is. */
   content: string | Uint8Array;
   executable: boolean;
+  /** How its tools read it, where the extension does not say that. */
+  syntax?: Syntax;
   /** Set if the tools reach this file through a link. agf then makes only the link, and `content` is what they find. */
   link?: Link;
 }

@@ -192,6 +192,6 @@ export async function withLocalLayer(team: Build, { markers = true, pending, per
       ...(hasErrors(local.diagnostics) ? [] : further),
     ]),
     request: { wanted: { extraRecords, personal: { paths } } },
-    personal: { paths, only: local.only },
+    personal: { paths, only: local.only, teamSource: team.source, gaps: new Set(emitted.gaps) },
   };
 }

@@ -1,6 +1,9 @@
 /** Describes conflicts (AGF204) and orphaned outputs. Loaded only when there is one, since it needs a diff. */
 import { hasAgnosticAiMarker } from "../compat/agnostic-ai-outputs.ts";
 import { collect, type Diagnostic, error, warning } from "../ir/diagnostic.ts";
+import { asBuffer } from "../store/content.ts";
+import { isMarkdownPath } from "../syntax/file-names.ts";
+import { withoutReformatting } from "../syntax/meaning.ts";
 import { conflictOffset, restOfLine, type Span, wholeFile } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
 import { entryText, hunksOf } from "./diff.ts";
@@ -43,6 +46,11 @@ function helpFor({ before, isUnproved }: PlannedFile): string {
   return "`agf adopt` takes it into the source. `agf compile --force` replaces it, and `agf undo` brings it back.";
 }
 
+/** So that the diff shows the edit, and not what a formatter has changed as well. */
+function inFoundLayout(path: string, generated: Buffer, found: Buffer): Buffer {
+  return isMarkdownPath(path) ? withoutReformatting(path, found, generated) : generated;
+}
+
 function fileConflict(file: PlannedFile, showsDiff: boolean): Diagnostic {
   const { path, state, before = Buffer.alloc(0), after = "", lastWritten, filesInTheWay } = file;
   if (filesInTheWay) {
@@ -59,7 +67,7 @@ function fileConflict(file: PlannedFile, showsDiff: boolean): Diagnostic {
       ? "this was edited by hand, and compiling would overwrite the edit"
       : "agf did not write this, and compiling would overwrite it";
   if (!showsDiff) return error("AGF204", wholeFile(path), message, helpFor(file));
-  const { detail, line } = excerpt(lastWritten ?? after, before);
+  const { detail, line } = excerpt(inFoundLayout(path, asBuffer(lastWritten ?? after), before), before);
   return { ...error("AGF204", lineOf(path, before, line), message, helpFor(file)), detail };
 }
 

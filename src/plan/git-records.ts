@@ -37,7 +37,7 @@ export function recordsIn(manifest: Buffer | undefined): ManifestRecord[] {
 }
 
 /** The bytes of these paths in one of git's trees. */
-function blobsIn(root: string, tree: string, paths: string[]): Map<string, Buffer | undefined> {
+export function blobsIn(root: string, tree: string, paths: string[]): Map<string, Buffer | undefined> {
   const blobs = blobsOf(
     root,
     paths.map((path) => `${tree}:./${path}`),

@@ -4,6 +4,7 @@ import type { Changeset, Opened } from "../store/changeset.ts";
 import type { FileContent } from "../store/content.ts";
 import type { KeyPath } from "../syntax/data.ts";
 import { type ManifestRecord, NO_HASH } from "./records.ts";
+import type { Reformatted } from "./reformatted.ts";
 import type { PlannedFile } from "./states.ts";
 
 /** One path to plan: what is wanted there, what is there, and what the records say. */
@@ -23,6 +24,7 @@ export interface PathInput<Wanted extends Output = Output> {
   areRecordsLost: boolean;
   /** False for `eject`: a block's lines become the user's. */
   markers: boolean;
+  reformatted?: Reformatted;
 }
 
 /** The plan for one path. */

@@ -6,6 +6,7 @@ import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { groupBy } from "../syntax/data.ts";
+import { isFormattable } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
 import { isGrant } from "./grants.ts";
@@ -18,6 +19,7 @@ import {
   type StoredRecords,
   writeRecords,
 } from "./records.ts";
+import { Reformatted } from "./reformatted.ts";
 import { ALL_PATHS, NO_PATHS, type PlanRequest } from "./request.ts";
 import { isConflict, isDrift, isMerged, type PlannedFile } from "./states.ts";
 import { hashOfValue } from "./value-tree.ts";
@@ -39,21 +41,35 @@ export interface Plan {
  * AGF020 where generated files were committed and the manifest was not. They are right, but in a teammate's clone the
  * next change of the source would find them unowned or edited.
  */
-function unrecordedFiles(
-  root: string,
-  { manifest, records }: StoredRecords,
+async function unrecordedFiles(
+  disk: Changeset,
+  stored: StoredRecords,
   wanted: readonly ManifestRecord[],
-): Diagnostic[] {
-  const byPath = groupBy(records, ({ path }) => path);
+  outputs: readonly Output[],
+): Promise<Diagnostic[]> {
+  const { manifest, records } = stored;
+  const listed = groupBy(
+    records.filter(({ only }) => !only),
+    ({ path }) => path,
+  );
   const isUnrecorded = ({ path, kind, hash, only }: ManifestRecord): boolean => {
     if (only || (kind !== "file" && kind !== "link")) return false;
-    const stored = byPath.get(path) ?? [];
+    const own = listed.get(path) ?? [];
     // A merge leaves both sides' lines, and git's history then proves that the file is agf's.
-    return !stored.some((record) => !record.only && record.hash === hash) && !isMerged(stored);
+    return !own.some((record) => record.hash === hash) && !isMerged(own);
   };
-  const first = wanted.find(isUnrecorded);
+  const unrecorded = wanted.filter(isUnrecorded);
   const { path } = manifest.opened;
-  if (!first || possiblyIgnored(root, [path]).size > 0) return [];
+  if (unrecorded.length === 0 || possiblyIgnored(disk.place.root, [path]).size > 0) return [];
+  const paths = new Set(unrecorded.map((record) => record.path));
+  const first =
+    unrecorded.find((record) => record.kind !== "file" || !listed.has(record.path) || !isFormattable(record.path)) ??
+    (await import("./format-proof.ts")).firstChangedSinceRecord(
+      disk,
+      stored,
+      outputs.filter((output) => paths.has(output.path)),
+    );
+  if (!first) return [];
   const fault = manifest.health === "missing" ? "is missing" : `does not list \`${first.path}\` as it is`;
   const message = `the manifest ${fault}, so in another clone agf will take generated files for hand-written ones`;
   return [error("AGF020", wholeFile(path), message, "Run `agf compile`, and commit the manifest.")];
@@ -140,6 +156,34 @@ async function fileDiagnostics(
 }
 
 /**
+ * Plans the paths by their bytes. If some differ from the plan and from the records, this compares them by meaning, and
+ * plans again with what that proves. `usable` holds the records and the proofs.
+ */
+async function planByMeaning(
+  disk: Changeset,
+  request: PlanRequest,
+  stored: StoredRecords,
+  reformatted: Reformatted,
+): Promise<{ planned: PlannedPaths; usable: StoredRecords }> {
+  const startOver = disk.checkpoint();
+  let planned = planPaths(disk, request, stored, isGrant);
+  // A compile makes a stale file follow its source. For a check, a source in a new layout is no drift.
+  const isInDoubt = (file: PlannedFile): boolean =>
+    isConflict(file) || file.state === "orphaned" || (file.state === "stale" && request.goal === "check");
+  const doubtful = planned.files.filter((file) => isInDoubt(file) && !file.entries && isFormattable(file.path));
+  if (doubtful.length === 0) return { planned, usable: stored };
+
+  const proof = await (await import("./format-proof.ts")).proveFormatting(disk, request, stored, doubtful, reformatted);
+  const usable = { ...stored, records: [...stored.records, ...proof.records] };
+  if (proof.changesPlan) {
+    startOver();
+    planned = planPaths(disk, request, usable, isGrant);
+  }
+  for (const file of planned.files) file.lastWritten ??= proof.originals.get(file.path);
+  return { planned, usable };
+}
+
+/**
  * Adds to `disk` every change that brings the files and the records to what is wanted. Nothing is written yet.
  * Throws a `Refusal` only if the records cannot be used at all.
  */
@@ -153,8 +197,14 @@ export async function planOutputs(
   const proved = [...(known?.merges?.values() ?? [])].flatMap(({ matching }) =>
     matching.map((record): ManifestRecord => ({ ...record, only: "remembered" })),
   );
-  const usable = { ...stored, records: [...(await validRecords(disk, wanted.outputs, stored)), ...proved] };
-  const planned = planPaths(disk, request, usable, isGrant);
+  const valid = { ...stored, records: [...(await validRecords(disk, wanted.outputs, stored)), ...proved] };
+  const reformatted = new Reformatted(disk);
+  const { planned, usable } = await planByMeaning(
+    disk,
+    { ...request, known: { ...known, reformatted } },
+    valid,
+    reformatted,
+  );
   const { files, diagnostics } = planned;
   diagnostics.push(...(await fileDiagnostics(disk, request, usable, files)));
   if (goal === "eject") {
@@ -163,10 +213,12 @@ export async function planOutputs(
   }
 
   const records = [...planned.records, ...(wanted.extraRecords ?? [])];
-  const unrecorded = goal === "check" && !files.some(isDrift) ? unrecordedFiles(disk.place.root, usable, records) : [];
+  const isClean = goal === "check" && !files.some(isDrift);
+  const unrecorded = isClean ? await unrecordedFiles(disk, usable, records, wanted.outputs) : [];
   const isExplained = unrecorded.length > 0 && stored.manifest.health === "missing";
   diagnostics.push(...unrecorded, ...(isExplained ? [] : recordFileWarnings(stored, planned)));
-  writeRecords(disk, stored, records, files.filter(({ action }) => action !== "none").length, wanted.manifestVersion);
+  writeRecords(disk, stored, records, files.filter(({ action }) => action !== "none").length, wanted);
+  reformatted.save(records);
   return { files, diagnostics, ledger: stored, records };
 }
 

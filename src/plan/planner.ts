@@ -200,6 +200,7 @@ class PathPlanner {
         bytes !== undefined && all.some(({ kind, hash }) => kind === "synced" && hash === hashOf(bytes)),
       areRecordsLost: this.#areRecordsLost || Boolean(personal?.isStateLost && personal.paths.has(path)),
       markers: this.request.goal !== "eject",
+      reformatted: this.request.known?.reformatted,
     };
   }
 

@@ -99,7 +99,9 @@ const HEADER = /^# agf manifest (\d+)/;
 const NOT_A_RECORD = /^(?:$|#|<{7}|={7}|>{7}|\|{7})/;
 const PERSONAL_FOLDERS = ["local", "packs"];
 const CACHE_FOLDER = ".cache";
-const CACHE_FILE = "last-compile";
+export const CACHE_FILES = { compile: "last-compile", reformatted: "reformatted" } as const;
+/** These lines are comments, which a release that does not know them skips. */
+const GAP_LINE = "# gaps\t";
 
 export const IGNORE_ALL = "*\n";
 /** All that a plan reads in the records folder. */
@@ -121,6 +123,18 @@ export interface StoredRecords {
   stateData: Fields;
 }
 
+/** The gaps that a run has reported: the team's, from the manifest, and the local layer's, from the state file. */
+export interface GapLines {
+  shared: string[];
+  personal: string[];
+}
+
+export function storedGaps({ manifest, stateData }: StoredRecords): GapLines {
+  const shared = manifest.text.split(/\r?\n/).filter((line) => line.startsWith(GAP_LINE));
+  const personal = Array.isArray(stateData.gaps) ? stateData.gaps.map(String) : [];
+  return { shared: shared.map((line) => line.slice(GAP_LINE.length)), personal };
+}
+
 export function recordPath({ place }: Changeset, name: string): string {
   return projectPath(place.root, join(place.records, name));
 }
@@ -140,7 +154,7 @@ function openRecordFile(disk: Changeset, name: string): RecordFile {
 }
 
 /** Returns undefined if anything but a regular file is in the cache's place, since no run depends on the cache. */
-export function openCache(disk: Changeset, name = CACHE_FILE): Opened<FileContent> | undefined {
+export function openCache(disk: Changeset, name: string): Opened<FileContent> | undefined {
   const path = recordPath(disk, `${CACHE_FOLDER}/${name}`);
   const opened = collect([], () => disk.open(path));
   return opened?.path === path && !opened.blockedBy ? opened : undefined;
@@ -221,7 +235,7 @@ export function writeRecords(
   ledger: StoredRecords,
   records: ManifestRecord[],
   filesChanged: number,
-  version = VERSION,
+  { manifestVersion: version = VERSION, gaps = storedGaps(ledger) }: { manifestVersion?: number; gaps?: GapLines } = {},
 ): void {
   const linesOf = (only: ManifestRecord["only"]): string[] =>
     unique(records.filter((record) => record.only === only).map(printRecord)).sort();
@@ -232,7 +246,7 @@ export function writeRecords(
 
   if (lines.length > 0 || manifest.health !== "missing") {
     const header = `# agf manifest ${version}: what agf wrote in this project. Commit it, and do not edit it.`;
-    const text = `${[header, ...lines].join("\n")}\n`;
+    const text = `${[header, ...lines, ...gaps.shared.map((line) => GAP_LINE + line)].join("\n")}\n`;
     if (text !== manifest.text.replaceAll("\r\n", "\n")) disk.write(manifest.opened, text, { worth: "generated" });
     writeGitBlock(disk, ".gitattributes", [`/${MANIFEST} merge=union linguist-generated`]);
   }
@@ -241,8 +255,10 @@ export function writeRecords(
 
   const isSame = (stored: unknown, now: string[]): boolean =>
     Array.isArray(stored) && stored.length === now.length && now.every((line, index) => line === stored[index]);
-  if (filesChanged === 0 && isSame(stateData.shared, shared) && isSame(stateData.personal, personal)) return;
-  const data = { agf: VERSION, synced_at: new Date().toISOString(), files_changed: filesChanged, shared, personal };
+  const hasSameRecords = isSame(stateData.shared, shared) && isSame(stateData.personal, personal);
+  if (filesChanged === 0 && hasSameRecords && isSame(stateData.gaps ?? [], gaps.personal)) return;
+  const run = { agf: VERSION, synced_at: new Date().toISOString(), files_changed: filesChanged };
+  const data = { ...run, shared, personal, gaps: gaps.personal.length > 0 ? gaps.personal : undefined };
   disk.write(state.opened, `${JSON.stringify(data, null, 1)}\n`, { worth: "state" });
 }
 
@@ -251,8 +267,9 @@ export function removeRecords(disk: Changeset, { manifest, state }: StoredRecord
   disk.remove(manifest.opened, "generated");
   disk.remove(state.opened, "state");
   writeGitBlock(disk, ".gitattributes", undefined);
-  const [cache, ignoreFile] = [openCache(disk), openCache(disk, ".gitignore")];
-  if (cache?.content) disk.remove(cache, "state");
+  for (const cache of Object.values(CACHE_FILES).map((name) => openCache(disk, name)))
+    if (cache?.content) disk.remove(cache, "state");
+  const ignoreFile = openCache(disk, ".gitignore");
   if (ignoreFile?.content?.bytes.toString() === IGNORE_ALL) disk.remove(ignoreFile, "state");
   const exists = (name: string): boolean => disk.openLink(recordPath(disk, name)).content !== undefined;
   if (!PERSONAL_FOLDERS.some(exists)) writeGitBlock(disk, ".gitignore", undefined);

@@ -1,7 +1,8 @@
 /** The input of a plan: what is wanted, what the run may touch, and what is known beyond the records. */
 import type { Output } from "../ir/output.ts";
 import type { KeyPath } from "../syntax/data.ts";
-import type { ManifestRecord } from "./records.ts";
+import type { GapLines, ManifestRecord } from "./records.ts";
+import type { Reformatted } from "./reformatted.ts";
 
 /** A set of paths from the root. It need not list them, so patterns can define one. */
 export type PathSet = Pick<ReadonlySet<string>, "has">;
@@ -30,6 +31,8 @@ export interface WantedState {
     /** This checkout has compiled and its state file is gone, so a personal entry that equals the plan is agf's. */
     isStateLost?: boolean;
   };
+  /** The gaps to record. The default is the stored ones. */
+  gaps?: GapLines;
   /** Records to write in addition to those of the outputs. */
   extraRecords?: readonly ManifestRecord[];
   /** The manifest's format, if it is not the first. */
@@ -65,6 +68,10 @@ export interface KnownFacts {
    * are listed as current, without a comparison. A whole file is not even opened, and is listed with the size 0.
    */
   unchanged?: PathSet;
+  /** The files that differ from an output only in their layout. */
+  reformatted?: Reformatted;
+  /** What the source in one of git's trees compiles to. */
+  compileAt?(tree: string): Promise<Output[]>;
 }
 
 export interface SourcePaths {

@@ -34,10 +34,11 @@ export function planWholeFile(input: PathInput<FileOutput>, after: Buffer): Path
     const { bytes, mode } = opened.content;
     const isEqual = bytes.equals(after);
     const isSameText = isEqual || hashOf(bytes) === hash;
-    const isCurrent = isSameText && hasMode(mode, executable);
+    const isReformatted = !isSameText && input.reformatted?.originalOf(path, hashOf(bytes)) === hash;
+    const isCurrent = (isSameText || isReformatted) && hasMode(mode, executable);
     // Line ends are no drift, but they can break a script, so a copied script follows its source.
-    const followsSource = !isEqual && typeof source !== "string" && isScript(after);
-    const known = isSameText ? "stale" : stateByRecords(hashOf(bytes), records);
+    const followsSource = isSameText && !isEqual && typeof source !== "string" && isScript(after);
+    const known = isSameText || isReformatted ? "stale" : stateByRecords(hashOf(bytes), records);
     isGenerated = known === "stale";
     file.state = isCurrent ? "current" : input.isFromAgnosticAi || claimsWhole(input) ? "stale" : known;
     file.action = file.state === "current" && !followsSource ? "none" : "update";
@@ -105,7 +106,9 @@ export function planBlock(input: PathInput<BlockOutput>): PathResult {
   const next = withBlock(text, olderBlock ?? found, output, markers);
   // This refuses lines that look like the markers, which would make the block unreadable.
   findBlock(path, next);
-  const isEqual = found !== undefined && hashOf(found.text) === hashOf(output.text);
+  const [hash, foundHash] = [hashOf(output.text), found && hashOf(found.text)];
+  const isEqual =
+    foundHash !== undefined && (foundHash === hash || input.reformatted?.originalOf(path, foundHash) === hash);
   if (!isEqual || !markers) {
     file.state = isEqual || olderBlock ? "stale" : (state ?? "missing");
     writeSharedFile(
@@ -115,6 +118,6 @@ export function planBlock(input: PathInput<BlockOutput>): PathResult {
       isReplaced || Boolean(olderBlock) || (!isEqual && found !== undefined && known !== "stale"),
     );
   }
-  const record = { path, kind: "block", hash: hashOf(output.text), targets } as const;
+  const record = { path, kind: "block", hash, targets } as const;
   return { file, records: [record, ...created] };
 }

@@ -71,3 +71,14 @@ export function filesText(rows: readonly FileRow[], colors: Colors, all = false)
   const more = shown.length < rows.length ? colors.dim(`  ${cut}--verbose lists each file\n`) : "";
   return text.replace(/(?<=^ {2})\w+/gm, paint) + more;
 }
+
+/** Breaks users' text at spaces into printable lines that fit `width`. A longer word gets a line of its own. */
+export function wrapped(text: string, width: number, indent = "", hanging = indent): string {
+  const lines: string[] = [];
+  for (const word of printable(text).split(" ")) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + word.length < width) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push((last === undefined ? indent : hanging) + word);
+  }
+  return `${lines.join("\n")}\n`;
+}

@@ -15,12 +15,15 @@ import { sep } from "node:path";
 import { projectPath } from "../disk/paths.ts";
 import { onFile, refuseFile } from "../disk/read.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
+import { isFormattable } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { Change, OldContent } from "./changeset.ts";
 import { type Content, type FileContent, hashOf } from "./content.ts";
 import type { Destination } from "./destination.ts";
 
 const VERSION = 1;
+/** The largest new content that a journal keeps, in bytes. */
+const LARGEST_KEPT = 256 * 1024;
 
 /** Content, with a file's hash in place of its bytes. */
 type Fingerprint = Exclude<Content, FileContent> | { type: "file"; hash: string };
@@ -29,6 +32,8 @@ export interface JournalStep {
   path: string;
   before?: Content;
   after?: Fingerprint;
+  /** The new bytes of a file that a formatter may change. They tell its changes from a person's. */
+  written?: Buffer;
   worth: OldContent;
 }
 
@@ -41,14 +46,16 @@ export interface JournalHeader {
   undoes?: string;
 }
 
-/** It is stored as one line of JSON, then the old bytes of each file. It rolls a run back, and later undoes it. */
+/** It is stored as one line of JSON, then the bytes of each step. It rolls a run back, and later undoes it. */
 export interface Journal extends JournalHeader {
   steps: JournalStep[];
   /** Whether agf wrote this very file. One that came with a clone or a copy may not reach beyond the project. */
   genuine: boolean;
 }
 
-type StoredStep = Omit<JournalStep, "before"> & {
+type StoredStep = Omit<JournalStep, "before" | "written"> & {
+  /** A size. These bytes follow the old bytes of all steps. */
+  written?: number;
   before?: Exclude<Content, FileContent> | { type: "file"; mode: number; size: number };
 };
 
@@ -78,18 +85,20 @@ export function holdsUserContent(steps: readonly Pick<Change, "before" | "worth"
 }
 
 export function writeJournal(file: string, header: JournalHeader, changes: readonly Change[]): void {
-  const saved: Buffer[] = [];
+  const [saved, written]: [Buffer[], Buffer[]] = [[], []];
   const steps = changes.map(({ path, before, after, worth }): StoredStep => {
     if (before?.type === "file") saved.push(before.bytes);
     const old = before?.type === "file" ? { type: before.type, mode: before.mode, size: before.bytes.length } : before;
-    return { path, before: old, after: fingerprintOf(after), worth };
+    const isKept = after?.type === "file" && after.bytes.length <= LARGEST_KEPT && isFormattable(path);
+    if (isKept) written.push(after.bytes);
+    return { path, before: old, after: fingerprintOf(after), worth, written: isKept ? after.bytes.length : undefined };
   });
   // It may hold a file that only its owner could read.
   const descriptor = openSync(file, "wx", 0o600);
   try {
     const stamp = stampOf(fstatSync(descriptor));
     const head = `${JSON.stringify({ version: VERSION, ...header, stamp, steps })}\n`;
-    writeFileSync(descriptor, Buffer.concat([Buffer.from(head), ...saved]));
+    writeFileSync(descriptor, Buffer.concat([Buffer.from(head), ...saved, ...written]));
     if (holdsUserContent(changes)) fsyncSync(descriptor);
   } finally {
     closeSync(descriptor);
@@ -107,12 +116,16 @@ function readJournal(file: string, path: string): Journal | undefined {
       bytes.toString("utf8", 0, offset),
     );
     if (stored.version > VERSION) throw newerFormat(path, "history entry", stored.version);
-    const steps = stored.steps.map(({ before, ...step }): JournalStep => {
+    const steps = stored.steps.map(({ before, written: _, ...step }): JournalStep => {
       if (before?.type !== "file") return { ...step, before };
       offset += before.size;
       const mode = before.mode & 0o7777;
       return { ...step, before: { type: "file", mode, bytes: bytes.subarray(offset - before.size, offset) } };
     });
+    for (const [index, { written }] of stored.steps.entries()) {
+      if (written !== undefined) (steps[index] as JournalStep).written = bytes.subarray(offset, offset + written);
+      offset += written ?? 0;
+    }
     const texts = [stored.id, stored.command, stored.time, ...steps.map((step) => step.path)];
     const isValid = texts.every((text) => typeof text === "string" && !text.includes("\0")) && /^\w+$/.test(stored.id);
     return isValid && offset === bytes.length
@@ -159,6 +172,16 @@ export function nextEntry(names: readonly string[], hasUserContent: boolean): st
 export function readEntry(destination: Destination, name: string): Journal | undefined {
   const file = historyPath(destination, name);
   return readJournal(file, projectPath(destination.root, file));
+}
+
+/** What the runs in the history wrote to these paths, newest first. */
+export function writtenVersions(destination: Destination, paths: ReadonlySet<string>): Map<string, Buffer[]> {
+  const versions = new Map<string, Buffer[]>();
+  for (const name of finishedRuns(historyNames(destination)).reverse()) {
+    for (const { path, written } of readEntry(destination, name)?.steps ?? [])
+      if (written && paths.has(path)) versions.set(path, [...(versions.get(path) ?? []), Buffer.from(written)]);
+  }
+  return versions;
 }
 
 export function dropOldEntries(destination: Destination, names: readonly string[]): void {

@@ -41,6 +41,11 @@ export function foldName(name: string): string {
   return (/[^ -~]/.test(name) ? name.normalize("NFC") : name).toLowerCase();
 }
 
+/** Whether agf can compare two layouts of such a file by their meaning. */
+export function isFormattable(path: string): boolean {
+  return /\.(?:mdc?|jsonc?|ya?ml|toml|[cm]?[jt]s|[jt]sx|s?css|html)$/i.test(path);
+}
+
 export function isMarkdownPath(path: string): boolean {
   return /\.mdc?$/i.test(path);
 }

@@ -81,7 +81,8 @@ test("the git hook's check only counts the gaps", () => {
   made.git("add", "-A");
   expect(made.agf("compile", "--check", "--staged")).toMatchObject({
     code: 0,
-    stderr: "The targets have 1 gap; --verbose shows each.\n",
+    stdout: expect.stringMatching(/all up to date\. 1 known gap \(`agf gaps`\)\.\n$/),
+    stderr: "",
   });
 });
 

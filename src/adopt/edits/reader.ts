@@ -21,7 +21,10 @@ import { canonicalGlobs } from "../../read/rule.ts";
 import { pathsUnder, textOf } from "../../read/tree.ts";
 import { privateValueIn } from "../../read/usable.ts";
 import { canonical, type Fields, isFields, type KeyPath, unique, type Value, valueAt } from "../../syntax/data.ts";
+import { isMarkdownPath } from "../../syntax/file-names.ts";
 import { withoutSecrets } from "../../syntax/mask.ts";
+import { compareMeaning, withoutReformatting } from "../../syntax/meaning.ts";
+import { inLayoutOf } from "../../syntax/relayout.ts";
 import { findSecrets } from "../../syntax/secrets.ts";
 import { type TextFile, wholeFile } from "../../syntax/text.ts";
 import { parseByExtension } from "../comments.ts";
@@ -193,8 +196,11 @@ export class EditReader {
     return { item, body: escapeMarkers(item?.document.body ?? text.text) };
   }
 
-  ofFile({ path, before = Buffer.alloc(0), after, lastWritten }: PlannedFile): Edit[] {
+  ofFile({ path, before = Buffer.alloc(0), after, lastWritten: written }: PlannedFile): Edit[] {
     const output = this.#outputs.get(path) as FileOutput;
+    // A formatter may have changed the source too, and the edit must fit the source as it is now.
+    const isSameSource = written && after && compareMeaning(path, written, after, output.syntax) === "same";
+    const lastWritten = isSameSource ? after : written;
     const refusal = (message: string): Refusal =>
       editConflict(
         path,
@@ -214,7 +220,9 @@ export class EditReader {
     if (original) {
       const { tree } = this.project;
       refuseSecret(path, privateValueIn(dataOf(path, before), { tree, path, known: dataOf(path, lastWritten) }));
-      return [{ from: path, to: original, copy: tree.bytes(path) }];
+      const copy = tree.bytes(path);
+      const content = isMarkdownPath(path) ? withoutReformatting(path, lastWritten, before) : copy.content;
+      return [{ from: path, to: original, copy: { ...copy, content } }];
     }
 
     const specs = unique(output.from.flatMap((part) => this.#items.get(part.path) ?? []));
@@ -223,7 +231,7 @@ export class EditReader {
       throw refusal("this file is generated whole, so the edit has no place in the source");
     const [was, now] = [this.#read(output, lastWritten), this.#read(output, before)];
     const known = specs.flatMap((item) => linesOf(item, output.targets, this.#text));
-    const lines = lineEdits(was.body, now.body, known, this.#fileForAppendedLines(path, spec));
+    const lines = lineEdits(was.body, inLayoutOf(was.body, now.body), known, this.#fileForAppendedLines(path, spec));
     if (typeof lines === "string") {
       const why = hasSourceChanged ? "that has changed in the source as well" : "that agf generated";
       throw refusal(`the edit touches a line ${why}: "${withoutSecrets(lines).slice(0, 80)}"`);

@@ -2,7 +2,8 @@ import type { Report } from "../../driver/index.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
 import { compile } from "../../modes/index.ts";
 import { actionCounts, changesText, diffText, EMPTY_PLAN_JSON, planJson } from "../../report/plan.ts";
-import { listWords } from "../../syntax/words.ts";
+import { quieted } from "../../report/quiet.ts";
+import { countOf, listWords } from "../../syntax/words.ts";
 import { checked } from "../check.ts";
 import { type Invocation, type Outcome, UsageError } from "../command.ts";
 import type { CompileFlags } from "../options.ts";
@@ -37,20 +38,25 @@ async function compiled(result: Report, { flags, colors }: Invocation<CompileFla
     const json = planJson(files, diagnostics, isRefused ? "refused" : "write");
     return { diagnostics, json: { command: isPreview ? "compile --dry-run" : "compile", ...json } };
   }
-  if (isRefused) return { diagnostics, hint: "Nothing was written." };
+  const isIdle = !isPreview && files.every(({ action }) => action === "none");
+  const { diagnostics: shown, gapCount, lines } = quieted(result, { verbose: flags.verbose, isIdle });
+  if (isRefused) return { diagnostics: shown, hint: "Nothing was written." };
   const changes = flags.diff
     ? await diffText(files, colors)
     : changesText(files, written, colors, flags.verbose || isPreview);
-  const summary = `${written ? "Compiled" : "Dry run"} for ${listWords(targets) || "no target"}: ${actionCounts(files, written)}.\n`;
+  // With the count of gaps, the names of many tools would not fit on the line.
+  const tools = gapCount && targets.length > 2 ? countOf(targets.length, "tool") : listWords(targets) || "no target";
+  const summary = `${written ? "Compiled" : "Dry run"} for ${tools}: ${actionCounts(files, written)}.${gapCount}\n`;
   const overwrote = written && files.some(({ state }) => state === "edited" || state === "unowned");
   const hints = [
+    ...lines,
     overwrote && "`agf undo` brings back what --force overwrote.",
     isFirst &&
       "Commit `.agnostic-ai/` with the generated files. `agf doctor` lists what each tool asks you to approve.",
     files.length === 0 &&
       `The source gives no files yet. ${flags.global ? "`agf adopt` takes in what your tools have" : "`agf new rule <name>` adds a rule"}.`,
   ];
-  return { diagnostics, text: changes + summary, hint: hints.filter(Boolean).join("\n") };
+  return { diagnostics: shown, text: changes + summary, hint: hints.filter(Boolean).join("\n") };
 }
 
 export default withGlobal<CompileFlags>(

@@ -11,7 +11,8 @@ export interface FoundBlock extends Range {
   text: string;
 }
 
-const MARKER = /^(?:#|<!--) agf:(start|end)\b.*/gm;
+/** A formatter indents a comment that follows a list. */
+const MARKER = /^(?:#| {0,8}<!--) agf:(start|end)\b.*/gm;
 
 /** Removes the marker lines, whether or not they pair up, and keeps the lines between them. */
 export function withoutBlockMarkers(text: string): string {

@@ -1,0 +1,94 @@
+import { type GapRow, gapRows, isOpen } from "../../doctor/gaps.ts";
+import { buildMode } from "../../driver/index.ts";
+import { selectTargets, type TargetFlag } from "../../driver/target-flag.ts";
+import { errorsExceptGaps } from "../../ir/diagnostic.ts";
+import { build } from "../../modes/index.ts";
+import { requireSource } from "../../modes/project.ts";
+import { acceptedText, gapDetailText, gapTableText } from "../../report/gaps.ts";
+import { unique } from "../../syntax/data.ts";
+import { suggest } from "../../syntax/words.ts";
+import { UsageError } from "../command.ts";
+import { DRY_RUN_OPTION, type GlobalFlag, TARGET_OPTION, withGlobal } from "../options.ts";
+import { terminalWidth } from "../streams.ts";
+
+interface Flags extends GlobalFlag {
+  target?: TargetFlag;
+  from?: TargetFlag;
+  reason?: string;
+  dryRun?: boolean;
+}
+
+/** A name is a feature. A kind that is no feature here stands for all of its features. */
+function rowsNamed(rows: readonly GapRow[], names: readonly string[]): GapRow[] {
+  const features = rows.map(({ feature }) => feature);
+  const named = names.flatMap((name) => {
+    const found = rows.filter(({ feature }) =>
+      features.includes(name) ? feature === name : feature.startsWith(`${name}.`),
+    );
+    if (found.length > 0) return found;
+    const help = suggest(name, ["accept", ...features], "`agf gaps` lists the features that have one.");
+    throw new UsageError(`there is no gap in \`${name}\``, help);
+  });
+  return unique(named);
+}
+
+export default withGlobal<Flags>(
+  {
+    args: "[accept] [...features]",
+    summary: "Show what each tool cannot take, or accept that",
+    options: [
+      TARGET_OPTION,
+      ["--from <tools>", "Take these tools' own files as the source"],
+      ["--reason <text>", "With accept: why the team accepts these gaps"],
+      DRY_RUN_OPTION,
+    ],
+    examples: [
+      ["agf gaps", "A table of features by tools"],
+      ["agf gaps agent.tools", "What each tool does with one feature"],
+      ["agf gaps accept", "List them all under coverage.accept"],
+      ["agf gaps accept ignore -t codex", "Only one feature of one tool"],
+    ],
+    emptyJson: { gaps: [] },
+    async run({ cwd, args, flags, colors }) {
+      const accepts = args[0] === "accept";
+      const names = args.slice(Number(accepts));
+      if (!accepts && (flags.reason !== undefined || flags.dryRun))
+        throw new UsageError("`--reason` and `--dry-run` go with `accept`", "Run `agf gaps accept`.");
+      // The config is the team's, so it never names a gap of the local layer.
+      const { global, from, target } = flags;
+      const built =
+        from === undefined
+          ? await build({ cwd, global, personal: !accepts }).then(requireSource)
+          : await buildMode(await (await import("../../modes/from.ts")).fromMode(cwd, from, target));
+      const diagnostics = errorsExceptGaps(built.diagnostics);
+      if (diagnostics.length > 0) return { diagnostics };
+      const targets = selectTargets(target, built.source.targets);
+      const all = gapRows(built, targets);
+      const rows = names.length > 0 ? rowsNamed(all, names) : all;
+      const width = terminalWidth();
+      if (accepts) {
+        const open = rows
+          .map((row) => ({
+            ...row,
+            tools: row.tools.filter((cell) => (names.length > 0 ? !cell.accepted : isOpen(cell))),
+          }))
+          .filter(({ tools }) => tools.length > 0);
+        const { acceptGaps } = await import("../../doctor/accept.ts");
+        const reason = flags.reason === undefined ? undefined : String(flags.reason);
+        const path = open.length > 0 ? acceptGaps(built, open, { reason, dryRun: flags.dryRun }) : "";
+        return {
+          json: { gaps: open, written: path !== "" && !flags.dryRun },
+          text: acceptedText(open, path, !flags.dryRun, width),
+        };
+      }
+      const parts = [
+        names.length === 0 && gapTableText(rows, targets, colors, width),
+        (names.length > 0 || flags.verbose) && gapDetailText(rows, colors, width, flags.verbose === true),
+      ];
+      const first = names.length === 0 && rows.find(({ tools }) => tools.some(isOpen))?.feature;
+      const hint = first ? `\`agf gaps ${first}\` explains a row. \`agf gaps accept\` accepts them.` : undefined;
+      return { json: { targets, gaps: rows }, text: parts.filter(Boolean).join("\n"), hint };
+    },
+  },
+  ["agf gaps --global", "The same for your home source"],
+);
