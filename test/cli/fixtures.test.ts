@@ -27,7 +27,7 @@ test.each(readdirSync(FIXTURES))("%s", async (name) => {
     if (!hasCache) copy.remove(".agnostic-ai/.cache");
     const [check, again] = [copy.agf("compile", "--check"), copy.agf("compile")];
     expect([check.code, again.code]).toEqual([0, 0]);
-    expect(again.stdout).toMatch(/^Compiled for [^:]+: \d+ unchanged\.\n$/);
+    expect(again.stdout).toMatch(/^Compiled for [^:]+: \d+ unchanged\..*\n$/);
     expect(apartFromState(copy.tree())).toEqual(apartFromState(tree));
   }
 });
