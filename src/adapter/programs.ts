@@ -101,7 +101,7 @@ const formatter: Reader = ({ operands, has }, program) => {
 /** The files that code in an argument or a here-document opens by a literal name, in Python, Node, Ruby or .NET. */
 export function filesInCode(code: string): FileUse {
   const calls =
-    /\b(\w+)\(\s*r?(["'`])([^"'`\n]{1,300})\2\s*(?:,\s*(?:mode\s*=\s*)?["']([rwaxbt+]{1,3})["']|(?=\)\s*\.(\w+)))?/g;
+    /\b(\w+)\(\s*r?(["'`])([^"'`\n]{1,300})\2\s*(?:,\s*(?:mode\s*=\s*)?["']([rwaxbt+]{1,3})["']|(?=\)\s*\.(\w+))|)/g;
   const use = { reads: [] as string[], writes: [] as string[] };
   for (const [, name = "", , path = "", mode = "", method = ""] of code.matchAll(calls)) {
     const action = name === "Path" ? method : name;

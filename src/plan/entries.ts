@@ -1,5 +1,5 @@
 /** The ownership table for the keys and list items of one JSON or TOML file. */
-import { ADAPTER_FOLDER, migrateLaunchCommand } from "../emit/guards/adapter.ts";
+import { adapterCallIn } from "../emit/guards/launch.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import { canonical, type Fields, groupBy, isFields, type KeyPath, type Value } from "../syntax/data.ts";
 import { type Address, entryKey, type ManifestRecord, NO_HASH } from "./records.ts";
@@ -418,11 +418,9 @@ function planItems(
     const record = item.records.some(isTrusted) ? item : missingFrom.get(addressKey(item))?.pop();
     if (record) return { node: editOf(record, value), state: "edited" };
     // An ejected project has no records, and its call of the adapter must not be added a second time.
-    const isSameCall = ({ node }: FoundItem): boolean =>
-      migrateLaunchCommand(canonical(node.value)) === migrateLaunchCommand(canonical(value));
-    const unknown = unknownIn(item);
-    const node =
-      unknown.length > 0 && canonical(value).includes(ADAPTER_FOLDER) ? unknown.find(isSameCall)?.node : undefined;
+    const call = adapterCallIn(value);
+    const isSameCall = (member: FoundItem): boolean => isUnknown(member) && adapterCallIn(member.node.value) === call;
+    const node = call ? membersAt(underAnySelector(item.at)).find(isSameCall)?.node : undefined;
     if (node) matched.add(node);
     return { node, state: "stale" };
   };

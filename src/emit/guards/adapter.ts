@@ -104,11 +104,3 @@ export function addRunner(emission: Emission, host: Host, from: Contributor[], e
   const content = () => (isScript ? code.replace("\n", () => `\n${marker.replace("//", "#")}`) : marker + code);
   addFileOnce(emission, target, file.replace("EVENT", event), from, content, isScript);
 }
-
-/**
- * A one-time migration. Version 0.1.0 wrote the inline script that searches for the adapter without its first
- * statement. This adds it, in a command or in JSON text, so that such a hook is replaced and not written twice.
- */
-export function migrateLaunchCommand(text: string): string {
-  return text.replace(/(?<=node -e \\?")(?=require\(require\.resolve\()/g, "module.filename='';");
-}
