@@ -55,7 +55,8 @@ export function foldCopies(project: Project, findings: readonly Finding[]): Find
   }
   return [...copies].map(([first, others]) => {
     const note = first.cause ? "for the same reason" : "the same in this copy";
-    const related = [...(first.related ?? []), ...others.map(({ at }) => ({ at, note }))];
+    const notes = others.map(({ at, message }) => ({ at, note: message === first.message ? note : message }));
+    const related = [...(first.related ?? []), ...notes];
     return others.length === 0 ? first : { ...first, related };
   });
 }

@@ -8,6 +8,8 @@ export interface Fix {
   edits?: Edit[];
   moveTo?: string;
   dropBom?: true;
+  /** A new file, where none is yet. */
+  create?: { path: string; text: string };
   /** Set if this fix may change what the author meant, though the rule's other fixes are safe. */
   unsafe?: boolean;
 }

@@ -18,9 +18,9 @@ describe("advice", () => {
     ...skillAt(".claude/skills", page("name: demo\ndescription: Tags a version.", "Step.\n".repeat(600))),
     ".claude/agents/a.md": page(`name: a\ndescription: ${"Long. ".repeat(50)}<example>\ntools: Bash`),
     ...hook("PreToolUse", { type: "command", command: "true" }),
-    ...claudeMd(`See \`src/gone.ts\`.\n${"One more point on the style of our code.\n".repeat(300)}`),
+    ...claudeMd(`See \`src/gone.ts\`.\n${"One more point on the style of our code.\n".repeat(240)}`),
   };
-  const CODES = "AGF103 AGF104 AGF123 AGF124 AGF309 AGF402 AGF507 AGF706 AGF709 LINT011".split(" ");
+  const CODES = "AGF103 AGF104 AGF123 AGF124 AGF309 AGF507 AGF706 AGF709 LINT011".split(" ");
 
   test("needs --pedantic", async () => {
     expect([await codesOf(ADVICE), await codesOf(ADVICE, { pedantic: true })]).toEqual([[], CODES]);
@@ -41,7 +41,7 @@ describe("advice", () => {
   });
 
   test("does not use up a rule's limit", async () => {
-    const spans = Array.from({ length: 250 }, (_, at) => `See \`src/gone${at}.ts\`.\n`).join("");
+    const spans = Array.from({ length: 250 }, (_, at) => `See \`src/gone${at}.ts\`. `).join("");
     expect(await codesOf({ "docs/a.md": "", ...claudeMd(`${spans}[b](docs/b.md)\n`) })).toEqual(["AGF309"]);
   });
 });

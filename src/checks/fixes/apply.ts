@@ -44,17 +44,11 @@ export function fixOnce(tree: Tree, findings: readonly Finding[]): Map<string, {
     const moveTo = fixed.find(({ fix }) => fix?.moveTo)?.fix?.moveTo;
     const file = { content: fixed.some(({ fix }) => fix?.dropBom) ? edited.subarray(BOM_BYTES) : edited, executable };
     taken.add(moveTo ?? path);
-    round.set(path, {
-      fixed,
-      changes: new Map(
-        moveTo
-          ? [
-              [path, null],
-              [moveTo, file],
-            ]
-          : [[path, file]],
-      ),
-    });
+    const changes: Changes = new Map(moveTo ? [[path, null]] : []);
+    if (fixed.some(({ fix }) => fix?.edits?.length || fix?.moveTo || fix?.dropBom)) changes.set(moveTo ?? path, file);
+    for (const { path: added, text } of fixed.flatMap(({ fix }) => fix?.create ?? []))
+      changes.set(added, { content: Buffer.from(text), executable: false });
+    round.set(path, { fixed, changes });
   }
   return round;
 }

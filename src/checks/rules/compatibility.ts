@@ -3,13 +3,16 @@
  * a file, for example a byte order mark. The registry says which effect each flaw has in each tool.
  */
 
+import { posix } from "node:path";
 import { type ParseError, parse, visit } from "jsonc-parser";
 import type { Effect, Flaw } from "../../../capabilities/schema-types.ts";
 import { fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
+import { MANUAL } from "../../read/items.ts";
 import { atWords } from "../../source/imports.ts";
 import { groupBy, lookUp, unique } from "../../syntax/data.ts";
 import type { Repair } from "../../syntax/document.ts";
+import { printYaml } from "../../syntax/frontmatter.ts";
 import { restOfLine, type Span, type TextFile } from "../../syntax/text.ts";
 import { listWords } from "../../syntax/words.ts";
 import {
@@ -25,8 +28,9 @@ import {
   valueSpan,
 } from "../fixes/edits.ts";
 import { type CheckedFile, isSource, memoizePerFile, type Project, type Reader, toolName } from "../project.ts";
-import { codeList, entriesAt, isBlank, textField, truncate } from "../queries/fields.ts";
+import { asFlag, codeList, entriesAt, isBlank, textField, truncate } from "../queries/fields.ts";
 import { handlersOf } from "../queries/hooks.ts";
+import { exists } from "../queries/paths.ts";
 import { lineAround, proseOf } from "../queries/prose.ts";
 import { type Fix, fileRule, type Problem, TEXTS } from "../rule.ts";
 import { matchesAll } from "./instructions/globs.ts";
@@ -280,11 +284,28 @@ function* reservedText({ document, tool }: CheckedFile): Generator<Problem> {
   }
 }
 
+/** A tool that keeps the switch for a manual skill in a file beside it does not read the one in the frontmatter. */
+function* ignoredManualSwitch({ document, readers, owners, path }: CheckedFile, project: Project): Generator<Problem> {
+  if (owners.length === 0 || asFlag(document.data[MANUAL]) !== true) return;
+  for (const { target, inUse } of readers) {
+    const sidecar = target.skills?.sidecar;
+    const file = sidecar && posix.join(posix.dirname(path), sidecar.path);
+    if (!inUse || !file || exists(project, file)) continue;
+    yield {
+      at: document.locate([MANUAL], "key"),
+      message: `${toolName(target)} does not read \`${MANUAL}\`, so the model can start this skill`,
+      help: `Add \`${sidecar.path}\` to the skill's folder, with \`${JSON.stringify(sidecar.manual)}\`.`,
+      fix: unsafe({ create: { path: file, text: printYaml(sidecar.manual) } }),
+    };
+  }
+}
+
 const misreadByTool = fileRule("AGF034", "all", function* (checked, project) {
   for (const { stops, ...problem } of flawProblemsOf(checked, project)) if (!stops) yield problem;
   if (isSource(checked)) return;
   const { kind, document, tool, place } = checked;
   if (kind === "instructions") yield* deletedWords(checked);
+  if (kind === "skill") yield* ignoredManualSwitch(checked, project);
   if (kind === "agent") yield* reservedText(checked);
   const key = kind === "rule" ? tool.rules?.globs?.key : undefined;
   for (const { text, at } of key ? entriesAt(document, [key]) : []) {

@@ -357,7 +357,7 @@ function* doubledTexts(project: Project, target: Target, loaded: CheckedFile[]):
         const help = merges
           ? "Make the two files identical, byte for byte; it then loads one."
           : "Keep one copy, or let `agf adopt` lay out both.";
-        const cause = kind === "rule" ? [target.id, scope, checked.place, copy.place].join("\n") : undefined;
+        const cause = [kind, scope, checked.place, copy.place].join("\n");
         yield { ...twice(target, document.locate([]), copy.document.locate([]), "loads this text", help), cause };
       }
     }
