@@ -261,6 +261,9 @@ const FAMILIES: Record<string, Record<Code, Row>> = {
     AGF081: ["stale-subproject", "error", "HIGH", "docs", "none",
       "A folder with its own config fails its own `agf compile --check`.",
       "Run `agf compile` in that folder, or list the folder in `sync.unmanaged`."],
+    AGF076: ["fallback-ended", "warning", "HIGH", "docs", "none",
+      "A personal instruction file, such as `CLAUDE.local.md`, stops a tool from falling back to the team's `AGENTS.md`.",
+      "Move its text to `.agnostic-ai/local/AGNOSTIC_AI.md`, and delete it."],
   },
   "Skills, subagents and commands": {
     AGF101: ["invalid-skill", "error", "HIGH", "docs", "unsafe",
