@@ -11,7 +11,7 @@ const STAGES: string[][] = [
   ["src/source", "src/emit", "src/store"],
   ["src/read", "src/plan"],
   ["targets"],
-  ["src/gitignore", "src/layers", "src/packs"],
+  ["src/gitignore", "src/layers", "src/packs", "src/places"],
   ["src/driver"],
   ["src/modes"],
   ["src/explain", "src/git-hook"],

@@ -8,6 +8,7 @@ import type { Target } from "../emit/target.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import type { Gap, Output } from "../ir/output.ts";
 import type { Source } from "../ir/source.ts";
+import type { Places } from "../places/index.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { ManifestRecord, StoredRecords } from "../plan/records.ts";
 import type { PlanRequest, PlanScope, WantedState } from "../plan/request.ts";
@@ -44,6 +45,8 @@ export interface BuildOptions extends Pick<LoadOptions, "pending" | "parsed"> {
 export interface Input extends Loaded {
   /** The enabled targets. */
   targets: Target[];
+  /** What was found in the tools' own files, if the config has `places`. */
+  places?: Places;
   /** What the emitters get in place of `source`, if the mode has to adapt it. */
   sourceToEmit?: Source;
   /** What the emitters must know beyond the source and the targets. */

@@ -14,5 +14,10 @@ export function sourceFolders({ config, packages = [] }: Source): string[] {
 }
 
 export function sourcePaths(source: Source): SourcePaths {
-  return { files: source.files, direct: source.direct, folders: sourceFolders(source) };
+  return {
+    files: source.files,
+    direct: source.direct,
+    shared: source.existing?.shared,
+    folders: sourceFolders(source),
+  };
 }

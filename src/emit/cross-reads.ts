@@ -1,7 +1,7 @@
 /** Reports the effects of tools that read each other's folders: a second copy of a spec, or a spec meant for others. */
 import type { CrossRead } from "../../capabilities/types.ts";
 import { type ItemKind, nounOf } from "../ir/kinds.ts";
-import type { Item } from "../ir/source.ts";
+import { hasInPlace, type Item } from "../ir/source.ts";
 import type { Fields } from "../syntax/data.ts";
 import { addGap, type Emission } from "./emission.ts";
 import type { Target } from "./target.ts";
@@ -73,7 +73,7 @@ export function checkCrossReads(
       const read = targets.includes(target) ? undefined : crossRead(target, kind, place);
       if (!read || read.unless) continue;
       if (!isMeant(target.id)) reportLeak(emission, target, item, place);
-      else if (copies.some((copy) => copy.targets.includes(target)))
+      else if (hasInPlace(item, target.id) || copies.some((copy) => copy.targets.includes(target)))
         reportSecondCopy(emission, target, item, place, read.copies);
       break;
     }

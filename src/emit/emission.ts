@@ -6,14 +6,7 @@ import type { ItemKind } from "../ir/kinds.ts";
 import type { Contributor, EntryOutput, Gap, Output } from "../ir/output.ts";
 import type { Item, Source } from "../ir/source.ts";
 import { type KeyPath, valueAt } from "../syntax/data.ts";
-import type { TextFile } from "../syntax/text.ts";
 import type { Target } from "./target.ts";
-
-/** A native file that is a source. */
-export interface HandWrittenFile {
-  /** Set for an instruction file in the project's root: the file as it is on the disk. */
-  instructions?: TextFile;
-}
 
 /** Why a path must not be written, in the words of the gap that reports it. */
 export interface BlockedPath extends Pick<Gap, "loss" | "help" | "cause"> {
@@ -29,8 +22,6 @@ export interface EmitOptions {
   links?: boolean;
   /** How a marker names a source file and the command that compiles it, if not as in a project. */
   markerWording?: { command: string; showPath(path: string): string };
-  /** The native files that are sources, by path. Their tools load them already, so they get no output. */
-  handWritten?: ReadonlyMap<string, HandWrittenFile>;
   /** Entries that the tools load already. They are not written a second time. */
   existingEntries?: readonly Pick<EntryOutput, "path" | "at" | "value">[];
   /** Says which paths must not be written. It is called once, with every path that the emitters have chosen. */
@@ -56,6 +47,11 @@ export function newEmission(source: Source, targets: Target[], markers = true): 
 /** Files without markers are handed over to the user, and must stay whole when the source is deleted. */
 export function makesLinks({ links, markers }: Emission): boolean {
   return links === true && markers;
+}
+
+/** Whether a file in one of the project's places is at this path, so that no output can go there. */
+export function isHandWritten({ source }: Emission, path: string): boolean {
+  return source.existing?.whole.includes(path) === true;
 }
 
 const CODES = { unsupported: "AGF201", degraded: "AGF202", unverified: "AGF203" } as const;

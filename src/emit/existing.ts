@@ -1,55 +1,27 @@
 /** Writes only what the tools lack: leaves out what they load already, and what would go to a blocked path. */
 import { posix } from "node:path";
-import { warning } from "../ir/diagnostic.ts";
 import type { EntryOutput, Gap, Output } from "../ir/output.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
-import { listWords } from "../syntax/words.ts";
 import type { BlockedPath, Emission } from "./emission.ts";
-import type { Target } from "./target.ts";
-
-function loadsInstructionsAt({ instructions, capabilities }: Target, path: string): boolean {
-  return instructions?.file === path || !!capabilities.kinds.instructions?.reads?.some((read) => read.path === path);
-}
-
-/**
- * Some tools load several instruction files, and merge them only if they are byte-identical. So this returns the exact
- * text of the hand-written instruction file if `body` says the same. Otherwise it reports the tools that load both.
- */
-export function handWrittenEquivalent(emission: Emission, path: string, body: string): string | undefined {
-  const { handWritten, targets, diagnostics } = emission;
-  const readers = targets.filter(({ instructions }) => instructions?.file === path);
-  if (!handWritten || handWritten.has(path) || readers.length === 0) return undefined;
-  const [, { instructions: original } = {}] =
-    [...handWritten].find(([at, file]) => file.instructions && targets.some((tool) => loadsInstructionsAt(tool, at))) ??
-    [];
-  if (!original) return undefined;
-  if (body.trim() === original.text.trim()) return original.text;
-  const names = readers
-    .filter((tool) => loadsInstructionsAt(tool, original.path))
-    .map((tool) => tool.capabilities.name);
-  if (names.length > 0) {
-    const message = `${listWords(names)} will load both this and ${path}, which has the same text and more`;
-    const help = "`agf adopt` makes a source from which each tool gets it once.";
-    diagnostics.push(warning("AGF207", wholeFile(original.path), message, help));
-  }
-  return undefined;
-}
 
 /** A hand-written file takes the place of the output at its path, and a hand-written skill that of its whole folder. */
-function withoutHandWritten({ handWritten, diagnostics }: Emission, outputs: Output[]): Output[] {
-  if (!handWritten) return outputs;
-  const replaced = outputs.filter(({ path }) => handWritten.has(path));
-  for (const { path, from } of replaced.filter((output) => /^[^/]+\.md$/.test(output.path))) {
-    const missing = unique(from.map((item) => item.path).filter((other) => other !== path));
-    if (missing.length === 0) continue;
-    const message = `this file is a hand-written source, so agf cannot add ${listWords(missing)} to it for the tools that need that`;
-    diagnostics.push(warning("AGF201", wholeFile(path), message, "Run `agf adopt`, and compile from the source."));
+function withoutHandWritten({ source: { existing }, gaps }: Emission, outputs: Output[]): Output[] {
+  if (!existing) return outputs;
+  const whole = new Set(existing.whole);
+  const replaced = outputs.filter(({ type, path }) => type === "file" && whole.has(path));
+  for (const { path: file, from, targets } of replaced) {
+    const loss = "a hand-written file with other content is where its copy would go";
+    const help = "Rename one of the two, or run `agf lint` to see why the tool skips that file.";
+    for (const item of from) {
+      const gap = { loss, help, file, item, feature: `${item.kind}.path`, at: () => wholeFile(item.path) };
+      gaps.push(...targets.map((target): Gap => ({ ...gap, code: "AGF201", target })));
+    }
   }
   const skills = new Set(replaced.flatMap(({ path }) => (path.endsWith("/SKILL.md") ? posix.dirname(path) : [])));
   const isInSkill = (path: string): boolean =>
     skills.has(path) || (path.includes("/") && isInSkill(posix.dirname(path)));
-  return outputs.filter(({ path }) => !handWritten.has(path) && !isInSkill(path));
+  return outputs.filter(({ type, path }) => type !== "file" || !(whole.has(path) || isInSkill(path)));
 }
 
 function withoutExistingEntries({ existingEntries }: Emission, outputs: Output[]): Output[] {

@@ -2,8 +2,9 @@
 
 import { type Diagnostic, warning } from "../ir/diagnostic.ts";
 import type { Gap, Output } from "../ir/output.ts";
-import { allSpecs, goesTo, type Source } from "../ir/source.ts";
+import { allSpecs, goesTo, lacks, type Source } from "../ir/source.ts";
 import { wholeFile } from "../syntax/text.ts";
+import { reportBorrowed } from "./borrowed.ts";
 import { checkChainCaps, checkName } from "./caps.ts";
 import { addSettings, fieldsAt } from "./config/entries.ts";
 import { emitEnvironments } from "./config/environments.ts";
@@ -14,6 +15,7 @@ import { type Emission, type EmitOptions, makesLinks, newEmission, uses } from "
 import { missingOutputs } from "./existing.ts";
 import { emitGuards } from "./guards/index.ts";
 import { emitInstructions } from "./instructions/always-on.ts";
+import { addImportRoutes } from "./instructions/import-routes.ts";
 import { type FolderFiles, writeFolderFiles } from "./instructions/parts.ts";
 import { emitReviews } from "./instructions/reviews.ts";
 import { emitRules } from "./instructions/rules.ts";
@@ -67,12 +69,16 @@ export function emit(source: Source, targets: Target[], options: EmitOptions = {
   const emission: Emission = { ...options, ...newEmission(source, targets, options.markers) };
   for (const spec of allSpecs(source)) {
     for (const target of targets) {
-      if (!goesTo(spec, target.id)) continue;
+      if (!goesTo(spec, target.id) || !lacks(spec, target.id)) continue;
       uses(emission, target, spec, spec.kind);
       if (spec.kind === "mcp") checkName(emission, target, spec, "mcp", spec.name);
     }
   }
   const folders: FolderFiles = [];
+  if (source.existing) {
+    reportBorrowed(emission);
+    addImportRoutes(emission, source.existing, folders);
+  }
   const parts = [...emitRules(emission, folders), ...emitReviews(emission, folders)];
   writeFolderFiles(emission, folders);
   emitInstructions(emission, parts);

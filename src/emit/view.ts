@@ -4,7 +4,7 @@ import { supportOf } from "../../capabilities/support.ts";
 import type { SpecFields } from "../ir/fields.ts";
 import { overriddenField, SPEC_FIELDS } from "../ir/fields.ts";
 import type { SpecKind } from "../ir/kinds.ts";
-import { goesTo, type Spec } from "../ir/source.ts";
+import { goesTo, lacks, type Spec } from "../ir/source.ts";
 import { type Fields, isFields, lookUp, type Value } from "../syntax/data.ts";
 import { type Emission, uses } from "./emission.ts";
 import type { Lose, Target } from "./target.ts";
@@ -77,7 +77,8 @@ export function viewOf<Kind extends SpecKind>(emission: Emission, spec: Spec<Kin
 /** The views of a spec for the targets that should get it and have its kind. `emit` reports those that lack the kind. */
 export function viewsOf<Kind extends SpecKind>(emission: Emission, spec: Spec<Kind>): View<Kind>[] {
   return emission.targets
-    .filter((target) => goesTo(spec, target.id) && supportOf(target.capabilities, spec.kind).level !== "unsupported")
+    .filter(({ id }) => goesTo(spec, id) && lacks(spec, id))
+    .filter((target) => supportOf(target.capabilities, spec.kind).level !== "unsupported")
     .map((target) => viewOf(emission, spec, target));
 }
 

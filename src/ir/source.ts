@@ -32,6 +32,63 @@ export interface Asset {
   stamp?: string;
 }
 
+/** The layer of the items that are read from the tools' own files. */
+export const PLACE_LAYER = "place";
+
+/** What a tool gets wrong in a hand-written file that it loads. */
+export interface Misread {
+  target: string;
+  feature: string;
+  subject?: string;
+  loss: string;
+  help: string;
+}
+
+/** What is known of an item whose source is a tool's own file. */
+export interface InPlace {
+  /** That file, with links resolved. */
+  path: string;
+  /** The tools that load this item, or a hand-written twin of it. They get no output. */
+  loadedBy: string[];
+  /** Those of them that load this very file, though it is not theirs alone. */
+  borrowedBy: string[];
+  /** The only tools that it may be given to, if it is limited. */
+  only?: string[];
+  /** It is the instruction file of a subfolder, and counts as a rule for that folder. */
+  isFolderFile?: true;
+  /** It holds a secret, for example. A tool may still be led to the file. */
+  isNeverCopied?: true;
+  misreads: Misread[];
+}
+
+/** A hand-written instruction file in the project's root. */
+export interface ExistingInstructions {
+  path: string;
+  real: string;
+  /** As it is on the disk, but without agf's block. */
+  text: string;
+  loadedBy: string[];
+  /** Another program writes it, so agf adds no block. */
+  isManaged: boolean;
+}
+
+/** The hand-written files in a project's places. */
+export interface ExistingFiles {
+  /** The files that no output may replace. */
+  whole: string[];
+  /** The files that may hold agf's entries or block too. */
+  shared: string[];
+  instructions: ExistingInstructions[];
+  /** Where each of the user's links in the tools' folders leads. */
+  links: Record<string, string>;
+  /** The targets that load the root's `AGENTS.md`, or would if it existed. */
+  commonReaders: string[];
+  /** The targets whose hand-written settings list the names of instruction files. */
+  withOwnNames: string[];
+  /** The targets that have a hand-written file of their own, which shows that the team uses them. */
+  inUse: string[];
+}
+
 /**
  * An item as it was found, before its values are checked. The source loader makes these from spec files, and the
  * readers from native files, with `document.data` in the source's own vocabulary.
@@ -50,6 +107,7 @@ export interface Draft<Kind extends ItemKind = ItemKind> {
   /** The package whose own source has it. Its `scope` and its patterns start at that folder. */
   package?: string;
   assets: Asset[];
+  inPlace?: InPlace;
 }
 
 export interface Item<Kind extends ItemKind = ItemKind> {
@@ -60,6 +118,7 @@ export interface Item<Kind extends ItemKind = ItemKind> {
   body: Segment[];
   /** What the relative links in the body lead to, from the project root, by their targets as they are written. */
   linkedPaths?: Record<string, string>;
+  inPlace?: InPlace;
 }
 
 export interface Spec<Kind extends SpecKind = SpecKind> extends Item<Kind> {
@@ -102,6 +161,8 @@ export interface Source {
   files: string[];
   /** The `files` that are known not to be reached through a link. */
   direct?: ReadonlySet<string>;
+  /** Set in a project with places. */
+  existing?: ExistingFiles;
 }
 
 export function allSpecs(source: Source): AnySpec[] {
@@ -121,9 +182,20 @@ export function byKind(specs: Iterable<AnySpec>): Source["specs"] {
 
 /** Whether this spec is enabled for this target. */
 export function goesTo(
-  spec: Pick<Spec, "only" | "except" | "native"> & { fields: { disabled?: boolean } },
+  spec: Pick<Spec, "only" | "except" | "native" | "inPlace"> & { fields: { disabled?: boolean } },
   target: string,
 ): boolean {
   const disabled = spec.native[target]?.disabled ?? spec.fields.disabled;
-  return !disabled && !spec.except.includes(target) && (spec.only?.includes(target) ?? true);
+  const isInReach = hasInPlace(spec, target) || lacks(spec, target);
+  return !disabled && isInReach && !spec.except.includes(target) && (spec.only?.includes(target) ?? true);
+}
+
+/** Whether a tool loads this item from a hand-written file. */
+export function hasInPlace({ inPlace }: Pick<Item, "inPlace">, target: string): boolean {
+  return inPlace?.loadedBy.includes(target) === true;
+}
+
+/** Whether a tool does not load this item by itself, and its place lets agf give it to that tool. */
+export function lacks({ inPlace }: Pick<Item, "inPlace">, target: string): boolean {
+  return !inPlace || (!inPlace.loadedBy.includes(target) && (inPlace.only?.includes(target) ?? true));
 }

@@ -39,7 +39,16 @@ export interface Local {
 /** The keys that decide what the team's files hold, or where they lie. */
 function teamKeys({ outputs }: Fields): KeyPath[] {
   const ids = Object.keys(isFields(outputs) ? outputs : {});
-  return [["sources"], ["gitignore"], ["sync"], ...ids.map((id) => ["outputs", id, "rules-file"])];
+  return [
+    ["sources"],
+    ["places"],
+    ["share-hooks"],
+    ["share-literals"],
+    ["twins"],
+    ["gitignore"],
+    ["sync"],
+    ...ids.map((id) => ["outputs", id, "rules-file"]),
+  ];
 }
 
 function withoutTeamKeys(document: Document, diagnostics: Diagnostic[]): Document {

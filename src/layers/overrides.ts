@@ -111,7 +111,7 @@ function outputsOfSpec({ outputs }: Team, { kind, name, origin, assets }: AnySpe
 function replaceFiles(team: Team, shared: AnySpec, merged: AnySpec): Outcome {
   const files = outputsOfSpec(team, shared).filter(({ type }) => type === "file");
   const paths = files.map(({ path }) => path);
-  const isFree = ignoredByTeam(team, paths).size === paths.length;
+  const isFree = !shared.inPlace && ignoredByTeam(team, paths).size === paths.length;
   return isFree ? { added: merged, displaced: files, keeping: [] } : { keeping: team.targets };
 }
 
@@ -119,7 +119,7 @@ function replaceFiles(team: Team, shared: AnySpec, merged: AnySpec): Outcome {
 function replaceEntries(team: Team, personal: PersonalTargets, shared: AnySpec, merged: AnySpec): Outcome {
   const entries = outputsOfSpec(team, shared).filter((output) => output.type === "entry" && output.mode !== "default");
   const lacking = personal.targets.filter((target) => goesTo(merged, target.id) && !hasKind(target, shared.kind));
-  const blocked = new Set(idsOf(lacking));
+  const blocked = new Set([...idsOf(lacking), ...(shared.inPlace?.loadedBy ?? [])]);
   for (const { path, from, targets } of entries) {
     if (!personal.ignored.has(path) || from.length > 1) for (const id of targets) blocked.add(id);
   }
@@ -176,6 +176,7 @@ export function personalSource(team: Team, local: Local, personal: PersonalTarge
     instructions: [local.source.instructions.find(({ layer }) => layer === "local") ?? empty],
     specs: byKind(specs),
     teamServers: team.source.specs.mcp,
+    existing: undefined,
   };
   return { ...result, source };
 }

@@ -45,14 +45,14 @@ async function refuseRivals(folder: string): Promise<void> {
 
 async function modeToCompile(options: CompileOptions): Promise<Mode> {
   const { cwd, global, from, target, staged, force } = options;
-  if (from !== undefined) return (await import("./from.ts")).fromMode(cwd, from, target);
+  if (from !== undefined) return (await import("./given-places.ts")).givenPlacesMode(cwd, from, target);
   if (staged) return (await import("./staged.ts")).stagedMode(requireRoot(cwd));
   if (global) return modeOf(options);
   if (!findRoot(cwd)) await refuseRivals(cwd);
   const mode = await modeOf(options);
   const refuseEmptySource: Step = async (built) => {
     if (!force) await requireSource(built);
-    if (built.drafts.length === 0 && built.outputs.length === 0) await refuseRivals(built.root);
+    if (!built.places && built.drafts.length === 0 && built.outputs.length === 0) await refuseRivals(built.root);
     return built;
   };
   return { ...mode, steps: [...mode.steps, refuseEmptySource] };
@@ -87,6 +87,11 @@ export async function compile(options: CompileOptions): Promise<Report> {
     const checkIn = (cwd: string): Promise<Report> => compile({ ...options, cwd, target: undefined, from: undefined });
     report.diagnostics.push(...(await staleSubprojects(mode.root, subprojects, checkIn)));
   }
+  // Twins that differ need a person's decision, so a compile goes on, and only a check fails.
+  if (check)
+    report.diagnostics = report.diagnostics.map((found) =>
+      found.code === "AGF070" ? { ...found, severity: "error" } : found,
+    );
   const { build: built, written, targets } = report;
   // The local config has limited this run to some targets, but CI checks the files of all.
   if (built && written && target === undefined && targets.length < built.source.targets.length) {

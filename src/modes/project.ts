@@ -9,13 +9,14 @@ import { error, Refusal } from "../ir/diagnostic.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { FileOutput } from "../ir/output.ts";
 import { readPacks } from "../packs/index.ts";
+import type { Places } from "../places/index.ts";
 import { foldedOutputs, foldInReview } from "../plan/fold.ts";
 import { type Plan, planOutputs } from "../plan/plan.ts";
 import { isPersonalRecord, type StoredRecords } from "../plan/records.ts";
 import type { PlanRequest } from "../plan/request.ts";
 import { looksEdited } from "../plan/states.ts";
 import { type Pending, SourceFiles } from "../source/files.ts";
-import { loadSource } from "../source/index.ts";
+import { type LoadOptions, loadSource } from "../source/index.ts";
 import { findRoot, isHomeSource, LOCAL_CONFIG_FILES, LOCAL_FOLDER } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { gitignoreMatcher } from "../syntax/globs.ts";
@@ -93,6 +94,16 @@ export async function planProject(
       planned = await plan({ ...request, known: { ...request.known, merges } });
     }
   }
+  if (build.places) {
+    const { recordsOfMovedSkills, withPlaceNotes } = await import("../places/plan-notes.ts");
+    const moved = recordsOfMovedSkills(planned);
+    if (moved.length > 0) {
+      startOver();
+      const keptRecords = [...(request.scope.keptRecords ?? []), ...moved];
+      planned = await plan({ ...request, scope: { ...request.scope, keptRecords } });
+    }
+    planned.diagnostics = withPlaceNotes(build.places, planned);
+  }
   if (source.config.gitignore?.enabled && request.goal !== "eject")
     planned.diagnostics.push(...(await import("../gitignore/hidden-text.ts")).hiddenText(disk, build, planned));
   const folded = request.goal === "eject" ? [] : committedAmong(foldedOutputs(build), build, planned);
@@ -100,14 +111,27 @@ export async function planProject(
 }
 
 /** `root` is the project's real path. */
-export function projectMode(root: string): Mode {
+export function projectMode(root: string, configure?: LoadOptions["configure"]): Mode {
   return {
     root,
     async load({ pending, parsed }) {
       const readDenials = (ids: string[]) => nativeDenials(root, ids, pending);
-      const loaded = await loadSource(root, { pending, parsed, readBelow: readPacks, readDenials });
+      let places: Places | undefined;
+      const readPlaces: LoadOptions["readPlaces"] = async (files, configuration) => {
+        places = (await import("../places/index.ts")).readPlaces(files, configuration, pending);
+        return places;
+      };
+      const loaded = await loadSource(root, {
+        pending,
+        parsed,
+        configure,
+        readBelow: readPacks,
+        readPlaces,
+        readDenials,
+      });
       return {
         ...loaded,
+        places,
         targets: targetsNamed(loaded.source.targets),
         emitOptions: { links: loaded.source.config.links },
       };
@@ -138,7 +162,7 @@ export function hasNoSpecs({ drafts }: Build): boolean {
 
 /** Refuses a project that is compiled with `--from`. Without that flag, all its outputs would seem left over. */
 export async function requireSource(build: Build): Promise<Build> {
-  if (!build.place && hasNoSpecs(build) && build.source.overlays.length === 0)
-    (await import("./from-check.ts")).refuseForgottenFrom(build.root, build.outputs);
+  if (!build.place && !build.places && hasNoSpecs(build) && build.source.overlays.length === 0)
+    (await import("./forgotten-places.ts")).refuseForgottenFrom(build.root, build.outputs);
   return build;
 }

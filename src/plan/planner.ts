@@ -43,16 +43,18 @@ function realPathOrSame(disk: Changeset, path: string): string {
   return collect([], () => disk.realPath(path)) ?? path;
 }
 
-/** Makes a function that gives the source file or folder that a real path is, or lies in. */
+/** Makes a function that gives the source file or folder that a real path is, or lies in. `isPart`: for an entry or a block. */
 function sourceFinder(
   disk: Changeset,
-  { files, direct, folders }: SourcePaths,
-): (realPath: string) => string | undefined {
+  { files, direct, shared = [], folders }: SourcePaths,
+): (realPath: string, isPart?: boolean) => string | undefined {
   const real = (path: string): string => foldName(realPathOrSame(disk, path));
   const byFile = new Map(files.map((path) => [direct?.has(path) ? foldName(path) : real(path), path]));
   const byFolder = folders.map((path) => ({ path, prefix: real(path).replace(/.$/, "$&/") }));
-  return (realPath) => {
+  const takesParts = new Set(shared.map(real));
+  return (realPath, isPart) => {
     const name = foldName(realPath);
+    if (isPart && takesParts.has(name)) return undefined;
     return byFile.get(name) ?? byFolder.find(({ prefix }) => name.startsWith(prefix))?.path;
   };
 }
@@ -113,7 +115,7 @@ class PathPlanner {
   readonly #kept: Set<ManifestRecord>;
   readonly #records: Map<string, ManifestRecord[]>;
   readonly #claims: Map<string, Claim[]>;
-  readonly #sourceAt: (realPath: string) => string | undefined;
+  readonly #sourceAt: (realPath: string, isPart?: boolean) => string | undefined;
   /** The paths planned so far. Links can make several of them one file. */
   readonly #byRealPath = new Map<string, { outputs: Output[]; result?: PathResult }>();
   #outputRealPaths?: Set<string>;
@@ -279,7 +281,8 @@ class PathPlanner {
         ? collect([], () => this.disk.open(path))
         : undefined;
     if (opened) {
-      if (!opened.content || this.#sourceAt(opened.path)) return false;
+      const isPart = records.every((record) => typeOf(record) !== "file");
+      if (!opened.content || this.#sourceAt(opened.path, isPart)) return false;
       this.#outputRealPaths ??= new Set([...this.#outputs.keys()].map((output) => realPathOrSame(this.disk, output)));
       if (!this.#outputs.has(path) && this.#outputRealPaths.has(opened.path)) return false;
       if (isOutputPath(opened.path) || this.disk.place.alsoWritable?.(this.disk.absolute(opened.path))) return true;
@@ -309,7 +312,7 @@ class PathPlanner {
     const bytes = isSelected && first.type === "file" ? asBuffer(first.content) : undefined;
     const input = isSelected ? this.#input(path, outputs, first.type, bytes) : undefined;
     const realPath = input?.opened.path ?? this.disk.realPath(path);
-    const source = input && this.#sourceAt(realPath);
+    const source = input && this.#sourceAt(realPath, first.type !== "file");
     if (source) throw outputIsSource(path, source);
     const earlier = this.#byRealPath.get(realPath);
     if (earlier && !sameContent(earlier.outputs, outputs))

@@ -79,6 +79,8 @@ export interface SourcePaths {
   files: readonly string[];
   /** Those of them that are known not to lead through a link. */
   direct?: ReadonlySet<string>;
+  /** Those of them that may hold entries or a block of agf's too. */
+  shared?: readonly string[];
   /** The folders that the next run will read. */
   folders: readonly string[];
 }

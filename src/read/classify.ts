@@ -160,7 +160,7 @@ function isExample(scope: string): boolean {
 }
 
 /** Whether a file is in the source folder of agf or of another compiler. */
-function isInSourceFolder(path: string): boolean {
+export function isInSourceFolder(path: string): boolean {
   return [SOURCE_FOLDER, ...OTHER_SOURCE_FOLDERS].some((folder) => `/${path}`.includes(`/${folder}/`));
 }
 

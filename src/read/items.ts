@@ -11,6 +11,7 @@ import { parseToolRule, printToolRule } from "../ir/tools.ts";
 import { asList, canonical, type Fields, isFields, lookUp, unique, type Value, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { MAY_BE_NEEDED } from "../syntax/junk.ts";
+import { LIMITS } from "../syntax/limits.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 import { folderOf, locationsOf, type NativeFile } from "./classify.ts";
 import { generatorOf, inlinedRules, unmark } from "./generated.ts";
@@ -42,12 +43,28 @@ function mentionedBackups(tree: Tree, skillFile: string, folder: string): string
   return found.filter((path) => !ignored.includes(path));
 }
 
+/** Most commands never need a skill's other files, so one that is sure to be readable is read only when it is used. */
+function readAsset(tree: Tree, path: string, source: string): Asset {
+  const stats = tree.listedStats?.(source);
+  if (!stats || stats.size > LIMITS.assetBytes || (stats.mode & 0o400) === 0)
+    return { path, source, ...tree.bytes(source) };
+  return {
+    path,
+    source,
+    executable: (stats.mode & 0o100) !== 0,
+    stamp: `${stats.ino} ${stats.size} ${stats.ctimeMs}`,
+    get content() {
+      return tree.bytes(source).content;
+    },
+  };
+}
+
 /** The other files of a skill's folder. Refuses one that cannot be read. */
 export function readAssets(tree: Tree, skillFile: string): Asset[] {
   const folder = folderOf({ path: skillFile });
   return [...pathsUnder(tree, folder), ...mentionedBackups(tree, skillFile, folder)]
     .filter((path) => path !== skillFile)
-    .map((source) => ({ path: source.slice(folder.length + 1), source, ...tree.bytes(source) }));
+    .map((source) => readAsset(tree, source.slice(folder.length + 1), source));
 }
 
 /** Whether `wanted` is a part of `data`, at any depth. */

@@ -1,5 +1,5 @@
 /** A project's files: those on the disk, or those after a planned change. Listing them costs one git query or one walk. */
-import { type Dirent, lstatSync, readdirSync, realpathSync } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
 import { join, posix, sep } from "node:path";
 import { GitFailure, isIgnoredFolder, possiblyIgnored, trackedOrNew, tryGit } from "../disk/git.ts";
 import { isConfined, projectPath, realPathOf } from "../disk/paths.ts";
@@ -126,6 +126,8 @@ export interface Tree {
   real(path: string): string;
   /** Refuses what is missing, too large, no regular file, or outside the project. */
   bytes(path: string): FileBytes;
+  /** What the listing has seen of a regular file, unless a planned change replaces that file. */
+  listedStats?(path: string): Stats | undefined;
 }
 
 /** In a listing: in or at a dot-folder, a Markdown or JSON file, or part of a plugin's `skills`. */
@@ -168,7 +170,7 @@ export function openTree(folder: string, within?: readonly string[]): Tree {
     : listFiles(root);
   let files: string[] | undefined;
   // What the listing has seen of a file saves asking the disk again.
-  const regular = new Set<string>();
+  const regular = new Map<string, Stats>();
   const realPath: (path: string) => string = memoizeByPath((path) => {
     const cut = path.lastIndexOf("/");
     return regular.has(path) && cut > 0
@@ -183,7 +185,7 @@ export function openTree(folder: string, within?: readonly string[]): Tree {
     const stats = isFolder(posix.dirname(path)) ? lstat(path) : undefined;
     if (!stats || stats.isDirectory() || paths.size > LIMITS.sourceFiles) return;
     if (stats.isSymbolicLink()) links.add(path);
-    else if (stats.isFile() && !/\/\.git$/i.test(path)) regular.add(path);
+    else if (stats.isFile() && !/\/\.git$/i.test(path)) regular.set(path, stats);
     const behind = stats.isSymbolicLink() && isFolder(path) ? real(path) : path;
     const loops = behind === "" || entered.includes(behind) || path.startsWith(`${behind}/`);
     if (behind === path || loops || !isConfined(root, join(root, behind))) paths.add(path);
@@ -210,6 +212,7 @@ export function openTree(folder: string, within?: readonly string[]): Tree {
     has: memoizeByPath((path) => regular.has(path) || statOf(root, path)?.isFile() === true),
     real,
     bytes: memoizeByPath((path) => readBytes(realPath(path), path, LIMITS.assetBytes)),
+    listedStats: (path) => regular.get(path),
   };
 }
 
@@ -235,6 +238,7 @@ export function layOver(base: Tree, changes: ReadonlyMap<string, FileBytes | nul
     links: new Set([...base.links].filter((link) => !changes.has(link) && !isCut(link))),
     has: (path) => (changed(path) === undefined ? base.has(path) : changed(path) !== null),
     real,
+    listedStats: (path) => (changed(path) === undefined ? base.listedStats?.(path) : undefined),
     bytes(path) {
       const file = changed(path);
       if (file === null) throw refuseFile("AGF002", path, "this file does not exist", "Restore it.");

@@ -8,7 +8,9 @@ import {
   allSpecs,
   byKind,
   type Draft,
+  type ExistingFiles,
   type Item,
+  lacks,
   type Segment,
   type Source,
 } from "../ir/source.ts";
@@ -78,6 +80,31 @@ export function identityOf({ kind, name, scope }: Pick<Draft, "kind" | "name" | 
   return `${kind}/${kind === "skill" ? (scope ?? "") : ""}/${foldName(name)}`;
 }
 
+/**
+ * A tool's own file was not written for agf, so a value that agf cannot translate does not stop the run. The item then
+ * stays with the tools that load it. `found` are the diagnostics of checking it.
+ */
+function checkedInPlace<Some extends Item>(
+  item: Some,
+  found: Diagnostic[],
+  { targets }: Configuration,
+  files: SourceFiles,
+): Some {
+  const [problem] = found.filter(({ severity }) => severity === "error");
+  if (!item.inPlace || !targets.some((id) => lacks(item, id))) return item;
+  if (!problem) {
+    // The other warnings are about the source's own keys, which a tool's file need not have.
+    files.diagnostics.push(...found.filter(({ code }) => code !== "LINT007"));
+    return item;
+  }
+  const message = `this ${nounOf(item.kind)} is copied for no other tool: ${problem.message}`;
+  files.diagnostics.push({ ...problem, code: "AGF201", severity: "warning", message });
+  return {
+    ...item,
+    inPlace: { ...item.inPlace, isNeverCopied: true, only: item.kind === "instructions" ? item.inPlace.only : [] },
+  };
+}
+
 /** Checks drafts and makes them the IR. A later layer's spec replaces one of the same name, and takes its position. */
 export async function assembleSource(
   files: SourceFiles,
@@ -100,20 +127,17 @@ export async function assembleSource(
   // The specs that deny files come first, since the others must not bring those files in.
   const isLater = ({ kind }: Draft): number => Number(kind !== "settings" && kind !== "ignore");
   for (const draft of layer.drafts.toSorted((a, b) => isLater(a) - isLater(b))) {
+    const { kind, name, document: origin, inPlace } = draft;
+    const known = files.diagnostics.length;
+    const checked = <Some extends Item>(item: Some): Some =>
+      inPlace ? checkedInPlace({ ...item, inPlace }, files.diagnostics.splice(known), configuration, files) : item;
     const body = await bodyOf(files, draft, configuration, layer.parents?.get(draft), deniedBy);
     const linkedPaths = linkedPathsOf(files, draft, body);
-    if (draft.kind === "instructions") {
-      instructions.push({
-        kind: draft.kind,
-        name: draft.name,
-        layer: draft.layer,
-        origin: draft.document,
-        body,
-        linkedPaths,
-      });
+    if (kind === "instructions") {
+      instructions.push(checked({ kind, name, layer: draft.layer, origin, body, linkedPaths }));
       continue;
     }
-    const spec = buildSpec(files, draft as Draft<SpecKind>, body, configuration.targets);
+    const spec = checked(buildSpec(files, draft as Draft<SpecKind>, body, configuration.targets));
     spec.assets = withoutDeniedLinks(files, spec.assets, deniedBy);
     const longName = draft.kind === "rule" ? qualifiedName(draft) : spec.name;
     // An upper layer names a rule of a lower one by the same folder and name.
@@ -123,6 +147,9 @@ export async function assembleSource(
     const other = byName.get(key);
     if (other && (other.layer === spec.layer || other.name !== spec.name))
       files.diagnostics.push(nameClash(other, spec));
+    // A spec in the source folder outranks its hand-written twin, which stays for the tools that load it.
+    if (other?.inPlace && !below)
+      spec.inPlace ??= { path: origin.file.path, loadedBy: other.inPlace.loadedBy, borrowedBy: [], misreads: [] };
     byName.set(key, spec);
   }
   const specs = byKind(byName.values());
@@ -135,7 +162,14 @@ export async function assembleSource(
     overlays,
     files: [...(below?.files ?? []), ...files.seen],
     direct: files.direct,
+    existing: below?.existing,
   };
+}
+
+/** The items in the tools' own files. */
+export interface PlaceLayer {
+  drafts: Draft[];
+  existing: ExistingFiles;
 }
 
 export interface LoadOptions {
@@ -145,6 +179,10 @@ export interface LoadOptions {
   parsed?: Map<string, Document>;
   /** Reads the layer under the project's, whose specs and scripts the project's replace. */
   readBelow?(files: SourceFiles): Promise<Layer>;
+  /** Changes the config after it is checked. */
+  configure?(configuration: Configuration): Configuration;
+  /** Reads the config's `places`. Their items replace those of the layer below, and the project's replace theirs. */
+  readPlaces?(files: SourceFiles, configuration: Configuration): Promise<PlaceLayer>;
   /** Reads what the files of these targets deny. */
   readDenials?(targets: string[]): Denial[];
 }
@@ -152,10 +190,11 @@ export interface LoadOptions {
 /** `root` is a real path. */
 export async function loadSource(
   root: string,
-  { pending, parsed, readBelow, readDenials }: LoadOptions = {},
+  { pending, parsed, configure, readBelow, readPlaces, readDenials }: LoadOptions = {},
 ): Promise<Loaded> {
   const files = new SourceFiles(root, pending, parsed);
-  const configuration = checkConfig(readConfig(files), files.diagnostics);
+  const written = checkConfig(readConfig(files), files.diagnostics);
+  const configuration = configure?.(written) ?? written;
   const moved = { sources: configuration.config.sources, origin: configuration.configOrigin };
   const { packages, projects } = findPackages(files, configuration.config.sync?.unmanaged);
   const own = readLayer(files, {
@@ -166,7 +205,12 @@ export async function loadSource(
     links: configuration.config.links,
   });
   const { drafts = [], scripts = [] } = (await readBelow?.(files)) ?? {};
-  const layer = { ...own, drafts: [...drafts, ...own.drafts], scripts: mergeScripts(scripts, own.scripts) };
+  const placed = configuration.config.places?.length ? await readPlaces?.(files, configuration) : undefined;
+  const layer = {
+    ...own,
+    drafts: [...drafts, ...(placed?.drafts ?? []), ...own.drafts],
+    scripts: mergeScripts(scripts, own.scripts),
+  };
   const source = await assembleSource(
     files,
     configuration,
@@ -174,7 +218,7 @@ export async function loadSource(
     undefined,
     () => readDenials?.(configuration.targets) ?? [],
   );
-  Object.assign(source, { packages, subprojects: projects });
+  Object.assign(source, { packages, subprojects: projects, existing: placed?.existing });
   const newer = newerVersion(configuration.configOrigin, "source");
   return { source, drafts: layer.drafts, diagnostics: newer ? [newer] : files.diagnostics };
 }

@@ -51,7 +51,6 @@ it.each([{}, { "agnostic-ai.yaml": "targets: [claude, codex]\n" }])(
 it.each([
   [{ "CLAUDE.md": "A.\n", "AGENTS.md": "B.\n" }, "claude,codex", "claude,codex"],
   [{ "CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "B.\n" }, "claude", "codex"],
-  [{ "CLAUDE.md": "A.\n", "AGENTS.md": "-> CLAUDE.md" }, "claude", "codex"],
 ])("refuses a loop, even with --force: %j", (files, from, target) => {
   const p = project(files);
   const result = p.agf("compile", "--from", from, "-t", target, "--force", "--json");

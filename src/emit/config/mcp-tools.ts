@@ -1,6 +1,6 @@
 /** A server's `includeTools` and `excludeTools`. No tool gets more of a server than these lists allow. */
 import { supportOf } from "../../../capabilities/support.ts";
-import { goesTo } from "../../ir/source.ts";
+import { goesTo, lacks } from "../../ir/source.ts";
 import type { Emission } from "../emission.ts";
 import { hostOf } from "../guards/adapter.ts";
 import type { PermissionRule } from "../guards/layout.ts";
@@ -61,6 +61,8 @@ export function toolFilterOf({ spec, target, fields }: View<"mcp">): ToolFilter 
 /** The deny rules that keep excluded tools from a target whose servers have no such list. */
 export function excludedToolRules(emission: Emission, target: Target): SourceRule[] {
   return emission.source.specs.mcp.flatMap((spec) =>
-    target.mcp && goesTo(spec, target.id) ? toolFilterOf(viewOf(emission, spec, target)).denials : [],
+    target.mcp && goesTo(spec, target.id) && lacks(spec, target.id)
+      ? toolFilterOf(viewOf(emission, spec, target)).denials
+      : [],
   );
 }

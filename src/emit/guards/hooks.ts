@@ -1,7 +1,7 @@
 /** Writes hooks into each tool's own file. */
 import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
 import type { Contributor, EntryOutput, Gap, Output } from "../../ir/output.ts";
-import { allSpecs, goesTo, type Source, type Spec } from "../../ir/source.ts";
+import { allSpecs, goesTo, hasInPlace, type Source, type Spec } from "../../ir/source.ts";
 import { asList, type Fields, isFields, lookUp, withoutUndefined } from "../../syntax/data.ts";
 import { addGap, contributor, type Emission, newEmission, uses } from "../emission.ts";
 import type { Lose, Target } from "../target.ts";
@@ -206,7 +206,8 @@ export function gapsBelowGitRoot(source: Source, targets: Target[], outputs: rea
     );
     const isBorrowed = (spec: Spec): boolean =>
       spec.kind === "hook" &&
-      (spec.layer === other || (borrowed.has(spec.origin.file.path) && goesTo(spec, target.id)));
+      ((other !== undefined && hasInPlace(spec, other)) ||
+        (borrowed.has(spec.origin.file.path) && goesTo(spec, target.id)));
     for (const spec of allSpecs(source).filter((spec) => own.has(spec.origin.file.path) || isBorrowed(spec)))
       uses(emission, target, spec, `hook.${BELOW_GIT_ROOT}`, { field: [] });
   }

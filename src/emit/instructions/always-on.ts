@@ -7,17 +7,17 @@
 import { posix } from "node:path";
 import { error } from "../../ir/diagnostic.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../../ir/kinds.ts";
-import type { Item } from "../../ir/source.ts";
+import type { ExistingFiles, Item } from "../../ir/source.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import { restOfLine } from "../../syntax/text.ts";
 import { sizeOf } from "../caps.ts";
 import { crossRead, reportLeak, reportSecondCopy } from "../cross-reads.ts";
 import { contributor, type Emission, idsOf, markerFor, uses } from "../emission.ts";
-import { handWrittenEquivalent } from "../existing.ts";
 import { BARE_INSTRUCTIONS } from "../marker.ts";
 import { addFile } from "../page.ts";
 import type { Target } from "../target.ts";
 import { textFor } from "../text.ts";
+import { fillCommonFile, hasFreeOwnFile, reportPointers, reportUnplaced, withPointers } from "./common-file.ts";
 import { isBlank, itemText, printParts, type TextPart, textParts } from "./parts.ts";
 import { addRuleFile } from "./rule-file.ts";
 
@@ -183,7 +183,7 @@ function addInstructionFile(
   body: string,
   from: Item[],
 ): void {
-  const text = handWrittenEquivalent(emission, path, body) ?? marker + body;
+  const text = marker + body;
   if (members.some(({ instructions }) => instructions?.block)) {
     const origin = { targets: idsOf(members), from: from.map(contributor) };
     emission.outputs.push({ type: "block", path, ...origin, comment: "html", position: "end", text });
@@ -219,9 +219,30 @@ function reportMissingPlace(emission: Emission, target: Target): void {
   }
 }
 
+/** Where the instructions are hand-written, a tool gets the rest through `AGENTS.md` or in files of its own. */
+function addBesideHandWritten(emission: Emission, existing: ExistingFiles, parts: readonly TextPart[]): void {
+  const rest = fillCommonFile(emission, existing, parts);
+  for (const target of emission.targets) {
+    const own = rest.filter(({ needs }) => needs.includes(target));
+    if (hasOwnRules(target)) addPrivateText(emission, target, own);
+    else if (!hasFreeOwnFile(target, existing)) reportUnplaced(emission, target, own, "that is hand-written");
+    else {
+      const isReadByOthers = emission.targets.some((other) => other !== target && copiesLoaded(other, target));
+      addGroupFiles(emission, { members: [target], shared: own, usesOwnFile: isReadByOthers }, "");
+    }
+  }
+}
+
 /** `ruleParts` are what `emitRules` and `emitReviews` have returned. */
 export function emitInstructions(emission: Emission, ruleParts: readonly TextPart[]): void {
-  const parts = [...emission.source.instructions.flatMap((item) => instructionParts(emission, item)), ...ruleParts];
+  const { instructions, existing } = emission.source;
+  const all = [...instructions.flatMap((item) => instructionParts(emission, item)), ...ruleParts];
+  const parts = existing ? withPointers(emission, existing, all) : all;
+  if (existing?.instructions.length) {
+    addBesideHandWritten(emission, existing, parts);
+    return;
+  }
+  reportPointers(emission, parts);
   const groups = planGroups(
     emission.targets.filter(({ instructions }) => instructions),
     parts,

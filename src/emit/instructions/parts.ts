@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { COMMON_INSTRUCTIONS_FILE } from "../../../capabilities/dialect.ts";
-import type { Item, Segment } from "../../ir/source.ts";
+import { type Item, lacks, type Segment } from "../../ir/source.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import { escapePath } from "../../syntax/quoting.ts";
 import { type Emission, markerFor, ruleCommentFor } from "../emission.ts";
@@ -25,11 +25,13 @@ export interface TextPart {
   views?: View<"rule">[];
   /** Whether it must be in the instruction file itself. */
   pinned?: true;
+  /** For an index line that is written in place of an always-on text: the tools that would get the text twice. */
+  standsForText?: Target[];
 }
 
 export function textParts(item: Item, targets: Target[], views?: View<"rule">[]): TextPart[] {
   return item.body.flatMap((segment): TextPart[] => {
-    const needs = targets.filter(({ id }) => reaches(segment, id));
+    const needs = targets.filter(({ id }) => reaches(segment, id) && lacks(item, id));
     return needs.length > 0 ? [{ item, segment, role: "text", needs, allowed: needs, views }] : [];
   });
 }

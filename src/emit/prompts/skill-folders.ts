@@ -5,7 +5,7 @@ import { SKILL_FOLDER_PLACEHOLDER } from "../../../capabilities/dialect.ts";
 import { KNOWN_IDS } from "../../../capabilities/ids.ts";
 import { has } from "../../../capabilities/support.ts";
 import { collect } from "../../ir/diagnostic.ts";
-import type { Asset, Item } from "../../ir/source.ts";
+import { type Asset, hasInPlace, type Item } from "../../ir/source.ts";
 import { type Fields, groupBy, mergeFields } from "../../syntax/data.ts";
 import { printYaml } from "../../syntax/frontmatter.ts";
 import { parseYaml } from "../../syntax/yaml.ts";
@@ -120,16 +120,22 @@ function isOutranked(view: PromptView, views: readonly PromptView[]): boolean {
 }
 
 /** The shared folder is used only if every tool that reads it should get this same copy, or has no other folder. */
-function chooseFolders({ targets }: Emission, views: readonly PromptView[]): Map<string, PromptView[]> {
-  const sharing = views.filter(({ target }) => readsSkillsIn(target, SHARED_SKILLS));
+function chooseFolders({ targets, source }: Emission, views: readonly PromptView[]): Map<string, PromptView[]> {
+  const links = source.existing?.links ?? {};
+  const isLinkedToShared = ({ skills: { folder } = { folder: "" } }: Target): boolean =>
+    folder !== SHARED_SKILLS && (links[folder] ?? folder) === (links[SHARED_SKILLS] ?? SHARED_SKILLS);
+  const sharing = views.filter(({ target }) => readsSkillsIn(target, SHARED_SKILLS) || isLinkedToShared(target));
   const variants = new Map(sharing.map((view) => [view, variantOf(view)]));
-  const isLeftOut = (target: Target): boolean => views.every((view) => view.target !== target);
-  const allAgree =
-    new Set(variants.values()).size === 1 &&
-    !targets.some((target) => crossRead(target, "skill", SHARED_SKILLS) && isLeftOut(target));
+  const { spec } = views[0] as PromptView;
+  // Through a link, a copy would take the place of the tool's own version.
+  const isLeftOut = (target: Target): boolean =>
+    views.every((view) => view.target !== target) &&
+    (isLinkedToShared(target) || (!!crossRead(target, "skill", SHARED_SKILLS) && !hasInPlace(spec, target.id)));
+  const allAgree = new Set(variants.values()).size === 1 && !targets.some(isLeftOut);
   const anchor = sharing.find(({ target }) => allAgree || target.skills?.folder === SHARED_SKILLS);
   const shares = (view: PromptView): boolean =>
-    anchor !== undefined && variants.get(view) === variants.get(anchor) && !isOutranked(view, views);
+    isLinkedToShared(view.target) ||
+    (anchor !== undefined && variants.get(view) === variants.get(anchor) && !isOutranked(view, views));
   return groupBy(views, (view) => (shares(view) ? SHARED_SKILLS : (view.target.skills?.folder ?? "")));
 }
 

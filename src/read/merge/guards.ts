@@ -32,9 +32,12 @@ function hookAudience(from: readonly [NativeItem, ...NativeItem[]], tools: reado
   return others.length > 0 ? { "targets-exclude": others } : {};
 }
 
+/** Equal for two copies of one hook. */
+export function hookKey({ fields }: NativeItem): string {
+  return JSON.stringify(Object.entries(without(fields, ["description"])).sort());
+}
+
 function mergeHooks(hooks: readonly NativeItem[], tools: readonly Target[], share: boolean): Merged[] {
-  const hookKey = ({ fields }: NativeItem): string =>
-    JSON.stringify(Object.entries(without(fields, ["description"])).sort());
   const groups = [...groupBy(hooks, hookKey).values()] as [NativeItem, ...NativeItem[]][];
   const byName = groupBy(groups, ([{ name }]) => name);
   const used = new Map<string, number>();

@@ -15,6 +15,8 @@ export interface ImportContext {
   tree: Tree;
   /** The item of a file that goes into the source too, and so may not be there to import afterwards. */
   takenAt(path: string): NativeItem | undefined;
+  /** Whether a file holds another version of the importing item, which does not go to other tools by itself. */
+  isVersion?(path: string): boolean;
   /** Whether a path is one of the tools' places. */
   mayBeWritten(path: string): boolean;
   note: Note;
@@ -26,7 +28,7 @@ function arrivesAnyway(importer: NativeItem, imported: NativeItem): boolean {
   return imported.kind === "instructions" && (imported.scope === undefined || imported.scope === importer.scope);
 }
 
-function withRootImports(item: NativeItem, { tree, takenAt, mayBeWritten, note }: ImportContext): string {
+function withRootImports(item: NativeItem, { tree, takenAt, isVersion, mayBeWritten, note }: ImportContext): string {
   const { kind, file, document } = item;
   if (kind !== "instructions" && kind !== "rule") return document.body;
   const expands = file.targets.some(({ capabilities }) => has(capabilities, `${kind}.imports`));
@@ -39,7 +41,8 @@ function withRootImports(item: NativeItem, { tree, takenAt, mayBeWritten, note }
     const quoted = `\`${written}\`${alone ? "\n" : ""}`;
     let text = document.body.slice(start, end);
     if (taken) {
-      const inlined = arrivesAnyway(item, taken) || !(alone || expands) ? "" : `${taken.document.body.trim()}\n`;
+      const arrives = arrivesAnyway(item, taken) && !isVersion?.(taken.file.path);
+      const inlined = arrives || !(alone || expands) ? "" : `${taken.document.body.trim()}\n`;
       text = alone ? inlined : quoted;
       if (!alone && inlined !== "") after += `\n${inlined}`;
     } else if (path === undefined) {

@@ -1,4 +1,4 @@
-/** Stops a plain compile of a project that needs `--from`. It is not in `from.ts`, which a plain compile never loads. */
+/** Stops a plain compile of a project that needs `--from`. */
 import { TARGETS } from "../../targets/index.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import type { Output } from "../ir/output.ts";
