@@ -130,6 +130,19 @@ function importedBy(project: NativeProject, target: Target, { item, when, globs,
   return below(item.file.path);
 }
 
+/** A tool does not fall back on a file that one of its own files has imported. */
+function skipImportedFallbacks({ tree }: NativeProject, loads: readonly Load[]): void {
+  if (!loads.some(({ why }) => why === "fallback")) return;
+  const seen = new Set<string>();
+  for (const load of loads) {
+    const { item, why, skipped } = load;
+    const key = `${tree.real(item.file.path)} ${item.kind} ${item.name} ${load.when}`;
+    if (skipped || (why !== "import" && why !== "fallback")) continue;
+    if (seen.has(key)) load.skipped = { reason: "identical", by: item.file.path };
+    seen.add(key);
+  }
+}
+
 /** Everything that the tool finds when it is started at the root, with the copies that it skips. */
 export function loadsOf(project: NativeProject, target: Target): Load[] {
   const found = project.files.flatMap((file): Load[] => {
@@ -149,7 +162,9 @@ export function loadsOf(project: NativeProject, target: Target): Load[] {
     .sort(([a], [b]) => a - b)
     .flatMap(([, same]) => same);
   markSkipped(project, target, loads);
-  return loads.flatMap((load) => [load, ...importedBy(project, target, load)]);
+  const all = loads.flatMap((load) => [load, ...importedBy(project, target, load)]);
+  skipImportedFallbacks(project, all);
+  return all;
 }
 
 /**

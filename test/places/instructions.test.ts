@@ -27,12 +27,17 @@ it("copies CLAUDE.md byte for byte, since two tools merge only equal files", asy
   expect(times(p, "Always.")).toEqual({ ...ONCE, codex: 0 });
 });
 
-it("imports a package's file where a tool has another name for it", async () => {
+it.each([
+  [["claude", "codex"], "", "web/CLAUDE.md", /\n@\.\/AGENTS\.md\n$/],
+  // Copilot would follow that import too.
+  [FIVE, "", ".claude/rules/web.md", /\nWeb\.\n$/],
+  [FIVE, "links: true\n", "web/CLAUDE.md", /^-> AGENTS\.md$/],
+])("brings a package's AGENTS.md to Claude Code beside a root CLAUDE.md: %j %s", async (tools, more, path, content) => {
   const files = { "AGENTS.md": "Root.\n", "CLAUDE.md": "-> AGENTS.md", "web/AGENTS.md": "Web.\n" };
-  const p = inPlace(files, ["AGENTS.md"]);
+  const p = inPlace(files, ["AGENTS.md"], tools, more);
   await compiled(p);
-  expect([p.read("web/CLAUDE.md").endsWith("\n@./AGENTS.md\n"), p.read("web/AGENTS.md")]).toEqual([true, "Web.\n"]);
-  expect(times(p, "Web.", "web/a.ts")).toEqual(ONCE);
+  expect(p.tree()).toMatchObject({ ...files, [path]: expect.stringMatching(content) });
+  expect(Object.values(times(p, "Web.", "web/a.ts", tools))).toEqual(tools.map(() => 1));
 });
 
 it("keeps its block at the end of AGENTS.md, and takes text after it for source", async () => {
@@ -49,25 +54,42 @@ it("keeps its block at the end of AGENTS.md, and takes text after it for source"
   expect(p.read("AGENTS.md")).toBe("Root.\n\nLater.\n");
 });
 
-it.each([{}, { "AGENTS.md": "Root.\n" }])("names a rule whose text a reader of AGENTS.md has already: %j", async (more) => {
-  const p = inPlace({ ...more, ".cursor/rules/all.mdc": page("alwaysApply: true", "Always.\n") }, ["AGENTS.md", ".cursor/rules"]);
-  expect(await compiled(p)).toContain("AGF202 codex rule.in-place");
-  expect(p.read("AGENTS.md")).toContain("`.cursor/rules/all.mdc`");
-  expect(times(p, "Always.")).toEqual({ ...ONCE, codex: 0 });
-});
+it.each([{}, { "AGENTS.md": "Root.\n" }])(
+  "names a rule whose text a reader of AGENTS.md has already: %j",
+  async (more) => {
+    const p = inPlace({ ...more, ".cursor/rules/all.mdc": page("alwaysApply: true", "Always.\n") }, [
+      "AGENTS.md",
+      ".cursor/rules",
+    ]);
+    expect(await compiled(p)).toContain("AGF202 codex rule.in-place");
+    expect(p.read("AGENTS.md")).toContain("`.cursor/rules/all.mdc`");
+    expect(times(p, "Always.")).toEqual({ ...ONCE, codex: 0 });
+  },
+);
 
 it.each([
   [{ "CLAUDE.md": "Root.\n" }, "a twin that is merged with it"],
   [{ "apm.lock.yaml": "deployed_files:\n  - AGENTS.md\n" }, "another manager"],
 ])("writes no block beside %j, %s", async (more) => {
-  const p = inPlace({ "AGENTS.md": "Root.\n", ".agnostic-ai/rules/all.md": "Always.\n", ...more }, ["AGENTS.md", "CLAUDE.md"]);
+  const p = inPlace({ "AGENTS.md": "Root.\n", ".agnostic-ai/rules/all.md": "Always.\n", ...more }, [
+    "AGENTS.md",
+    "CLAUDE.md",
+  ]);
   expect(await compiled(p)).toContain("AGF201 codex rule.in-place");
-  expect([p.read("AGENTS.md"), times(p, "Root."), times(p, "Always.")]).toEqual(["Root.\n", ONCE, { ...ONCE, codex: 0 }]);
+  expect([p.read("AGENTS.md"), times(p, "Root."), times(p, "Always.")]).toEqual([
+    "Root.\n",
+    ONCE,
+    { ...ONCE, codex: 0 },
+  ]);
 });
 
 it.each([
   ["a bare @word", { "AGENTS.md": "Ask @sam first.\n" }, "Ask `@sam` first."],
-  ["its own list of names", { "AGENTS.md": "Root.\n", ".gemini/settings.json": json({ context: { fileName: "GEMINI.md" } }) }, "Root."],
+  [
+    "its own list of names",
+    { "AGENTS.md": "Root.\n", ".gemini/settings.json": json({ context: { fileName: "GEMINI.md" } }) },
+    "Root.",
+  ],
 ])("gives Gemini CLI a copy where the setting does not fit: %s", async (_, files, line) => {
   const p = inPlace(files, ["AGENTS.md"], ["codex", "gemini"]);
   await compiled(p);
@@ -76,16 +98,32 @@ it.each([
 
 it("gives other tools the twin that is ranked first, and fails the check once listed twins differ", async () => {
   const files = { "CLAUDE.md": "Same.\n", "GEMINI.md": "Same.\n" };
-  const p = inPlace(files, ["GEMINI.md", "CLAUDE.md"], ["claude", "gemini", "codex"], "twins: [[GEMINI.md, CLAUDE.md]]\n");
+  const p = inPlace(
+    files,
+    ["GEMINI.md", "CLAUDE.md"],
+    ["claude", "gemini", "codex"],
+    "twins: [[GEMINI.md, CLAUDE.md]]\n",
+  );
   expect(await compiled(p)).toEqual([]);
   p.write({ "GEMINI.md": "Newer.\n" });
-  expect([said(await run(p)), context(p, "codex"), p.read("CLAUDE.md")]).toEqual([["AGF070 CLAUDE.md"], ["Newer."], "Same.\n"]);
+  expect([said(await run(p)), context(p, "codex"), p.read("CLAUDE.md")]).toEqual([
+    ["AGF070 CLAUDE.md"],
+    ["Newer."],
+    "Same.\n",
+  ]);
   expect([await drift(p), p.agf("compile", "--check").code]).toEqual([[], 1]);
 });
 
 it("says that a tool does not follow an import in a file that it loads", async () => {
-  const p = inPlace({ "AGENTS.md": "Root.\n\n@docs/a.md\n", "docs/a.md": "More.\n" }, ["AGENTS.md"], ["claude", "codex"]);
-  expect([await compiled(p), context(p, "claude")]).toEqual([["AGF202 codex instructions.imports"], ["Root.", "More."]]);
+  const p = inPlace(
+    { "AGENTS.md": "Root.\n\n@docs/a.md\n", "docs/a.md": "More.\n" },
+    ["AGENTS.md"],
+    ["claude", "codex"],
+  );
+  expect([await compiled(p), context(p, "claude")]).toEqual([
+    ["AGF202 codex instructions.imports"],
+    ["Root.", "More."],
+  ]);
 });
 
 it("keeps the fallback to AGENTS.md on with a local layer", async () => {

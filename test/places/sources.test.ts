@@ -27,7 +27,10 @@ it("has version 2 in the config and the manifest only where there are places", a
 });
 
 it("shares servers both ways, and fails the check until a new one has spread", async () => {
-  const files = { ".mcp.json": servers({ db: { command: "db" } }), ".cursor/mcp.json": servers({ wiki: { command: "wiki" } }) };
+  const files = {
+    ".mcp.json": servers({ db: { command: "db" } }),
+    ".cursor/mcp.json": servers({ wiki: { command: "wiki" } }),
+  };
   const p = inPlace(files, [".mcp.json", ".cursor/mcp.json"], ["claude", "cursor", "codex"]);
   await compiled(p);
   for (const id of ["claude", "cursor", "codex"]) expect(names(p, id, "mcp")).toEqual(["db", "wiki"]);
@@ -50,13 +53,19 @@ it("shares deny rules, never allow rules, and hooks only when asked", async () =
   p.write({ "agnostic-ai.yaml": config([".claude/settings.json"], undefined, "share-hooks: true\n") });
   await compiled(p);
   // Cursor and Copilot run the hand-written hook.
-  expect(["claude", "codex", "cursor", "gemini", "copilot"].filter((id) => names(p, id, "hook").length > 0)).toEqual(["claude", "codex", "gemini"]);
+  expect(["claude", "codex", "cursor", "gemini", "copilot"].filter((id) => names(p, id, "hook").length > 0)).toEqual([
+    "claude",
+    "codex",
+    "gemini",
+  ]);
   expect(p.tree()).toMatchObject(files);
 });
 
 it("lets a literal travel only if it is committed or named", async () => {
   const entry = (env) => ({ command: "x", env });
-  const files = { ".mcp.json": servers({ a: entry({ REGION: "eu-west-9" }), b: entry({ API_TOKEN: "k3y9Zq81LmNp47Xw" }) }) };
+  const files = {
+    ".mcp.json": servers({ a: entry({ TENANT: "acme7internal22" }), b: entry({ API_TOKEN: "k3y9Zq81LmNp47Xw" }) }),
+  };
   const p = inPlace(files, [".mcp.json"], ["claude", "cursor"]);
   expect([await compiled(p), names(p, "cursor", "mcp")]).toEqual([["AGF042 .mcp.json", "AGF042 .mcp.json"], []]);
   commit(p);
@@ -67,14 +76,29 @@ it("lets a literal travel only if it is committed or named", async () => {
 });
 
 it("limits a place or an item to some tools", async () => {
-  const files = { ".mcp.json": servers({ a: { command: "a" }, b: { command: "b" } }), ".claude/agents/r.md": page("name: r\ndescription: R") };
-  const places = [".mcp.json", { path: ".mcp.json", items: ["b"], targets: ["codex"] }, { path: ".claude/agents", targets: [] }];
+  const files = {
+    ".mcp.json": servers({ a: { command: "a" }, b: { command: "b" } }),
+    ".claude/agents/r.md": page("name: r\ndescription: R"),
+  };
+  const places = [
+    ".mcp.json",
+    { path: ".mcp.json", items: ["b"], targets: ["codex"] },
+    { path: ".claude/agents", targets: [] },
+  ];
   const p = inPlace(files, places, ["claude", "codex", "gemini"]);
   expect(await compiled(p)).toEqual([]);
-  expect([names(p, "codex", "mcp"), names(p, "gemini", "mcp"), names(p, "codex", "agent")]).toEqual([["a", "b"], ["a"], []]);
+  expect([names(p, "codex", "mcp"), names(p, "gemini", "mcp"), names(p, "codex", "agent")]).toEqual([
+    ["a", "b"],
+    ["a"],
+    [],
+  ]);
 });
 
-const BOTH = { ".claude/skills/a/SKILL.md": skill("a"), ".claude/skills/a/x.txt": "x", ".agents/skills/b/SKILL.md": skill("b") };
+const BOTH = {
+  ".claude/skills/a/SKILL.md": skill("a"),
+  ".claude/skills/a/x.txt": "x",
+  ".agents/skills/b/SKILL.md": skill("b"),
+};
 const bothWays = () => inPlace(BOTH, [".agents/skills", ".claude/skills"], ["claude", "codex"]);
 
 it("tells sources from outputs in one folder, and names a deleted source", async () => {
@@ -84,7 +108,11 @@ it("tells sources from outputs in one folder, and names a deleted source", async
   expect(await drift(p)).toEqual([".agents/skills/c/SKILL.md"]);
   p.remove(".claude/skills/a");
   expect(await compiled(p)).toEqual(["AGF071 .claude/skills/a/SKILL.md"]);
-  expect([names(p, "claude", "skill"), names(p, "codex", "skill"), p.has(".agents/skills/a")]).toEqual([["b", "c"], ["b", "c"], false]);
+  expect([names(p, "claude", "skill"), names(p, "codex", "skill"), p.has(".agents/skills/a")]).toEqual([
+    ["b", "c"],
+    ["b", "c"],
+    false,
+  ]);
 });
 
 it("deletes no file of a skill that was moved onto its copy", async () => {
@@ -98,7 +126,11 @@ it("deletes no file of a skill that was moved onto its copy", async () => {
 
 it("recovers from a lost manifest, and stops at a doubt", async () => {
   const files = { ...BOTH, ".mcp.json": servers({ db: { command: "db" } }) };
-  const p = inPlace(files, [".agents/skills", ".claude/skills", ".mcp.json", ".cursor/mcp.json"], ["claude", "codex", "cursor"]);
+  const p = inPlace(
+    files,
+    [".agents/skills", ".claude/skills", ".mcp.json", ".cursor/mcp.json"],
+    ["claude", "codex", "cursor"],
+  );
   await compiled(p);
   const manifest = p.read(".agnostic-ai/manifest");
   p.remove(".agnostic-ai");
@@ -109,11 +141,19 @@ it("recovers from a lost manifest, and stops at a doubt", async () => {
   p.remove(".agnostic-ai");
   p.write({ ".mcp.json": servers({ db: { command: "other" } }) });
   const [tree, report] = [p.tree(), await run(p)];
-  expect([said(report), report.written, p.tree()]).toEqual([expect.arrayContaining(["AGF030 .cursor/mcp.json"]), false, tree]);
+  expect([said(report), report.written, p.tree()]).toEqual([
+    expect.arrayContaining(["AGF030 .cursor/mcp.json"]),
+    false,
+    tree,
+  ]);
 });
 
 it("refuses a hand-written file at an output's path that is in no place", async () => {
-  const p = inPlace({ ...BOTH, ".agents/skills/a/SKILL.md": skill("a", "license: MIT\n") }, [".claude/skills"], ["codex"]);
+  const p = inPlace(
+    { ...BOTH, ".agents/skills/a/SKILL.md": skill("a", "license: MIT\n") },
+    [".claude/skills"],
+    ["codex"],
+  );
   expect(said(await run(p))).toEqual(["AGF204 .agents/skills/a/SKILL.md"]);
 });
 
@@ -124,7 +164,10 @@ it.each([
 ])("writes nothing while a place cannot be read: %j", async (broken, path) => {
   const p = inPlace({ ...BOTH, ...broken }, ["CLAUDE.md", ".claude/skills", ".mcp.json"], ["codex"]);
   const [tree, { diagnostics }] = [p.tree(), await run(p)];
-  expect([diagnostics.filter(({ severity }) => severity === "error").map(({ at }) => at.file.path), p.tree()]).toEqual([[path], tree]);
+  expect([diagnostics.filter(({ severity }) => severity === "error").map(({ at }) => at.file.path), p.tree()]).toEqual([
+    [path],
+    tree,
+  ]);
 });
 
 it("takes nothing from what git ignores, not even through a link", async () => {
@@ -135,7 +178,7 @@ it("takes nothing from what git ignores, not even through a link", async () => {
     ".claude/skills/b": "-> ../../mine/b",
     ".claude/skills/a/SKILL.md": skill("a"),
   };
-  const p = inPlace(files, [".claude/skills"], ["codex"]);
+  const p = inPlace(files, [".claude/skills"], ["gemini"]);
   commit(p);
   expect([await compiled(p), added(p, files)]).toEqual([[], [".agents/skills/a/SKILL.md"]]);
 });
@@ -149,15 +192,27 @@ it("writes one copy where a link joins two tools' folders", async () => {
   };
   const p = inPlace(files, [".agents/skills", ".claude/commands"], ["claude", "codex"]);
   await compiled(p);
-  expect([names(p, "claude", "skill"), names(p, "claude", "command"), names(p, "codex", "skill")]).toEqual([["b", "c"], ["go"], ["b", "c", "go"]]);
+  expect([names(p, "claude", "skill"), names(p, "claude", "command"), names(p, "codex", "skill")]).toEqual([
+    ["b", "c"],
+    ["go"],
+    ["b", "c", "go"],
+  ]);
 });
 
 it("scopes a package's tool folders to it, under names of its own", async () => {
   const rule = (text) => page("alwaysApply: true", `${text}\n`);
-  const files = { "api/.cursor/rules/test.mdc": rule("Api."), "web/.cursor/rules/test.mdc": rule("Web."), "web/.agents/skills/a/SKILL.md": skill("a") };
+  const files = {
+    "api/.cursor/rules/test.mdc": rule("Api."),
+    "web/.cursor/rules/test.mdc": rule("Web."),
+    "web/.agents/skills/a/SKILL.md": skill("a"),
+  };
   const p = inPlace(files, [".cursor/rules", ".agents/skills"], ["claude", "cursor"]);
   await compiled(p);
-  expect(added(p, files)).toEqual([".claude/rules/api-test.md", ".claude/rules/web-test.md", "web/.claude/skills/a/SKILL.md"]);
+  expect(added(p, files)).toEqual([
+    ".claude/rules/api-test.md",
+    ".claude/rules/web-test.md",
+    "web/.claude/skills/a/SKILL.md",
+  ]);
   expect([context(p, "claude"), context(p, "claude", "web/a.ts")]).toEqual([[], ["Web."]]);
 });
 
@@ -169,7 +224,7 @@ it("reports a manual-only skill that a tool loads in place and offers to the mod
 
 it("builds from a config that is not written yet, and checks the index", async () => {
   const p = project(BOTH);
-  const text = config([".claude/skills"], ["codex"]);
+  const text = config([".claude/skills"], ["gemini"]);
   const { outputs } = await buildAt(p.root, { pending: new Map([["agnostic-ai.yaml", text]]) });
   expect(outputs.map(({ path }) => path)).toEqual([".agents/skills/a/SKILL.md", ".agents/skills/a/x.txt"]);
   p.write({ "agnostic-ai.yaml": text });
@@ -187,5 +242,9 @@ it("notices each change of a source with the cache on", () => {
   p.agf("compile");
   expect(p.agf("compile", "--check").code).toBe(0);
   p.write({ ".claude/skills/a/x.txt": "y" });
-  expect([p.agf("compile", "--check").code, p.agf("compile").code, p.read(".agents/skills/a/x.txt")]).toEqual([1, 0, "y"]);
+  expect([p.agf("compile", "--check").code, p.agf("compile").code, p.read(".agents/skills/a/x.txt")]).toEqual([
+    1,
+    0,
+    "y",
+  ]);
 });

@@ -2,7 +2,8 @@ import { expect } from "vitest";
 import { compile } from "../../src/modes/index.ts";
 import { FIVE, project } from "../support/project.ts";
 
-export const skill = (name, more = "") => `---\nname: ${name}\ndescription: Use for ${name}\n${more}---\n\nDo ${name}.\n`;
+export const skill = (name, more = "") =>
+  `---\nname: ${name}\ndescription: Use for ${name}\n${more}---\n\nDo ${name}.\n`;
 
 export const config = (places, targets = FIVE, more = "") =>
   `version: 2\ntargets: [${targets}]\nplaces: ${JSON.stringify(places)}\n${more}`;

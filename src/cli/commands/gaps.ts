@@ -59,7 +59,7 @@ export default withGlobal<Flags>(
       const built =
         from === undefined
           ? await build({ cwd, global, personal: !accepts }).then(requireSource)
-          : await buildMode(await (await import("../../modes/from.ts")).fromMode(cwd, from, target));
+          : await buildMode(await (await import("../../modes/given-places.ts")).givenPlacesMode(cwd, from, target));
       const diagnostics = errorsExceptGaps(built.diagnostics);
       if (diagnostics.length > 0) return { diagnostics };
       const targets = selectTargets(target, built.source.targets);

@@ -5,13 +5,14 @@
 import { posix } from "node:path";
 import { COMMON_INSTRUCTIONS_FILE } from "../../../capabilities/dialect.ts";
 import { has } from "../../../capabilities/support.ts";
-import { type ExistingFiles, type Item, lacks } from "../../ir/source.ts";
+import { type ExistingFiles, hasInPlace, type Item, lacks } from "../../ir/source.ts";
 import { escapePath } from "../../syntax/quoting.ts";
 import { addEntries } from "../config/entries.ts";
-import { addGap, type Emission, idsOf } from "../emission.ts";
+import { addGap, type Emission, idsOf, makesLinks } from "../emission.ts";
+import { addFile } from "../page.ts";
 import type { Target } from "../target.ts";
 import { needsQuotedWords } from "../text.ts";
-import type { FolderFiles } from "./parts.ts";
+import { type FolderFiles, readersOfNested } from "./parts.ts";
 import { addRuleFile } from "./rule-file.ts";
 
 /** Not `agents`, since an editor that ignores letter case takes `agents.md` for an instruction file. */
@@ -116,14 +117,15 @@ function routeRoot(emission: Emission, existing: ExistingFiles, item: Item<"inst
   return new Map(naming.map(({ id }) => [id, name ?? ""]));
 }
 
-/** A tool that has its own name for a folder's instruction file gets one that imports the hand-written file. */
+/** A tool that has its own name for a folder's instruction file gets one that imports the hand-written file, or links to it. */
 function routeFolder(
-  { targets }: Emission,
+  emission: Emission,
   whole: ReadonlySet<string>,
   names: ReadonlyMap<string, string>,
   folders: FolderFiles,
   item: Item,
 ): Target[] {
+  const { targets } = emission;
   const { dir, base } = posix.parse(item.origin.file.path);
   return targets.filter((target) => {
     const { id, instructions, capabilities } = target;
@@ -133,8 +135,14 @@ function routeFolder(
     const path = `${dir}/${instructions?.file}`;
     if (!imports || !nested.includes(instructions?.file ?? "") || whole.has(path) || wouldDamage(target, item))
       return false;
-    folders.push({ path, item, readers: [target], text: `@./${base}\n` });
-    return true;
+    const followsImport = (other: Target): boolean =>
+      other !== target && hasInPlace(item, other.id) && !!other.capabilities.kinds.instructions?.imports;
+    const isDoubled =
+      !instructions?.retreat?.imported && readersOfNested(emission, posix.basename(path)).some(followsImport);
+    if (!isDoubled) folders.push({ path, item, readers: [target], text: `@./${base}\n` });
+    // An exact copy becomes a link, and a tool loads a link and its file once.
+    else if (makesLinks(emission)) addFile(emission, path, item.origin.file.text, [target], [item]);
+    return !isDoubled || makesLinks(emission);
   });
 }
 
