@@ -7,7 +7,7 @@ import { error } from "../../ir/diagnostic.ts";
 import type { Item, Segment, Spec } from "../../ir/source.ts";
 import { groupBy } from "../../syntax/data.ts";
 import { illegalInPath } from "../../syntax/file-names.ts";
-import { type Emission, isHandWritten, markerFor, uses, usesIfStated } from "../emission.ts";
+import { type Emission, markerFor, uses, usesIfStated } from "../emission.ts";
 import { guidePath } from "../marker.ts";
 import { addFile, addPage } from "../page.ts";
 import { emitManualRule } from "../prompts/skills-and-commands.ts";
@@ -100,7 +100,7 @@ function placeInSharedFolderFile(context: RuleContext, all: TargetRule[]): Targe
   const direct = readersOfNested(emission, COMMON_INSTRUCTIONS_FILE);
   const first = all.find((rule) => rule.activation.folder && lacksRules(rule) && direct.includes(rule.target));
   const folder = first?.activation.folder;
-  if (!first || !folder || isHandWritten(emission, `${folder}/${COMMON_INSTRUCTIONS_FILE}`)) return [];
+  if (!first || !folder) return [];
   const importers = emission.targets.filter((target) => !direct.includes(target) && ownNestedFile(target));
   const readers = [...direct, ...importers];
   const served = all.filter(({ target, key }) => readers.includes(target) && key === first.key);
@@ -149,7 +149,7 @@ function placeByPointer(
   for (const rule of group) {
     const { target } = rule;
     const nested = folder && ownNestedFile(target);
-    if (!nested || isHandWritten(emission, `${folder}/${nested}`)) {
+    if (!nested) {
       indexed.push(target);
       const loadsFolders = folder !== undefined && has(target.capabilities, "rule.scope");
       uses(emission, target, spec, folder && !loadsFolders ? "rule.scope" : TRAITS[activation.mode]);
