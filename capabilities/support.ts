@@ -4,7 +4,7 @@ import { lookUp } from "../src/syntax/data.ts";
 import { listWords } from "../src/syntax/words.ts";
 import type { Capabilities, HookFacts, Support } from "./types.ts";
 
-const INDEXED = "the instruction file names the rule's file and when to read it, and the model may not follow that";
+const INDEXED = "it is told the rule's file and when to read it, and the model may not follow that";
 const AS_TEXT = "so it reaches the model as plain text";
 
 /** What agf does for a tool that lacks a trait. A tool's own entry wins over these. */

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import type { ForeignSource } from "../compat/foreign-source.ts";
 import { statOf } from "../disk/read.ts";
 import { ADAPTER_FOLDER, hostOf } from "../emit/guards/adapter.ts";
-import { GUIDE_FOLDER } from "../emit/marker.ts";
+import { GUIDE_FOLDER, isPointerSkill } from "../emit/marker.ts";
 import type { Target } from "../emit/target.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { allSpecs, goesTo, type Source } from "../ir/source.ts";
@@ -107,7 +107,8 @@ function readGuides(tree: Tree, items: readonly NativeItem[]): { rules: NativeIt
       copies.push(guide);
     else if (condition) rules.push(guide);
   }
-  return { rules, copies };
+  const pointers = items.filter(({ kind, name, document }) => kind === "skill" && isPointerSkill(name, document.body));
+  return { rules, copies: [...copies, ...pointers] };
 }
 
 interface SurveyInput {

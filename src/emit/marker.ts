@@ -49,6 +49,17 @@ export const BARE_INSTRUCTIONS = "# Project instructions";
 /** Holds a rendered copy of each rule that an index line or an import points to. */
 export const GUIDE_FOLDER = ".agents/guides";
 
+/** The start of the name of each skill that only points to a rule's file. */
+export const POINTER_PREFIX = "rule-";
+
+export function pointerBody(path: string): string {
+  return `Read \`${path}\`, from the project root, and follow it.\n`;
+}
+
+export function isPointerSkill(name: string, body: string): boolean {
+  return name.startsWith(POINTER_PREFIX) && body.trim() === pointerBody(body.split("`")[1] ?? "").trim();
+}
+
 export function guidePath(rule: string, suffix = ""): string {
   return `${GUIDE_FOLDER}/${rule.replace(/\s+/g, "-")}${suffix}.md`;
 }

@@ -62,6 +62,8 @@ export interface SkillLayout {
   sidecar?: { path: string; keys: string[]; manual: Fields };
   /** The frontmatter that makes a skill manual-only, where that is not the key `disable-model-invocation`. */
   manual?: Fields;
+  /** Set where a skill in `folder` is measured to work as a pointer to a rule: the other frontmatter of such a skill. */
+  pointer?: Fields;
   /** Finds prose that the tool runs as a shell command when the user starts the skill. */
   runsProse?: RegExp;
   /** Finds prose that the tool then replaces with an argument. */

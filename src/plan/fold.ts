@@ -38,7 +38,9 @@ function attributesFileFor(path: string): string {
 
 /** Two branches that each add a rule both add lines to such a file, so git must keep the lines of both. */
 function gathersRules({ path, from }: FileOutput): boolean {
-  return from.length > 1 && from.some(({ kind }) => kind === "rule") && path.endsWith(".md");
+  return (
+    from.length > 1 && from.some(({ kind }) => kind === "rule") && path.endsWith(".md") && !path.endsWith("/SKILL.md")
+  );
 }
 
 /** The outputs that are folded in review. */

@@ -18,7 +18,7 @@ export const target = (capabilities: Capabilities): Target => ({
     modes: { always: {}, glob: {} },
     globs: { key: "paths", style: "list", rootPrefix: "/" },
   },
-  skills: { folder: ".claude/skills", shallow: true },
+  skills: { folder: ".claude/skills", shallow: true, pointer: { "user-invocable": false } },
   commands: { folder: ".claude/commands", extension: ".md", nested: true },
   agents: { folder: ".claude/agents", extension: ".md", toolStyle: "comma", requires: ["name", "description"] },
   mcp: serversIn(".mcp.json", {

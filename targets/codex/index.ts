@@ -17,6 +17,8 @@ export const target = (capabilities: Capabilities): Target => ({
   instructions: { file: "AGENTS.md" },
   skills: {
     folder: ".codex/skills",
+    // Codex ignores this key. It hides the skill from Cursor, which reads this folder too.
+    pointer: { "disable-model-invocation": true },
     sidecar: {
       path: "agents/openai.yaml",
       keys: ["interface", "policy", "dependencies"],

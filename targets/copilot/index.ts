@@ -48,7 +48,7 @@ export const target = (capabilities: Capabilities): Target => ({
     modes: { always: { applyTo: "**" }, glob: {} },
     globs: { key: "applyTo", style: "comma", rootPrefix: "./" },
   },
-  skills: { folder: ".github/skills" },
+  skills: { folder: ".github/skills", pointer: {} },
   // Without this key a subagent gets none of the project's instructions.
   agents: {
     folder: ".github/agents",

@@ -29,7 +29,7 @@ export const target = (capabilities: Capabilities): Target => ({
     retreat: { file: ".gemini/instructions.md", imported: true },
     alsoNamedBy: ["context.fileName", "contextFileName"],
   },
-  skills: { folder: ".gemini/skills", shallow: true },
+  skills: { folder: ".gemini/skills", shallow: true, pointer: {} },
   commands: {
     folder: ".gemini/commands",
     extension: ".toml",

@@ -17,6 +17,7 @@ import { expand, needsQuotedWords, textFor } from "../text.ts";
 import { loseFrontmatter, targetsOf, type View, viewsOf } from "../view.ts";
 import { type Activation, activationOf, codeList, conditionOf } from "./activation.ts";
 import { type FolderFiles, ownNestedFile, readersOfNested, ruleSection, type TextPart, textParts } from "./parts.ts";
+import { type Pointer, placePointers } from "./pointers.ts";
 import { ACTIVATION_FIELDS, addRuleFile } from "./rule-file.ts";
 
 /** One rule for one target. */
@@ -33,6 +34,7 @@ interface RuleContext {
   emission: Emission;
   parts: TextPart[];
   folders: FolderFiles;
+  pointers: Pointer[];
 }
 
 /** No tool has `!` patterns, so the body names them. */
@@ -89,10 +91,6 @@ function placeInOneFile({ emission, parts }: RuleContext, target: Target, writte
 
 const TRAITS = { always: "rule", glob: "rule.globs", described: "rule.described", manual: "rule.manual" } as const;
 
-function pointTo({ parts }: RuleContext, item: Spec<"rule">, line: string, needs: Target[], allowed: Target[]): void {
-  parts.push({ item, segment: { text: `- ${line}\n`, offset: 0 }, role: "index", needs, allowed });
-}
-
 /** A folder's `AGENTS.md` is used only if some tool has no better form, and every tool that reads it should get this text. */
 function placeInSharedFolderFile(context: RuleContext, all: TargetRule[]): TargetRule[] {
   const { emission, folders } = context;
@@ -122,18 +120,14 @@ function placeInSharedFolderFile(context: RuleContext, all: TargetRule[]): Targe
     usesIfStated(emission, target, spec, "nested-file");
   }
   const withoutScopes = readers.filter(({ capabilities }) => !has(capabilities, "rule.scope"));
-  if (withoutScopes.length > 0)
-    pointTo(
-      context,
-      spec,
-      `${conditionOf(first.activation)}: \`${folder}/${COMMON_INSTRUCTIONS_FILE}\``,
-      withoutScopes,
-      targetsOf(all),
-    );
+  if (withoutScopes.length > 0) {
+    const [condition, path] = [conditionOf(first.activation), `${folder}/${COMMON_INSTRUCTIONS_FILE}`];
+    context.pointers.push({ rule: spec, condition, path, folder, needs: withoutScopes, allowed: targetsOf(all) });
+  }
   return served;
 }
 
-/** For tools that have no such rule: a rendered copy, which a folder's own file imports or an index line names. */
+/** For tools that have no such rule: a rendered copy, which a folder's own file imports or a pointer names. */
 function placeByPointer(
   context: RuleContext,
   group: [TargetRule, ...TargetRule[]],
@@ -177,7 +171,8 @@ function placeByPointer(
     body: bodyFor(emission, group[0], targets, needsQuotedWords(importing)),
   });
   const allowed = targetsOf(all.filter(({ key }) => key === group[0].key));
-  if (indexed.length > 0) pointTo(context, spec, `${conditionOf(activation)}: \`${path}\``, indexed, allowed);
+  if (indexed.length > 0)
+    context.pointers.push({ rule: spec, condition: conditionOf(activation), path, needs: indexed, allowed });
 }
 
 function placeRule(context: RuleContext, spec: Spec<"rule">, all: TargetRule[]): void {
@@ -215,7 +210,7 @@ function placeRule(context: RuleContext, spec: Spec<"rule">, all: TargetRule[]):
 
 /** Writes the rule files, and returns the parts that belong in the instruction files. */
 export function emitRules(emission: Emission, folders: FolderFiles): TextPart[] {
-  const context: RuleContext = { emission, parts: [], folders };
+  const context: RuleContext = { emission, parts: [], folders, pointers: [] };
   const fileOf = (target: Target): string | undefined => emission.source.config.outputs?.[target.id]?.["rules-file"];
   const inOneFile: TargetRule[] = [];
   for (const spec of emission.source.specs.rule) {
@@ -237,5 +232,5 @@ export function emitRules(emission: Emission, folders: FolderFiles): TextPart[] 
   }
   for (const [target, own] of groupBy(inOneFile, (rule) => rule.target))
     placeInOneFile(context, target, fileOf(target) ?? "", own);
-  return context.parts;
+  return [...context.parts, ...placePointers(emission, context.pointers)];
 }
