@@ -20,7 +20,9 @@ async function printed(app) {
 
 function withoutSourceNames(tree) {
   return Object.fromEntries(
-    Object.entries<string>(tree).map(([path, text]) => [path, text.replace(/\.agnostic-ai[\w/.-]*/g, "")]),
+    Object.entries<string>(tree)
+      .filter(([path]) => !path.endsWith(".gitattributes"))
+      .map(([path, text]) => [path, text.replace(/\.agnostic-ai[\w/.-]*/g, "")]),
   );
 }
 
