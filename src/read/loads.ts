@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import { has } from "../../capabilities/support.ts";
 import type { Cap } from "../../capabilities/types.ts";
+import { isPointerSkill } from "../emit/marker.ts";
 import type { Target } from "../emit/target.ts";
 import { asList, groupBy, valueAt } from "../syntax/data.ts";
 import { folderGlob, globMatcher } from "../syntax/globs.ts";
@@ -40,10 +41,13 @@ export interface Load extends Reach {
 /** What each tool loads. */
 export type Loads = ReadonlyMap<Target, readonly Load[]>;
 
-function reachOfItem({ capabilities }: Target, { kind, fields, scope }: NativeItem): Reach {
+function reachOfItem({ capabilities, skills }: Target, { kind, name, fields, scope, document }: NativeItem): Reach {
   if (kind === "rule") return reachOf(fields);
   if (kind === "instructions")
     return scope ? { when: "path", globs: canonicalGlobs([folderGlob(scope)]) } : { when: "start" };
+  // A tool's pointer has this key only to hide it from other tools.
+  if (kind === "skill" && skills?.pointer?.[MANUAL] && isPointerSkill(name, document.body))
+    return { when: "described" };
   if (kind === "command" || (kind === "skill" && fields[MANUAL] === true && has(capabilities, `skill.${MANUAL}`)))
     return { when: "manual" };
   return { when: kind === "skill" || kind === "agent" ? "described" : "start" };

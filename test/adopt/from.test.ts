@@ -15,7 +15,7 @@ it("gives the other tools each item once, and never writes the originals", () =>
   expect(p.tree()).toMatchObject(CLAUDE);
   expect(context(p, "cursor", "a.sql").filter((line) => line === "No stars.")).toEqual(["No stars."]);
   const named = loads(p.root, "codex").map(({ item }) => `${item.kind} ${item.name}`);
-  expect(named.sort()).toEqual(["instructions instructions", "mcp db", "skill tag"]);
+  expect(named.sort()).toEqual(["instructions instructions", "mcp db", "skill rule-sql", "skill tag"]);
   expect(p.agf("compile", "--from", "claude", "--check").code).toBe(0);
   p.remove(".claude/skills");
   expect(p.agf("compile", "--from", "claude").code).toBe(0);

@@ -76,13 +76,35 @@ describe("rules with a condition", () => {
   test("globs are in each tool's working spelling", async () => {
     const { files, losses } = await emitted(FIVE, { "rules/db.md": page('globs: ["**/*.sql", "db/*.{ts,js}"]') });
     expect(files).toEqual({
-      ...each(ROOTS, `${INDEX}- Work on \`**/*.sql\`, \`db/*.{ts,js}\`: \`.agents/guides/db.md\`\n`),
+      ...each(
+        [".codex/skills/rule-db/SKILL.md", ".gemini/skills/rule-db/SKILL.md"],
+        expect.stringContaining(
+          "Work on `**/*.sql`, `db/*.{ts,js}`: first read the project's rule in `.agents/guides/db.md`.",
+        ),
+      ),
       ".agents/guides/db.md": "Body.\n",
       ".claude/rules/db.md": page(`paths:\n  - "**/*.sql"\n  - "db/*.{ts,js}"\n${HIDDEN}`),
       ".cursor/rules/db.mdc": page("globs: **/*.sql,db/*.ts,db/*.js\nalwaysApply: false"),
       ".github/instructions/db.instructions.md": page('applyTo: "**/*.sql,db/*.ts,db/*.js"'),
     });
     expect(losses).toEqual(["AGF202 codex rule.globs", "AGF202 gemini rule.globs"]);
+  });
+
+  test.each([
+    ["every tool needs it", ["codex", "gemini"], {}],
+    ["one of the tools takes no pointer as a skill", ["claude", "codex", "zed"], {}],
+    ["a skill has the pointer's name", ["claude", "codex"], { "skills/rule-db/SKILL.md": page("description: Mine") }],
+  ])("the pointer is an index line where %s", async (_, targets, more) => {
+    const { files } = await emitted(targets, { "rules/db.md": page('globs: "*.sql"'), ...more });
+    expect(files["AGENTS.md"]).toBe(`${INDEX}- Work on \`**/*.sql\`: \`.agents/guides/db.md\`\n`);
+    expect(Object.keys(files).filter((path) => path.startsWith(".codex/skills"))).toEqual([]);
+  });
+
+  test("many folders share one pointer, so the text at the start does not grow with them", async () => {
+    const rules = Array.from({ length: 50 }, (_, at) => [`rules/r${at}.md`, page(`scope: p${at}`)]);
+    const { files } = await emitted(FIVE, Object.fromEntries(rules));
+    const pointers = Object.keys(files).filter((path) => path.includes("/skills/") || ROOTS.includes(path));
+    expect(pointers.filter((path) => path !== "CLAUDE.md")).toEqual([".codex/skills/rule-in-folders/SKILL.md"]);
   });
 
   test("a negated pattern is reported, and the rule says what it is not for", async () => {

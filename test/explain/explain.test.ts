@@ -18,7 +18,7 @@ test("a spec: where it goes, and what each tool loses", () => {
   expect(contributions).toEqual([
     { target: "codex", path: ".agents/guides/db.md", mode: "full" },
     { target: "claude", path: ".claude/rules/db.md", mode: "full" },
-    { target: "codex", path: "AGENTS.md", mode: "section" },
+    { target: "codex", path: ".codex/skills/rule-db/SKILL.md", mode: "full" },
   ]);
   expect([losses.map(({ target, feature }) => [target, feature]), excluded]).toEqual([
     [["codex", "rule.globs"]],
@@ -60,7 +60,14 @@ test("context shows what each tool loads for a path, also from files that git ig
       "start .mcp.json",
       "start CLAUDE.md",
     ],
-    ["request api/AGENTS.md", "start .agents/skills/ship/SKILL.md", "start .codex/config.toml", "start AGENTS.md"],
+    [
+      "request api/AGENTS.md",
+      "start .agents/skills/ship/SKILL.md",
+      "start .codex/config.toml",
+      "start .codex/skills/rule-db/SKILL.md",
+      "start .codex/skills/rule-in-api/SKILL.md",
+      "start AGENTS.md",
+    ],
   ]);
 });
 
