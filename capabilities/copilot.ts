@@ -218,7 +218,7 @@ const hook = (): HookFacts => ({
     ask_user: ["AskUserQuestion"],
   },
   mcpTool: "SERVER-TOOL",
-  alsoRuns: { target: "claude", variable: "COPILOT_PROJECT_DIR", onWindows: { powershell: "exit 0" } },
+  alsoRuns: { target: "claude", variable: "COPILOT_PROJECT_DIR", omitsRoot: true, onWindows: { powershell: "exit 0" } },
 });
 
 const permissions = (): Record<string, Support> => ({

@@ -7,7 +7,7 @@ const [CLAUDE, CODEX, CURSOR] = [".claude/settings.json", ".codex/hooks.json", "
 const [GEMINI, COPILOT] = [".gemini/settings.json", ".github/hooks/agnostic-ai.json"];
 const RUN = "node .agents/agf/hook.cjs";
 const SEARCH = `node -e "module.filename='';require(require.resolve('../.agents/agf/hook.cjs',{paths:module.paths}))()"`;
-const ASIDE = '[ -z "$CURSOR_PROJECT_DIR$COPILOT_PROJECT_DIR" ] || exit 0; ';
+const ASIDE = '[ -z "$CURSOR_PROJECT_DIR$COPILOT_PROJECT_DIR" ] && [ -n "$CLAUDE_PROJECT_DIR" ] || exit 0; ';
 const TO_ROOT = 'cd -- "$CLAUDE_PROJECT_DIR" || exit; ';
 
 const hook = (fields, targets = FIVE, more = {}) =>
@@ -209,7 +209,7 @@ test("a hook that cannot step aside reaches Copilot once, or is reported", async
   ];
   expect([Object.keys(both.files), both.gaps, excluded.gaps]).toEqual([
     [CLAUDE],
-    ["AGF203 copilot hook.http"],
+    ["AGF203 copilot hook.http", "AGF202 copilot hook.http"],
     ["AGF208 copilot hook.type"],
   ]);
 });
