@@ -95,7 +95,7 @@ describe("a clash is shown, and nothing is written", () => {
   it.each([
     ["another edit", ["CLAUDE.md", "pnpm", "npm"], "CLAUDE.md"],
     ["a changed source", [".agnostic-ai/AGNOSTIC_AI.md", "pnpm", "yarn"], "AGENTS.md"],
-    ["a line that agf made up", ["AGENTS.md", "Before the work", "Prior to the work"], "AGENTS.md"],
+    ["a line that agf made up", ["AGENTS.md", "## Always", "## At all times"], "AGENTS.md"],
     ["the rule against copying secrets", ["AGENTS.md", "bun", `ghp_${"a1B2".repeat(9)}`], "AGENTS.md"],
   ])("with %s", async (_, second, at) => {
     const p = await compiled();

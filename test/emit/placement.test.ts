@@ -103,8 +103,9 @@ describe("rules with a condition", () => {
   test("many folders share one pointer, so the text at the start does not grow with them", async () => {
     const rules = Array.from({ length: 50 }, (_, at) => [`rules/r${at}.md`, page(`scope: p${at}`)]);
     const { files } = await emitted(FIVE, Object.fromEntries(rules));
-    const pointers = Object.keys(files).filter((path) => path.includes("/skills/") || ROOTS.includes(path));
-    expect(pointers.filter((path) => path !== "CLAUDE.md")).toEqual([".codex/skills/rule-in-folders/SKILL.md"]);
+    const pointers = Object.keys(files).filter((path) => path.includes("/skills/"));
+    expect(pointers).toEqual([".codex/skills/rule-in-folders/SKILL.md"]);
+    expect(files["AGENTS.md"]).toBe("# Project instructions\n");
   });
 
   test("a negated pattern is reported, and the rule says what it is not for", async () => {
