@@ -138,7 +138,8 @@ function runs(project: Project, selection: Selection, code: Code, certainty = en
 
 function findingOf(code: Code, problem: Problem): Finding {
   const { severity, certainty, fix } = entryOf(code);
-  const changes = problem.fix && (problem.fix.edits?.length || problem.fix.moveTo || problem.fix.dropBom);
+  const changes =
+    problem.fix && (problem.fix.edits?.length || problem.fix.moveTo || problem.fix.create || problem.fix.dropBom);
   return {
     ...problem,
     code,

@@ -5,6 +5,7 @@ import type { Target } from "../emit/target.ts";
 import type { Config } from "../ir/config.ts";
 import type { Output } from "../ir/output.ts";
 import type { AnySpec, Draft, Source } from "../ir/source.ts";
+import type { Places } from "../places/index.ts";
 import type { NativeFile } from "../read/classify.ts";
 import type { Tree } from "../read/tree.ts";
 import type { Document } from "../syntax/document.ts";
@@ -55,6 +56,8 @@ export interface Project {
   tree: Tree;
   config: Config;
   source?: Source;
+  /** Set if the config makes sources of the tools' own files. Those are checked as native files. */
+  places?: Places;
   /** What the source compiles to. */
   outputs: readonly Output[];
   /** The source is the one in the user's home. */

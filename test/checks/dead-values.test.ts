@@ -38,6 +38,14 @@ rule("AGF001", {
   ],
 });
 
+const manual = (folder) => skillAt(folder, skillText("disable-model-invocation: true"));
+const SIDECAR = { ".agents/skills/demo/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n" };
+
+rule("AGF034", {
+  fires: [[{ ...codex(""), ...manual(".agents/skills") }, "4 warning", SIDECAR]],
+  quiet: [{ ...codex(""), ...manual(".claude/skills") }, manual(".agents/skills")],
+});
+
 rule("AGF102", {
   fires: [[skillAt(".gemini/skills", page("description: x")), "1 error", page("name: demo\ndescription: x")]],
   quiet: [skill()],

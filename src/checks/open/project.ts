@@ -15,6 +15,7 @@ import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { type AnySpec, allSpecs, type Draft, goesTo } from "../../ir/source.ts";
 import { rejectedEfforts } from "../../layers/home.ts";
 import { build } from "../../modes/index.ts";
+import { findBlock } from "../../plan/edit/block.ts";
 import { readRecords } from "../../plan/records.ts";
 import { findNativeFiles, type NativeFile } from "../../read/classify.ts";
 import { isHiddenFrom } from "../../read/discovery.ts";
@@ -33,6 +34,7 @@ import { restOfLine, type TextFile, wholeFile } from "../../syntax/text.ts";
 import type { Changes } from "../fixes/apply.ts";
 import type { CheckedFile, Project } from "../project.ts";
 import { foldersUp, readIfText } from "../queries/paths.ts";
+import { withinLimits } from "../queries/places.ts";
 import { type Candidate, DIALECT_TOOL, locateFiles, type Search } from "./locate.ts";
 
 export interface OpenedProject {
@@ -69,11 +71,20 @@ function parse(candidate: Candidate, file: TextFile): Document {
   return parseNativeText(candidate, file);
 }
 
+/** agf's block in an instruction file is checked through its sources. It becomes blank, so that positions stay right. */
+function handWrittenText(tree: Tree, { kind, path }: Candidate): TextFile {
+  const file = textOf(tree, path);
+  const block = kind === "instructions" ? collect([], () => findBlock(path, file.text)) : undefined;
+  if (!block) return file;
+  const blank = file.text.slice(block.start, block.end).replace(/[^\n]/g, " ");
+  return { ...file, text: file.text.slice(0, block.start) + blank + file.text.slice(block.end) };
+}
+
 /** Parses a file, and returns it once for each of its roles. A file that does not parse gives only that finding. */
 export function readCheckedFiles(tree: Tree, roles: readonly Candidate[], diagnostics: Diagnostic[]): CheckedFile[] {
   const [first] = roles;
   const problems: Diagnostic[] = [];
-  const document = first && collect(problems, () => parse(first, textOf(tree, first.path)));
+  const document = first && collect(problems, () => parse(first, handWrittenText(tree, first)));
   // The file may be too large or not UTF-8, and still has to be recognised.
   const rawText = (path: string): string => collect([], () => tree.bytes(path))?.content.toString() ?? "";
   const mayBeOurs = ({ needsKey, native, path }: Candidate): boolean =>
@@ -127,7 +138,8 @@ function checkedSource(build: Build): CheckedFile[] {
   const document = build.source.configOrigin;
   const common = { scope: "", tool: DIALECT_TOOL, schema: {}, owners: [], readers: [], place: "" };
   const config: CheckedFile = { ...common, kind: "config", path: document.file.path, name: "config", document };
-  return [config, ...build.drafts.map((draft) => checkedSpec(build, draft, specs.get(draft.document.file.path)))];
+  const drafts = build.drafts.filter(({ inPlace }) => !inPlace);
+  return [config, ...drafts.map((draft) => checkedSpec(build, draft, specs.get(draft.document.file.path)))];
 }
 
 /** The files that agf has written whole. */
@@ -154,7 +166,9 @@ function generatedFiles(tree: Tree, build: Build): GeneratedFiles {
   const planned = new Map(build.outputs.map((output) => [output.path, output.type === "file" && output.content]));
   const recorded = recordedFiles(build);
   const own = new Set([...recorded].filter((path) => planned.has(path)));
+  const shared = new Set(build.source.existing?.shared);
   const looksGenerated = (path: string): boolean => {
+    if (shared.has(path)) return false;
     const text = planned.has(path) || recorded.has(path) ? readIfText(tree, path)?.text : undefined;
     return text !== undefined && (text === planned.get(path) || hasMarker(text.slice(0, 8000)));
   };
@@ -214,14 +228,20 @@ function openProject({ tree, build, named = [], ...options }: OpenOptions): Open
       warning("AGF006", wholeFile(""), message, "Run it in one package, or add generated folders to `.gitignore`."),
     );
   }
+  const places = build?.places;
+  const handWritten = [...groupBy(candidates, ({ path }) => path).values()].flatMap((roles) =>
+    readCheckedFiles(tree, roles, diagnostics),
+  );
   const subjects = [
     ...(build ? checkedSource(build).filter(({ path }) => !isIgnored(path)) : []),
-    ...[...groupBy(candidates, ({ path }) => path).values()].flatMap((roles) =>
-      readCheckedFiles(tree, roles, diagnostics),
-    ),
+    ...withinLimits({ places, config }, handWritten),
   ];
   const [source, outputs] = [build?.source, build?.outputs ?? []];
-  return { project: { tree, config, source, outputs, global, tools, natives, subjects }, candidates, diagnostics };
+  return {
+    project: { tree, config, source, places, outputs, global, tools, natives, subjects },
+    candidates,
+    diagnostics,
+  };
 }
 
 /** Where the checked files come from: a project, with or without a source, or the home source. */

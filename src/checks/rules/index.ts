@@ -20,6 +20,7 @@ import { SCHEMA_RULES } from "./schema.ts";
 import { SECURITY_RULES } from "./security.ts";
 import { SKILL_RULES } from "./skills.ts";
 import { SPEC_RULES } from "./specs.ts";
+import { VERSION_RULES } from "./versions.ts";
 
 export const RULES: readonly Rule[] = [
   ...AGENT_RULES,
@@ -40,5 +41,6 @@ export const RULES: readonly Rule[] = [
   ...SECURITY_RULES,
   ...SKILL_RULES,
   ...SPEC_RULES,
+  ...VERSION_RULES,
   ...WORDING_RULES,
 ];

@@ -15,6 +15,7 @@ import { restOfLine, type Span, wholeFile } from "../../syntax/text.ts";
 import { listWords } from "../../syntax/words.ts";
 import { checkedFilesByPath, memoize, type Project, toolName } from "../project.ts";
 import { exists, foldersUp, leavesProject, readIfText } from "../queries/paths.ts";
+import { isInPlace } from "../queries/places.ts";
 import { fileRule, INSTRUCTIONS, type Problem, projectRule, TEXTS } from "../rule.ts";
 import { importedBy, importsOfFile } from "./instructions/loading.ts";
 import { skillAssets } from "./skills.ts";
@@ -153,7 +154,8 @@ const neverSeen = projectRule("AGF316", "native", function* (project) {
   const { subjects, natives, tools } = project;
   const entries = natives.filter(({ kind, misplaced }) => kind === "instructions" && !misplaced);
   const shared = subjects.filter(
-    ({ kind, owners, native }) => kind === "instructions" && owners.length > 1 && !native?.example,
+    ({ kind, owners, native, path }) =>
+      kind === "instructions" && owners.length > 1 && !native?.example && !isInPlace(project, path),
   );
   for (const target of shared.length > 0 ? tools : []) {
     const { nested = [], fallback = [] } = target.capabilities.kinds.instructions ?? {};
