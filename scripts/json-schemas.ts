@@ -2,10 +2,10 @@
 import * as z from "zod/mini";
 import { KNOWN_IDS } from "../capabilities/ids.ts";
 import { CONFIG_FIELDS, notImplemented } from "../src/ir/config.ts";
+import { DESCRIPTIONS } from "../src/ir/descriptions.ts";
 import { anything, type Collection, type FieldTable, type FieldType, type Section } from "../src/ir/field-types.ts";
 import { IDENTITY_FIELDS, SPEC_FIELDS } from "../src/ir/fields.ts";
 import { CONFIG_FILE, SPEC_KINDS, specKinds } from "../src/ir/kinds.ts";
-import { DESCRIPTIONS } from "./schema-descriptions.ts";
 
 type Schema = z.core.JSONSchema.BaseSchema;
 

@@ -273,6 +273,9 @@ const FAMILIES: Record<string, Record<Code, Row>> = {
     AGF076: ["fallback-ended", "warning", "HIGH", "docs", "none",
       "A personal instruction file, such as `CLAUDE.local.md`, stops a tool from falling back to the team's `AGENTS.md`.",
       "Move its text to `.agnostic-ai/local/AGNOSTIC_AI.md`, and delete it."],
+    AGF089: ["generated-file", "info", "HIGH", "docs", "none",
+      "The file that is open in your editor, or this part of it, is generated. Only the language server shows this note.",
+      "Edit the source that the note links to, then run `agf compile`."],
   },
   "Skills, subagents and commands": {
     AGF101: ["invalid-skill", "error", "HIGH", "docs", "unsafe",

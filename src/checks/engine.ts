@@ -11,7 +11,7 @@ import {
 import { lookUp, unique } from "../syntax/data.ts";
 import { lintIgnoreMatcher } from "../syntax/globs.ts";
 import { compareText, positionAt, type TextFile, wholeFile } from "../syntax/text.ts";
-import { suggest } from "../syntax/words.ts";
+import { suggestion } from "../syntax/words.ts";
 import { CATALOG, entryOf, explainCode } from "./catalog.ts";
 import { withCheckedFixes } from "./fixes/safety.ts";
 import { masked } from "./mask.ts";
@@ -37,7 +37,7 @@ const levelsOf = memoize(({ config, source }: Project) => {
   for (const [word, value] of Object.entries(config.lint?.rules ?? {})) {
     const [entry, level] = [explainCode(word), lookUp(LEVEL_BY_WORD, value.toLowerCase())];
     const at = source?.configOrigin.locate(["lint", "rules", word], entry ? "value" : "key") ?? wholeFile("");
-    const help = suggest(
+    const help = suggestion(
       word,
       CATALOG.flatMap(({ code, name }) => [code, name]),
       "docs/rules.md lists the codes and names.",

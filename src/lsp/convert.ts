@@ -10,8 +10,9 @@ import {
   type Range,
   type TextEdit,
 } from "vscode-languageserver/node";
-import { parseEdited } from "../checks/fixes/edits.ts";
+import { narrowSpan, parseEdited, textAt } from "../checks/fixes/edits.ts";
 import type { Finding } from "../checks/rule.ts";
+import type { Edit } from "../ir/diagnostic.ts";
 import { offsetAt, positionAt, type Span } from "../syntax/text.ts";
 
 const SEVERITIES = {
@@ -63,6 +64,15 @@ function suppression({ code, at }: Finding): TextEdit | undefined {
   return { range: rangeOf(edit.at), newText: edit.text };
 }
 
+/** The edit that a "Did you mean" asks for. The loader may have changed the letter case of the misspelled word. */
+function correctionOf({ at, typo }: Finding): Edit | undefined {
+  if (!typo) return undefined;
+  const [text, word] = [textAt(at), typo.written.toLowerCase()];
+  const index = text.toLowerCase().indexOf(word);
+  const part = narrowSpan(at, text.includes(typo.written) ? typo.written : text.slice(index, index + word.length));
+  return textAt(part).toLowerCase() === word ? { at: part, text: typo.meant } : undefined;
+}
+
 export function actionsOf(finding: Finding, uri: string, root: string): CodeAction[] {
   const { fix, help, code } = finding;
   const common = { kind: CodeActionKind.QuickFix, diagnostics: [toLspDiagnostic(finding, root)] };
@@ -78,6 +88,16 @@ export function actionsOf(finding: Finding, uri: string, root: string): CodeActi
     });
   } else if (edits.length > 0) {
     actions.push({ ...common, title, isPreferred: !fix?.unsafe, edit: { changes: { [uri]: edits } } });
+  }
+  const correction = correctionOf(finding);
+  if (correction && actions.length === 0) {
+    const edit = { range: rangeOf(correction.at), newText: correction.text };
+    actions.push({
+      ...common,
+      title: `Change to \`${correction.text}\``,
+      isPreferred: true,
+      edit: { changes: { [uri]: [edit] } },
+    });
   }
   const comment = suppression(finding);
   if (comment)

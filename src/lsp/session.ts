@@ -1,5 +1,10 @@
 /** A project that stays open in an editor. A change to one file runs only that file's rules and the comparisons. */
+import { posix } from "node:path";
+import { DEFAULT_TARGETS } from "../../capabilities/ids.ts";
+import { toolsNamed } from "../../capabilities/index.ts";
 import { buildReport, checkAcrossFiles, checkFiles, checkProject } from "../checks/engine.ts";
+import { compatible } from "../checks/fixes/apply.ts";
+import { applyEdits } from "../checks/fixes/edits.ts";
 import type { OpenedProject } from "../checks/open/project.ts";
 import { checkedSpec, openInput, projectInput, readCheckedFiles } from "../checks/open/project.ts";
 import { nameOf } from "../checks/queries/fields.ts";
@@ -8,16 +13,26 @@ import type { FileBytes } from "../disk/read.ts";
 import { buildMode } from "../driver/index.ts";
 import { Memo } from "../driver/memo.ts";
 import { type Diagnostic, diagnosticOf } from "../ir/diagnostic.ts";
-import { LOCK_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
+import { LOCK_FILE, SOURCE_FOLDER, SPEC_KINDS, type SpecKind, specKinds } from "../ir/kinds.ts";
+import type { Output } from "../ir/output.ts";
 import { allSpecs, type Draft, type Source } from "../ir/source.ts";
 import { editorMode, sourceAfter } from "../modes/editor.ts";
 import { build } from "../modes/index.ts";
 import { layOver } from "../read/tree.ts";
 import type { Pending } from "../source/files.ts";
 import { CONFIG_FILES, LOCAL_CONFIG_FILES } from "../source/root.ts";
+import { asList } from "../syntax/data.ts";
+import type { Subject } from "./vocabulary.ts";
 
 /** A file whose path holds one of these may be a new part of the source. */
 const SOURCE_NAMES = [SOURCE_FOLDER, LOCK_FILE, ...CONFIG_FILES, ...LOCAL_CONFIG_FILES];
+
+const MAX_FIX_ROUNDS = 10;
+
+/** The fixes that change only a file's text, and not its meaning. */
+export function hasSafeEdits({ fix }: Finding): boolean {
+  return fix?.edits !== undefined && !fix.unsafe && !fix.moveTo;
+}
 
 export class Session {
   /** The editor's contents, by project path. */
@@ -34,6 +49,58 @@ export class Session {
   setText(path: string, text: string | undefined, hasBom = false): void {
     if (text === undefined) this.#unsaved.delete(path);
     else this.#unsaved.set(path, { content: Buffer.from(hasBom ? `\ufeff${text}` : text), executable: false });
+  }
+
+  get isOpen(): boolean {
+    return this.#opened !== undefined;
+  }
+
+  /** What a file is, for completion and hover. This never waits for a check, and works while the file does not parse. */
+  subjectsOf(path: string): Subject[] {
+    const { project, candidates = [] } = this.#opened ?? {};
+    const tools = project?.tools.map(({ capabilities }) => capabilities) ?? toolsNamed(DEFAULT_TARGETS);
+    if ([...CONFIG_FILES, ...LOCAL_CONFIG_FILES].includes(path)) return [{ kind: "config", tools }];
+    const roles = candidates.filter((candidate) => candidate.path === path);
+    if (roles.length > 0) return roles.map((native) => ({ native, tools }));
+    // A new spec that has never parsed has no draft.
+    const folderOf = (kind: SpecKind) =>
+      project?.config.sources?.[SPEC_KINDS[kind].folder] ?? `${SOURCE_FOLDER}/${SPEC_KINDS[kind].folder}`;
+    const byFolder = specKinds.find(
+      (each) =>
+        asList(folderOf(each)).some((folder) => path.startsWith(posix.join(folder, "/"))) &&
+        (each !== "skill" || path.endsWith("/SKILL.md")),
+    );
+    const kind = this.#drafts.get(path)?.kind ?? byFolder;
+    return kind && kind !== "instructions" ? [{ kind, tools }] : [];
+  }
+
+  /** What agf generates in a file. A file that was written by hand at the path of an output is not that output. */
+  outputsAt(path: string): Output[] {
+    const { project, candidates = [] } = this.#opened ?? {};
+    const isByHand = candidates.some((candidate) => candidate.path === path);
+    return project?.outputs.filter((output) => output.path === path && !(isByHand && output.type === "file")) ?? [];
+  }
+
+  /** A file's text with all its safe fixes, which can take several rounds. The session keeps the text that it had. */
+  async fixedText(path: string, findings: Finding[]): Promise<string | undefined> {
+    const original = this.#unsaved.get(path);
+    if (!original) return undefined;
+    const check = async () =>
+      (await this.checkOne(path)) ?? (await this.checkAll()).filter(({ at }) => at.file.path === path);
+    let text = original.content.toString();
+    for (let round = 0; round < MAX_FIX_ROUNDS && findings.some(hasSafeEdits); round++) {
+      const edits = compatible(findings.filter(hasSafeEdits)).flatMap(({ fix }) => fix?.edits ?? []);
+      const next = applyEdits(text, edits);
+      this.setText(path, next);
+      findings = await check();
+      // A fix must never leave a file that does not parse.
+      if (findings.some(({ code }) => code === "AGF003" || code === "LINT006")) break;
+      text = next;
+    }
+    if (this.#unsaved.get(path) === original) return undefined;
+    this.#unsaved.set(path, original);
+    await check();
+    return text.replace(/^\ufeff/, "");
   }
 
   /** Reads the whole project again, and gives every file's findings. */

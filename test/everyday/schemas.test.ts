@@ -4,7 +4,7 @@ import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { jsonSchemas } from "../../scripts/json-schemas.ts";
-import { DESCRIPTIONS } from "../../scripts/schema-descriptions.ts";
+import { DESCRIPTIONS } from "../../src/ir/descriptions.ts";
 import { SPEC_KINDS } from "../../src/ir/kinds.ts";
 import { loadSource } from "../../src/source/index.ts";
 import { project, REPOSITORY } from "../support/project.ts";

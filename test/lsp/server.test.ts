@@ -21,6 +21,8 @@ async function editor(made) {
   });
   connection.listen();
   const uriOf = (path) => pathToFileURL(made.path(path)).href;
+  // Without this, a server that does not start would leave each request waiting.
+  exit.then(() => connection.dispose());
   await connection.sendRequest("initialize", { processId: null, rootUri: uriOf(""), capabilities: {} });
   await connection.sendNotification("initialized", {});
   let version = 0;

@@ -14,7 +14,7 @@ export type Changes = Map<string, FileBytes | null>;
 const BOM_BYTES = 3;
 
 /** The findings whose fixes do not overlap. The others wait for the next round. */
-function compatible(findings: Finding[]): Finding[] {
+export function compatible(findings: Finding[]): Finding[] {
   const startOf = ({ fix }: Finding): number =>
     (fix?.edits ?? []).reduce((least, { at }) => Math.min(least, at.start), Number.MAX_SAFE_INTEGER);
   let end = -1;

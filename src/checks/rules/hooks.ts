@@ -77,6 +77,7 @@ const unknownEvent = setRule("AGF701", function* (set) {
           : `${toolName(checked.tool)} has no event \`${truncate(event)}\`, so these hooks never run`,
       detail: `its events: ${known.join(", ")}`,
       help: meant ? `Write \`${meant}\`.` : "Use one of its events, or remove the hooks.",
+      typo: meant ? { written: event, meant } : undefined,
       fix: recased ? (isListed ? setValue : renameKey)(checked.document, path, recased) : undefined,
     };
   }

@@ -58,6 +58,7 @@ const malformedRule = fileRule("AGF506", ["settings"], function* (checked, proje
     yield {
       at: at(),
       message: `\`${truncate(text)}\` ${meant ? "names no tool" : "is not `Tool` or `Tool(pattern)`"}, so it never matches`,
+      typo: meant ? { written: name, meant } : undefined,
       help: meant ? `Write \`${meant}\`.` : `Write a tool's name and a pattern, as in \`${facts?.shell}(npm test *)\`.`,
     };
   }

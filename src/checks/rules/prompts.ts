@@ -7,7 +7,7 @@ import { POSITIONAL_ARGUMENT } from "../../emit/prompts/syntax.ts";
 import type { Target } from "../../emit/target.ts";
 import { mcpToolOf, parseToolRule, printToolRule } from "../../ir/tools.ts";
 import { groupBy, isFields, type KeyPath, lookUp, valueAt } from "../../syntax/data.ts";
-import { listWords, nearest, suggest } from "../../syntax/words.ts";
+import { listWords, suggestion } from "../../syntax/words.ts";
 import { combineFixes, replace, replacePart, textAt } from "../fixes/edits.ts";
 import { type CheckedFile, memoize, type Project, toolName } from "../project.ts";
 import {
@@ -130,7 +130,7 @@ const unknownTool = fileRule("AGF110", PROMPTS, function* (checked) {
     yield {
       at: at(),
       message: `portability: ${toolName(checked.tool)} has no tool \`${truncate(name)}\` that agf knows of, and skips a name that it does not have`,
-      help: suggest(name, known, "Check the name. An MCP tool is written `mcp__server__tool`."),
+      ...suggestion(name, known, "Check the name. An MCP tool is written `mcp__server__tool`."),
       fix: recased ? replacePart(at(), name, recased) : undefined,
     };
   }
@@ -170,11 +170,10 @@ const unknownModel = fileRule("AGF112", PROMPTS, function* (checked, { config })
     const isShared = draft && path.length === 1;
     if (!model || own.test(model) || model.startsWith("arn:")) continue;
     if (isShared && (isElsewhere(model) || !readers.some(({ target }) => target === tool))) continue;
-    const meant = nearest(model, schema.models.examples);
     yield {
       at: document.locate(path),
       message: `portability: \`${truncate(model)}\` is no model that ${toolName(tool)} is known to have`,
-      help: meant ? `Did you mean \`${meant}\`?` : `Write ${codeList(schema.models.examples)}, or a full model id.`,
+      ...suggestion(model, schema.models.examples, `Write ${codeList(schema.models.examples)}, or a full model id.`),
     };
   }
 });

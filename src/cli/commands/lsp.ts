@@ -8,12 +8,9 @@ export default {
   ],
   examples: [["agf lsp", "The command to give your editor; see docs/editors.md"]],
   async run() {
-    const [{ createConnection }, { serve }] = await Promise.all([
-      import("vscode-languageserver/node"),
-      import("../../lsp/server.ts"),
-    ]);
+    const { serve } = await import("../../lsp/server.ts");
     // The connection keeps the process alive, and ends it when the editor says so.
-    serve(createConnection(process.stdin, process.stdout));
+    serve(process.stdin, process.stdout);
     return {};
   },
 } satisfies Command;

@@ -11,7 +11,7 @@ import { groupBy, isFields } from "../../../syntax/data.ts";
 import type { Document } from "../../../syntax/document.ts";
 import { parseJson } from "../../../syntax/json.ts";
 import type { Span } from "../../../syntax/text.ts";
-import { suggest } from "../../../syntax/words.ts";
+import { suggestion } from "../../../syntax/words.ts";
 import { replace } from "../../fixes/edits.ts";
 import { type CheckedFile, memoize, type Project } from "../../project.ts";
 import { truncate } from "../../queries/fields.ts";
@@ -240,7 +240,7 @@ const unknownScript = fileRule("AGF311", INSTRUCTIONS, function* ({ document }, 
     yield {
       at: prose.span(index, command.length),
       message: `conflict: no \`package.json\` in the project has a script \`${name}\``,
-      help: suggest(name, scripts, "Correct the name, or add the script."),
+      ...suggestion(name, scripts, "Correct the name, or add the script."),
     };
   }
 });
