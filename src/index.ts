@@ -145,6 +145,10 @@ export interface AdoptOptions extends Options {
 
 export interface Adoption extends Result {
   targets: string[];
+  /** The places whose files stay where they are, and become sources. Empty if the files move. */
+  places: { path: string }[];
+  /** The hand-written items that some targets lack now, and get by this plan. */
+  unshared: { path: string; kind: string; name: string; targets: string[] }[];
   /** The specs to make or add to, each with the files that it comes from. */
   specs: { path: string; kind: string; name: string; action: "create" | "update"; from: string[] }[];
   /** Hand edits of generated files, and the source files that they go to. */
@@ -222,17 +226,27 @@ export function plan({ cwd = ".", global, personal, targets, force }: PlanOption
   });
 }
 
-/** Works out how the tools' own files, and hand edits, go into the source. It writes nothing. */
+/** Works out how the tools' own files become sources, and where hand edits go. It writes nothing. */
 export function adopt({ cwd = ".", tools, targets, prefer, shareHooks, move }: AdoptOptions = {}): Promise<Adoption> {
-  const empty = { targets: [], specs: [], edits: [], replaced: [], removed: [], left: [] };
+  const empty = { targets: [], places: [], unshared: [], specs: [], edits: [], replaced: [], removed: [], left: [] };
   return guarded<Adoption>({ paths: [resolve(cwd)] }, empty, async () => {
     const root = projectRoot(resolve(cwd));
     const { planAdoption } = await import("./adopt/index.ts");
     const { projectLocation } = await import("./adopt/location.ts");
     const location = projectLocation(root);
     const planned = await planAdoption(location, { tools, target: targets, prefer, shareHooks, move });
-    const { specs, edits, replaced, removed, left, changes, diagnostics } = planned;
-    const result = { ...resultOf(diagnostics), targets: planned.targets, specs, edits, replaced, removed, left };
+    const { places, unshared, specs, edits, replaced, removed, left, changes, diagnostics } = planned;
+    const result = {
+      ...resultOf(diagnostics),
+      targets: planned.targets,
+      places,
+      unshared,
+      specs,
+      edits,
+      replaced,
+      removed,
+      left,
+    };
     if (result.ok) transactions.set(result, { place: location.workspace, changes, command: "adopt" });
     return result;
   });

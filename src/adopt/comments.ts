@@ -117,6 +117,7 @@ export function withComments(spec: TextFile, comments: readonly PlacedComment[])
   const present = new Set(writtenComments(spec).map(({ text }) => text));
   const missing = comments.filter(({ text }) => !present.has(text));
   const isYaml = /\.ya?ml$/i.test(spec.path);
+  if (spec.path.endsWith(".toml")) return missing.map(({ text }) => `# ${text}\n`).join("") + spec.text;
   const hasHeader = isYaml || collect([], () => findFrontmatter(spec)) !== undefined;
   const file = hasHeader ? spec : { ...spec, text: `---\n---\n\n${spec.text}` };
   const document = missing.length > 0 && collect([], () => parseByExtension(file));

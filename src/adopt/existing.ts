@@ -65,7 +65,10 @@ export function generatedBy({
   const planned = new Map(files.map((file): [string, PlannedFile] => [file.path, file]));
   const personal = ledger.records.filter(({ only }) => only === "personal");
   const ours = pathsOf([...personal, ...ejected]);
+  // A file in which agf only had a block is the user's.
+  const withBlock = pathsOf(ledger.records.filter(({ kind }) => kind === "block"));
   const isOurs = (path: string): boolean =>
+    !(withBlock.has(path) && planned.get(path)?.state === "leftover") &&
     !["unowned", "orphaned", "unmanaged", undefined].includes(planned.get(path)?.state);
   const entries = outputs.filter((output): output is EntryOutput => output.type === "entry");
   const keys = groupBy(

@@ -76,6 +76,7 @@ export async function homeLocation(): Promise<AdoptionLocation> {
         parts.get(path) ? { content: (parts.get(path) as Parts).content, executable: false } : tree.bytes(path),
     },
     hasSource: current.source.files.length > 0,
+    allowsPlaces: false,
     sourceFolder: home.folder,
     configFile: `${home.folder}/${CONFIG_FILE}`,
     async build(options) {

@@ -1,18 +1,27 @@
 /**
  * Plans an adoption: the change that takes native files, hand edits and other compilers' sources into the source.
+ * By default the files stay where they are, which is the job of `in-place/`. The rest of this file moves them.
  *
  * The project is surveyed once. Then each round merges, writes specs, compiles in memory and checks for loss. A round
  * that finds a problem returns new decisions, and the next round starts again from the survey with those.
  */
 import { addForeignSpecs, adjustForeignServers, findIgnoredOutputs } from "../compat/foreign-adoption.ts";
+import type { FileBytes } from "../disk/read.ts";
 import type { Build } from "../driver/mode.ts";
 import { hasErrors } from "../ir/diagnostic.ts";
+import type { Output } from "../ir/output.ts";
+import { hasNoSpecs } from "../modes/project.ts";
+import { findBlock, withBlock } from "../plan/edit/block.ts";
+import type { NativeFile } from "../read/classify.ts";
 import { type Loads, loadsOf } from "../read/loads.ts";
 import type { NativeProject } from "../read/project.ts";
 import { readableProject, withTextLinks } from "../read/project.ts";
+import { layOver, type Tree } from "../read/tree.ts";
 import { apply, waitForOtherRun } from "../store/transaction.ts";
+import { isMarkdownPath } from "../syntax/file-names.ts";
 import { carryEdits } from "./edits/index.ts";
-import { generatedBy, NOTHING_GENERATED, planExisting } from "./existing.ts";
+import { type ExistingSource, generatedBy, NOTHING_GENERATED, planExisting } from "./existing.ts";
+import { withoutPlaces } from "./in-place/config.ts";
 import type { ItemToLeave } from "./left-alone.ts";
 import type { AdoptionLocation } from "./location.ts";
 import { checkForLoss } from "./loss-check.ts";
@@ -22,25 +31,68 @@ import { type AdoptOptions, chooseTools, readForeignSources, resolveOptions, typ
 import { sharedFiles } from "./planned.ts";
 import type { AdoptionInput, Decisions, RoundResult } from "./round.ts";
 import { NO_CAP_FIXES, writeCapFixes } from "./size-caps.ts";
+import type { SourceWrites } from "./spec-file.ts";
 import { type Adoption, emptyAdoption, summarize, summarizeWithoutTargets } from "./summary.ts";
 import { survey } from "./survey.ts";
 import { SourceWriter, specsWithErrors } from "./writer.ts";
 
 export type { AdoptOptions };
 
+function withoutBlock(tree: Tree, { type, path }: Output): [string, FileBytes][] {
+  if (type !== "block" || !isMarkdownPath(path) || !tree.has(path)) return [];
+  const text = tree.bytes(path).content.toString();
+  return [[path, { content: Buffer.from(withBlock(text, findBlock(path, text), undefined)), executable: false }]];
+}
+
+/** The project as it is once its config names no places. The files in them are then adopted like any others. */
+async function withoutPlacesIn(
+  given: AdoptionLocation,
+  { source: { configOrigin }, outputs }: Build,
+): Promise<{ location: AdoptionLocation; build: Build; writes: SourceWrites }> {
+  const writer = new SourceWriter(given);
+  writer.rewrite(configOrigin.file, withoutPlaces(configOrigin));
+  const { writes } = writer;
+  const location: AdoptionLocation = {
+    ...given,
+    // A block in an instruction file is agf's, and the rest of that file is hand-written.
+    tree: layOver(given.tree, new Map(outputs.flatMap((output) => withoutBlock(given.tree, output)))),
+    build: (options) => given.build({ ...options, pending: new Map([...writes, ...(options.pending ?? [])]) }),
+  };
+  return { location, writes, build: await location.build({}) };
+}
+
+/** Whether the hand-written files stay where they are. A project that keeps its specs in one folder goes on doing so. */
+function staysInPlace(
+  location: AdoptionLocation,
+  project: NativeProject,
+  existing: ExistingSource | undefined,
+): boolean {
+  const source = existing?.build.source;
+  if (source?.config.places) return true;
+  if (!location.allowsPlaces || (existing && !hasNoSpecs(existing.build))) return false;
+  // Generated files with no record are all that is left of a source, and that source is made again.
+  const isGenerated = (file: NativeFile): boolean =>
+    project.items(file).some(({ generator }) => generator === "agf" || generator === "agnostic-ai");
+  return !!existing?.plan.ledger.records.length || !sharedFiles(project).files.some(isGenerated);
+}
+
 /** Works out the whole change, and writes nothing. */
-export async function planAdoption(location: AdoptionLocation, flags: AdoptOptions = {}): Promise<Adoption> {
-  const options = resolveOptions(location, flags);
+export async function planAdoption(given: AdoptionLocation, flags: AdoptOptions = {}): Promise<Adoption> {
+  const options = resolveOptions(given, flags);
 
   // Compile the existing source, to learn which native files are its outputs.
-  const build = location.hasSource ? await location.build({}) : undefined;
-  if (build && hasErrors(build.diagnostics)) return emptyAdoption(location, build.diagnostics);
+  const current = given.hasSource ? await given.build({}) : undefined;
+  if (current && hasErrors(current.diagnostics)) return emptyAdoption(given, current.diagnostics);
+  const isGathered = options.move && current?.source.config.places !== undefined;
+  const { location, build, writes } = isGathered
+    ? await withoutPlacesIn(given, current)
+    : { location: given, build: current, writes: undefined };
   const existing = build && (await planExisting(location, build));
   const generated = existing ? generatedBy(existing) : NOTHING_GENERATED;
   const project = withTextLinks(readableProject(location.tree, location.targets), location.targets, generated.hasFile);
 
   // Add hand edits and other compilers' specs to the source. Native items are later merged into the result.
-  const writer = new SourceWriter(location, build?.source.config);
+  const writer = new SourceWriter(location, build?.source.config, writes);
   const edits = existing && carryEdits(project, location.targets, existing, writer);
   if (edits?.conflicts.length) return emptyAdoption(location, edits.conflicts);
   const foreign = await addForeignSpecs(location, readForeignSources(location, options, build), build, writer.writes);
@@ -52,6 +104,10 @@ export async function planAdoption(location: AdoptionLocation, flags: AdoptOptio
   if (choice.targets.length === 0) {
     const { leftBySurvey } = survey({ ...toSurvey, reading: location.targets });
     return summarizeWithoutTargets(location, project, leftBySurvey, generated);
+  }
+  if (!options.move && foreignSources.length === 0 && staysInPlace(location, project, existing)) {
+    const { planInPlace } = await import("./in-place/index.ts");
+    return planInPlace({ ...choice, location, options, project, existing, generated, edits, writes: writer.writes });
   }
   let loads: Loads | undefined;
   const input: AdoptionInput = {

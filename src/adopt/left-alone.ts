@@ -27,6 +27,8 @@ export type Reason =
   | { code: "merge-conflict"; conflict: MergeConflict }
   | { code: "not-loaded"; tool: Target }
   | { code: "disabled" }
+  | { code: "multiplies-start-up" }
+  | { code: "causes-loss"; loss: Loss }
   | { code: "hidden-by-same-name"; tool: Target }
   | { code: "restriction-restored"; spec: string; wasReplaced: boolean }
   | {
@@ -92,6 +94,12 @@ export function describeReason(reason: Reason): string {
       return describeConflict(reason.conflict);
     case "not-loaded":
       return `${tool} does not load it from there`;
+    case "multiplies-start-up":
+      return "it is always on, and would multiply another tool's start-up text, so it is held back";
+    case "causes-loss": {
+      const { tool: loser, lost, load } = reason.loss;
+      return `it is held back, or ${loser.capabilities.name} would lose ${describeLost(lost)} of ${load.item.file.path}`;
+    }
     case "disabled":
       return "it is switched off";
     case "hidden-by-same-name":

@@ -18,6 +18,8 @@ export interface AdoptionLocation {
   targets: readonly Target[];
   tree: Tree;
   hasSource: boolean;
+  /** Whether a tool's own file can be a source here. */
+  allowsPlaces: boolean;
   /** These two paths are relative to the tree's root. */
   sourceFolder: string;
   configFile: string;
@@ -35,6 +37,7 @@ export function projectLocation(root: string): AdoptionLocation {
     targets: TARGETS,
     tree: openTree(root),
     hasSource: findRoot(root) === root,
+    allowsPlaces: true,
     sourceFolder: SOURCE_FOLDER,
     configFile: CONFIG_FILE,
     workspace: projectDestination(root),

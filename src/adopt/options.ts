@@ -32,6 +32,7 @@ export interface ResolvedOptions {
   /** Whether another compiler's source wins even over an output that differs from it. */
   prefersForeign: boolean;
   shareHooks: boolean;
+  move: boolean;
 }
 
 export interface ToolChoice {
@@ -49,7 +50,7 @@ function toolsWith({ targets }: AdoptionLocation, ids: readonly string[]): Targe
 /** Looks up the names in the options. An unknown name is an error. */
 export function resolveOptions(
   location: AdoptionLocation,
-  { tools: words = [], target, prefer, shareHooks = false }: AdoptOptions,
+  { tools: words = [], target, prefer, shareHooks = false, move = false }: AdoptOptions,
 ): ResolvedOptions {
   const isCompiler = (word: string | undefined): boolean => FOREIGN_COMPILERS.some(({ id }) => id === word);
   const named = (flag: TargetFlag): Target[] => toolsWith(location, parseTargets(flag));
@@ -65,6 +66,7 @@ export function resolveOptions(
     prefer: preferred,
     prefersForeign: isCompiler(prefer),
     shareHooks,
+    move,
   };
 }
 

@@ -3,7 +3,16 @@ import { isMap, isScalar, isSeq, type Node, parseDocument } from "yaml";
 import { SPEC_KINDS, type SpecKind } from "../ir/kinds.ts";
 import { applySplices } from "../plan/edit/splice.ts";
 import type { Merged } from "../read/merge/merged.ts";
-import { canonical, type Fields, type KeyPath, type Value, valueAt, withoutUndefined } from "../syntax/data.ts";
+import {
+  canonical,
+  type Fields,
+  isFields,
+  type KeyPath,
+  unique,
+  type Value,
+  valueAt,
+  withoutUndefined,
+} from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { illegalInName } from "../syntax/file-names.ts";
 import { findFrontmatter, printYaml, withFrontmatter } from "../syntax/frontmatter.ts";
@@ -70,6 +79,15 @@ export function addSpec(
 
 /** A key and its new value. An undefined value removes the key. */
 export type KeyChange = [at: KeyPath, value: Value | undefined];
+
+/** Only the keys that differ are set, so that the others keep their comments. */
+export function changedKeys(at: KeyPath, was: Value | undefined, now: Value | undefined): KeyChange[] {
+  if (canonical(was) === canonical(now)) return [];
+  if (!isFields(was) || !isFields(now)) return [[at, now]];
+  return unique([...Object.keys(was), ...Object.keys(now)]).flatMap((key) =>
+    changedKeys([...at, key], was[key], now[key]),
+  );
+}
 
 /** Updates a list. An item that stays keeps its comment and quotes, and a replacement takes over the old comment. */
 function changedItems(old: readonly unknown[], values: readonly Value[], create: (value: Value) => Node): unknown[] {

@@ -175,7 +175,7 @@ export function summarize(input: AdoptionInput, result: RoundResult): Adoption {
     notes: notesOf(input, result),
     diagnostics,
     unshared: findUnshared(result.build.outputs, originFinder(input, result)),
-    files: fileChanges(changes, new Set()),
+    files: fileChanges(changes, result.build),
     changes,
   };
 }

@@ -195,7 +195,10 @@ function unusable(why: Unusable | undefined): Reason | undefined {
 }
 
 /** The items that agf did not write. Files that cannot be adopted are added to `left`. */
-function handWritten({ project, reading, options, source, generated }: SurveyInput, left: LeftAlone): NativeItem[] {
+export function handWrittenItems(
+  { project, reading, options, source, generated }: Omit<SurveyInput, "foreignSources">,
+  left: LeftAlone,
+): NativeItem[] {
   const isUnmanaged = unmanagedMatcher(source?.config.sync?.unmanaged);
   const isMisplaced = ({ misplaced, example }: NativeFile): boolean => !!misplaced || !!example;
   const linked = new Set(project.files.flatMap((file) => (isMisplaced(file) ? [] : project.tree.real(file.path))));
@@ -220,7 +223,7 @@ function handWritten({ project, reading, options, source, generated }: SurveyInp
 export function survey(input: SurveyInput): Survey {
   const { project, source, options } = input;
   const left = new LeftAlone(project.tree);
-  const found = handWritten(input, left);
+  const found = handWrittenItems(input, left);
   const result: Survey = { items: [], redundant: [], leftBySurvey: left };
   if (found.length === 0) return result;
   const text = source ? textOfSource(source) : new Lines([]);

@@ -13,7 +13,13 @@ import type { Changeset } from "../store/changeset.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { checkServers, type ServerCheck } from "./programs.ts";
 import type { Approval } from "./project-checks.ts";
-import { approvals, divergentScripts, trackedDespiteIgnored, unmanagedConfig } from "./project-checks.ts";
+import {
+  approvals,
+  divergentScripts,
+  endedFallbacks,
+  trackedDespiteIgnored,
+  unmanagedConfig,
+} from "./project-checks.ts";
 import type { BrokenReference } from "./references.ts";
 
 export interface DoctorOptions {
@@ -111,6 +117,7 @@ export async function doctor(options: DoctorOptions): Promise<DoctorReport> {
   const tree = built.place ? undefined : openTree(built.root);
   if (options.checkGlobs && tree)
     diagnostics.push(...(await import("./globs.ts")).deadGlobs(built.source, targets, tree.files));
+  if (tree) diagnostics.push(...endedFallbacks(built, tree));
   let references: BrokenReference[] | undefined;
   if (options.checkReferences) {
     const { brokenReferences, referenceDiagnostics } = await import("./references.ts");

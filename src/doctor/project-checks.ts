@@ -1,5 +1,6 @@
 /** The checks of `doctor` besides drift: git, scripts, hand-written native files, and steps that need approval. */
 
+import { posix } from "node:path";
 import { KNOWN_IDS } from "../../capabilities/ids.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { ifGitWorks, trackedAndIgnored } from "../disk/git.ts";
@@ -7,21 +8,24 @@ import { placeOf } from "../driver/index.ts";
 import type { Build } from "../driver/mode.ts";
 import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
 import { findMarker } from "../emit/marker.ts";
+import { openToolFiles } from "../explain/context.ts";
 import { handWrittenPart } from "../gitignore/hidden-text.ts";
-import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
-import { SOURCE_FOLDER } from "../ir/kinds.ts";
+import { collect, type Diagnostic, error, warning } from "../ir/diagnostic.ts";
+import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Source } from "../ir/source.ts";
 import { STATE } from "../plan/records.ts";
 import type { PlannedFile } from "../plan/states.ts";
 import { findNativeFiles } from "../read/classify.ts";
+import { whyRead } from "../read/discovery.ts";
 import { type Tree, textOf } from "../read/tree.ts";
+import { LOCAL_FOLDER } from "../source/root.ts";
 import { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { unmanagedMatcher } from "../syntax/globs.ts";
 import { shellWord } from "../syntax/quoting.ts";
 import { wholeFile } from "../syntax/text.ts";
-import { listWords } from "../syntax/words.ts";
+import { countOf, listWords } from "../syntax/words.ts";
 import { findProgram } from "./programs.ts";
 
 export interface Approval {
@@ -88,6 +92,28 @@ export function unmanagedConfig(
       ),
   );
   return [...new Map(found.map(({ path, targets }) => [path, { target: targets[0].id, path }])).values()];
+}
+
+/** Reports a personal file, such as `CLAUDE.local.md`, that stops a tool from falling back to the team's instructions. */
+export function endedFallbacks({ root, targets }: Build, tree: Tree): Diagnostic[] {
+  const fallbacks = new Set(targets.flatMap(({ capabilities }) => capabilities.kinds.instructions?.fallback ?? []));
+  const paths = tree.paths.filter((path) => fallbacks.has(posix.basename(path)));
+  if (paths.length === 0) return [];
+  const all = openToolFiles(root, paths.map(posix.dirname));
+  const shared = all.only(({ personal }) => !personal);
+  const texts = all.files.filter(({ kind, misplaced }) => kind === "instructions" && !misplaced);
+  return targets.flatMap((tool) =>
+    texts.flatMap((own) => {
+      if (!own.personal || !own.targets.includes(tool)) return [];
+      const withIt = all.only((file) => !file.personal || file === own);
+      const lost = texts.filter((file) => whyRead(shared, tool, file) === "fallback" && !whyRead(withIt, tool, file));
+      if (lost.length === 0) return [];
+      const others = lost.length > 1 ? ` or ${countOf(lost.length - 1, "other such file")}` : "";
+      const message = `while this file exists, ${tool.capabilities.name} does not load ${lost[0]?.path}${others}`;
+      const help = `Move its text to \`${LOCAL_FOLDER}/${INSTRUCTIONS_FILE}\`, delete it, and run \`agf compile\`.`;
+      return warning("AGF076", wholeFile(own.path), message, help);
+    }),
+  );
 }
 
 /** The steps that the user must take before each tool uses the kinds of output that it has here. */

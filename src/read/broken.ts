@@ -1,7 +1,7 @@
 /** Finds what keeps a tool's own files from being read as a source: a syntax error, a dangling link, or a loop of links. */
-import { readlinkSync } from "node:fs";
-import { join } from "node:path";
-import { followInside } from "../disk/read.ts";
+import { lstatSync, readlinkSync } from "node:fs";
+import { join, posix } from "node:path";
+import { followInside, onFile } from "../disk/read.ts";
 import type { Target } from "../emit/target.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import { unique } from "../syntax/data.ts";
@@ -34,7 +34,15 @@ export function brokenLinks(tree: Tree, tools: readonly Target[]): Diagnostic[] 
   );
   const isLookedAt = (link: string): boolean =>
     folders.some((folder) => `${link}/`.startsWith(`${folder}/`) || folder.startsWith(`${link}/`));
-  return [...tree.links].filter(isLookedAt).flatMap((link) => problemOfLink(tree, link) ?? []);
+  // The tree does not know which Markdown files are links, but it lists one that leads nowhere without having it.
+  const names = new Set(tools.flatMap(({ instructions }) => instructions?.file ?? []));
+  const files = tree.paths.filter(
+    (path) =>
+      names.has(posix.basename(path)) &&
+      !tree.has(path) &&
+      collect([], () => onFile(path, () => lstatSync(join(tree.root, path))))?.isSymbolicLink(),
+  );
+  return unique([...[...tree.links].filter(isLookedAt), ...files]).flatMap((link) => problemOfLink(tree, link) ?? []);
 }
 
 /** Why these files cannot be read, with the line of each syntax error. */

@@ -1,6 +1,7 @@
 /** Prints the plan of an adoption. */
 import type { FileChange } from "../adopt/impact.ts";
 import type { Adoption, Counts } from "../adopt/summary.ts";
+import type { Diagnostic } from "../ir/diagnostic.ts";
 import { type ItemKind, nounOf } from "../ir/kinds.ts";
 import type { Content } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
@@ -117,6 +118,13 @@ export async function adoptionDiff({ changes }: Adoption, colors: Colors): Promi
     .filter(({ worth }) => worth !== "state")
     .map(({ path, before, after }) => diffOf({ path, before: textOf(before), after: textOf(after) }, colors));
   return diffs.length > 0 ? `${diffs.join("")}\n` : "";
+}
+
+/** Counts the gaps of a plan, for each tool. */
+export function gapsText(gaps: readonly Diagnostic[], colors: Colors): string {
+  const byTool = [...groupBy(gaps, ({ gap }) => gap?.target)].map(([id, own]) => `${id} ${own.length}`);
+  const counts = `  ${byTool.join(", ")}. --verbose says what each tool cannot take.\n\n`;
+  return gaps.length > 0 ? `${colors.bold("Gaps")}\n${counts}` : "";
 }
 
 export function adoptionText(adoption: Adoption, colors: Colors, verbose = false): string {

@@ -21,9 +21,11 @@ export async function adopt(p, options = {}) {
   applyAdoption(location, adoption);
   const { files } = await compile({ cwd: p.root, dryRun: true });
   expect(files.filter(({ state }) => state !== "current" && state !== "unmanaged").map(({ path }) => path)).toEqual([]);
-  expect((await plan(p)).changes.map(({ path }) => path)).toEqual([]);
+  expect((await plan(p, { move: options.move ?? true })).changes.map(({ path }) => path)).toEqual([]);
   return adoption;
 }
+
+export const adoptInPlace = (p, options = {}) => adopt(p, { move: false, ...options });
 
 /** The specs of a project's source, by their paths in it. */
 export function specsOf(p) {

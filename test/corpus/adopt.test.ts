@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
+import { findBlock, withBlock } from "../../src/plan/edit/block.ts";
 import { duplicatesOf, loadedTexts, versionsOf } from "../../src/read/loads.ts";
+import { parseDataFile } from "../../src/read/parse.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { loads, toolFiles } from "../adopt/support.ts";
 import { corpusNames, corpusProject } from "../support/corpus.ts";
@@ -31,19 +33,41 @@ function holdings(root, tool) {
   return { facts: new Set(facts), duplicates: duplicatesOf(tool, all).length };
 }
 
-it.each(corpusNames())("%s is adopted without loss, and undone", (name) => {
+/** Whether a shared file has only gained entries, or agf's block. */
+function hasOnlyGained(path, before, after = "") {
+  const keeps = (old, now) =>
+    Array.isArray(old)
+      ? old.every((item) => now?.some?.((other) => keeps(item, other)))
+      : old && typeof old === "object"
+        ? Object.entries(old).every(([key, value]) => keeps(value, now?.[key]))
+        : old === now;
+  if (/\.(?:json|toml)$/.test(path)) return keeps(...[before, after].map((text) => parseDataFile({ path, text }).data));
+  const mayHaveBlock = path === "AGENTS.md" || /(?:ignore|\.gitattributes)$/.test(path);
+  return mayHaveBlock && withBlock(after, findBlock(path, after), undefined) === before;
+}
+
+const WAYS = { moved: ["--move"], "in place": ["-t", "claude,codex,cursor,gemini,copilot"] };
+const CASES = corpusNames().flatMap((name) => Object.keys(WAYS).map((way) => [name, way]));
+
+it.each(CASES)("%s is adopted (%s) without loss, and undone", (name, way) => {
   const p = corpusProject(name);
   const tree = p.tree();
-  const { targets } = p.agf("adopt", "--move", "--json").json();
+  const { targets } = p.agf("adopt", ...WAYS[way], "--json").json();
   const tools = TARGETS.filter(({ id }) => targets.includes(id));
   const before = new Map(tools.map((tool) => [tool, holdings(p.root, tool)]));
 
-  const result = p.agf("adopt", "--move", "--apply", "--json");
+  const result = p.agf("adopt", ...WAYS[way], "--apply", "--json");
   const report = result.json();
   expect(report.diagnostics.filter(({ severity, code }) => severity === "error" || code === "AGF041")).toEqual([]);
   expect([result.code, report.applied]).toEqual([0, true]);
   expect(p.agf("compile", "--check").code).toBe(0);
-  expect(p.agf("adopt", "--move").stdout).toMatch(/Nothing to adopt.\n$/);
+  expect(p.agf("adopt").stdout).toMatch(/Nothing to adopt.\n$/);
+  const hasSource = Object.keys(tree).some((path) => /^\.(?:agnostic-ai|rulesync|ruler)\//.test(path));
+  if (way === "in place" && !hasSource) {
+    const after = p.tree();
+    const changed = Object.keys(tree).filter((path) => after[path] !== tree[path]);
+    expect(changed.filter((path) => !hasOnlyGained(path, tree[path], after[path]))).toEqual([]);
+  }
 
   for (const tool of tools) {
     const [was, now] = [before.get(tool), holdings(p.root, tool)];

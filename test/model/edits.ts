@@ -1,6 +1,6 @@
 /** What a user does in an editor. Each edit gets the world, its files and a drawn number, and is true if it was made. */
 import { applyEdits, modify, parse } from "jsonc-parser";
-import { isSource } from "./marks.ts";
+import { isInPlace, isSource } from "./marks.ts";
 
 const CONFIG = "agnostic-ai.yaml";
 export const TARGET_SETS = ["claude", "claude, codex", "claude, cursor", "claude, codex, cursor", "codex, gemini"];
@@ -105,14 +105,15 @@ function editJson(world, files, path, keys, value) {
 
 const isNative = (path) => !path.startsWith(".agnostic-ai/") && /\.mdc?$/.test(path);
 const isPackCopy = (path) => path.startsWith(".agnostic-ai/packs/") && path.endsWith(".md");
+const sourceIn = (files) => (path) => isSource(path) || isInPlace(path, files);
 const addLine = (line, mark) => [line, `- ${mark}`];
 const changeLine = (line, mark) => [`${line} ${mark}`];
 
 export const SOURCE_EDITS = {
   "add a spec": (world, files, number) =>
     CONFIG in files && create(world, files, number, SPECS, { folder: ".agnostic-ai/" }),
-  "add a line to a spec": (world, files, number) => editLine(world, files, number, isSource, addLine),
-  "change a line of a spec": (world, files, number) => editLine(world, files, number, isSource, changeLine),
+  "add a line to a spec": (world, files, number) => editLine(world, files, number, sourceIn(files), addLine),
+  "change a line of a spec": (world, files, number) => editLine(world, files, number, sourceIn(files), changeLine),
   "change a server's spec"(world, files, number) {
     const path = pick(
       Object.keys(files).filter((path) => path.startsWith(".agnostic-ai/mcps/")),

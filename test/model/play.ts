@@ -12,7 +12,10 @@ function userStep(world, { user, number }, count) {
   const { files } = world.read();
   if (!USER_STEPS[user](world, files, number)) return;
   count(user);
-  const left = world.marks.inSource(world.read().files);
+  const after = world.read().files;
+  for (const { path, mark } of world.marks.inSharedPlaces(files))
+    if (!after[path]?.includes(mark)) world.marks.dropped.add(mark);
+  const left = world.marks.inSource(after);
   for (const mark of world.marks.inSource(files)) if (!left.includes(mark)) world.marks.dropped.add(mark);
 }
 

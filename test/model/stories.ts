@@ -10,6 +10,7 @@ export const WRITING_COMMANDS = [
   "compile --force",
   "compile -t claude",
   "adopt --apply",
+  "adopt --apply --move",
   "undo",
   "undo --force",
   "eject",
@@ -200,13 +201,16 @@ const story = either(
   joinBranches,
   stash,
 );
-const firstAdopt = inOrder(some(either(handEdit, privateEdit)), run("adopt --apply"), ifRefused("adopt --apply"));
+const firstAdopt = (line) => inOrder(some(either(handEdit, privateEdit)), run(line), ifRefused(line));
 
-const hasSource = deck(true, true, true, false);
+/** A project has specs from the start, gets them by an adoption, or keeps its sources in the tools' own files. */
+const beginning = deck("specs", "specs", "specs", "moved", "in place", "in place");
 const targets = deck(...TARGET_SETS);
 const ignored = deck([], [".mcp.json"], [".mcp.json", ".cursor/"]);
 
 export function drawSequence() {
-  const start = { hasSource: hasSource(), targets: targets(), ignored: ignored() };
-  return { start, steps: inOrder(start.hasSource ? compile : firstAdopt, commit, story, story, story)() };
+  const way = beginning();
+  const start = { hasSource: way === "specs", targets: targets(), ignored: ignored() };
+  const adoption = way === "moved" ? "adopt --apply --move" : `adopt --apply -t ${start.targets.replaceAll(" ", "")}`;
+  return { start, steps: inOrder(start.hasSource ? compile : firstAdopt(adoption), commit, story, story, story)() };
 }

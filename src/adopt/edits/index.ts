@@ -1,10 +1,14 @@
 /** Moves hand edits of outputs into the source. */
 import { toTextFile } from "../../disk/read.ts";
+import type { Build } from "../../driver/mode.ts";
 import type { Target } from "../../emit/target.ts";
 import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
+import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { allSpecs, type Source } from "../../ir/source.ts";
+import { lockFinder } from "../../places/managed.ts";
 import type { Claim } from "../../plan/request.ts";
 import type { PlannedFile } from "../../plan/states.ts";
+import type { NativeFile } from "../../read/classify.ts";
 import { isOwnLayer } from "../../read/merge/merged.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { ignoredAmong } from "../../read/tree.ts";
@@ -24,6 +28,7 @@ import type { Left } from "../left-alone.ts";
 import { editSpec } from "../spec-file.ts";
 import type { SourceWriter } from "../writer.ts";
 import { applyLineEdits } from "./lines.ts";
+import { withNativeValues } from "./native-file.ts";
 import { ruleEdits } from "./permissions.ts";
 import { type Edit, EditReader, editConflict } from "./reader.ts";
 
@@ -58,6 +63,8 @@ function findCommentEdits(project: NativeProject, { build, plan }: ExistingSourc
       const output = own.find(
         (other) => other.type === "entry" && other.at[0] === at[0] && canonical(other.value) === canonical(wanted),
       );
+      // Not every tool's file can hold a comment, so one on an entry stays where it is.
+      if (build.places?.project.at(output?.from.at(-1)?.path)[0]) return [];
       return edit(output?.from.at(-1)?.path, commentsOfEntry(document, foundAt));
     });
   };
@@ -109,7 +116,14 @@ function withoutDuplicates(edits: readonly Edit[], conflicts: Diagnostic[]): Edi
   return kept;
 }
 
-function write(writer: SourceWriter, path: string, edits: readonly Edit[], commentEdits: readonly CommentEdit[]): void {
+/** `native` is set for a source that is a tool's own file. */
+function write(
+  writer: SourceWriter,
+  path: string,
+  native: NativeFile | undefined,
+  edits: readonly Edit[],
+  commentEdits: readonly CommentEdit[],
+): void {
   const copy = edits.find((edit) => "copy" in edit)?.copy;
   const [file] = [...edits, ...commentEdits].flatMap((edit) =>
     "lines" in edit ? edit.lines.file : "file" in edit ? edit.file : [],
@@ -124,8 +138,15 @@ function write(writer: SourceWriter, path: string, edits: readonly Edit[], comme
     ),
   };
   const settings = edits.flatMap((edit) => ("setting" in edit ? [edit.setting] : []));
-  const text = settings.length > 0 ? editSpec(parseByExtension(changed), settings) : changed.text;
-  writer.rewrite(file, withComments({ path, text }, commentsToCarry(commentEdits.map(({ comments }) => comments))));
+  const withSettings = (): string =>
+    native ? withNativeValues(native, changed, settings) : editSpec(parseByExtension(changed), settings);
+  const text = settings.length > 0 ? withSettings() : changed.text;
+  const comments = commentsToCarry(commentEdits.map((edit) => edit.comments));
+  const final = withComments({ path, text }, comments);
+  const [first] = commentEdits;
+  if (native && first && comments.some((comment) => !final.includes(comment.text)))
+    throw editConflict(first.from, `the new comment has no place in ${path}`);
+  writer.rewrite(file, final);
 }
 
 /** Finds edits of an ignore list that only remove patterns. New patterns are adopted like any native item. */
@@ -153,7 +174,7 @@ function linksToIgnored({ tree }: NativeProject, edits: readonly { from: string 
 
 /** agf changes only the project's own specs. */
 function editsOfPacks(source: Source, edits: readonly { from: string; to: string }[]): Diagnostic[] {
-  const packed = allSpecs(source).filter((spec) => !isOwnLayer(spec));
+  const packed = allSpecs(source).filter((spec) => !isOwnLayer(spec) && !spec.inPlace);
   const owners = new Map(
     packed.flatMap((spec) =>
       [spec.origin.file.path, ...spec.assets.map((asset) => asset.source)].map((path) => [path, spec] as const),
@@ -167,6 +188,21 @@ function editsOfPacks(source: Source, edits: readonly { from: string; to: string
   });
 }
 
+/** A source that another program has installed is checked against a hash, and replaced at its next update. */
+function editsOfInstalled(
+  { tree }: NativeProject,
+  { places }: Build,
+  edits: readonly { from: string; to: string }[],
+): Diagnostic[] {
+  const lockOf = places && edits.length > 0 ? lockFinder(tree) : () => undefined;
+  return [...new Map(edits.map(({ from, to }) => [from, to]))].flatMap(([from, to]) => {
+    const lock = places?.project.tree.has(to) && !to.startsWith(SOURCE_FOLDER) && lockOf(to);
+    return lock
+      ? editConflict(from, `the edit belongs to ${to}, which ${lock} pins, so agf does not change it`).diagnostic
+      : [];
+  });
+}
+
 /** Records the changes to the source in `writer`. */
 export function carryEdits(
   project: NativeProject,
@@ -176,10 +212,10 @@ export function carryEdits(
 ): CarriedEdits {
   const { build, plan } = existing;
   const { files } = plan;
-  const rules = ruleEdits(project, build.source, plan);
+  const [claims, conflicts]: [Claim[], Diagnostic[]] = [[], removedIgnorePatterns(project, existing)];
+  const rules = collect(conflicts, () => ruleEdits(project, build, plan)) ?? { edits: [], taken: [], left: [] };
   const ruleEntries = new Set(rules.taken.map(({ file, entries }) => `${file.path} ${entries}`));
   const reader = new EditReader(project, targets, build);
-  const [claims, conflicts]: [Claim[], Diagnostic[]] = [[], removedIgnorePatterns(project, existing)];
   const wholeFiles = new Set(build.outputs.flatMap(({ type, path }) => (type === "file" ? path : [])));
   const edits = files.flatMap((file): Edit[] => {
     const { path, entries = [] } = file;
@@ -196,10 +232,22 @@ export function carryEdits(
   claims.push(...added.map(({ from }) => ({ path: from })));
   const [changes, comments] = [[...edits, ...rules.edits, ...added], findCommentEdits(project, existing)];
   const all = [...changes, ...comments];
-  conflicts.push(...editsOfPacks(build.source, all), ...linksToIgnored(project, all));
+  conflicts.push(
+    ...editsOfPacks(build.source, all),
+    ...editsOfInstalled(project, build, all),
+    ...linksToIgnored(project, all),
+  );
   const [changesOf, commentsOf] = [groupBy(changes, ({ to }) => to), groupBy(comments, ({ to }) => to)];
   for (const path of unique(all.map(({ to }) => to)))
-    write(writer, path, withoutDuplicates(changesOf.get(path) ?? [], conflicts), commentsOf.get(path) ?? []);
+    collect(conflicts, () =>
+      write(
+        writer,
+        path,
+        build.places?.project.at(path)[0],
+        withoutDuplicates(changesOf.get(path) ?? [], conflicts),
+        commentsOf.get(path) ?? [],
+      ),
+    );
   const carried = [...groupBy(all, ({ from }) => from)].map(([path, own]) => ({
     path,
     to: unique(own.map(({ to }) => to)),

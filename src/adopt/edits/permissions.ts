@@ -3,9 +3,10 @@
  * missing and perhaps one that was added.
  */
 import { toTextFile } from "../../disk/read.ts";
+import type { Build } from "../../driver/mode.ts";
 import { rulesOf, type SourceRule, spell, unspell } from "../../emit/guards/rules.ts";
 import type { Target } from "../../emit/target.ts";
-import { goesTo, type Source, type Spec } from "../../ir/source.ts";
+import { goesTo, type Spec } from "../../ir/source.ts";
 import { parseToolRule, printToolRule, type ToolRule } from "../../ir/tools.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { PlannedFile } from "../../plan/states.ts";
@@ -18,7 +19,8 @@ import type { NativeProject } from "../../read/project.ts";
 import { whyNotItem } from "../../read/usable.ts";
 import { asList, groupBy, type KeyPath, unique, type Value, valueAt } from "../../syntax/data.ts";
 import type { Left } from "../left-alone.ts";
-import type { Edit } from "./reader.ts";
+import type { KeyChange } from "../spec-file.ts";
+import { type Edit, settingEdits } from "./reader.ts";
 
 interface NativeRule extends ToolRule {
   list: string;
@@ -97,7 +99,7 @@ function mayReplace(next: NativeRule, rule: SourceRule): boolean {
 }
 
 /** A spec's lists with all of its changes made. A rule that is changed keeps its place. */
-function editsOf(spec: Spec<"settings">, changes: readonly RuleChange[]): Edit[] {
+function editsOf(build: Build, spec: Spec<"settings">, changes: readonly RuleChange[]): Edit[] {
   const lists = unique(changes.flatMap(({ rule, next }) => [rule.decision, ...asList(next?.list)]));
   const rules = rulesOf(spec, []).filter(({ field }) => field[0] === "permissions");
   const keyOf = (rule: SourceRule): string => `${rule.decision} ${rule.written} ${printToolRule(rule)}`;
@@ -117,15 +119,8 @@ function editsOf(spec: Spec<"settings">, changes: readonly RuleChange[]): Edit[]
       );
     });
     const value = unique([...kept, ...successors(changes)]);
-    const { file } = spec.origin;
-    return unique(changes.map(({ from }) => from)).map(
-      (from): Edit => ({
-        from,
-        to: file.path,
-        file,
-        setting: [["permissions", list], value.length > 0 ? value : undefined],
-      }),
-    );
+    const setting: KeyChange = [["permissions", list], value.length > 0 ? value : undefined];
+    return unique(changes.map(({ from }) => from)).flatMap((from) => settingEdits(build, from, spec, setting));
   });
 }
 
@@ -136,7 +131,8 @@ interface RuleEdits {
   left: Left[];
 }
 
-export function ruleEdits(project: NativeProject, source: Source, plan: Plan): RuleEdits {
+export function ruleEdits(project: NativeProject, build: Build, plan: Plan): RuleEdits {
+  const { source } = build;
   const [changes, left]: [RuleChange[], Left[]] = [[], []];
   for (const file of plan.files) {
     const { missing: [first, ...rest] = [], found = [] } = compare(project, file, plan) ?? {};
@@ -169,7 +165,7 @@ export function ruleEdits(project: NativeProject, source: Source, plan: Plan): R
   }
   const bySpec = groupBy(changes, ({ rule }) => rule.item as Spec<"settings">);
   return {
-    edits: [...bySpec].flatMap(([spec, own]) => editsOf(spec, own)),
+    edits: [...bySpec].flatMap(([spec, own]) => editsOf(build, spec, own)),
     taken: changes.flatMap(({ next }) => next?.item ?? []),
     left,
   };

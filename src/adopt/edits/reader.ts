@@ -6,7 +6,7 @@ import type { Target } from "../../emit/target.ts";
 import { collect, error, Refusal } from "../../ir/diagnostic.ts";
 import { overriddenField } from "../../ir/fields.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../../ir/kinds.ts";
-import type { FileOutput, Output } from "../../ir/output.ts";
+import type { Contributor, FileOutput, Output } from "../../ir/output.ts";
 import { type AnySpec, allSpecs, type Item } from "../../ir/source.ts";
 import { entryText, hunksOf } from "../../plan/diff.ts";
 import type { PlannedEntry, PlannedFile } from "../../plan/states.ts";
@@ -20,7 +20,7 @@ import type { NativeProject } from "../../read/project.ts";
 import { canonicalGlobs } from "../../read/rule.ts";
 import { pathsUnder, textOf } from "../../read/tree.ts";
 import { privateValueIn } from "../../read/usable.ts";
-import { canonical, type Fields, isFields, type KeyPath, unique, type Value, valueAt } from "../../syntax/data.ts";
+import { canonical, type Fields, groupBy, isFields, unique, type Value, valueAt } from "../../syntax/data.ts";
 import { isMarkdownPath } from "../../syntax/file-names.ts";
 import { withoutSecrets } from "../../syntax/mask.ts";
 import { compareMeaning, withoutReformatting } from "../../syntax/meaning.ts";
@@ -29,8 +29,9 @@ import { findSecrets } from "../../syntax/secrets.ts";
 import { type TextFile, wholeFile } from "../../syntax/text.ts";
 import { parseByExtension } from "../comments.ts";
 import { overlaps } from "../existing.ts";
-import type { KeyChange } from "../spec-file.ts";
-import { type LineEdit, lineEdits, linesOf } from "./lines.ts";
+import { changedKeys, type KeyChange } from "../spec-file.ts";
+import { bodyInNativeTerms, inNativeTerms, itemBehind } from "./in-place.ts";
+import { applyLineEdits, type LineEdit, lineEdits, linesOf } from "./lines.ts";
 
 /** One change to one source file, and the generated file that it was made in. */
 export type Edit = { from: string; to: string } & (
@@ -55,15 +56,6 @@ function changedList(field: string, stated: Value[], was: Value[], now: Value[])
   const isNew = (form: Value): boolean =>
     !covered.includes(form) && (wasStated.includes(form) || !before.includes(form));
   return [...kept, ...now.filter((item) => formsOf(item).some(isNew))];
-}
-
-/** Only the keys that differ are set, so that the others keep their comments. */
-function changedKeys(at: KeyPath, was: Value | undefined, now: Value | undefined): KeyChange[] {
-  if (canonical(was) === canonical(now)) return [];
-  if (!isFields(was) || !isFields(now)) return [[at, now]];
-  return unique([...Object.keys(was), ...Object.keys(now)]).flatMap((key) =>
-    changedKeys([...at, key], was[key], now[key]),
-  );
 }
 
 function fieldEdit({ kind, origin: { data } }: AnySpec, field: string, was: NativeItem, now: NativeItem): KeyChange[] {
@@ -137,8 +129,32 @@ function conflictingField(was: NativeItem, edited: NativeItem, planned: NativeIt
   );
 }
 
+/** The edits that set a key of a spec. For a source in place, they set the keys of its own tool. */
+export function settingEdits(build: Build, from: string, spec: AnySpec, setting: KeyChange): Edit[] {
+  const { file } = spec.origin;
+  const item = itemBehind(build, spec);
+  const settings = item ? inNativeTerms(build, item, spec, setting) : [setting];
+  if (settings.length > 0)
+    return settings.map((own) => ({ from, to: file.path, file: item?.original.file ?? file, setting: own }));
+  const help = `Make the change in ${file.path} if that tool has such a key, then run \`agf compile --force\`. To keep a version of its own for this tool, run \`agf adopt --move\`.`;
+  throw editConflict(from, `the edit of \`${setting[0].at(-1)}\` has no place in ${file.path}`, undefined, help);
+}
+
+/** A TOML file holds its text as a quoted value. So the lines are edited apart from the file, and then set as a whole. */
+function hasQuotedBody({ inPlace }: Item): boolean {
+  return inPlace?.path.endsWith(".toml") === true;
+}
+
+function withPlainBody(item: Item): Item {
+  const { file, body } = item.origin;
+  return hasQuotedBody(item)
+    ? { ...item, origin: { ...item.origin, file: { ...file, text: body }, bodyStart: 0 } }
+    : item;
+}
+
 export class EditReader {
-  readonly #items: Map<string, Item>;
+  /** By source file. A tool's own file may hold several, such as servers. */
+  readonly #items: Map<string, Item[]>;
   readonly #outputs: Map<string, Output>;
   readonly #texts = new Map<string, TextFile>();
 
@@ -148,16 +164,20 @@ export class EditReader {
     private readonly build: Build,
   ) {
     this.#outputs = new Map(build.outputs.map((output) => [output.path, output]));
-    this.#items = new Map(
-      [...build.source.instructions, ...allSpecs(build.source)].map((item) => [item.origin.file.path, item]),
-    );
+    const items = [...build.source.instructions, ...allSpecs(build.source)].map(withPlainBody);
+    this.#items = groupBy(items, ({ origin }) => origin.file.path);
+  }
+
+  #itemOf(part: Contributor | undefined): Item | undefined {
+    const own = this.#items.get(part?.path ?? "") ?? [];
+    return own.find(({ kind, name }) => kind === part?.kind && name === part.name) ?? own.at(-1);
   }
 
   /** Returns one object for each file, so that two edits of the same file can be compared by identity. */
   #text = (path: string): TextFile => {
     const { tree } = this.project;
     const file =
-      this.#items.get(path)?.origin.file ??
+      this.#items.get(path)?.[0]?.origin.file ??
       this.#texts.get(path) ??
       (tree.has(path) ? textOf(tree, path) : { path, text: "" });
     this.#texts.set(path, file);
@@ -168,11 +188,28 @@ export class EditReader {
     const settings = spec.kind === "instructions" ? [] : fieldEdits(spec as AnySpec, was, now);
     const source = { tree: this.project.tree, path: from, known: [spec.origin.data, was.document.data] };
     for (const [at, value] of settings) refuseSecret(from, privateValueIn(value, { ...source, at }));
-    return settings.map((setting) => ({ from, to: spec.origin.file.path, file: spec.origin.file, setting }));
+    return settings.flatMap((setting) => settingEdits(this.build, from, spec as AnySpec, setting));
+  }
+
+  #lineEdits(from: string, spec: Item, lines: readonly LineEdit[]): Edit[] {
+    const item = hasQuotedBody(spec) && lines.length > 0 && itemBehind(this.build, spec);
+    if (!item) {
+      // In a tool's own file, a line such as `::end` is plain text and needs no escape.
+      const forFile = (edit: LineEdit): LineEdit =>
+        this.#items.get(edit.file.path)?.[0]?.inPlace
+          ? { ...edit, added: edit.added.map((line) => line.replace(/^\\(?=\\*::)/, "")) }
+          : edit;
+      return lines.map((edit): Edit => ({ from, to: edit.file.path, lines: forFile(edit) }));
+    }
+    const { file } = item.original;
+    const settings = bodyInNativeTerms(this.build, item, spec as AnySpec, applyLineEdits(spec.origin.file, lines));
+    if (settings.length === 0) throw editConflict(from, `the edit has no place in ${file.path}`);
+    return settings.map((setting) => ({ from, to: file.path, file, setting }));
   }
 
   /** The source file that an output is a copy of. */
   #originalOf({ content }: FileOutput): string | undefined {
+    if (typeof content === "string") return undefined;
     const { source } = this.build;
     const copied = [...allSpecs(source).flatMap(({ assets }) => assets), ...source.scripts, ...source.overlays];
     return copied.find((asset) => asset.content === content)?.source;
@@ -184,7 +221,9 @@ export class EditReader {
       ({ instructions }) => instructions?.file === path || instructions?.retreat?.file === path,
     );
     if (!isRoot) return first.origin.file;
-    return this.#text(this.build.source.instructions[0]?.origin.file.path ?? `${SOURCE_FOLDER}/${INSTRUCTIONS_FILE}`);
+    const { instructions } = this.build.source;
+    const main = first.kind === "instructions" && first.inPlace ? first : instructions[0];
+    return this.#text(main?.origin.file.path ?? `${SOURCE_FOLDER}/${INSTRUCTIONS_FILE}`);
   }
 
   /** Reads an output with these bytes: its item, if it has frontmatter, and its body in the source's syntax. */
@@ -225,7 +264,7 @@ export class EditReader {
       return [{ from: path, to: original, copy: { ...copy, content } }];
     }
 
-    const specs = unique(output.from.flatMap((part) => this.#items.get(part.path) ?? []));
+    const specs = unique(output.from.flatMap((part) => this.#itemOf(part) ?? []));
     const [spec] = specs;
     if (!spec || !(path.endsWith(".md") || this.project.at(path).some(({ kind }) => PAGES.includes(kind))))
       throw refusal("this file is generated whole, so the edit has no place in the source");
@@ -236,7 +275,7 @@ export class EditReader {
       const why = hasSourceChanged ? "that has changed in the source as well" : "that agf generated";
       throw refusal(`the edit touches a line ${why}: "${withoutSecrets(lines).slice(0, 80)}"`);
     }
-    const edits = lines.map((edit): Edit => ({ from: path, to: edit.file.path, lines: edit }));
+    const edits = this.#lineEdits(path, spec, lines);
     if (!was.item || !now.item) return edits;
     const field = hasSourceChanged && conflictingField(was.item, now.item, this.#read(output, after).item);
     if (field) throw refusal(`\`${field}\` was edited by hand, and has changed in the source as well`);
@@ -255,7 +294,7 @@ export class EditReader {
         canonical(other.value) === canonical(wanted) &&
         canonical(other.at as never) === canonical(at as never),
     );
-    const spec = this.#items.get(output?.from.at(-1)?.path ?? "");
+    const spec = this.#itemOf(output?.from.at(-1));
     for (const file of this.project.at(path)) {
       const reader = file.targets.find(({ id }) => output?.targets.includes(id));
       const document = this.project.document(file);

@@ -3,7 +3,7 @@ import { projectLocation } from "../../adopt/location.ts";
 import { checkFindings, emptyLists } from "../../adopt/summary.ts";
 import type { TargetFlag } from "../../driver/target-flag.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
-import { adoptionDiff, adoptionText } from "../../report/adopt.ts";
+import { adoptionDiff, adoptionText, gapsText } from "../../report/adopt.ts";
 import { projectRoot } from "../../source/root.ts";
 import { listWords } from "../../syntax/words.ts";
 import { UsageError } from "../command.ts";
@@ -26,7 +26,7 @@ interface AdoptFlags extends GlobalFlag {
 export default withGlobal<AdoptFlags>(
   {
     args: "[...tools]",
-    summary: "Take the tools' own files, and hand edits, into the source",
+    summary: "Make the tools' own files the source, and keep hand edits",
     options: [
       ["--apply", "Carry the plan out; `agf undo` reverses it"],
       ["--dry-run", "Only print the plan, and do not ask"],
@@ -42,7 +42,7 @@ export default withGlobal<AdoptFlags>(
     ],
     examples: [
       ["agf adopt", "See the plan"],
-      ["agf adopt --apply", "Write the source, and compile it"],
+      ["agf adopt --apply", "Write the config, and generate what each tool lacks"],
       ["agf adopt claude -t claude,codex --apply", "Read only Claude Code's files, and add Codex"],
       ["agf adopt --check", "In CI: fail if a tool lacks something that was written for another"],
       ["agf adopt --prefer claude --apply", "End the differences between copies"],
@@ -66,32 +66,41 @@ export default withGlobal<AdoptFlags>(
         return { diagnostics: findings, text, json: { applied: false, ...plan } };
       }
       const diff = flags.diff && !flags.json ? await adoptionDiff(adoption, colors) : "";
+      // The gaps of a whole repository would push the plan off the screen, so it only counts them.
+      const countsGaps = plan.places.length > 0 && !flags.verbose && !flags.json;
+      const gaps = countsGaps ? diagnostics.filter(({ gap, severity }) => gap && severity !== "error") : [];
+      const text = diff + adoptionText(adoption, colors, flags.verbose) + gapsText(gaps, colors);
+      // The plan comes first, and the diagnostics follow it.
+      if (!flags.json) printOutcome("adopt", { text }, flags);
       const outcome = {
-        diagnostics,
-        text: diff + adoptionText(adoption, colors, flags.verbose),
+        diagnostics: diagnostics.filter((found) => !gaps.includes(found)),
         json: { applied: false, ...plan },
       };
       if (hasErrors(diagnostics)) return { ...outcome, hint: "Nothing was written." };
       if (changes.length === 0) {
         return {
           ...outcome,
-          text: `${outcome.text}Nothing to adopt.\n`,
+          text: "Nothing to adopt.\n",
           hint: location.hasSource || flags.global ? undefined : "`agf init` starts a new source.",
         };
       }
       const asks =
         !flags.apply && !preview && !flags.json && !flags.quiet && isTerminal("stdin") && isTerminal("stdout");
       if (asks) printOutcome("adopt", outcome, flags);
-      const shown = asks ? { text: "" } : outcome;
+      const shown = asks ? {} : outcome;
       if (!flags.apply && !(asks && (await confirm("Apply this plan?")))) {
         return { ...shown, hint: "Nothing was written. `agf adopt --apply` carries out the plan." };
       }
       applyAdoption(location, adoption);
+      const next =
+        plan.places.length > 0
+          ? "Commit the new files. After you edit a source, run `agf compile`."
+          : `Review the source${flags.global ? "" : " and commit it with the generated files"}.`;
       return {
         ...shown,
-        text: `${shown.text}Adopted, and compiled for ${listWords(plan.targets)}.\n`,
+        text: `Adopted, and compiled for ${listWords(plan.targets)}.\n`,
         json: { ...plan, applied: true },
-        hint: `Review the source${flags.global ? "" : " and commit it with the generated files"}. \`agf undo\` puts everything back.`,
+        hint: `${next} \`agf undo\` puts everything back.`,
       };
     },
   },
