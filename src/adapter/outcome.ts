@@ -1,4 +1,5 @@
 /** Reads a script's result as Claude Code would, and answers in the tool's own format. */
+import { writeFileSync } from "node:fs";
 import { type Answers, type EventFile, FAILURE_PREFIX, GATES } from "./dialect.ts";
 import { asObject, asText, type JsonObject, parseObject } from "./json.ts";
 import type { ScriptResult, Settings } from "./script.ts";
@@ -128,5 +129,6 @@ export function answer(parts: Part[], answers: Answers, mustAnswer: boolean): vo
     else if (template !== undefined || kind === "message") console.error(value);
     if (typeof template === "number") process.exitCode = template;
   }
-  if (mustAnswer || Object.keys(reply).length > 0) console.log(JSON.stringify(reply));
+  // `console.log` takes some milliseconds to set up its stream.
+  if (mustAnswer || Object.keys(reply).length > 0) writeFileSync(1, `${JSON.stringify(reply)}\n`);
 }

@@ -1,7 +1,7 @@
 /** Runs the project's hooks on this tool's events. */
-import { createRequire } from "node:module";
-import type { Dispatcher } from "../../src/adapter/dispatch.ts";
+
 import type { JsonObject } from "../../src/adapter/json.ts";
+import { runHooks } from "../../src/adapter/plugin-loader.ts";
 
 interface Reply {
   deny?: string;
@@ -44,7 +44,6 @@ interface Amp {
 }
 
 export default function (amp: Amp): void {
-  const { dispatch }: Dispatcher<Reply> = createRequire(import.meta.url)("__ADAPTER__");
   const started = new Set<string>();
   // For each tool call, the context that a hook gave before it ran.
   const notes = new Map<string, string>();
@@ -52,7 +51,7 @@ export default function (amp: Amp): void {
   const followUps = new Map<string, string | undefined>();
 
   const run = (event: string, { thread }: ThreadEvent, more?: JsonObject) =>
-    dispatch("__TOOL__", event, { session_id: thread.id, cwd: process.cwd(), ...more });
+    runHooks<Reply>("tool.call", event, { session_id: thread.id, cwd: process.cwd(), ...more });
   const callOf = ({ tool, input, toolUseID }: ToolEvent) => ({
     tool_name: tool,
     tool_input: input,

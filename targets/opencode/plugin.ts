@@ -1,7 +1,7 @@
 /** Runs the project's hooks on this tool's events. */
-import { createRequire } from "node:module";
-import type { Dispatcher } from "../../src/adapter/dispatch.ts";
+
 import type { JsonObject } from "../../src/adapter/json.ts";
+import { runHooks } from "../../src/adapter/plugin-loader.ts";
 
 interface Reply {
   deny?: string;
@@ -39,7 +39,6 @@ interface Hooks {
 }
 
 async function server({ directory }: { directory: string }): Promise<Hooks> {
-  const { dispatch }: Dispatcher<Reply> = createRequire(import.meta.url)("__ADAPTER__");
   const subagents = new Set<string>();
   // The sessions that have had no message yet.
   const fresh = new Set<string>();
@@ -48,7 +47,7 @@ async function server({ directory }: { directory: string }): Promise<Hooks> {
   let stopping: Promise<Reply> | undefined;
 
   const run = (event: string, session_id: string, more?: JsonObject) =>
-    dispatch("__TOOL__", event, { session_id, cwd: directory, ...more });
+    runHooks<Reply>("tool.execute.before", event, { session_id, cwd: directory, ...more });
 
   return {
     async event({ event: { type, properties } }) {
