@@ -201,6 +201,7 @@ const hook = (): HookFacts => ({
   timeoutUnit: "seconds",
   defaultSeconds: 30,
   matcherSyntax: "anchored",
+  matcherLooksAhead: true,
   tools: {
     bash: ["Bash"],
     powershell: ["Bash"],

@@ -15,6 +15,8 @@ export interface EventDialect {
   unless?: string[];
   /** A key whose absence means that. */
   needs?: string;
+  /** The tool drops a context of more characters than this, so a longer one is cut. */
+  maxContext?: number;
   /** Values for keys of Claude Code's payload that the tool does not send. */
   defaults?: Fields;
 }
@@ -42,6 +44,8 @@ export interface Dialect {
   otherTools?: Record<string, string[]>;
   /** Tools that run no command, and neither read nor change a file. Any tool that is in no list is judged by its arguments. */
   harmlessTools?: string[];
+  /** Where a shell's result is JSON text: the key of the command's output. */
+  shellOutputKey?: string;
   /** Tools whose commands are PowerShell on every system. */
   powerShellTools?: string[];
   /** How another surface names an MCP tool. There `SERVER` is a name that the server gives itself, and not its key. */

@@ -22,6 +22,7 @@ type Part = [kind: keyof Answers, value: unknown];
 
 const STOPS = ["Stop", "SubagentStop"];
 const TEXT_IS_CONTEXT = ["SessionStart", "UserPromptSubmit"];
+const CUT = "\n(The rest is cut.)";
 export const NO_REASON = "Blocked by a hook.";
 
 function block(reason: string | undefined): Outcome {
@@ -83,7 +84,7 @@ export function combine(outcomes: Outcome[], calls: number): Outcome {
 /** What to say for an outcome, with the answers that the tool has. What the tool cannot do never ends in an approval. */
 export function partsOf(
   outcome: Outcome,
-  { claude: event, answers }: EventFile,
+  { claude: event, answers, maxContext }: EventFile,
   rewrite: (input: JsonObject) => JsonObject | undefined,
 ): Part[] {
   let { decision, reason, context, message, halt } = outcome;
@@ -100,6 +101,7 @@ export function partsOf(
   if (halt && !answers.halt && !STOPS.includes(event)) message = joinLines(halt, message);
   if (context && !answers.context)
     message = joinLines(message, `This tool cannot give the model a hook's context: ${context}`);
+  if (context && maxContext && context.length > maxContext) context = context.slice(0, maxContext - CUT.length) + CUT;
   const parts: Part[] = [
     ["input", decision !== "deny" && input],
     [decision ?? "none", reason || "Allowed by a hook."],

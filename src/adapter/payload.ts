@@ -200,9 +200,10 @@ function callsOf(native: JsonObject, event: EventFile, dialect: DialectFile, hoo
     .flatMap((item) => renamedCalls({ ...(asObject(item) ?? { [list]: item }), ...(cwd && { cwd }) }, names, dialect));
 }
 
-function responseOf(response: unknown, tool: string, input: JsonObject): unknown {
+function responseOf(response: unknown, tool: string, input: JsonObject, { shellOutputKey }: DialectFile): unknown {
   if (typeof response !== "string") return response;
-  if (tool === "Bash") return { stdout: response, stderr: "", interrupted: false };
+  const output = shellOutputKey && tool === "Bash" ? parseObject(response)?.[shellOutputKey] : undefined;
+  if (tool === "Bash") return { stdout: output ?? response, stderr: "", interrupted: false };
   return tool === "Edit" || tool === "Write" ? { filePath: input.file_path, success: true } : response;
 }
 
@@ -232,7 +233,7 @@ export function payloadsOf(
     if (tool === undefined) return common;
     const file = isForeign ? undefined : input.file_path;
     const tool_input = typeof file === "string" ? { ...input, file_path: resolve(cwd, asPath(file)) } : input;
-    const tool_response = responseOf(field(native, dialect, "tool_response"), tool, tool_input);
+    const tool_response = responseOf(field(native, dialect, "tool_response"), tool, tool_input, dialect);
     const payload = { ...common, tool_name: tool, tool_input, tool_response };
     return Object.defineProperties(payload, { tools: { value: names }, isPowerShell: { value: isPowerShell } });
   });

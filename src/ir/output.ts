@@ -74,6 +74,8 @@ export interface EntryOutput extends OutputBase {
   order?: KeyOrder;
   /** For a key: if the user has another value there, that stays and is no conflict. */
   yields?: true;
+  /** Set where the tool takes comment marks inside strings for comments. The file then has them as escapes. */
+  stripsComments?: true;
   value: Value;
 }
 

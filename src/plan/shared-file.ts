@@ -42,6 +42,15 @@ export function parseShared(format: Format, path: string, bytes: Buffer): Docume
   }
 }
 
+/** Writes the `/` of each comment mark in a string as an escape. The values stay the same, and so do real comments. */
+function escapeCommentMarks(json: string): string {
+  return json.replace(/\/\/.*|\/\*[\s\S]*?\*\/|"[^"\\\n]*(?:\\.[^"\\\n]*)*"/g, (token) =>
+    token.startsWith('"')
+      ? token.replace(/\\[^/]|(\\?\/(?=[/*])|(?<=\*)\/)/g, (text, mark) => (mark ? "\\u002f" : text))
+      : token,
+  );
+}
+
 function isStrictJson(bytes: Buffer): boolean {
   try {
     return JSON.parse(bytes.toString()) !== undefined;
@@ -142,8 +151,15 @@ export function planSharedFile(input: PathInput<EntryOutput>): PathResult {
   const lacksBraces = format === "json" && bytes !== undefined && root.isTouched && !hasJsonValue(text);
   const madeBraces = lacksBraces || records.some(({ kind, at }) => kind === "made" && at?.length === 0);
 
-  if (root.isTouched) {
-    const { print } = FORMATS[format];
+  // One such mark, also in a string of the user's, would make the tool drop agf's entries.
+  const escaped = outputs.some((output) => output.stripsComments && isSelected(output.targets))
+    ? escapeCommentMarks
+    : String;
+  const hasMarks = escaped(text) !== text;
+  if (hasMarks) file.state = worstOf([file.state, "stale"]);
+
+  if (root.isTouched || hasMarks) {
+    const print = (value: Fields): string => escaped(FORMATS[format].print(value));
     // A file that is all agf's is printed anew, so that it does not depend on the order of earlier runs.
     const isAllOurs = bytes ? created.length > 0 && text === print(data) : records.length > 0;
     const fresh = isAllOurs ? freshData(outputs, root.value) : undefined;
@@ -154,7 +170,7 @@ export function planSharedFile(input: PathInput<EntryOutput>): PathResult {
     writeSharedFile(
       input,
       file,
-      isGone ? undefined : encode(next),
+      isGone ? undefined : encode(escaped(next)),
       entries.some(isConflict) || isFromAgnosticAi || claimed.length > 0,
     );
   }

@@ -5,7 +5,7 @@ import { REGISTRY } from "../../capabilities/index.ts";
 import { ADAPTER_FOLDER, type Host, hostOf } from "../emit/guards/adapter.ts";
 import { inSeconds, withoutPrefixes } from "../emit/guards/handlers.ts";
 import { matchFor, NEEDS } from "../emit/guards/hook-form.ts";
-import { settingsIn } from "../emit/guards/launch.ts";
+import { KEEP_EXIT_CODE, settingsIn } from "../emit/guards/launch.ts";
 import type { Decision, PolicyLayout, RuleKeys, RuleLists } from "../emit/guards/layout.ts";
 import { isValidMatcher, matchesAll } from "../emit/guards/matcher.ts";
 import { DECISIONS, spell, unspell } from "../emit/guards/rules.ts";
@@ -118,6 +118,8 @@ function fieldsOf(
     if (field) fields[field] = value;
     else own[key] = value;
   }
+  if (typeof fields.commandWindows === "string")
+    fields.commandWindows = fields.commandWindows.replace(KEEP_EXIT_CODE, "");
   if (typeof fields.timeout === "number") fields.timeout = inSeconds(facts, fields.timeout);
   return { fields, own };
 }

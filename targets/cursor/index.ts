@@ -49,6 +49,7 @@ const permission = (decision: string) => ({ permission: decision, user_message: 
 const gate: Answers = { deny: permission("deny"), allow: { permission: "allow" } };
 const gateThatAsks: Answers = { ...gate, ask: permission("ask") };
 const context: Answers = { context: { additional_context: "$" } };
+const maxContext = 10_000;
 const followUp: Answers = { deny: { followup_message: "$" } };
 const path = { path: "file_path" };
 
@@ -70,6 +71,7 @@ const guards = (): Guards => ({
       failClosed: { failClosed: true },
       dialect: {
         needsAnswer: true,
+        shellOutputKey: "output",
         fields: {
           session_id: ["conversation_id"],
           tool_response: ["tool_output", "result_json"],
@@ -88,11 +90,11 @@ const guards = (): Guards => ({
         },
         harmlessTools: ["List", "ReadLints"],
         events: {
-          preToolUse: { answers: { ...gate, ...context, input: { updated_input: "$" } } },
+          preToolUse: { maxContext, answers: { ...gate, ...context, input: { updated_input: "$" } } },
           beforeShellExecution: { answers: gateThatAsks },
           beforeMCPExecution: { answers: gateThatAsks },
-          postToolUse: { answers: context },
-          postToolUseFailure: { answers: context },
+          postToolUse: { maxContext, answers: context },
+          postToolUseFailure: { maxContext, answers: context },
           sessionStart: { defaults: { source: "startup" }, answers: context },
           beforeSubmitPrompt: { answers: { deny: { continue: false, user_message: "$" }, ...context } },
           subagentStart: { answers: context },

@@ -85,6 +85,13 @@ describe("Cursor", () => {
     );
   });
 
+  test("gets a long context cut to what it takes, and gives a script the shell's bare output", async () => {
+    const app = await adapted("cursor", { on: "after-tool" });
+    const tool_output = JSON.stringify({ output: "a.ts\n", exitCode: 0 });
+    const { reply } = app.send({ ...shell, tool_output }, own({ additionalContext: "x".repeat(20_000) }));
+    expect([reply.additional_context.length, app.payloads()[0].tool_response.stdout]).toEqual([10_000, "a.ts\n"]);
+  });
+
   test("lets a turn end that the user has broken off", async () => {
     const app = await adapted("cursor", { on: "stop" });
     const replies = ["aborted", "error", "completed"].map(

@@ -100,3 +100,29 @@ test("a project below the git root is told what Copilot loses there, also when t
   app.git("-C", "web", "init", "-q");
   expect(lost("compile")).toEqual([]);
 });
+
+test("no string in Cursor's hooks file has a comment mark, not even one of the user's", () => {
+  const mine = (command) =>
+    `{\n  // see https://example.com\n  "hooks": { "stop": [{ "command": "${command}" }] }\n}\n`;
+  const app = project({
+    ...source(["cursor"], { "hooks/h.yaml": "event: afterFileEdit\ncommand: fmt src/**/*.ts https://a.example\n" }),
+    ".cursor/hooks.json": mine("notify https://b.example"),
+  });
+  // Cursor's own way to read the file.
+  const hooks = () => JSON.parse(app.read(".cursor/hooks.json").replace(/\/\/.*|\/\*[\s\S]*?\*\//g, "")).hooks;
+  const expected = {
+    stop: [{ command: "notify https://b.example" }],
+    afterFileEdit: [{ command: "fmt src/**/*.ts https://a.example" }],
+  };
+  expect([app.agf("compile").code, hooks(), app.agf("compile", "--check").code]).toEqual([0, expected, 0]);
+  expect(app.read(".cursor/hooks.json")).toContain("// see https://example.com");
+  app.write({ ".cursor/hooks.json": app.read(".cursor/hooks.json").replaceAll("\\u002f", "/") });
+  expect([app.agf("compile", "--check").code, app.agf("compile").code, hooks()]).toEqual([1, 0, expected]);
+});
+
+test("a guard in Codex's own terms keeps its exit code on Windows", async () => {
+  const hook = { event: "PreToolUse", target: "codex", command: "a", commandWindows: "node a.js" };
+  const { files } = await emitted(["codex"], { "hooks/h.yaml": hook });
+  const [{ commandWindows }] = files[".codex/hooks.json"].hooks.PreToolUse[0].hooks;
+  expect(commandWindows).toBe("node a.js ; exit $LASTEXITCODE");
+});

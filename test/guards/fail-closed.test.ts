@@ -30,14 +30,15 @@ function start(app, shell, line, env = {}) {
 // PowerShell takes a second to start, so it gets one target for each kind of line.
 const cases = withHooksFile.flatMap(({ id, hooks }) =>
   Object.entries(hooks.adapter.launch).flatMap(([key, { quoting }]) => {
-    const triesPowerShell =
-      ["codex", "gemini"].includes(id) && quoting !== "posix" && which.sync("pwsh", { nothrow: true });
+    const triesPowerShell = ["codex", "gemini"].includes(id) && quoting !== "posix";
     const shells = [hooks.shells?.posix === "bash" ? "bash" : "sh", ...(triesPowerShell ? ["pwsh"] : [])];
+    // These tools enforce the rules by themselves.
     return ["claude", "qwen", "qoder"].includes(id) ? [] : shells.map((shell) => [id, key, shell, hooks.file]);
   }),
 );
 
-test.each(cases)("%s's `%s` in %s", async (id, key, shell, file) => {
+test.for(cases)("%s's `%s` in %s", async ([id, key, shell, file], { skip }) => {
+  skip(!which.sync(shell, { nothrow: true }), `${shell} is not on the PATH`);
   const app = await emitted([id], RULES);
   const [line] = linesIn(app.files[file], key);
   const outcome = ({ status, stderr }, cause) => [status, stderr.includes(cause)];

@@ -1,4 +1,5 @@
 /** Writes hooks into each tool's own file. */
+import { GATES } from "../../adapter/dialect.ts";
 import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
 import type { Contributor, EntryOutput, Gap, Output } from "../../ir/output.ts";
 import { allSpecs, goesTo, hasInPlace, type Source, type Spec } from "../../ir/source.ts";
@@ -10,7 +11,7 @@ import { nativeFields, viewsOf, withVerbatim } from "../view.ts";
 import { addAdapter, addRunner, type Host, hostOf } from "./adapter.ts";
 import { ADAPTER_FIELDS, needsAdapter, runsOf, secondsOf, skipInOtherTools, timeoutFields } from "./handlers.ts";
 import { formOf, type HookForm } from "./hook-form.ts";
-import { launchFields } from "./launch.ts";
+import { KEEP_EXIT_CODE, launchFields } from "./launch.ts";
 import { addEntry, addFileOnce } from "./outputs.ts";
 import { eventFor, type Route, routesOf } from "./routes.ts";
 import { isProgram, type PlaceScript } from "./scripts.ts";
@@ -89,6 +90,11 @@ export function commonFields(emission: Emission, view: View<"hook">, host: Host,
     ...(adapted ? ADAPTER_FIELDS : lost),
     ...(emulatesAsync ? ["async"] : []),
   ]);
+
+  // The tool itself starts this line in PowerShell, where a guard's exit 2 would be lost.
+  const windowsKey = facts.keys?.commandWindows ?? "";
+  if (native[windowsKey] && GATES.includes(facts.events[form.event]?.claude ?? ""))
+    native[windowsKey] += KEEP_EXIT_CODE;
 
   const name = layout.nameKey && adapted ? { [layout.nameKey]: view.spec.name } : {};
   return { ...timeoutFields(host, secondsOf(view, host)), ...name, ...native };

@@ -11,7 +11,7 @@ import type { Quoting } from "./layout.ts";
  */
 const EXIT_0_OR_2 = " ; exit $((2*!!($true-$?)))";
 /** PowerShell turns any other exit code into 1. A POSIX shell sees a bare `exit`, which keeps the code too. */
-const KEEP_EXIT_CODE = " ; exit $LASTEXITCODE";
+export const KEEP_EXIT_CODE = " ; exit $LASTEXITCODE";
 
 interface Spelling {
   quote: string;

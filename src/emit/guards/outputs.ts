@@ -37,7 +37,8 @@ export function addEntry(
     format = "json",
     shorthand,
     order,
-  }: Partial<SharedFile & Pick<EntryOutput, "shorthand" | "order">> & { file: string },
+    stripsComments,
+  }: Partial<SharedFile & Pick<EntryOutput, "shorthand" | "order" | "stripsComments">> & { file: string },
   from: Contributor[],
   mode: EntryOutput["mode"],
   at: EntryOutput["at"],
@@ -54,5 +55,6 @@ export function addEntry(
     value,
     ...(shorthand && { shorthand }),
     ...(order && { order }),
+    ...(stripsComments && { stripsComments }),
   });
 }
