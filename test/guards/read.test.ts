@@ -89,7 +89,12 @@ test.each([
   [
     "copilot",
     ".github/hooks/agnostic-ai.json",
-    { version: 1, hooks: { preToolUse: [{ type: "command", bash: "a", powershell: "b", cwd: "c", timeoutSec: 5 }] } },
+    {
+      version: 1,
+      hooks: {
+        preToolUse: [{ type: "command", bash: "a", powershell: "b ; exit $LASTEXITCODE", cwd: "c", timeoutSec: 5 }],
+      },
+    },
   ],
   [
     "claude",
