@@ -12,6 +12,7 @@ import { type Finding, isRootText, ROOT_TEXTS } from "../checks/rule.ts";
 import type { FileBytes } from "../disk/read.ts";
 import { buildMode } from "../driver/index.ts";
 import { Memo } from "../driver/memo.ts";
+import { kindFolders } from "../ir/config.ts";
 import { type Diagnostic, diagnosticOf } from "../ir/diagnostic.ts";
 import { LOCK_FILE, SOURCE_FOLDER, SPEC_KINDS, type SpecKind, specKinds } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
@@ -21,7 +22,6 @@ import { build } from "../modes/index.ts";
 import { layOver } from "../read/tree.ts";
 import type { Pending } from "../source/files.ts";
 import { CONFIG_FILES, LOCAL_CONFIG_FILES } from "../source/root.ts";
-import { asList } from "../syntax/data.ts";
 import type { Subject } from "./vocabulary.ts";
 
 /** A file whose path holds one of these may be a new part of the source. */
@@ -63,11 +63,10 @@ export class Session {
     const roles = candidates.filter((candidate) => candidate.path === path);
     if (roles.length > 0) return roles.map((native) => ({ native, tools }));
     // A new spec that has never parsed has no draft.
-    const folderOf = (kind: SpecKind) =>
-      project?.config.sources?.[SPEC_KINDS[kind].folder] ?? `${SOURCE_FOLDER}/${SPEC_KINDS[kind].folder}`;
+    const foldersOf = (kind: SpecKind) => kindFolders(project?.config ?? {}, SPEC_KINDS[kind].folder);
     const byFolder = specKinds.find(
       (each) =>
-        asList(folderOf(each)).some((folder) => path.startsWith(posix.join(folder, "/"))) &&
+        foldersOf(each).some((folder) => path.startsWith(posix.join(folder, "/"))) &&
         (each !== "skill" || path.endsWith("/SKILL.md")),
     );
     const kind = this.#drafts.get(path)?.kind ?? byFolder;

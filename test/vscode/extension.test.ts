@@ -94,3 +94,12 @@ test("without one, it runs the agf on PATH, also on a skill, which VS Code does 
   await show(window, skill, "AGF001");
   expect(app.read("ran")).toBe("PATH");
 });
+
+test("in a workspace that is not trusted, it does not run the project's agf", async () => {
+  const restricted = await start({ trusts: false, settings: { "security.workspace.trust.startupPrompt": "never" } });
+  onTestFinished(restricted.stop);
+  const app = project({ ...SOURCE, "node_modules/agf/dist/agf.cjs": launcher("project") });
+  const window = await restricted.open(app.root);
+  const state = await window.run((vscode) => [vscode.workspace.isTrusted, !!vscode.extensions.getExtension("agf.agf")]);
+  expect([...state, app.has("ran")]).toEqual([false, false, false]);
+});

@@ -49,8 +49,9 @@ function callsOver(socket) {
  * - `vsix`: packed extensions to install.
  * - `settings`: the user's settings. `userFiles`: other JSON files of the user's, by name.
  * - `env`: variables for VS Code, and so for its extensions, terminals, hooks and servers.
+ * - `trusts`: with false, each folder opens in Restricted Mode.
  */
-export async function startVsCode({ vsix = [], settings = {}, userFiles = {}, env = {} } = {}) {
+export async function startVsCode({ vsix = [], settings = {}, userFiles = {}, env = {}, trusts = true } = {}) {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "agf-code-")));
   const [data, extensions, log] = ["data", "extensions", "server.log"].map((name) => join(home, name));
   for (const [name, value] of Object.entries({ "settings.json": { ...QUIET, ...settings }, ...userFiles })) {
@@ -62,8 +63,7 @@ export async function startVsCode({ vsix = [], settings = {}, userFiles = {}, en
   const program = [CODE_SERVER, "--user-data-dir", data, "--extensions-dir", extensions];
   for (const file of vsix) execFileSync(NODE, [...program, "--install-extension", file], { env: variables });
 
-  const flags =
-    "--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check --disable-workspace-trust";
+  const flags = `--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check${trusts ? " --disable-workspace-trust" : ""}`;
   const output = openSync(log, "w");
   const server = spawn(NODE, [...program, ...flags.split(" ")], {
     env: variables,
