@@ -1,6 +1,6 @@
 /** Finds the native files and entries that an existing source already accounts for. */
 import type { Build } from "../driver/mode.ts";
-import type { EntryOutput } from "../ir/output.ts";
+import { type EntryOutput, writtenPath } from "../ir/output.ts";
 import { allSpecs, goesTo, type Source, type Spec } from "../ir/source.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Claim } from "../plan/request.ts";
@@ -67,9 +67,15 @@ export function generatedBy({
   const ours = pathsOf([...personal, ...ejected]);
   // A file in which agf only had a block is the user's.
   const withBlock = pathsOf(ledger.records.filter(({ kind }) => kind === "block"));
+  const linked = pathsOf(
+    outputs.filter(
+      (output) => writtenPath(output) !== output.path && planned.get(writtenPath(output))?.state === "current",
+    ),
+  );
   const isOurs = (path: string): boolean =>
-    !(withBlock.has(path) && planned.get(path)?.state === "leftover") &&
-    !["unowned", "orphaned", "unmanaged", undefined].includes(planned.get(path)?.state);
+    linked.has(path) ||
+    (!(withBlock.has(path) && planned.get(path)?.state === "leftover") &&
+      !["unowned", "orphaned", "unmanaged", undefined].includes(planned.get(path)?.state));
   const entries = outputs.filter((output): output is EntryOutput => output.type === "entry");
   const keys = groupBy(
     entries.filter(({ mode }) => mode === "key"),

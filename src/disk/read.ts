@@ -84,6 +84,18 @@ export function readBytes(realPath: string, path: string, limit: number): FileBy
   });
 }
 
+/** Whether a file's first bytes show that it is no text. UTF-16 has NULs too, but starts with a byte order mark. */
+export function startsAsBinary(root: string, path: string): boolean {
+  const start = Buffer.alloc(8192);
+  const descriptor = onFile(path, () => openSync(followInside([root], path), constants.O_RDONLY));
+  try {
+    const read = start.subarray(0, readSync(descriptor, start));
+    return read.includes(0) && ![0xfffe, 0xfeff].includes(start.readUInt16BE(0));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 export function toTextFile(path: string, bytes: Uint8Array): TextFile {
   let text: string | undefined;
   try {

@@ -5,7 +5,7 @@ import { isConfined } from "../disk/paths.ts";
 import { statOf } from "../disk/read.ts";
 import type { Build } from "../driver/mode.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
-import type { FileOutput } from "../ir/output.ts";
+import type { FileOutput, Output } from "../ir/output.ts";
 import { asBuffer } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { pathListMatcher } from "../syntax/globs.ts";
@@ -25,6 +25,10 @@ export interface BrokenReference {
 /** A URL, an absolute path, a fragment, or something that a variable completes. */
 const NOT_RELATIVE = /^(?:[a-z][a-z\d+.-]*:|[/\\#~]|$)|\$[{A-Z]|\{\{/i;
 
+function isMarkdown({ path }: { path: string }): boolean {
+  return /\.(?:md|markdown)$/i.test(path);
+}
+
 function linksOf(text: string): { destination: string; line: number }[] {
   return linksIn(text).filter(({ destination }) => !NOT_RELATIVE.test(destination));
 }
@@ -37,13 +41,23 @@ export function brokenReferences({ root, source, outputs }: Build, targets: read
   const exists = (path: string): boolean =>
     planned.has(path.replace(/\/$/, "")) || (isConfined(root, resolve(root, path)) && statOf(root, path) !== undefined);
   const assets = new Map(
-    source.specs.skill.flatMap((skill) => skill.assets.map((asset) => [asset.content, asset.source])),
+    source.specs.skill.flatMap((skill) =>
+      skill.assets.filter(isMarkdown).map((asset) => [asset.content, asset.source]),
+    ),
   );
   const parsed = new Map<FileOutput["content"], ReturnType<typeof linksOf>>();
 
-  return outputs.flatMap((output) => {
+  // A linked skill has no outputs for its other files.
+  const skills = new Map(source.specs.skill.map((skill) => [skill.origin.file.path, skill]));
+  const behindLink = (output: Output): Output[] => {
+    if (output.type !== "file" || !output.link) return [];
+    const own = skills.get(output.from[0]?.path ?? "")?.assets.filter(isMarkdown) ?? [];
+    return own.map(({ path, content }) => ({ ...output, path: `${output.link?.path}/${path}`, content }));
+  };
+
+  return [...outputs, ...outputs.flatMap(behindLink)].flatMap((output) => {
     const skill = output.from.find(({ kind }) => kind === "skill");
-    if (output.type !== "file" || !skill || !/\.(?:md|markdown)$/i.test(output.path)) return [];
+    if (output.type !== "file" || !skill || !isMarkdown(output)) return [];
     const { path, content } = output;
     const links = parsed.get(content) ?? linksOf(asBuffer(content).toString());
     parsed.set(content, links);
@@ -63,7 +77,7 @@ export function brokenReferences({ root, source, outputs }: Build, targets: read
 /** AGF004, once for each source file and link. */
 export function referenceDiagnostics({ source }: Build, references: BrokenReference[]): Diagnostic[] {
   const files = new Map(source.specs.skill.map(({ origin }) => [origin.file.path, origin.file]));
-  for (const { source: path, content } of source.specs.skill.flatMap(({ assets }) => assets))
+  for (const { source: path, content } of source.specs.skill.flatMap(({ assets }) => assets.filter(isMarkdown)))
     if (references.some((reference) => reference.source === path))
       files.set(path, { path, text: asBuffer(content).toString() });
   return [...groupBy(references, ({ source, destination }) => `${source}\n${destination}`).values()].map((group) => {

@@ -4,6 +4,7 @@ import { COMMON_INSTRUCTIONS_FILE } from "../../capabilities/dialect.ts";
 import type { FileOutput, Output } from "../ir/output.ts";
 import type { Spec } from "../ir/source.ts";
 import { canonical, type Fields } from "../syntax/data.ts";
+import { parseMarkdownDocument } from "../syntax/frontmatter.ts";
 import { contributor, type Emission, idsOf } from "./emission.ts";
 import type { Target } from "./target.ts";
 import { textFor } from "./text.ts";
@@ -41,7 +42,9 @@ interface SkillCopy {
  * need the copy: for example, the text has a fence, or a strict parser would reject the frontmatter.
  */
 export function addSkillLink(emission: Emission, spec: Spec, { folder, targets, fields, body }: SkillCopy): boolean {
-  const { file, data, repairs, body: written, bodyStart } = spec.origin;
+  const { file } = spec.origin;
+  // A reader has put a tool's own file into the source's terms, and the link shows the file as it is.
+  const { data, repairs, body: written, bodyStart } = spec.inPlace ? parseMarkdownDocument(file) : spec.origin;
   const isPlain =
     posix.basename(file.path) === "SKILL.md" &&
     file.text.startsWith("---\n") &&

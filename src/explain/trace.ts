@@ -84,7 +84,12 @@ function assetsOf({ source }: Build): Asset[] {
 }
 
 function isCopyOf(output: Output, asset: Asset): boolean {
-  return output.type === "file" && output.content === asset.content;
+  return (
+    output.type === "file" &&
+    (output.link
+      ? asset.source.startsWith(`${output.link.target}/`)
+      : typeof output.content !== "string" && output.content === asset.content)
+  );
 }
 
 /** The items that use a source file which is no spec: a script, an asset or an imported text. */

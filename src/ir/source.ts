@@ -131,6 +131,8 @@ export interface Spec<Kind extends SpecKind = SpecKind> extends Item<Kind> {
   /** The `x-<target>` blocks, by target id. Keys that are fields of the kind have been checked like those. */
   native: Record<string, Fields>;
   scope?: string;
+  /** The package whose own source has it. */
+  package?: string;
   assets: Asset[];
 }
 

@@ -1,10 +1,10 @@
 /** The native files of a project, with their parsed documents and their items. */
 
-import { join, posix, sep } from "node:path";
+import { posix } from "node:path";
 import { statOf } from "../disk/read.ts";
 import type { Target } from "../emit/target.ts";
 import { collect, type Diagnostic } from "../ir/diagnostic.ts";
-import { findRoot } from "../source/root.ts";
+import { PROJECT_SIGNS } from "../source/root.ts";
 import { groupBy } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { isMarkdownPath } from "../syntax/file-names.ts";
@@ -76,8 +76,7 @@ export class NativeProject {
 
 /** Whether a folder, which need not exist, is or lies in another agf project below `root`. */
 export function isInNestedProject(root: string, folder: string): boolean {
-  const existing = stepsTo(folder).find((step) => statOf(root, step)?.isDirectory());
-  return existing !== undefined && !!findRoot(join(root, existing))?.startsWith(root + sep);
+  return stepsTo(folder).some((step) => PROJECT_SIGNS.some((sign) => statOf(root, `${step}/${sign}`)));
 }
 
 /**

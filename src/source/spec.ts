@@ -169,6 +169,7 @@ export function buildSpec(files: SourceFiles, draft: Draft<SpecKind>, body: Segm
     extra,
     native,
     scope: draft.scope,
+    package: draft.package,
     assets: draft.assets,
   } as AnySpec;
   checkConstraints(files, spec, draft.package);

@@ -154,7 +154,7 @@ describe("what is not the project's", () => {
     expect([errorsOf(adoption), adoption.changes]).toEqual([["AGF040 .claude/commands/c.md"], []]);
   });
 
-  it.each(["agnostic-ai.yaml", ".agnostic-ai/AGNOSTIC_AI.md"])("is a folder with its own %s", async (sign) => {
+  it.each(["agnostic-ai.yaml", ".agnostic-ai/manifest"])("is a folder with its own %s", async (sign) => {
     const nested = { [`api/${sign}`]: "", "api/AGENTS.md": "API.\n", "api/src/CLAUDE.md": "Deep.\n" };
     const p = project({ "AGENTS.md": "Root.\n", ...nested });
     await adopt(p, { target: "claude,codex" });

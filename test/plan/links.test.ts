@@ -117,6 +117,17 @@ describe("links: true", () => {
     expect(cleaned.read(".agnostic-ai/skills/ship/SKILL.md")).toBe(SKILL);
   });
 
+  test("links to a skill that stays in a tool's own folder, and adopt finds nothing behind the link", async () => {
+    const config = "version: 2\nlinks: true\nplaces: [AGENTS.md, .agents/skills]\n";
+    const p = project({ ...source(FIVE, {}, config), "AGENTS.md": "Hi.\n", ".agents/skills/ship/SKILL.md": SKILL });
+    for (const cache of [true, true, false]) await run(p, { cache });
+    expect(p.tree()[".claude/skills/ship"]).toBe("-> ../../.agents/skills/ship");
+    expect(p.agf("adopt", "--check").code).toBe(0);
+    p.remove(".agents/skills/ship");
+    await run(p);
+    expect(p.has(".claude/skills/ship")).toBe(false);
+  });
+
   test("a build does not read the files of a linked skill", async () => {
     const p = setUp();
     const [asset] = (await build({ cwd: p.root })).source.specs.skill[0].assets;

@@ -61,6 +61,14 @@ describe("a package's own source", () => {
     expect(Object.keys(p.tree()).filter((path) => path.includes("web"))).toEqual([]);
   });
 
+  test("adds nothing to the root's instructions, however many packages there are", async () => {
+    const specs = { "AGNOSTIC_AI.md": "Text.\n", "rules/ts.md": "---\nglobs: '*.ts'\n---\nTypes.\n" };
+    const p = monorepo(Object.assign({}, ...Array.from({ length: 40 }, (_, at) => inPackage(`p${at}`, specs))));
+    await compile({ cwd: p.root });
+    expect(p.read("AGENTS.md")).toMatch(/-->\n\nRoot.\n$/);
+    expect(p.read("packages/p7/AGENTS.md")).toContain("`packages/p7/**/*.ts`: `.agents/guides/packages-p7-ts.md`");
+  });
+
   test("reports the kinds that only a whole project can have", async () => {
     const p = monorepo(inPackage("api", { "mcps/db.yaml": "command: db\n" }));
     expect(codesOf(await compile({ cwd: p.root }))).toEqual(["AGF080"]);

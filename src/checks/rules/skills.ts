@@ -4,6 +4,7 @@ import { posix } from "node:path";
 import type { MetadataFault } from "../../../capabilities/schema-types.ts";
 import { AGENT_SKILLS, fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
+import { startsAsBinary } from "../../disk/read.ts";
 import { collect } from "../../ir/diagnostic.ts";
 import { holds } from "../../read/item.ts";
 import { pathsUnder, textOf } from "../../read/tree.ts";
@@ -130,17 +131,26 @@ const contextBloat = fileRule("AGF104", ["skill"], function* ({ document: { body
   };
 });
 
+/** Of a larger file, only the start is read to find out whether it is binary. */
+const LARGE_BYTES = 32_768;
+
 /** The other files in a skill's folder, named relative to it. `text` returns undefined for a binary file. */
 export function skillAssets(
   checked: CheckedFile,
   { tree }: Project,
-): { name: string; path: string; text(): TextFile | undefined }[] {
+): { name: string; path: string; isLargeBinary(): boolean; text(): TextFile | undefined }[] {
   const folder = posix.dirname(checked.path);
   const paths =
     checked.draft?.assets.map(({ source }) => source) ?? (hasFolder(checked) ? pathsUnder(tree, folder) : []);
   return paths
     .filter((path) => path !== checked.path)
-    .map((path) => ({ name: path.slice(folder.length + 1), path, text: () => collect([], () => textOf(tree, path)) }));
+    .map((path) => {
+      const isLargeBinary = (): boolean =>
+        (tree.listedStats?.(path)?.size ?? 0) > LARGE_BYTES &&
+        collect([], () => startsAsBinary(tree.root, path)) === true;
+      const text = () => (isLargeBinary() ? undefined : collect([], () => textOf(tree, path)));
+      return { name: path.slice(folder.length + 1), path, isLargeBinary, text };
+    });
 }
 
 const NEEDS_NO_MENTION = /(?:^|\/)(?:\.|__|licen[cs]e|notice|copying|readme|changelog)/i;

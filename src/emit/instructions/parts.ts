@@ -61,6 +61,10 @@ export function itemText(
   return expand(emission, item, joinSegments(segments), readers);
 }
 
+export function printIndex(lines: readonly string[]): string {
+  return `${INDEX_HEADING}\n\n${INDEX_INTRO}\n\n${lines.join("")}`;
+}
+
 /** The instructions, then each always-on rule, then the index. */
 export function printParts(
   emission: Emission,
@@ -77,7 +81,7 @@ export function printParts(
     return item.kind === "rule" && text !== "" ? ruleSection(emission, item, text, readers) : text;
   });
   const index = unique(parts.filter(({ role }) => role === "index").map(({ segment }) => segment.text));
-  if (index.length > 0) sections.push(`${INDEX_HEADING}\n\n${INDEX_INTRO}\n\n${index.join("")}`);
+  if (index.length > 0) sections.push(printIndex(index));
   return sections.filter((section) => section !== "").join("\n");
 }
 

@@ -5,6 +5,7 @@
  */
 import { hash } from "node:crypto";
 import { posix } from "node:path";
+import { COMMON_INSTRUCTIONS_FILE } from "../../../capabilities/dialect.ts";
 import type { Spec } from "../../ir/source.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import { addSettings, defaultsOf } from "../config/entries.ts";
@@ -13,7 +14,7 @@ import { contributor, type Emission } from "../emission.ts";
 import { POINTER_PREFIX, pointerBody } from "../marker.ts";
 import { addPage } from "../page.ts";
 import type { Target } from "../target.ts";
-import type { TextPart } from "./parts.ts";
+import { type FolderFiles, printIndex, type TextPart } from "./parts.ts";
 
 export interface Pointer {
   rule: Spec<"rule">;
@@ -49,6 +50,33 @@ function skillName({ rule, folder }: Pointer): string {
 
 function descriptionOf({ condition, path }: Pointer): string {
   return `${condition.replace(/\.$/, "")}: first read the project's rule in \`${path}\`.`;
+}
+
+function lineOf({ condition, path }: Pointer): string {
+  return `- ${condition}: \`${path}\`\n`;
+}
+
+/**
+ * With too many pointers for skills, a package's go into its own generated instruction file, so that the root's does
+ * not grow with each package. Returns the others.
+ */
+function placeInPackages(pointers: Pointer[], folders: FolderFiles): Pointer[] {
+  const ofFiles = pointers.filter(({ folder }) => folder === undefined);
+  if (ofFiles.length <= MOST_SKILLS - MOST_FOLDERS) return pointers;
+  const readersAt = new Map(folders.map(({ path, readers }) => [path, readers]));
+  const placed = new Set<Pointer>();
+  for (const [owner, own] of groupBy(ofFiles, ({ rule }) => rule.package)) {
+    const path = `${owner}/${COMMON_INSTRUCTIONS_FILE}`;
+    const readers = (owner !== undefined && readersAt.get(path)) || [];
+    const fitting = own.filter(
+      ({ needs, allowed }) =>
+        needs.every((one) => readers.includes(one)) && readers.every((one) => allowed.includes(one)),
+    );
+    for (const pointer of fitting) placed.add(pointer);
+    const text = printIndex(fitting.map(lineOf));
+    folders.push(...fitting.map(({ rule }) => ({ path, item: rule, readers, text })));
+  }
+  return pointers.filter((pointer) => !placed.has(pointer));
 }
 
 /** In a large monorepo, one pointer for all folders. It stays the same when a package is added. */
@@ -92,8 +120,8 @@ function addPointerSkill(emission: Emission, target: Target, name: string, same:
 }
 
 /** Writes the pointers that can be skills, and returns the others as index lines. */
-export function placePointers(emission: Emission, given: Pointer[]): TextPart[] {
-  const pointers = withFoldersAsOne(given);
+export function placePointers(emission: Emission, given: Pointer[], folders: FolderFiles): TextPart[] {
+  const pointers = withFoldersAsOne(placeInPackages(given, folders));
   const { skill, command } = emission.source.specs;
   const taken = new Set([...skill, ...command].map(({ name }) => name));
   const byName = groupBy(pointers, skillName);
@@ -114,8 +142,9 @@ export function placePointers(emission: Emission, given: Pointer[]): TextPart[] 
   }
   return pointers
     .filter((pointer) => !asSkills.has(pointer))
-    .map(({ rule, condition, path, needs, allowed }) => {
-      const segment = { text: `- ${condition}: \`${path}\`\n`, offset: 0 };
+    .map((pointer) => {
+      const { rule, needs, allowed } = pointer;
+      const segment = { text: lineOf(pointer), offset: 0 };
       return { item: rule, segment, role: "index", needs, allowed };
     });
 }

@@ -232,5 +232,5 @@ export function emitRules(emission: Emission, folders: FolderFiles): TextPart[] 
   }
   for (const [target, own] of groupBy(inOneFile, (rule) => rule.target))
     placeInOneFile(context, target, fileOf(target) ?? "", own);
-  return [...context.parts, ...placePointers(emission, context.pointers)];
+  return [...context.parts, ...placePointers(emission, context.pointers, folders)];
 }

@@ -11,6 +11,8 @@ interface AssetVersion {
 
 /** Ignores line endings and trailing white space, which editors change. */
 export function sameContent(a: Asset, b: Asset): boolean {
+  // A link leads to the same file, which need not be read.
+  if (a.stamp !== undefined && a.stamp === b.stamp) return true;
   const text = ({ content }: Asset): string =>
     Buffer.from(content).toString("latin1").replaceAll("\r\n", "\n").trimEnd();
   return Buffer.compare(a.content, b.content) === 0 || text(a) === text(b);
