@@ -129,6 +129,21 @@ export const facts = (): Capabilities => ({
       keys: { model: "model", effort: "effortLevel" },
       traits: { ...permissions(), model: noEffect, effort: noEffect },
     },
+    review: {
+      support: degraded(
+        { docs: "https://docs.github.com/en/copilot/reference/custom-instructions-support" },
+        "its code review reads an instruction file, which the CLI skips but VS Code's agent may load too",
+      ),
+    },
+    environment: {
+      support: unsupported(
+        {
+          docs: "https://docs.github.com/en/copilot/how-tos/use-copilot-agents/coding-agent/customize-the-agent-environment",
+        },
+        "its cloud agent is set up by the workflow `.github/workflows/copilot-setup-steps.yml`, which agf does not write",
+        "Put the setup commands into that workflow.",
+      ),
+    },
     hook: hook(),
     ignore: ignore(),
   },

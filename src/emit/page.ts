@@ -40,6 +40,8 @@ export function addFile(
 
 interface Page {
   item: Item;
+  /** More specs whose text is in the body. */
+  others?: readonly Item[];
   targets: readonly Target[];
   path: string;
   layout?: Pick<PageLayout, "format" | "bodyKey">;
@@ -47,7 +49,10 @@ interface Page {
   body: string;
 }
 
-export function addPage(emission: Emission, { item, targets, path, layout = {}, fields, body: text }: Page): string {
+export function addPage(
+  emission: Emission,
+  { item, others = [], targets, path, layout = {}, fields, body: text }: Page,
+): string {
   const body = rebased(item, text, posix.dirname(path), posix.extname(path));
   const { format = "yaml", bodyKey = "" } = layout;
   const marker = markerFor(emission, targets, item.origin.file.path, format === "toml" ? "hash" : "html");
@@ -60,7 +65,7 @@ export function addPage(emission: Emission, { item, targets, path, layout = {}, 
     format === "toml"
       ? marker + printTomlPairs({ ...fields, [bodyKey]: body })
       : withFrontmatter(header, body === "" ? marker.slice(0, -1) : marker + body);
-  const output = addFile(emission, path, content, targets, [item]);
+  const output = addFile(emission, path, content, targets, [item, ...others]);
   if (format === "lines") output.syntax = { hasPlainHeader: true };
   if (format === "toml") output.syntax = { bodyKey };
   return content;

@@ -215,10 +215,14 @@ export interface Target extends Guards {
   agents?: AgentLayout;
   mcp?: McpLayout;
   settings?: SettingsLayout;
-  /** A file in the root or in a review's folder, a section of the instruction file there, or one YAML file for all. */
+  /**
+   * A file in the root or in a review's folder, one YAML file for all, a section of the instruction file, or a rule
+   * file with the frontmatter that keeps it for reviews.
+   */
   reviews?:
     | { file: string; fields?(reviews: { name: string; globs: string[]; text: string }[]): Fields }
-    | { section: string };
+    | { section: string }
+    | { asRule: Fields };
   environments?: EnvironmentLayout;
   legacy?: LegacyPlace[];
   /** By the surface's id. */

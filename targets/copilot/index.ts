@@ -63,6 +63,7 @@ export const target = (capabilities: Capabilities): Target => ({
     overlay: { name: "copilot.settings.json" },
     sets: ["hooks", "disabledMcpServers", "deniedUrls"],
   },
+  reviews: { asRule: { excludeAgent: "cloud-agent" } },
   legacy: [
     { kind: "agent", folder: ".github/agents", extension: ".md" },
     { kind: "agent", folder: ".github/chatmodes", extension: ".chatmode.md" },

@@ -36,3 +36,19 @@ test("Zed gets `args` for a local server only", async () => {
     { url: "https://b.example" },
   ]);
 });
+
+test("Copilot's code review gets the reviews of each folder, and an environment names the workflow", async () => {
+  const specs = {
+    "reviews/a.md": "First.\n",
+    "reviews/b.md": "Second.\n",
+    "reviews/c.md": page("scope: web", "Third."),
+    "environments/dev.yaml": "setup: npm ci\n",
+  };
+  const { files, gaps } = await emitted(["copilot"], specs, { more: { "web/a.ts": "" } });
+  const [root, web] = ["", "web/"].map(
+    (scope) => files[`.github/instructions/${scope}code-review.agf.instructions.md`],
+  );
+  expect(root).toBe('---\napplyTo: "**"\nexcludeAgent: cloud-agent\n---\n\nFirst.\n\nSecond.\n');
+  expect(web).toMatch(/applyTo: "?web\/\*\*.*excludeAgent: cloud-agent.*Third/s);
+  expect(gaps.find(({ feature }) => feature === "environment").loss).toContain("copilot-setup-steps.yml");
+});

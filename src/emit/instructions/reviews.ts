@@ -1,4 +1,4 @@
-/** Writes the guidance for a tool's code review, as a file of its own or as a section of the instruction file. */
+/** Writes the guidance for a tool's code review, as a file of its own, as a rule, or as a section of the instruction file. */
 import { posix } from "node:path";
 import { goesTo } from "../../ir/source.ts";
 import { groupBy } from "../../syntax/data.ts";
@@ -6,11 +6,12 @@ import { printYaml } from "../../syntax/frontmatter.ts";
 import { folderGlob } from "../../syntax/globs.ts";
 import { capped } from "../caps.ts";
 import { type Emission, markerFor } from "../emission.ts";
-import { addFile } from "../page.ts";
+import { addFile, addPage } from "../page.ts";
 import type { Target } from "../target.ts";
 import { expand, needsQuotedWords, textFor } from "../text.ts";
 import { loseFrontmatter, type View, viewsOf } from "../view.ts";
 import type { FolderFiles, TextPart } from "./parts.ts";
+import { globFields } from "./rule-file.ts";
 
 function addYamlFile(emission: Emission, target: Target, views: View<"review">[]): void {
   const layout = target.reviews;
@@ -40,6 +41,14 @@ function addText(emission: Emission, folders: FolderFiles, views: View<"review">
   const specs = views.map(({ spec }) => spec);
   const quoted = "section" in layout && needsQuotedWords(emission.targets);
   const text = specs.map((spec) => expand(emission, spec, textFor(spec.body, target.id, quoted), [target])).join("\n");
+  if ("asRule" in layout) {
+    const { rules } = target;
+    if (!rules) return [];
+    const fields = { ...globFields(rules, [scope ? folderGlob(scope) : "**"]), ...layout.asRule };
+    const path = posix.join(rules.folder, scope ?? "", `code-review.agf${rules.extension}`);
+    addPage(emission, { item, others: specs.slice(1), targets: [target], path, layout: rules, fields, body: text });
+    return [];
+  }
   if ("file" in layout) {
     const marked = markerFor(emission, [target], item.origin.file.path) + text;
     const content = capped(emission, target, item, "review", "file", marked);

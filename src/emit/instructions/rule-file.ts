@@ -24,7 +24,7 @@ interface RuleFile {
   body: string;
 }
 
-function globFields({ globs: spelling }: RuleLayout, globs: readonly string[]): Fields {
+export function globFields({ globs: spelling }: RuleLayout, globs: readonly string[]): Fields {
   if (!spelling || globs.length === 0) return {};
   const anchored = globs.map((glob) => glob.replace(/^\.\//, spelling.rootPrefix ?? ""));
   // A tool that splits the value at commas would split a `{a,b}` too.
