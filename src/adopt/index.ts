@@ -175,13 +175,7 @@ async function runRound(input: AdoptionInput, decisions: Decisions): Promise<Rou
   const mayLose = addsTarget || proposal.taken.length + input.foreignSpecs.size > 0;
   const check = mayLose ? checkForLoss(input, result, proposal) : { losses: [], notes: [] };
   if ("retry" in check) return check;
-  const checked = { ...result, ...check, notes: [...result.notes, ...check.notes] };
-  if (proposal.unmanaged.length === 0) return checked;
-
-  // 6. Compile with the final config, to report what the tools lack because of the paths that are now unmanaged.
-  const final = await compile();
-  const ofPlan = proposal.diagnostics.filter((diagnostic) => !build.diagnostics.includes(diagnostic));
-  return { ...checked, build: final, diagnostics: [...final.diagnostics, ...ofPlan] };
+  return { ...result, ...check, notes: [...result.notes, ...check.notes] };
 }
 
 /** Applies a plan as one transaction that `undo` reverses. It refuses if a file has changed since the plan was made. */

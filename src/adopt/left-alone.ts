@@ -96,10 +96,10 @@ export function describeReason(reason: Reason): string {
       return `${tool} does not load it from there`;
     case "multiplies-start-up":
       return "it is always on, and would multiply another tool's start-up text, so it is held back";
-    case "causes-loss": {
-      const { tool: loser, lost, load } = reason.loss;
-      return `it is held back, or ${loser.capabilities.name} would lose ${describeLost(lost)} of ${load.item.file.path}`;
-    }
+    case "causes-loss":
+      return reason.loss.lost.code === "truncated"
+        ? `it is held back, or ${reason.loss.tool.capabilities.name} would cut off text at its size cap`
+        : `it is held back, or ${reason.loss.tool.capabilities.name} would load a copy in place of its own file`;
     case "disabled":
       return "it is switched off";
     case "hidden-by-same-name":

@@ -131,11 +131,13 @@ function chooseMoves(
 async function planChanges(
   input: AdoptionInput,
   writer: SourceWriter,
-  build: Build,
+  unlimited: Build,
   { toRemove, unlinked, claims, unmanaged }: Moves,
 ): Promise<Omit<Proposal, "specs" | "taken" | "notes">> {
   const { location, existing } = input;
   writeConfig(input, writer, unmanaged);
+  // A path that is now unmanaged changes other outputs too, and what the tools lack.
+  const build = unmanaged.length > 0 ? await location.build({ pending: writer.writes }) : unlimited;
   const disk = new Changeset(location.workspace);
   const isEmpty = writer.writes.size + toRemove.length + claims.length === 0;
   const base = { build, disk, unmanaged, isEmpty, removed: [], files: [], diagnostics: [] };
@@ -145,11 +147,7 @@ async function planChanges(
   for (const [path, { content, executable }] of writer.writes) disk.write(disk.open(path), content, { executable });
   if (hasErrors(build.diagnostics)) return { ...base, removed, diagnostics: build.diagnostics };
 
-  const allUnmanaged = [...(build.source.config.sync?.unmanaged ?? []), ...unmanaged];
-  const { files, diagnostics } = await location.plan(disk, build, {
-    known: { claims },
-    scope: { unmanaged: allUnmanaged },
-  });
+  const { files, diagnostics } = await location.plan(disk, build, { known: { claims } });
   const written = pathsOf(build.outputs);
   const emptied = removeEmptyConfigs(
     disk,

@@ -42,6 +42,7 @@ export function findUnshared(
 }
 
 export function nameOfUnshared({ kind, name }: Unshared): string {
+  if (kind === "settings") return "some of these settings";
   return kind === "instructions" ? "these instructions" : `the ${nounOf(kind)} \`${name}\``;
 }
 

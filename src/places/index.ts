@@ -13,6 +13,7 @@ import type { Configuration } from "../source/config.ts";
 import type { Pending, SourceFiles } from "../source/files.ts";
 import type { PlaceLayer } from "../source/index.ts";
 import { groupBy, unique } from "../syntax/data.ts";
+import { unmanagedMatcher } from "../syntax/globs.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { suggest } from "../syntax/words.ts";
 import { PlaceList } from "./config.ts";
@@ -146,13 +147,15 @@ export function readPlaces(files: SourceFiles, configuration: Configuration, pen
   const named = new Set(places.all.map(({ path }) => path));
   const isInPlace = ({ at }: Diagnostic): boolean =>
     !isOutput(at.file.path) && stepsTo(at.file.path).some((step) => named.has(step));
+  const isUnmanaged = unmanagedMatcher(config.sync?.unmanaged);
   // A file that does not parse stops the run, so that its outputs are not deleted.
   const problems = [...groupBy(inPlaces, ({ path }) => path).keys()].flatMap(
     (path) => project.problems.get(path) ?? [],
   );
   files.diagnostics.push(
-    ...unique(problems),
-    ...brokenLinks(tree, TARGETS).filter(isInPlace),
+    ...[...unique(problems), ...brokenLinks(tree, TARGETS).filter(isInPlace)].filter(
+      ({ at }) => !isUnmanaged(at.file.path),
+    ),
     ...unknownPlaces(places, inPlaces, configuration),
     ...ignored.map(describeIgnored),
     ...notes,

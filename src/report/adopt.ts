@@ -14,7 +14,9 @@ const SHOWN = 8;
 
 function countsText(counts: Counts): string {
   const parts = Object.entries(counts).map(([kind, count]) =>
-    kind === "instructions" && count === 1 ? "instructions" : countOf(count, nounOf(kind as ItemKind)),
+    kind === "instructions" && count === 1
+      ? "instructions"
+      : countOf(count, kind === "settings" ? "setting" : nounOf(kind as ItemKind)),
   );
   return parts.join(", ");
 }

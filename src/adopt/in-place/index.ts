@@ -111,16 +111,25 @@ function isNewPlace({ project, named }: Surveyed, path: string): boolean {
 function holdBack(
   input: Surveyed,
   decisions: Decisions,
-  { source }: Build,
+  { source, places }: Build,
   causes: readonly Omit<HeldBack, "targets">[],
 ): Decisions | undefined {
   const inPlace = new Set([...source.instructions, ...allSpecs(source)].flatMap(({ inPlace }) => inPlace?.path ?? []));
   const held = new Map(decisions.heldBack.map((one) => [one.path, one]));
   const former = input.formerTargets ?? [];
-  for (const cause of causes) {
+  // If only one version were held back, the next would be shared in its place.
+  const versions = new Map(
+    places?.versions.flatMap(({ copies }) => {
+      const paths = copies.flatMap(({ file, entries }) => (entries.length > 0 ? [] : file.path));
+      return paths.map((path) => [path, paths] as const);
+    }),
+  );
+  const withTwins = causes
+    .filter(({ path }) => inPlace.has(path))
+    .flatMap((cause) => (versions.get(cause.path) ?? [cause.path]).map((path) => ({ ...cause, path })));
+  for (const cause of withTwins) {
     const isNew = isNewPlace(input, cause.path);
-    if (held.has(cause.path) || !inPlace.has(cause.path) || (!isNew && former.length === input.targets.length))
-      continue;
+    if (held.has(cause.path) || (!isNew && former.length === input.targets.length)) continue;
     held.set(cause.path, { ...cause, targets: isNew ? [] : [...former] });
   }
   return held.size > decisions.heldBack.length ? { ...decisions, heldBack: [...held.values()] } : undefined;
