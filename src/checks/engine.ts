@@ -16,6 +16,7 @@ import { CATALOG, entryOf, explainCode } from "./catalog.ts";
 import { withCheckedFixes } from "./fixes/safety.ts";
 import { masked } from "./mask.ts";
 import { type CheckedFile, memoize, type Project } from "./project.ts";
+import { isInPlace } from "./queries/places.ts";
 import type { FileRule, Finding, Problem } from "./rule.ts";
 import { preambleOf } from "./rules/compatibility.ts";
 import { RULES } from "./rules/index.ts";
@@ -103,7 +104,7 @@ function withoutDuplicates(findings: Finding[]): Finding[] {
 export interface Selection {
   /** Adds the findings of LOW certainty. The default is `lint.pedantic` of the config. */
   pedantic?: boolean;
-  /** Adds the gaps that are emulated or unverified, which are not mistakes in the source. */
+  /** Adds the gaps that are not mistakes in the source. */
   verbose?: boolean;
   /** The only rules to run. */
   only?: (code: Code) => boolean;
@@ -218,6 +219,16 @@ export function checkAcrossFiles(project: Project, selection: Selection, about?:
 }
 
 /**
+ * Whether a diagnostic is about what a target or agf's layout does with a correct source. The one gap that counts as a
+ * mistake is a spec that was written for a target which cannot take it.
+ */
+function isNoMistake(project: Project, { code, gap, at }: Finding): boolean {
+  if (!gap) return code === "AGF202";
+  if (code === "AGF201") return gap.feature.endsWith(".unmanaged") || isInPlace(project, at.file.path);
+  return /^AGF20[2378]$/.test(code);
+}
+
+/**
  * Merges, filters and sorts. `diagnostics` come from the loader, the emitters and the parsers, and `found` from
  * the rules.
  */
@@ -251,8 +262,8 @@ export function buildReport(
     }
   }
   const unused = (ran("AGF005") ? [...files] : []).flatMap((file) => [...withLimit("AGF005", unusedIn(file))]);
-  const isHidden = ({ code, gap, severity }: Finding): boolean =>
-    !selection.verbose && gap !== undefined && /^AGF20[23]$/.test(code) && severity !== "error" && !levels.has(code);
+  const isHidden = (finding: Finding): boolean =>
+    !selection.verbose && finding.severity !== "error" && !levels.has(finding.code) && isNoMistake(project, finding);
   const findings = withCheckedFixes(project, [...kept.filter((finding) => !isHidden(finding)), ...unused])
     .map((finding) =>
       masked({ ...finding, severity: (levels.get(finding.code) as Severity | undefined) ?? finding.severity }),

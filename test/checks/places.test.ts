@@ -58,6 +58,13 @@ test("a finding is at the source, and not at its generated copies", async () => 
   ]);
 });
 
+test("what another tool cannot take of a source in place is only counted", async () => {
+  const files = { ...config("claude, zed", ".claude/agents"), ".claude/agents/demo.md": skillText() };
+  const { made, brief } = await afterCompile(files);
+  const { findings } = await lint({ cwd: made.root, verbose: true });
+  expect([brief, findings.map(({ code }) => code)]).toEqual([[], ["AGF201"]]);
+});
+
 const LOOSE = skillAt(".claude/skills", page("name: demo\ndescription: Use when asked: tag it"));
 
 test("a source that a tool would drop gets a fix", async () => {

@@ -381,6 +381,7 @@ const suspectUnit = fileRule("AGF707", HOOK_KINDS, function* (checked, project) 
       at: checked.document.locate(path),
       message: `portability: this timeout is in ${inSeconds ? "seconds" : "milliseconds"}, and ${value} looks like ${inSeconds ? "milliseconds" : "seconds"}${same.length > 1 ? ` (${same.length} handlers)` : ""}`,
       help: `Write ${meant}.`,
+      cause: `${value}`,
       fix: {
         edits: same
           .slice(0, MAX_EDITS)
@@ -498,6 +499,7 @@ const unquotedFolder = fileRule("AGF711", HOOK_KINDS, function* (checked, projec
     at: narrowSpan(valueSpan(checked.document, first.path), variable),
     message: `\`${variable}\` is not in quotes, so the hook fails where that path has a space${unquoted.length > 1 ? ` (${unquoted.length} commands)` : ""}`,
     help: `Write \`"${variable}"\`.`,
+    cause: variable,
     fix: {
       edits: unquoted
         .slice(0, MAX_EDITS)

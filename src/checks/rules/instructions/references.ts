@@ -87,7 +87,9 @@ export function* unresolved(document: Document, scope: string, project: Project)
     const message = `portability: \`${truncate(written)}\` was not found in this file's folder or in the project's root`;
     const [moved, folder] = [movedTo(project, written), posix.dirname(paths[0] ?? "")];
     // A path in a code span is often an example, and a missing folder may be generated or not checked out.
-    const isSure = isLink && (moved !== undefined || (folder !== "." && exists(project, folder)));
+    const isSure =
+      isLink &&
+      (moved !== undefined || (![".", posix.dirname(document.file.path)].includes(folder) && exists(project, folder)));
     yield {
       at,
       certainty: isSure ? undefined : "LOW",

@@ -73,7 +73,8 @@ export function* tooLong({ file }: Document, scope = ""): Generator<Problem> {
   const when = scope === "" ? "in every session" : `for work in \`${scope}/\``;
   yield {
     at: restOfLine(file, offsetAt(file, { line: MAX_LINES + 1, column: 1 })),
-    certainty: scope === "" ? undefined : "LOW",
+    // No tool gets all the lines of a file with fences.
+    certainty: scope === "" && !/^::target/m.test(file.text) ? undefined : "LOW",
     // The instruction files of one folder are versions of one text.
     cause: `length of ${scope}/`,
     message: `this file has ${lines} lines, all of which load ${when}; models follow one of under ${MAX_LINES + 1} better`,
