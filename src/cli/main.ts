@@ -13,7 +13,7 @@ import { suggest } from "../syntax/words.ts";
 import { parseArguments } from "./arguments.ts";
 import { type Command, type Outcome, UsageError } from "./command.ts";
 import { COMMAND_NAMES, commandHelp, loadCommand, overview } from "./commands.ts";
-import { isTerminal, write } from "./streams.ts";
+import { isTerminal, startProgress, stopProgress, write } from "./streams.ts";
 
 interface Printing {
   json?: boolean;
@@ -89,7 +89,8 @@ export async function main(argv: string[]): Promise<number> {
         recovered = await recoverInterruptedRuns([cwd, ...paths], "global" in flags && Boolean(flags.global));
         // Print this at once, since the command may ask a question or run for hours.
         if (recovered.length > 0 && !flags.json) printOutcome(name, { diagnostics: recovered }, flags);
-        outcome = await command.run({ args, flags, cwd, colors });
+        if (!flags.quiet) startProgress(`agf ${name}`);
+        outcome = await command.run({ args, flags, cwd, colors }).finally(stopProgress);
       }
     }
   } catch (thrown) {

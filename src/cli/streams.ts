@@ -1,6 +1,8 @@
 /** Writes to stdout and stderr, and asks questions on the terminal. */
 import { fstatSync, writeSync } from "node:fs";
 import { errorCode } from "../disk/paths.ts";
+import { FRAME_MS, ProgressLine } from "../report/progress.ts";
+import { listenToProgress } from "../syntax/progress.ts";
 
 const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 } as const;
 type Stream = keyof typeof DESCRIPTORS;
@@ -14,9 +16,29 @@ export function terminalWidth(): number {
   return (isTerminal("stdout") && process.stdout.columns) || 80;
 }
 
+let progress: ProgressLine | undefined;
+let timer: NodeJS.Timeout | undefined;
+
+/** Shows a line on stderr whenever work goes on for a second with no output. Only a terminal gets it. */
+export function startProgress(title: string): void {
+  if (!isTerminal("stderr") || process.env.TERM === "dumb") return;
+  const { stderr } = process;
+  progress = new ProgressLine(title, { columns: () => stderr.columns || 80, write: (text) => stderr.write(text), now: Date.now });
+  listenToProgress((subject, blocks) => progress?.update(subject, blocks));
+  timer = setInterval(() => progress?.update(), FRAME_MS).unref();
+}
+
+export function stopProgress(): void {
+  progress?.clear();
+  progress = undefined;
+  clearInterval(timer);
+  listenToProgress(undefined);
+}
+
 /** Writes all of `text` before it returns. A reader that has gone away (`agf list | head`) is not an error. */
 export function write(stream: "stdout" | "stderr", text: string): void {
   if (text === "") return;
+  progress?.clear();
   if (isTerminal(stream)) return void process[stream].write(text);
   const bytes = Buffer.from(text);
   for (let written = 0; written < bytes.length; ) {
@@ -32,9 +54,16 @@ export function write(stream: "stdout" | "stderr", text: string): void {
 
 /** Asks on the terminal. Only `y` and `yes` confirm. The end of input does not. */
 export async function confirm(question: string): Promise<boolean> {
+  const paused = progress;
+  paused?.clear();
+  progress = undefined;
   const prompt = (await import("node:readline")).createInterface({ input: process.stdin, output: process.stderr });
   return new Promise((resolve) => {
-    prompt.on("close", () => resolve(false));
+    prompt.on("close", () => {
+      paused?.clear();
+      progress = paused;
+      resolve(false);
+    });
     prompt.question(`${question} [y/N] `, (answer) => {
       resolve(/^y(?:es)?$/i.test(answer.trim()));
       prompt.close();

@@ -7,6 +7,7 @@ import type { Recompiled } from "../watch/recompiler.ts";
 import { type Invocation, type Outcome, UsageError } from "./command.ts";
 import { printOutcome } from "./main.ts";
 import type { CompileFlags } from "./options.ts";
+import { stopProgress } from "./streams.ts";
 
 const INCOMPATIBLE_FLAGS = ["check", "staged", "dryRun", "diff", "force", "global", "from", "json"];
 
@@ -38,6 +39,8 @@ export async function watch({ cwd, flags, colors }: Invocation<CompileFlags>): P
       isFirst && "Watching the source. Ctrl-C stops.",
     ];
     const text = written && (isFirst || wasRefused || changed.length > 0) ? summary : "";
+    // Waiting for a change is no work.
+    stopProgress();
     printOutcome("compile", { text, diagnostics: fresh, hint: hints.filter(Boolean).join("\n") }, flags);
     [isFirst, wasRefused] = [false, !written];
   };

@@ -5,6 +5,7 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { tick } from "../syntax/progress.ts";
 import { errorCode } from "./paths.ts";
 
 /** Inside a git hook these name the user's repository, which must not be the one that is fetched into. */
@@ -63,6 +64,7 @@ export class ScratchRepository {
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
     const hooks = `core.hooksPath=${join(this.folder, ".git/no-hooks")}`;
     const settings = [hooks, "core.fsmonitor=false", "maintenance.auto=false"].flatMap((setting) => ["-c", setting]);
+    tick("waiting for git", true);
     const run = spawnSync("git", [...settings, ...args], {
       cwd: this.folder,
       env,

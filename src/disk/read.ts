@@ -1,4 +1,5 @@
 /** Reads the files of a project that may be hostile: no file outside it, none that blocks, and none over a limit. */
+import { tick } from "../syntax/progress.ts";
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { error, Refusal } from "../ir/diagnostic.ts";
@@ -26,6 +27,7 @@ export function tooLarge(path: string, size: number, limit: number, help: string
 
 /** Runs a file operation, and turns its failure into a refusal that names `path`. */
 export function onFile<T>(path: string, operation: () => T): T {
+  tick(path);
   try {
     return operation();
   } catch (thrown) {

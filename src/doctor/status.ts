@@ -1,10 +1,16 @@
-/** `agf status`: a summary of the source, the last compile and the drift. */
+/** `agf status`: the source, the last compile, the drift, and what each tool gets. */
 import { basename, dirname } from "node:path";
 import { statOf } from "../disk/read.ts";
 import { placeOf, previewBuild } from "../driver/index.ts";
-import { type Diagnostic, diagnosticOf, hasErrors } from "../ir/diagnostic.ts";
+import { type Diagnostic, diagnosticOf, errorsExceptGaps, hasErrors } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER, SPEC_KINDS, specKinds } from "../ir/kinds.ts";
-import { allSpecs } from "../ir/source.ts";
+import type { Build } from "../driver/mode.ts";
+import { textFor } from "../emit/text.ts";
+import { contextOf, openToolFiles } from "../explain/context.ts";
+import type { Contributor, Gap } from "../ir/output.ts";
+import { allSpecs, goesTo, type Item, type Spec } from "../ir/source.ts";
+import { gapRows, isOpen, isOpenRestriction } from "./gaps.ts";
+import { approvals } from "./project-checks.ts";
 import { build, type ModeOptions } from "../modes/index.ts";
 import { stalePersonalFiles } from "../modes/local-check.ts";
 import { requireSource } from "../modes/project.ts";
@@ -22,6 +28,49 @@ export interface Status {
   files_changed_last_sync: number | null;
   /** Null if the source has an error, so that there is no plan. */
   drift_files: number | null;
+  /** Empty if the source has an error. */
+  tools: ToolStatus[];
+}
+
+export interface ToolStatus {
+  target: string;
+  name: string;
+  instructions: boolean;
+  /** How many specs reach it, fully or in part, by each kind's folder. */
+  specs: Record<string, number>;
+  /** What it loads at the start of a session, from the files on the disk. Null for the home source. */
+  startup_bytes: number | null;
+  /** The features with a gap that the team has not accepted, and those of them that are restrictions. */
+  gaps: number;
+  restrictions: number;
+  approvals: string[];
+}
+
+function toolStatuses(built: Build): ToolStatus[] {
+  const { root, source, targets, place } = built;
+  const project = place ? undefined : openToolFiles(root, []);
+  const cells = gapRows(built, source.targets).flatMap(({ tools }) => tools);
+  const steps = place ? [] : approvals(built, source.targets);
+  const keyOf = (target: string, { kind, name }: Pick<Contributor, "kind" | "name">): string => `${target} ${kind} ${name}`;
+  const isWholeLoss = ({ code, subject }: Gap): boolean => code === "AGF201" && subject === undefined;
+  const leftOut = new Set(built.gaps.filter(isWholeLoss).map(({ target, item }) => keyOf(target, item)));
+  return targets.map((target) => {
+    const { id } = target;
+    const arrives = (item: Item): boolean => !leftOut.has(keyOf(id, item));
+    const count = (specs: readonly Spec[]): number => specs.filter((spec) => goesTo(spec, id) && arrives(spec)).length;
+    const parts = project && contextOf(project, target, undefined).parts.filter(({ when }) => when === "start");
+    const own = cells.filter((cell) => cell.target === id);
+    return {
+      target: id,
+      name: target.capabilities.name,
+      instructions: source.instructions.some((item) => arrives(item) && textFor(item.body, id) !== ""),
+      specs: Object.fromEntries(specKinds.map((kind) => [SPEC_KINDS[kind].folder, count(source.specs[kind])])),
+      startup_bytes: parts?.reduce((sum, { bytes }) => sum + bytes, 0) ?? null,
+      gaps: own.filter(isOpen).length,
+      restrictions: own.filter(isOpenRestriction).length,
+      approvals: steps.flatMap(({ target: tool, step }) => (tool === id ? step : [])),
+    };
+  });
 }
 
 /** Lowest first, after the packs. */
@@ -43,7 +92,7 @@ export async function status(options: ModeOptions): Promise<{ status: Status; di
   const place = placeOf(built);
   const { root, source } = built;
   const diagnostics = built.diagnostics.filter(({ severity }) => severity === "error");
-  const planned = await previewBuild(built).catch((thrown) => {
+  const planned = await previewBuild(built, { goal: options.global ? "compile" : "check" }).catch((thrown) => {
     const refusal = diagnosticOf(thrown);
     if (!refusal) throw thrown;
     if (!diagnostics.some(({ code }) => code === refusal.code)) diagnostics.push(refusal);
@@ -51,7 +100,7 @@ export async function status(options: ModeOptions): Promise<{ status: Status; di
   const files = planned?.files ?? [];
   // A file that cannot be planned, such as a settings file that does not parse, has drifted too.
   const unplanned =
-    planned?.diagnostics.filter(({ code, severity }) => severity === "error" && code !== "AGF204") ?? [];
+    planned?.diagnostics.filter(({ code, severity }) => severity === "error" && code !== "AGF204" && code !== "AGF020") ?? [];
   const drifted = unique([
     ...files.filter(isDrift).map(({ path }) => path),
     ...unplanned.map(({ at }) => at.file.path),
@@ -72,6 +121,7 @@ export async function status(options: ModeOptions): Promise<{ status: Status; di
       last_sync: time ? new Date(time).toISOString().replace(/\.\d+/, "") : null,
       files_changed_last_sync: typeof changed === "number" ? changed : null,
       drift_files: hasErrors(diagnostics) ? null : drifted.length,
+      tools: errorsExceptGaps(diagnostics).length > 0 ? [] : toolStatuses(built),
     },
   };
 }

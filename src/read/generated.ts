@@ -31,11 +31,15 @@ export function generatorOf(text: string): string | undefined {
   return GENERATORS.find((program) => startsWithMarker(firstLine, program));
 }
 
-const INDEX = new RegExp(`^${INDEX_HEADING}\\n\\n${INDEX_INTRO}\\n\\n((?:- .*: \`[^\`\\n]+\`(?:\\n|$))+)\\n?`, "m");
+/** A formatter may have rewrapped the lines. */
+const INDEX = new RegExp(
+  `^${INDEX_HEADING}\\n\\n${INDEX_INTRO.replace(/\s/g, "\\s")}\\n\\n((?:[-*] (?:.|\\n +(?=\\S))*:\\s+\`[^\`\\n]+\`(?:\\n|$))+)\\n?`,
+  "m",
+);
 
 /** The lines of agf's index of rules: when to read each file. An ejected project has them, with no marker. */
 export function indexOf(text: string): { condition: string; path: string }[] {
-  const lines = (INDEX.exec(text)?.[1] ?? "").matchAll(/^- (.*): `([^`]+)`$/gm);
+  const lines = (INDEX.exec(text)?.[1] ?? "").replace(/\n +/g, " ").matchAll(/^[-*] +(.*): `([^`]+)`$/gm);
   return Array.from(lines, ([, condition = "", path = ""]) => ({ condition, path }));
 }
 

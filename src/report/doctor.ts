@@ -1,13 +1,10 @@
-/** The text of `doctor` and `status`. */
+/** The text of `doctor`. */
 import { nameOfUnshared, type Unshared } from "../adopt/unshared.ts";
 import type { Blocks, DoctorReport } from "../doctor/index.ts";
 import type { ClientCheck, ServerCheck } from "../doctor/programs.ts";
 import { untrackCommand } from "../doctor/project-checks.ts";
-import type { Status } from "../doctor/status.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
-import { SPEC_KINDS } from "../ir/kinds.ts";
 import { type Fields, groupBy } from "../syntax/data.ts";
-import { countOf } from "../syntax/words.ts";
 import { actionCounts, changesText, driftText, planJson } from "./plan.ts";
 import { type Colors, filesText, table } from "./terminal.ts";
 
@@ -31,24 +28,6 @@ export function examinationJson(
   const report = planJson(files, all, fixed ? "write" : "check");
   const writes = (report.writes as Fields[]).map((write) => ({ ...write, backup: backups.get(String(write.path)) }));
   return { ...report, writes, references, servers: blocks?.servers, approvals: blocks?.approvals };
-}
-
-export function statusText(status: Status, isProject: boolean): string {
-  const { specs, files_changed_last_sync: changed, drift_files: drift } = status;
-  const counts = Object.values(SPEC_KINDS).flatMap(({ folder, noun }) =>
-    specs[folder] ? countOf(specs[folder], noun) : [],
-  );
-  return table([
-    ...(isProject ? [["Project:", status.project]] : []),
-    ["Layers:", status.layers.map(({ name, path }) => `${name} (${path})`).join(", ")],
-    ["Specs:", counts.join(", ") || "none"],
-    ["Targets:", status.targets.join(", ") || "none"],
-    [
-      "Last sync:",
-      (status.last_sync ?? "unknown") + (changed === null ? "" : ` (${countOf(changed, "file")} changed)`),
-    ],
-    ["Drift:", drift === null ? "unknown" : drift === 0 ? "none" : countOf(drift, "file")],
-  ]);
 }
 
 export function serverRows(servers: readonly ServerCheck[]): string[][] {

@@ -5,7 +5,7 @@ import type { FileTrace, SpecTrace } from "../explain/trace.ts";
 import { nounOf } from "../ir/kinds.ts";
 import type { Contributor } from "../ir/output.ts";
 import { groupBy } from "../syntax/data.ts";
-import { type Colors, printable, table } from "./terminal.ts";
+import { type Colors, printable, sizeOf, table } from "./terminal.ts";
 
 const BAR_WIDTH = 24;
 
@@ -42,10 +42,6 @@ export function fileText({ path, targets, sources }: FileTrace): string {
   const rows = sources.map((from) => [from.original ?? from.path, labelOf(from), from.section ?? ""]);
   const rest = sources.some(({ section }) => section) ? "\nAll other keys of the file are yours.\n" : "";
   return `${printable(path)} is generated for ${targets.join(", ")}, from:\n\n${table(rows, "  ")}${rest}`;
-}
-
-function sizeOf(bytes: number): string {
-  return bytes < 1000 ? `${bytes} B` : `${(bytes / 1000).toFixed(1)} kB`;
 }
 
 const UNSIZED: Record<string, string> = { hook: "hook", mcp: "MCP server", settings: "setting", ignore: "ignore list" };

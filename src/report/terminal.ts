@@ -82,3 +82,7 @@ export function wrapped(text: string, width: number, indent = "", hanging = inde
   }
   return `${lines.join("\n")}\n`;
 }
+
+export function sizeOf(bytes: number): string {
+  return bytes < 1000 ? `${bytes} B` : `${(bytes / 1000).toFixed(1)} kB`;
+}

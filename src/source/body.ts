@@ -57,6 +57,9 @@ function resolveImport(files: SourceFiles, draft: Draft, importer: string, writt
   return bases.map((base) => posix.join(base, written)).find((path) => files.kindOf(path) === "file");
 }
 
+const JOINED = "this fence marker is text, since it does not have a line of its own";
+const REJOINED = "Give each marker a line of its own. With a blank line before and after it, a formatter leaves it there.";
+
 class BodyCutter {
   readonly segments: Segment[] = [];
   /** Each import so far, with its fence: a file is inlined once. */
@@ -95,6 +98,8 @@ class BodyCutter {
         const message = "an indented fence marker is text, so what follows reaches every tool";
         this.files.diagnostics.push(warning("AGF010", at, message, "Move it, and its `::end`, to the line's start."));
         add(written);
+      } else if (mark.type === "joined") {
+        if (open || mark.opens) this.files.diagnostics.push(warning("AGF010", at, JOINED, REJOINED));
       } else if (mark.type === "misspelt") {
         if (this.options.imports) this.warnOfSpelling(mark, at);
       } else if (mark.type === "tildes") {
@@ -177,7 +182,10 @@ class BodyCutter {
 
   private admittedBy(fence: Fence, at: Span, outer: Position): string[] {
     const named = idsOn(fence);
-    for (const id of named.filter((name) => !KNOWN_IDS.has(name))) {
+    const unknown = named.filter((name) => !KNOWN_IDS.has(name));
+    const isJoined = KNOWN_IDS.has(named[0] ?? "") && (unknown.length > 2 || unknown.includes("::end"));
+    if (isJoined) this.reportError("AGF010", at, "text follows this fence's targets on the same line", REJOINED);
+    for (const id of isJoined ? [] : unknown) {
       this.reportError("AGF010", at, `this fence names \`${id}\`, which is no target`, targetHelp(id));
     }
     const ids = fence.excludes ? [...KNOWN_IDS].filter((id) => fenceAdmits(fence, id)) : named;

@@ -17,6 +17,8 @@ export type Mark = {
   /** A line that looks like a marker, but is indented; or one of git's conflict markers. */
   | { type: "indented" }
   | { type: "conflict" }
+  /** A marker that a formatter has joined to the text before it. Its range is empty. */
+  | { type: "joined"; opens: boolean }
   /** An `@word`: alone on its line, in a sentence, or in a comment or indented code, where it is never an import. */
   | { type: "word"; word: string; place: "line" | "sentence" | "inert" }
   /** An `@` before what may be a file's path, in a spelling that is no import. Its range is empty. */
@@ -27,6 +29,7 @@ export type Mark = {
 
 const FENCE_MARKER = /^(\\+)?::(?:targets?(-exclude)?:?(?:[ \t]+(.*))?|(end|parent)[ \t]*)(?:\n|$)/gim;
 const STRAY = /^(?:[ \t]+::targets?(?:-exclude)?:?[ \t]|(<{7}) ).*/gim;
+const JOINED = /(?<=[ \t])::(?:end(?!\S)|(?<=\S[ \t]::)(targets?(?:-exclude)?)[ \t\n])/g;
 /** Up to the first ending such as `.md`, in quotes or not. */
 const AT_FILE = /(?<=^|\s)@(["']?)([^\s`@"'][^\n`@"']{0,200}?\.[A-Za-z]\w*)(?![\w/-]|\.\w)\1/g;
 
@@ -104,9 +107,12 @@ function marksIn(body: string, withWords: boolean): Mark[] {
         end: start + line.length,
       }),
     );
+  const joined = [...body.matchAll(JOINED)]
+    .filter(({ index }) => !rangeAt(code, index))
+    .map(({ 1: opener, index: start }): Mark => ({ type: "joined", opens: opener !== undefined, start, end: start }));
   const html = withWords ? rangesOf(tree, ["html"]) : [];
   const words = withWords ? [...misspeltMarks(body, [code, html]), ...wordMarks(body, code, html)] : [];
-  return [...fences, ...strays, ...words].sort((a, b) => a.start - b.start);
+  return [...fences, ...strays, ...joined, ...words].sort((a, b) => a.start - b.start);
 }
 
 /**
@@ -116,7 +122,7 @@ function marksIn(body: string, withWords: boolean): Mark[] {
 export function findMarks(
   body: string,
   withWords: boolean,
-  mayHaveMarks = (block: string): boolean => /^[ \t\\]*::|^<{7} /m.test(block) || (withWords && mayHaveAtWords(block)),
+  mayHaveMarks = (block: string): boolean => /^[ \t\\]*::|^<{7} | ::(?:end|target)/m.test(block) || (withWords && mayHaveAtWords(block)),
 ): Mark[] {
   return proseParts(body).flatMap(([start, end]) => {
     const block = body.slice(start, end);

@@ -4,6 +4,7 @@ import remarkFrontmatter from "remark-frontmatter";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
 import { blockStarts, proseParts } from "./blocks.ts";
+import { tick } from "./progress.ts";
 import { positionAt } from "./text.ts";
 
 const NOT_STRUCTURE = ["attention", "autolink", "characterReference", "labelStartImage", "labelStartLink", "labelEnd"];
@@ -12,7 +13,10 @@ function parserWithout(constructs: string[]): (text: string) => Root {
   const parser = unified()
     .use(remarkParse)
     .data("micromarkExtensions", [{ disable: { null: constructs } }]);
-  return (text) => parser.parse(flattened(text));
+  return (text) => {
+    tick();
+    return parser.parse(flattened(text));
+  };
 }
 
 /** Each level of nesting reads the rest of its line again. No real text has 32, so such a line's markers become text. */

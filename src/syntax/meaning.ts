@@ -7,6 +7,7 @@ import { SyntaxProblem } from "./document.ts";
 import { isMarkdownPath } from "./file-names.ts";
 import { findFrontmatter, parseMarkdownDocument } from "./frontmatter.ts";
 import { isSameMarkdown } from "./markdown-meaning.ts";
+import { tick } from "./progress.ts";
 import { inLayoutOf } from "./relayout.ts";
 import type { TextFile } from "./text.ts";
 import { parseToml } from "./toml.ts";
@@ -72,6 +73,7 @@ function compareTexts(ours: TextFile, theirs: TextFile, syntax: Syntax): Likenes
 
 /** How `theirs` differs from `ours`. The extension of `path` names the format. */
 export function compareMeaning(path: string, ours: Buffer, theirs: Buffer, syntax: Syntax = {}): Likeness {
+  tick(path);
   if (!isUtf8(ours) || !isUtf8(theirs)) return "different";
   const [a, b] = [ours.toString(), theirs.toString()];
   const file = (text: string): TextFile => ({ path, text: text.replace(/^\ufeff|\r(?=\n)/g, "") });

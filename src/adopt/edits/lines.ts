@@ -5,7 +5,7 @@ import { gistOfLine } from "../../read/lines.ts";
 import { fenceAdmits, findMarks } from "../../source/marks.ts";
 import { changedRuns, matchLines } from "../../syntax/align.ts";
 import { groupBy } from "../../syntax/data.ts";
-import { offsetAt, positionAt, restOfLine, type TextFile } from "../../syntax/text.ts";
+import { offsetAt, positionAt, restOfLine, type TextFile, trimBlankLines } from "../../syntax/text.ts";
 
 /** A line of a source file, counted from 0. */
 interface SourceLine {
@@ -97,8 +97,13 @@ function insertion(origins: (SourceLine | undefined)[], at: number, added: strin
     return { file: mainFile, removed: [], at: lines.length, added: needsGap ? ["", ...added] : added };
   }
   if (!before) return { file: (after as SourceLine).file, removed: [], at: (after as SourceLine).line, added };
-  const leavesFence = !continuesParagraph && /^::end\s*$/.test(lineOf(before.file, before.line + 1));
-  return { file: before.file, removed: [], at: before.line + (leavesFence ? 2 : 1), added };
+  const { file, line } = before;
+  const isSpaced = lineOf(file, line + 1).trim() === "" || before.text.trim() === "";
+  const end = line + (lineOf(file, line + 1).trim() === "" ? 2 : 1);
+  if (continuesParagraph || !/^::end\s*$/.test(lineOf(file, end))) return { file, removed: [], at: line + 1, added };
+  // The new text goes after the fence. A marker that has blank lines around it keeps them.
+  const spaced = ["", ...splitLines(trimBlankLines(added.join("\n"))), ...(lineOf(file, end + 1).trim() ? [""] : [])];
+  return { file, removed: [], at: end + 1, added: isSpaced ? spaced : added };
 }
 
 /** Removes the backticks that a compile put around an `@word`, since the source's lines did not have them. */

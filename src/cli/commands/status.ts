@@ -1,19 +1,20 @@
 import { status } from "../../doctor/status.ts";
-import { statusText } from "../../report/doctor.ts";
+import { statusText } from "../../report/status.ts";
 import type { Command } from "../command.ts";
 import { type GlobalFlag, withGlobal } from "../options.ts";
+import { terminalWidth } from "../streams.ts";
 
 const command: Command<GlobalFlag> = {
-  summary: "Show the project's specs, targets, last compile and drift",
+  summary: "Show what each tool gets, what is left to approve, and drift",
   examples: [
     ["agf status", "A summary; it exits 0 even on drift"],
     ["agf status --json", "The same for a script"],
   ],
-  async run({ cwd, flags }) {
+  async run({ cwd, flags, colors }) {
     const { status: found, diagnostics } = await status({ cwd, global: flags.global });
     return {
       json: found,
-      text: statusText(found, !flags.global),
+      text: statusText(found, !flags.global, colors, terminalWidth()),
       diagnostics,
       hint: found.drift_files ? "`agf doctor` lists the drift, and says how to fix it." : undefined,
     };

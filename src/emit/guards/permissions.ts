@@ -158,7 +158,10 @@ const FENCED = /^( *)(`{3,}|~{3,}).*((?:\n(?! *\2[`~]* *$).*)*)(?:\n.*)?/gm;
 function textOf(spec: Spec<"ignore">, id: string): string {
   const body = spec.body.map((segment) => (reaches(segment, id) ? segment.text : "")).join("");
   const blocks = [...body.matchAll(FENCED)].map(([, indent, , text = ""]) => text.replaceAll(`\n${indent}`, "\n"));
-  return trimBlankLines(blocks.length > 0 ? blocks.join("") : body);
+  if (blocks.length === 0) return trimBlankLines(body);
+  // A pattern that is appended to the file lands after the last fence, and must not be taken for prose.
+  const appended = body.split(FENCED).at(-1)?.match(/\n(?![#<-])\S+$/gm) ?? [];
+  return trimBlankLines([...blocks, ...appended].join(""));
 }
 
 function patternsOf(text: string): string[] {

@@ -75,12 +75,13 @@ function print(blocks: readonly Block[], everyone: readonly string[] = ALL): str
   let [text, open] = ["", ""];
   for (const block of blocks.filter(({ tools }) => tools.size > 0)) {
     const fence = fenceOf(block);
-    if (fence !== open && open !== "") text += "::end\n";
-    if (text !== "" && !block.tight) text += "\n";
-    text += `${fence === open ? "" : fence}${block.text}\n`;
+    // A formatter joins a marker to the text beside it, unless a blank line is between them.
+    if (fence !== open && open !== "") text += "\n::end\n";
+    if (text !== "" && (!block.tight || fence !== open)) text += "\n";
+    text += `${fence === open || fence === "" ? "" : `${fence}\n`}${block.text}\n`;
     open = fence;
   }
-  return open === "" ? text : `${text}::end\n`;
+  return open === "" ? text : `${text}\n::end\n`;
 }
 
 /**
