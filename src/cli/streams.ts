@@ -23,7 +23,11 @@ let timer: NodeJS.Timeout | undefined;
 export function startProgress(title: string): void {
   if (!isTerminal("stderr") || process.env.TERM === "dumb") return;
   const { stderr } = process;
-  progress = new ProgressLine(title, { columns: () => stderr.columns || 80, write: (text) => stderr.write(text), now: Date.now });
+  progress = new ProgressLine(title, {
+    columns: () => stderr.columns || 80,
+    write: (text) => stderr.write(text),
+    now: Date.now,
+  });
   listenToProgress((subject, blocks) => progress?.update(subject, blocks));
   timer = setInterval(() => progress?.update(), FRAME_MS).unref();
 }

@@ -1,9 +1,10 @@
 /** Reads the files of a project that may be hostile: no file outside it, none that blocks, and none over a limit. */
-import { tick } from "../syntax/progress.ts";
+
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, type Stats, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { inMib, LIMITS } from "../syntax/limits.ts";
+import { tick } from "../syntax/progress.ts";
 import { decodeText, restOfLine, type TextFile, wholeFile } from "../syntax/text.ts";
 import { errorCode, isConfined, isMissing, projectPath, realPathOf } from "./paths.ts";
 

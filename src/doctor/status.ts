@@ -2,20 +2,20 @@
 import { basename, dirname } from "node:path";
 import { statOf } from "../disk/read.ts";
 import { placeOf, previewBuild } from "../driver/index.ts";
-import { type Diagnostic, diagnosticOf, errorsExceptGaps, hasErrors } from "../ir/diagnostic.ts";
-import { SOURCE_FOLDER, SPEC_KINDS, specKinds } from "../ir/kinds.ts";
 import type { Build } from "../driver/mode.ts";
 import { textFor } from "../emit/text.ts";
 import { contextOf, openToolFiles } from "../explain/context.ts";
+import { type Diagnostic, diagnosticOf, errorsExceptGaps, hasErrors } from "../ir/diagnostic.ts";
+import { SOURCE_FOLDER, SPEC_KINDS, specKinds } from "../ir/kinds.ts";
 import type { Contributor, Gap } from "../ir/output.ts";
 import { allSpecs, goesTo, type Item, type Spec } from "../ir/source.ts";
-import { gapRows, isOpen, isOpenRestriction } from "./gaps.ts";
-import { approvals } from "./project-checks.ts";
 import { build, type ModeOptions } from "../modes/index.ts";
 import { stalePersonalFiles } from "../modes/local-check.ts";
 import { requireSource } from "../modes/project.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
 import { unique } from "../syntax/data.ts";
+import { gapRows, isOpen, isOpenRestriction } from "./gaps.ts";
+import { approvals } from "./project-checks.ts";
 
 /** The keys are those of `status --json`. */
 export interface Status {
@@ -51,7 +51,8 @@ function toolStatuses(built: Build): ToolStatus[] {
   const project = place ? undefined : openToolFiles(root, []);
   const cells = gapRows(built, source.targets).flatMap(({ tools }) => tools);
   const steps = place ? [] : approvals(built, source.targets);
-  const keyOf = (target: string, { kind, name }: Pick<Contributor, "kind" | "name">): string => `${target} ${kind} ${name}`;
+  const keyOf = (target: string, { kind, name }: Pick<Contributor, "kind" | "name">): string =>
+    `${target} ${kind} ${name}`;
   const isWholeLoss = ({ code, subject }: Gap): boolean => code === "AGF201" && subject === undefined;
   const leftOut = new Set(built.gaps.filter(isWholeLoss).map(({ target, item }) => keyOf(target, item)));
   return targets.map((target) => {
@@ -100,7 +101,9 @@ export async function status(options: ModeOptions): Promise<{ status: Status; di
   const files = planned?.files ?? [];
   // A file that cannot be planned, such as a settings file that does not parse, has drifted too.
   const unplanned =
-    planned?.diagnostics.filter(({ code, severity }) => severity === "error" && code !== "AGF204" && code !== "AGF020") ?? [];
+    planned?.diagnostics.filter(
+      ({ code, severity }) => severity === "error" && code !== "AGF204" && code !== "AGF020",
+    ) ?? [];
   const drifted = unique([
     ...files.filter(isDrift).map(({ path }) => path),
     ...unplanned.map(({ at }) => at.file.path),

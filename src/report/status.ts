@@ -40,17 +40,24 @@ function toolText(tool: ToolStatus, largest: number, colors: Colors, width: numb
   const room = Math.max(Math.min(BAR_WIDTH, width - 24), 1);
   const filled = Math.ceil(((bytes ?? 0) / largest) * room);
   const bar = colors.cyan("█".repeat(filled)) + colors.dim("░".repeat(room - filled));
-  const unheld = restrictions > 0 ? [`of which ${countOf(restrictions, "restriction")} that ${restrictions === 1 ? "does" : "do"} not hold`] : [];
+  const unheld =
+    restrictions > 0
+      ? [`of which ${countOf(restrictions, "restriction")} that ${restrictions === 1 ? "does" : "do"} not hold`]
+      : [];
   return [
     `\n${colors.bold(name)}\n`,
     phrases(label("Gets"), gets.length > 0 ? gets : ["nothing"], width),
     bytes === null ? "" : `${label("Start-up")}${bar} ${sizeOf(bytes)}\n`,
     gaps > 0 ? phrases(label("Gaps"), [String(gaps), ...unheld], width) : "",
-    ...approvals.map((step, at) => wrapped(`- ${step}`, width, label(at === 0 ? "Approve" : ""), label("").concat("  "))),
+    ...approvals.map((step, at) =>
+      wrapped(`- ${step}`, width, label(at === 0 ? "Approve" : ""), label("").concat("  ")),
+    ),
   ].join("");
 }
 
 export function statusText(status: Status, isProject: boolean, colors: Colors, width: number): string {
   const largest = Math.max(1, ...status.tools.map(({ startup_bytes: bytes }) => bytes ?? 0));
-  return projectText(status, isProject, width) + status.tools.map((tool) => toolText(tool, largest, colors, width)).join("");
+  return (
+    projectText(status, isProject, width) + status.tools.map((tool) => toolText(tool, largest, colors, width)).join("")
+  );
 }

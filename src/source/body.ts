@@ -58,7 +58,8 @@ function resolveImport(files: SourceFiles, draft: Draft, importer: string, writt
 }
 
 const JOINED = "this fence marker is text, since it does not have a line of its own";
-const REJOINED = "Give each marker a line of its own. With a blank line before and after it, a formatter leaves it there.";
+const REJOINED =
+  "Give each marker a line of its own. With a blank line before and after it, a formatter leaves it there.";
 
 class BodyCutter {
   readonly segments: Segment[] = [];

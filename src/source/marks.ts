@@ -122,7 +122,8 @@ function marksIn(body: string, withWords: boolean): Mark[] {
 export function findMarks(
   body: string,
   withWords: boolean,
-  mayHaveMarks = (block: string): boolean => /^[ \t\\]*::|^<{7} | ::(?:end|target)/m.test(block) || (withWords && mayHaveAtWords(block)),
+  mayHaveMarks = (block: string): boolean =>
+    /^[ \t\\]*::|^<{7} | ::(?:end|target)/m.test(block) || (withWords && mayHaveAtWords(block)),
 ): Mark[] {
   return proseParts(body).flatMap(([start, end]) => {
     const block = body.slice(start, end);

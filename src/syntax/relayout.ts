@@ -6,7 +6,7 @@ import { blocksOfBoth, isSameMarkdown, type MarkdownBlock } from "./markdown-mea
 function gistOfWord(word: string): string {
   return word
     .trim()
-    .replace(/^\d+[.)]$|^[-+:]+$|[\\*_]|[;,]$/g, "")
+    .replace(/^\d+[.)]$|^[-+:]+$|[\\*_]/g, "")
     .replaceAll("'", '"');
 }
 
@@ -36,8 +36,14 @@ function mergeWords(layout: string, content: string, keyOf: (word: string) => st
 
 /** The first merge that still says what `content` says. */
 function mergeBlock(layout: string, content: string): string {
-  const merges = [gistOfWord, (word: string) => word].map((keyOf) => mergeWords(layout, content, keyOf));
-  return merges.find((merged) => merged === content || isSameMarkdown(merged, content)) ?? content;
+  const keys = [gistOfWord, (word: string) => gistOfWord(word).replace(/[;,]$/, ""), (word: string) => word];
+  // Alone, each numbered item would start a list.
+  const renumbered = (text: string): string => text.replace(/^\d+(?=[.)]\s)/, (digits) => "1".padStart(digits.length, "0"));
+  for (const keyOf of keys) {
+    const merged = mergeWords(layout, content, keyOf);
+    if (isSameMarkdown(merged, content) || isSameMarkdown(renumbered(merged), renumbered(content))) return merged;
+  }
+  return content;
 }
 
 /** The text of blocks, and the white space before them. */

@@ -62,7 +62,9 @@ test("restrictions keep a line until they are accepted, and warnings fit into th
 
 test("one fact about four tools is one row", () => {
   const app = project(source(FIVE, SPECS));
-  expect(app.agf("gaps").stdout).toMatch(/^feature +claude +codex +cursor +gemini +copilot\nagent\.color +· +2 +2 +2 +2\n\n/);
+  expect(app.agf("gaps").stdout).toMatch(
+    /^feature +claude +codex +cursor +gemini +copilot\nagent\.color +· +2 +2 +2 +2\n\n/,
+  );
   expect(app.agf("gaps", "agent.color").stdout).toContain("--> .agnostic-ai/agents/two.md");
   expect(app.agf("gaps", "agent.colour")).toMatchObject({ code: 2, stderr: expect.stringContaining("`agent.color`") });
 });
@@ -105,7 +107,10 @@ test.each([
   const entry = { target: ["codex"], kind: "agents", field: "color" };
   const [before, after] = [text, withAccepted(text, [entry])].map((each) => parseYaml({ path: "", text: each }));
   const coverage = before.data.coverage as { accept?: object[] };
-  expect(after.data).toEqual({ ...before.data, coverage: { ...coverage, accept: [...(coverage?.accept ?? []), entry] } });
+  expect(after.data).toEqual({
+    ...before.data,
+    coverage: { ...coverage, accept: [...(coverage?.accept ?? []), entry] },
+  });
   expect(after.file.text).toContain("# Why.");
 });
 
@@ -113,9 +118,15 @@ test("status shows what each tool gets, its start-up size and what it asks to ap
   const app = compiled({ ...SPECS, "rules/long.md": `---\ntargets: [claude]\n---\n\n${"Word. ".repeat(500)}\n` });
   const [claude, codex] = app.agf("status", "--json").json().tools;
   expect(claude).toMatchObject({ specs: { rules: 1, agents: 2 }, gaps: 0, approvals: [] });
-  expect(codex).toMatchObject({ specs: { rules: 0, agents: 2 }, gaps: 1, approvals: [expect.stringContaining("trust")] });
+  expect(codex).toMatchObject({
+    specs: { rules: 0, agents: 2 },
+    gaps: 1,
+    approvals: [expect.stringContaining("trust")],
+  });
   expect(claude.startup_bytes).toBeGreaterThan(3000);
-  expect(app.agf("status").stdout).toMatch(/Claude Code\n {2}Gets +1 rule, 2 subagents\n {2}Start-up +█{30} 3\.\d kB\n/);
+  expect(app.agf("status").stdout).toMatch(
+    /Claude Code\n {2}Gets +1 rule, 2 subagents\n {2}Start-up +█{30} 3\.\d kB\n/,
+  );
 });
 
 test("progress appears after a second, fits the line, and is erased", () => {

@@ -14,19 +14,22 @@ function commit(app) {
   app.git("commit", "-qm", "Change");
 }
 
-test.each(Object.entries(FORMATTERS))("%s and compile --check both pass on the demo", (name, { files, write, check }) => {
-  const app = demo(files);
-  const [before, ignored] = [app.read(".agents/agf/codex.json"), app.read(".cursorignore")];
-  expect(runTool(app, name, ...write).code).toBe(0);
-  expect(app.read(".agents/agf/codex.json")).not.toBe(before);
-  expect(runTool(app, name, ...check)).toMatchObject({ code: 0 });
-  expect(app.agf("compile", "--check")).toMatchObject({ code: 0 });
+test.each(Object.entries(FORMATTERS))(
+  "%s and compile --check both pass on the demo",
+  (name, { files, write, check }) => {
+    const app = demo(files);
+    const [before, ignored] = [app.read(".agents/agf/codex.json"), app.read(".cursorignore")];
+    expect(runTool(app, name, ...write).code).toBe(0);
+    expect(app.read(".agents/agf/codex.json")).not.toBe(before);
+    expect(runTool(app, name, ...check)).toMatchObject({ code: 0 });
+    expect(app.agf("compile", "--check")).toMatchObject({ code: 0 });
 
-  expect(app.agf("compile")).toMatchObject({ code: 0 });
-  expect(runTool(app, name, ...check)).toMatchObject({ code: 0 });
-  expect(app.read(".cursorignore")).toBe(ignored);
-  expect(app.read("AGENTS.md")).not.toContain("plan mode");
-});
+    expect(app.agf("compile")).toMatchObject({ code: 0 });
+    expect(runTool(app, name, ...check)).toMatchObject({ code: 0 });
+    expect(app.read(".cursorignore")).toBe(ignored);
+    expect(app.read("AGENTS.md")).not.toContain("plan mode");
+  },
+);
 
 test("ESLint, Biome's linter and markdownlint find nothing in the demo and in new specs", () => {
   const config = `module.exports = [require(${JSON.stringify(require.resolve("@eslint/js"))}).configs.recommended];`;
@@ -38,7 +41,8 @@ test("ESLint, Biome's linter and markdownlint find nothing in the demo and in ne
   expect(runTool(app, "markdownlint-cli2", "**/*.{md,mdc}")).toMatchObject({ code: 0 });
 });
 
-const RULE = '---\nglobs: ["src/*.ts"]\n---\n\n* Use *strict* types in each new file, and in each file that you change.\n\nLast words.\n';
+const RULE =
+  '---\nglobs: ["src/*.ts"]\n---\n\n* Use *strict* types in each new file, and in each file that you change.\n\nLast words.\n';
 const [SPEC, OUTPUT] = [".agnostic-ai/rules/ts.md", ".claude/rules/ts.md"];
 
 function formatted(...paths) {

@@ -160,7 +160,11 @@ function textOf(spec: Spec<"ignore">, id: string): string {
   const blocks = [...body.matchAll(FENCED)].map(([, indent, , text = ""]) => text.replaceAll(`\n${indent}`, "\n"));
   if (blocks.length === 0) return trimBlankLines(body);
   // A pattern that is appended to the file lands after the last fence, and must not be taken for prose.
-  const appended = body.split(FENCED).at(-1)?.match(/\n(?![#<-])\S+$/gm) ?? [];
+  const appended =
+    body
+      .split(FENCED)
+      .at(-1)
+      ?.match(/\n(?![#<-])\S+$/gm) ?? [];
   return trimBlankLines([...blocks, ...appended].join(""));
 }
 
