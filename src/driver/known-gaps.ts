@@ -15,10 +15,21 @@ function asWord(text: string): string {
   return text.replace(/[\s=]/g, "_");
 }
 
-/** The hash leaves out the rest of the spec's file, which may hold other specs and agf's own entries. */
+/**
+ * A hash of a spec's fields and of the letters in its body, which no formatter changes. It leaves out the rest
+ * of the spec's file, which may hold other specs and agf's own entries.
+ */
 function versionOf(item: Item & { fields?: object }): string {
-  const text = item.body.map((segment) => segment.text).join("");
-  return hashOf(`${item.name}${JSON.stringify(item.fields)}${text}`).slice(0, HASH_LENGTH);
+  let letters = 0x811c9dc5;
+  for (const { text } of item.body) {
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      // Setting this bit makes an ASCII letter lower case.
+      const isLetter = code > 127 || ((code | 32) >= 97 && (code | 32) <= 122);
+      if (isLetter) letters = Math.imul(letters ^ code, 0x1000193);
+    }
+  }
+  return hashOf(`${item.name} ${JSON.stringify(item.fields)} ${letters}`).slice(0, HASH_LENGTH);
 }
 
 /** Makes a function that gives the start of a gap's line, or undefined if its spec is not in `source`. */

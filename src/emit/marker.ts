@@ -63,3 +63,6 @@ export function isPointerSkill(name: string, body: string): boolean {
 export function guidePath(rule: string, suffix = ""): string {
   return `${GUIDE_FOLDER}/${rule.replace(/\s+/g, "-")}${suffix}.md`;
 }
+
+/** Follows the marker of a Markdown file. Its source is linted, and a finding in the copy could not be fixed there. */
+export const LINTER_OFF = "<!-- markdownlint-disable -->";

@@ -9,12 +9,19 @@ import { contributor, type Emission, idsOf, markerFor, uses } from "./emission.t
 import { rebased } from "./relative-links.ts";
 import type { PageLayout, Target } from "./target.ts";
 
-/** Frontmatter for a parser that has no quoting, and that ends the frontmatter at any `---`. */
-function printLines(fields: Fields): string {
+/** A formatter may wrap a line that is longer than this, or respell one with quotes or brackets. */
+const SAFE_LINE = /^[^"'[{]{0,40}$/;
+
+/**
+ * Frontmatter for a parser that has no quoting, and that ends the frontmatter at any `---`. Formatters take the
+ * frontmatter of a `.md` file for YAML, so there a comment keeps them off a line. The parser skips a line with no colon.
+ */
+function printLines(fields: Fields, isFormatted: boolean): string {
   const line = ([key, value]: [string, Fields[string]]): string => {
     if (value === undefined) return "";
     const text = typeof value === "object" && !Array.isArray(value) ? JSON.stringify(value) : String(value);
-    return `${`${key}: ${text}`.replace(/\s+/g, " ").replace(/-{3,}/g, "--").trim()}\n`;
+    const printed = `${key}: ${text}`.replace(/\s+/g, " ").replace(/-{3,}/g, "--").trim();
+    return `${isFormatted && !SAFE_LINE.test(printed) ? "# prettier-ignore\n" : ""}${printed}\n`;
   };
   return Object.entries(fields).map(line).join("");
 }
@@ -60,7 +67,12 @@ export function addPage(
     for (const target of targets)
       uses(emission, target, item, `${item.kind}.other-keys`, { subject: key, field: [key] });
   }
-  const header = format === "yaml" ? printYaml(fields) : format === "lines" ? printLines(fields) : "";
+  const header =
+    format === "yaml"
+      ? printYaml(fields)
+      : format === "lines"
+        ? printLines(fields, marker !== "" && path.endsWith(".md"))
+        : "";
   const content =
     format === "toml"
       ? marker + printTomlPairs({ ...fields, [bodyKey]: body })

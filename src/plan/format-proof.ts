@@ -4,13 +4,15 @@
  * Loaded only where bytes differ.
  */
 import { GitFailure, ifGitWorks } from "../disk/git.ts";
-import { collect } from "../ir/diagnostic.ts";
+import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
 import type { Output } from "../ir/output.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
 import { writtenVersions } from "../store/history.ts";
 import { groupBy, unique } from "../syntax/data.ts";
+import { BIOME_ADVICE } from "../syntax/frontmatter.ts";
 import { compareMeaning, type Likeness, type Syntax } from "../syntax/meaning.ts";
+import { wholeFile } from "../syntax/text.ts";
 import { findBlock } from "./edit/block.ts";
 import { blobsIn, commitsChanging, undoneMatcher } from "./git-records.ts";
 import type { ManifestRecord, StoredRecords } from "./records.ts";
@@ -70,6 +72,7 @@ class FormatProver {
   readonly unedited = new Set<Case>();
   /** For a real edit, the generated text that it was made on. */
   readonly originals = new Map<Case, Buffer>();
+  readonly broken: string[] = [];
   hasFoundCurrent = false;
 
   constructor(
@@ -91,6 +94,7 @@ class FormatProver {
       this.hasFoundCurrent = true;
     } else if (looksEdited(file) && (wasCompared || likeness === "broken")) {
       this.unedited.add(each);
+      if (likeness === "broken") this.broken.push(file.path);
     }
     const hasSameSource = planned !== undefined && each.records.every(({ hash }) => hash === hashOf(planned));
     return wasCompared || likeness !== "different" || !looksEdited(file) || hasSameSource;
@@ -142,6 +146,13 @@ export interface FormatProof {
   records: ManifestRecord[];
   /** By path, what agf wrote before a real edit. */
   originals: Map<string, Buffer>;
+  diagnostics: Diagnostic[];
+}
+
+function brokenByFormatter(path: string): Diagnostic {
+  const message = "this file was reformatted so that its tool misreads it, and a compile restores it";
+  const help = `Make your formatter skip this file.${path.endsWith(".md") ? ` ${BIOME_ADVICE}` : ""}`;
+  return warning("AGF020", wholeFile(path), message, help);
 }
 
 /** Adds to `reformatted` each of `files` that is up to date but for its layout. */
@@ -180,6 +191,7 @@ export async function proveFormatting(
   const originals = [...prover.originals].filter(([{ kind }]) => kind === "file");
   return {
     changesPlan: prover.hasFoundCurrent || prover.unedited.size > 0,
+    diagnostics: prover.broken.map(brokenByFormatter),
     records: [...prover.unedited].map(proofOf),
     originals: new Map(originals.map(([{ file }, text]) => [file.path, text])),
   };

@@ -180,6 +180,7 @@ async function planByMeaning(
     planned = planPaths(disk, request, usable, isGrant);
   }
   for (const file of planned.files) file.lastWritten ??= proof.originals.get(file.path);
+  planned.diagnostics.push(...proof.diagnostics);
   return { planned, usable };
 }
 

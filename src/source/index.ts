@@ -37,7 +37,7 @@ export interface Loaded {
 }
 
 function mayHaveMarkers(body: string): boolean {
-  return (body.includes("::") && /^[ \t\\]*::(?:target|end|parent)/im.test(body)) || conflictOffset(body) >= 0;
+  return (body.includes("::") && /^[ \t\\]*::(?:target|end|parent)| ::end$/im.test(body)) || conflictOffset(body) >= 0;
 }
 
 async function bodyOf(

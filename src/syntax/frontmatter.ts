@@ -11,6 +11,8 @@ export interface Frontmatter {
   bodyStart: number;
 }
 
+export const BIOME_ADVICE = "Biome needs `markdown.parser.frontmatter: true` in its config.";
+
 /** Blank lines before the opening `---` are allowed. A block with no `key:` in it is text between two horizontal rules. */
 export function findFrontmatter(file: TextFile): Frontmatter | undefined {
   const { text } = file;
@@ -22,7 +24,10 @@ export function findFrontmatter(file: TextFile): Frontmatter | undefined {
   const closer = closing.exec(text);
   if (!closer) {
     const at = restOfLine(file, text.indexOf("-"));
-    const help = "Add a `---` line after the last key.";
+    const isHeading = /^\n## [\w-]+:/.test(text.slice(start));
+    const help = isHeading
+      ? `A formatter has made a heading of it. Restore the files that it changed. ${BIOME_ADVICE}`
+      : "Add a `---` line after the last key.";
     throw new SyntaxProblem("the frontmatter never closes", at, help, "unclosed-frontmatter");
   }
   const block = text.slice(start, closer.index);

@@ -35,11 +35,27 @@ function withCommentsOf(file: TextFile, data: Fields): string {
   return canonical([data, commentsOf(file).map(({ text }) => text)]);
 }
 
-function compareMarkdown(ours: TextFile, theirs: TextFile, { hasPlainHeader }: Syntax): Likeness {
+function orDifferent(compare: () => Likeness): Likeness {
+  try {
+    return compare();
+  } catch (thrown) {
+    if (thrown instanceof SyntaxProblem) return "different";
+    throw thrown;
+  }
+}
+
+function compareMarkdown(ours: TextFile, theirs: TextFile, syntax: Syntax): Likeness {
+  // A formatter that knows no frontmatter takes it for a rule and a paragraph, and puts a blank line between them.
+  const wasTakenForText = theirs.text.startsWith("---\n\n") && /^---\n./.test(ours.text);
+  if (!wasTakenForText || !isSameMarkdown(ours.text, theirs.text)) return comparePages(ours, theirs, syntax);
+  return orDifferent(() => comparePages(ours, theirs, syntax)) === "same" ? "same" : "broken";
+}
+
+function comparePages(ours: TextFile, theirs: TextFile, { hasPlainHeader }: Syntax): Likeness {
   const [a, b] = [split(ours), split(theirs)];
   if (!isSameMarkdown(a.body, b.body)) return "different";
   const read = (header: string): string =>
-    (hasPlainHeader ? undefined : codeMeaning("yaml", header)) ?? header.replace(/\s+$/gm, "");
+    (hasPlainHeader ? undefined : codeMeaning("yaml", header)) ?? header.replace(/\s+$/gm, "").trimStart();
   const opensAlike = ours.text.startsWith("---") === theirs.text.startsWith("---") || a.header === "";
   if (opensAlike && (a.header === b.header || read(a.header) === read(b.header))) return "same";
   const [meant, found] = [ours, theirs].map((file) => withCommentsOf(file, parseMarkdownDocument(file).data));
@@ -77,14 +93,9 @@ export function compareMeaning(path: string, ours: Buffer, theirs: Buffer, synta
   if (!isUtf8(ours) || !isUtf8(theirs)) return "different";
   const [a, b] = [ours.toString(), theirs.toString()];
   const file = (text: string): TextFile => ({ path, text: text.replace(/^\ufeff|\r(?=\n)/g, "") });
-  try {
-    const likeness = compareTexts(file(a), file(b), syntax);
-    // Some tools do not find frontmatter after a byte order mark.
-    return likeness === "same" && b.startsWith("\ufeff") && !a.startsWith("\ufeff") ? "broken" : likeness;
-  } catch (thrown) {
-    if (thrown instanceof SyntaxProblem) return "different";
-    throw thrown;
-  }
+  const likeness = orDifferent(() => compareTexts(file(a), file(b), syntax));
+  // Some tools do not find frontmatter after a byte order mark.
+  return likeness === "same" && b.startsWith("\ufeff") && !a.startsWith("\ufeff") ? "broken" : likeness;
 }
 
 /** A Markdown file that says what `content` says, in the bytes of `layout` wherever that says the same. */

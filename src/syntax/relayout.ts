@@ -38,7 +38,8 @@ function mergeWords(layout: string, content: string, keyOf: (word: string) => st
 function mergeBlock(layout: string, content: string): string {
   const keys = [gistOfWord, (word: string) => gistOfWord(word).replace(/[;,]$/, ""), (word: string) => word];
   // Alone, each numbered item would start a list.
-  const renumbered = (text: string): string => text.replace(/^\d+(?=[.)]\s)/, (digits) => "1".padStart(digits.length, "0"));
+  const renumbered = (text: string): string =>
+    text.replace(/^\d+(?=[.)]\s)/, (digits) => "1".padStart(digits.length, "0"));
   for (const keyOf of keys) {
     const merged = mergeWords(layout, content, keyOf);
     if (isSameMarkdown(merged, content) || isSameMarkdown(renumbered(merged), renumbered(content))) return merged;

@@ -105,6 +105,18 @@ test("a quoted glob in a Cursor rule is drift, which a compile repairs", () => {
   expect([app.agf("compile", "--check").code, app.agf("compile").code, app.read(path)]).toEqual([1, 0, text]);
 });
 
+test("a formatter that takes frontmatter for text causes drift, and the warning names its setting", () => {
+  const app = formatted(".claude");
+  change(app, SPEC, "Last", "Final").agf("compile");
+  const text = app.read(OUTPUT);
+  runTool(app, "biome", "format", "--write", ".claude");
+  expect(app.agf("compile", "--check")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("parser.frontmatter"),
+  });
+  expect([app.agf("compile").code, app.read(OUTPUT)]).toEqual([0, text]);
+});
+
 test("a reformatted file stays as it is, and is compared only once", () => {
   const app = formatted(".claude");
   commit(app);

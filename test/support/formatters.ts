@@ -20,7 +20,12 @@ export const FORMATTERS = {
     check: ["--check", "."],
   },
   biome: {
-    files: { "biome.json": '{ "javascript": { "formatter": { "quoteStyle": "single" } } }\n' },
+    files: {
+      "biome.json": JSON.stringify({
+        javascript: { formatter: { quoteStyle: "single" } },
+        markdown: { parser: { frontmatter: true }, formatter: { proseWrap: "always" } },
+      }),
+    },
     write: ["format", "--write", "."],
     check: ["format", "."],
   },

@@ -1,4 +1,5 @@
 /** Finds and replaces agf's marked block in a text file whose other lines are the user's. */
+import { LINTER_OFF } from "../../emit/marker.ts";
 import { error, Refusal } from "../../ir/diagnostic.ts";
 import type { BlockOutput } from "../../ir/output.ts";
 import { restOfLine } from "../../syntax/text.ts";
@@ -45,7 +46,9 @@ export function withBlock(text: string, found: Range | undefined, block: Block |
   if (!block) return found ? withoutBlock(text, found) : text;
   const eol = lineEndOf(text);
   const marker = (words: string): string => (block.comment === "hash" ? `# ${words}` : `<!-- ${words} -->`);
-  const marked = `${marker("agf:start (generated; your own lines go outside this block)")}\n${block.text}${marker("agf:end")}`;
+  // The lines after the block are the user's, and their linter must see them.
+  const restore = block.text.includes(LINTER_OFF) ? " <!-- markdownlint-restore -->" : "";
+  const marked = `${marker("agf:start (generated; your own lines go outside this block)")}\n${block.text}${marker("agf:end")}${restore}`;
   const lines = (markers ? marked : block.text.replace(/\n$/, "")).replace(/\r?\n/g, eol);
   if (found) return text.slice(0, found.start) + lines + text.slice(found.end);
   if (text === "") return lines + eol;
