@@ -39,6 +39,11 @@ function keptHeader({ model }: NewSpec, name: string, data: Fields): string | un
   return says(model.data) === says(data) ? model.file.text.slice(0, model.bodyStart) : undefined;
 }
 
+/** Outside a code fence, a formatter takes patterns for prose: it joins their lines, and respells `*`. */
+function inCodeFence(patterns: string): string {
+  return /^ *(?:```|~~~|::)/m.test(patterns) ? patterns : `\`\`\`gitignore\n${patterns.replace(/\n*$/, "\n")}\`\`\`\n`;
+}
+
 /** Adds a spec's files at a path that `isFree` accepts, and returns that path. */
 export function addSpec(
   writes: SourceWrites,
@@ -46,7 +51,8 @@ export function addSpec(
   placeOf: (kind: SpecKind) => string,
   isFree: (path: string) => boolean,
 ): string {
-  const { kind, name, scope, body } = spec;
+  const { kind, name, scope } = spec;
+  const body = kind === "ignore" ? inCodeFence(spec.body) : spec.body;
   const isYaml = SPEC_KINDS[kind].format === "yaml";
   const plain =
     illegalInName(name) || /^(?:\.|readme$)/i.test(name)

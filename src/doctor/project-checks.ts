@@ -31,6 +31,8 @@ import { findProgram } from "./programs.ts";
 export interface Approval {
   target: string;
   step: string;
+  /** Set where agf can see that it is done. A tool keeps its own approvals to itself. */
+  isDone?: boolean;
 }
 
 export function untrackCommand(paths: readonly string[]): string {
@@ -124,8 +126,10 @@ export function approvals({ targets: enabled, outputs }: Build, targets: readonl
       const own = outputs.filter((output) => output.targets.includes(id));
       const kinds = new Set(own.flatMap(({ from }) => from.map(({ kind }) => kind)));
       const steps = capabilities.approvals?.filter((approval) => approval.kinds.some((kind) => kinds.has(kind))) ?? [];
-      const node = `have Node on PATH, since hooks run through an adapter (${findProgram("node") ? "found here" : "not found here"})`;
-      const needsNode = own.some(({ path }) => path.startsWith(ADAPTER_FOLDER));
-      return [...steps.map(({ step }) => step), ...(needsNode ? [node] : [])].map((step) => ({ target: id, step }));
+      const toTake = steps.map(({ step }) => ({ target: id, step }));
+      if (!own.some(({ path }) => path.startsWith(ADAPTER_FOLDER))) return toTake;
+      const isDone = Boolean(findProgram("node"));
+      const step = `have Node on PATH, since hooks run through an adapter (${isDone ? "found here" : "not found here"})`;
+      return [...toTake, { target: id, step, isDone }];
     });
 }

@@ -69,7 +69,7 @@ function toolStatuses(built: Build): ToolStatus[] {
       startup_bytes: parts?.reduce((sum, { bytes }) => sum + bytes, 0) ?? null,
       gaps: own.filter(isOpen).length,
       restrictions: own.filter(isOpenRestriction).length,
-      approvals: steps.flatMap(({ target: tool, step }) => (tool === id ? step : [])),
+      approvals: steps.flatMap(({ target: tool, step, isDone }) => (tool === id && !isDone ? step : [])),
     };
   });
 }

@@ -10,9 +10,9 @@ function gistOfWord(word: string): string {
     .replaceAll("'", '"');
 }
 
-/** Each word has the white space before it, with the markers of a quote that goes on. */
+/** Marks of emphasis and of a table count as words. Each word has the white space before it, with the markers of a quote that goes on. */
 function wordsOf(text: string): string[] {
-  return text.trimEnd().match(/\s*(?:(?<=\n *)>[ >]* )?\S+/g) ?? [];
+  return text.trimEnd().match(/\s*(?:(?<=\n *)>[ >]* )?(?:[*_]+|\||[^\s*_|]+)/g) ?? [];
 }
 
 /** `content` with the spelling and the white space of `layout`, for each word that both have. */

@@ -61,7 +61,7 @@ it("merges a root file that another compiler has left out of date, for its own r
   expect([left, differences.map(({ path }) => path), specsOf(p)["AGNOSTIC_AI.md"]]).toEqual([
     [],
     [".agnostic-ai/AGNOSTIC_AI.md"],
-    "Both.\n\nNew.\n\n::target codex\nOld.\n::end\n",
+    "Both.\n\nNew.\n\n::target codex\n\nOld.\n\n::end\n",
   ]);
 });
 

@@ -10,7 +10,7 @@ describe("instructions", () => {
     await adopt(p);
     expect(specsOf(p)).toEqual({
       "AGNOSTIC_AI.md":
-        "::targets-exclude claude\nNever edit db/schema.sql.\n::end\n\n::target claude\nUse pnpm.\n::end\n",
+        "::targets-exclude claude\n\nNever edit db/schema.sql.\n\n::end\n\n::target claude\n\nUse pnpm.\n\n::end\n",
     });
     expect([context(p, "claude"), context(p, "codex")]).toEqual([["Use pnpm."], ["Never edit db/schema.sql."]]);
   });
@@ -19,7 +19,7 @@ describe("instructions", () => {
     const shared = "# App\n\n```sh\nmake\n\nmake test\n```\n\n- one\n";
     const p = project({ "CLAUDE.md": `${shared}- two\n\nEnd.\n`, "AGENTS.md": `${shared}\nEnd.\n` });
     await adopt(p);
-    expect(specsOf(p)).toEqual({ "AGNOSTIC_AI.md": `${shared}::target claude\n- two\n::end\n\nEnd.\n` });
+    expect(specsOf(p)).toEqual({ "AGNOSTIC_AI.md": `${shared}\n::target claude\n\n- two\n\n::end\n\nEnd.\n` });
   });
 
   it("gives every tool the preferred version", async () => {
