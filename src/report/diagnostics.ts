@@ -116,7 +116,7 @@ function formatGaps(gaps: readonly Diagnostic[], colors: Colors): string {
       const own = isNew ? `${colors.dim("     = help:")} ${printable(help)}\n` : "";
       return `${colors.yellow(`warning[${code}]`)}: ${printable(message)} ${colors.dim(printable(`--> ${placeOf(at)}`))}\n${own}`;
     });
-  const advice = "To silence a gap that you accept, list it under `coverage.accept`; --verbose shows each entry.";
+  const advice = "`agf gaps` shows all gaps, and `agf gaps accept` silences them.";
   return gaps.length > 0 ? `${lines.join("")}${colors.dim(advice)}\n\n` : "";
 }
 
