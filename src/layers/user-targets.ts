@@ -31,7 +31,7 @@ export function moverOf({ root }: Home, { moves = {} }: UserPlaces): (path: stri
 function userHooks(id: string, hooks: HookLayout, file: string, runner: string | undefined): HookLayout {
   const launch = Object.entries(hooks.adapter?.launch ?? {}).map(([key, { quoting }]) => [
     key,
-    { quoting, run: quoting === "windows" ? FROM_CMD : 'node "${HOME}/FILE"' },
+    { quoting, run: quoting === "windows" || quoting === "unquoted" ? FROM_CMD : 'node "${HOME}/FILE"' },
   ]);
   const beside = posix.join(posix.dirname(file), posix.relative(posix.dirname(hooks.file), hooks.scripts));
   return {

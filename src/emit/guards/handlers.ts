@@ -82,8 +82,9 @@ export function runsOf(
       };
     }
     const isNamed = texts.includes("AGNOSTIC_AI_TARGET");
-    // The tool starts a hook in the session's folder, which changes with each `cd`.
-    const moves = layout.root?.moves === true;
+    // The tool starts a hook in the session's folder, which changes with each `cd`. Where agf would have to search for
+    // the root, the line stays as it is, since the search needs a POSIX shell.
+    const moves = layout.root?.moves === true && !layout.root.find;
     if (direct.args && lookUp(facts.keys, "args") && !asLine && !isNamed) {
       const [program = "", ...words] = [command, ...direct.args].map((word, index) =>
         moves && isRelativeScript(word, index === 0) ? `${ROOT_PLACEHOLDER}/${word.replace(/^\.\//, "")}` : word,

@@ -10,6 +10,8 @@ import type { Quoting } from "./layout.ts";
  * After a success, `$true-$?` is `-0` in the first and `True-True` in the second.
  */
 const EXIT_0_OR_2 = " ; exit $((2*!!($true-$?)))";
+/** cmd has no `;` and no comments. It gives the words before the `&` to the adapter, and only it runs those after. */
+const EXIT_0_OR_2_IN_ANY_SHELL = `${EXIT_0_OR_2} # & if errorlevel 1 exit 2`;
 /** PowerShell turns any other exit code into 1. A POSIX shell sees a bare `exit`, which keeps the code too. */
 export const KEEP_EXIT_CODE = " ; exit $LASTEXITCODE";
 
@@ -27,13 +29,12 @@ const SPELLINGS: Record<Quoting, Spelling> = {
   windows: {
     quote: '"',
     unsafe: new RegExp(`[%"$\`!\\\\${CONTROLS}\u2018-\u201e]`, "g"),
-    // cmd has no `;` and no comments, so only it sees the `||`.
-    orRefuse: `${EXIT_0_OR_2} # || exit 2`,
+    orRefuse: EXIT_0_OR_2_IN_ANY_SHELL,
   },
-  unquoted: { quote: "", unsafe: /[^\w=./-]/gu, orRefuse: " || exit 2" },
+  unquoted: { quote: "", unsafe: /[^\w=./-]/gu, orRefuse: EXIT_0_OR_2_IN_ANY_SHELL },
 };
 
-const ENDING = /(?: ; exit \$(?:\(\(2\*!!\(\$true-\$\?\)\)\)|LASTEXITCODE))?(?: #)?(?: \|\| exit 2)?$/;
+const ENDING = / (?:; exit \$[^ ]+(?: # & if errorlevel 1 exit 2)?|\|\| exit 2)$/;
 
 function percentEncode(char: string): string {
   return Buffer.from(char).toString("hex").toUpperCase().replace(/../g, "%$&");
