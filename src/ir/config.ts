@@ -35,6 +35,8 @@ const output = section({
   ...unimplemented(UNIMPLEMENTED_KEYS.outputs),
   "rules-file": text,
   "provenance-header": flag,
+  /** The tool's other clients that agf plans for, such as `vscode`. Default: all. */
+  surfaces: wordList,
   settings: mapping,
   config: mapping,
   "exec-policies": mappingList,

@@ -21,9 +21,10 @@ function outputsByItem(planned: readonly Output[]): SurfacePlan["outputsOf"] {
 /** `planned` are the outputs of `emit`. The new ones, and their gaps, are added to `emission`. */
 export function emitSurfaces(emission: Emission, planned: readonly Output[], project: ProjectView): void {
   for (const target of emission.targets) {
+    const wanted = emission.source.config.outputs?.[target.id]?.surfaces;
     for (const surface of target.capabilities.surfaces ?? []) {
       const layout = target.surfaces?.[surface.id];
-      if (!layout) continue;
+      if (!layout || wanted?.includes(surface.id) === false) continue;
       const plan = { emission, target, surface, layout, project, planned, outputsOf: outputsByItem(planned) };
       stopExtraReads(plan);
       placeFolderRules(plan);
