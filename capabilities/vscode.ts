@@ -59,6 +59,7 @@ export const vscode = (): Surface => ({
     { kind: "agent", path: ".claude/agents", offBy: "chat.agentFilesLocations" },
     { kind: "instructions", path: ".claude/CLAUDE.md", offBy: "chat.useClaudeMdFile", alsoStops: "CLAUDE.md" },
   ],
-  skips: ["GEMINI.md", ".claude/commands", ".claude/settings.json", ".github/copilot/settings.json"],
+  skips: ["GEMINI.md", ".claude/commands", ".claude/settings.json"],
   nestedBy: "chat.useNestedAgentsMdFiles",
+  otherHooksBy: "chat.useClaudeHooks",
 });

@@ -14,7 +14,7 @@ const stamp = join(folder, "installed");
 function need(...programs: string[]): void {
   const missing = programs.filter((program) => !which.sync(program, { nothrow: true }));
   if (missing.length === 0) return;
-  console.error(`The VS Code suite needs these programs on PATH: ${missing.join(", ")}. See CONTRIBUTING.md.`);
+  console.error(`The VS Code suite needs these programs on PATH: ${missing.join(", ")}. See docs/vscode.md.`);
   process.exit(1);
 }
 

@@ -23,6 +23,7 @@ export const DESCRIPTIONS: Record<string, Record<string, string>> = {
     outputs: "Settings for one target, by its id.",
     "outputs.*.rules-file": "Write all rules into this one file.",
     "outputs.*.provenance-header": "`false` leaves out the marker that names a generated file's source.",
+    "outputs.*.surfaces": "The tool's other clients to plan for. Copilot has `vscode`; `[]` turns that off.",
     "outputs.*.settings": "Merged into the tool's settings file.",
     "outputs.*.config": "Merged into Codex's config.toml.",
     "on-unsupported": "What it is when a target cannot take a spec (AGF201). Default: warn.",

@@ -48,6 +48,8 @@ export interface Misread {
 export interface InPlace {
   /** That file, with links resolved. */
   path: string;
+  /** The files that hold a version of this item, that one among them. */
+  copies?: string[];
   /** The tools that load this item, or a hand-written twin of it. They get no output. */
   loadedBy: string[];
   /** Those of them that load this very file, though it is not theirs alone. */

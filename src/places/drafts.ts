@@ -54,12 +54,17 @@ function choose({ project, places, config, targets, loads }: DraftInput, version
       !!loads.get(tool)?.some((load) => !load.skipped && tree.real(load.item.file.path) === path));
   const readers = targets.filter(loadsThis);
   const limit = places.limitOf(item);
+  // Even if no tool lacks a server, a hook or a folder's text, one of a tool's surfaces may need a copy.
+  const mayBeCopied = item.kind === "mcp" || item.kind === "hook" || (versions.scope !== "" && item.kind !== "skill");
+  const whyKeptFromSurfaces = (): Kept | undefined =>
+    mayBeCopied && !free && loadedBy.some(({ surfaces }) => surfaces) ? whyKept(project, item, config) : undefined;
   const inPlace: InPlace = {
     path,
+    copies: copies.map(({ file }) => file.path),
     loadedBy: loadedBy.map(({ id }) => id),
     borrowedBy: readers.flatMap((tool) => (item.file.targets.length === 1 && tool === item.target ? [] : tool.id)),
     only: kept && item.kind !== "instructions" ? [] : limit,
-    isNeverCopied: kept && true,
+    isNeverCopied: (kept ?? whyKeptFromSurfaces()) && true,
     misreads: misreadsOf(tree, item, readers, loads),
   };
   return { versions, item, inPlace, kept };
@@ -76,8 +81,8 @@ function draftOf(
 
 /** Hooks, rules and ignore lists that the same tools lack become drafts together. */
 function guardDrafts(choices: readonly Choice[], { targets }: DraftInput): Draft[] {
-  const audiences = groupBy(choices, ({ item, inPlace: { loadedBy, only } }) =>
-    JSON.stringify([item.file.path, loadedBy.toSorted(), only]),
+  const audiences = groupBy(choices, ({ item, inPlace: { loadedBy, only, copies, isNeverCopied } }) =>
+    JSON.stringify([item.file.path, loadedBy.toSorted(), only, copies, isNeverCopied]),
   );
   return [...audiences.values()].flatMap((same) => {
     const [first] = same as [Choice];

@@ -22,7 +22,7 @@ import {
   whyRead,
 } from "./discovery.ts";
 import { walkImports } from "./imports.ts";
-import type { NativeItem } from "./item.ts";
+import { holds, type NativeItem } from "./item.ts";
 import { MANUAL, readItems } from "./items.ts";
 import type { NativeProject } from "./project.ts";
 import { canonicalGlobs, type Reach, reachOf } from "./rule.ts";
@@ -147,13 +147,19 @@ function skipImportedFallbacks({ tree }: NativeProject, loads: readonly Load[]):
   }
 }
 
+/** Whether agf wrote this rule file for one of the tool's surfaces, with frontmatter that makes the tool itself skip it. */
+function isForSurface({ surfaces = {} }: Target, { kind, generator, own }: NativeItem): boolean {
+  return kind === "rule" && generator === "agf" && Object.values(surfaces).some(({ ownRules }) => holds(own, ownRules));
+}
+
 /** Everything that the tool finds when it is started at the root, with the copies that it skips. */
 export function loadsOf(project: NativeProject, target: Target): Load[] {
   const found = project.files.flatMap((file): Load[] => {
     const why = isFoundFromRoot(target, file) && whyRead(project, target, file);
     if (!why || isHiddenFrom(target, file, () => project.document(file)?.data ?? {})) return [];
     // Of another tool's file of hooks, a tool takes the hooks and not the permission rules beside them.
-    const isTaken = ({ kind }: NativeItem): boolean => why === "own" || file.kind !== "hook" || kind === "hook";
+    const isTaken = (item: NativeItem): boolean =>
+      why === "own" ? !isForSurface(target, item) : file.kind !== "hook" || item.kind === "hook";
     return project
       .items(file, target)
       .filter(isTaken)

@@ -167,3 +167,49 @@ describe("the files for VS Code", () => {
     expect(app.json(SERVERS)).toEqual(before);
   });
 });
+
+describe("with sources in place", () => {
+  const inPlace = (files, config = "") => {
+    const places = Object.keys(files).map((path) => path.replace(/^api\//, ""));
+    const app = repository(BOTH, {}, files, `version: 2\nplaces: [${places}]\n${config}`);
+    app.git("add", ".");
+    return app;
+  };
+  const servers = (db) => ({ ".mcp.json": JSON.stringify({ mcpServers: { db: { command: "db", ...db } } }) });
+  const hooks = { hooks: { PreToolUse: [{ hooks: [{ type: "command", command: "./guard.sh" }] }] } };
+
+  test("files that VS Code reads as they are need nothing", () => {
+    const app = inPlace({ "AGENTS.md": "Hi.\n", ".claude/rules/a.md": "A.\n", ...servers({}) });
+    expect(compile(app)).toEqual([]);
+    expect(app.has(".vscode")).toBe(false);
+  });
+
+  test("a server with a secret is not copied", () => {
+    const app = inPlace(servers({ env: { URL: "${URL}", API_TOKEN: `ghp_${"a1B2c3D4e".repeat(4)}` } }));
+    expect(compile(app)).toEqual([expect.stringMatching(/^AGF202.*variables.*copied nowhere/)]);
+    expect(app.has(SERVERS)).toBe(false);
+  });
+
+  test("a hook in Claude Code's settings is reported, until the team shares hooks", () => {
+    const files = { ".claude/settings.json": JSON.stringify(hooks) };
+    expect(compile(inPlace(files))).toEqual([expect.stringMatching(/^AGF202.*does not run the hooks/)]);
+    const app = inPlace(files, "share-hooks: true\n");
+    expect(compile(app)).toEqual([]);
+    expect(app.json(".github/hooks/agnostic-ai.json").hooks.preToolUse).toMatchObject([
+      {
+        bash: expect.stringMatching(/^\[ -z "\$COPILOT_PROJECT_DIR" \] \|\| exit 0; .*guard\.sh/),
+        powershell: expect.stringMatching(/^if \("\$env:COPILOT_PROJECT_DIR"\) \{ exit 0 \}; .*guard\.sh/),
+      },
+    ]);
+    expect(app.agf("compile", "--check").code).toBe(0);
+  });
+
+  test.each([
+    [{ "GEMINI.md": "Hi.\n" }, /does not read `GEMINI.md`/],
+    [{ "AGENTS.md": "@docs.md\n", "docs.md": "More.\n" }, /does not follow `@path`/],
+  ])("instructions that VS Code misses are reported: %j", (files, message) => {
+    const [place] = Object.keys(files);
+    const app = repository(BOTH, {}, files, `version: 2\nplaces: [${place}]\n`);
+    expect(compile(app)).toEqual([expect.stringMatching(message)]);
+  });
+});

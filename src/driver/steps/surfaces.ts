@@ -7,7 +7,7 @@ import { gapDiagnostics } from "../../emit/gaps.ts";
 import { startsWithMarker } from "../../emit/marker.ts";
 import { mergeOutputs } from "../../emit/merge.ts";
 import { emitSurfaces } from "../../emit/surfaces/index.ts";
-import type { ProjectView } from "../../emit/surfaces/plan.ts";
+import type { Obstacle, ProjectView } from "../../emit/surfaces/plan.ts";
 import { collect } from "../../ir/diagnostic.ts";
 import type { Gap } from "../../ir/output.ts";
 import { readRecords } from "../../plan/records.ts";
@@ -23,7 +23,7 @@ import type { Build, Step } from "../mode.ts";
 class ProjectFiles implements ProjectView {
   readonly consulted = new Set<string>();
   readonly #data = new Map<string, Fields | undefined>();
-  readonly #blocked = new Map<string, ReturnType<ProjectView["whyBlocked"]>>();
+  readonly #blocked = new Map<string, Obstacle | undefined>();
 
   constructor(
     private readonly build: Build,
@@ -53,12 +53,12 @@ class ProjectFiles implements ProjectView {
     return this.#data.get(path);
   }
 
-  whyBlocked(path: string): ReturnType<ProjectView["whyBlocked"]> {
+  whyBlocked(path: string): Obstacle | undefined {
     if (!this.#blocked.has(path)) this.#blocked.set(path, this.#findReason(path));
     return this.#blocked.get(path);
   }
 
-  #findReason(path: string): ReturnType<ProjectView["whyBlocked"]> {
+  #findReason(path: string): Obstacle | undefined {
     const { sync, gitignore } = this.build.source.config;
     if (unmanagedMatcher(sync?.unmanaged)(path))
       return { reason: `\`${path}\` is under \`sync.unmanaged\``, help: "Remove it from that list." };

@@ -1,10 +1,11 @@
 /** Reports what the tool gets and its surface does not, where no file or setting can make up for that. */
+import { COMMON_INSTRUCTIONS_FILE } from "../../../capabilities/dialect.ts";
 import type { Output } from "../../ir/output.ts";
-import { goesTo } from "../../ir/source.ts";
+import { goesTo, hasInPlace, type Item, lacks, type Spec } from "../../ir/source.ts";
 import { isFields, lookUp, unique } from "../../syntax/data.ts";
 import { promptTraits } from "../prompts/syntax.ts";
 import { reaches, textFor } from "../text.ts";
-import { type SurfacePlan, usesOnSurface } from "./plan.ts";
+import { addSurfaceGap, isAt, isRead, missesInPlace, type SurfacePlan, usesOnSurface } from "./plan.ts";
 
 /** The event and the type of each hook in an output, by their names in the registry. */
 function hookTraitsOf({ target: { hooks, capabilities } }: SurfacePlan, output: Output): string[] {
@@ -13,18 +14,34 @@ function hookTraitsOf({ target: { hooks, capabilities } }: SurfacePlan, output: 
   return [lookUp(capabilities.kinds.hook?.events, event)?.claude ?? event, String(output.value.type)];
 }
 
+function reportSkipped(plan: SurfacePlan, item: Item): void {
+  const place = plan.surface.skips.find((skipped) => item.inPlace?.copies?.some((path) => isAt(path, skipped)));
+  const help =
+    item.kind === "command"
+      ? "Make it a skill with `disable-model-invocation: true`, which both clients load."
+      : `Move the text to \`${COMMON_INSTRUCTIONS_FILE}\`.`;
+  addSurfaceGap(plan, item, { code: "AGF202", loss: `it does not read \`${place}\`, so only the CLI gets this`, help });
+}
+
 export function reportLosses(plan: SurfacePlan): void {
   const { id } = plan.target;
   const { instructions, specs } = plan.emission.source;
   for (const item of instructions) {
-    if (item.body.some((segment) => segment.reference && reaches(segment, id)))
+    // A hand-written file keeps each of its imports, and a generated one only those that are references.
+    const isKept = hasInPlace(item, id) ? "imported" : "reference";
+    if (item.body.some((segment) => segment[isKept] && reaches(segment, id)))
       usesOnSurface(plan, item, "instructions.imports");
   }
-  for (const spec of [...specs.skill, ...specs.command].filter((prompt) => goesTo(prompt, id))) {
+  for (const item of [...instructions, ...specs.command].filter((one) => missesInPlace(plan, one))) {
+    if (!plan.outputsOf(item).some(({ path }) => isRead(plan.target, path))) reportSkipped(plan, item);
+  }
+  const isLoaded = (spec: Spec): boolean =>
+    goesTo(spec, id) && (lacks(spec, id) || (hasInPlace(spec, id) && !missesInPlace(plan, spec)));
+  for (const spec of [...specs.skill, ...specs.command].filter(isLoaded)) {
     for (const trait of promptTraits(textFor(spec.body, id), spec.kind))
       usesOnSurface(plan, spec, `${spec.kind}.${trait}`);
   }
-  for (const spec of specs.hook.filter((hook) => goesTo(hook, id))) {
+  for (const spec of specs.hook.filter((hook) => goesTo(hook, id) && lacks(hook, id))) {
     const traits = plan.outputsOf(spec).flatMap((output) => hookTraitsOf(plan, output));
     for (const trait of unique([...traits, spec.fields.type])) usesOnSurface(plan, spec, `hook.${trait}`, ["event"]);
   }

@@ -1,7 +1,7 @@
 /** What the planners of one surface share. A surface is a second client of a tool, such as its editor beside its CLI. */
 import type { Surface } from "../../../capabilities/types.ts";
 import type { Contributor, Gap, Output } from "../../ir/output.ts";
-import type { Item } from "../../ir/source.ts";
+import { hasInPlace, type Item } from "../../ir/source.ts";
 import { type Fields, lookUp } from "../../syntax/data.ts";
 import { addGap, type Emission } from "../emission.ts";
 import type { SurfaceLayout, Target } from "../target.ts";
@@ -12,8 +12,7 @@ export interface ProjectView {
   handWrittenIn(folder: string): string[];
   /** The values in a JSON file, if it exists and parses. */
   dataOf(path: string): Fields | undefined;
-  /** Why agf must not write a file, if there is a reason, and what the user can do about it. */
-  whyBlocked(path: string): { reason: string; help: string } | undefined;
+  whyBlocked(path: string): Obstacle | undefined;
 }
 
 export interface SurfacePlan {
@@ -32,6 +31,39 @@ export interface SurfacePlan {
 export function isAt(path: string, place: string): boolean {
   return path === place || path.startsWith(`${place}/`);
 }
+
+/** Whether the tool has a hand-written item only from files that the surface skips. */
+export function missesInPlace({ target, surface }: SurfacePlan, item: Item): boolean {
+  const { copies = [] } = item.inPlace ?? {};
+  const isSkipped = (path: string): boolean => surface.skips.some((place) => isAt(path, place));
+  return (
+    hasInPlace(item, target.id) &&
+    copies.some(isSkipped) &&
+    !copies.some((path) => !isSkipped(path) && isRead(target, path))
+  );
+}
+
+/** Whether a path is in the tool's own folder, or in another that it reads skills or instructions from. */
+export function isRead({ home, capabilities: { kinds } }: Target, path: string): boolean {
+  const others = [...(kinds.skill?.reads ?? []), ...(kinds.instructions?.reads ?? [])];
+  return (home !== undefined && isAt(path, home)) || others.some((read) => isAt(path, read.path));
+}
+
+/** Whether agf may write a copy of a hand-written item for this tool. */
+export function mayCopy({ target }: SurfacePlan, { inPlace }: Item): boolean {
+  return !inPlace?.isNeverCopied && (inPlace?.only?.includes(target.id) ?? true);
+}
+
+/** Why agf does not write a file or an entry, and what the user can do about it. */
+export interface Obstacle {
+  reason: string;
+  help: string;
+}
+
+export const NOT_COPIED: Obstacle = {
+  reason: "this item is copied nowhere",
+  help: "Replace each secret in it by a variable, and check the `targets` of its place.",
+};
 
 /** A loss in the registry calls the client "it". This puts in the surface's name. */
 export function onSurface({ name }: Surface, loss: string): string {

@@ -1,10 +1,10 @@
 /** Writes the settings that keep a surface from loading the files that are meant for another tool. */
 import type { ExtraRead } from "../../../capabilities/types.ts";
-import type { Contributor, Output } from "../../ir/output.ts";
-import { allSpecs, goesTo, type Item } from "../../ir/source.ts";
-import { isFields, unique, valueAt } from "../../syntax/data.ts";
+import type { Contributor } from "../../ir/output.ts";
+import { allSpecs, goesTo, hasInPlace, type Item } from "../../ir/source.ts";
+import { isFields, valueAt } from "../../syntax/data.ts";
 import { addEntries } from "../config/entries.ts";
-import { addSurfaceGap, isAt, type SurfacePlan } from "./plan.ts";
+import { addSurfaceGap, isAt, type Obstacle, type SurfacePlan } from "./plan.ts";
 
 /** Sets a key of the surface's settings. If it cannot, this returns the reason, and a value of the user's stays. */
 export function setSwitch(
@@ -12,7 +12,7 @@ export function setSwitch(
   items: readonly Item[],
   at: string[],
   value: boolean,
-): { reason: string; help: string } | undefined {
+): Obstacle | undefined {
   const blocked = project.whyBlocked(settings.file);
   if (blocked) return blocked;
   const data = project.dataOf(settings.file);
@@ -25,21 +25,12 @@ export function setSwitch(
   return undefined;
 }
 
-/** Whether the tool gets a source file's item through a copy outside `place`. */
-function hasCopy({ target, planned }: SurfacePlan, place: string): (path: string) => boolean {
-  const copies = planned.filter(({ type, path, targets }) => {
-    return type !== "entry" && targets.includes(target.id) && !isAt(path, place);
-  });
-  const sources = new Set(copies.flatMap(({ from }) => from.map(({ path }) => path)));
-  return (path) => sources.has(path);
-}
-
 function itemsOf({ emission: { source } }: SurfacePlan, from: readonly Contributor[]): Item[] {
   const wanted = new Set(from.map(({ kind, name }) => `${kind} ${name}`));
   return [...source.instructions, ...allSpecs(source)].filter(({ kind, name }) => wanted.has(`${kind} ${name}`));
 }
 
-function reportExtraRead(plan: SurfacePlan, place: string, items: Item[], why: { reason: string; help: string }): void {
+function reportExtraRead(plan: SurfacePlan, place: string, items: Item[], why: Obstacle): void {
   const { source } = plan.emission;
   const excluded = new Set<Item>(allSpecs(source).filter((spec) => !goesTo(spec, plan.target.id)));
   for (const item of items) {
@@ -50,32 +41,35 @@ function reportExtraRead(plan: SurfacePlan, place: string, items: Item[], why: {
   }
 }
 
-/** A folder is turned off as a whole, so each file that only a person put there is turned on again by its name. */
-function hideFolder(plan: SurfacePlan, { path: folder, offBy }: ExtraRead, generated: readonly Output[]): void {
-  const items = itemsOf(
-    plan,
-    generated.flatMap(({ from }) => from),
-  );
+/** A folder is turned off as a whole, so each hand-written file that the surface still needs is turned on by its name. */
+function hideFolder(plan: SurfacePlan, { path: folder, offBy }: ExtraRead, written: Item[]): void {
+  // What a tool gets of hand-written instructions is one line that imports them, and that line does no harm.
+  const items = written.filter(({ kind, inPlace }) => kind !== "instructions" || !inPlace);
+  if (items.length === 0) return;
   const why = setSwitch(plan, items, [offBy, folder], false);
   if (why) {
     reportExtraRead(plan, folder, items, why);
     return;
   }
-  const isCopied = hasCopy(plan, folder);
+  const sources = allSpecs(plan.emission.source).filter(({ inPlace }) => inPlace);
+  const unneeded = new Set(sources.flatMap((spec) => (hasInPlace(spec, plan.target.id) ? [] : spec.origin.file.path)));
   for (const path of plan.project.handWrittenIn(folder)) {
-    if (path.endsWith(".md") && !isCopied(path)) setSwitch(plan, items.slice(0, 1), [offBy, path], true);
+    if (path.endsWith(".md") && !unneeded.has(path)) setSwitch(plan, items.slice(0, 1), [offBy, path], true);
   }
 }
 
-function hideFile(plan: SurfacePlan, { path, offBy, alsoStops }: ExtraRead, generated: readonly Output[]): void {
-  const { instructions } = plan.emission.source;
-  const copied = instructions.filter(({ origin }) => origin.file.path === path && hasCopy(plan, path)(path));
-  const from = generated.flatMap((output) => output.from);
-  const items = unique([...copied, ...itemsOf(plan, from)]);
+function hideFile(plan: SurfacePlan, { path, offBy, alsoStops }: ExtraRead, written: Item[]): void {
+  const { emission, target, planned } = plan;
+  const { instructions } = emission.source;
+  // The surface loads two files with the same bytes as one.
+  const isCopiedWithChanges = (item: Item): boolean =>
+    item.origin.file.path === path &&
+    !hasInPlace(item, target.id) &&
+    plan.outputsOf(item).some(({ targets }) => targets.includes(target.id)) &&
+    !planned.some((output) => output.type === "file" && output.content === item.origin.file.text);
+  const items = [...written, ...instructions.filter(isCopiedWithChanges)];
   if (items.length === 0) return;
-  const isNeeded = instructions.some(
-    ({ origin: { file } }) => file.path === alsoStops && !hasCopy(plan, path)(file.path),
-  );
+  const isNeeded = instructions.some((item) => item.origin.file.path === alsoStops && hasInPlace(item, target.id));
   const why = isNeeded
     ? { reason: `the setting that stops that would stop \`${alsoStops}\` too`, help: "Keep one of the two files." }
     : setSwitch(plan, items, [offBy], false);
@@ -84,8 +78,8 @@ function hideFile(plan: SurfacePlan, { path, offBy, alsoStops }: ExtraRead, gene
 
 export function stopExtraReads(plan: SurfacePlan): void {
   for (const read of plan.surface.extraReads) {
-    const generated = plan.planned.filter(({ path }) => isAt(path, read.path));
-    if (read.kind === "instructions") hideFile(plan, read, generated);
-    else if (generated.length > 0) hideFolder(plan, read, generated);
+    const from = plan.planned.flatMap((output) => (isAt(output.path, read.path) ? output.from : []));
+    const hide = read.kind === "instructions" ? hideFile : hideFolder;
+    hide(plan, read, from.length > 0 ? itemsOf(plan, from) : []);
   }
 }

@@ -1,0 +1,100 @@
+/** Projects whose sources stay in the tools' own files. Each item must arrive in VS Code once, or be a reported gap. */
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { page } from "../clients/claims/area.ts";
+import { FIVE } from "../support/project.ts";
+import { startChat } from "./harness/chat.ts";
+import { compiled, count, server } from "./support.ts";
+
+const skill = page({ name: "release", description: "SKILL_LISTED" }, "Tag it.");
+const agent = (name, description) => page({ name, description }, "Work.");
+const hook = { type: "command", command: 'sh "$CLAUDE_PROJECT_DIR/guard.sh"' };
+
+/** Both of Claude Code's folders have a hand-written file, and get a generated one. */
+const COMMON = {
+  "src/a.ts": "\n",
+  "api/b.txt": "\n",
+  "guard.sh": 'case "$(cat)" in *guarded*) echo ran >> guard.log; echo NOT_THAT >&2; exit 2;; esac\n',
+  ".cursor/rules/typed.mdc": page({ globs: "src/**/*.ts", alwaysApply: false }, "GLOB_TEXT"),
+  ".claude/rules/source.md": page({ paths: ["src/**"] }, "HAND_TEXT"),
+  ".claude/agents/reviewer.md": agent("reviewer", "HAND_AGENT"),
+  ".github/agents/planner.agent.md": agent("planner", "OWN_AGENT"),
+  ".claude/settings.json": JSON.stringify({ hooks: { PreToolUse: [{ matcher: "Read", hooks: [hook] }] } }),
+  ".mcp.json": JSON.stringify({ mcpServers: { shop: server("shop", { env: { GIVEN: "${TOKEN}" } }) } }),
+};
+const PLACES = ".cursor/rules .claude/rules .claude/agents .github/agents .claude/settings.json .mcp.json".split(" ");
+
+const AGENTS = {
+  "AGENTS.md": "ROOT_TEXT\n",
+  "api/AGENTS.md": "FOLDER_TEXT\n",
+  ".agents/skills/release/SKILL.md": skill,
+};
+const CLAUDE = {
+  "CLAUDE.md": "ROOT_TEXT\n",
+  "api/CLAUDE.md": "FOLDER_TEXT\n",
+  ".claude/skills/release/SKILL.md": skill,
+};
+
+const LAYOUTS = [
+  { name: "AGENTS.md alone, with new links", files: AGENTS, places: ["AGENTS.md", ".agents/skills"], links: true },
+  {
+    name: "CLAUDE.md and the skills folder as links",
+    files: {
+      ...AGENTS,
+      "CLAUDE.md": "-> AGENTS.md",
+      "api/CLAUDE.md": "-> AGENTS.md",
+      ".claude/skills": "-> ../.agents/skills",
+    },
+    places: ["AGENTS.md", ".agents/skills"],
+    links: true,
+  },
+  {
+    name: "AGENTS.md and the skills folder as links",
+    files: {
+      ...CLAUDE,
+      "AGENTS.md": "-> CLAUDE.md",
+      "api/AGENTS.md": "-> CLAUDE.md",
+      ".agents/skills": "-> ../.claude/skills",
+    },
+    places: ["CLAUDE.md", ".claude/skills"],
+    links: true,
+  },
+  { name: "AGENTS.md alone, with imports and copies", files: AGENTS, places: ["AGENTS.md", ".agents/skills"] },
+  {
+    name: "Claude Code's files alone",
+    files: { ...CLAUDE, ".claude/commands/ship.md": "COMMAND_TEXT\n" },
+    places: ["CLAUDE.md", ".claude/skills", ".claude/commands"],
+    targets: ["claude", "copilot"],
+  },
+];
+
+let code: Awaited<ReturnType<typeof startChat>>;
+beforeAll(async () => {
+  // With this setting, a copy of a hand-written hook could run beside the hook itself.
+  code = await startChat({ env: { TOKEN: "token-value" }, settings: { "chat.useClaudeHooks": true } });
+});
+afterAll(() => code.stop());
+
+test.each(LAYOUTS)("$name", async ({ files, places, links = false, targets = FIVE }) => {
+  const config = { version: 2, targets, places: [...places, ...PLACES], links, "share-hooks": true };
+  const app = compiled({ ...COMMON, ...files, "agnostic-ai.yaml": JSON.stringify(config) });
+  const gaps = app.agf("compile", "--verbose").stderr;
+  const { chat, close } = await code.open(app.root);
+  const { first, results } = await chat({
+    attach: ["src/a.ts", "api/b.txt"],
+    script: [{ read: "guarded.txt" }, { mcp: "shop", tool: "ping" }],
+  });
+
+  for (const mark of ["ROOT_TEXT", "GLOB_TEXT", "HAND_TEXT", "SKILL_LISTED", "HAND_AGENT", "OWN_AGENT"])
+    expect.soft(count(first, mark), mark).toBe(1);
+  expect.soft(results).toEqual([expect.stringContaining("NOT_THAT"), expect.stringContaining("token-value")]);
+  expect.soft(app.read("guard.log")).toBe("ran\n");
+
+  const isListed = app.has("api/AGENTS.md");
+  expect.soft([count(first, "FOLDER_TEXT"), count(first, "api/AGENTS.md</file>")]).toEqual(isListed ? [0, 1] : [1, 0]);
+  expect.soft(gaps.includes("VS Code tells the model of a folder's AGENTS.md")).toBe(isListed);
+  if (app.has(".claude/commands/ship.md")) {
+    expect.soft((await chat({ prompt: "/ship" })).first).not.toContain("COMMAND_TEXT");
+    expect.soft(gaps).toContain("VS Code does not read `.claude/commands`");
+  }
+  await close();
+});
