@@ -187,8 +187,6 @@ export interface Surface {
   skips: string[];
   /** The key of its settings that makes it tell the model of each folder's `AGENTS.md`. */
   nestedBy: string;
-  /** The key that makes it run the hooks of `alsoRuns` too. It is off by default. */
-  otherHooksBy: string;
 }
 
 export interface Capabilities {

@@ -61,5 +61,4 @@ export const vscode = (): Surface => ({
   ],
   skips: ["GEMINI.md", ".claude/commands", ".claude/settings.json"],
   nestedBy: "chat.useNestedAgentsMdFiles",
-  otherHooksBy: "chat.useClaudeHooks",
 });

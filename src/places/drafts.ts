@@ -54,8 +54,8 @@ function choose({ project, places, config, targets, loads }: DraftInput, version
       !!loads.get(tool)?.some((load) => !load.skipped && tree.real(load.item.file.path) === path));
   const readers = targets.filter(loadsThis);
   const limit = places.limitOf(item);
-  // Even if no tool lacks a server, a hook or a folder's text, one of a tool's surfaces may need a copy.
-  const mayBeCopied = item.kind === "mcp" || item.kind === "hook" || (versions.scope !== "" && item.kind !== "skill");
+  // Even if no tool lacks a server or a folder's text, one of a tool's surfaces may need a copy.
+  const mayBeCopied = item.kind === "mcp" || (versions.scope !== "" && item.kind !== "skill");
   const whyKeptFromSurfaces = (): Kept | undefined =>
     mayBeCopied && !free && loadedBy.some(({ surfaces }) => surfaces) ? whyKept(project, item, config) : undefined;
   const inPlace: InPlace = {
@@ -81,8 +81,8 @@ function draftOf(
 
 /** Hooks, rules and ignore lists that the same tools lack become drafts together. */
 function guardDrafts(choices: readonly Choice[], { targets }: DraftInput): Draft[] {
-  const audiences = groupBy(choices, ({ item, inPlace: { loadedBy, only, copies, isNeverCopied } }) =>
-    JSON.stringify([item.file.path, loadedBy.toSorted(), only, copies, isNeverCopied]),
+  const audiences = groupBy(choices, ({ item, inPlace: { loadedBy, only, copies } }) =>
+    JSON.stringify([item.file.path, loadedBy.toSorted(), only, copies]),
   );
   return [...audiences.values()].flatMap((same) => {
     const [first] = same as [Choice];

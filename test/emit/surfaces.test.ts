@@ -190,18 +190,9 @@ describe("with sources in place", () => {
     expect(app.has(SERVERS)).toBe(false);
   });
 
-  test("a hook in Claude Code's settings is reported, until the team shares hooks", () => {
-    const files = { ".claude/settings.json": JSON.stringify(hooks) };
-    expect(compile(inPlace(files))).toEqual([expect.stringMatching(/^AGF202.*does not run the hooks/)]);
-    const app = inPlace(files, "share-hooks: true\n");
-    expect(compile(app)).toEqual([]);
-    expect(app.json(".github/hooks/agnostic-ai.json").hooks.preToolUse).toMatchObject([
-      {
-        bash: expect.stringMatching(/^\[ -z "\$COPILOT_PROJECT_DIR" \] \|\| exit 0; .*guard\.sh/),
-        powershell: expect.stringMatching(/^if \("\$env:COPILOT_PROJECT_DIR"\) \{ exit 0 \}; .*guard\.sh/),
-      },
-    ]);
-    expect(app.agf("compile", "--check").code).toBe(0);
+  test("a hook in Claude Code's settings is reported", () => {
+    const app = inPlace({ ".claude/settings.json": JSON.stringify(hooks) }, "share-hooks: true\n");
+    expect(compile(app)).toEqual([expect.stringMatching(/^AGF202.*does not read `.claude.settings.json`.*1 hook/)]);
   });
 
   test.each([

@@ -7,18 +7,21 @@ import { compiled, count, server } from "./support.ts";
 
 const skill = page({ name: "release", description: "SKILL_LISTED" }, "Tag it.");
 const agent = (name, description) => page({ name, description }, "Work.");
-const hook = { type: "command", command: 'sh "$CLAUDE_PROJECT_DIR/guard.sh"' };
+const hook = { type: "command", command: "touch hook.log" };
 
 /** Both of Claude Code's folders have a hand-written file, and get a generated one. */
 const COMMON = {
   "src/a.ts": "\n",
   "api/b.txt": "\n",
-  "guard.sh": 'case "$(cat)" in *guarded*) echo ran >> guard.log; echo NOT_THAT >&2; exit 2;; esac\n',
+  "secret.txt": "SECRET_TEXT\n",
   ".cursor/rules/typed.mdc": page({ globs: "src/**/*.ts", alwaysApply: false }, "GLOB_TEXT"),
   ".claude/rules/source.md": page({ paths: ["src/**"] }, "HAND_TEXT"),
   ".claude/agents/reviewer.md": agent("reviewer", "HAND_AGENT"),
   ".github/agents/planner.agent.md": agent("planner", "OWN_AGENT"),
-  ".claude/settings.json": JSON.stringify({ hooks: { PreToolUse: [{ matcher: "Read", hooks: [hook] }] } }),
+  ".claude/settings.json": JSON.stringify({
+    permissions: { deny: ["Read(secret.txt)"] },
+    hooks: { PreToolUse: [{ matcher: "Read", hooks: [hook] }] },
+  }),
   ".mcp.json": JSON.stringify({ mcpServers: { shop: server("shop", { env: { GIVEN: "${TOKEN}" } }) } }),
 };
 const PLACES = ".cursor/rules .claude/rules .claude/agents .github/agents .claude/settings.json .mcp.json".split(" ");
@@ -69,25 +72,25 @@ const LAYOUTS = [
 
 let code: Awaited<ReturnType<typeof startChat>>;
 beforeAll(async () => {
-  // With this setting, a copy of a hand-written hook could run beside the hook itself.
-  code = await startChat({ env: { TOKEN: "token-value" }, settings: { "chat.useClaudeHooks": true } });
+  code = await startChat({ env: { TOKEN: "token-value" } });
 });
 afterAll(() => code.stop());
 
 test.each(LAYOUTS)("$name", async ({ files, places, links = false, targets = FIVE }) => {
-  const config = { version: 2, targets, places: [...places, ...PLACES], links, "share-hooks": true };
+  const config = { version: 2, targets, places: [...places, ...PLACES], links };
   const app = compiled({ ...COMMON, ...files, "agnostic-ai.yaml": JSON.stringify(config) });
   const gaps = app.agf("compile", "--verbose").stderr;
   const { chat, close } = await code.open(app.root);
   const { first, results } = await chat({
     attach: ["src/a.ts", "api/b.txt"],
-    script: [{ read: "guarded.txt" }, { mcp: "shop", tool: "ping" }],
+    script: [{ read: "secret.txt" }, { mcp: "shop", tool: "ping" }],
   });
 
   for (const mark of ["ROOT_TEXT", "GLOB_TEXT", "HAND_TEXT", "SKILL_LISTED", "HAND_AGENT", "OWN_AGENT"])
     expect.soft(count(first, mark), mark).toBe(1);
-  expect.soft(results).toEqual([expect.stringContaining("NOT_THAT"), expect.stringContaining("token-value")]);
-  expect.soft(app.read("guard.log")).toBe("ran\n");
+  expect.soft(results).toEqual([expect.stringContaining("denies"), expect.stringContaining("token-value")]);
+  expect.soft(app.has("hook.log")).toBe(false);
+  expect.soft(gaps).toContain("VS Code does not read `.claude/settings.json`");
 
   const isListed = app.has("api/AGENTS.md");
   expect.soft([count(first, "FOLDER_TEXT"), count(first, "api/AGENTS.md</file>")]).toEqual(isListed ? [0, 1] : [1, 0]);

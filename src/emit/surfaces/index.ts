@@ -3,7 +3,6 @@ import type { Contributor, Output } from "../../ir/output.ts";
 import { groupBy } from "../../syntax/data.ts";
 import type { Emission } from "../emission.ts";
 import { placeFolderRules } from "./folder-rules.ts";
-import { placeHooks } from "./hooks.ts";
 import { reportLosses } from "./losses.ts";
 import type { ProjectView, SurfacePlan } from "./plan.ts";
 import { placeServers } from "./servers.ts";
@@ -30,7 +29,6 @@ export function emitSurfaces(emission: Emission, planned: readonly Output[], pro
       stopExtraReads(plan);
       placeFolderRules(plan);
       placeServers(plan);
-      placeHooks(plan);
       reportLosses(plan);
     }
   }

@@ -1,5 +1,6 @@
 /** Reports what the tool gets and its surface does not, where no file or setting can make up for that. */
 import { COMMON_INSTRUCTIONS_FILE } from "../../../capabilities/dialect.ts";
+import type { ItemKind } from "../../ir/kinds.ts";
 import type { Output } from "../../ir/output.ts";
 import { goesTo, hasInPlace, type Item, lacks, type Spec } from "../../ir/source.ts";
 import { isFields, lookUp, unique } from "../../syntax/data.ts";
@@ -14,12 +15,16 @@ function hookTraitsOf({ target: { hooks, capabilities } }: SurfacePlan, output: 
   return [lookUp(capabilities.kinds.hook?.events, event)?.claude ?? event, String(output.value.type)];
 }
 
+/** How a user gets an item to a surface that skips its hand-written file. */
+const WAYS_IN: Partial<Record<ItemKind, string>> = {
+  instructions: `Move the text to \`${COMMON_INSTRUCTIONS_FILE}\`.`,
+  command: "Make it a skill with `disable-model-invocation: true`, which both clients load.",
+  hook: "If it must run there too, as a guard must, move it to `.agnostic-ai/hooks/`.",
+};
+
 function reportSkipped(plan: SurfacePlan, item: Item): void {
   const place = plan.surface.skips.find((skipped) => item.inPlace?.copies?.some((path) => isAt(path, skipped)));
-  const help =
-    item.kind === "command"
-      ? "Make it a skill with `disable-model-invocation: true`, which both clients load."
-      : `Move the text to \`${COMMON_INSTRUCTIONS_FILE}\`.`;
+  const help = WAYS_IN[item.kind] ?? "";
   addSurfaceGap(plan, item, { code: "AGF202", loss: `it does not read \`${place}\`, so only the CLI gets this`, help });
 }
 
@@ -32,7 +37,7 @@ export function reportLosses(plan: SurfacePlan): void {
     if (item.body.some((segment) => segment[isKept] && reaches(segment, id)))
       usesOnSurface(plan, item, "instructions.imports");
   }
-  for (const item of [...instructions, ...specs.command].filter((one) => missesInPlace(plan, one))) {
+  for (const item of [...instructions, ...specs.command, ...specs.hook].filter((one) => missesInPlace(plan, one))) {
     if (!plan.outputsOf(item).some(({ path }) => isRead(plan.target, path))) reportSkipped(plan, item);
   }
   const isLoaded = (spec: Spec): boolean =>
