@@ -27,6 +27,8 @@ beforeAll(async () => {
   execFileSync(process.execPath, ["--import", "tsx", "scripts/pack-vscode.ts", vsix], { cwd: REPOSITORY });
   fs.outputFileSync(join(folder, "bin/agf"), launcher("PATH"), { mode: 0o755 });
   code = await start();
+  // VS Code takes the PATH of extensions from a login shell, which may replace the one that it was given.
+  fs.outputFileSync(join(code.home, ".profile"), `PATH="${folder}/bin:$PATH"\n`);
 });
 
 afterAll(async () => {
@@ -91,6 +93,8 @@ test("without one, it runs the agf on PATH, also on a skill, which VS Code does 
   const app = project({ [skill]: "---\nname: demo\ndescription: Use for demos.\ncontext: Fork\n---\nShow it.\n" });
   const window = await code.open(app.root);
   onTestFinished(window.close);
+  await until(() => window.run((vscode) => vscode.extensions.getExtension("agf.agf").isActive), 30_000);
+  expect(await window.run(() => process.env.PATH)).toContain(`${folder}/bin`);
   await show(window, skill, "AGF001");
   expect(app.read("ran")).toBe("PATH");
 });
