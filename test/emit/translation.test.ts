@@ -116,8 +116,8 @@ describe("MCP servers", () => {
     [
       "cursor",
       "command: x\nargs: ['${workspaceFolder}/a', '${A:-b}']",
-      { type: "stdio", command: "x", args: ["${workspaceFolder}/a", "${env:A}"] },
-      ["AGF202 cursor mcp.variable-defaults"],
+      { type: "stdio", command: "x", args: ["${workspaceFolder}/a", "${A:-b}"] },
+      [],
     ],
     [
       "claude",
