@@ -242,9 +242,9 @@ export function writeRecords(
   const [lines, personal] = [linesOf(undefined), linesOf("personal")];
   const shared = [...lines, ...linesOf("remembered")];
   const { manifest, state, stateData } = ledger;
-  if (records.length === 0 && manifest.health === "missing" && state.health === "missing") return;
+  if (records.length + gaps.shared.length === 0 && manifest.health === "missing" && state.health === "missing") return;
 
-  if (lines.length > 0 || manifest.health !== "missing") {
+  if (lines.length + gaps.shared.length > 0 || manifest.health !== "missing") {
     const header = `# agf manifest ${version}: what agf wrote in this project. Commit it, and do not edit it.`;
     const text = `${[header, ...lines, ...gaps.shared.map((line) => GAP_LINE + line)].join("\n")}\n`;
     if (text !== manifest.text.replaceAll("\r\n", "\n")) disk.write(manifest.opened, text, { worth: "generated" });

@@ -106,15 +106,15 @@ test("a quoted glob in a Cursor rule is drift, which a compile repairs", () => {
 });
 
 test("a formatter that takes frontmatter for text causes drift, and the warning names its setting", () => {
-  const app = formatted(".claude");
-  change(app, SPEC, "Last", "Final").agf("compile");
-  const text = app.read(OUTPUT);
+  const app = project(source(["claude"], { "commands/go.md": "---\ndescription: Go\n---\n\nGo on.\n" }));
+  app.agf("compile");
+  const text = app.read(".claude/commands/go.md");
   runTool(app, "biome", "format", "--write", ".claude");
   expect(app.agf("compile", "--check")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("parser.frontmatter"),
   });
-  expect([app.agf("compile").code, app.read(OUTPUT)]).toEqual([0, text]);
+  expect([app.agf("compile").code, app.read(".claude/commands/go.md")]).toEqual([0, text]);
 });
 
 test("a reformatted file stays as it is, and is compared only once", () => {
@@ -137,4 +137,16 @@ test("a pattern that is appended after an ignore list's code fence counts", () =
   const app = project(source(["cursor"], { "ignore/all.md": "Some prose.\n\n```\n.env\n```\n\nMore prose.\n*.pem\n" }));
   app.agf("compile");
   expect(app.read(".cursorignore").match(/^[^#\n].*/gm)).toEqual([".env", "*.pem"]);
+});
+
+test("agf's block in a hand-written file may be reformatted, and then follows its source", () => {
+  const specs = { "rules/all.md": "* Use *strict* types in each new file, and in each file that you change.\n" };
+  const app = project({ "AGENTS.md": "# Ours\n", ...source(["codex"], specs, "version: 2\nplaces: [AGENTS.md]\n") });
+  expect(app.write(FORMATTERS.prettier.files).agf("compile")).toMatchObject({ code: 0 });
+  runTool(app, "prettier", "--write", "AGENTS.md");
+  expect(app.read("AGENTS.md")).toContain("- Use _strict_");
+  expect(app.agf("compile", "--check")).toMatchObject({ code: 0 });
+  expect(runTool(app, "markdownlint-cli2", "AGENTS.md")).toMatchObject({ code: 0 });
+  expect(change(app, ".agnostic-ai/rules/all.md", "types", "modes").agf("compile")).toMatchObject({ code: 0 });
+  expect(app.read("AGENTS.md")).toMatch(/^# Ours\n[\s\S]*modes/);
 });

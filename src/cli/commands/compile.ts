@@ -53,7 +53,9 @@ async function compiled(result: Report, { flags, colors }: Invocation<CompileFla
     overwrote && "`agf undo` brings back what --force overwrote.",
     isFirst &&
       "Commit `.agnostic-ai/` with the generated files. `agf doctor` lists what each tool asks you to approve.",
+    // With sources in place, each tool may read all of them already.
     files.length === 0 &&
+      !result.config.places?.length &&
       `The source gives no files yet. ${flags.global ? "`agf adopt` takes in what your tools have" : "`agf new rule <name>` adds a rule"}.`,
   ];
   return { diagnostics: shown, text: changes + summary, hint: hints.filter(Boolean).join("\n") };
