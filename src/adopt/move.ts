@@ -136,8 +136,11 @@ async function planChanges(
 ): Promise<Omit<Proposal, "specs" | "taken" | "notes">> {
   const { location, existing } = input;
   writeConfig(input, writer, unmanaged);
-  // A path that is now unmanaged changes other outputs too, and what the tools lack.
-  const build = unmanaged.length > 0 ? await location.build({ pending: writer.writes }) : unlimited;
+  // A path that is now unmanaged changes other outputs too, and so does the removal of a file that a setting names.
+  const named = new Set(unlimited.outputs.flatMap((output) => (output.type === "entry" ? output.at : [])));
+  const gone = toRemove.filter((path) => named.has(path)).map((path) => [path, null] as const);
+  const pending = new Map([...writer.writes, ...gone]);
+  const build = unmanaged.length + gone.length > 0 ? await location.build({ pending }) : unlimited;
   const disk = new Changeset(location.workspace);
   const isEmpty = writer.writes.size + toRemove.length + claims.length === 0;
   const base = { build, disk, unmanaged, isEmpty, removed: [], files: [], diagnostics: [] };

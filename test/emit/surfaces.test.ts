@@ -66,6 +66,13 @@ describe("the settings", () => {
     expect(app.agf("compile", "--check").code).toBe(0);
   });
 
+  test("do not name a file that adopt has moved", () => {
+    const app = project({ ".claude/rules/web/style.md": page({ paths: ["web/**"] }, "Style.") });
+    expect(app.agf("adopt", "--move", "--apply", "-t", `${BOTH}`).code).toBe(0);
+    expect(app.json(SETTINGS)).toEqual({ [RULES]: { ".claude/rules": false } });
+    expect(app.agf("compile", "--check").code).toBe(0);
+  });
+
   test("hide Claude Code's own instruction file", () => {
     const app = repository(FIVE, { "AGNOSTIC_AI.md": "All.\n\n::target codex cursor copilot\nSome.\n::end\n" });
     compile(app);
