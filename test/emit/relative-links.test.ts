@@ -48,6 +48,11 @@ test("a skill's links are rebased unless they stay among the skills, and its oth
   ]);
 });
 
+test("broken Markdown does not hide the links after it", () => {
+  const noise = ["`", "](", "[a]: <", "``` `\n"].map((text) => `${text.repeat(20_000)} \n\n`).join("");
+  expect(linkTargetsIn(`x${noise}[a](last.md)\n`).at(-1)).toBe("last.md");
+});
+
 test.each([
   ["rules/error-handling.md", "## Error handling\n\n"],
   [".github/instructions/10_api_style.instructions.md", "## Api style\n\n"],

@@ -232,8 +232,8 @@ export function* unreadable(tree: Tree, path: string): Generator<Problem> {
 }
 
 const skippedSkillFile = fileRule("AGF006", ["skill"], function* (checked, project) {
-  for (const { path } of skillAssets(checked, project))
-    if (project.tree.has(path)) yield* unreadable(project.tree, path);
+  for (const { path, isLargeBinary } of skillAssets(checked, project))
+    if (project.tree.has(path) && !isLargeBinary()) yield* unreadable(project.tree, path);
 });
 
 const skippedImport = fileRule("AGF006", INSTRUCTIONS, function* (checked, project) {
