@@ -21,6 +21,13 @@ test("a link leads to the same file from each copy", async () => {
   expect(p.links(".claude/rules/ui.md")).toEqual(["../../web/a.ts", "../../web/a.ts"]);
 });
 
+test("a hand edit of a line goes back to the source with the link as the source spells it", async () => {
+  const p = await compiled({ "rules/all.md": "See [a](../../web/a.ts) first.\n" });
+  p.write({ "AGENTS.md": p.read("AGENTS.md").replace("first", "always") });
+  expect(p.agf("adopt", "--apply").code).toBe(0);
+  expect(p.read(".agnostic-ai/rules/all.md")).toBe("See [a](../../web/a.ts) always.\n");
+});
+
 test("Cursor keeps its own `mdc:` links", async () => {
   const p = await compiled({ "rules/ts.md": "---\nglobs: '*.ts'\n---\nSee [b](mdc:web/a.ts).\n" });
   expect([p.links(".cursor/rules/ts.mdc"), p.links(".agents/guides/ts.md")]).toEqual([

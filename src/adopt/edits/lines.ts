@@ -5,6 +5,7 @@ import { gistOfLine } from "../../read/lines.ts";
 import { fenceAdmits, findMarks } from "../../source/marks.ts";
 import { changedRuns, matchLines } from "../../syntax/align.ts";
 import { groupBy } from "../../syntax/data.ts";
+import { linkTargetsIn, replaceLinkTargets } from "../../syntax/link-targets.ts";
 import { offsetAt, positionAt, restOfLine, type TextFile, trimBlankLines } from "../../syntax/text.ts";
 
 /** A line of a source file, counted from 0. */
@@ -116,6 +117,19 @@ function unquoted(added: readonly string[], replaced: readonly SourceLine[]): st
   );
 }
 
+/** For each link that a compile has rebased, how the source spells it. */
+function sourceLinks(
+  generated: readonly string[],
+  origins: readonly (SourceLine | undefined)[],
+): Map<string, string | undefined> {
+  return new Map(
+    generated.flatMap((text, at) => {
+      const written = linkTargetsIn(origins[at]?.text ?? "");
+      return linkTargetsIn(text).map((target, index) => [target, written[index]] as const);
+    }),
+  );
+}
+
 /** Returns the edits that turn `written` into `edited`, or else the first changed line that is not in the source. */
 export function lineEdits(
   written: string,
@@ -139,9 +153,10 @@ export function lineEdits(
             own,
             added: step === 0 ? added : [],
           }));
+    const links = sourceLinks(old.slice(start, end), origins.slice(start, end));
     for (const run of runs) {
       const { file, line } = run.own[0] as SourceLine;
-      const added = unquoted(run.added, run.own);
+      const added = unquoted(run.added, run.own).map((text) => replaceLinkTargets(text, (target) => links.get(target)));
       edits.push({ file, removed: run.own.map((origin) => origin.line), at: line, added });
     }
   }
