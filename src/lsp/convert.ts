@@ -86,6 +86,15 @@ export function actionsOf(finding: Finding, uri: string, root: string): CodeActi
       title,
       edit: { documentChanges: [{ textDocument: { uri, version: null }, edits }, move] },
     });
+  } else if (fix?.create) {
+    const made = { uri: uriOf(root, fix.create.path), version: null };
+    const start = { line: 0, character: 0 };
+    const documentChanges = [
+      { kind: "create" as const, uri: made.uri },
+      { textDocument: made, edits: [{ range: { start, end: start }, newText: fix.create.text }] },
+      { textDocument: { uri, version: null }, edits },
+    ];
+    actions.push({ ...common, title, edit: { documentChanges } });
   } else if (edits.length > 0) {
     actions.push({ ...common, title, isPreferred: !fix?.unsafe, edit: { changes: { [uri]: edits } } });
   }

@@ -31,7 +31,7 @@ const MAX_FIX_ROUNDS = 10;
 
 /** The fixes that change only a file's text, and not its meaning. */
 export function hasSafeEdits({ fix }: Finding): boolean {
-  return fix?.edits !== undefined && !fix.unsafe && !fix.moveTo;
+  return fix?.edits !== undefined && !fix.unsafe && !fix.moveTo && !fix.create;
 }
 
 export class Session {

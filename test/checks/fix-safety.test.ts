@@ -104,7 +104,7 @@ test.each([
 test("an editor offers no suppression comment inside a value of several lines", async () => {
   const { root } = project(agent('tools: "Read,\n  reed"'));
   const finding = (await lint({ cwd: root })).findings.find(({ code }) => code === "AGF110");
-  expect(actionsOf(finding, "file:///a", root)).toEqual([]);
+  expect(actionsOf(finding, "file:///a", root).map(({ title }) => title)).toEqual(["Change to `Read`"]);
 });
 
 test("a path is converted whole", async () => {

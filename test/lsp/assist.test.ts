@@ -140,3 +140,10 @@ test("a generated file, and a generated entry among the user's own, lead to thei
   expect(notices(OWN_SETTINGS)).toEqual([['"Bash(rm *)"', uriOf(session.root, SETTINGS)]]);
   expect(notices(RULE)).toEqual([]);
 });
+
+test("a fix that needs a new file creates it, and then writes its text", async () => {
+  const at = { file: { path: "a.json", text: "{}" }, start: 0, end: 2 };
+  const finding = { code: "AGF001", at, help: "Add it.", fix: { create: { path: "b.md", text: "B.\n" } } };
+  const [create, write] = actionsOf(finding, uriOf("/p", "a.json"), "/p")[0].edit.documentChanges;
+  expect([create, write.edits[0].newText]).toEqual([{ kind: "create", uri: uriOf("/p", "b.md") }, "B.\n"]);
+});
