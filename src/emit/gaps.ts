@@ -16,6 +16,7 @@ export const KIND_ITSELF = "self";
 /** With one of these gaps, a tool lets an agent do something that the source forbids. */
 const RESTRICTIONS = [
   "hook",
+  "hook.unread-file",
   "ignore",
   "settings.unenforced",
   "agent.tools",

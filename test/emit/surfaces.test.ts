@@ -200,6 +200,8 @@ describe("with sources in place", () => {
   test("a hook in Claude Code's settings is reported", () => {
     const app = inPlace({ ".claude/settings.json": JSON.stringify(hooks) }, "share-hooks: true\n");
     expect(compile(app)).toEqual([expect.stringMatching(/^AGF202.*does not read `.claude.settings.json`.*1 hook/)]);
+    const { stdout, stderr } = app.agf("compile");
+    expect(stdout + stderr).toContain("1 restriction does not hold in copilot");
   });
 
   test.each([

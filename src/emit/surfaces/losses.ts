@@ -24,8 +24,8 @@ const WAYS_IN: Partial<Record<ItemKind, string>> = {
 
 function reportSkipped(plan: SurfacePlan, item: Item): void {
   const place = plan.surface.skips.find((skipped) => item.inPlace?.copies?.some((path) => isAt(path, skipped)));
-  const help = WAYS_IN[item.kind] ?? "";
-  addSurfaceGap(plan, item, { code: "AGF202", loss: `it does not read \`${place}\`, so only the CLI gets this`, help });
+  const loss = `it does not read \`${place}\`, so only the CLI gets this`;
+  addSurfaceGap(plan, item, { code: "AGF202", loss, help: WAYS_IN[item.kind] ?? "" }, "unread-file");
 }
 
 export function reportLosses(plan: SurfacePlan): void {

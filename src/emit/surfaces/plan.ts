@@ -79,8 +79,13 @@ export function usesOnSurface(plan: SurfacePlan, item: Item, feature: string, fi
 }
 
 /** Records a gap that comes from the project's layout, and not from a claim. */
-export function addSurfaceGap(plan: SurfacePlan, item: Item, gap: Pick<Gap, "code" | "loss" | "help">): void {
+export function addSurfaceGap(
+  plan: SurfacePlan,
+  item: Item,
+  gap: Pick<Gap, "code" | "loss" | "help">,
+  trait = plan.surface.id,
+): void {
   const { emission, target, surface } = plan;
-  const feature = `${item.kind}.${surface.id}`;
+  const feature = `${item.kind}.${trait}`;
   addGap(emission, target, item, { ...gap, feature, field: [], loss: onSurface(surface, gap.loss) });
 }
