@@ -30,9 +30,13 @@ export const shadowedInstructions: Step = (build, { pending }) => {
 };
 
 /** Reports the hooks that a tool does not find, because the project is below the git root. */
-export const unreachedHooks = check(({ root, source, targets, outputs }) =>
-  isBelowGitRoot(root) ? gapDiagnostics(gapsBelowGitRoot(source, targets, outputs), source.config) : [],
-);
+export const unreachedHooks: Step = (build) => {
+  const { root, source, targets, outputs } = build;
+  if (!isBelowGitRoot(root)) return build;
+  const gaps = gapsBelowGitRoot(source, targets, outputs);
+  const diagnostics = [...build.diagnostics, ...gapDiagnostics(gaps, source.config)];
+  return { ...build, gaps: [...build.gaps, ...gaps], diagnostics };
+};
 
 /** Reports a credential in the source that would be copied to a committed file. */
 export const copiedSecrets = check(findCopiedSecrets);

@@ -29,6 +29,8 @@ export interface Diagnostic {
   related?: { at: Span; note: string }[];
   /** For a gap: the tool, the feature that it lacks, and how many specs that concerns. */
   gap?: { target: string; feature: string; count: number };
+  /** For a gap that a file on the disk causes, and no spec. It cannot be accepted, and every run shows it. */
+  isStanding?: true;
 }
 
 export function error(code: Code, at: Span, message: string, help: string | Advice): Diagnostic {

@@ -44,7 +44,8 @@ export function quieted(
   { verbose, isIdle }: { verbose?: boolean; isIdle: boolean },
 ): Quieted {
   if (verbose || config["on-unsupported"] === "error") return { diagnostics, gapCount: "", lines: [] };
-  const isGap = ({ gap, severity }: Diagnostic): boolean => gap !== undefined && severity !== "error";
+  const isGap = ({ gap, severity, isStanding }: Diagnostic): boolean =>
+    gap !== undefined && !isStanding && severity !== "error";
   const keyOf = ({ gap }: Diagnostic): string => `${gap?.target} ${gap?.feature}`;
   const [gaps, others] = [diagnostics.filter(isGap), diagnostics.filter((each) => !isGap(each))];
   const reported = new Set(gaps.map(keyOf));

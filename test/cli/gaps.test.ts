@@ -44,6 +44,19 @@ test("the local layer's gaps are shown once, and stay out of the manifest", () =
   expect([app.agf("compile").stderr, app.git("status", "--porcelain")]).toEqual(["", ""]);
 });
 
+test("a file that hides the instructions from a tool is named on every run", () => {
+  const app = project({ ...source(["codex"], { "AGNOSTIC_AI.md": "Ours.\n" }), "AGENTS.override.md": "Mine.\n" });
+  for (const run of [app.agf("compile"), app.agf("compile")]) expect(run.stderr).toContain("AGENTS.override.md");
+});
+
+test("hooks that a tool misses below the git root are a gap like any other", () => {
+  const files = Object.entries(source(FIVE, { "hooks/stop.yaml": "event: Stop\ncommand: ./stop.sh\n" }));
+  const app = project(Object.fromEntries(files.map(([path, text]) => [`app/${path}`, text])));
+  app.git("init", "-q");
+  expect(app.agf("compile", { cwd: "app" }).stderr).toContain("warning[AGF20");
+  expect(app.agf("gaps", { cwd: "app" }).stdout).toContain("hook.below-git-root");
+});
+
 test("`on-unsupported: error` shows every gap each time", () => {
   expect(compiled(SPECS, "on-unsupported: error\n").agf("compile").stderr).toContain("color");
 });

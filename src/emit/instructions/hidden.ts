@@ -23,7 +23,7 @@ export function hiddenInstructions(
     const describe = (hider: string, hidden: string | undefined, help: string): Diagnostic => {
       const message = `${name} loads this in place of \`${hidden}\`, so it does not get the source's instructions`;
       const gap = { target: id, feature: "instructions", count: 1 };
-      return { ...warning("AGF201", wholeFile(hider), message, help), gap };
+      return { ...warning("AGF201", wholeFile(hider), message, help), gap, isStanding: true as const };
     };
     const { firstOf = [], nested = [], overriddenBy } = kinds.instructions ?? {};
     const ours = firstOf.findIndex(isWritten);
