@@ -83,7 +83,8 @@ export async function planAdoption(given: AdoptionLocation, flags: AdoptOptions 
   // Compile the existing source, to learn which native files are its outputs.
   const current = given.hasSource ? await given.build({}) : undefined;
   if (current && hasErrors(current.diagnostics)) return emptyAdoption(given, current.diagnostics);
-  const isGathered = options.move && current?.source.config.places !== undefined;
+  const moves = options.move || !!options.only?.compilers.length;
+  const isGathered = moves && current?.source.config.places !== undefined;
   const { location, build, writes } = isGathered
     ? await withoutPlacesIn(given, current)
     : { location: given, build: current, writes: undefined };
@@ -105,7 +106,7 @@ export async function planAdoption(given: AdoptionLocation, flags: AdoptOptions 
     const { leftBySurvey } = survey({ ...toSurvey, reading: location.targets });
     return summarizeWithoutTargets(location, project, leftBySurvey, generated);
   }
-  if (!options.move && foreignSources.length === 0 && staysInPlace(location, project, existing)) {
+  if (!moves && foreignSources.length === 0 && staysInPlace(location, project, existing)) {
     const { planInPlace } = await import("./in-place/index.ts");
     return planInPlace({ ...choice, location, options, project, existing, generated, edits, writes: writer.writes });
   }

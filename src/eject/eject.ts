@@ -40,6 +40,8 @@ export interface Ejected {
   source: string[];
   /** The outputs in which the user's own text names the source folder, as a hook that runs a script there does. */
   dependents: string[];
+  /** Whether the tools' own files are sources. Those stay, whatever else is removed. */
+  hasPlaces?: boolean;
   /** The git hook that the check was taken out of. */
   unhooked?: string;
 }
@@ -136,7 +138,7 @@ export async function eject({ cwd, global, clean, dryRun, force }: EjectOptions)
       },
     },
   );
-  const result = { files, diagnostics, source, dependents, unhooked };
+  const result = { files, diagnostics, source, dependents, hasPlaces: built.places !== undefined, unhooked };
   if (!diagnostics.some(({ code, severity }) => code === "AGF204" && severity === "error")) return result;
   // Compared with outputs that have no markers, each marker would look like a part of the hand edit.
   const compiled = await previewBuild(await build({ cwd, global }));

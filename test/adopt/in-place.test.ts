@@ -87,6 +87,8 @@ describe("the first adoption", () => {
     const { files } = await adoptInPlace(p, { target: "claude,codex" });
     expect(p.read("agnostic-ai.yaml").includes("links: true")).toBe(isTracked);
     expect(files.some((file) => file.link)).toBe(isTracked);
+    p.write({ ".claude/skills/extra/SKILL.md": skill("extra") });
+    expect((await preview(p)).unshared).toMatchObject([{ name: "extra", targets: ["codex"] }]);
   });
 
   it("names the file behind a link, and keeps the link", async () => {
@@ -255,8 +257,28 @@ describe("a hand edit of an output", () => {
     await adoptInPlace(p, { target: "claude,qwen" });
     p.write({ ".qwen/settings.json": p.read(".qwen/settings.json").replaceAll("-rf", "-r") });
     await adoptInPlace(p);
-    expect(p.read(".claude/settings.json")).toContain("Bash(rm -r:*)");
+    expect(p.read(".claude/settings.json")).toContain("Bash(rm -r *)");
+    expect(p.read("agnostic-ai.yaml")).not.toContain(".qwen");
     expect(p.read(".claude/settings.json")).not.toContain("-rf");
+  });
+
+  it("in agf's block of AGENTS.md goes to its source", async () => {
+    const p = project({
+      "AGENTS.md": "Use pnpm.\n",
+      "CLAUDE.md": "Use npm.\n",
+      ".claude/rules/tone.md": "Be brief.\n",
+    });
+    await adoptInPlace(p, { target: "claude,codex" });
+    p.write({ "AGENTS.md": p.read("AGENTS.md").replace("Be brief.", "Be kind.") });
+    await adoptInPlace(p);
+    expect(p.read(".claude/rules/tone.md")).toBe("Be kind.\n");
+  });
+
+  it("is refused if another manager has installed the source", async () => {
+    const p = project({ ...FILES, "skills-lock.json": json({ version: 1, skills: { ship: { source: "a/b" } } }) });
+    await adoptInPlace(p, { target: "claude,codex" });
+    const path = ".agents/skills/ship/SKILL.md";
+    expect(errorsOf(await preview(p.write({ [path]: `${p.read(path)}More.\n` })))).toEqual([`AGF040 ${path}`]);
   });
 
   it("is refused if the source's tool has no such key", async () => {

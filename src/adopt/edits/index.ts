@@ -6,13 +6,17 @@ import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { allSpecs, type Source } from "../../ir/source.ts";
 import { lockFinder } from "../../places/managed.ts";
+import { findBlock } from "../../plan/edit/block.ts";
 import type { Claim } from "../../plan/request.ts";
 import type { PlannedFile } from "../../plan/states.ts";
 import type { NativeFile } from "../../read/classify.ts";
+import type { NativeItem } from "../../read/item.ts";
 import { isOwnLayer } from "../../read/merge/merged.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { ignoredAmong } from "../../read/tree.ts";
+import { hashOf } from "../../store/content.ts";
 import { asList, canonical, groupBy, unique } from "../../syntax/data.ts";
+import { isMarkdownPath } from "../../syntax/file-names.ts";
 import type { TextFile } from "../../syntax/text.ts";
 import {
   commentsOfEntry,
@@ -74,6 +78,8 @@ function findCommentEdits(project: NativeProject, { build, plan }: ExistingSourc
 export interface CarriedEdits {
   carried: { path: string; to: string[] }[];
   claims: Claim[];
+  /** The permission rules that were added by hand in the place of generated ones, and that have gone to the source. */
+  taken: NativeItem[];
   left: Left[];
   /** If there are any, nothing may be written. */
   conflicts: Diagnostic[];
@@ -203,6 +209,18 @@ function editsOfInstalled(
   });
 }
 
+/** An edited block of an instruction file, as if it were a file of its own. */
+function editedBlock({ build, plan }: ExistingSource, file: PlannedFile): PlannedFile | undefined {
+  const { path, state } = file;
+  if (state !== "edited" || !isMarkdownPath(path)) return undefined;
+  const output = build.outputs.find((other) => other.path === path);
+  const found = output?.type === "block" && findBlock(path, file.before?.toString() ?? "");
+  if (!found) return undefined;
+  const after = Buffer.from(output.text);
+  const isKnown = plan.ledger.records.some((record) => record.path === path && record.hash === hashOf(after));
+  return { ...file, before: Buffer.from(found.text), after, lastWritten: isKnown ? after : undefined };
+}
+
 /** Records the changes to the source in `writer`. */
 export function carryEdits(
   project: NativeProject,
@@ -217,11 +235,13 @@ export function carryEdits(
   const ruleEntries = new Set(rules.taken.map(({ file, entries }) => `${file.path} ${entries}`));
   const reader = new EditReader(project, targets, build);
   const wholeFiles = new Set(build.outputs.flatMap(({ type, path }) => (type === "file" ? path : [])));
-  const edits = files.flatMap((file): Edit[] => {
+  const edits = files.flatMap((planned): Edit[] => {
+    const block = editedBlock(existing, planned);
+    const file = block ?? planned;
     const { path, entries = [] } = file;
     const edited = entries.filter(({ state }) => state === "edited");
     claims.push(...edited.map(({ foundAt }) => ({ path, at: foundAt })));
-    if (file.state !== "edited" || !wholeFiles.has(path))
+    if (file.state !== "edited" || !(block || wholeFiles.has(path)))
       return edited
         .filter(({ foundAt }) => !ruleEntries.has(`${path} ${foundAt}`))
         .flatMap((entry) => collect(conflicts, () => reader.ofEntry(path, entry)) ?? []);
@@ -252,5 +272,5 @@ export function carryEdits(
     path,
     to: unique(own.map(({ to }) => to)),
   }));
-  return { carried, claims, conflicts, left: rules.left };
+  return { carried, claims, conflicts, taken: rules.taken, left: rules.left };
 }

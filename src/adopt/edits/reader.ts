@@ -209,7 +209,7 @@ export class EditReader {
 
   /** The source file that an output is a copy of. */
   #originalOf({ content }: FileOutput): string | undefined {
-    if (typeof content === "string") return undefined;
+    if (!(content instanceof Uint8Array)) return undefined;
     const { source } = this.build;
     const copied = [...allSpecs(source).flatMap(({ assets }) => assets), ...source.scripts, ...source.overlays];
     return copied.find((asset) => asset.content === content)?.source;

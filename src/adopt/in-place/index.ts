@@ -55,7 +55,8 @@ function surveyPlaces(input: InPlaceInput): Surveyed {
   const source = existing?.build.source;
   const left = new LeftAlone(project.tree);
   const named = new PlaceList(project, source?.config.places ?? []);
-  const items = handWrittenItems({ ...input, source }, left);
+  const carried = new Set(input.edits?.taken.map(keyOfItem));
+  const items = handWrittenItems({ ...input, source }, left).filter((item) => !carried.has(keyOfItem(item)));
   const shared = sharedFiles(project);
   const loaded = new Map<Target, Loaded>();
   return {

@@ -30,7 +30,10 @@ function unsharedItems(input: Surveyed, { build, files }: InPlaceResult): Unshar
   const missing = new Set(files.flatMap(({ entries = [] }) => entries.flatMap(({ output }) => output ?? [])));
   const known = new Map<string, Lines>();
   return findUnshared(build.outputs, (part: Contributor, output: Output): HandWritten | undefined => {
-    const [item, file] = [sources.get(keyOf(part)), planned.get(output.path)];
+    const [item, file] = [
+      sources.get(keyOf(part)),
+      planned.get((output.type === "file" && output.link?.path) || output.path),
+    ];
     if (!item?.inPlace || !file || file.action === "none") return undefined;
     if (file.before && output.type === "entry" && !missing.has(output)) return undefined;
     if (file.before && output.type !== "entry") {
@@ -121,11 +124,17 @@ function warningsOf({ location: { tree } }: Surveyed, { losses, disk }: InPlaceR
   return [...lost, ...(first ? [warning("AGF043", wholeFile(first), message, help)] : [])];
 }
 
+/** Replaces the advice to run `agf adopt`, which is useless for what adoption could not settle. */
+function withAdvice(diagnostic: Diagnostic): Diagnostic {
+  const help = "Make the change in the source and run `agf compile --force`, or list this file under `sync.unmanaged`.";
+  return diagnostic.code === "AGF204" ? { ...diagnostic, help } : diagnostic;
+}
+
 export function summarizeInPlace(input: Surveyed, result: InPlaceResult): Adoption {
   const { location, targets, newItems, edits } = input;
   const { build, places, removed } = result;
   const unshared = unsharedItems(input, result);
-  const errors = result.diagnostics.filter(({ severity }) => severity === "error");
+  const errors = result.diagnostics.filter(({ severity }) => severity === "error").map(withAdvice);
   const base = {
     ...emptyAdoption(location, errors),
     targets: targets.map(({ id }) => id),

@@ -20,7 +20,7 @@ const command: Command<Omit<EjectOptions, "cwd">> = {
   ],
   emptyJson: EMPTY_PLAN_JSON,
   async run({ cwd, flags, colors }) {
-    const { files, diagnostics, source, dependents, unhooked } = await eject({ cwd, ...flags });
+    const { files, diagnostics, source, dependents, hasPlaces, unhooked } = await eject({ cwd, ...flags });
     if (hasErrors(diagnostics))
       return { diagnostics, json: planJson(files, diagnostics, "refused"), hint: "Nothing was written." };
     const done = !flags.dryRun;
@@ -28,8 +28,11 @@ const command: Command<Omit<EjectOptions, "cwd">> = {
     const first = dependents.length > 0 ? `First update what still names that folder: ${listWords(dependents)}.\n` : "";
     const hook = unhooked ? printable(`${done ? "Removed" : "This would remove"} the check from ${unhooked}.\n`) : "";
     const sourcePaths = listWords(source.map((path) => `\`${path}\``));
+    const remains = hasPlaces
+      ? `Your own files are as you wrote them. Any other source is now only in \`${source.at(-1)}\`.`
+      : `The only copy of what was removed, adopted text included, is now in \`${source.at(-1)}\`.`;
     const next = flags.clean
-      ? `The only copy of what was removed, adopted text included, is now in \`${source.at(-1)}\`.\n\`agf undo\` reverses this; \`agf eject\` without \`--clean\` then leaves you working files.`
+      ? `${remains}\n\`agf undo\` reverses this; \`agf eject\` without \`--clean\` then leaves you working files.`
       : `You may now delete ${sourcePaths}.\n${first}Until then, \`agf undo\` reverses this.`;
     return {
       diagnostics,
