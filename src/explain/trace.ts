@@ -10,7 +10,7 @@ import { rulesFileOf } from "../emit/guards/rules-hook.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { SPEC_KINDS } from "../ir/kinds.ts";
 import type { Contributor, Output } from "../ir/output.ts";
-import { type Asset, allSpecs, goesTo, type Item } from "../ir/source.ts";
+import { type Asset, allSpecs, goesTo, hasInPlace, type Item } from "../ir/source.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { listWords, suggest } from "../syntax/words.ts";
@@ -30,6 +30,8 @@ export interface SpecTrace {
   losses: { target: string; code: string; feature: string; message: string; subject?: string }[];
   /** The enabled targets that the spec itself leaves out. */
   excluded: string[];
+  /** The enabled targets that load it from a hand-written file, and so need no output. */
+  inPlace?: string[];
 }
 
 export interface FileTrace {
@@ -101,8 +103,9 @@ function usersOf(built: Build, path: string): Item[] {
   );
 }
 
-function isFrom({ kind, name, origin }: Item, from: Contributor): boolean {
-  return from.path === origin.file.path || (from.kind === kind && from.name === name);
+function isFrom({ kind, name, origin, inPlace }: Item, from: Contributor): boolean {
+  // A tool's own file may hold several items.
+  return (from.path === origin.file.path && !inPlace) || (from.kind === kind && from.name === name);
 }
 
 function traceOf(built: Build, spec: Contributor, isIt: (from: Contributor) => boolean, excluded: string[]): SpecTrace {
@@ -130,8 +133,9 @@ function traceOf(built: Build, spec: Contributor, isIt: (from: Contributor) => b
 export function traceSpec(built: Build, item: Item): SpecTrace {
   const { kind, name, origin } = item;
   const spec = allSpecs(built.source).find((candidate) => candidate === item);
-  const excluded = built.source.targets.filter((id) => spec && !goesTo(spec, id));
-  return traceOf(built, { kind, name, path: origin.file.path }, (from) => isFrom(item, from), excluded);
+  const excluded = built.source.targets.filter((id) => spec && !goesTo(spec, id) && !hasInPlace(item, id));
+  const inPlace = item.inPlace && built.source.targets.filter((id) => hasInPlace(item, id));
+  return { ...traceOf(built, { kind, name, path: origin.file.path }, (from) => isFrom(item, from), excluded), inPlace };
 }
 
 /** For a file that feeds outputs without being a spec, as an overlay does. */

@@ -88,7 +88,10 @@ export async function planProject(
   if (planned.files.some(looksEdited)) {
     const { proveMerges } = await import("../driver/merge-proof.ts");
     const buildPast = (pending: Pending) => buildAt(disk.place.root, { pending, personal: false });
-    const merges = await proveMerges(disk, planned, sourcePaths(source), buildPast);
+    // A place may have had other files before the merge.
+    const paths = sourcePaths(source);
+    const files = [...paths.files, ...(source.config.places ?? []).flatMap(({ path }) => path ?? [])];
+    const merges = await proveMerges(disk, planned, { ...paths, files }, buildPast);
     if (merges.size > 0) {
       startOver();
       planned = await plan({ ...request, known: { ...request.known, merges } });

@@ -14,6 +14,7 @@ import type { NativeProject } from "../read/project.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { TracedItem } from "./probe/marked-build.ts";
 import { type MarkedBuild, markedBuild, writeProject } from "./probe/marked-build.ts";
+import { withPlaces } from "./probe/places.ts";
 import { openProjectFiles, type ProjectFiles, withProjectFiles } from "./probe/project-files.ts";
 import { compareWithPrediction, type ProbeResult } from "./probe/results.ts";
 import type { NotTested, Observation, TestCase } from "./probe/test-cases.ts";
@@ -86,7 +87,8 @@ async function probeClient(
   const { build, marked, limit, timeoutMs = DEFAULT_TIMEOUT_MS } = run;
   const at = (name: string): string => join(run.folder, target.id, name);
   const [root, home] = [at("project"), at("home")];
-  const { outputs, mismatchOf } = withProjectFiles(build, marked, run.files, target, clientProbe);
+  const { outputs: generated, mismatchOf } = withProjectFiles(build, marked, run.files, target, clientProbe);
+  const { outputs, links } = withPlaces(build, marked, generated, target);
   const { testCases, samples } = testSuiteFor(build, { ...marked, outputs }, target, clientProbe);
   const batches = packBatches(
     [...testCases.values()].filter((testCase) => "observe" in testCase),
@@ -94,7 +96,7 @@ async function probeClient(
   );
   let done = 0;
   run.onProgress?.(target.id, done, batches.length);
-  await writeProject(root, outputs, samples);
+  await writeProject(root, outputs, samples, links);
 
   // Some clients unpack themselves on their first start. This call makes that happen once, before the sessions.
   const cache = join(home, ".cache");

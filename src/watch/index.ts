@@ -10,6 +10,7 @@ import { requireRoot } from "../modes/project.ts";
 import { CONFIG_FILES, LOCAL_CONFIG_FILES } from "../source/root.ts";
 import { HISTORY_FOLDER } from "../store/history.ts";
 import { SourceWatcher, type Watched } from "./folders.ts";
+import { watchedPlaces } from "./places.ts";
 import { type Recompiled, Recompiler } from "./recompiler.ts";
 
 /** Reading starts when the source has not changed for this long. Writing waits for `WRITE_AFTER_MS`. */
@@ -83,8 +84,13 @@ export async function watchSource({ cwd, target, signal, onRun }: WatchOptions):
       if (isDirty || signal.aborted) continue;
       const run = await compiler.write(rebuilt);
       const source = rebuilt.build?.source;
-      if (source)
-        watched = { files: [...FIXED_FILES, ...source.files], folders: sourceFolders(source).filter(isSpecFolder) };
+      if (source) {
+        const places = watchedPlaces(source, rebuilt.build?.places);
+        watched = {
+          files: [...FIXED_FILES, ...source.files, ...places.files],
+          folders: [...sourceFolders(source).filter(isSpecFolder), ...places.folders],
+        };
+      }
       const isBehind = [watcher.follow(watched), run.written && compiler.memo.forgetTouchedFiles(root)].includes(true);
       onRun(run);
       if (!isBehind && !isDirty && !signal.aborted) await nextChange(run.written ? undefined : RETRY_MS);

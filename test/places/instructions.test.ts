@@ -13,16 +13,21 @@ it.each(Object.keys(LAYOUTS))("gives each tool each item once, and changes no fi
   await compiled(p);
   expect(p.tree()).toMatchObject(files);
   const copies = name === "no links" ? [".claude/rules/project-instructions.md", ".claude/skills/tag/SKILL.md"] : [];
-  expect(added(p, files)).toEqual([...copies, ".gemini/settings.json"]);
+  expect(added(p, files)).toEqual([
+    ...copies,
+    ".codex/config.toml",
+    ".codex/skills/rule-in-api/SKILL.md",
+    ".gemini/settings.json",
+  ]);
   expect([times(p, "Root text."), times(p, "Api text.", "api/a.ts")]).toEqual([ONCE, ONCE]);
   for (const id of FIVE)
-    expect(loads(p.root, id).filter(({ item, skipped }) => item.kind === "skill" && !skipped).length, id).toBe(1);
+    expect(loads(p.root, id).filter(({ item, skipped }) => item.name === "tag" && !skipped).length, id).toBe(1);
 });
 
 it("copies CLAUDE.md byte for byte, since two tools merge only equal files", async () => {
   const files = { "CLAUDE.md": "\ufeffRoot text.\r\n", ".claude/rules/all.md": "Always.\n" };
   const p = inPlace(files, ["CLAUDE.md", ".claude/rules"]);
-  expect(await compiled(p)).toContain("AGF201 codex rule.in-place");
+  expect(await compiled(p)).toContain("AGF202 codex rule.in-place");
   expect([p.read("AGENTS.md"), times(p, "Root text.")]).toEqual([p.read("CLAUDE.md"), ONCE]);
   expect(times(p, "Always.")).toEqual({ ...ONCE, codex: 0 });
 });
@@ -62,7 +67,7 @@ it.each([{}, { "AGENTS.md": "Root.\n" }])(
       ".cursor/rules",
     ]);
     expect(await compiled(p)).toContain("AGF202 codex rule.in-place");
-    expect(p.read("AGENTS.md")).toContain("`.cursor/rules/all.mdc`");
+    expect(p.read(".codex/skills/rule-all/SKILL.md")).toContain("`.cursor/rules/all.mdc`");
     expect(times(p, "Always.")).toEqual({ ...ONCE, codex: 0 });
   },
 );
@@ -75,7 +80,7 @@ it.each([
     "AGENTS.md",
     "CLAUDE.md",
   ]);
-  expect(await compiled(p)).toContain("AGF201 codex rule.in-place");
+  expect(await compiled(p)).toContain("AGF202 codex rule.in-place");
   expect([p.read("AGENTS.md"), times(p, "Root."), times(p, "Always.")]).toEqual([
     "Root.\n",
     ONCE,

@@ -17,7 +17,7 @@ import { BARE_INSTRUCTIONS } from "../marker.ts";
 import { addFile } from "../page.ts";
 import type { Target } from "../target.ts";
 import { textFor } from "../text.ts";
-import { fillCommonFile, hasFreeOwnFile, reportPointers, reportUnplaced, withPointers } from "./common-file.ts";
+import { fillCommonFile, hasFreeOwnFile, reportUnplaced, withPointers } from "./common-file.ts";
 import { isBlank, itemText, printParts, type TextPart, textParts } from "./parts.ts";
 import { addRuleFile } from "./rule-file.ts";
 
@@ -242,7 +242,6 @@ export function emitInstructions(emission: Emission, ruleParts: readonly TextPar
     addBesideHandWritten(emission, existing, parts);
     return;
   }
-  reportPointers(emission, parts);
   const groups = planGroups(
     emission.targets.filter(({ instructions }) => instructions),
     parts,

@@ -12,6 +12,7 @@ import { addGap, contributor, type Emission, idsOf, markerFor, uses } from "../e
 import { addFile } from "../page.ts";
 import type { Target } from "../target.ts";
 import { isBlank, printParts, type TextPart } from "./parts.ts";
+import { type Pointer, placePointers, pointersToFolderFiles } from "./pointers.ts";
 
 function namesOf(targets: readonly Target[]): string {
   return listWords(targets.map(({ capabilities }) => capabilities.name));
@@ -36,41 +37,66 @@ function needsCommonFile(target: Target, existing: ExistingFiles): boolean {
   return target.rules?.modes.always === undefined && !hasFreeOwnFile(target, existing);
 }
 
+/** Whether a part is of the hand-written instructions, which a tool lacks. */
+function isInstructions({ item }: TextPart): boolean {
+  return item.kind === "instructions" && item.inPlace !== undefined;
+}
+
+/** The hand-written file that `AGENTS.md` equals, or will equal as a copy, and that some tool merges with it. */
+function mergedTwin(
+  emission: Emission,
+  existing: ExistingFiles,
+  parts: readonly TextPart[],
+): ExistingInstructions | undefined {
+  const [common, readers] = [commonFileOf(existing), readersOf(emission, existing)];
+  const isCopied = (part: TextPart): boolean =>
+    isInstructions(part) && part.needs.some(({ instructions }) => instructions?.file === COMMON_INSTRUCTIONS_FILE);
+  const copied = parts.find(isCopied)?.item.origin.file.path;
+  const { text } = common ?? existing.instructions.find(({ path }) => path === copied) ?? {};
+  return existing.instructions.find(
+    (file) => file.text === text && file.real !== common?.real && readers.some((target) => merges(target, file)),
+  );
+}
+
+/** Why agf must add nothing to `AGENTS.md`, if that is so. */
+function whyBarred(emission: Emission, existing: ExistingFiles, parts: readonly TextPart[]): string | undefined {
+  const twin = mergedTwin(emission, existing, parts);
+  if (!twin)
+    return commonFileOf(existing)?.isManaged ? `another program writes \`${COMMON_INSTRUCTIONS_FILE}\`` : undefined;
+  const merging = namesOf(emission.targets.filter((target) => merges(target, twin)));
+  return `\`${COMMON_INSTRUCTIONS_FILE}\` must stay equal to \`${twin.path}\`, or ${merging} would load both`;
+}
+
 /**
- * A hand-written always-on rule cannot be copied into `AGENTS.md` if a tool that loads the rule reads that file too.
- * The tools that have no other file then get a line which names the rule's file.
+ * An always-on rule cannot go into `AGENTS.md` if one of that file's readers loads the rule already, or if agf must not
+ * add to the file. The tools that have no other file for it then get a pointer to the rule's own file.
  */
 export function withPointers(emission: Emission, existing: ExistingFiles, parts: readonly TextPart[]): TextPart[] {
   const readers = readersOf(emission, existing);
-  const pointed = new Set<Item>();
-  return parts.flatMap((part): TextPart[] => {
-    const { item, role, needs } = part;
-    const having = role === "text" && item.kind === "rule" ? readers.filter(({ id }) => hasInPlace(item, id)) : [];
+  const barred = whyBarred(emission, existing, parts);
+  const pointers = new Map<Item, Pointer>();
+  const rest = parts.map((part): TextPart => {
+    const { item, needs, views: [view] = [] } = part;
+    const having = readers.filter(({ id }) => hasInPlace(item, id));
+    const why = having.length > 0 ? `${namesOf(having)} would get the text twice` : barred;
     const stuck = needs.filter((target) => readers.includes(target) && needsCommonFile(target, existing));
-    if (having.length === 0 || stuck.length === 0) return [part];
-    const others = needs.filter((target) => !stuck.includes(target));
-    const rest = { ...part, needs: others, allowed: others };
-    if (pointed.has(item)) return [rest];
-    pointed.add(item);
-    const segment = { text: `- Any work: \`${item.inPlace?.path}\`\n`, offset: 0 };
-    return [rest, { item, segment, role: "index", needs: stuck, allowed: emission.targets, standsForText: having }];
-  });
-}
-
-/** Reports the rules of which a tool gets only the path. */
-export function reportPointers(emission: Emission, parts: readonly TextPart[]): void {
-  for (const { item, needs, standsForText } of parts) {
-    if (!standsForText) continue;
-    const loss = `it gets only the path of an always-on rule, since ${namesOf(standsForText)} would get the text twice`;
-    const help = `To give it the text, move the rule into \`${COMMON_INSTRUCTIONS_FILE}\`.`;
-    for (const target of needs)
+    // The file of a rule with fences holds other tools' text too.
+    if (!view || !why || stuck.length === 0 || item.body.some(({ only }) => only)) return part;
+    const loss = `it gets only the path of an always-on rule, since ${why}`;
+    const help = `To give it the text, keep the rule in \`${COMMON_INSTRUCTIONS_FILE}\`.`;
+    for (const target of pointers.has(item) ? [] : stuck)
       addGap(emission, target, item, { code: "AGF202", feature: "rule.in-place", field: [], loss, help });
-  }
+    const path = item.inPlace?.path ?? item.origin.file.path;
+    pointers.set(item, { rule: view.spec, condition: "Any work", path, needs: stuck, allowed: part.allowed });
+    const others = needs.filter((target) => !stuck.includes(target));
+    return { ...part, needs: others, allowed: others };
+  });
+  return [...rest, ...placePointers(emission, [...pointers.values(), ...pointersToFolderFiles(emission)])];
 }
 
 /** Reports text that a tool can get only through a file to which agf must not add. */
 export function reportUnplaced(emission: Emission, target: Target, parts: readonly TextPart[], why: string): void {
-  const loss = `it can get this only through its instruction file, and ${why}`;
+  const loss = `it can get this only through its instruction file, but ${why}`;
   const help = `Keep the instructions in \`${COMMON_INSTRUCTIONS_FILE}\` alone, and delete each other instruction file or make it a link.`;
   for (const item of unique(parts.filter((part) => !isBlank(part)).map((part) => part.item)))
     addGap(emission, target, item, { code: "AGF201", feature: `${item.kind}.in-place`, field: [], loss, help });
@@ -108,7 +134,6 @@ function addText(emission: Emission, existing: ExistingFiles, parts: TextPart[],
     const marker = markerFor(emission, readers, first.origin.file.path);
     addFile(emission, COMMON_INSTRUCTIONS_FILE, marker + text, readers, items);
   }
-  reportPointers(emission, parts);
 }
 
 function reportOtherReaders(emission: Emission, parts: readonly TextPart[], readers: readonly Target[]): void {
@@ -123,8 +148,7 @@ function reportOtherReaders(emission: Emission, parts: readonly TextPart[], read
  * get them in another file.
  */
 export function fillCommonFile(emission: Emission, existing: ExistingFiles, parts: readonly TextPart[]): TextPart[] {
-  const [common, readers] = [commonFileOf(existing), readersOf(emission, existing)];
-  const isInstructions = ({ item }: TextPart): boolean => item.kind === "instructions" && item.inPlace !== undefined;
+  const readers = readersOf(emission, existing);
   const wants = (part: TextPart, target: Target): boolean =>
     needsCommonFile(target, existing) ||
     (target.instructions?.file === COMMON_INSTRUCTIONS_FILE && (part.pinned || isInstructions(part)));
@@ -132,14 +156,7 @@ export function fillCommonFile(emission: Emission, existing: ExistingFiles, part
   const copied = wanted.filter(isInstructions);
   const item = copied[0]?.item;
   const original = item && existing.instructions.find(({ path }) => path === item.origin.file.path);
-  const isLike = (file: ExistingInstructions): boolean =>
-    (common ? file.real !== common.real && file.text === common.text : file.text === original?.text) &&
-    readers.some((target) => merges(target, file));
-  const twin = existing.instructions.find(isLike);
-  const barred = twin
-    ? `that must stay equal to \`${twin.path}\`, or ${namesOf(readers.filter((target) => merges(target, twin)))} would load both`
-    : common?.isManaged && "another program writes that";
-
+  const [twin, barred] = [mergedTwin(emission, existing, wanted), whyBarred(emission, existing, wanted)];
   const isPlainLink =
     emission.links && wanted.length === copied.length && !copied.some(({ segment }) => segment.imported);
   const isExact = original && (twin || (isPlainLink && !original.path.includes("/")));

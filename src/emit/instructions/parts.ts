@@ -25,8 +25,6 @@ export interface TextPart {
   views?: View<"rule">[];
   /** Whether it must be in the instruction file itself. */
   pinned?: true;
-  /** For an index line that is written in place of an always-on text: the tools that would get the text twice. */
-  standsForText?: Target[];
 }
 
 export function textParts(item: Item, targets: Target[], views?: View<"rule">[]): TextPart[] {

@@ -6,14 +6,16 @@
 import { hash } from "node:crypto";
 import { posix } from "node:path";
 import { COMMON_INSTRUCTIONS_FILE } from "../../../capabilities/dialect.ts";
-import type { Spec } from "../../ir/source.ts";
+import { has } from "../../../capabilities/support.ts";
+import { hasInPlace, type Spec } from "../../ir/source.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import { addSettings, defaultsOf } from "../config/entries.ts";
 import { crossRead } from "../cross-reads.ts";
-import { contributor, type Emission } from "../emission.ts";
+import { contributor, type Emission, uses } from "../emission.ts";
 import { POINTER_PREFIX, pointerBody } from "../marker.ts";
 import { addPage } from "../page.ts";
 import type { Target } from "../target.ts";
+import { activationOf, conditionOf } from "./activation.ts";
 import { type FolderFiles, printIndex, type TextPart } from "./parts.ts";
 
 export interface Pointer {
@@ -93,11 +95,13 @@ function withFoldersAsOne(pointers: Pointer[]): Pointer[] {
 }
 
 function canBeSkill({ targets, source }: Emission, pointer: Pointer): boolean {
-  const { needs, allowed } = pointer;
+  const { rule, needs, allowed } = pointer;
   const files = new Set(targets.map(({ instructions }) => instructions?.file));
   const isHandWritten = source.instructions.some(({ origin }) => files.has(origin.file.path));
   const leaksFrom = (folder: string): boolean =>
-    targets.some((other) => !allowed.includes(other) && crossRead(other, "skill", folder));
+    targets.some(
+      (other) => !allowed.includes(other) && !hasInPlace(rule, other.id) && crossRead(other, "skill", folder),
+    );
   return (
     (isHandWritten || needs.length < targets.length) &&
     needs.every(({ skills, base }) => skills?.pointer && !base && !leaksFrom(skills.folder)) &&
@@ -119,9 +123,23 @@ function addPointerSkill(emission: Emission, target: Target, name: string, same:
   addSettings(emission, target, pointer.rule, layout?.settings ?? {}, defaultsOf);
 }
 
+/** Some tools load a package's hand-written instruction file only when they are started in that package. */
+export function pointersToFolderFiles(emission: Emission): Pointer[] {
+  const { targets, source } = emission;
+  const unscoped = targets.filter(({ capabilities }) => !has(capabilities, "rule.scope"));
+  return source.specs.rule.flatMap((rule) => {
+    const { inPlace, fields, origin } = rule;
+    const needs = inPlace?.isFolderFile ? unscoped.filter(({ id }) => hasInPlace(rule, id)) : [];
+    if (needs.length === 0) return [];
+    for (const target of needs) uses(emission, target, rule, "rule.scope");
+    const condition = conditionOf(activationOf(fields, undefined));
+    return { rule, condition, path: origin.file.path, folder: fields.scope, needs, allowed: targets };
+  });
+}
+
 /** Writes the pointers that can be skills, and returns the others as index lines. */
-export function placePointers(emission: Emission, given: Pointer[], folders: FolderFiles): TextPart[] {
-  const pointers = withFoldersAsOne(placeInPackages(given, folders));
+export function placePointers(emission: Emission, given: Pointer[], folders?: FolderFiles): TextPart[] {
+  const pointers = withFoldersAsOne(folders ? placeInPackages(given, folders) : given);
   const { skill, command } = emission.source.specs;
   const taken = new Set([...skill, ...command].map(({ name }) => name));
   const byName = groupBy(pointers, skillName);

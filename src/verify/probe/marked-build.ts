@@ -3,8 +3,8 @@
  * the probe looks for. The copy must not run the user's code or name another endpoint, so only listed fields are kept.
  */
 
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join, posix } from "node:path";
 import { CLIENT_PROBES } from "../../../targets/probes.generated.ts";
 import type { Build } from "../../driver/mode.ts";
 import { contributor } from "../../emit/emission.ts";
@@ -15,7 +15,17 @@ import { type Diagnostic, Refusal } from "../../ir/diagnostic.ts";
 import { overriddenField } from "../../ir/fields.ts";
 import { type SpecKind, specKinds } from "../../ir/kinds.ts";
 import type { Contributor, Gap, Output } from "../../ir/output.ts";
-import { type AnySpec, goesTo, type Item, type Segment, type Source, type Spec } from "../../ir/source.ts";
+import {
+  type AnySpec,
+  type ExistingFiles,
+  goesTo,
+  hasInPlace,
+  type Item,
+  lacks,
+  type Segment,
+  type Source,
+  type Spec,
+} from "../../ir/source.ts";
 import { parseToolRule } from "../../ir/tools.ts";
 import { planOutputs } from "../../plan/plan.ts";
 import { NO_PATHS } from "../../plan/request.ts";
@@ -85,6 +95,21 @@ export function guardedPath({ mark }: Pick<TracedItem, "mark">): string {
 /** Every syntax for running a command from a prompt has a `!`, so each `!` is replaced, except in `<!--`. */
 export function withoutShellSyntax(text: string): string {
   return text.replace(/<!--|!/g, (found) => (found === "!" ? "." : found));
+}
+
+export function markedText(text: string, marks: readonly string[]): string {
+  return withoutShellSyntax(text) + marks.map((mark) => `\n\n${mark}\n`).join("");
+}
+
+/** The root's hand-written instruction files get their marks too, since an output may be an exact copy of one. */
+function markedExisting(existing: ExistingFiles, traced: readonly TracedItem[]): ExistingFiles {
+  const root = traced.filter(({ item }) => item.kind === "instructions");
+  const textAt = (path: string) => existing.instructions.find((other) => other.path === path)?.text;
+  const instructions = existing.instructions.map((file) => {
+    const marks = root.flatMap(({ item, mark }) => (textAt(item.path) === file.text ? mark : []));
+    return { ...file, text: markedText(file.text, marks) };
+  });
+  return { ...existing, instructions };
 }
 
 function keptFields(kind: SpecKind, fields: Fields, listing: string): Fields {
@@ -227,7 +252,11 @@ function markSource(real: Source, context: MarkingContext): { source: Source; tr
   const tracedItems: TracedItem[] = [];
   const instructions = real.instructions.map((item) => ({
     ...item,
-    body: new ItemMarker(context, tracedItems, real.targets).body(item),
+    body: new ItemMarker(
+      context,
+      tracedItems,
+      real.targets.filter((id) => hasInPlace(item, id) || lacks(item, id)),
+    ).body(item),
   }));
   const marked = (spec: AnySpec): AnySpec[] => {
     const audience = context.audienceOf(spec);
@@ -243,11 +272,13 @@ function markSource(real: Source, context: MarkingContext): { source: Source; tr
     scripts: [],
     overlays: [],
     files: [],
+    existing: real.existing && markedExisting(real.existing, tracedItems),
   };
   return { source, tracedItems };
 }
 
 export interface MarkedBuild {
+  source: Source;
   tracedItems: TracedItem[];
   outputs: Output[];
   /** The gaps that predict what happens to an item in a target. */
@@ -289,7 +320,9 @@ export function markedBuild(real: Build, folder: string, remoteUrl: string): Mar
         spec.kind === "hook" &&
         hookFormFor(real, spec, target)?.terms === "foreign" &&
         !realLosses(contributor(spec)).some((gap) => gap.target === target.id);
-      return real.targets.filter((target) => goesTo(spec, target.id) && !isForeign(target)).map(({ id }) => id);
+      return real.targets
+        .filter((target) => hasInPlace(spec, target.id) || (goesTo(spec, target.id) && !isForeign(target)))
+        .map(({ id }) => id);
     },
     leftOutFor: (item) => realLosses(item).map(({ target }) => target),
     modelsOf(item) {
@@ -317,7 +350,12 @@ export function markedBuild(real: Build, folder: string, remoteUrl: string): Mar
     if (part === "model") return realLosses(item).filter(({ feature }) => feature === "settings.foreign-model");
     return marked(item).filter((gap) => gap.feature === "settings" || gap.subject?.includes(guardedPath(traced)));
   }
-  return { tracedItems, outputs, gapsOf: (traced, id) => concerning(traced).filter(({ target }) => target === id) };
+  return {
+    source,
+    tracedItems,
+    outputs,
+    gapsOf: (traced, id) => concerning(traced).filter(({ target }) => target === id),
+  };
 }
 
 /** Clients look for a repository's root. `git init` is not used, since it would copy the user's git templates. */
@@ -326,8 +364,20 @@ function initRepository(root: string): void {
   for (const folder of ["objects", "refs"]) mkdirSync(join(root, ".git", folder));
 }
 
-export async function writeProject(root: string, outputs: Output[], samples: Map<string, string>): Promise<void> {
+export async function writeProject(
+  root: string,
+  outputs: Output[],
+  samples: Map<string, string>,
+  links: ReadonlyMap<string, string> = new Map(),
+): Promise<void> {
   initRepository(root);
+  // The links come first, since an output may go through one. A link to a folder needs that folder.
+  for (const [path, behind] of links) {
+    const isFolder = !outputs.some((output) => output.path === behind);
+    for (const folder of [posix.dirname(path), isFolder ? behind : "."])
+      mkdirSync(join(root, folder), { recursive: true });
+    symlinkSync(posix.relative(posix.dirname(path), behind), join(root, path));
+  }
   const disk = new Changeset(projectDestination(root));
   refuseErrors((await planOutputs(disk, { wanted: { outputs }, scope: { outputPaths: NO_PATHS } })).diagnostics);
   apply(disk.place, disk.changes(), "verify");

@@ -78,8 +78,10 @@ function isTextFile(output: Output): output is FileOutput {
   );
 }
 
-/** The instruction and rule files that a client finds and that are not among the outputs. */
-function otherTexts({ outputs, personal }: Build, loads: readonly Load[]): string[] {
+/** The instruction and rule files that a client finds and that are neither outputs nor sources. */
+function otherTexts({ outputs, personal, places }: Build, loads: readonly Load[]): string[] {
+  const real = (path: string): string => places?.project.tree.real(path) ?? path;
+  const sources = new Set(places?.items.map(({ file }) => real(file.path)));
   const planned = new Set(outputs.map(({ path }) => path));
   const shadowing = new Set(loads.map(({ skipped }) => skipped?.reason === "shadowed" && skipped.by));
   const paths = loads.flatMap(({ why, item: { file } }) => {
@@ -89,7 +91,9 @@ function otherTexts({ outputs, personal }: Build, loads: readonly Load[]): strin
   });
   // The local layer is not probed, but one of its files may load in place of one of the team's.
   const counts = (path: string): boolean => !personal?.paths.has(path) || shadowing.has(path);
-  return unique(paths).filter((path) => !planned.has(path) && counts(path) && !illegalInPath(path));
+  return unique(paths).filter(
+    (path) => !planned.has(path) && !sources.has(real(path)) && counts(path) && !illegalInPath(path),
+  );
 }
 
 function withMarks(text: string, tracedItems: TracedItem[], linesFor: (traced: TracedItem) => string[]): string {

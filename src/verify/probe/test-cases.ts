@@ -10,7 +10,7 @@ import { activationOf } from "../../emit/instructions/activation.ts";
 import type { Target } from "../../emit/target.ts";
 import type { SpecFields } from "../../ir/fields.ts";
 import type { FileOutput, Gap } from "../../ir/output.ts";
-import type { Spec } from "../../ir/source.ts";
+import { hasInPlace, type Spec } from "../../ir/source.ts";
 import { SKILL_FILE } from "../../read/classify.ts";
 import { asList, lookUp } from "../../syntax/data.ts";
 import { illegalInPath } from "../../syntax/file-names.ts";
@@ -129,7 +129,12 @@ export function leakCase(testCase: TestCase | NotTested, { mark }: TracedItem): 
 }
 
 /** What a user types to start the item, if this target has it as a command or a skill. */
-function slashCommandName({ target: { commands }, markedFiles }: CaseContext): string | undefined {
+function slashCommandName({
+  target: { id, commands },
+  markedFiles,
+  traced: { spec },
+}: CaseContext): string | undefined {
+  if (spec?.kind === "command" && hasInPlace(spec, id)) return spec.name;
   const names = markedFiles.map(({ path }) => {
     if (posix.basename(path) === SKILL_FILE) return posix.basename(posix.dirname(path));
     if (!commands || !path.startsWith(`${commands.folder}/`)) return undefined;
@@ -161,7 +166,7 @@ export function ruleCase(context: CaseContext): TestCase | NotTested {
       const copies = copiesOf(mark, traces);
       const mayBeIndexed = rulesFile
         ? !context.target.capabilities.kinds.instructions?.imports
-        : hasGap(context, /\.(?:globs|scope|described)$/);
+        : hasGap(context, /\.(?:globs|scope|described|in-place)$/);
       const isIndexed = mayBeIndexed && context.markedFiles.some(({ path }) => traces.first.includes(path));
       if (copies === 0 && isIndexed) return { copies: 1, note: "as a line that names the rule's file" };
       return { copies, early: isLimited && traces.first.includes(mark) };
