@@ -1,6 +1,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { TARGET_IDS } from "../../capabilities/ids.ts";
 import { buildAt } from "../../src/modes/project.ts";
 import { context, hooks, json, loads, page } from "../adopt/support.ts";
 import { project } from "../support/project.ts";
@@ -73,6 +74,21 @@ it("lets a literal travel only if it is committed or named", async () => {
   p.write({ "agnostic-ai.yaml": config([".mcp.json"], ["claude", "cursor"], "share-literals: [b.env.API_TOKEN]\n") });
   await compiled(p);
   expect(names(p, "cursor", "mcp")).toEqual(["a", "b"]);
+});
+
+it("copies a secret to no file, whichever tools are targets", async () => {
+  const secret = "ghp_k3y9Zq81LmNp47XwAb12Cd34Ef56Gh78Ij90";
+  const files = {
+    ".mcp.json": servers({ a: { command: "x", env: { TOKEN: secret, HOME_DIR: "${HOME}" } } }),
+    "CLAUDE.md": `Use ${secret}.\n`,
+    "web/CLAUDE.md": `Use ${secret}.\n`,
+    ".claude/rules/all.md": `Use ${secret}.\n`,
+    ".claude/skills/a/SKILL.md": skill("a"),
+    ".claude/skills/a/key.txt": secret,
+  };
+  const p = inPlace(files, [".mcp.json", "CLAUDE.md", ".claude"], TARGET_IDS);
+  await compiled(p);
+  expect(added(p, files).filter((path) => p.read(path).includes(secret))).toEqual([]);
 });
 
 it("limits a place or an item to some tools", async () => {

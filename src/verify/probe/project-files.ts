@@ -256,7 +256,8 @@ class OutputCheck {
       const { reason, by } = skipped;
       if (reason === "disabled") return { path: by, note: `\`${by}\` turns it off`, isCertain: true };
       const isOurs = type === "file" ? this.#planned.has(by) : own.some((output) => output.path === by);
-      if (!isOurs) return { path: by, note: `the client takes the one in \`${by}\` instead`, isCertain: true };
+      if (!isOurs && !this.real.source.files.includes(by))
+        return { path: by, note: `the client takes the one in \`${by}\` instead`, isCertain: true };
     }
     return undefined;
   }
