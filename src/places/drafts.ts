@@ -81,8 +81,8 @@ function draftOf(
 
 /** Hooks, rules and ignore lists that the same tools lack become drafts together. */
 function guardDrafts(choices: readonly Choice[], { targets }: DraftInput): Draft[] {
-  const audiences = groupBy(choices, ({ item, inPlace: { loadedBy, only, copies } }) =>
-    JSON.stringify([item.file.path, loadedBy.toSorted(), only, copies]),
+  const audiences = groupBy(choices, ({ item, inPlace: { loadedBy, only, copies, misreads } }) =>
+    JSON.stringify([item.file.path, loadedBy.toSorted(), only, copies, misreads]),
   );
   return [...audiences.values()].flatMap((same) => {
     const [first] = same as [Choice];

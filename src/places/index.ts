@@ -152,10 +152,10 @@ export function readPlaces(files: SourceFiles, configuration: Configuration, pen
   const problems = [...groupBy(inPlaces, ({ path }) => path).keys()].flatMap(
     (path) => project.problems.get(path) ?? [],
   );
+  const links = brokenLinks(tree, TARGETS).filter(isInPlace);
+  const unreadable = new Map([...problems, ...links].map((problem) => [problem.at.file.path, problem]));
   files.diagnostics.push(
-    ...[...unique(problems), ...brokenLinks(tree, TARGETS).filter(isInPlace)].filter(
-      ({ at }) => !isUnmanaged(at.file.path),
-    ),
+    ...[...unreadable.values()].filter(({ at }) => !isUnmanaged(at.file.path)),
     ...unknownPlaces(places, inPlaces, configuration),
     ...ignored.map(describeIgnored),
     ...notes,

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { has } from "../../capabilities/support.ts";
 import type { Target } from "../emit/target.ts";
+import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Misread } from "../ir/source.ts";
 import { expandsImports } from "../read/discovery.ts";
 import { importsOf } from "../read/imports.ts";
@@ -41,8 +42,19 @@ function ignoredManualKey(tree: Tree, { file, fields }: NativeItem, { id, skills
   return [{ target: id, feature, loss, help }];
 }
 
+/** Only a generated hook goes through the adapter, which translates a tool's input and output. */
+function untranslatedHook({ file, fields }: NativeItem, tool: Target): Misread[] {
+  const isTranslated = tool.hooks?.adapter !== undefined;
+  if (file.targets.includes(tool) || !isTranslated || !/ToolUse$/.test(String(fields.event))) return [];
+  const loss =
+    "it runs the hand-written hook untranslated, so the script may miss a file's path, and the model a reason";
+  const help = `To have agf translate it, move the hook into \`${SOURCE_FOLDER}/hooks/\`.`;
+  return [{ target: tool.id, feature: "hook.in-place", loss, help }];
+}
+
 /** `readers` are the enabled tools that load `item`. */
 export function misreadsOf(tree: Tree, item: NativeItem, readers: readonly Target[], loads: Loads): Misread[] {
+  if (item.kind === "hook") return readers.flatMap((tool) => untranslatedHook(item, tool));
   if (item.kind === "skill") return readers.flatMap((tool) => ignoredManualKey(tree, item, tool));
   const mayImport = item.kind === "instructions" && /^@/m.test(item.document.body);
   return mayImport ? readers.flatMap((tool) => unfollowedImports(tree, item, tool, loads)) : [];

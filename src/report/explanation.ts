@@ -20,7 +20,7 @@ function labelOf({ kind, name, path }: Contributor): string {
 }
 
 export function specText(
-  { spec, contributions, losses, excluded }: SpecTrace,
+  { spec, contributions, losses, excluded, inPlace }: SpecTrace,
   targets: readonly string[],
   colors: Colors,
 ): string {
@@ -32,7 +32,11 @@ export function specText(
     const lost = losses
       .filter(({ target }) => target === id)
       .map(({ code, message, subject }) => [code, subject ? `${message} (${subject})` : message]);
-    const nothing = excluded.includes(id) ? "  nothing: the spec leaves this tool out\n" : "  nothing\n";
+    const nothing = inPlace?.includes(id)
+      ? "  nothing: it loads the hand-written file\n"
+      : excluded.includes(id)
+        ? "  nothing: the spec leaves this tool out\n"
+        : "  nothing\n";
     return `${colors.bold(id)}\n${table(files, "  ") || nothing}${lost.length > 0 ? colors.yellow(table(lost, "  ")) : ""}`;
   });
   return `${printable(title)}\n\n${blocks.join("")}`;

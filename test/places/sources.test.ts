@@ -62,6 +62,12 @@ it("shares deny rules, never allow rules, and hooks only when asked", async () =
   expect(p.tree()).toMatchObject(files);
 });
 
+it("reports a tool that runs another tool's guard untranslated", async () => {
+  const files = { ".claude/settings.json": json({ hooks: hooks("PreToolUse", "./guard.sh", "Bash") }) };
+  const p = inPlace(files, [".claude/settings.json"], ["claude", "cursor"]);
+  expect([await compiled(p), added(p, files)]).toEqual([["AGF202 cursor hook.in-place"], []]);
+});
+
 it("lets a literal travel only if it is committed or named", async () => {
   const entry = (env) => ({ command: "x", env });
   const files = {

@@ -4,10 +4,10 @@ import { posix } from "node:path";
 import { COMMON_INSTRUCTIONS_FILE } from "../../../capabilities/dialect.ts";
 import { has } from "../../../capabilities/support.ts";
 import { error } from "../../ir/diagnostic.ts";
-import type { Item, Segment, Spec } from "../../ir/source.ts";
+import { type Item, PLACE_LAYER, type Segment, type Spec } from "../../ir/source.ts";
 import { groupBy } from "../../syntax/data.ts";
 import { illegalInPath } from "../../syntax/file-names.ts";
-import { type Emission, markerFor, uses, usesIfStated } from "../emission.ts";
+import { type Emission, isHandWritten, markerFor, uses, usesIfStated } from "../emission.ts";
 import { guidePath } from "../marker.ts";
 import { addFile, addPage } from "../page.ts";
 import { emitManualRule } from "../prompts/skills-and-commands.ts";
@@ -98,7 +98,7 @@ function placeInSharedFolderFile(context: RuleContext, all: TargetRule[]): Targe
   const direct = readersOfNested(emission, COMMON_INSTRUCTIONS_FILE);
   const first = all.find((rule) => rule.activation.folder && lacksRules(rule) && direct.includes(rule.target));
   const folder = first?.activation.folder;
-  if (!first || !folder) return [];
+  if (!first || !folder || isHandWritten(emission, `${folder}/${COMMON_INSTRUCTIONS_FILE}`)) return [];
   const importers = emission.targets.filter((target) => !direct.includes(target) && ownNestedFile(target));
   const readers = [...direct, ...importers];
   const served = all.filter(({ target, key }) => readers.includes(target) && key === first.key);
@@ -143,7 +143,7 @@ function placeByPointer(
   for (const rule of group) {
     const { target } = rule;
     const nested = folder && ownNestedFile(target);
-    if (!nested) {
+    if (!nested || isHandWritten(emission, `${folder}/${nested}`)) {
       indexed.push(target);
       const loadsFolders = folder !== undefined && has(target.capabilities, "rule.scope");
       uses(emission, target, spec, folder && !loadsFolders ? "rule.scope" : TRAITS[activation.mode]);
@@ -163,16 +163,27 @@ function placeByPointer(
   }
   const targets = [...indexed, ...importing];
   if (targets.length === 0) return;
-  addPage(emission, {
-    item: spec,
-    targets,
-    path,
-    fields: {},
-    body: bodyFor(emission, group[0], targets, needsQuotedWords(importing)),
-  });
+  // A pointer can name a hand-written rule itself, unless the copy would say more.
+  const isWhole =
+    importing.length === 0 && activation.excluded.length === 0 && spec.body.every(({ imported }) => !imported);
+  const own = isWhole && spec.layer === PLACE_LAYER ? spec.inPlace?.path : undefined;
+  if (!own)
+    addPage(emission, {
+      item: spec,
+      targets,
+      path,
+      fields: {},
+      body: bodyFor(emission, group[0], targets, needsQuotedWords(importing)),
+    });
   const allowed = targetsOf(all.filter(({ key }) => key === group[0].key));
   if (indexed.length > 0)
-    context.pointers.push({ rule: spec, condition: conditionOf(activation), path, needs: indexed, allowed });
+    context.pointers.push({
+      rule: spec,
+      condition: conditionOf(activation),
+      path: own ?? path,
+      needs: indexed,
+      allowed,
+    });
 }
 
 function placeRule(context: RuleContext, spec: Spec<"rule">, all: TargetRule[]): void {

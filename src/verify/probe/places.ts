@@ -87,7 +87,7 @@ function textFiles(places: Places, traced: readonly TracedItem[], target: Target
   }
   const texts = items.filter(({ file: { kind } }) => kind === "instructions" || kind === "rule");
   return [...groupBy(texts, realOf)].map(([path, [item]]) =>
-    file(path, markedText(item?.original.file.text ?? "", marks.get(path) ?? []), loaded.has(path) ? [target.id] : []),
+    file(path, markedText(item?.original.file.text ?? "", marks.get(path) ?? []), [target.id]),
   );
 }
 
