@@ -69,7 +69,7 @@ function readRules(folder: string, name: string): RulesFile & { problem?: string
   try {
     return readData<RulesFile>(folder, name);
   } catch (error) {
-    return { problem: `The project's rules cannot be checked: ${(error as Error).message}. Run \`agf compile\`.` };
+    return { problem: `The project's rules cannot be checked: ${(error as Error).message}.` };
   }
 }
 
