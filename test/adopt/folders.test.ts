@@ -13,7 +13,7 @@ it("keeps a folder's AGENTS.md in place when the CLAUDE.md beside it differs and
   expect([left, specsOf(p)]).toEqual([
     [],
     {
-      "rules/api.md": page("scope: api", "# API\n\nShared.\n\n::targets-exclude claude\nFor Codex.\n::end\n"),
+      "rules/api.md": page("scope: api", "# API\n\nShared.\n\n::targets-exclude claude\n\nFor Codex.\n\n::end\n"),
       "rules/api-claude.md": page("scope: api\ntargets:\n  - claude\n  - cursor", "# API\n\nFor Claude.\n"),
     },
   ]);

@@ -215,12 +215,12 @@ it("counts no server that a tool does not get", async () => {
   ]);
 });
 
-it("carries a formatter's change of every other line, on both sides of a fence", async () => {
+it("carries a change of every other line, on both sides of a fence, without the new list markers", async () => {
   const list = (from) => Array.from({ length: 600 }, (_, at) => `${at % 2 ? "*" : "-"} item ${from + at}\n`).join("");
   const rule = page("globs: a/**", `${list(0)}\n::target codex\nHidden.\n::end\n\n${list(600)}`);
   const p = project(source(["claude"], { "rules/r.md": rule }));
   await compile({ cwd: p.root });
   p.write({ ".claude/rules/r.md": p.read(".claude/rules/r.md").replace(/^\* item (\d+)/gm, "- entry $1") });
   await adopt(p);
-  expect(specsOf(p)["rules/r.md"]).toBe(rule.replace(/^\* item (\d+)/gm, "- entry $1"));
+  expect(specsOf(p)["rules/r.md"]).toBe(rule.replace(/^\* item (\d+)/gm, "* entry $1"));
 });
