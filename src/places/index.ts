@@ -154,6 +154,8 @@ export function readPlaces(files: SourceFiles, configuration: Configuration, pen
   );
   const links = brokenLinks(tree, TARGETS).filter(isInPlace);
   const unreadable = new Map([...problems, ...links].map((problem) => [problem.at.file.path, problem]));
+  // A place that is itself a broken link has been reported.
+  for (const { at, severity } of files.diagnostics) if (severity === "error") unreadable.delete(at.file.path);
   files.diagnostics.push(
     ...[...unreadable.values()].filter(({ at }) => !isUnmanaged(at.file.path)),
     ...unknownPlaces(places, inPlaces, configuration),
