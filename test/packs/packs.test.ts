@@ -294,7 +294,7 @@ describe("a pack is untrusted", () => {
   });
 
   test.each([
-    ["version: 2\npacks: []\n", "AGF030"],
+    ["version: 3\npacks: []\n", "AGF030"],
     ["version: 1\npacks: [{ name: ../x, source: ./kit }]\n", "AGF001"],
     ["version: 1\npacks: [{ name: x, source: ./kit, sha: --all }]\n", "AGF001"],
     ["version: 1\npacks: [{ name: x, source: ./kit, path: ../.. }]\n", "AGF056"],
