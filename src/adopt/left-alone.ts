@@ -27,6 +27,7 @@ export type Reason =
   | { code: "merge-conflict"; conflict: MergeConflict }
   | { code: "not-loaded"; tool: Target }
   | { code: "disabled" }
+  | { code: "joined-by-link" }
   | { code: "multiplies-start-up" }
   | { code: "causes-loss"; loss: Loss }
   | { code: "hidden-by-same-name"; tool: Target }
@@ -100,6 +101,8 @@ export function describeReason(reason: Reason): string {
       return reason.loss.lost.code === "truncated"
         ? `it is held back, or ${reason.loss.tool.capabilities.name} would cut off text at its size cap`
         : `it is held back, or ${reason.loss.tool.capabilities.name} would load a copy in place of its own file`;
+    case "joined-by-link":
+      return "it is held back, since a link joins the folders of two tools that need different copies of it";
     case "disabled":
       return "it is switched off";
     case "hidden-by-same-name":

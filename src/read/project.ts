@@ -76,7 +76,9 @@ export class NativeProject {
 
 /** Whether a folder, which need not exist, is or lies in another agf project below `root`. */
 export function isInNestedProject(root: string, folder: string): boolean {
-  return stepsTo(folder).some((step) => PROJECT_SIGNS.some((sign) => statOf(root, `${step}/${sign}`)));
+  return (
+    folder !== "." && stepsTo(folder).some((step) => PROJECT_SIGNS.some((sign) => statOf(root, `${step}/${sign}`)))
+  );
 }
 
 /**

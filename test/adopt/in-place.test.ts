@@ -104,6 +104,17 @@ describe("the first adoption", () => {
     expect(files.filter(({ path }) => !path.includes("agnostic-ai"))).toEqual([]);
   });
 
+  it("holds back a rule that two linked folders would need in two forms", async () => {
+    const p = project({
+      ".agents/rules/a.md": "Be brief.\n",
+      ".claude/.keep": "",
+      ".cursor/rules/sql.mdc": FILES[".cursor/rules/sql.mdc"],
+    });
+    link(p, "../.agents/rules", ".claude/rules");
+    const { left } = await adoptInPlace(p, { target: "claude,cursor,antigravity" });
+    expect(left.map(({ path }) => path)).toEqual([".cursor/rules/sql.mdc"]);
+  });
+
   it("gives no other tool the README of a rule folder", async () => {
     const p = project({ "CLAUDE.md": "Use pnpm.\n", ".claude/rules/README.md": "One rule in each file.\n" });
     await adoptInPlace(p, { target: "claude,codex,cursor" });

@@ -15,6 +15,12 @@ it.each([
   expect(Object.keys(p.tree())).toEqual(expect.arrayContaining(Object.keys(before)));
 });
 
+it("does not take the root for a nested project", async () => {
+  const p = project({ ...source(["claude"], { "AGNOSTIC_AI.md": "Use pnpm.\n" }), ".claude/commands/go.md": "Go.\n" });
+  await adopt(p);
+  expect(p.read("CLAUDE.md")).toContain("Use pnpm.");
+});
+
 const FLAT = { hooks: { PreToolUse: [{ command: "./a.sh" }] } };
 
 it.each([

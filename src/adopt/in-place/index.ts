@@ -219,7 +219,15 @@ async function runRound(input: Surveyed, decisions: Decisions): Promise<InPlaceR
   const unmanaged = unique([...decisions.unmanaged, ...blocked]);
   if (unmanaged.length > decisions.unmanaged.length) return { retry: { ...decisions, unmanaged } };
 
-  // 4. Hand edits alone need no proof: they add no file that could hide one.
+  // 4. A link may join two tools' folders, in which one item would need two different files.
+  const joined = new Set(diagnostics.flatMap(({ code, at }) => (code === "AGF032" ? at.file.path : [])));
+  const clashes = build.outputs.flatMap(({ path, from }) =>
+    joined.has(path) ? from.map((part) => ({ path: part.path, reason: { code: "joined-by-link" as const } })) : [],
+  );
+  const withoutClashes = clashes.length > 0 && holdBack(input, decisions, build, clashes);
+  if (withoutClashes) return { retry: withoutClashes };
+
+  // 5. Hand edits alone need no proof: they add no file that could hide one.
   const isEmpty = pending.size + claims.length === 0;
   const result = { ...base, files, isEmpty, diagnostics: [...build.diagnostics, ...diagnostics] };
   const addsTarget = input.targets.length !== formerTargets?.length;
