@@ -82,6 +82,8 @@ export async function startChat({ settings, env } = {}) {
       const modelSelector = { id: MODELS[0] };
       await until(() => window.command("workbench.action.chat.open", { modelSelector }).then(() => true));
       await window.command("workbench.action.closeAllEditors");
+      // A chat that starts while VS Code is still looking for subagents is sent without them.
+      await until(async () => (await chat(window)).first.includes("<agents>"), 200_000);
       return { ...window, chat: (options) => chat(window, options) };
     },
     async stop() {
