@@ -1,4 +1,5 @@
 /** The lists in a tool's settings that turn servers off. */
+import type { Target } from "../emit/target.ts";
 import { collect, type Diagnostic } from "../ir/diagnostic.ts";
 import { asList, isFields, type Value, valueAt } from "../syntax/data.ts";
 import { parseJson } from "../syntax/json.ts";
@@ -20,11 +21,15 @@ function names(entry: Value, { name, fields: { command, args, url } }: NativeIte
   return matches(String(entry.serverName), name);
 }
 
-/** Why the tool's settings keep this server from starting, or may do so. */
+/** Why the settings of a tool that reads this server keep it from starting, or may do so. */
 export function whySwitchedOff(tree: Tree, item: NativeItem): string | undefined {
-  const { mcp, settings } = item.target;
+  if (item.kind !== "mcp") return undefined;
+  return item.file.targets.map((tool) => whySwitchedOffIn(tree, item, tool)).find(Boolean);
+}
+
+function whySwitchedOffIn(tree: Tree, item: NativeItem, { mcp, settings }: Target): string | undefined {
   const offLists = [mcp?.disabledList ?? [], mcp?.deniedList ?? []].flat();
-  if (item.kind !== "mcp" || !settings || offLists.length === 0 || !tree.has(settings.file)) return undefined;
+  if (!settings || offLists.length === 0 || !tree.has(settings.file)) return undefined;
   const problems: Diagnostic[] = [];
   const data = collect(problems, () => parseJson(textOf(tree, settings.file)).data);
   if (problems.length > 0) return `${settings.file} cannot be read, and it may switch this MCP server off`;
