@@ -16,7 +16,7 @@ const nodesOf = (page, type) =>
 
 /**
  * A page's examples, in order: a line of an `sh` block, a `$` line of a transcript with what it prints, a step of a
- * workflow, and a file whose first line is a comment with its path. npm's own commands are left to the package's test.
+ * workflow, and a file whose first line is a comment with its path. The commands of npm and VS Code have other tests.
  */
 function stepsOf(page) {
   return nodesOf(page, "code").flatMap(({ lang, value }) => {
@@ -28,7 +28,7 @@ function stepsOf(page) {
         return line ? { line, printed: printed.join("\n") } : [];
       });
     const lines = lang === "sh" ? value.split("\n") : (value.match(/(?<=run: node_modules\/.bin\/)agf .*/g) ?? []);
-    return lines.filter((line) => !/^np[mx] /.test(line)).map((line) => ({ line }));
+    return lines.filter((line) => !/^(?:np[mx]|code) /.test(line)).map((line) => ({ line }));
   });
 }
 

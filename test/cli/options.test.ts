@@ -46,7 +46,7 @@ test("a home source is started, explained and left with --global, and each hint 
   expect(run("eject").stderr).toBe(
     "You may now delete `~/.agnostic-ai/`.\nUntil then, `agf undo --global` reverses this.\n",
   );
-  expect(claude()).toBe("Mine.\n\n## tone\n\nTODO: write the rule.\n");
+  expect(claude()).toBe("Mine.\n\n# tone\n\nTODO: write the rule.\n");
   run("undo");
   expect(claude()).toBe(compiled);
   run("eject", "--clean");

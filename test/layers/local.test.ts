@@ -38,7 +38,7 @@ test("every kind stays out of git, and removing the layer leaves no trace", () =
       codex: "hook mcp ignore review environment skill",
       cursor: "hook mcp review environment settings ignore",
       gemini: "hook mcp settings ignore",
-      copilot: "mcp",
+      copilot: "mcp review",
     }).flatMap(([id, kinds]) => kinds.split(" ").map((kind) => `AGF202 ${id} ${kind}.personal`)),
   );
   expect([run.code, status(app)]).toEqual([0, ""]);

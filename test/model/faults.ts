@@ -36,6 +36,9 @@ export function watchingGit(childProcess) {
 export const terminal = {
   printed: "",
   isTerminal: () => false,
+  terminalWidth: () => 80,
+  startProgress() {},
+  stopProgress() {},
   write(_stream, text) {
     terminal.printed += text;
   },

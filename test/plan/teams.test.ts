@@ -272,7 +272,7 @@ describe("git's part", () => {
     await app.commit({
       "AGNOSTIC_AI.md": text("one", "6"),
       "mcps/db.yaml": server("theirs", "z"),
-      "rules/b.md": rule("B"),
+      "rules/b.md": "B.\n",
     });
     onBranch(app);
     app.git("checkout", "-q", "main");
@@ -357,7 +357,7 @@ describe("git's part", () => {
   test("a conflict with a branch that is itself a merge is git's work", async () => {
     const app = await joined("merged");
     app.git("checkout", "-qb", "third", "main~");
-    await app.commit({ "rules/c.md": rule("C") });
+    await app.commit({ "rules/c.md": "C.\n" });
     // A web host does not merge by union.
     app.write({ ".git/info/attributes": "AGENTS.md merge=text\n" });
     spawnSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", "merge", "main"], {

@@ -149,7 +149,7 @@ it.each(TARGETS.map((target) => [target.id, target]))("%s", async (_, target) =>
       if (own.some(({ code, feature }) => code === "AGF201" && feature === spec.kind))
         expect(differing).toEqual(["item"]);
       const dropped = own
-        .filter(({ loss }) => loss.endsWith("so that field has no effect"))
+        .filter(({ loss }) => /^it has no .* so that field has no effect$/.test(loss))
         .map(({ feature }) => feature.split(".")[1]);
       if (!differing.includes("item"))
         expect(differing, "reported, yet not lost").toEqual(expect.arrayContaining(dropped));
