@@ -33,6 +33,22 @@ export const facts = (): Capabilities => ({
   sharesFolder: true,
   surfaces: [vscode()],
   cli: { command: "copilot", package: "@github/copilot" },
+  plugin: {
+    noun: "Copilot plugin",
+    manifests: [".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json"],
+    marketplaces: ["marketplace.json", ".plugin/marketplace.json", ".github/plugin/marketplace.json"],
+    rootVariables: ["PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"],
+    dataVariables: ["COPILOT_PLUGIN_DATA", "CLAUDE_PLUGIN_DATA"],
+    parts: {
+      skills: ["skills"],
+      commands: ["commands"],
+      agents: ["agents"],
+      hooks: ["hooks.json", "hooks/hooks.json"],
+      mcpServers: [".mcp.json"],
+    },
+    untranslated: { lspServers: "language servers", "lsp.json": "language servers" },
+    evidence: measured,
+  },
   approvals: [{ kinds: ["hook", "mcp", "settings"], step: "trust the folder, or hooks and MCP servers are skipped" }],
   names: {
     skill: {

@@ -15,6 +15,22 @@ export const facts = (): Capabilities => ({
   name: "Cursor",
   evidence: docs("rules"),
   cli: { command: "cursor-agent" },
+  plugin: {
+    noun: "Cursor plugin",
+    manifests: [".cursor-plugin/plugin.json"],
+    marketplaces: [".cursor-plugin/marketplace.json"],
+    rootVariables: ["CURSOR_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"],
+    parts: {
+      rules: ["rules"],
+      skills: ["skills"],
+      commands: ["commands"],
+      agents: ["agents"],
+      hooks: ["hooks/hooks.json"],
+      mcpServers: ["mcp.json"],
+    },
+    untranslated: { variables: "questions to the user" },
+    evidence: docs("reference/plugins"),
+  },
   approvals: [{ kinds: ["hook"], step: "trust the workspace, or project hooks do not run" }],
   kinds: {
     instructions: {

@@ -20,6 +20,28 @@ export const facts = (): Capabilities => ({
   name: "Gemini CLI",
   evidence: measured,
   cli: { command: "gemini", package: "@google/gemini-cli" },
+  plugin: {
+    noun: "Gemini CLI extension",
+    manifests: ["gemini-extension.json"],
+    marketplaces: [],
+    rootVariables: ["extensionPath"],
+    placeholders: { "${/}": "/", "${pathSeparator}": "/", "${workspacePath}": "." },
+    parts: {
+      contextFileName: ["GEMINI.md"],
+      skills: ["skills"],
+      commands: ["commands"],
+      agents: ["agents"],
+      hooks: ["hooks/hooks.json"],
+      mcpServers: [],
+    },
+    untranslated: {
+      excludeTools: "excluded tools",
+      settings: "questions to the user",
+      themes: "themes",
+      "policies/": "policies",
+    },
+    evidence: measured,
+  },
   approvals: [
     { kinds: ["hook", "mcp", "settings"], step: "trust the folder, or `.gemini/settings.json` is ignored" },
     { kinds: ["agent"], step: "acknowledge each subagent when Gemini CLI asks, and again after it changes" },

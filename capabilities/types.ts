@@ -189,6 +189,35 @@ export interface Surface {
   nestedBy: string;
 }
 
+/** The keys of a plugin's manifest that name its parts. */
+export type PluginPart = "skills" | "commands" | "agents" | "rules" | "hooks" | "mcpServers" | "contextFileName";
+
+/** How a tool finds the parts of a plugin. Every path starts at the folder of the plugin or marketplace. */
+export interface PluginFormat {
+  /** "Claude Code plugin". */
+  noun: string;
+  /** The manifests of this format, the preferred one first. */
+  manifests: string[];
+  /** How the manifest's `$schema` must start. */
+  schema?: string;
+  marketplaces: string[];
+  /** The variables that stand for the plugin's folder, the usual one first. */
+  rootVariables: string[];
+  /** The variables that stand for a folder in which the plugin may keep its data. */
+  dataVariables?: string[];
+  /** More text that the tool replaces, with its meaning in the source's dialect. */
+  placeholders?: Record<string, string>;
+  /** The parts that it has, each with the files and folders that count unless the manifest names others. */
+  parts: Partial<Record<PluginPart, string[]>>;
+  /** The parts whose default paths count even if the manifest names others. */
+  additive?: PluginPart[];
+  /** Set where commands, subagents and servers are written in the source's dialect, and not as in a project. */
+  usesDialect?: true;
+  /** What only this tool's plugins can hold: manifest keys, files, and folders with a final slash, each with a noun. */
+  untranslated?: Record<string, string>;
+  evidence: Evidence;
+}
+
 export interface Capabilities {
   id: string;
   name: string;
@@ -198,6 +227,7 @@ export interface Capabilities {
   sharesFolder?: true;
   cli?: { command: string; package?: string };
   surfaces?: Surface[];
+  plugin?: PluginFormat;
   /** What the tool ignores until the user trusts it, by the kinds of output that this concerns. */
   approvals?: { kinds: ItemKind[]; step: string }[];
   /** A limit on the length alone is a `Cap`. Characters that agf replaces belong to the layout. */

@@ -62,9 +62,9 @@ function readAsset(tree: Tree, path: string, source: string): Asset {
 /** The other files of a skill's folder. Refuses one that cannot be read. */
 export function readAssets(tree: Tree, skillFile: string): Asset[] {
   const folder = folderOf({ path: skillFile });
-  return [...pathsUnder(tree, folder), ...mentionedBackups(tree, skillFile, folder)]
+  return unique([...pathsUnder(tree, folder), ...mentionedBackups(tree, skillFile, folder)])
     .filter((path) => path !== skillFile)
-    .map((source) => readAsset(tree, source.slice(folder.length + 1), source));
+    .map((source) => readAsset(tree, folder === "." ? source : source.slice(folder.length + 1), source));
 }
 
 /** Whether `wanted` is a part of `data`, at any depth. */
@@ -183,7 +183,7 @@ const TRANSPORTS: Record<string, Transport> = {
   ws: "ws",
 };
 
-function mapTexts(value: Value | undefined, change: (text: string) => string): Value | undefined {
+export function mapTexts(value: Value | undefined, change: (text: string) => string): Value | undefined {
   if (typeof value === "string") return change(value);
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change) ?? null);
   if (!isFields(value)) return value;

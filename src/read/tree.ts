@@ -216,6 +216,24 @@ export function openTree(folder: string, within?: readonly string[]): Tree {
   };
 }
 
+/** A tree of files that are in memory, or that `read` gets from elsewhere. It has no links. */
+export function treeOf(root: string, paths: Iterable<string>, read: (path: string) => FileBytes): Tree {
+  const known = new Set(paths);
+  const sorted = [...known].sort();
+  return {
+    root,
+    files: sorted,
+    paths: sorted,
+    links: new Set(),
+    has: (path) => known.has(path),
+    real: (path) => path,
+    bytes(path) {
+      if (!known.has(path)) throw refuseFile("AGF002", path, "this file does not exist", "Restore it.");
+      return read(path);
+    },
+  };
+}
+
 /** The tree with these files written, and those that map to null (files or links) removed. */
 export function layOver(base: Tree, changes: ReadonlyMap<string, FileBytes | null>): Tree {
   const cutLinks = [...base.links].filter((link) => changes.has(link));
@@ -255,7 +273,8 @@ export function textOf(tree: Tree, path: string): TextFile {
 }
 
 /** The listed paths below a folder. */
-export function pathsUnder({ paths }: Tree, folder: string): string[] {
+export function pathsUnder({ paths }: Pick<Tree, "paths">, folder: string): string[] {
+  if (folder === "" || folder === ".") return [...paths];
   const prefix = `${folder}/`;
   let [low, high] = [0, paths.length];
   while (low < high) {
