@@ -21,9 +21,6 @@ export const AGENT_SKILLS = {
   schema: { values: { description: text, license: note, compatibility: note, metadata: mapping } } satisfies FileSchema,
 };
 
-/** How the `$schema` of an Agent Plugins manifest starts. That manifest is `plugin.json` at the plugin's root. */
-export const AGENT_PLUGINS_SCHEMA = "https://agent-plugins.org/";
-
 const built = new Map<string, ToolSchema>();
 
 export function toolSchema(id: string): ToolSchema {

@@ -2,7 +2,8 @@
 
 import { readdirSync } from "node:fs";
 import { join, posix } from "node:path";
-import { AGENT_PLUGINS_SCHEMA, toolSchema } from "../../../capabilities/schemas.ts";
+import { AGENT_PLUGINS_SCHEMA } from "../../../capabilities/plugins.ts";
+import { toolSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
 import { ifGitWorks, trackedAmong } from "../../disk/git.ts";
 import { followInside, statOf } from "../../disk/read.ts";
