@@ -4,6 +4,7 @@
  */
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
+import { devNull, tmpdir } from "node:os";
 import { join } from "node:path";
 import { tick } from "../syntax/progress.ts";
 import { errorCode } from "./paths.ts";
@@ -58,6 +59,14 @@ export class ScratchRepository {
   checkOut(commit: string, path: string): { ok: boolean; reason: string } {
     const { ok, stderr } = this.#git("--literal-pathspecs", "checkout", "--quiet", commit, "--", path);
     return { ok, reason: stderr };
+  }
+
+  /** The commit of each ref at a URL, by its full name. Without `refs`, `reason` is what git printed. */
+  static listRefs(url: string): { refs?: Map<string, string>; reason: string } {
+    const { ok, stdout, stderr } = new ScratchRepository(tmpdir()).#git(`--git-dir=${devNull}`, "ls-remote", "--", url);
+    // An annotated tag has a second line, `name^{}`, with its commit.
+    const lines = [...stdout.matchAll(/^([\da-f]+)\t(.+?)(?:\^\{\})?$/gm)];
+    return { refs: ok ? new Map(lines.map(([, id = "", name = ""]) => [name, id])) : undefined, reason: stderr };
   }
 
   #git(...args: string[]): GitRun & { isMissing: boolean } {
