@@ -84,6 +84,12 @@ function indentOf(line: string): number {
   return first < 0 ? Number.POSITIVE_INFINITY : first;
 }
 
+/** Whether a line without a key starts a value, and not a mapping whose first key has quotes or spaces. */
+function startsValue(written: string): boolean {
+  if (/^["']/.test(written)) return !/^\s*:/.test(written.replace(QUOTED, ""));
+  return /^[[{|>]/.test(written) || (/^[^#?]/.test(written) && !/:(?:\s|$)/.test(written));
+}
+
 /** Lines that are clearly strict YAML: a value in quotes with no quote inside, a list of such, or plain words. */
 const PLAINLY_STRICT =
   /^(?:[\w-]+:(?: (?:"[^"\\\n]*"|(?<!(?:description|argument-hint): )\[(?:"[^"\\\n]*"(?:, )?)*\]|\w[^:#\n]*))?\n)*$/;
@@ -94,6 +100,8 @@ export function quoteLooseValues(text: string): { text: string; changes: Quoting
   const lines = text.split("\n");
   const changes: Quoting[] = [];
   let offset = 0;
+  /** The indentation of the last key, while its value has not started. */
+  let openIndent: number | undefined;
   for (let index = 0; index < lines.length; ) {
     const line = lines[index] ?? "";
     const [, lead = "", key, written = ""] = LINE.exec(line) ?? [];
@@ -104,6 +112,10 @@ export function quoteLooseValues(text: string): { text: string; changes: Quoting
     const opensMapping = key === undefined && /:(?:\s|$)/.test(written) && !/^[|>]/.test(written);
     let next = index + 1;
     while (isEntry && !opensMapping && next < lines.length && indentOf(lines[next] ?? "") > parentIndent) next++;
+    // A formatter moves a long value to the lines below its key. Those are text, also where they hold `: `.
+    if (openIndent !== undefined && key === undefined && !lead.includes("-") && startsValue(written))
+      while (next < lines.length && indentOf(lines[next] ?? "") > openIndent) next++;
+    if (!/^\s*(?:#|$)/.test(line)) openIndent = key !== undefined && !isEntry ? lead.length : undefined;
     while (next > index + 1 && /^\s*(?:#|$)/.test(lines[next - 1] ?? "")) next--;
     const own = lines.slice(index, next);
     const length = own.join("\n").length;

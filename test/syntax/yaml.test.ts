@@ -35,6 +35,13 @@ describe("loose YAML reads as meant", () => {
     ["a: 1\na: 2", { a: 2 }],
     ["env:\n  MODE: !literal production", { env: { MODE: "production" } }],
     ["base: &b\n  x: 1\nuse:\n  <<: *b", { base: { x: 1 }, use: { x: 1 } }],
+    [
+      "description:\n  \"Use it.\n  EXAMPLES: 'a', 'b\n  c'.\"\ng: *.ts",
+      { description: "Use it. EXAMPLES: 'a', 'b c'.", g: "*.ts" },
+    ],
+    ["description:\n  'Use it.\n  When: a: b\n  - *.ts\n  too'", { description: "Use it. When: a: b - *.ts too" }],
+    ["description: # Why.\n  Use it\n  - `a` too", { description: "Use it - `a` too" }],
+    ['env:\n  "A": x\n  B: *.ts', { env: { A: "x", B: "*.ts" } }],
     ["text: |\n  globs: *.ts\n  a: b: c", { text: "globs: *.ts\na: b: c\n" }],
   ])("%j", (text, data) => {
     expect(parseYaml(file(`${text}\n`)).data).toEqual(data);
