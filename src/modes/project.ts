@@ -121,7 +121,7 @@ export function projectMode(root: string, configure?: LoadOptions["configure"]):
       const readDenials = (ids: string[]) => nativeDenials(root, ids, pending);
       let places: Places | undefined;
       const readPlaces: LoadOptions["readPlaces"] = async (files, configuration) => {
-        places = (await import("../places/index.ts")).readPlaces(files, configuration, pending);
+        places = await (await import("../places/index.ts")).readPlaces(files, configuration, pending);
         return places;
       };
       const loaded = await loadSource(root, {

@@ -104,7 +104,7 @@ function loadsFrom(
   return new Map(targets.map((tool) => [tool, find(project, tool).filter(keeps)]));
 }
 
-export function readPlaces(files: SourceFiles, configuration: Configuration, pending?: Pending): Places {
+export async function readPlaces(files: SourceFiles, configuration: Configuration, pending?: Pending): Promise<Places> {
   const { config } = configuration;
   const targets = targetsNamed(configuration.targets);
   const handWritten = handWrittenFiles(treeWith(files.root, pending), pending);
@@ -162,7 +162,7 @@ export function readPlaces(files: SourceFiles, configuration: Configuration, pen
     ...ignored.map(describeIgnored),
     ...notes,
     ...kept.filter(({ isMeant }) => !isMeant).map(describeKept),
-    ...driftedTwins(config.twins ?? [], items),
+    ...(await driftedTwins(config.twins ?? [], items)),
   );
   for (const path of [
     ...sources.map(({ path }) => path),

@@ -17,20 +17,36 @@ export function twinName({ kind, name, file, entries }: NativeItem): string {
   return kind === "skill" ? posix.dirname(file.path) : file.path;
 }
 
-/** Equal for two copies that mean the same, also in the formats of two tools. */
-export function meaningOf({ kind, fields, document, assets }: NativeItem): string {
-  const values =
-    kind === "rule"
-      ? reachOf(fields)
-      : Object.keys(fields)
-          .filter((field) => field !== "model" && field !== "effort")
-          .sort()
-          .map((field) => [field, comparableValue(kind as SpecKind, field, fields[field])]);
-  return JSON.stringify([
-    document.body.trim(),
-    values,
-    assets.map(({ path, content }) => [path, hashOf(asBuffer(content))]),
+function valuesOf({ kind, fields }: NativeItem): unknown {
+  if (kind === "rule") return reachOf(fields);
+  return Object.keys(fields)
+    .filter((field) => field !== "model" && field !== "effort")
+    .sort()
+    .map((field) => [field, comparableValue(kind as SpecKind, field, fields[field])]);
+}
+
+/** Equal for two copies with the same values and bytes, also in the formats of two tools. */
+export function meaningOf(item: NativeItem): string {
+  const assets = item.assets.map(({ path, content }) => [path, hashOf(asBuffer(content))]);
+  return JSON.stringify([item.document.body.trim(), valuesOf(item), assets]);
+}
+
+/** A formatter often takes only one of two copies: `.md`, but not `.mdc` or `.toml`. */
+async function saySame(a: NativeItem, b: NativeItem): Promise<boolean> {
+  if (meaningOf(a) === meaningOf(b)) return true;
+  const frameOf = (item: NativeItem): string => JSON.stringify([valuesOf(item), item.assets.map(({ path }) => path)]);
+  if (frameOf(a) !== frameOf(b)) return false;
+  const [{ compareMeaning }, { isSameMarkdown }] = await Promise.all([
+    import("../syntax/meaning.ts"),
+    import("../syntax/markdown-meaning.ts"),
   ]);
+  return (
+    isSameMarkdown(a.document.body, b.document.body) &&
+    a.assets.every(({ path, content }, at) => {
+      const [ours, theirs] = [asBuffer(content), asBuffer(b.assets[at]?.content ?? "")];
+      return ours.equals(theirs) || compareMeaning(path, ours, theirs) === "same";
+    })
+  );
 }
 
 /** The copies that are equal now, in the form of `twins`. */
@@ -49,22 +65,22 @@ function firstDifference({ document }: NativeItem, other: NativeItem): number {
   return bodyStart + body.lastIndexOf("\n", at - 1) + 1;
 }
 
+function describeDrift(item: NativeItem, first: NativeItem): Diagnostic {
+  const { entries, document, original } = item;
+  const at = entries.length > 0 ? document.locate([], "key") : restOfLine(original.file, firstDifference(item, first));
+  const message = `\`${twinName(item)}\` and \`${twinName(first)}\` were equal, and now the tools get different versions`;
+  const help =
+    "Make the same change in both. Or delete one, and agf keeps that tool up to date. If they should differ, remove them from `twins`.";
+  return warning("AGF070", at, message, help);
+}
+
 /** A twin that was deleted is no drift, since agf then gives its tool the one that is left. */
-export function driftedTwins(twins: readonly string[][], items: readonly NativeItem[]): Diagnostic[] {
+export async function driftedTwins(twins: readonly string[][], items: readonly NativeItem[]): Promise<Diagnostic[]> {
   const byName = groupBy(twins.length > 0 ? items : [], twinName);
-  return twins.flatMap((names) => {
+  const drifted: Diagnostic[] = [];
+  for (const names of twins) {
     const [first, ...others] = names.flatMap((name) => byName.get(name)?.[0] ?? []);
-    if (!first) return [];
-    const meaning = meaningOf(first);
-    return others.flatMap((item) => {
-      if (meaningOf(item) === meaning) return [];
-      const { entries, document, original } = item;
-      const at =
-        entries.length > 0 ? document.locate([], "key") : restOfLine(original.file, firstDifference(item, first));
-      const message = `\`${twinName(item)}\` and \`${twinName(first)}\` were equal, and now the tools get different versions`;
-      const help =
-        "Make the same change in both. Or delete one, and agf keeps that tool up to date. If they should differ, remove them from `twins`.";
-      return warning("AGF070", at, message, help);
-    });
-  });
+    for (const item of others) if (first && !(await saySame(first, item))) drifted.push(describeDrift(item, first));
+  }
+  return drifted;
 }

@@ -45,12 +45,36 @@ function isOptional(token: string, previous = "", next = ""): boolean {
   return token === "," && /^[)\]}]$/.test(next) && !/^[,[]$/.test(previous);
 }
 
-/** The tokens of a script. Other changes, such as new parentheses around a sum, count as an edit. */
+/** What may follow a whole value: the end, a separator, a closing bracket, or the first word of the next statement. */
+const ENDS_VALUE = /^(?:[,;)\]}]?$|(?!(?:as|in|instanceof|satisfies)$)[A-Za-z_$])/;
+
+/** The positions of parentheses around a whole value, as in `a => (b ? c : d)` and `return (a + b);`. */
+function spareParentheses(words: readonly string[]): Set<number> {
+  const spare = new Set<number>();
+  const open: { at: number; isSpare: boolean }[] = [];
+  for (const [at, word] of words.entries()) {
+    const inner = open.at(-1);
+    if (/^[([{]$/.test(word)) {
+      // Without its parentheses, `() => ({})` would have a block.
+      open.push({ at, isSpare: word === "(" && /^(?:=>?|return)$/.test(words[at - 1] ?? "") && words[at + 1] !== "{" });
+    } else if (inner && word === ",") inner.isSpare = false;
+    else if (inner && /^[)\]}]$/.test(word)) {
+      open.pop();
+      if (inner.isSpare && ENDS_VALUE.test(words[at + 1] ?? "")) spare.add(inner.at).add(at);
+    }
+  }
+  return spare;
+}
+
+/** The tokens of a script. Other changes, such as new parentheses inside a sum, count as an edit. */
 function scriptMeaning(text: string, jsx = false): string {
   const all = [...(jsx ? jsTokens(text, { jsx }) : jsTokens(text))].filter(({ value }) => value.trim() !== "");
   const comments = all.filter(({ type }) => type.endsWith("Comment")).map(({ value }) => oneLine(value));
   const tokens = all.filter(({ type }) => !type.endsWith("Comment"));
-  const kept = tokens.filter(({ value }, at) => !isOptional(value, tokens[at - 1]?.value, tokens[at + 1]?.value));
+  const spare = spareParentheses(tokens.map(({ value }) => value));
+  const kept = tokens.filter(
+    ({ value }, at) => !spare.has(at) && !isOptional(value, tokens[at - 1]?.value, tokens[at + 1]?.value),
+  );
   const words = kept.flatMap(({ type, value }, at) => {
     const near = (step: number): string => kept[at + step]?.value ?? "";
     // `(a) => b` is `a => b`, and `(<p />)` is `<p />`.

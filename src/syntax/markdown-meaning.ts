@@ -36,9 +36,11 @@ function oneLine(text: string): string {
 
 function meaningOfCode(language: string, code: string): string {
   if (!/^(?:md|markdown)$/i.test(language)) return codeMeaning(language, code) ?? code.replace(/(?<! ) +$/gm, "");
-  return parseBlocks(code, false)
-    .map(({ meaning }) => meaning)
-    .join();
+  // An example of a page may have frontmatter, which a formatter treats as YAML.
+  const [head = "", yaml] = /^---\n(\S[\s\S]*?\n)---(?:\n|$)/.exec(code) ?? [];
+  const header = yaml && codeMeaning("yaml", yaml);
+  const blocks = parseBlocks(header ? code.slice(head.length) : code, false);
+  return [header, ...blocks.map(({ meaning }) => meaning)].join();
 }
 
 /** What a node holds besides its children. */

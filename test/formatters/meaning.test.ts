@@ -30,6 +30,15 @@ Some *emphasis*, __strong text__, a [link](a.md 'title') and \`code\`, in a line
 
 ~~~js
 const a = {"b": "c", d: [1,2]}; const f = x => x // Why.
+const g = x => x ? 1 : 2
+function h() { return someCondition && anotherCondition && yetAnotherCondition }
+~~~
+
+~~~markdown
+---
+title: "One"
+---
+* An example
 ~~~
 
 \`\`\`json
@@ -68,6 +77,7 @@ test.each([
   ["a number in code", "[1,2]}; const", "[1,3]}; const"],
   ["the order of a list", '"Read", "Grep"', '"Grep", "Read"'],
   ["a comment in the frontmatter", "tools:", "# Why.\ntools:"],
+  ["the frontmatter of an example", '"One"', '"One!"'],
   ["an HTML comment", "***", "***\n\n<!-- -->"],
 ])("%s is content", (_name, old, now) => {
   expect(compare("a.md", PAGE, PAGE.replace(old, now))).toBe("different");
@@ -82,6 +92,10 @@ test.each([
   ["a.toml", 'a = "b"\n', 'a = "b "\n', "different"],
   ["a.yaml", 'a: ["b"]\n', "a:\n  - 'b'\n", "same"],
   ["a.ts", "f((a + b) * c);", "f(a + b * c);", "different"],
+  ["a.ts", "x = (a + b) * c;", "x = a + b * c;", "different"],
+  ["a.ts", "f(() => (a, b));", "f(() => a, b);", "different"],
+  ["a.ts", "f(() => ({ a }));", "f(() => { a });", "different"],
+  ["a.ts", "x = (a || b) as C;", "x = a || b as C;", "different"],
   ["a.sh", "a  b\n", "a b\n", "different"],
   ["a.md", "Costs \\$1.\n", "Costs $1.\n", "different"],
   ["a.md", '---\na: "b: c"\n---\n', "---\na: b: c\n---\n", "broken"],

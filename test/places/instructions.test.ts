@@ -119,6 +119,14 @@ it("gives other tools the twin that is ranked first, and fails the check once li
   expect([await drift(p), p.agf("compile", "--check").code]).toEqual([[], 1]);
 });
 
+it("takes twins for equal when a formatter has changed only one", async () => {
+  const files = { "CLAUDE.md": "* Use *strict* types.\n", "GEMINI.md": "- Use _strict_\n  types.\n" };
+  const p = inPlace(files, ["GEMINI.md", "CLAUDE.md"], ["claude", "gemini"], "twins: [[GEMINI.md, CLAUDE.md]]\n");
+  expect(said(await run(p))).toEqual([]);
+  p.write({ "GEMINI.md": "- Use _strict_\n  types!\n" });
+  expect(said(await run(p))).toEqual(["AGF070 CLAUDE.md"]);
+});
+
 it("says that a tool does not follow an import in a file that it loads", async () => {
   const p = inPlace(
     { "AGENTS.md": "Root.\n\n@docs/a.md\n", "docs/a.md": "More.\n" },
