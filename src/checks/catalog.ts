@@ -441,7 +441,7 @@ const FAMILIES: Record<string, Record<Code, Row>> = {
     AGF317: ["flattened-link", "warning", "HIGH", "docs", "none",
       "A tool's file holds only the path of another file. It was a symbolic link, and a checkout or a copy made it a plain file.",
       "Restore the link, or replace the file with a copy."],
-    AGF318: ["diverged-versions", "warning", "MEDIUM", "rec", "none",
+    AGF318: ["diverged-versions", "warning", "LOW", "rec", "none",
       "Two hand-written versions of one item are sources, and their content differs, so tools get different text.",
       "Make them equal, or keep one with `agf adopt --prefer <tool>`."],
     AGF320: ["missing-root-agents-md", "error", "HIGH", "rec", "none",

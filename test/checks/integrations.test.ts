@@ -22,6 +22,7 @@ rule("AGF004", {
     ]),
     [{ ...plugin({}), ...hook("Stop", run("${CLAUDE_PLUGIN_ROOT}/a.sh"), undefined, "hooks/hooks.json") }, "1 error"],
     [plugin({ skills: "./absent" }), "1 error"],
+    [{ ".claude/hooks/a.sh": "", ...hook("Stop", run("./hooks/a.sh")) }, "1 error"],
   ],
   quiet: [
     ...["prettier --write a.js", "$HOME/a.sh", "/opt/a.sh", "[ -x ./a.sh ] && ./a.sh", "node_modules/.bin/a"].map(

@@ -24,7 +24,7 @@ rule("AGF318", {
     ],
   ],
   quiet: [
-    { ...SKILLS, ...versions(skillText("", "You do\nthe work.\n")) },
+    { ...SKILLS, ...versions(skillText("", "You do\nthe work\\.\n")) },
     { ...config("claude, gemini", ".claude/skills, { path: .gemini/skills, targets: [gemini] }"), ...versions(OTHER) },
     { ...config("claude, codex", "AGENTS.md, CLAUDE.md"), "AGENTS.md": "One.\n", "CLAUDE.md": "@AGENTS.md\n\nTwo.\n" },
   ],

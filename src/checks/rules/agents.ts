@@ -27,14 +27,14 @@ const missingMetadata = fileRule("AGF120", ["agent"], function* (checked, projec
   const missing = required.filter((key) => isBlank(document.data[key]));
   if (missing.length === 0 || isDeclared(checked, project)) return;
   const name = kebabCase(checked.name);
-  // The compiler writes the file's name into every copy.
+  // The compiler writes the file's name into every copy, also as the description, so each tool loads a spec.
   const isHarmless = draft !== undefined && !missing.includes("description");
   const effect = draft ? "no tool can tell when to delegate to it" : `${toolName(tool)} skips it silently`;
   const hasHeader = document.bodyStart > 0 || Object.keys(document.data).length > 0;
   yield {
     at: document.locate(missing.slice(0, 1), "key"),
     field: hasHeader ? missing[0] : "frontmatter",
-    severity: isHarmless ? "info" : undefined,
+    severity: isHarmless ? "info" : draft ? "warning" : undefined,
     certainty: isHarmless ? "LOW" : undefined,
     message: `this subagent has no ${hasHeader ? codeList(missing) : "frontmatter"}, so ${isHarmless ? "its name follows its file" : effect}`,
     help: `Add ${listWords(missing.map((key) => (key === "name" ? `\`name: ${name}\`` : `a \`${key}\` of when to delegate to it`)))}.`,

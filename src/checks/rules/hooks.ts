@@ -439,6 +439,8 @@ function scriptsOf(command: string): string[] {
 const missingScript = handlerRule("AGF004", function* ({ checked, commands, fields }, project) {
   const { document, scope, plugin, path: file, tool } = checked;
   const rootVariable = fileSchema(tool.id, "plugin").plugin?.rootVariable;
+  // A tool runs a project's hooks from the project's folder. Where a loose file will be used is unknown.
+  const isOwned = checked.owners.length > 0;
   for (const { text, path } of fields.cwd === undefined ? commands : []) {
     for (const written of scriptsOf(text)) {
       const [, variable, script = written] = /^\$\{?(\w+)(?::-[^/]*|\})?\/(.*)$/s.exec(written) ?? [];
@@ -446,7 +448,7 @@ const missingScript = handlerRule("AGF004", function* ({ checked, commands, fiel
       // A plugin's other paths are relative to the project that uses it, which is unknown here.
       if (inPlugin ? plugin === undefined : plugin !== undefined || (variable && !variable.endsWith("_PROJECT_DIR")))
         continue;
-      const bases = inPlugin ? [plugin ?? ""] : [scope, "", posix.dirname(file)];
+      const bases = inPlugin ? [plugin ?? ""] : [scope, "", ...(isOwned ? [] : [posix.dirname(file)])];
       const paths = bases.map((base) => posix.join(base, script));
       const [first = ""] = paths;
       if (
@@ -463,10 +465,13 @@ const missingScript = handlerRule("AGF004", function* ({ checked, commands, fiel
       )
         continue;
       const at = narrowSpan(valueSpan(document, path), script);
+      const beside = posix.join(posix.dirname(file), script);
       yield {
         at,
         message: `this hook runs \`${truncate(first)}\`, which does not exist`,
-        help: "Correct the path, or add the script.",
+        help: exists(project, beside)
+          ? `A hook does not start in the folder of its file. Write \`${truncate(beside)}\`.`
+          : "Correct the path, or add the script.",
       };
     }
   }

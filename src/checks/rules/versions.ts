@@ -4,12 +4,11 @@ import { meaningOf, twinName } from "../../places/twins.ts";
 import { importsOf } from "../../read/imports.ts";
 import type { NativeItem } from "../../read/item.ts";
 import { isGuard } from "../../read/merge/guards.ts";
+import { isSameMarkdown } from "../../syntax/markdown-meaning.ts";
 import { restOfLine, type Span } from "../../syntax/text.ts";
 import { memoize, type Project } from "../project.ts";
 import { limitsOf } from "../queries/places.ts";
 import { projectRule } from "../rule.ts";
-
-const wordsOf = ({ document }: NativeItem): string => document.body.trim().replace(/\s+/g, " ");
 
 const twinGroups = memoize(
   ({ config }: Project) => new Map(config.twins?.flatMap((names) => names.map((name) => [name, names] as const))),
@@ -29,7 +28,7 @@ function imports({ tree }: Project, from: NativeItem, to: NativeItem): boolean {
 function differenceOf(project: Project, first: NativeItem, other: NativeItem): string | undefined {
   if (areListedTwins(project, first, other) || imports(project, first, other) || imports(project, other, first))
     return undefined;
-  if (wordsOf(first) !== wordsOf(other)) return "different text";
+  if (!isSameMarkdown(first.document.body, other.document.body)) return "different text";
   if (first.document.body.trim() !== other.document.body.trim() || meaningOf(first) === meaningOf(other))
     return undefined;
   return other.kind === "mcp" ? "different servers" : other.kind === "rule" ? "it for different files" : undefined;
