@@ -27,12 +27,14 @@ function paintOf(cell: GapCell | undefined, colors: Colors): (text: string) => s
   return cell.restriction ? colors.red : cell.level === "left-out" ? colors.yellow : String;
 }
 
-/** If the tools do not fit side by side, the rest go into another table below. */
+/** If the tools do not fit side by side, even with one space between them, the rest go into another table below. */
 function tables(rows: readonly GapRow[], targets: readonly string[], colors: Colors, width: number): string[] {
   const cellAt = ({ tools }: GapRow, id: string): GapCell | undefined => tools.find(({ target }) => target === id);
   const first = Math.max("feature".length, ...rows.map(({ feature }) => printable(feature).length));
-  const widthOf = (id: string): number =>
-    Math.max(id.length, ...rows.map((row) => cellText(cellAt(row, id)).length)) + 2;
+  const textWidth = (id: string): number => Math.max(id.length, ...rows.map((row) => cellText(cellAt(row, id)).length));
+  const room = targets.reduce((left, id) => left - textWidth(id), width - first);
+  const gutter = Math.floor(room / targets.length) === 1 ? 1 : 2;
+  const widthOf = (id: string): number => textWidth(id) + gutter;
   const groups: string[][] = [];
   for (const id of targets) {
     const last = groups.at(-1);

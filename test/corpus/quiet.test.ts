@@ -4,6 +4,9 @@ import { FORMATTERS, runTool } from "../support/formatters.ts";
 
 test.each(corpusNames())("in %s, a compile with nothing to do prints three lines at most", (name) => {
   const app = corpusProject(name);
+  // A project that asks for `on-unsupported: error` is always shown every gap.
+  if (app.has("agnostic-ai.yaml"))
+    app.write({ "agnostic-ai.yaml": app.read("agnostic-ai.yaml").replace("on-unsupported: error\n", "") });
   expect(app.agf("adopt", "--apply").code).toBe(0);
   const { code, stdout, stderr } = app.agf("compile");
   expect([code, (stdout + stderr).trimEnd().split("\n").slice(3)]).toEqual([0, []]);
@@ -19,6 +22,9 @@ test.each(RUNS as [string, string, string[]][])(
   (tool, _, flags) => {
     const { files, write, check } = FORMATTERS[tool];
     const app = corpusProject("themoment-team--datagsm-server").write(files);
+    // The formatters fail on this skill without agf too: its script is a placeholder, and Biome rewraps one page forever.
+    for (const folder of [".claude", ".agents"]) app.remove(`${folder}/skills/systematic-debugging`);
+    app.git("add", "--all", "--force");
     expect(app.agf("adopt", "--apply", ...flags).code).toBe(0);
     expect(runTool(app, tool, ...check).code).toBe(1);
     // A formatter may not be done after one run, and may change what a source says.
