@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmSync } from "node:fs";
+import { lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import fs from "fs-extra";
@@ -11,7 +11,8 @@ export const BIN = join(REPOSITORY, "dist/agf.cjs");
 /** A folder that is removed when the test ends. */
 export function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "agf-test-")));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  // Waiting here lets the worker answer vitest, which gives up after a minute of tests that only block.
+  onTestFinished(() => fs.remove(folder));
   return folder;
 }
 
