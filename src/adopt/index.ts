@@ -11,6 +11,7 @@ import type { Build } from "../driver/mode.ts";
 import { hasErrors } from "../ir/diagnostic.ts";
 import type { Output } from "../ir/output.ts";
 import { hasNoSpecs } from "../modes/project.ts";
+import { lockFinder, MANAGER_LOCKS } from "../places/managed.ts";
 import { findBlock, withBlock } from "../plan/edit/block.ts";
 import type { NativeFile } from "../read/classify.ts";
 import { type Loads, loadsOf } from "../read/loads.ts";
@@ -19,8 +20,9 @@ import { readableProject, withTextLinks } from "../read/project.ts";
 import { layOver, type Tree } from "../read/tree.ts";
 import { apply, waitForOtherRun } from "../store/transaction.ts";
 import { isMarkdownPath } from "../syntax/file-names.ts";
+import { unmanagedMatcher } from "../syntax/globs.ts";
 import { carryEdits } from "./edits/index.ts";
-import { type ExistingSource, generatedBy, NOTHING_GENERATED, planExisting } from "./existing.ts";
+import { type ExistingSource, type Generated, generatedBy, NOTHING_GENERATED, planExisting } from "./existing.ts";
 import { withoutPlaces } from "./in-place/config.ts";
 import type { ItemToLeave } from "./left-alone.ts";
 import type { AdoptionLocation } from "./location.ts";
@@ -61,15 +63,31 @@ async function withoutPlacesIn(
   return { location, writes, build: await location.build({}) };
 }
 
+/** Whether all that is new was installed by another manager. Such files never move, so they can only be shared in place. */
+function hasOnlyInstalledItems(project: NativeProject, { build }: ExistingSource, generated: Generated): boolean {
+  if (!MANAGER_LOCKS.some((lock) => project.tree.has(lock))) return false;
+  const lockOf = lockFinder(project.tree);
+  const isUnmanaged = unmanagedMatcher(build.source.config.sync?.unmanaged);
+  const isNew = (file: NativeFile): boolean =>
+    !file.misplaced &&
+    !isUnmanaged(file.path) &&
+    !generated.hasFile(file) &&
+    project.items(file).some((item) => !generated.has(item));
+  const files = sharedFiles(project).files.filter(isNew);
+  return files.length > 0 && files.every(({ path }) => lockOf(path));
+}
+
 /** Whether the hand-written files stay where they are. A project that keeps its specs in one folder goes on doing so. */
 function staysInPlace(
   location: AdoptionLocation,
   project: NativeProject,
   existing: ExistingSource | undefined,
+  generated: Generated,
 ): boolean {
   const source = existing?.build.source;
   if (source?.config.places) return true;
-  if (!location.allowsPlaces || (existing && !hasNoSpecs(existing.build))) return false;
+  if (!location.allowsPlaces) return false;
+  if (existing && !hasNoSpecs(existing.build)) return hasOnlyInstalledItems(project, existing, generated);
   // Generated files with no record are all that is left of a source, and that source is made again.
   const isGenerated = (file: NativeFile): boolean =>
     project.items(file).some(({ generator }) => generator === "agf" || generator === "agnostic-ai");
@@ -106,7 +124,7 @@ export async function planAdoption(given: AdoptionLocation, flags: AdoptOptions 
     const { leftBySurvey } = survey({ ...toSurvey, reading: location.targets });
     return summarizeWithoutTargets(location, project, leftBySurvey, generated);
   }
-  if (!moves && foreignSources.length === 0 && staysInPlace(location, project, existing)) {
+  if (!moves && foreignSources.length === 0 && staysInPlace(location, project, existing, generated)) {
     const { planInPlace } = await import("./in-place/index.ts");
     return planInPlace({ ...choice, location, options, project, existing, generated, edits, writes: writer.writes });
   }

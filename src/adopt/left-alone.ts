@@ -20,6 +20,7 @@ export type Reason =
   | { code: "not-a-target"; tool: Target }
   | { code: "unreadable-entry"; tool: Target }
   | { code: "named-by-stub" }
+  | { code: "installed-by-manager"; lock: string }
   | { code: "declared-in-settings"; settings: string }
   | { code: "excluded-by-spec"; tool: Target; kind: ItemKind }
   | { code: "differs-from-source"; lost: LostPart }
@@ -83,6 +84,8 @@ export function describeReason(reason: Reason): string {
       return `${tool} ignores it (\`agf lint\` then says why), or no spec can hold it`;
     case "named-by-stub":
       return "other tools' files say to read it at this path";
+    case "installed-by-manager":
+      return `${reason.lock} lists it; another \`agf adopt\` shares it from here, and \`agf add --from-lock\` makes it a pack`;
     case "declared-in-settings":
       return `a part of this subagent is in ${reason.settings}; give the file a \`name\` and a \`description\``;
     case "excluded-by-spec":

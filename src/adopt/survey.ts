@@ -7,6 +7,7 @@ import { GUIDE_FOLDER, isPointerSkill } from "../emit/marker.ts";
 import type { Target } from "../emit/target.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { allSpecs, goesTo, type Source } from "../ir/source.ts";
+import { lockFinder } from "../places/managed.ts";
 import type { NativeFile } from "../read/classify.ts";
 import { locationsOf } from "../read/classify.ts";
 import { indexOf, unmark } from "../read/generated.ts";
@@ -58,7 +59,10 @@ function settingsNaming(project: NativeProject, { kind, file, target, original }
 /** Returns a function that says why an item must stay at its path, if another file refers to it. */
 function whyPinned(project: NativeProject): (item: NativeItem) => Reason | undefined {
   const hasStub = namedByStubs(project);
+  const lockOf = lockFinder(project.tree);
   return (item) => {
+    const lock = hasEntries(item.file) ? undefined : lockOf(item.file.path);
+    if (lock) return { code: "installed-by-manager", lock };
     const settings = settingsNaming(project, item);
     if (settings) return { code: "declared-in-settings", settings };
     return hasStub(item) ? { code: "named-by-stub" } : undefined;

@@ -8,6 +8,7 @@ import {
   error,
   type Severity,
 } from "../ir/diagnostic.ts";
+import { lockFinder } from "../places/managed.ts";
 import { lookUp, unique } from "../syntax/data.ts";
 import { lintIgnoreMatcher } from "../syntax/globs.ts";
 import { compareText, positionAt, type TextFile, wholeFile } from "../syntax/text.ts";
@@ -264,7 +265,12 @@ export function buildReport(
   const unused = (ran("AGF005") ? [...files] : []).flatMap((file) => [...withLimit("AGF005", unusedIn(file))]);
   const isHidden = (finding: Finding): boolean =>
     !selection.verbose && finding.severity !== "error" && !levels.has(finding.code) && isNoMistake(project, finding);
-  const findings = withCheckedFixes(project, [...kept.filter((finding) => !isHidden(finding)), ...unused])
+  // Another manager checks its files against a hash, so no fix may change them.
+  const lockOf = lockFinder(project.tree);
+  const shown = [...kept.filter((finding) => !isHidden(finding)), ...unused].map((finding) =>
+    finding.fix && lockOf(finding.at.file.path) ? { ...finding, fix: undefined } : finding,
+  );
+  const findings = withCheckedFixes(project, shown)
     .map((finding) =>
       masked({ ...finding, severity: (levels.get(finding.code) as Severity | undefined) ?? finding.severity }),
     )

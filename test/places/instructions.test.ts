@@ -74,7 +74,7 @@ it.each([{}, { "AGENTS.md": "Root.\n" }])(
 
 it.each([
   [{ "CLAUDE.md": "Root.\n" }, "a twin that is merged with it"],
-  [{ "apm.lock.yaml": "deployed_files:\n  - AGENTS.md\n" }, "another manager"],
+  [{ "apm.lock.yaml": "dependencies:\n  - deployed_files: [AGENTS.md]\n" }, "another manager"],
 ])("writes no block beside %j, %s", async (more) => {
   const p = inPlace({ "AGENTS.md": "Root.\n", ".agnostic-ai/rules/all.md": "Always.\n", ...more }, [
     "AGENTS.md",
