@@ -66,6 +66,11 @@ export const facts = (): Capabilities => ({
       mcpServers: [".mcp.json"],
     },
     additive: ["skills", "hooks", "mcpServers"],
+    enabledBy: {
+      files: [".claude/settings.json", ".claude/settings.local.json"],
+      plugins: "enabledPlugins",
+      marketplaceFolder: ["extraKnownMarketplaces", "*", "source", "path"],
+    },
     untranslated: {
       lspServers: "language servers",
       ".lsp.json": "language servers",

@@ -38,6 +38,11 @@ export const facts = (): Capabilities => ({
       mcpServers: [".mcp.json"],
     },
     additive: ["skills"],
+    enabledBy: {
+      files: [".codex/config.toml"],
+      plugins: "plugins",
+      marketplaceFolder: ["marketplaces", "*", "source"],
+    },
     usesDialect: true,
     untranslated: { apps: "apps", ".app.json": "apps" },
     evidence: measured,

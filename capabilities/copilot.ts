@@ -47,6 +47,11 @@ export const facts = (): Capabilities => ({
       mcpServers: [".mcp.json"],
     },
     untranslated: { lspServers: "language servers", "lsp.json": "language servers" },
+    enabledBy: {
+      files: [".github/copilot/settings.json"],
+      plugins: "enabledPlugins",
+      marketplaceFolder: ["extraKnownMarketplaces", "*", "source", "path"],
+    },
     evidence: measured,
   },
   approvals: [{ kinds: ["hook", "mcp", "settings"], step: "trust the folder, or hooks and MCP servers are skipped" }],

@@ -215,6 +215,13 @@ export interface PluginFormat {
   usesDialect?: true;
   /** What only this tool's plugins can hold: manifest keys, files, and folders with a final slash, each with a noun. */
   untranslated?: Record<string, string>;
+  /** How a project enables a plugin: `name@marketplace` under the key `plugins` of these files, of which the last wins. */
+  enabledBy?: {
+    files: string[];
+    plugins: string;
+    /** The keys to the folder of a marketplace. `*` stands for its name. */
+    marketplaceFolder: string[];
+  };
   evidence: Evidence;
 }
 

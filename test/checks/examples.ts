@@ -76,6 +76,7 @@ export const EXAMPLES = {
   AGF019: skill("«¦context: fork\n»agent: Explore"),
   AGF033: { ".github/skills/tag/SKILL.md": page('name: tag\ndescription: «Use when asked: tag it¦"Use when asked: tag it"»', "Tag the last commit.") },
   AGF034: rule('«globs¦paths»: ["src/**"]'),
+  AGF046: { ...skill(""), ...settings('"enabledPlugins": { "tag@acme": «true¦false» }') },
   AGF101: skillWith("name: «Tag_Version¦tag»\ndescription: Use when asked to tag a version."),
   AGF102: skillWith("name: tag«¦\ndescription: Use when asked to tag a version.»"),
   AGF103: skillWith("name: tag\ndescription: Tags a version.«¦ Use when asked for a new version.»"),

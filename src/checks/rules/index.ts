@@ -3,6 +3,7 @@
 import type { Rule } from "../rule.ts";
 import { AGENT_RULES } from "./agents.ts";
 import { COMPATIBILITY_RULES } from "./compatibility.ts";
+import { ENABLED_PLUGIN_RULES } from "./enabled-plugins.ts";
 import { HOOK_RULES } from "./hooks.ts";
 import { CONFLICT_RULES } from "./instructions/conflicts.ts";
 import { GLOB_RULES } from "./instructions/globs.ts";
@@ -26,6 +27,7 @@ export const RULES: readonly Rule[] = [
   ...AGENT_RULES,
   ...COMPATIBILITY_RULES,
   ...CONFLICT_RULES,
+  ...ENABLED_PLUGIN_RULES,
   ...GLOB_RULES,
   ...HOOK_RULES,
   ...LOADING_RULES,
