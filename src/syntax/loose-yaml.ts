@@ -105,7 +105,11 @@ export function quoteLooseValues(text: string): { text: string; changes: Quoting
   for (let index = 0; index < lines.length; ) {
     const line = lines[index] ?? "";
     const [, lead = "", key, written = ""] = LINE.exec(line) ?? [];
-    const isEntry = (key !== undefined || lead.includes("-")) && written !== "" && !/^(?:#|&\S+\s*$)/.test(written);
+    const isText = lead === "" && TEXT_KEYS.has(key ?? "");
+    // A formatter takes `argument-hint: [a, b]` for a list, and moves a long one below its key.
+    const isMovedList = isText && written === "" && /^ +\[/.test(lines[index + 1] ?? "");
+    const hasValue = isMovedList || (written !== "" && !/^(?:#|&\S+\s*$)/.test(written));
+    const isEntry = (key !== undefined || lead.includes("-")) && hasValue;
     const column = line.length - written.length;
     // Deeper lines after a value continue it: a block scalar, or a value that wraps.
     const parentIndent = key === undefined ? lead.lastIndexOf("-") : lead.length;
@@ -120,18 +124,19 @@ export function quoteLooseValues(text: string): { text: string; changes: Quoting
     const own = lines.slice(index, next);
     const length = own.join("\n").length;
 
-    const isText = lead === "" && TEXT_KEYS.has(key ?? "");
     const wraps = own.length > 1;
     if (isEntry && !opensMapping && !/^[|>]/.test(written) && (!wraps || (isText && !/^["']/.test(written)))) {
-      const joined = [written, ...own.slice(1)].map((part) => part.trim()).join(" ");
+      const parts = [written, ...own.slice(1)].map((part) => part.trim()).join(" ");
+      const joined = isMovedList ? parts.replace(/^ \[ ?/, "[").replace(/,? \]$/, "]") : parts;
       const value = /^["']/.test(joined) || /^[[{].*["']/.test(joined) ? joined : withoutComment(joined, isText);
       const repaired = strictValue(value, key, isText, anchors);
       const strict = repaired ?? meantValue(value, isText);
       if (strict !== undefined) {
+        const spaced = line.endsWith(":") && isMovedList ? ` ${strict}` : strict;
         const to = offset + (wraps ? length : column + value.length);
-        changes.push({ from: offset + column, to, strict, isValid: repaired === undefined });
+        changes.push({ from: offset + column, to, strict: spaced, isValid: repaired === undefined });
         lines.fill("", index, next);
-        lines[index] = line.slice(0, column) + strict;
+        lines[index] = line.slice(0, column) + spaced;
       }
     }
     offset += length + 1;

@@ -348,6 +348,7 @@ rule("AGF033", {
       page('name: demo\ndescription: "Ship it: tag"'),
     ],
     [{ ...COPILOT, ...skill("argument-hint: [tag]") }, "4 error", skillText('argument-hint: "[tag]"')],
+    [{ ...COPILOT, ...skill("argument-hint:\n  [tag]") }, "4 error", skillText('argument-hint: "[tag]"')],
     [skillAt(".codex/skills", `\ufeff${skillText()}`), "1 error", skillText()],
     [
       { ".claude/agents/demo.md": `<!-- ours -->\n${skillText()}` },

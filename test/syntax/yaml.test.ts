@@ -30,6 +30,11 @@ describe("loose YAML reads as meant", () => {
     ['cwd: "C:\\\\new"', { cwd: "C:\\new" }],
     ["description: `x` and @y", { description: "`x` and @y" }],
     ["argument-hint: [tag]", { "argument-hint": "[tag]" }],
+    ["argument-hint:\n  [a long tag]", { "argument-hint": "[a long tag]" }],
+    [
+      "argument-hint:\n  [\n    a long\n    tag,\n    more,\n  ]\nb: 1",
+      { "argument-hint": "[a long tag, more]", b: 1 },
+    ],
     ["argument-hint: [a] [b]", { "argument-hint": "[a] [b]" }],
     ["command: [ -f x ] && echo y", { command: "[ -f x ] && echo y" }],
     ["a: 1\na: 2", { a: 2 }],

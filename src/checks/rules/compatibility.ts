@@ -72,10 +72,10 @@ export function preambleOf(file: TextFile): FoundFlaw | undefined {
 }
 
 function looseValue({ at, strict }: Repair): FoundFlaw {
-  const written = textAt(at);
+  const written = textAt(at).trim();
   const isItem = /^\s*- +$/.test(at.file.text.slice(lineStart(at.file.text, at.start), at.start));
-  const found = { at, help: `Write it as \`${truncate(strict)}\`.`, fix: replace(at, strict) };
-  if (/^\[[^[\]]*\]$/.test(written) && strict.startsWith('"')) {
+  const found = { at, help: `Write it as \`${truncate(strict.trim())}\`.`, fix: replace(at, strict) };
+  if (/^\[[^[\]]*\]$/.test(written) && strict.trim().startsWith('"')) {
     return { ...found, flaw: "list-for-text", cause: "YAML reads this value as a list, where text is needed" };
   }
   if (isItem && written.startsWith("*"))
