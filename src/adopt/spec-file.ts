@@ -41,7 +41,8 @@ function keptHeader({ model }: NewSpec, name: string, data: Fields): string | un
 
 /** Outside a code fence, a formatter takes patterns for prose: it joins their lines, and respells `*`. */
 function inCodeFence(patterns: string): string {
-  return /^ *(?:```|~~~|::)/m.test(patterns) ? patterns : `\`\`\`gitignore\n${patterns.replace(/\n*$/, "\n")}\`\`\`\n`;
+  if (/^ *(?:```|~~~|::)/m.test(patterns)) return patterns;
+  return `# Files that agents must not read\n\n\`\`\`gitignore\n${patterns.replace(/\n*$/, "\n")}\`\`\`\n`;
 }
 
 /** Adds a spec's files at a path that `isFree` accepts, and returns that path. */

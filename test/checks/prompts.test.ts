@@ -161,6 +161,7 @@ rule("AGF120", {
     [{ ".claude/agents/demo.md": "Text\n" }, "1 error", "---\nname: demo\n---\n\nText\n"],
     [{ ".github/agents/a.agent.md": page("name: a") }, "1 error"],
     [{ "agents/demo.md": page("name: demo") }, "1 error"],
+    [spec("agents/demo.md", page("name: demo")), "1 warning"],
     [{ ".codex/agents/demo.toml": 'description = "x"\n' }, "1 error", 'name = "demo"\ndescription = "x"\n'],
   ],
   quiet: [

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { TARGET_IDS } from "../../capabilities/ids.ts";
 import { withAccepted } from "../../src/doctor/accept.ts";
+import { gapTableText } from "../../src/report/gaps.ts";
 import { ProgressLine } from "../../src/report/progress.ts";
+import { colorsFor } from "../../src/report/terminal.ts";
 import { parseYaml } from "../../src/syntax/yaml.ts";
 import { FIVE, project, source } from "../support/project.ts";
 
@@ -90,6 +92,17 @@ test("gaps and status fit into 80 columns with every target", () => {
     const run = app.agf(...args);
     expect([run.code, linesOf(run).filter((line) => line.length > 80)]).toEqual([0, []]);
   }
+});
+
+test("the tools move closer together before the table is split", () => {
+  const tools = ["one", "two"].map((target) => ({ target, level: "partly", count: 1 }));
+  const heads = (width) =>
+    gapTableText([{ feature: "a", tools }] as never, ["one", "two"], colorsFor({}, {}), width).match(/^feature.*/gm);
+  expect([17, 15, 14].map(heads)).toEqual([
+    ["feature  one  two"],
+    ["feature one two"],
+    ["feature  one", "feature  two"],
+  ]);
 });
 
 test("accept keeps the config's bytes, accepts no more than it lists, and can be undone", () => {

@@ -41,6 +41,16 @@ test("ESLint, Biome's linter and markdownlint find nothing in the demo and in ne
   expect(runTool(app, "markdownlint-cli2", "**/*.{md,mdc}")).toMatchObject({ code: 0 });
 });
 
+test("markdownlint finds nothing in an ignore list that adopt has moved, and its heading is no pattern", () => {
+  const app = project({ ".cursorignore": "*.pem\n" });
+  expect(app.agf("adopt", "--apply", "--move").code).toBe(0);
+  expect(runTool(app, "markdownlint-cli2", ".agnostic-ai/ignore/*.md")).toMatchObject({
+    code: 0,
+    output: expect.stringContaining("1 file"),
+  });
+  expect(app.read(".cursorignore")).not.toContain("must not read");
+});
+
 const RULE =
   '---\nglobs: ["src/*.ts"]\n---\n\n* Use *strict* types in each new file, and in each file that you change.\n\nLast words.\n';
 const [SPEC, OUTPUT] = [".agnostic-ai/rules/ts.md", ".claude/rules/ts.md"];
