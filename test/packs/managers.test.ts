@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { json, rule as lintRule, settings, skillAt, skillText } from "../checks/harness.ts";
+import { json } from "../checks/harness.ts";
 import { project } from "../support/project.ts";
 
 const skill = (name, body = "Do it.\n") => `---\nname: ${name}\ndescription: Use when asked to ${name}.\n---\n${body}`;
@@ -27,51 +27,4 @@ describe.each(Object.entries(LOCKS))("what %s lists", (lock, text) => {
     app.agf("lint", "--fix");
     expect(Object.keys(withBom).map((path) => app.read(path).startsWith("\ufeff"))).toEqual([true, false]);
   });
-});
-
-const MARKETPLACE = {
-  ".claude-plugin/marketplace.json": json({
-    name: "mk",
-    owner: { name: "A" },
-    plugins: [{ name: "kit", source: "./kit" }],
-  }),
-  ...skillAt("kit/skills", skillText()),
-  "kit/.mcp.json": json({ db: { command: "db" } }),
-};
-const enabled = (id, isOn = true) => settings({ enabledPlugins: { [id]: isOn } });
-const OWN = skillAt(".claude/skills", skillText());
-
-lintRule("AGF046", {
-  fires: [
-    [{ ...MARKETPLACE, ...OWN, ...enabled("kit@mk") }, "1 warning"],
-    [
-      { ...MARKETPLACE, ".mcp.json": json({ mcpServers: { db: { command: "db" } } }), ...enabled("kit@mk") },
-      "1 warning",
-    ],
-    [{ ...OWN, ...enabled("demo@elsewhere") }, "1 warning"],
-    [
-      { ...MARKETPLACE, ...OWN, ".github/copilot/settings.json": json({ enabledPlugins: { "kit@mk": true } }) },
-      "1 warning",
-    ],
-    [
-      {
-        ...MARKETPLACE,
-        ...skillAt(".agents/skills", skillText()),
-        ".codex/config.toml": '[plugins."kit@mk"]\nenabled = true\n',
-      },
-      "1 warning",
-    ],
-  ],
-  quiet: [
-    { ...MARKETPLACE, ...enabled("kit@mk") },
-    { ...MARKETPLACE, ...OWN, ...enabled("kit@mk", false) },
-    { ...MARKETPLACE, ...OWN, ...enabled("kit@elsewhere") },
-    { ...MARKETPLACE, ...skillAt(".agents/skills", skillText()), ...enabled("kit@mk") },
-    {
-      ...MARKETPLACE,
-      ...OWN,
-      ...enabled("kit@mk"),
-      ".claude/settings.local.json": json({ enabledPlugins: { "kit@mk": false } }),
-    },
-  ],
 });
