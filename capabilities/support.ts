@@ -32,6 +32,10 @@ const WITHOUT: Record<string, { loss: string; help?: string; leftOut?: true }> =
   },
   "skill.scope": { loss: "it finds a folder's skills only when it is started in that folder" },
   "skill.disable-model-invocation": { loss: "it cannot hide a skill from the model" },
+  "skill.folder-variable": {
+    loss: "it does not fill in the skill's folder in a plugin, so the model has to work it out",
+    help: "Name the file by a relative path.",
+  },
   "skill.argument-text": { loss: `it does not fill in \`$ARGUMENTS\`, ${AS_TEXT}` },
   "skill.shell-blocks": { loss: `it does not run !\`command\` blocks, ${AS_TEXT}` },
   "command.argument-text": { loss: `it does not fill in \`$ARGUMENTS\`, ${AS_TEXT}` },
@@ -119,6 +123,10 @@ const WITHOUT_FOR_ANY_KIND: typeof WITHOUT = {
   "effort-value": {
     loss: "it does not have this effort, so it uses its default",
     help: "Name an effort for each tool.",
+  },
+  "plugin-root": {
+    loss: "it does not fill in the plugin's folder in this text, so the model has to find the file",
+    help: "Keep the file in a skill's folder, and name it by a relative path.",
   },
   "path-variables": {
     loss: "it has no such place, or shares the file with a tool whose place differs, so the variable stays as written",

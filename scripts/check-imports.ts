@@ -13,6 +13,7 @@ const STAGES: string[][] = [
   ["targets"],
   ["src/gitignore", "src/layers", "src/packs", "src/places"],
   ["src/driver"],
+  ["src/publish"],
   ["src/modes"],
   ["src/explain", "src/git-hook"],
   ["src/adopt", "src/checks", "src/doctor", "src/eject", "src/scaffold", "src/verify", "src/watch"],

@@ -48,6 +48,12 @@ const INDEXES: Index[] = [
     ],
   },
   {
+    path: "targets/packaging.generated.ts",
+    module: (id) => `./${id}/packaging.ts`,
+    types: { "./types.ts": "PluginPackaging" },
+    tables: [{ name: "PACKAGING", type: "Readonly<Record<string, PluginPackaging>>", member: "packaging" }],
+  },
+  {
     path: "targets/probes.generated.ts",
     module: (id) => `./${id}/probe.ts`,
     types: { "./types.ts": "ClientProbe" },

@@ -1,5 +1,6 @@
 /** What a target's folder exports besides its layout: the places of one person's files, and a probe of the real client. */
 import type { Capabilities } from "../capabilities/types.ts";
+import type { AdapterLayout } from "../src/emit/guards/layout.ts";
 import type { Target } from "../src/emit/target.ts";
 import type { ItemKind } from "../src/ir/kinds.ts";
 import type { Fields } from "../src/syntax/data.ts";
@@ -43,6 +44,51 @@ export interface UserPlaces {
   policy?: string;
   /** The other folders and files that it loads. For `hook`, only whether there is one counts. */
   reads?: Partial<Record<ItemKind, string[]>>;
+}
+
+/** What a manifest is made from. Each path starts with `./`, at the plugin's folder. */
+export interface ManifestInput {
+  /** The name, version, description, author and so on, under Claude Code's keys. */
+  about: Fields;
+  /** The folders that hold the tool's skills. */
+  skills: string[];
+  /** The other parts that the tool gets. */
+  paths: Partial<Record<"instructions" | "rules" | "agents" | "hooks" | "mcp", string>>;
+  /** The environment variables that its servers refer to. */
+  variables: string[];
+}
+
+/** For `agf plugin build`. Paths start at the plugin's folder, and formats are the project's. What is absent has no place. */
+export interface PluginPackaging {
+  /** Set for a tool that would misread the others' files. Its plugin is a folder of this name, beside theirs. */
+  apart?: string;
+  /** The folder in the plugin for what only this tool gets. */
+  folder: string;
+  manifest: { file: string; write(input: ManifestInput): Fields };
+  marketplace?: { file: string; write(about: Fields, plugins: Fields[]): Fields };
+  /** The file that it always loads. Absent: a hook gives it the text, unless it has `rules`. */
+  instructions?: string;
+  /** How many characters of a hook's output reach the model. */
+  hookTextLimit?: number;
+  rules?: string;
+  commands?: string;
+  agents?: string;
+  mcp?: string;
+  hooks?: string;
+  /** How it starts the adapter, whose path is `FILE`. */
+  launch?: AdapterLayout["launch"];
+  /** How it names the plugin's folder. In a server, `.` means that the server must be started there. */
+  root: { hooks?: string; mcp: string; prompts?: Partial<Record<ItemKind, string>> };
+  /** The name that it gives to a plugin's server, with `PLUGIN` and `SERVER` for the parts. */
+  serverName?: string;
+  /** The features that it has in a project, and ignores in a plugin. */
+  ignores?: string[];
+  /** Formats and facts that hold in a plugin alone. */
+  only?: Partial<Pick<Target, "mcp">> & { kinds?: Capabilities["kinds"] };
+  /** Set where no client has been run on the layout. */
+  isUnverified?: true;
+  /** How a user installs it, with `DIR`, `PLUGIN` and `MARKETPLACE` for the parts. */
+  install: string;
 }
 
 /** One tool call, as the model sends it. */

@@ -50,6 +50,8 @@ export interface Dialect {
   powerShellTools?: string[];
   /** How another surface names an MCP tool. There `SERVER` is a name that the server gives itself, and not its key. */
   otherMcpTool?: string;
+  /** Set in a plugin, whose folder is the one above the adapter's. A script gets it in `CLAUDE_PLUGIN_ROOT`. */
+  inPlugin?: true;
   /** Set where the tool takes an empty stdout for a failure, in a hook that fails closed. */
   needsAnswer?: true;
 }

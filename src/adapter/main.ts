@@ -29,6 +29,7 @@ function runHook(folder: string, [tool = "", eventName = "", ...words]: string[]
   const settings = parseSettings(words);
   // A tool that gives up on a hook lets the call run.
   if (settings.failClosed) settings.timeout ??= String(event.defaultSeconds ?? dialect.defaultSeconds);
+  if (dialect.inPlugin) settings.env.CLAUDE_PLUGIN_ROOT = dirname(folder);
   const native = readEvent();
   const nativeName = toolNameOf(native, dialect);
   const root = projectRoot(folder, dialect, words.at(-1) ?? "", native);

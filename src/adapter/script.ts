@@ -52,14 +52,18 @@ export function parseSettings(words: string[]): Settings {
 }
 
 /** The program and its arguments. Undefined if the command needs bash, and this Windows has none. */
-function programOf({ command = "", args, shell, commandWindows }: Settings, root: string): string[] | undefined {
-  if (process.platform === "win32" && commandWindows) return inPowerShell(commandWindows + POWERSHELL_EXIT);
-  if (args.length > 0) return [command, ...args].map((word) => word.replaceAll("${CLAUDE_PROJECT_DIR}", () => root));
-  if (shell === "powershell") return inPowerShell(command + POWERSHELL_EXIT);
+function programOf({ command = "", args, shell, commandWindows, env }: Settings, root: string): string[] | undefined {
+  const withPlugin = (text: string, folder = env.CLAUDE_PLUGIN_ROOT): string =>
+    text.replaceAll("${CLAUDE_PLUGIN_ROOT}", (written) => folder ?? written);
+  const powerShell = (line: string) => inPowerShell(withPlugin(line, "${env:CLAUDE_PLUGIN_ROOT}") + POWERSHELL_EXIT);
+  if (process.platform === "win32" && commandWindows) return powerShell(commandWindows);
+  if (args.length > 0)
+    return [command, ...args].map((word) => withPlugin(word).replaceAll("${CLAUDE_PROJECT_DIR}", () => root));
+  if (shell === "powershell") return powerShell(command);
   if (process.platform !== "win32") return ["/bin/sh", "-c", command];
   const bash = findGitBash();
   if (bash) return [bash, "-c", command];
-  const line = asPowerShell(command, root);
+  const line = asPowerShell(withPlugin(command), root);
   return line ? inPowerShell(line + POWERSHELL_EXIT) : undefined;
 }
 

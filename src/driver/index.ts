@@ -1,7 +1,8 @@
 /** The one path through the stages: load, emit, run the mode's steps, plan, and apply. Every command goes this way. */
 import { couldProduce } from "../../targets/index.ts";
+import type { EmitOptions } from "../emit/emission.ts";
 import { gapDiagnostics } from "../emit/gaps.ts";
-import { emit } from "../emit/index.ts";
+import { type Emitted, emit } from "../emit/index.ts";
 import { type Config, PLACES_VERSION } from "../ir/config.ts";
 import { type Diagnostic, diagnosticOf, hasErrors } from "../ir/diagnostic.ts";
 import type { Output } from "../ir/output.ts";
@@ -17,17 +18,27 @@ import { apply, waitForOtherRun } from "../store/transaction.ts";
 import { DiskCache } from "./cache.ts";
 import { compareGaps } from "./known-gaps.ts";
 import type { Memo } from "./memo.ts";
-import type { Build, BuildOptions, Input, Mode, RequestParts } from "./mode.ts";
+import type { Build, BuildOptions, Input, Mode, RequestParts, Unit } from "./mode.ts";
 import { sourcePaths } from "./source-paths.ts";
 import { selectTargets, type TargetFlag } from "./target-flag.ts";
 
 /** How often a run is planned, if files keep changing between the plan and the write. */
 const ATTEMPTS = 3;
 
+function emitUnit({ folder, source, targets }: Unit, options: EmitOptions): Emitted {
+  const emitted = emit(source, targets, options);
+  if (folder !== "") for (const output of emitted.outputs) output.path = `${folder}/${output.path}`;
+  return emitted;
+}
+
 /** The emit stage alone, with none of the mode's steps. */
 export function emitInput(mode: Mode, input: Input, markers = true): Build {
   const { source, sourceToEmit = source, targets, emitOptions, diagnostics } = input;
-  const { outputs, gaps, diagnostics: emitted } = emit(sourceToEmit, targets, { ...emitOptions, markers });
+  const { units = [{ folder: "", source: sourceToEmit, targets }] } = input;
+  const results = units.map((unit) => emitUnit(unit, { ...emitOptions, markers }));
+  const outputs = results.flatMap((result) => result.outputs);
+  const gaps = results.flatMap((result) => result.gaps);
+  const emitted = results.flatMap((result) => result.diagnostics);
   // A spec with an error is still emitted, so that all problems show at once. The emitters need not report it again.
   const refused = new Set(diagnostics.filter(({ severity }) => severity === "error").map(({ at }) => at.file.path));
   const further = [...emitted, ...gapDiagnostics(gaps, source.config)].filter(({ at }) => !refused.has(at.file.path));

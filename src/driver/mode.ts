@@ -49,10 +49,19 @@ export interface Input extends Loaded {
   places?: Places;
   /** What the emitters get in place of `source`, if the mode has to adapt it. */
   sourceToEmit?: Source;
+  /** If the outputs are for several folders: what the emitters get for each, in place of `source` and `targets`. */
+  units?: Unit[];
   /** What the emitters must know beyond the source and the targets. */
   emitOptions?: EmitOptions;
   /** What the planner must know beyond the outputs. */
   request?: RequestParts;
+}
+
+/** One run of the emitters. The paths of its targets start at `folder`. */
+export interface Unit {
+  folder: string;
+  source: Source;
+  targets: Target[];
 }
 
 /** The parts of a `PlanRequest` that a mode or a command gives. The driver fills in the rest from the build. */

@@ -39,7 +39,7 @@ export const unreachedHooks: Step = (build) => {
 };
 
 /** Reports a credential in the source that would be copied to a committed file. */
-export const copiedSecrets = check(findCopiedSecrets);
+export const copiedSecrets = check((build) => findCopiedSecrets(build));
 
 /** Reports a spec whose scope is gone, and a generated file that this checkout leaves out. */
 export const absentPaths = check(async (build) => {

@@ -56,6 +56,8 @@ export interface RuleLayout extends PageLayout {
 export interface SkillLayout {
   /** The folder that is this tool's own. Where the registry says that it reads `.agents/skills`, that comes first. */
   folder: string;
+  /** The folder that it shares with other tools, where that is not `.agents/skills`. */
+  shared?: string;
   /** Whether it finds only `<folder>/<name>/SKILL.md`, and no skill in a deeper folder. */
   shallow?: true;
   /** A file beside `SKILL.md` that holds what the frontmatter cannot. */
@@ -206,6 +208,8 @@ export interface Target extends Guards {
   home?: string;
   /** What text puts before one of its paths, where those do not start at the project: `~/`. */
   base?: string;
+  /** Set in a plugin. By kind, how the tool's prompts name the plugin's folder, if they can. */
+  pluginRoot?: Partial<Record<ItemKind, string>>;
   /** Paths whose presence shows that a project uses the tool. */
   signs: string[];
   instructions?: InstructionsLayout;

@@ -1,10 +1,15 @@
 /** Prints a spec's body for a target: picks the text of its fences, and fills in its path variables and references. */
+import { PLUGIN_PLACEHOLDER } from "../../capabilities/dialect.ts";
 import type { Item, Segment } from "../ir/source.ts";
 import { trimBlankLines } from "../syntax/text.ts";
 import { type Emission, uses } from "./emission.ts";
 import type { Target } from "./target.ts";
 
 export const SHARED_SKILLS = ".agents/skills";
+
+export function sharedSkillsOf({ skills }: Target): string {
+  return skills?.shared ?? SHARED_SKILLS;
+}
 
 export function readsSkillsIn(target: Target, folder: string): boolean {
   return (
@@ -48,7 +53,8 @@ export function textFor(body: readonly Segment[], id: string, quoted = false): s
 }
 
 const PLACES: Record<string, (target: Target) => string | undefined> = {
-  SKILLS_DIR: (target) => (readsSkillsIn(target, SHARED_SKILLS) ? SHARED_SKILLS : target.skills?.folder),
+  SKILLS_DIR: (target) =>
+    readsSkillsIn(target, sharedSkillsOf(target)) ? sharedSkillsOf(target) : target.skills?.folder,
   AGENTS_DIR: (target) => target.agents?.folder,
   COMMANDS_DIR: (target) => target.commands?.folder,
   RULES_DIR: (target) => target.rules?.folder,
@@ -58,6 +64,19 @@ const VARIABLE = new RegExp(String.raw`\{\{\$(?:(${Object.keys(PLACES).join("|")
 
 /** Fills in `{{$SKILLS_DIR}}`, `{{$AGENT:name}}` and their like, for all the readers of one file. */
 export function expand(emission: Emission, item: Item, text: string, readers: readonly Target[]): string {
+  return withPluginRoot(emission, item, withVariables(emission, item, text, readers), readers);
+}
+
+/** A plugin's folder is known only after it is installed, so a text names it by a variable, which some tools lack. */
+export function withPluginRoot(emission: Emission, item: Item, text: string, readers: readonly Target[]): string {
+  if (!readers[0]?.pluginRoot || !text.includes(PLUGIN_PLACEHOLDER)) return text;
+  const spellings = readers.map(({ pluginRoot }) => pluginRoot?.[item.kind]);
+  for (const reader of readers.filter((_, index) => !spellings[index]))
+    uses(emission, reader, item, `${item.kind}.plugin-root`, { field: [] });
+  return text.replaceAll(PLUGIN_PLACEHOLDER, (written) => spellings.find(Boolean) ?? written);
+}
+
+function withVariables(emission: Emission, item: Item, text: string, readers: readonly Target[]): string {
   if (!text.includes("{{$")) return text;
   const agreed = (pick: (target: Target) => string | undefined): string | undefined => {
     const values = new Set(readers.map(pick));

@@ -17,6 +17,7 @@ import {
   text,
   textMap,
   textOrList,
+  textOrMap,
   wordList,
 } from "./field-types.ts";
 import { SOURCE_FOLDER, SPEC_FOLDERS } from "./kinds.ts";
@@ -53,6 +54,35 @@ const place = section({
   items: list,
 });
 
+/** What a manifest says about a plugin, and what goes into the plugin. */
+const PLUGIN_FIELDS = {
+  name: text,
+  version: text,
+  description: text,
+  /** A name, or a mapping with `name`, `email` and `url`. */
+  author: textOrMap,
+  homepage: text,
+  repository: text,
+  license: text,
+  keywords: list,
+  /** Default: the enabled targets that have plugins. */
+  targets: wordList,
+  /** Globs of the source files whose specs go in. Default: all. */
+  include: list,
+  /** The installed packs whose specs go in. */
+  packs: list,
+} as const;
+
+const plugin = section({
+  ...PLUGIN_FIELDS,
+  /** The folder to build into. */
+  out: text,
+  /** Set where the project itself is a hand-written plugin or marketplace, which is then the source. */
+  "in-place": flag,
+  /** For several plugins. The keys above then describe the marketplace, and are each plugin's defaults. */
+  plugins: listOf(section(PLUGIN_FIELDS)),
+});
+
 /** The format of a config with `places`, and of its manifest. A release that knows no places refuses it. */
 export const PLACES_VERSION = 2;
 
@@ -68,6 +98,7 @@ export const CONFIG_FIELDS = {
   "share-literals": list,
   twins: listOfLists,
   links: flag,
+  plugin,
   outputs: mapOf(output),
   "on-unsupported": oneOf("warn", "error", "silent"),
   models: mapping,

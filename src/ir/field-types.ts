@@ -60,6 +60,9 @@ export const commaList = separated(",\n");
 export const wordList = separated(", \n");
 
 export const textMap = fieldType("a mapping of names to texts", () => z.record(z.string(), text.schema));
+export const textOrMap = fieldType("text, or a mapping of names to texts", () =>
+  z.union([text.schema, textMap.schema]),
+);
 export const anything = fieldType("a value that JSON can hold", () => z.json());
 export const mapping = fieldType<Fields>("a mapping", () => z.record(z.string(), anything.schema));
 export const mappingList = fieldType<Fields[]>("a list of mappings", () => z.array(mapping.schema));

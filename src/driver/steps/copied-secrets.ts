@@ -1,7 +1,7 @@
 /** Warns of a literal credential in the team's source, which a compile copies into files that get committed. */
 import { ifGitWorks, ignoredByGit } from "../../disk/git.ts";
 import { realPathIn } from "../../disk/read.ts";
-import { collect, type Diagnostic, warning } from "../../ir/diagnostic.ts";
+import { collect, type Diagnostic, error, warning } from "../../ir/diagnostic.ts";
 import type { Output } from "../../ir/output.ts";
 import { allSpecs, type Source } from "../../ir/source.ts";
 import { unique } from "../../syntax/data.ts";
@@ -59,7 +59,11 @@ function textOf(output: Output): string {
   return typeof output.content === "string" ? output.content : decoded(output.content);
 }
 
-export function findCopiedSecrets({ root, source, outputs }: Build): Diagnostic[] {
+/** `isPublished` says that the outputs go to other people, whether or not git tracks them. */
+export function findCopiedSecrets(
+  { root, source, outputs }: Pick<Build, "root" | "source" | "outputs">,
+  isPublished = false,
+): Diagnostic[] {
   const copiedFrom = new Set(outputs.flatMap(({ from }) => from.map(({ path }) => path)));
   const found = sourceFiles(source, copiedFrom).flatMap(([file, document]) => {
     const secrets = secretsOf(file, document);
@@ -74,7 +78,9 @@ export function findCopiedSecrets({ root, source, outputs }: Build): Diagnostic[
     if (!anySecret.test(text) || (output.type === "file" && output.link)) return [];
     return { path: output.path, real: collect([], () => realPathIn(root, output.path)) ?? output.path, text };
   });
-  const ignored = ifGitWorks(() => ignoredByGit(root, unique(copies.map(({ real }) => real))));
+  const ignored = isPublished
+    ? undefined
+    : ifGitWorks(() => ignoredByGit(root, unique(copies.map(({ real }) => real))));
   return found.flatMap(({ file, secrets }) =>
     secrets.flatMap((secret) => {
       const paths = unique(
@@ -84,11 +90,11 @@ export function findCopiedSecrets({ root, source, outputs }: Build): Diagnostic[
       const named =
         paths.length > FILES_NAMED ? [...paths.slice(0, FILES_NAMED), `${paths.length - FILES_NAMED} more`] : paths;
       const start = Math.max(file.text.indexOf(secret), 0);
-      return warning(
+      return (isPublished ? error : warning)(
         "AGF504",
         // The cache stores the text that a diagnostic quotes.
         { file: { path: file.path, text: withoutSecrets(file.text) }, start, end: start + secret.length },
-        `this looks like a credential, and it is copied to ${listWords(named)}, which git does not ignore`,
+        `this looks like a credential, and it is copied to ${listWords(named)}, which ${isPublished ? "you publish" : "git does not ignore"}`,
         "Refer to a variable such as `${TOKEN}`, or move the value to `.agnostic-ai/local/`. Rotate it if it was ever committed.",
       );
     }),

@@ -70,7 +70,10 @@ function transportOf({ type, url }: SpecFields<"mcp">): Transport {
 }
 
 /** Applies `change` to each text that may hold a variable. An entry for which it returns undefined is left out. */
-function mapTexts(server: Fields, change: (text: string, field: string, key?: string) => string | undefined): Fields {
+export function mapTexts(
+  server: Fields,
+  change: (text: string, field: string, key?: string) => string | undefined,
+): Fields {
   const changed = { ...server };
   for (const field of [...ADDRESS_FIELDS, ...MAP_FIELDS]) {
     const value = server[field];

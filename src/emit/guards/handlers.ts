@@ -1,5 +1,5 @@
 /** Builds what runs for one hook in one tool: a command that the tool runs itself, or settings for the adapter. */
-import { ROOT_PLACEHOLDER, ROOT_VARIABLE } from "../../../capabilities/dialect.ts";
+import { PLUGIN_PLACEHOLDER, ROOT_PLACEHOLDER, ROOT_VARIABLE } from "../../../capabilities/dialect.ts";
 import type { HookFacts } from "../../../capabilities/types.ts";
 import { POWERSHELL_EXIT } from "../../adapter/dialect.ts";
 import type { Source } from "../../ir/source.ts";
@@ -94,7 +94,8 @@ export function runsOf(
     const isPowerShell = fields.shell === "powershell" && lookUp(facts.keys, "shell") !== undefined;
     const needsRoot = moves && runsRelativeScript(line, isPowerShell);
     if (isPowerShell) return { command: (needsRoot ? POWERSHELL_GO_TO_ROOT : "") + line + POWERSHELL_EXIT };
-    const rooted = withRoot((needsRoot ? GO_TO_ROOT : "") + line, layout, texts.includes(ROOT_VARIABLE));
+    const spelled = line.replaceAll(PLUGIN_PLACEHOLDER, (written) => layout.pluginRoot ?? written);
+    const rooted = withRoot((needsRoot ? GO_TO_ROOT : "") + spelled, layout, texts.includes(ROOT_VARIABLE));
     return { command: isNamed ? withTargetName(rooted, target.id) : rooted };
   });
 }
@@ -105,10 +106,14 @@ function namesRoot(command: string): boolean {
   return command.includes(ROOT_PLACEHOLDER) || command.search(BARE_ROOT) >= 0;
 }
 
-/** A program and its arguments as one line. Claude Code fills in the root's variable even there. */
+/** A program and its arguments as one line. Claude Code fills in the folders' variables even there. */
 function joinWords(words: readonly string[]): string {
-  const quoted = (word: string): string[] => word.split(ROOT_PLACEHOLDER).map((part) => part && shellWord(part));
-  return words.map((word) => quoted(word).join(`"$${ROOT_VARIABLE}"`) || "''").join(" ");
+  const quoted = (text: string): string =>
+    text
+      .split(PLUGIN_PLACEHOLDER)
+      .map((part) => part && shellWord(part))
+      .join(`"${PLUGIN_PLACEHOLDER}"`);
+  return words.map((word) => word.split(ROOT_PLACEHOLDER).map(quoted).join(`"$${ROOT_VARIABLE}"`) || "''").join(" ");
 }
 
 /** Ends a command at once when the variables show that one of the other tools is running it. */

@@ -73,6 +73,8 @@ export interface HookLayout {
    * - `moves`: hooks may start in any folder, so a script's path needs the root before it.
    */
   root?: { find?: string; braces?: true; moves?: true };
+  /** Set in a plugin: how a command that the tool runs by itself names the plugin's folder. */
+  pluginRoot?: string;
   /** Absent: only hooks in the tool's own terms can be written. */
   adapter?: AdapterLayout;
 }

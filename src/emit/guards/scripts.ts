@@ -1,7 +1,12 @@
 /** Finds the files of `scripts/` that a command names. */
 
 import { posix } from "node:path";
-import { ROOT_PLACEHOLDER, ROOT_VARIABLE, SCRIPT_FOLDER_TARGETS } from "../../../capabilities/dialect.ts";
+import {
+  PLUGIN_PLACEHOLDER,
+  ROOT_PLACEHOLDER,
+  ROOT_VARIABLE,
+  SCRIPT_FOLDER_TARGETS,
+} from "../../../capabilities/dialect.ts";
 import { KNOWN_IDS } from "../../../capabilities/ids.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import type { Asset, Source } from "../../ir/source.ts";
@@ -90,6 +95,18 @@ export function withHelpers(first: Script, available: Map<string, Asset>): Scrip
   return found;
 }
 
+/** The usual ways in which a command names the project's root before a path. */
+const ROOT_BEFORE_PATH = new RegExp(
+  String.raw`(?:\$(?:env:)?${ROOT_VARIABLE}|\$\{${ROOT_VARIABLE}(?::-[^{}]*)?\}|\$\(git rev-parse --show-toplevel\)|\$\{workspaceFolder\}|\$PWD)(?="?/$)`,
+);
+
+/** The text before a script's path, with the plugin's folder at its end. `quote` is the one that is open there. */
+export function withPluginFolder(before: string, quote: string | undefined): string {
+  if (ROOT_BEFORE_PATH.test(before)) return before.replace(ROOT_BEFORE_PATH, () => PLUGIN_PLACEHOLDER);
+  if (quote === '"') return `${before}${PLUGIN_PLACEHOLDER}/`;
+  return quote ? `${before}'"${PLUGIN_PLACEHOLDER}"'/` : `${before}"${PLUGIN_PLACEHOLDER}"/`;
+}
+
 /**
  * Rewrites the script paths in a command, or in one word of `args`. With `anchor`, a path that would depend on the
  * folder in which the hook starts gets the root before it.
@@ -102,7 +119,8 @@ export function placeScripts(
 ): string {
   let [result, done] = ["", 0];
   // Quotes matter only where the root is put in.
-  const quotes = options.anchor ? quotesOf(text) : [];
+  const isInPlugin = view.target.hooks?.pluginRoot !== undefined;
+  const quotes = options.anchor || isInPlugin ? quotesOf(text) : [];
   for (const { 0: folder, 1: dot = "", 2: tool, index } of text.matchAll(FOLDER)) {
     const isInHome = /(?:~|\$HOME|\$\{HOME\})"?\/$/.test(text.slice(0, index));
     if (index < done || (isInHome && !view.target.hooks?.adapter?.userLevel)) continue;
@@ -122,7 +140,8 @@ export function placeScripts(
     const quote = options.isWord ? '"' : quotes[index];
     const anchors = options.anchor && text[index - 1] !== "/" && quote !== "'";
     const root = !anchors ? dot : quote ? `${ROOT_PLACEHOLDER}/` : `"$${ROOT_VARIABLE}"/`;
-    result += text.slice(done, index) + root + path;
+    const before = text.slice(done, index);
+    result += (isInPlugin ? withPluginFolder(before, quote) : before + root) + path;
     done = index + folder.length + name.length;
   }
   return result + text.slice(done);

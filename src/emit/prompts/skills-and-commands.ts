@@ -12,7 +12,7 @@ import { checkCrossReads } from "../cross-reads.ts";
 import { type Emission, uses, usesIfStated } from "../emission.ts";
 import { addPage } from "../page.ts";
 import type { Target } from "../target.ts";
-import { expand, pathInText, summaryOf, textFor } from "../text.ts";
+import { expand, pathInText, summaryOf, textFor, withPluginRoot } from "../text.ts";
 import { nativeFields, type View, viewOf, viewsOf, withVerbatim } from "../view.ts";
 import {
   addAssets,
@@ -47,6 +47,7 @@ function addCommandFile(emission: Emission, given: PromptView): void {
     addAssets(emission, spec, assets, folder, [target]);
     const named = pathInText(target, folder);
     body = `${body.replaceAll(SKILL_FOLDER_PLACEHOLDER, () => named)}\nThe files that this text names are in \`${named}/\`.\n`;
+    body = withPluginRoot(emission, view.spec, body, [target]);
   }
   for (const trait of promptTraits(body, spec.kind)) view.lose(trait);
   // A tool that has no key to hide a command from the model never offers commands to the model.
