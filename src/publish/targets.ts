@@ -11,6 +11,7 @@ import type { McpLayout, Target } from "../emit/target.ts";
 import { type ItemKind, nounOf } from "../ir/kinds.ts";
 import type { Source } from "../ir/source.ts";
 import { withSupport } from "../layers/target-variants.ts";
+import type { Plugin } from "./plugin.ts";
 
 /** The folders of a plugin that all its tools share. */
 export const SKILLS = "skills";
@@ -118,7 +119,7 @@ function pluginFacts({ id, capabilities }: Target): Capabilities {
   return { ...capabilities, kinds: Object.fromEntries(entries) };
 }
 
-export function pluginTarget(project: Target, source: Source): Target {
+export function pluginTarget(project: Target, { source }: Plugin): Target {
   const packaging = packagingOf(project);
   const { apart, folder, root, only } = packaging;
   const inFolder = <Layout>(layout: Layout | undefined, path: string | undefined) =>

@@ -135,10 +135,12 @@ const SKIP_IN_OTHER_TOOLS =
 const GO_TO_ROOT = `cd -- "$${ROOT_VARIABLE}" || exit; `;
 const POWERSHELL_GO_TO_ROOT = `Set-Location -LiteralPath $env:${ROOT_VARIABLE}; `;
 
+export const SCRIPT_ENDING = /\.(?:sh|bash|zsh|py|rb|pl|php|lua|ps1|[cm]?[jt]s|jar|awk|jq)$/;
+
 /** Whether a word names a script by a path that depends on the working folder. */
 function isRelativeScript(word: string, isProgram: boolean): boolean {
   if (!/^[\w.][\w./\\ @+-]*$/.test(word)) return false;
-  return isProgram ? /[/\\]/.test(word) : /\.(?:sh|bash|zsh|py|rb|pl|php|lua|ps1|[cm]?[jt]s|jar|awk|jq)$/.test(word);
+  return isProgram ? /[/\\]/.test(word) : SCRIPT_ENDING.test(word);
 }
 
 /** Whether a line runs such a script before it changes the folder by itself. */

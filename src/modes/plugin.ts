@@ -1,0 +1,172 @@
+/** The mode of `agf plugin build`: a project's source, compiled into a marketplace of plugins. */
+import { join, posix, resolve } from "node:path";
+import { targetsNamed } from "../../targets/index.ts";
+import { PACKAGING } from "../../targets/packaging.generated.ts";
+import { isConfined, projectPath, realPathOf } from "../disk/paths.ts";
+import { onFile } from "../disk/read.ts";
+import type { Build, BuildOptions, Input, Mode, Unit } from "../driver/mode.ts";
+import { sourceFolders } from "../driver/source-paths.ts";
+import { findCopiedSecrets } from "../driver/steps/copied-secrets.ts";
+import { idsOf, newEmission } from "../emit/emission.ts";
+import { gapDiagnostics } from "../emit/gaps.ts";
+import { type Diagnostic, error, hasErrors, Refusal } from "../ir/diagnostic.ts";
+import { SOURCE_FOLDER } from "../ir/kinds.ts";
+import type { FileOutput, Gap } from "../ir/output.ts";
+import type { Source } from "../ir/source.ts";
+import { planOutputs } from "../plan/plan.ts";
+import { configuredPlugins, PLUGINS_FOLDER } from "../publish/configured.ts";
+import { fitToPlugin } from "../publish/emulation.ts";
+import { manifestsOf, marketplacesOf } from "../publish/manifests.ts";
+import type { Marketplace, Plugin } from "../publish/plugin.ts";
+import { packagingOf, pluginTarget } from "../publish/targets.ts";
+import { checkConfig, readConfig } from "../source/config.ts";
+import { SourceFiles } from "../source/files.ts";
+import type { Destination } from "../store/destination.ts";
+import { groupBy, unique } from "../syntax/data.ts";
+import { wholeFile } from "../syntax/text.ts";
+import { projectMode } from "./project.ts";
+
+const DEFAULT_OUT = "dist/plugin";
+/** Not `.agnostic-ai`, which would make the output folder a project. */
+export const RECORDS_FOLDER = ".agf-plugin";
+
+export interface PluginUnit extends Unit {
+  plugin: Plugin;
+}
+
+export interface PluginInput extends Input {
+  marketplace: Marketplace;
+  units: PluginUnit[];
+  /** The gaps that were found before the emitters ran. */
+  known: Gap[];
+}
+
+export type PluginBuild = PluginInput & Omit<Build, "units">;
+
+/** Tools that read the same layout share the plugin's folder. Each of the others has its own. */
+function unitsOf(plugin: Plugin, isForSeveral: boolean, known: Gap[]): PluginUnit[] {
+  const all = targetsNamed(plugin.targets).map((target) => pluginTarget(target, plugin));
+  return [...groupBy(all, (target) => packagingOf(target).apart)].map(([apart, targets]) => {
+    const folder = apart ? posix.join(apart, isForSeveral ? plugin.name : "") : plugin.folder;
+    const source = fitToPlugin({ ...newEmission(plugin.source, targets), gaps: known }, plugin.name);
+    return { plugin, folder, source, targets };
+  });
+}
+
+/** The folders that a build may delete its own files from. */
+function couldBuild(path: string): boolean {
+  const folders = Object.values(PACKAGING).flatMap(({ apart, folder, marketplace }) => [
+    apart ?? folder,
+    ...(marketplace ? [posix.dirname(marketplace.file)] : []),
+  ]);
+  return [PLUGINS_FOLDER, "agf", ...folders].some((folder) => `/${path}`.includes(`/${folder}/`));
+}
+
+async function load(root: string, out: string, options: BuildOptions): Promise<PluginInput> {
+  const loaded = await projectMode(root).load(options);
+  const { source, places, diagnostics } = loaded;
+  const config = source.config.plugin ?? {};
+  const fromOut = (path: string): string => projectPath(out, resolve(root, path));
+  if ([SOURCE_FOLDER, ...sourceFolders(source)].some((folder) => isConfined(resolve(root, folder), out))) {
+    const help = `Build into another folder, such as \`${DEFAULT_OUT}\`.`;
+    diagnostics.push(error("AGF024", wholeFile(projectPath(root, out)), "this folder is a part of the source", help));
+  }
+  const marketplace = configuredPlugins(config, { root, source, places, diagnostics });
+  const known: Gap[] = [];
+  const units = marketplace.plugins.flatMap((plugin) => unitsOf(plugin, marketplace.isForSeveral, known));
+  const ids = unique(units.flatMap(({ targets }) => idsOf(targets)));
+  const files = source.files.flatMap((path) => (isConfined(out, join(root, path)) ? fromOut(path) : []));
+  return {
+    ...loaded,
+    // Each of several plugins finds the faults in the keys and specs that they share.
+    diagnostics: [
+      ...new Map(diagnostics.map((one) => [`${one.at.file.path} ${one.at.start} ${one.message}`, one])).values(),
+    ],
+    source: { ...source, targets: ids },
+    targets: targetsNamed(ids),
+    emitOptions: {},
+    marketplace,
+    units,
+    known,
+    request: { scope: { outputPaths: { has: couldBuild }, sources: { files, folders: [] }, unmanaged: [] } },
+  };
+}
+
+/** Adds the manifests, and the files that no emitter has copied. */
+function packaged(build: Build): Build {
+  const { marketplace, units, known, outputs: emitted, source } = build as PluginBuild;
+  const taken = new Set(emitted.map(({ path }) => path));
+  const files = units.flatMap(({ plugin, folder, targets }) =>
+    plugin.files.map(({ path, source: from, content, executable }): FileOutput => {
+      const origin = { targets: idsOf(targets), from: [{ kind: "hook" as const, name: path, path: from }] };
+      return { type: "file", path: posix.join(folder, path), content, executable, ...origin };
+    }),
+  );
+  const outputs = [
+    ...marketplacesOf(marketplace),
+    ...units.flatMap((unit) => manifestsOf(unit.plugin, unit, emitted)),
+    ...emitted,
+    ...files.filter(({ path }) => !taken.has(path)),
+  ];
+  const secrets = findCopiedSecrets({ ...build, outputs }, true);
+  const diagnostics = [...build.diagnostics, ...gapDiagnostics(known, source.config), ...secrets];
+  return { ...build, outputs, gaps: [...build.gaps, ...known], diagnostics };
+}
+
+/** `adopt` and `compile --force` do not work on a plugin's files, and a path in a message starts at the project. */
+function inPluginTerms(diagnostic: Diagnostic, folder: string): Diagnostic {
+  const { at, code } = diagnostic;
+  const help = {
+    AGF204: "Copy what you want to keep into the source. Then delete this, and run `agf plugin build`.",
+    AGF020: "Delete it, or run `agf plugin build` and commit the result.",
+  }[code as string];
+  const file = { ...at.file, path: posix.join(folder, at.file.path) };
+  return {
+    ...diagnostic,
+    at: { ...at, file },
+    help: help ?? diagnostic.help.replaceAll("agf compile", "agf plugin build"),
+  };
+}
+
+function destination(
+  root: string,
+  given: string | undefined,
+  { config, configOrigin }: Pick<Source, "config" | "configOrigin">,
+): Destination {
+  const { plugin } = config;
+  if (!plugin) {
+    const help = "Add `plugin: { name: my-plugin, version: 0.1.0, description: …, author: … }` to it.";
+    throw new Refusal(error("AGF096", wholeFile(configOrigin.file.path), "the config describes no plugin", help));
+  }
+  const named = given ?? plugin.out ?? DEFAULT_OUT;
+  const out = onFile(named, () => realPathOf(resolve(root, named)));
+  // A cloned repository must not choose a folder elsewhere on the disk.
+  if (given === undefined && !isConfined(root, out)) {
+    const message = `\`${named}\` leads out of the project or into \`.git\``;
+    throw new Refusal(
+      error("AGF024", configOrigin.locate(["plugin", "out"]), message, "Name such a folder with `--out`."),
+    );
+  }
+  return { root: out, records: join(out, RECORDS_FOLDER) };
+}
+
+/** `root` is the project's real path, and `out` is absolute. */
+export function pluginMode(root: string, out?: string): Mode {
+  const files = new SourceFiles(root);
+  const configuration = checkConfig(readConfig(files), files.diagnostics);
+  const [problem] = files.diagnostics.filter((one) => hasErrors([one]));
+  if (problem && !configuration.config.plugin) throw new Refusal(problem);
+  const place = destination(root, out, configuration);
+  return {
+    root,
+    place,
+    // A marker would point the plugin's users to a source that they do not have.
+    options: { markers: false },
+    load: (options) => load(root, place.root, options),
+    steps: [packaged],
+    async plan(disk, _, request, stored) {
+      const plan = await planOutputs(disk, request, stored);
+      return { ...plan, diagnostics: plan.diagnostics.map((one) => inPluginTerms(one, projectPath(root, place.root))) };
+    },
+  };
+}

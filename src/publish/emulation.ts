@@ -1,0 +1,119 @@
+/** Turns what a plugin cannot carry into what it can: always-on text into a hook, and a conditional rule into a skill. */
+import { PLUGIN_PLACEHOLDER } from "../../capabilities/dialect.ts";
+import { addGap, type Emission, idsOf, uses } from "../emit/emission.ts";
+import { activationOf, codeList, conditionOf } from "../emit/instructions/activation.ts";
+import { escapeShellBlocks } from "../emit/prompts/syntax.ts";
+import type { Target } from "../emit/target.ts";
+import { textFor } from "../emit/text.ts";
+import { viewOf } from "../emit/view.ts";
+import { type AnySpec, allSpecs, byKind, goesTo, type Item, lacks, type Source, type Spec } from "../ir/source.ts";
+import { groupBy } from "../syntax/data.ts";
+import { plainDocument } from "../syntax/frontmatter.ts";
+import { hookTextFile, packagingOf } from "./targets.ts";
+
+function degrade(notes: Emission, target: Target, item: Item, trait: string, loss: string): void {
+  addGap(notes, target, item, { code: "AGF202", feature: `${item.kind}.${trait}`, field: [], loss, help: "" });
+}
+
+function activationIn(notes: Emission, rule: Spec<"rule">, target: Target): ReturnType<typeof activationOf> {
+  return activationOf(viewOf({ ...notes, gaps: [] }, rule, target).fields, rule.scope);
+}
+
+/** The rule for the tools that can take it, and a skill for the others. */
+function withSkills(notes: Emission, rule: Spec<"rule">): AnySpec[] {
+  const lacking = notes.targets.flatMap((target) => {
+    const activation = activationIn(notes, rule, target);
+    const isConditional = activation.mode === "glob" || activation.mode === "described";
+    return goesTo(rule, target.id) && isConditional && !target.rules ? { target, activation } : [];
+  });
+  const skills = [...groupBy(lacking, ({ activation }) => JSON.stringify(activation)).values()].map((same): AnySpec => {
+    const { activation } = same[0] as (typeof same)[number];
+    const but = activation.excluded.length > 0 ? `, except ${codeList(activation.excluded)}` : "";
+    const about = activation.mode === "glob" && activation.description ? ` ${activation.description}` : "";
+    return {
+      ...rule,
+      kind: "skill",
+      name: `${rule.name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}-rule`,
+      only: same.map(({ target }) => target.id),
+      scope: undefined,
+      fields: { description: `A rule to read first. ${conditionOf(activation)}${but}.${about}` },
+      body: rule.body.map((segment) => ({ ...segment, text: escapeShellBlocks(segment.text) })),
+      extra: {},
+      native: {},
+    };
+  });
+  const loss = "it takes no rules from a plugin, so the rule is a skill, which the model may not load";
+  for (const { target } of lacking) degrade(notes, target, rule, "as-skill", loss);
+  return [{ ...rule, except: [...rule.except, ...lacking.map(({ target }) => target.id)] }, ...skills];
+}
+
+/** The hook that prints a tool's always-on text when a session starts. */
+function textHook(notes: Emission, target: Target): AnySpec[] {
+  const { instructions, specs } = notes.source;
+  const file = hookTextFile(target);
+  const rules = specs.rule.filter(
+    (rule) => goesTo(rule, target.id) && activationIn(notes, rule, target).mode === "always",
+  );
+  const items = [...instructions, ...rules].filter(
+    (item) => lacks(item, target.id) && textFor(item.body, target.id) !== "",
+  );
+  if (!file || !items[0]) return [];
+  const loss = "it loads no text from a plugin, so a hook prints it when a session starts; subagents do not get it";
+  for (const item of items) degrade(notes, target, item, "by-hook", loss);
+  const { layer, origin } = items[0];
+  // A resumed session has the text already.
+  const fields = {
+    event: "SessionStart",
+    matcher: "startup|clear|compact",
+    command: `cat "${PLUGIN_PLACEHOLDER}/${file}"`,
+  };
+  const hook = { name: "context", layer, origin, body: [], extra: {}, native: {}, assets: [] };
+  // With `only`, the hook would be in the tool's own terms, and so run without the adapter.
+  return [{ ...hook, kind: "hook", except: idsOf(notes.targets.filter((other) => other !== target)), fields }];
+}
+
+/** A guard or a tool list with other names for some servers. `names` has each old name with its new one. */
+export function withServerNames(spec: AnySpec, names: ReadonlyMap<string, string>): AnySpec {
+  if (spec.kind !== "hook" && spec.kind !== "agent" && spec.kind !== "settings") return spec;
+  const text = JSON.stringify(spec.fields);
+  const renamed = text.replace(/(?<=mcp__)[\w-]+?(?=__|[^\w-])/g, (server) => names.get(server) ?? server);
+  return renamed === text ? spec : { ...spec, fields: JSON.parse(renamed) };
+}
+
+/** Each of the plugin's servers, with the name that the tool gives to it. */
+export function serverNames({ specs }: Source, target: Pick<Target, "id">, plugin: string): [string, string][] {
+  const form = packagingOf(target).serverName?.replace("PLUGIN", () => plugin);
+  return form ? specs.mcp.map(({ name }) => [name, form.replace("SERVER", () => name).replace(/[^\w-]/g, "_")]) : [];
+}
+
+/** A tool that renames a plugin's servers gets its own version of each spec that names one. */
+function forOwnServerNames(specs: AnySpec[], notes: Emission, target: Target, plugin: string): AnySpec[] {
+  const names = new Map(serverNames(notes.source, target, plugin));
+  return specs.flatMap((spec) => {
+    const renamed = names.size > 0 && goesTo(spec, target.id) ? withServerNames(spec, names) : spec;
+    if (renamed === spec) return spec;
+    return [
+      { ...spec, except: [...spec.except, target.id] },
+      { ...renamed, only: [target.id] },
+    ];
+  });
+}
+
+/** The source as the emitters take it for the plugin of this name. What that loses is added to `notes`. */
+export function fitToPlugin(notes: Emission, plugin: string): Source {
+  const { source, targets } = notes;
+  for (const target of targets) {
+    for (const { path, source: file } of source.overlays.filter(({ path }) => path.split(/[./]/)[0] === target.id)) {
+      const origin = plainDocument({ path: file, text: "" });
+      uses(notes, target, { kind: "settings", name: path, layer: "project", origin, body: [] }, "settings.native-keys");
+    }
+    for (const skill of source.specs.skill.filter((spec) => spec.scope && goesTo(spec, target.id)))
+      degrade(notes, target, skill, "scope", "it offers a plugin's skill in every folder");
+  }
+  let specs = allSpecs(source).flatMap((spec) =>
+    spec.kind === "rule" ? withSkills(notes, spec) : spec.scope ? { ...spec, scope: undefined } : spec,
+  );
+  specs.push(...targets.flatMap((target) => textHook(notes, target)));
+  for (const target of targets) specs = forOwnServerNames(specs, notes, target, plugin);
+  return { ...source, config: { ...source.config, outputs: undefined }, overlays: [], specs: byKind(specs) };
+}

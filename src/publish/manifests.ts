@@ -1,0 +1,65 @@
+/** Writes the manifests and the marketplaces. They are entries, so an author can add keys of their own. */
+import { posix } from "node:path";
+import { PLUGIN_PLACEHOLDER } from "../../capabilities/dialect.ts";
+import type { ManifestInput } from "../../targets/types.ts";
+import type { Unit } from "../driver/mode.ts";
+import type { Target } from "../emit/target.ts";
+import type { EntryOutput, Output } from "../ir/output.ts";
+import { type Fields, groupBy, unique, withoutUndefined } from "../syntax/data.ts";
+import type { Marketplace, Plugin } from "./plugin.ts";
+import { packagingOf, SKILLS } from "./targets.ts";
+
+function entriesFor(path: string, targets: string[], fields: Fields): EntryOutput[] {
+  // The way through JSON drops the keys that have no value, at any depth.
+  return Object.entries(JSON.parse(JSON.stringify(fields)) as Fields).map(([key, value = null]) => {
+    return { type: "entry", path, format: "json", mode: "key", at: [key], value, targets, from: [] };
+  });
+}
+
+function manifestInput(
+  plugin: Plugin,
+  { folder, source }: Unit,
+  target: Target,
+  outputs: readonly Output[],
+): ManifestInput {
+  const own = outputs.filter(({ targets }) => targets.includes(target.id));
+  const used = (path: string | undefined): string | undefined => {
+    const full = posix.join(folder, path ?? "");
+    const isUsed = path && own.some((output) => output.path === full || output.path.startsWith(`${full}/`));
+    return isUsed ? `./${path}` : undefined;
+  };
+  const handWritten = packagingOf(target).apart ? [] : (plugin.inPlace?.skills ?? []).map((path) => `./${path}`);
+  const servers = JSON.stringify(source.specs.mcp.map(({ fields }) => fields)).replaceAll(PLUGIN_PLACEHOLDER, "");
+  return {
+    about: plugin.about,
+    skills: unique([...handWritten, ...[SKILLS, target.skills?.folder].flatMap((path) => used(path) ?? [])]),
+    paths: {
+      instructions: used(target.instructions?.file),
+      rules: used(target.rules?.folder),
+      agents: used(target.agents?.folder),
+      hooks: used(target.hooks?.file),
+      mcp: used(target.mcp?.file),
+    },
+    variables: unique(servers.match(/(?<=(?<!\$)\$\{(?:env:)?)[A-Z_][A-Z\d_]*/g) ?? []),
+  };
+}
+
+/** `outputs` are those of the whole build. */
+export function manifestsOf(plugin: Plugin, unit: Unit, outputs: readonly Output[]): EntryOutput[] {
+  return unit.targets.flatMap((target) => {
+    const { file, write } = packagingOf(target).manifest;
+    return entriesFor(posix.join(unit.folder, file), [target.id], write(manifestInput(plugin, unit, target, outputs)));
+  });
+}
+
+export function marketplacesOf({ about, plugins }: Marketplace): EntryOutput[] {
+  const ids = unique(plugins.flatMap(({ targets }) => targets));
+  return [...groupBy(ids, (id) => packagingOf({ id }).marketplace)].flatMap(([marketplace, readers]) => {
+    const listed = plugins
+      .filter(({ targets }) => targets.some((id) => readers.includes(id)))
+      .map(({ name, folder, about: { description } }) =>
+        withoutUndefined({ name, source: `./${folder}`, description }),
+      );
+    return marketplace ? entriesFor(marketplace.file, readers, marketplace.write(about, listed)) : [];
+  });
+}
