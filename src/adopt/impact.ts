@@ -1,12 +1,9 @@
 /** What a plan costs: the lines that a reviewer gets, and the text that each tool loads at the start. */
-import type { Build } from "../driver/mode.ts";
 import type { Target } from "../emit/target.ts";
 import { contextOf } from "../explain/context.ts";
-import { SOURCE_FOLDER } from "../ir/kinds.ts";
-import { ATTRIBUTES_FILE, foldedOutputs } from "../plan/fold.ts";
-import { MANIFEST } from "../plan/records.ts";
+import { foldedBy } from "../plan/fold.ts";
 import type { NativeProject } from "../read/project.ts";
-import type { Change } from "../store/changeset.ts";
+import type { Changeset } from "../store/changeset.ts";
 import type { Content } from "../store/content.ts";
 import { matchLines } from "../syntax/align.ts";
 
@@ -27,11 +24,10 @@ function linesOf(content: Content | undefined): string[] {
   return content.bytes.toString("latin1").replace(/\n$/, "").split("\n");
 }
 
-export function fileChanges(changes: readonly Change[], build: Build): FileChange[] {
-  const folded = new Set([`${SOURCE_FOLDER}/${MANIFEST}`, ...foldedOutputs(build).map(({ path }) => path)]);
-  const foldsItself = (path: string, content: Content | undefined): boolean =>
-    path.endsWith(`/${ATTRIBUTES_FILE}`) && linesOf(content).some((line) => line.startsWith(`/${ATTRIBUTES_FILE} `));
-  return changes
+export function fileChanges(disk: Changeset): FileChange[] {
+  const isFolded = foldedBy(disk);
+  return disk
+    .changes()
     .filter(({ worth }) => worth !== "state")
     .map(({ path, before, after }) => {
       const [old, now] = [linesOf(before), linesOf(after)];
@@ -40,7 +36,7 @@ export function fileChanges(changes: readonly Change[], build: Build): FileChang
         path,
         action: !before ? "create" : after ? "update" : "delete",
         lines: old.length + now.length - 2 * same,
-        folded: folded.has(path) || foldsItself(path, after),
+        folded: isFolded(path),
         link: after?.type === "link",
       };
     });

@@ -8,7 +8,7 @@ import { describeConflict, type MergeConflict } from "../read/merge/merged.ts";
 import type { Tree } from "../read/tree.ts";
 import { IGNORED, type Unusable } from "../read/usable.ts";
 import { maskMessage, withoutSecrets } from "../syntax/mask.ts";
-import { countOf } from "../syntax/words.ts";
+import { countOf, listWords } from "../syntax/words.ts";
 import type { Loss, LostPart } from "./losses.ts";
 
 export type Reason =
@@ -30,6 +30,7 @@ export type Reason =
   | { code: "disabled" }
   | { code: "joined-by-link" }
   | { code: "multiplies-start-up" }
+  | { code: "needs-adapter"; tools: readonly Target[] }
   | { code: "causes-loss"; loss: Loss }
   | { code: "hidden-by-same-name"; tool: Target }
   | { code: "restriction-restored"; spec: string; wasReplaced: boolean }
@@ -100,6 +101,8 @@ export function describeReason(reason: Reason): string {
       return `${tool} does not load it from there`;
     case "multiplies-start-up":
       return "it is always on, and would multiply another tool's start-up text, so it is held back";
+    case "needs-adapter":
+      return `it is held back from ${listWords(reason.tools.map(({ capabilities }) => capabilities.name))}, where only a generated hook can enforce it`;
     case "causes-loss":
       return reason.loss.lost.code === "truncated"
         ? `it is held back, or ${reason.loss.tool.capabilities.name} would cut off text at its size cap`

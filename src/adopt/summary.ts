@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { droppedFrom } from "../compat/foreign-adoption.ts";
 import { ADAPTER } from "../emit/guards/adapter.ts";
+import { pointerTarget } from "../emit/marker.ts";
 import type { Target } from "../emit/target.ts";
 import { type Diagnostic, error, hasErrors } from "../ir/diagnostic.ts";
 import type { ItemKind } from "../ir/kinds.ts";
@@ -175,7 +176,7 @@ export function summarize(input: AdoptionInput, result: RoundResult): Adoption {
     notes: notesOf(input, result),
     diagnostics,
     unshared: findUnshared(result.build.outputs, originFinder(input, result)),
-    files: fileChanges(changes, result.build),
+    files: fileChanges(result.disk),
     changes,
   };
 }
@@ -226,9 +227,13 @@ function countItems(
   const had = (loads.get(tool) ?? []).map(({ item }) => item);
   const items = new Set(had);
   const [keys, paths] = [new Set(had.map(keyOf)), new Set(had.map(({ file }) => file.path))];
-  // A tool without globs got its rules through the lines of an index.
-  const index = had.flatMap(({ kind, original }) => (kind === "instructions" ? indexOf(original.body) : []));
-  const guides = new Set(index.map(({ path }) => posix.basename(path, ".md").replace(`.${tool.id}`, "")));
+  // A tool without globs got its rules through the lines of an index, or through skills that point to them.
+  const pointedTo = had.flatMap(({ kind, name, original, document }) =>
+    kind === "instructions"
+      ? indexOf(original.body).map(({ path }) => path)
+      : (pointerTarget(name, document.body) ?? []),
+  );
+  const guides = new Set(pointedTo.map((path) => posix.basename(path, ".md").replace(`.${tool.id}`, "")));
   const written = writtenFor(tool, round);
   const result: Omit<ToolCounts, "startUp"> = { target: tool.id, kept: {}, gained: {} };
   for (const spec of [...build.source.instructions, ...allSpecs(build.source)]) {

@@ -111,8 +111,7 @@ function readGuides(tree: Tree, items: readonly NativeItem[]): { rules: NativeIt
       copies.push(guide);
     else if (condition) rules.push(guide);
   }
-  const pointers = items.filter(({ kind, name, document }) => kind === "skill" && isPointerSkill(name, document.body));
-  return { rules, copies: [...copies, ...pointers] };
+  return { rules, copies };
 }
 
 interface SurveyInput {
@@ -234,6 +233,10 @@ export function survey(input: SurveyInput): Survey {
   const [isCopyOfSource, excluded] = [source && isRedundant(source, text, input), source && whyExcluded(source)];
   const pinned = whyPinned(project);
   for (const item of found) {
+    if (item.kind === "skill" && isPointerSkill(item.name, item.document.body)) {
+      result.redundant.push(item);
+      continue;
+    }
     const isCopy = isCopyOfSource?.(item);
     const isShared = item.file.targets.length > 1 && item.kind !== "mcp";
     const needed = isCopy ? undefined : (pinned(item) ?? (isShared ? undefined : excluded?.(item)));

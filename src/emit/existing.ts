@@ -4,13 +4,17 @@ import type { EntryOutput, Gap, Output } from "../ir/output.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { BlockedPath, Emission } from "./emission.ts";
+import { POINTER_PREFIX } from "./marker.ts";
 
 /** A hand-written file takes the place of the output at its path, and a hand-written skill that of its whole folder. */
 function withoutHandWritten({ source: { existing }, gaps }: Emission, outputs: Output[]): Output[] {
   if (!existing) return outputs;
   const whole = new Set(existing.whole);
   const replaced = outputs.filter(({ type, path }) => type === "file" && whole.has(path));
-  for (const { path: file, from, targets } of replaced) {
+  // A skill at a pointer's path is that pointer, as `eject` left it. Any other skill would have taken the name.
+  const isPointer = ({ path, from }: Output): boolean =>
+    from[0]?.kind === "rule" && posix.basename(posix.dirname(path)).startsWith(POINTER_PREFIX);
+  for (const { path: file, from, targets } of replaced.filter((output) => !isPointer(output))) {
     const loss = "a hand-written file with other content is where its copy would go";
     const help = "Rename one of the two, or run `agf lint` to see why the tool skips that file.";
     for (const item of from) {

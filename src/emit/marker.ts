@@ -56,8 +56,14 @@ export function pointerBody(path: string): string {
   return `Read \`${path}\`, from the project root, and follow it.\n`;
 }
 
+/** The file that a skill points to, if that is all that the skill does. */
+export function pointerTarget(name: string, body: string): string | undefined {
+  const path = name.startsWith(POINTER_PREFIX) ? body.split("`")[1] : undefined;
+  return path !== undefined && body.trim() === pointerBody(path).trim() ? path : undefined;
+}
+
 export function isPointerSkill(name: string, body: string): boolean {
-  return name.startsWith(POINTER_PREFIX) && body.trim() === pointerBody(body.split("`")[1] ?? "").trim();
+  return pointerTarget(name, body) !== undefined;
 }
 
 export function guidePath(rule: string, suffix = ""): string {

@@ -110,7 +110,9 @@ export async function planProject(
   if (source.config.gitignore?.enabled && request.goal !== "eject")
     planned.diagnostics.push(...(await import("../gitignore/hidden-text.ts")).hiddenText(disk, build, planned));
   const folded = request.goal === "eject" ? [] : committedAmong(foldedOutputs(build), build, planned);
-  return { ...planned, consulted: foldInReview(disk, folded, stored.records) };
+  const { lists, drift } = foldInReview(disk, folded, stored.records);
+  if (request.goal === "check") planned.diagnostics.push(...drift);
+  return { ...planned, consulted: lists };
 }
 
 /** `root` is the project's real path. */

@@ -1,5 +1,6 @@
 /** Makes one draft of each hand-written item: the version that the tools which lack the item get. */
 import { TARGETS } from "../../targets/index.ts";
+import { isPointerSkill } from "../emit/marker.ts";
 import type { Target } from "../emit/target.ts";
 import type { Config } from "../ir/config.ts";
 import { type Draft, type InPlace, PLACE_LAYER } from "../ir/source.ts";
@@ -138,6 +139,8 @@ function pageDrafts(choices: readonly Choice[], { project: { tree } }: DraftInpu
     }
     // Such a rule only imports what the other tools get anyway.
     if (kind === "rule" && !/\S/.test(body)) return [];
+    // `eject` left this skill, and the rule that it points to is shared by itself.
+    if (kind === "skill" && isPointerSkill(name, body)) return [];
     // A command is always started by hand, so it does not need the key that makes a skill manual.
     const fields = item.kind === kind ? item.fields : without(item.fields, [MANUAL]);
     const { data } = mergeVersions(kind, [{ ...item, fields }], 1);

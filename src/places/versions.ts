@@ -69,7 +69,7 @@ export function versionsOfItems({ tree, places, items, loads, foreignHooks, note
   const onConflict: Parameters<typeof groupItems>[0]["onConflict"] = (item, conflict) =>
     note(item, describeConflict(conflict));
   const groups = groupItems(
-    { loads, items: real.filter((item) => !isGuard(item)), stays: () => false, onConflict },
+    { loads, items: real.filter((item) => !isGuard(item)), stays: () => false, onConflict, keepsFiles: true },
     note,
   );
   const rankOf = (item: NativeItem): number => places.rankOf(item) ?? 0;

@@ -69,7 +69,9 @@ export function warnOfSharedNames(
   const withCommands = toolsNamed(targets).filter(({ kinds }) => kinds.command?.support.level === "native");
   for (const command of specs.command) {
     const skill = skills.get(foldName(command.name));
-    if (!skill || !withCommands.some(({ id }) => goesTo(skill, id) && goesTo(command, id))) continue;
+    // If both are a tool's own files, no tool gets both from agf. Lint reports a tool that has both already.
+    if (!skill || (skill.inPlace && command.inPlace)) continue;
+    if (!withCommands.some(({ id }) => goesTo(skill, id) && goesTo(command, id))) continue;
     const message = `a skill is named \`${skill.name}\` too, and most tools offer only one of the two`;
     const related = [{ at: skill.origin.locate(["name"]), note: "the skill" }];
     diagnostics.push({

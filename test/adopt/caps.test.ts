@@ -36,7 +36,8 @@ it("keeps a rule in its tool's own folder if the shared file would be cut with i
     [],
     ["So that Antigravity cuts no text at its size cap, Codex will not gain 1 rule (see `targets-exclude`): big."],
   ]);
-  expect(adoption.tools[0]).toEqual({ target: "codex", kept: { instructions: 1 }, gained: { rule: 1 } });
+  const { target, kept, gained } = adoption.tools[0];
+  expect([target, kept, gained]).toEqual(["codex", { instructions: 1 }, { rule: 1 }]);
 });
 
 it.each([
@@ -100,9 +101,9 @@ it.each([
   const files = { "AGENTS.md": text("root", 23_950), ...config };
   const p = project({ ...files, ".agents/skills/a/SKILL.md": page("name: a\ndescription: A.") });
   const { left } = await adopt(p, { target });
-  const line = text("root", 23_950).slice(-50, -1);
+  const line = text("root", 23_950).slice(-100, -51);
   expect(left.map(({ path, reason }) => [path, reason])).toEqual([
-    ["AGENTS.md", `${name} would lose the line "${line}", past the 24,000 bytes that it takes`],
+    ["AGENTS.md", `${name} would lose 2 lines, from "${line}" on, past the 24,000 bytes that it takes`],
   ]);
   expect(p.tree()["AGENTS.md"]).toBe(files["AGENTS.md"]);
 });

@@ -210,8 +210,8 @@ it("counts no server that a tool does not get", async () => {
   const { tools } = await adopt(p, { target: "claude,codex" });
   expect(p.has(".codex/config.toml")).toBe(false);
   expect(tools).toEqual([
-    { target: "claude", kept: { mcp: 1 }, gained: {} },
-    { target: "codex", kept: {}, gained: {} },
+    { target: "claude", kept: { mcp: 1 }, gained: {}, startUp: { before: 0, after: 0 } },
+    { target: "codex", kept: {}, gained: {}, startUp: { before: 0, after: 0 } },
   ]);
 });
 

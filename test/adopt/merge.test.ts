@@ -153,6 +153,7 @@ describe("rules, skills, subagents and commands", () => {
     await adopt(p);
     expect(specsOf(p)).toEqual({ "skills/ship/SKILL.md": skill, "skills/ship/run.sh*": "#!/bin/sh\n" });
     expect(Object.keys(p.tree()).filter((path) => path.startsWith(".claude"))).toEqual([
+      ".claude/.gitattributes",
       ".claude/skills/README.md",
       ".claude/skills/ship/SKILL.md",
       ".claude/skills/ship/run.sh*",

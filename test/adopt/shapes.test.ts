@@ -76,7 +76,7 @@ it("gives a tool that is added later the usual version, and says what it gains",
   expect([context(p, "gemini"), notes, tools]).toEqual([
     ["Both.", "Usual."],
     ["`targets` gains gemini."],
-    [{ target: "gemini", kept: {}, gained: { instructions: 1 } }],
+    [{ target: "gemini", kept: {}, gained: { instructions: 1 }, startUp: { before: 0, after: expect.any(Number) } }],
   ]);
 });
 
@@ -101,11 +101,13 @@ describe("an ejected project", () => {
     expect(specsOf(p)).toEqual(specs);
   });
 
-  it("gains no rule that an index line gave it already", async () => {
+  it("gains no rule that a pointer gave it already", async () => {
     const p = await ejected();
     for (const path of [".agnostic-ai", "agnostic-ai.yaml"]) p.remove(path);
     const { tools } = await plan(p);
-    expect(tools).toEqual(FIVE.map((target) => ({ target, kept: { instructions: 1, rule: 1 }, gained: {} })));
+    expect(tools.map(({ target, kept, gained }) => [target, kept, gained])).toEqual(
+      FIVE.map((target) => [target, { instructions: 1, rule: 1 }, {}]),
+    );
   });
 });
 

@@ -48,14 +48,34 @@ describe("in review", () => {
     expect([...folded, ...shown].filter((path) => isFolded(p, path))).toEqual(folded);
   });
 
-  test("a team's own file keeps its bytes, and is neither folded nor union-merged", async () => {
-    const theirs = "\ufeff*.sh eol=lf\r\n";
-    const p = await compiled({ "rules/sql.md": glob("sql") }, { ".claude/.gitattributes": theirs });
-    expect(isFolded(p, ".claude/rules/sql.md")).toBe(true);
-    expect([isFolded(p, ".claude/.gitattributes"), attribute(p, "merge", ".claude/.gitattributes")]).toEqual([
+  test("a subagent's copy is folded if the field that grants does not reach it", async () => {
+    const p = await compiled({ "agents/root.md": "---\ndescription: Root.\npermissionMode: auto\n---\nGo.\n" });
+    expect([".claude/agents/root.md", ".codex/agents/root.toml"].map((path) => isFolded(p, path))).toEqual([
       false,
-      "unspecified",
+      true,
     ]);
+  });
+
+  test.each([
+    ["/rules/mine.md linguist-generated", 1],
+    ['"/rules/my notes.md" linguist-generated', 1],
+    ["/rules/* linguist-generated", 1],
+    ["/rules/gone.md linguist-generated", 0],
+  ])("a check fails for a line that hides a hand-written file: %s", async (line, count) => {
+    const mine = { ".claude/rules/mine.md": "Mine.\n", ".claude/rules/my notes.md": "Notes.\n" };
+    const p = await compiled({ "rules/sql.md": glob("sql") }, mine);
+    const list = ".claude/.gitattributes";
+    p.write({ [list]: p.read(list).replace("# agf:end", `${line}\n# agf:end`) });
+    expect(p.agf("compile", "--check").code).toBe(count);
+    await compile({ cwd: p.root, cache: true });
+    expect([p.read(list).includes(line), p.agf("compile", "--check").code]).toEqual([false, 0]);
+  });
+
+  test("a team's own file is not changed, and a list that they add to no longer folds itself", async () => {
+    const theirs = "\ufeff*.sh eol=lf\r\n";
+    const specs = { "AGNOSTIC_AI.md": "A line.\n".repeat(30), "rules/sql.md": glob("sql") };
+    const p = await compiled(specs, { ".claude/.gitattributes": theirs, ".gitattributes": theirs });
+    expect([p.read(".claude/.gitattributes"), p.read(".gitattributes")]).toEqual([theirs, theirs]);
     p.write({
       ".cursor/.gitattributes": p.read(".cursor/.gitattributes").replace("# agf:end", "*.png binary\n# agf:end"),
     });

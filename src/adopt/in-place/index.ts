@@ -6,6 +6,7 @@
  */
 import { tracksAnyLink } from "../../disk/git.ts";
 import type { Build } from "../../driver/mode.ts";
+import { ADAPTER } from "../../emit/guards/adapter.ts";
 import type { Target } from "../../emit/target.ts";
 import type { Place } from "../../ir/config.ts";
 import { type Diagnostic, hasErrors } from "../../ir/diagnostic.ts";
@@ -108,30 +109,35 @@ function isNewPlace({ project, named }: Surveyed, path: string): boolean {
   return project.at(path).every((file) => named.of(file).length === 0);
 }
 
+/** Why a source is held back. `targets` are the tools that may gain it all the same. */
+type Cause = Omit<HeldBack, "targets"> & Partial<HeldBack>;
+
 /** Keeps these sources from the tools that would gain them by this run. Returns nothing if that changes nothing. */
 function holdBack(
   input: Surveyed,
   decisions: Decisions,
   { source, places }: Build,
-  causes: readonly Omit<HeldBack, "targets">[],
+  causes: readonly Cause[],
 ): Decisions | undefined {
   const inPlace = new Set([...source.instructions, ...allSpecs(source)].flatMap(({ inPlace }) => inPlace?.path ?? []));
   const held = new Map(decisions.heldBack.map((one) => [one.path, one]));
   const former = input.formerTargets ?? [];
+  const { tree } = input.project;
   // If only one version were held back, the next would be shared in its place.
   const versions = new Map(
     places?.versions.flatMap(({ copies }) => {
-      const paths = copies.flatMap(({ file, entries }) => (entries.length > 0 ? [] : file.path));
+      const paths = copies.flatMap(({ file, entries }) => (entries.length > 0 ? [] : tree.real(file.path)));
       return paths.map((path) => [path, paths] as const);
     }),
   );
   const withTwins = causes
+    .map((cause) => ({ ...cause, path: tree.real(cause.path) }))
     .filter(({ path }) => inPlace.has(path))
     .flatMap((cause) => (versions.get(cause.path) ?? [cause.path]).map((path) => ({ ...cause, path })));
   for (const cause of withTwins) {
     const isNew = isNewPlace(input, cause.path);
     if (held.has(cause.path) || (!isNew && former.length === input.targets.length)) continue;
-    held.set(cause.path, { ...cause, targets: isNew ? [] : [...former] });
+    held.set(cause.path, { ...cause, targets: unique([...(isNew ? [] : former), ...(cause.targets ?? [])]) });
   }
   return held.size > decisions.heldBack.length ? { ...decisions, heldBack: [...held.values()] } : undefined;
 }
@@ -150,6 +156,21 @@ function withoutInvalid(input: Surveyed, decisions: Decisions, build: Build): De
   return holdBack(input, decisions, build, invalid) ?? more;
 }
 
+/**
+ * Many ignore lists only keep a tool's index small. That is too little reason to add the adapter, which a reviewer must
+ * read and which runs before each tool call. So if nothing else needs it, the lists go to the tools that need none.
+ */
+function withoutAdapter(input: Surveyed, decisions: Decisions, build: Build): Decisions | undefined {
+  const adapter = build.outputs.find(({ path }) => path === ADAPTER);
+  if (!adapter || input.options.shareHooks || input.location.tree.has(ADAPTER)) return undefined;
+  const lists = new Set(build.source.specs.ignore.flatMap(({ inPlace, origin }) => (inPlace ? origin.file.path : [])));
+  if (!adapter.from.every(({ path }) => lists.has(path))) return undefined;
+  const targets = input.targets.flatMap(({ id }) => (adapter.targets.includes(id) ? [] : id));
+  const tools = input.targets.filter(({ id }) => adapter.targets.includes(id));
+  const causes = adapter.from.map(({ path }): Cause => ({ path, targets, reason: { code: "needs-adapter", tools } }));
+  return holdBack(input, decisions, build, causes);
+}
+
 /** Compares what each target loads before and after. Returns other decisions if they would prevent a loss or a growth. */
 function prove(input: Surveyed, result: InPlaceResult): InPlaceResult | { retry: Decisions } {
   const { location, targets, formerTargets, edits } = input;
@@ -163,7 +184,7 @@ function prove(input: Surveyed, result: InPlaceResult): InPlaceResult | { retry:
   const isDropped = ({ load: { item, via } }: Loss): boolean =>
     dropped.has(`${location.tree.real(item.file.path)}\n${item.name}`) ||
     replaced.some(({ file }) => file.path === via);
-  const causes: Omit<HeldBack, "targets">[] = [];
+  const causes: Cause[] = [];
   const losses: Loss[] = [];
   for (const tool of targets) {
     const states: [Loaded, Loaded] = [input.before(tool), { project, loads: loadsOf(project, tool) }];
@@ -201,6 +222,8 @@ async function runRound(input: Surveyed, decisions: Decisions): Promise<InPlaceR
     const retry = withoutInvalid(input, decisions, build);
     return retry ? { retry } : { ...base, diagnostics: build.diagnostics };
   }
+  const lighter = withoutAdapter(input, decisions, build);
+  if (lighter) return { retry: lighter };
   if (options.prefer && !decisions.replaced && build.places)
     return { retry: { ...decisions, replaced: versionsToReplace(build.places, options.prefer) } };
 

@@ -1,5 +1,6 @@
 /** Turns the result of an adoption in place into the plain data that is printed, or returned by the library. */
 import { ignoredByGit } from "../../disk/git.ts";
+import { ADAPTER } from "../../emit/guards/adapter.ts";
 import { type Diagnostic, hasErrors, warning } from "../../ir/diagnostic.ts";
 import type { Contributor, Output } from "../../ir/output.ts";
 import { allSpecs } from "../../ir/source.ts";
@@ -95,14 +96,18 @@ function twinsNote({ options, targets }: Surveyed, { build, places, decisions }:
 
 function notesOf(input: Surveyed, result: InPlaceResult): string[] {
   const { targets, formerTargets, newItems, options, existing } = input;
-  const { unmanaged, heldBack } = result.decisions;
+  const { build, decisions } = result;
+  const { unmanaged, heldBack } = decisions;
   const gained = targets.flatMap(({ id }) => (formerTargets?.includes(id) === false ? id : []));
   const ejected = existing?.ejected.length ?? 0;
-  const hasOwnHooks = !result.build.source.config["share-hooks"] && newItems.some(({ kind }) => kind === "hook");
+  const hasOwnHooks = !build.source.config["share-hooks"] && newItems.some(({ kind }) => kind === "hook");
+  const adapter = input.location.tree.has(ADAPTER) ? undefined : build.outputs.find(({ path }) => path === ADAPTER);
   return [
     gained.length > 0 && `\`targets\` gains ${listWords(gained)}.`,
     ejected > 0 && `agf takes back ${countOf(ejected, "file")} that \`eject\` had handed over.`,
     heldBack.length > 0 && "To share a file that is held back, delete its line under `places`, and run `agf compile`.",
+    adapter &&
+      `${ADAPTER} is agf's hook adapter. It needs Node, and makes ${listWords(adapter.targets)} follow ${listWords(unique(adapter.from.map(({ path }) => path)))}.`,
     twinsNote(input, result),
     hasOwnHooks && targets.length > 1 && "Hooks stay with the tools that have them. `--share-hooks` gives them to all.",
     options.shareHooks && "Hooks go to every target that can run them, and does not run them already.",
@@ -132,7 +137,7 @@ function withAdvice(diagnostic: Diagnostic): Diagnostic {
 
 export function summarizeInPlace(input: Surveyed, result: InPlaceResult): Adoption {
   const { location, targets, newItems, edits } = input;
-  const { build, places, removed } = result;
+  const { places, removed } = result;
   const unshared = unsharedItems(input, result);
   const errors = result.diagnostics.filter(({ severity }) => severity === "error").map(withAdvice);
   const base = {
@@ -159,7 +164,7 @@ export function summarizeInPlace(input: Surveyed, result: InPlaceResult): Adopti
     removed: removed.filter((path) => !written.has(path)).sort(),
     tools: toolCounts(input, result, unshared),
     notes: notesOf(input, result),
-    files: fileChanges(changes, build),
+    files: fileChanges(result.disk),
     diagnostics: [...result.diagnostics, ...warningsOf(input, result)],
     changes,
   };

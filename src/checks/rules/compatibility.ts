@@ -8,6 +8,8 @@ import { type ParseError, parse, visit } from "jsonc-parser";
 import type { Effect, Flaw } from "../../../capabilities/schema-types.ts";
 import { fileSchema } from "../../../capabilities/schemas.ts";
 import { TARGETS } from "../../../targets/index.ts";
+import { isPointerSkill } from "../../emit/marker.ts";
+import { unmark } from "../../read/generated.ts";
 import { MANUAL } from "../../read/items.ts";
 import { atWords } from "../../source/imports.ts";
 import { groupBy, lookUp, unique } from "../../syntax/data.ts";
@@ -287,6 +289,8 @@ function* reservedText({ document, tool }: CheckedFile): Generator<Problem> {
 /** A tool that keeps the switch for a manual skill in a file beside it does not read the one in the frontmatter. */
 function* ignoredManualSwitch({ document, readers, owners, path }: CheckedFile, project: Project): Generator<Problem> {
   if (owners.length === 0 || asFlag(document.data[MANUAL]) !== true) return;
+  // A pointer has the key only to hide it from other tools.
+  if (isPointerSkill(String(document.data.name), unmark(document.body).body)) return;
   for (const { target, inUse } of readers) {
     const sidecar = target.skills?.sidecar;
     const file = sidecar && posix.join(posix.dirname(path), sidecar.path);

@@ -194,6 +194,8 @@ export interface GroupingInput {
   stays(item: NativeItem): boolean;
   /** Called for a copy that the source cannot hold beside the others. */
   onConflict(item: NativeItem, conflict: MergeConflict): void;
+  /** No file is removed, so a command that a skill hides needs no new name to keep its text. */
+  keepsFiles?: boolean;
 }
 
 /** A tool may load only one of two items with the same name. Once the other is renamed, the tool gets both. */
@@ -249,7 +251,7 @@ function joinCopiedInstructions(groups: Group[]): Group[] {
   });
 }
 
-export function groupItems({ loads, items, stays, onConflict }: GroupingInput, note: Note): Group[] {
+export function groupItems({ loads, items, stays, onConflict, keepsFiles }: GroupingInput, note: Note): Group[] {
   // A file that stays gets a name too, or it would be mistaken for a version of another item with its name.
   const staying = [...loads.values()].flatMap((own) => own.flatMap(({ item }) => (stays(item) ? item : [])));
   const namingOf = nameItems([...items, ...staying]);
@@ -290,5 +292,6 @@ export function groupItems({ loads, items, stays, onConflict }: GroupingInput, n
   assignRenamedItems(groups.values(), note);
   separateNestedCommands([...groups.values()], [...loads.keys()], note);
   const joined = joinCopiedInstructions(joinRenamedRules([...groups.values()]));
-  return resolveCommandsWithSkillNames(renameHiddenCommands(joined, loads, note), [...loads.keys()], note);
+  const named = keepsFiles ? joined : renameHiddenCommands(joined, loads, note);
+  return resolveCommandsWithSkillNames(named, [...loads.keys()], note);
 }
