@@ -74,6 +74,8 @@ export interface PluginPackaging {
   commands?: string;
   agents?: string;
   mcp?: string;
+  /** The keys that the file of servers must have. */
+  mcpConstant?: Fields;
   hooks?: string;
   /** How it starts the adapter, whose path is `FILE`. */
   launch?: AdapterLayout["launch"];
@@ -84,7 +86,7 @@ export interface PluginPackaging {
   /** The features that it has in a project, and ignores in a plugin. */
   ignores?: string[];
   /** Formats and facts that hold in a plugin alone. */
-  only?: Partial<Pick<Target, "mcp">> & { kinds?: Capabilities["kinds"] };
+  only?: Pick<Target, "mcp"> & Partial<Pick<Capabilities, "name" | "kinds">>;
   /** Set where no client has been run on the layout. */
   isUnverified?: true;
   /** How a user installs it, with `DIR`, `PLUGIN` and `MARKETPLACE` for the parts. */

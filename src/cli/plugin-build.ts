@@ -1,18 +1,20 @@
 /** `agf plugin build`: runs the build, and says what it wrote and how to install it. */
 import { posix, resolve } from "node:path";
 import { projectPath } from "../disk/paths.ts";
-import { compileMode } from "../driver/index.ts";
-import { hasErrors } from "../ir/diagnostic.ts";
+import { gapRows, isOpen } from "../doctor/gaps.ts";
+import { compileMode, type Report } from "../driver/index.ts";
+import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
 import { type PluginBuild, type PluginInput, pluginMode } from "../modes/plugin.ts";
 import { requireRoot } from "../modes/project.ts";
 import { driftDiagnostics, isDrift } from "../plan/states.ts";
 import { packagingOf } from "../publish/targets.ts";
+import { gapTableText } from "../report/gaps.ts";
 import { actionCounts, changesText, driftText, planJson } from "../report/plan.ts";
-import { quieted } from "../report/quiet.ts";
-import { table } from "../report/terminal.ts";
+import { type Colors, printable, table } from "../report/terminal.ts";
 import { shellWord } from "../syntax/quoting.ts";
 import { countOf, listWords } from "../syntax/words.ts";
 import { type Invocation, type Outcome, UsageError } from "./command.ts";
+import { terminalWidth } from "./streams.ts";
 
 export interface BuildFlags {
   out?: string | number;
@@ -46,7 +48,28 @@ export function summaryOf({ marketplace: { plugins }, source }: PluginInput): st
       ? [first.name, first.about.version].join(" ").trim()
       : countOf(plugins.length, "plugin");
   const tools = source.targets.map((id) => (packagingOf({ id }).isUnverified ? `${id} (unverified)` : id));
-  return `${what} for ${listWords(tools) || "no tool"}`;
+  return `${printable(what)} for ${listWords(tools) || "no tool"}`;
+}
+
+/** A plugin has a gap for most kinds in most tools, so new gaps are one table, and known ones are a count. */
+export function gapsOf(
+  { build, diagnostics, targets, newGaps }: Report,
+  { verbose, json }: { verbose?: boolean; json?: boolean },
+  colors: Colors,
+): { diagnostics: Diagnostic[]; table: string; count: string } {
+  if (verbose || json || !build) return { diagnostics, table: "", count: "" };
+  const rows = gapRows(build, targets).filter(({ tools }) => tools.some(isOpen));
+  const others = diagnostics.filter(({ gap, severity }) => !gap || severity === "error");
+  if (!newGaps?.().some(({ severity }) => severity === "warning")) {
+    const count = rows.length > 0 ? ` ${countOf(rows.length, "known gap")} (\`agf gaps --plugin\`).` : "";
+    return { diagnostics: others, table: "", count };
+  }
+  const advice = "`agf gaps --plugin <feature>` explains a row, and `agf gaps --plugin accept` accepts them all.";
+  return {
+    diagnostics: others,
+    table: `\n${gapTableText(rows, targets, colors, terminalWidth())}${advice}\n\n`,
+    count: "",
+  };
 }
 
 export async function buildPlugin({ args, flags, cwd, colors }: Invocation<BuildFlags>): Promise<Outcome> {
@@ -68,21 +91,18 @@ export async function buildPlugin({ args, flags, cwd, colors }: Invocation<Build
     };
     return { exitCode, json, diagnostics: [...diagnostics, ...drift] };
   }
-  const isIdle = !isRefused && files.every(({ action }) => action === "none");
-  const quiet = quieted(report, { verbose, isIdle, listedBy: "agf plugin build -v" });
-  if (isRefused)
-    return {
-      diagnostics: quiet.diagnostics.filter(({ gap, severity }) => !gap || severity === "error"),
-      hint: "Nothing was written.",
-    };
-  const shown = { exitCode, diagnostics: quiet.diagnostics };
-  const hints = [...quiet.lines, exitCode === 1 && "Run `agf plugin build`, and commit the result."];
-  const hint = hints.filter(Boolean).join("\n");
-  if (check) return { ...shown, hint, text: driftText(files, colors, verbose) };
+  const { diagnostics: others, table: gaps, count } = gapsOf(report, flags, colors);
+  if (isRefused) return { diagnostics: others, hint: "Nothing was written." };
+  const shown = {
+    exitCode,
+    diagnostics: others,
+    hint: exitCode === 1 ? "Run `agf plugin build`, and commit the result." : undefined,
+  };
+  if (check) return { ...shown, text: driftText(files, colors, verbose) };
   const build = report.build as PluginBuild;
-  const summary = `${written ? "Built" : "Dry run of"} ${summaryOf(build)}: ${actionCounts(files, written)}.${quiet.gapCount}\n`;
+  const summary = `${gaps}${written ? "Built" : "Dry run of"} ${summaryOf(build)}: ${actionCounts(files, written)}.${count}\n`;
   const isFirst = written && plan?.ledger.manifest.health === "missing";
   const text =
     changesText(files, written, colors, verbose || flags.dryRun) + summary + (isFirst ? installText(build, out) : "");
-  return { ...shown, hint, text };
+  return { ...shown, text };
 }

@@ -145,6 +145,8 @@ export interface McpLayout extends SharedFile {
   /** For a tool that limits a server's tools elsewhere in the file: what that means for one server. */
   limits?(data: Fields, server: string): { disabled: boolean; includeTools?: string[]; excludeTools?: string[] };
   oauth?: OAuthLayout;
+  /** What the tool calls a server of this file, with `SERVER` for its key, if not by that key. */
+  serverName?: string;
   /** An entry that starts no server. It takes the place of one with the same name in another file. */
   standIn?: Fields;
   /** For a shape that the keys above cannot give. */

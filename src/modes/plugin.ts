@@ -12,15 +12,18 @@ import { gapDiagnostics } from "../emit/gaps.ts";
 import { type Diagnostic, error, hasErrors, Refusal } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { FileOutput, Gap } from "../ir/output.ts";
-import type { Source } from "../ir/source.ts";
+import { allSpecs, byKind, type Source } from "../ir/source.ts";
 import { planOutputs } from "../plan/plan.ts";
+import { readRecords } from "../plan/records.ts";
 import { configuredPlugins, PLUGINS_FOLDER } from "../publish/configured.ts";
 import { fitToPlugin } from "../publish/emulation.ts";
 import { manifestsOf, marketplacesOf } from "../publish/manifests.ts";
 import type { Marketplace, Plugin } from "../publish/plugin.ts";
 import { packagingOf, pluginTarget } from "../publish/targets.ts";
-import { checkConfig, readConfig } from "../source/config.ts";
-import { SourceFiles } from "../source/files.ts";
+import { type Configuration, checkConfig, readConfig } from "../source/config.ts";
+import { type Pending, SourceFiles } from "../source/files.ts";
+import { assembleSource, type Loaded } from "../source/index.ts";
+import { Changeset } from "../store/changeset.ts";
 import type { Destination } from "../store/destination.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
@@ -28,7 +31,7 @@ import { projectMode } from "./project.ts";
 
 const DEFAULT_OUT = "dist/plugin";
 /** Not `.agnostic-ai`, which would make the output folder a project. */
-export const RECORDS_FOLDER = ".agf-plugin";
+const RECORDS_FOLDER = ".agf-plugin";
 
 export interface PluginUnit extends Unit {
   plugin: Plugin;
@@ -48,7 +51,7 @@ function unitsOf(plugin: Plugin, isForSeveral: boolean, known: Gap[]): PluginUni
   const all = targetsNamed(plugin.targets).map((target) => pluginTarget(target, plugin));
   return [...groupBy(all, (target) => packagingOf(target).apart)].map(([apart, targets]) => {
     const folder = apart ? posix.join(apart, isForSeveral ? plugin.name : "") : plugin.folder;
-    const source = fitToPlugin({ ...newEmission(plugin.source, targets), gaps: known }, plugin.name);
+    const source = fitToPlugin({ ...newEmission(plugin.source, targets), gaps: known });
     return { plugin, folder, source, targets };
   });
 }
@@ -62,16 +65,34 @@ function couldBuild(path: string): boolean {
   return [PLUGINS_FOLDER, "agf", ...folders].some((folder) => `/${path}`.includes(`/${folder}/`));
 }
 
-async function load(root: string, out: string, options: BuildOptions): Promise<PluginInput> {
+type Described = Loaded & { marketplace: Marketplace };
+
+async function fromConfig(root: string, out: string, options: BuildOptions): Promise<Described> {
   const loaded = await projectMode(root).load(options);
   const { source, places, diagnostics } = loaded;
-  const config = source.config.plugin ?? {};
-  const fromOut = (path: string): string => projectPath(out, resolve(root, path));
   if ([SOURCE_FOLDER, ...sourceFolders(source)].some((folder) => isConfined(resolve(root, folder), out))) {
     const help = `Build into another folder, such as \`${DEFAULT_OUT}\`.`;
     diagnostics.push(error("AGF024", wholeFile(projectPath(root, out)), "this folder is a part of the source", help));
   }
-  const marketplace = configuredPlugins(config, { root, source, places, diagnostics });
+  return {
+    ...loaded,
+    marketplace: configuredPlugins(source.config.plugin ?? {}, { root, source, places, diagnostics }),
+  };
+}
+
+/** The project's own specs are for those who work on the plugin, so they are not loaded. */
+async function fromFiles(files: SourceFiles, configuration: Configuration, place: Destination): Promise<Described> {
+  const empty = await assembleSource(files, configuration, { drafts: [], scripts: [], overlays: [] });
+  const built = new Set(readRecords(new Changeset(place)).records.map(({ path }) => path));
+  const project = { files, source: empty, isBuilt: (path: string) => built.has(path) };
+  const marketplace = await (await import("../publish/in-place.ts")).pluginsInPlace(empty.config.plugin ?? {}, project);
+  const specs = byKind(marketplace.plugins.flatMap(({ source }) => allSpecs(source)));
+  return { source: { ...empty, specs }, drafts: [], diagnostics: files.diagnostics, marketplace };
+}
+
+function inputOf(root: string, out: string, loaded: Described): PluginInput {
+  const { source, marketplace, diagnostics } = loaded;
+  const fromOut = (path: string): string => projectPath(out, resolve(root, path));
   const known: Gap[] = [];
   const units = marketplace.plugins.flatMap((plugin) => unitsOf(plugin, marketplace.isForSeveral, known));
   const ids = unique(units.flatMap(({ targets }) => idsOf(targets)));
@@ -97,10 +118,13 @@ function packaged(build: Build): Build {
   const { marketplace, units, known, outputs: emitted, source } = build as PluginBuild;
   const taken = new Set(emitted.map(({ path }) => path));
   const files = units.flatMap(({ plugin, folder, targets }) =>
-    plugin.files.map(({ path, source: from, content, executable }): FileOutput => {
-      const origin = { targets: idsOf(targets), from: [{ kind: "hook" as const, name: path, path: from }] };
-      return { type: "file", path: posix.join(folder, path), content, executable, ...origin };
-    }),
+    // A hand-written plugin has its files already.
+    (plugin.inPlace && folder === plugin.folder ? [] : plugin.files).map(
+      ({ path, source: from, content, executable }): FileOutput => {
+        const origin = { targets: idsOf(targets), from: [{ kind: "hook" as const, name: path, path: from }] };
+        return { type: "file", path: posix.join(folder, path), content, executable, ...origin };
+      },
+    ),
   );
   const outputs = [
     ...marketplacesOf(marketplace),
@@ -138,7 +162,11 @@ function destination(
     const help = "Add `plugin: { name: my-plugin, version: 0.1.0, description: …, author: … }` to it.";
     throw new Refusal(error("AGF096", wholeFile(configOrigin.file.path), "the config describes no plugin", help));
   }
-  const named = given ?? plugin.out ?? DEFAULT_OUT;
+  if (plugin["in-place"] && given !== undefined) {
+    const message = "a plugin in place is built where it is, so `--out` has no meaning";
+    throw new Refusal(error("AGF096", configOrigin.locate(["plugin", "in-place"]), message, "Leave out `--out`."));
+  }
+  const named = plugin["in-place"] ? "." : (given ?? plugin.out ?? DEFAULT_OUT);
   const out = onFile(named, () => realPathOf(resolve(root, named)));
   // A cloned repository must not choose a folder elsewhere on the disk.
   if (given === undefined && !isConfined(root, out)) {
@@ -151,8 +179,8 @@ function destination(
 }
 
 /** `root` is the project's real path, and `out` is absolute. */
-export function pluginMode(root: string, out?: string): Mode {
-  const files = new SourceFiles(root);
+export function pluginMode(root: string, out?: string, pending?: Pending): Mode {
+  const files = new SourceFiles(root, pending);
   const configuration = checkConfig(readConfig(files), files.diagnostics);
   const [problem] = files.diagnostics.filter((one) => hasErrors([one]));
   if (problem && !configuration.config.plugin) throw new Refusal(problem);
@@ -162,7 +190,11 @@ export function pluginMode(root: string, out?: string): Mode {
     place,
     // A marker would point the plugin's users to a source that they do not have.
     options: { markers: false },
-    load: (options) => load(root, place.root, options),
+    async load(options) {
+      const isInPlace = configuration.config.plugin?.["in-place"];
+      const loaded = await (isInPlace ? fromFiles(files, configuration, place) : fromConfig(root, place.root, options));
+      return inputOf(root, place.root, loaded);
+    },
     steps: [packaged],
     async plan(disk, _, request, stored) {
       const plan = await planOutputs(disk, request, stored);

@@ -4,12 +4,22 @@ import { addGap, type Emission, idsOf, uses } from "../emit/emission.ts";
 import { activationOf, codeList, conditionOf } from "../emit/instructions/activation.ts";
 import { escapeShellBlocks } from "../emit/prompts/syntax.ts";
 import type { Target } from "../emit/target.ts";
-import { textFor } from "../emit/text.ts";
+import { textFor, withPluginRoot } from "../emit/text.ts";
 import { viewOf } from "../emit/view.ts";
-import { type AnySpec, allSpecs, byKind, goesTo, type Item, lacks, type Source, type Spec } from "../ir/source.ts";
+import {
+  type AnySpec,
+  allSpecs,
+  byKind,
+  goesTo,
+  hasInPlace,
+  type Item,
+  lacks,
+  type Source,
+  type Spec,
+} from "../ir/source.ts";
 import { groupBy } from "../syntax/data.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
-import { hookTextFile, packagingOf } from "./targets.ts";
+import { hookTextFile } from "./targets.ts";
 
 function degrade(notes: Emission, target: Target, item: Item, trait: string, loss: string): void {
   addGap(notes, target, item, { code: "AGF202", feature: `${item.kind}.${trait}`, field: [], loss, help: "" });
@@ -75,20 +85,20 @@ function textHook(notes: Emission, target: Target): AnySpec[] {
 /** A guard or a tool list with other names for some servers. `names` has each old name with its new one. */
 export function withServerNames(spec: AnySpec, names: ReadonlyMap<string, string>): AnySpec {
   if (spec.kind !== "hook" && spec.kind !== "agent" && spec.kind !== "settings") return spec;
+  const inToolName = (name: string): string => name.replace(/[^\w-]/g, "_");
+  const prefixes = new Map([...names].map(([from, to]) => [inToolName(from), inToolName(to)]));
   const text = JSON.stringify(spec.fields);
-  const renamed = text.replace(/(?<=mcp__)[\w-]+?(?=__|[^\w-])/g, (server) => names.get(server) ?? server);
+  const renamed = JSON.stringify(spec.fields, (key, value) => (key === "server" && names.get(value)) || value).replace(
+    /(?<=mcp__)[\w-]+?(?=__|[^\w-])/g,
+    (server) => prefixes.get(server) ?? server,
+  );
   return renamed === text ? spec : { ...spec, fields: JSON.parse(renamed) };
 }
 
-/** Each of the plugin's servers, with the name that the tool gives to it. */
-export function serverNames({ specs }: Source, target: Pick<Target, "id">, plugin: string): [string, string][] {
-  const form = packagingOf(target).serverName?.replace("PLUGIN", () => plugin);
-  return form ? specs.mcp.map(({ name }) => [name, form.replace("SERVER", () => name).replace(/[^\w-]/g, "_")]) : [];
-}
-
 /** A tool that renames a plugin's servers gets its own version of each spec that names one. */
-function forOwnServerNames(specs: AnySpec[], notes: Emission, target: Target, plugin: string): AnySpec[] {
-  const names = new Map(serverNames(notes.source, target, plugin));
+function forOwnServerNames(specs: AnySpec[], { source }: Emission, target: Target): AnySpec[] {
+  const form = target.mcp?.serverName;
+  const names = new Map(form ? source.specs.mcp.map(({ name }) => [name, form.replace("SERVER", () => name)]) : []);
   return specs.flatMap((spec) => {
     const renamed = names.size > 0 && goesTo(spec, target.id) ? withServerNames(spec, names) : spec;
     if (renamed === spec) return spec;
@@ -99,8 +109,8 @@ function forOwnServerNames(specs: AnySpec[], notes: Emission, target: Target, pl
   });
 }
 
-/** The source as the emitters take it for the plugin of this name. What that loses is added to `notes`. */
-export function fitToPlugin(notes: Emission, plugin: string): Source {
+/** The source as the emitters take it for a plugin. What that loses is added to `notes`. */
+export function fitToPlugin(notes: Emission): Source {
   const { source, targets } = notes;
   for (const target of targets) {
     for (const { path, source: file } of source.overlays.filter(({ path }) => path.split(/[./]/)[0] === target.id)) {
@@ -109,11 +119,14 @@ export function fitToPlugin(notes: Emission, plugin: string): Source {
     }
     for (const skill of source.specs.skill.filter((spec) => spec.scope && goesTo(spec, target.id)))
       degrade(notes, target, skill, "scope", "it offers a plugin's skill in every folder");
+    // No emitter sees a skill that the tool loads as it is.
+    for (const skill of source.specs.skill.filter((spec) => hasInPlace(spec, target.id)))
+      withPluginRoot(notes, skill, textFor(skill.body, target.id), [target]);
   }
   let specs = allSpecs(source).flatMap((spec) =>
     spec.kind === "rule" ? withSkills(notes, spec) : spec.scope ? { ...spec, scope: undefined } : spec,
   );
   specs.push(...targets.flatMap((target) => textHook(notes, target)));
-  for (const target of targets) specs = forOwnServerNames(specs, notes, target, plugin);
+  for (const target of targets) specs = forOwnServerNames(specs, notes, target);
   return { ...source, config: { ...source.config, outputs: undefined }, overlays: [], specs: byKind(specs) };
 }

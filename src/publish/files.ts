@@ -1,22 +1,22 @@
 /** Finds the files that a plugin's specs name. A file of `scripts/` goes into the plugin, and any other is an error. */
 import { posix } from "node:path";
-import { PLUGIN_PLACEHOLDER, ROOT_VARIABLE, SCRIPT_FOLDER_TARGETS } from "../../capabilities/dialect.ts";
+import { ROOT_VARIABLE, SCRIPT_FOLDER_TARGETS } from "../../capabilities/dialect.ts";
 import { statOf } from "../disk/read.ts";
 import { mapTexts } from "../emit/config/mcp.ts";
 import { SCRIPT_ENDING } from "../emit/guards/handlers.ts";
-import { withHelpers, withPluginFolder } from "../emit/guards/scripts.ts";
+import { type Script, withHelpers, withPluginFolder } from "../emit/guards/scripts.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import { type AnySpec, type Asset, allSpecs, byKind, type Item, type Source } from "../ir/source.ts";
 import { type Fields, unique } from "../syntax/data.ts";
+import { isMarkdownPath } from "../syntax/file-names.ts";
 import type { Span } from "../syntax/text.ts";
 import { SCRIPTS, SKILLS } from "./targets.ts";
 
 const SOURCE_SCRIPTS = `${SOURCE_FOLDER}/scripts/`;
-const IN_PLUGIN = /\$\{?CLAUDE_PLUGIN_ROOT\}?"?\/([^\s"'`;&|()<>]*[\w-])/g;
+const IN_PLUGIN = /\$\{?CLAUDE_PLUGIN_ROOT\}?"?(?:\/([^\s"'`;&|()<>*$]*[\w-]))?/g;
 const FROM_ROOT = new RegExp(String.raw`^(?:\$\{?(?:${ROOT_VARIABLE}|workspaceFolder)\}?/)?(?:\./)?`);
 const TOOL_SCRIPTS = new RegExp(String.raw`^\.(?:${SCRIPT_FOLDER_TARGETS.join("|")})/hooks/`);
-const MOVE_IT = `Move it to \`${SOURCE_SCRIPTS}\`, and name it there.`;
 
 /** A text with each path in the source's `scripts/` as one in the plugin's. */
 function withPluginPaths(text: string): string {
@@ -49,6 +49,11 @@ function commandsOf({ kind, fields, native }: AnySpec): string[] {
     .filter((text) => typeof text === "string");
 }
 
+/** The other texts of a hook or a server that may name a file. */
+function settingsOf({ kind, fields }: AnySpec): string[] {
+  return kind === "hook" || kind === "mcp" ? [fields.cwd ?? "", ...Object.values(fields.env ?? {})] : [];
+}
+
 function spanOf({ origin }: Item, text: string): Span {
   const start = origin.file.text.indexOf(text);
   return start < 0 ? origin.locate([]) : { file: origin.file, start, end: start + text.length };
@@ -72,32 +77,47 @@ function outsidePrograms(root: string, command: string, scripts: ReadonlyMap<str
   });
 }
 
+/** The paths in the plugin that a text names. An empty one is the plugin's folder itself. */
+function pathsIn(text: string): string[] {
+  return text.includes("PLUGIN_ROOT") ? [...text.matchAll(IN_PLUGIN)].map(([, path = ""]) => path) : [];
+}
+
+function filesAt(path: string, available: ReadonlyMap<string, Asset>): Script[] {
+  const names = [...available.keys()].filter((name) => path === "" || `${name}/`.startsWith(`${path}/`));
+  return names.map((name) => ({ name, asset: available.get(name) as Asset }));
+}
+
+/** Those of a plugin's files that its specs name, and the files that these name in turn. */
+export function namedFiles(source: Source, available: Map<string, Asset>): Asset[] {
+  const specs = allSpecs(source);
+  const inProse = [...source.instructions, ...specs].flatMap(({ body }) => body.flatMap(({ text }) => pathsIn(text)));
+  const run = specs.flatMap((spec) => [...commandsOf(spec), ...settingsOf(spec)]).flatMap(pathsIn);
+  const found = new Map<string, Asset>();
+  for (const script of unique([...inProse.filter(Boolean), ...run]).flatMap((path) => filesAt(path, available))) {
+    // A document that mentions a file does not need it.
+    const all = found.has(script.name) ? [] : isMarkdownPath(script.name) ? [script] : withHelpers(script, available);
+    for (const { name, asset } of all) found.set(name, asset);
+  }
+  return [...found.values()];
+}
+
 export function bundleFiles(
   root: string,
   given: Source,
   diagnostics: Diagnostic[],
 ): { source: Source; files: Asset[] } {
   const source = { ...given, instructions: given.instructions.map(moved), specs: byKind(allSpecs(given).map(moved)) };
-  const scripts = new Map(source.scripts.map((asset) => [asset.path, asset]));
-  const files = new Map<string, Asset>();
+  const scripts = new Map(
+    source.scripts.map((asset) => [`${SCRIPTS}/${asset.path}`, { ...asset, path: `${SCRIPTS}/${asset.path}` }]),
+  );
   const refuse = (item: Item, written: string, message: string, help: string): void => {
     diagnostics.push(error("AGF097", spanOf(item, written), message, help));
   };
-  /** Returns the paths that the plugin does not have. */
-  const bundle = (text: string): string[] =>
-    [...(text.includes("PLUGIN_ROOT") ? text.matchAll(IN_PLUGIN) : [])].flatMap(([, path = ""]) => {
-      const [folder, name = ""] = path.split(/\/(.*)/);
-      const named =
-        folder === SCRIPTS ? [...scripts].filter(([other]) => `${other}/`.startsWith(name && `${name}/`)) : [];
-      for (const script of named.flatMap(([other, asset]) => withHelpers({ name: other, asset }, scripts)))
-        files.set(script.name, { ...script.asset, path: `${SCRIPTS}/${script.name}` });
-      const isOfSkill = ({ name: skill, assets }: AnySpec): boolean =>
-        [{ path: "SKILL.md" }, ...assets].some((asset) => `${SKILLS}/${skill}/${asset.path}/`.startsWith(`${path}/`));
-      return named.length > 0 || source.specs.skill.some(isOfSkill) ? [] : path;
-    });
-
+  const isOfSkill = (path: string): boolean =>
+    source.specs.skill.some(({ name, assets }) =>
+      [{ path: "SKILL.md" }, ...assets].some((asset) => `${SKILLS}/${name}/${asset.path}/`.startsWith(`${path}/`)),
+    );
   for (const item of [...source.instructions, ...allSpecs(source)]) {
-    for (const { text } of item.body) bundle(text);
     for (const [written, path] of Object.entries(item.linkedPaths ?? {})) {
       const help = "Move the file into a skill's folder, or link to it by its URL.";
       refuse(item, written, `this links to \`${path}\`, which is outside the plugin`, help);
@@ -105,21 +125,19 @@ export function bundleFiles(
   }
   for (const spec of allSpecs(source).filter(({ fields }) => !fields.disabled)) {
     const commands = commandsOf(spec);
-    if (spec.kind === "mcp") bundle(Object.values(spec.fields.env ?? {}).join(" "));
-    for (const path of unique(commands.flatMap(bundle)))
+    for (const path of unique(commands.flatMap(pathsIn))) {
+      if (path === "" || filesAt(path, scripts).length > 0 || isOfSkill(path)) continue;
       refuse(
         spec,
-        path,
-        `the plugin has no \`${PLUGIN_PLACEHOLDER}/${path}\``,
+        posix.basename(path),
+        `the plugin would have no \`${path}\``,
         `Put the file in \`${SOURCE_SCRIPTS}\`, and name it there.`,
       );
-    for (const path of unique(commands.flatMap((command) => outsidePrograms(root, command, scripts))))
-      refuse(
-        spec,
-        path,
-        `\`${path}\` is outside the plugin, so its users would not have it`,
-        `${MOVE_IT} For a file of each user's own project, write \`$PWD/\` before the path.`,
-      );
+    }
+    for (const path of unique(commands.flatMap((command) => outsidePrograms(root, command, scripts)))) {
+      const help = `Move it to \`${SOURCE_SCRIPTS}\`, and name it there. For a file of each user's own project, write \`$PWD/\` before the path.`;
+      refuse(spec, path, `\`${path}\` is outside the plugin, so its users would not have it`, help);
+    }
   }
-  return { source, files: [...files.values()] };
+  return { source, files: namedFiles(source, scripts) };
 }

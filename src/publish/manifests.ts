@@ -47,12 +47,15 @@ function manifestInput(
 /** `outputs` are those of the whole build. */
 export function manifestsOf(plugin: Plugin, unit: Unit, outputs: readonly Output[]): EntryOutput[] {
   return unit.targets.flatMap((target) => {
-    const { file, write } = packagingOf(target).manifest;
-    return entriesFor(posix.join(unit.folder, file), [target.id], write(manifestInput(plugin, unit, target, outputs)));
+    const { manifest, mcpConstant = {} } = packagingOf(target);
+    const input = manifestInput(plugin, unit, target, outputs);
+    const add = (file: string | undefined, fields: Fields): EntryOutput[] =>
+      file ? entriesFor(posix.join(unit.folder, file), [target.id], fields) : [];
+    return [...add(manifest.file, manifest.write(input)), ...add(input.paths.mcp, mcpConstant)];
   });
 }
 
-export function marketplacesOf({ about, plugins }: Marketplace): EntryOutput[] {
+export function marketplacesOf({ about, plugins, handWritten = [] }: Marketplace): EntryOutput[] {
   const ids = unique(plugins.flatMap(({ targets }) => targets));
   return [...groupBy(ids, (id) => packagingOf({ id }).marketplace)].flatMap(([marketplace, readers]) => {
     const listed = plugins
@@ -60,6 +63,8 @@ export function marketplacesOf({ about, plugins }: Marketplace): EntryOutput[] {
       .map(({ name, folder, about: { description } }) =>
         withoutUndefined({ name, source: `./${folder}`, description }),
       );
-    return marketplace ? entriesFor(marketplace.file, readers, marketplace.write(about, listed)) : [];
+    return marketplace && !handWritten.includes(marketplace.file)
+      ? entriesFor(marketplace.file, readers, marketplace.write(about, listed))
+      : [];
   });
 }

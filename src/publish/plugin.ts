@@ -22,8 +22,8 @@ export interface Plugin {
   source: Source;
   /** The files that its specs name, by their paths in the plugin. */
   files: Asset[];
-  /** Set for a hand-written plugin: the folders in it that hold its skills. */
-  inPlace?: { skills: string[] };
+  /** Set for a hand-written plugin: the folders in it that hold its skills, and which files it has. */
+  inPlace?: { skills: string[]; has(path: string): boolean };
 }
 
 export interface Marketplace {
@@ -31,6 +31,8 @@ export interface Marketplace {
   plugins: Plugin[];
   /** Whether it is laid out for several plugins, even if it has one now. */
   isForSeveral: boolean;
+  /** The marketplace files that the author keeps by hand. */
+  handWritten?: string[];
 }
 
 const ABOUT_KEYS = ["name", "version", "description", "author", "homepage", "repository", "license", "keywords"];

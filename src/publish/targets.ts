@@ -1,7 +1,7 @@
 /** Builds the plugin variant of a target: the same formats, in the files of a plugin's folder. */
 import { posix } from "node:path";
 import { degraded, unsupported, unverified } from "../../capabilities/claims.ts";
-import { PLUGIN_PLACEHOLDER } from "../../capabilities/dialect.ts";
+import { DIALECT_TARGET, PLUGIN_PLACEHOLDER } from "../../capabilities/dialect.ts";
 import type { Capabilities, KindFacts, Support } from "../../capabilities/types.ts";
 import { PACKAGING } from "../../targets/packaging.generated.ts";
 import type { PluginPackaging } from "../../targets/types.ts";
@@ -28,6 +28,11 @@ export function hookTextFile(target: Pick<Target, "id">): string | undefined {
   return !instructions && !rules && hooks ? posix.join(folder, "context.md") : undefined;
 }
 
+/** What a tool calls the plugin's servers, with `SERVER` for a server's own name, if it renames them. */
+export function serverNameIn(id: string, plugin: string): string | undefined {
+  return packagingOf({ id }).serverName?.replace("PLUGIN", () => plugin);
+}
+
 /** Takes the place of the plugin's folder while a server's other variables are translated. */
 const HELD = "\0";
 
@@ -47,7 +52,10 @@ function pluginServers(project: McpLayout, file: string, root: string): McpLayou
         if (root === "." && JSON.stringify(server).includes(PLUGIN_PLACEHOLDER)) held.cwd ??= root;
         return dialect?.write?.(held) ?? { rest: held, native: {} };
       },
-      finish: (native) => mapTexts(dialect?.finish?.(native) ?? native, replaced(HELD, root)),
+      finish(native) {
+        const spelled = mapTexts(native, replaced(HELD, root));
+        return dialect?.finish?.(spelled) ?? spelled;
+      },
     },
   };
 }
@@ -116,28 +124,36 @@ function pluginFacts({ id, capabilities }: Target): Capabilities {
     }[kind];
     return [kind, { ...facts, ...own }];
   });
-  return { ...capabilities, kinds: Object.fromEntries(entries) };
+  return { ...capabilities, name: only?.name ?? capabilities.name, kinds: Object.fromEntries(entries) };
 }
 
-export function pluginTarget(project: Target, { source }: Plugin): Target {
+export function pluginTarget(project: Target, { name, source, inPlace }: Plugin): Target {
   const packaging = packagingOf(project);
   const { apart, folder, root, only } = packaging;
   const inFolder = <Layout>(layout: Layout | undefined, path: string | undefined) =>
     layout && path ? { ...layout, folder: path } : undefined;
   const file = packaging.instructions ?? hookTextFile(project);
   const mcp = only?.mcp ?? project.mcp;
+  // In a hand-written plugin, the file that other tools share is the author's to create.
+  const isAuthors =
+    inPlace && !apart && packaging.mcp === packagingOf({ id: DIALECT_TARGET }).mcp && !inPlace.has(packaging.mcp ?? "");
+  const servers = isAuthors ? `${folder}/mcp.json` : packaging.mcp;
   const layouts = {
     instructions: file ? { file } : undefined,
     rules: inFolder(project.rules, packaging.rules),
     skills: { ...project.skills, folder: apart ? SKILLS : `${folder}/${SKILLS}`, shared: SKILLS, pointer: undefined },
     commands: inFolder(project.commands, packaging.commands),
     agents: inFolder(project.agents, packaging.agents),
-    mcp: mcp && packaging.mcp ? pluginServers(mcp, packaging.mcp, root.mcp) : undefined,
+    mcp:
+      mcp && servers
+        ? { ...pluginServers(mcp, servers, root.mcp), serverName: serverNameIn(project.id, name) }
+        : undefined,
     hooks:
       project.hooks && packaging.hooks ? pluginHooks(project.hooks, packaging, packaging.hooks, source) : undefined,
   };
   const needs: Partial<Record<ItemKind, unknown>> = {
     instructions: layouts.instructions ?? layouts.rules,
+    rule: layouts.instructions ?? layouts.rules,
     agent: layouts.agents,
     mcp: layouts.mcp,
     hook: layouts.hooks,

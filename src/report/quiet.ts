@@ -19,12 +19,12 @@ export interface Quieted {
   lines: string[];
 }
 
-function restrictionLine(known: readonly Diagnostic[], listedBy: string): string[] {
+function restrictionLine(known: readonly Diagnostic[]): string[] {
   const gaps = known.flatMap(({ code, gap }) => (gap && isRestriction({ code, feature: gap.feature }) ? gap : []));
   const [count, tools] = [unique(gaps.map(({ feature }) => feature)).length, unique(gaps.map(({ target }) => target))];
   const where = tools.length > MOST_TOOLS_NAMED ? countOf(tools.length, "tool") : listWords(tools);
   const fact = `${countOf(count, "restriction")} ${count === 1 ? "does" : "do"} not hold in ${where}`;
-  return count > 0 ? [`${fact}; see \`${listedBy}\`.`] : [];
+  return count > 0 ? [`${fact}; see \`agf gaps\`.`] : [];
 }
 
 /** One line for each warning. The last line that there is room for also counts the rest. */
@@ -38,10 +38,10 @@ function warningLines(warnings: readonly Diagnostic[], room: number): string[] {
   });
 }
 
-/** `isIdle` says that the run has found nothing to change. `listedBy` is the command that shows every gap. */
+/** `isIdle` says that the run has found nothing to change. */
 export function quieted(
   { diagnostics, config, newGaps }: Pick<Report, "diagnostics" | "config" | "newGaps">,
-  { verbose, isIdle, listedBy = "agf gaps" }: { verbose?: boolean; isIdle: boolean; listedBy?: string },
+  { verbose, isIdle }: { verbose?: boolean; isIdle: boolean },
 ): Quieted {
   if (verbose || config["on-unsupported"] === "error") return { diagnostics, gapCount: "", lines: [] };
   const isGap = ({ gap, severity, isStanding }: Diagnostic): boolean =>
@@ -53,9 +53,9 @@ export function quieted(
   const shown = new Set(fresh.map(keyOf));
   const known = gaps.filter((each) => each.severity === "warning" && !shown.has(keyOf(each)));
   const count = unique(known.map(({ gap }) => gap?.feature)).length;
-  const gapCount = count > 0 ? ` ${countOf(count, "known gap")} (\`${listedBy}\`).` : "";
+  const gapCount = count > 0 ? ` ${countOf(count, "known gap")} (\`agf gaps\`).` : "";
   if (hasErrors(others)) return { diagnostics: [...fresh, ...others], gapCount, lines: [] };
-  const lines = restrictionLine(known, listedBy);
+  const lines = restrictionLine(known);
   if (!isIdle || fresh.length > 0) return { diagnostics: [...fresh, ...others], gapCount, lines };
   return { diagnostics: [], gapCount, lines: [...lines, ...warningLines(others, MOST_LINES - 1 - lines.length)] };
 }

@@ -24,7 +24,7 @@ export const packaging: PluginPackaging = {
   hooks: "hooks/hooks.json",
   launch: { command: { run: `node "${ROOT}/FILE"`, quoting: "posix" } },
   root: { hooks: ROOT, mcp: ROOT, prompts: { skill: ROOT, command: ROOT, agent: ROOT } },
-  serverName: "plugin_PLUGIN_SERVER",
+  serverName: "plugin:PLUGIN:SERVER",
   ignores: ["agent.hooks", "agent.mcpServers", "agent.permissionMode", "mcp.agent-only"],
   install: "claude plugin marketplace add DIR && claude plugin install PLUGIN@MARKETPLACE",
 };

@@ -15,11 +15,12 @@ export const packaging: PluginPackaging = {
       commands: [],
       agents: paths.agents ?? [],
       hooks: paths.hooks ?? { version: 1, hooks: {} },
+      mcpServers: paths.mcp,
     }),
   },
   marketplace: claude.marketplace,
   agents: ".github/plugin/agents",
-  // It loads this file, whichever one the manifest names.
+  // If this file exists, it loads no other, whichever one the manifest names.
   mcp: ".mcp.json",
   hooks: ".github/plugin/hooks.json",
   launch: {

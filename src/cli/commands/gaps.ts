@@ -3,7 +3,7 @@ import { buildMode } from "../../driver/index.ts";
 import { selectTargets, type TargetFlag } from "../../driver/target-flag.ts";
 import { errorsExceptGaps } from "../../ir/diagnostic.ts";
 import { build } from "../../modes/index.ts";
-import { requireSource } from "../../modes/project.ts";
+import { requireRoot, requireSource } from "../../modes/project.ts";
 import { acceptedText, gapDetailText, gapTableText } from "../../report/gaps.ts";
 import { unique } from "../../syntax/data.ts";
 import { suggest } from "../../syntax/words.ts";
@@ -14,6 +14,7 @@ import { terminalWidth } from "../streams.ts";
 interface Flags extends GlobalFlag {
   target?: TargetFlag;
   from?: TargetFlag;
+  plugin?: boolean;
   reason?: string;
   dryRun?: boolean;
 }
@@ -39,6 +40,7 @@ export default withGlobal<Flags>(
     options: [
       TARGET_OPTION,
       ["--from <tools>", "Take these tools' own files as the source"],
+      ["--plugin", "The gaps of `agf plugin build`"],
       ["--reason <text>", "With accept: why the team accepts these gaps"],
       DRY_RUN_OPTION,
     ],
@@ -56,8 +58,15 @@ export default withGlobal<Flags>(
         throw new UsageError("`--reason` and `--dry-run` go with `accept`", "Run `agf gaps accept`.");
       // The config is the team's, so it never names a gap of the local layer.
       const { global, from, target } = flags;
-      const built =
-        from === undefined
+      if (flags.plugin && (global || from !== undefined))
+        throw new UsageError("`--plugin` does not go with `--global` or `--from`", "Leave out one of them.");
+      const built = flags.plugin
+        ? // The config that accepts a gap is the project's, wherever the plugin is built.
+          {
+            ...(await buildMode((await import("../../modes/plugin.ts")).pluginMode(requireRoot(cwd)))),
+            place: undefined,
+          }
+        : from === undefined
           ? await build({ cwd, global, personal: !accepts }).then(requireSource)
           : await buildMode(await (await import("../../modes/given-places.ts")).givenPlacesMode(cwd, from, target));
       const diagnostics = errorsExceptGaps(built.diagnostics);
@@ -86,7 +95,8 @@ export default withGlobal<Flags>(
         (names.length > 0 || flags.verbose) && gapDetailText(rows, colors, width, flags.verbose === true),
       ];
       const first = names.length === 0 && rows.find(({ tools }) => tools.some(isOpen))?.feature;
-      const hint = first ? `\`agf gaps ${first}\` explains a row. \`agf gaps accept\` accepts them.` : undefined;
+      const command = flags.plugin ? "agf gaps --plugin" : "agf gaps";
+      const hint = first ? `\`${command} ${first}\` explains a row. \`${command} accept\` accepts them.` : undefined;
       return { json: { targets, gaps: rows }, text: parts.filter(Boolean).join("\n"), hint };
     },
   },

@@ -48,7 +48,7 @@ export function toolFilterOf({ spec, target, fields }: View<"mcp">): ToolFilter 
   if (includeTools && ![...includeTools, ...excludeTools].some((name) => name.includes("*")))
     return { lists, denials: [] };
   const denials = excludeTools.map((written) => ({
-    ...denialOf(spec.name, written),
+    ...denialOf(target.mcp?.serverName?.replace("SERVER", () => spec.name) ?? spec.name, written),
     item: spec,
     field: ["excludeTools"],
     written,

@@ -1,0 +1,182 @@
+/** Reads a hand-written plugin, or the plugins of a hand-written marketplace, as sources that stay where they are. */
+import { posix } from "node:path";
+import { DIALECT_TARGET } from "../../capabilities/dialect.ts";
+import { TARGETS } from "../../targets/index.ts";
+import { type Diagnostic, error, warning } from "../ir/diagnostic.ts";
+import { type AnySpec, type Asset, allSpecs, byKind, type Draft, type Source } from "../ir/source.ts";
+import { pluginDrafts, pluginItems } from "../read/plugin/items.ts";
+import { inFolder, type Manifest, manifestsIn, partsOf, pluginFormats } from "../read/plugin/manifest.ts";
+import { type MarketplaceEntry, marketplacesIn } from "../read/plugin/marketplace.ts";
+import { openTree, type Tree, treeOf } from "../read/tree.ts";
+import type { SourceFiles } from "../source/files.ts";
+import { assembleSource } from "../source/index.ts";
+import { type Fields, groupBy, type KeyPath, unique, valueAt } from "../syntax/data.ts";
+import type { Document } from "../syntax/document.ts";
+import { type Span, wholeFile } from "../syntax/text.ts";
+import { withServerNames } from "./emulation.ts";
+import { namedFiles } from "./files.ts";
+import { aboutIn, aboutProblems, type Marketplace, type Plugin, type PluginConfig, targetsOf } from "./plugin.ts";
+import { packagingOf, serverNameIn } from "./targets.ts";
+
+interface Project {
+  files: SourceFiles;
+  /** The project's own source. Only its config counts. */
+  source: Source;
+  /** Whether an earlier build wrote this file. */
+  isBuilt(path: string): boolean;
+}
+
+/** Whether the folder is a plugin or a marketplace in the source's dialect. */
+export function isPluginFolder(tree: Pick<Tree, "has">): boolean {
+  const [{ format }] = pluginFormats(TARGETS);
+  return [...format.manifests, ...format.marketplaces].some((path) => tree.has(path));
+}
+
+/** The project's files, without those of an earlier build and those that git ignores. */
+function handWrittenTree({ files, isBuilt }: Project): Tree {
+  const tree = openTree(files.root);
+  const isThere = (path: string): boolean => !isBuilt(path) && tree.has(path);
+  return treeOf(files.root, [...tree.files, ...tree.paths].filter(isThere), tree.bytes);
+}
+
+function leftOut(at: Span, message: string, help: string): Diagnostic {
+  return warning("AGF224", at, message, help);
+}
+
+/** The tools that share the plugin's folder load its skills, and some its file of servers, as they are. */
+function loadedBy({ kind, document }: Draft, folder: string, targets: readonly string[]): string[] {
+  return targets.filter((id) => {
+    const { apart, mcp } = packagingOf({ id });
+    return !apart && (kind === "skill" || (kind === "mcp" && document.file.path === inFolder(folder, mcp ?? "")));
+  });
+}
+
+function filesIn(tree: Tree, folder: string): Map<string, Asset> {
+  const start = folder && `${folder}/`;
+  const assets = tree.paths
+    .filter((path) => path.startsWith(start))
+    .map((source): Asset => {
+      return {
+        path: source.slice(start.length),
+        source,
+        get content() {
+          return tree.bytes(source).content;
+        },
+        get executable() {
+          return tree.bytes(source).executable;
+        },
+      };
+    });
+  return new Map(assets.map((asset) => [asset.path, asset]));
+}
+
+async function readPlugin(
+  tree: Tree,
+  { files, source: project }: Project,
+  wanted: string[],
+  folder: string,
+  listing?: Document,
+): Promise<Plugin> {
+  const { diagnostics } = files;
+  const [dialect] = pluginFormats(TARGETS);
+  const manifests = manifestsIn(tree, folder, TARGETS);
+  const manifest: Manifest = manifests.find(({ format }) => format === dialect.format) ?? { ...dialect, folder };
+  const { document } = manifest;
+  const about = { ...aboutIn(listing?.data ?? {}), ...aboutIn(document?.data ?? {}) };
+  const at = (path: KeyPath): Span =>
+    (valueAt(document?.data, path) === undefined && listing ? listing : document)?.locate(path) ?? wholeFile(folder);
+  diagnostics.push(...aboutProblems(about, at));
+  const name = String(about.name);
+  // A tool with a hand-written manifest has its own version of the plugin.
+  const hasOwn = (id: string): boolean =>
+    manifests.some(({ tool, format }) => tool.id === id || (format.schema && !packagingOf({ id }).apart));
+  const targets = wanted.filter((id) => id !== DIALECT_TARGET && !hasOwn(id));
+
+  const parts = partsOf(tree, manifest, listing);
+  diagnostics.push(...parts.diagnostics);
+  for (const { noun, at: where } of targets.length > 0 ? parts.untranslated : [])
+    diagnostics.push(
+      leftOut(where, `agf gives the ${noun} of \`${name}\` to no other tool`, "Say so in the plugin's README."),
+    );
+  const drafts = pluginDrafts(pluginItems(tree, manifest, parts, TARGETS, diagnostics), "project", TARGETS).map(
+    (draft): Draft => {
+      const inPlace = {
+        path: draft.document.file.path,
+        loadedBy: loadedBy(draft, folder, targets),
+        borrowedBy: [],
+        misreads: [],
+      };
+      return { ...draft, inPlace };
+    },
+  );
+  const read = await assembleSource(files, { ...project, targets }, { drafts, scripts: [], overlays: [] });
+  const shortNames = new Map(
+    read.specs.mcp.map((server) => [
+      serverNameIn(DIALECT_TARGET, name)?.replace("SERVER", () => server.name) ?? "",
+      server.name,
+    ]),
+  );
+  const source = { ...read, specs: byKind(allSpecs(read).map((spec): AnySpec => withServerNames(spec, shortNames))) };
+  const inFolderOf = filesIn(tree, folder);
+  const skillFolders = parts.skills.map(({ path }) =>
+    posix.dirname(posix.dirname(posix.relative(`/${folder}`, `/${path}`))),
+  );
+  const inPlace = { skills: unique(skillFolders), has: (path: string) => inFolderOf.has(path) };
+  return { name, about, folder, targets, source, files: namedFiles(source, inFolderOf), inPlace };
+}
+
+/** The entries that have a folder of their own in the repository, into which their other manifests can go. */
+function localEntries(entries: MarketplaceEntry[], tree: Tree, diagnostics: Diagnostic[]): MarketplaceEntry[] {
+  const local = entries.filter(({ folder }) => folder !== undefined);
+  return [...groupBy(local, ({ folder }) => folder)].flatMap(([folder, same]) => {
+    const [{ at, name }] = same as [MarketplaceEntry];
+    const isThere = folder === "" || tree.paths.some((path) => path.startsWith(`${folder}/`));
+    if (same.length === 1 && isThere) return same;
+    const [why, help] = isThere
+      ? ["shares its folder with other plugins", "Give each plugin a folder of its own."]
+      : [`has no files in \`${folder}\``, "Correct its `source`."];
+    diagnostics.push(leftOut(at, `\`${name}\` ${why}, so agf adds nothing to it`, help));
+    return [];
+  });
+}
+
+export async function pluginsInPlace(config: PluginConfig, project: Project): Promise<Marketplace> {
+  const { source, files } = project;
+  const locate = (key: string): Span => source.configOrigin.locate(["plugin", key], "key");
+  for (const key of Object.keys(config).filter((other) => other !== "in-place" && other !== "targets")) {
+    const message = `\`plugin.${key}\` does not go with \`in-place\`, where the hand-written manifest describes the plugin`;
+    files.diagnostics.push(error("AGF096", locate(key), message, "Remove it."));
+  }
+  const tree = handWrittenTree(project);
+  const wanted = targetsOf(config.targets, source, locate("targets"), files.diagnostics);
+  const [{ format }] = pluginFormats(TARGETS);
+  const marketplaces = marketplacesIn(tree, "", TARGETS);
+  const listed = marketplaces.find((other) => other.format === format);
+  const plugins: Plugin[] = [];
+  for (const entry of localEntries(listed?.entries ?? [], tree, files.diagnostics)) {
+    const { document } = listed as NonNullable<typeof listed>;
+    const index = (document.data.plugins as Fields[]).findIndex((other) => other?.name === entry.name);
+    const data = valueAt(document.data, ["plugins", index]) as Fields;
+    const listing: Document = {
+      ...document,
+      data,
+      locate: (path, part) => document.locate(["plugins", index, ...path], part),
+    };
+    plugins.push(await readPlugin(tree, project, wanted, entry.folder ?? "", listing));
+  }
+  if (format.manifests.some(tree.has) && !listed?.entries.some(({ folder }) => folder === ""))
+    plugins.push(await readPlugin(tree, project, wanted, ""));
+  if (!isPluginFolder(tree)) {
+    const message = `there is no \`${format.manifests[0]}\` or \`${format.marketplaces[0]}\` that git tracks or would add`;
+    files.diagnostics.push(error("AGF096", locate("in-place"), message, "Restore it, or remove `in-place`."));
+  }
+  const { name, description, owner, metadata } = listed?.document.data ?? {};
+  return {
+    about: listed
+      ? { name, description: description ?? valueAt(metadata, ["description"]), author: owner }
+      : (plugins[0]?.about ?? {}),
+    plugins,
+    isForSeveral: plugins.length > 1 || plugins.some(({ folder }) => folder !== ""),
+    handWritten: marketplaces.map(({ document }) => document.file.path),
+  };
+}
