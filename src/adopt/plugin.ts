@@ -4,13 +4,13 @@ import { targetsNamed } from "../../targets/index.ts";
 import { buildMode, type Report, runBuild } from "../driver/index.ts";
 import { parseTargets, type TargetFlag } from "../driver/target-flag.ts";
 import { pluginMode } from "../modes/plugin.ts";
+import { lineEndOf } from "../plan/edit/splice.ts";
 import { isPluginFolder } from "../publish/in-place.ts";
 import { pathsUnder } from "../read/tree.ts";
 import { readConfig } from "../source/config.ts";
 import { SourceFiles } from "../source/files.ts";
 import { Changeset } from "../store/changeset.ts";
 import { apply } from "../store/transaction.ts";
-import { lineEndOf } from "../syntax/text.ts";
 import type { AdoptionLocation } from "./location.ts";
 
 /**

@@ -1,5 +1,6 @@
 import { applyAdoption, planAdoption } from "../../adopt/index.ts";
 import { projectLocation } from "../../adopt/location.ts";
+import { pluginToAdopt } from "../../adopt/plugin.ts";
 import { checkFindings, emptyLists } from "../../adopt/summary.ts";
 import type { TargetFlag } from "../../driver/target-flag.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
@@ -21,7 +22,10 @@ interface AdoptFlags extends GlobalFlag {
   prefer?: string;
   shareHooks?: boolean;
   move?: boolean;
+  plugin?: boolean;
 }
+
+const ALSO_PLUGIN = "This repository is a plugin too. `agf adopt --plugin` gives that to the other tools.\n";
 
 export default withGlobal<AdoptFlags>(
   {
@@ -39,6 +43,7 @@ export default withGlobal<AdoptFlags>(
       ["--prefer <tool>", "Where versions differ, give every tool this one's"],
       ["--share-hooks", "Give every target the hooks that only some had"],
       ["--move", "Gather everything under `.agnostic-ai/`, and replace the originals with generated files"],
+      ["--plugin", "Adopt the repository's plugin or marketplace, and not its own set-up"],
     ],
     examples: [
       ["agf adopt", "See the plan"],
@@ -48,13 +53,23 @@ export default withGlobal<AdoptFlags>(
       ["agf adopt --prefer claude --apply", "End the differences between copies"],
     ],
     emptyJson: { applied: false, ...emptyLists() },
-    async run({ args, flags, cwd, colors }) {
+    async run(invocation) {
+      const { args, flags, cwd, colors } = invocation;
       const preview = flags.check ? "--check" : flags.diff ? "--diff" : flags.dryRun && "--dry-run";
       if (flags.apply && preview)
         throw new UsageError(`\`--apply\` and \`${preview}\` exclude each other`, "Leave out one of them.");
       const location = flags.global
         ? await (await import("../../adopt/home.ts")).homeLocation()
         : projectLocation(projectRoot(cwd));
+      const asks =
+        !flags.apply && !preview && !flags.json && !flags.quiet && isTerminal("stdin") && isTerminal("stdout");
+      const isForProject =
+        args.length > 0 || flags.global || flags.check || flags.move || flags.prefer || flags.shareHooks;
+      if (flags.plugin && isForProject)
+        throw new UsageError("`--plugin` goes only with `--apply`, `--diff` and `-t`", "Leave out the rest.");
+      const plugin = isForProject ? undefined : pluginToAdopt(location);
+      if (flags.plugin || plugin === "only")
+        return (await import("../plugin-adopt.ts")).adoptPlugin(location, invocation, asks);
       const adoption = await planAdoption(location, {
         ...flags,
         tools: args.flatMap((word) => word.toLowerCase().split(",")),
@@ -69,7 +84,11 @@ export default withGlobal<AdoptFlags>(
       // The gaps of a whole repository would push the plan off the screen, so it only counts them.
       const countsGaps = plan.places.length > 0 && !flags.verbose && !flags.json;
       const gaps = countsGaps ? diagnostics.filter(({ gap, severity }) => gap && severity !== "error") : [];
-      const text = diff + adoptionText(adoption, colors, flags.verbose) + gapsText(gaps, colors);
+      const text =
+        diff +
+        adoptionText(adoption, colors, flags.verbose) +
+        gapsText(gaps, colors) +
+        (plugin && !location.hasSource ? ALSO_PLUGIN : "");
       // The plan comes first, and the diagnostics follow it.
       if (!flags.json) printOutcome("adopt", { text }, flags);
       const outcome = {
@@ -84,8 +103,6 @@ export default withGlobal<AdoptFlags>(
           hint: location.hasSource || flags.global ? undefined : "`agf init` starts a new source.",
         };
       }
-      const asks =
-        !flags.apply && !preview && !flags.json && !flags.quiet && isTerminal("stdin") && isTerminal("stdout");
       if (asks) printOutcome("adopt", outcome, flags);
       const shown = asks ? {} : outcome;
       if (!flags.apply && !(asks && (await confirm("Apply this plan?")))) {
