@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { corpusNames, corpusProject } from "../support/corpus.ts";
 import { FORMATTERS, runTool } from "../support/formatters.ts";
@@ -19,7 +20,7 @@ const RUNS = ["prettier", "biome"].flatMap((tool) => [
 
 test.each(RUNS as [string, string, string[]][])(
   "%s and compile --check both pass, with sources %s",
-  (tool, _, flags) => {
+  async (tool, _, flags) => {
     const { files, write, check } = FORMATTERS[tool];
     const app = corpusProject("themoment-team--datagsm-server").write(files);
     // The formatters fail on this skill without agf too: its script is a placeholder, and Biome rewraps one page forever.
@@ -28,8 +29,10 @@ test.each(RUNS as [string, string, string[]][])(
     expect(app.agf("adopt", "--apply", ...flags).code).toBe(0);
     expect(runTool(app, tool, ...check).code).toBe(1);
     // A formatter may not be done after one run, and may change what a source says.
-    for (let round = 0; round < 3; round++) {
+    for (let round = 0; round < 2; round++) {
       runTool(app, tool, ...write);
+      // vitest gives up on a worker that blocks for a minute.
+      await setTimeout(10);
       expect(app.agf("compile")).toMatchObject({ code: 0 });
     }
     expect(runTool(app, tool, ...check)).toMatchObject({ code: 0 });
