@@ -17,9 +17,33 @@ const READING = [
   "adopt",
 ];
 
+const PLUGIN = "plugin: { name: bench, version: 1.0.0, description: A benchmark, author: Bench }\n";
+
+/** A plugin must hold the script that its hooks run. This leaves the project as it was. */
+function timePluginBuild(root: string, add: (name: string, value: number) => void): void {
+  const [script, bundled] = ["tools/guard.sh", ".agnostic-ai/scripts/guard.sh"];
+  const hooks = fs.readdirSync(join(root, ".agnostic-ai/hooks")).map((name) => `.agnostic-ai/hooks/${name}`);
+  const texts = new Map(
+    ["agnostic-ai.yaml", ...hooks].map((path) => [join(root, path), fs.readFileSync(join(root, path), "utf8")]),
+  );
+  for (const [path, text] of texts) fs.writeFileSync(path, text.replace(script, bundled));
+  appendFileSync(join(root, "agnostic-ai.yaml"), PLUGIN);
+  fs.copySync(join(root, script), join(root, bundled));
+  for (const [name, measure] of Object.entries({
+    "plugin build, cold": timed,
+    "plugin build, cold, peak MiB": peakOf,
+  })) {
+    add(name, measure([AGF, "plugin", "build"], root));
+    fs.removeSync(join(root, "dist"));
+  }
+  fs.removeSync(join(root, bundled));
+  for (const [path, text] of texts) fs.writeFileSync(path, text);
+}
+
 function timeOnce(root: string, add: (name: string, value: number) => void): void {
   const time = (name: string, line = name, accepted?: number[]): void =>
     add(name, timed([AGF, ...line.split(" ")], root, accepted));
+  timePluginBuild(root, add);
   time("compile, cold", "compile");
   time("undo of that", "undo");
   add("compile, cold, peak MiB", peakOf([AGF, "compile"], root));

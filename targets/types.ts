@@ -79,7 +79,7 @@ export interface PluginPackaging {
   hooks?: string;
   /** How it starts the adapter, whose path is `FILE`. */
   launch?: AdapterLayout["launch"];
-  /** How it names the plugin's folder. In a server, `.` means that the server must be started there. */
+  /** How it names the plugin's folder, with `PLUGIN` for the plugin's name. In a server, `.` means that the server must be started there. */
   root: { hooks?: string; mcp: string; prompts?: Partial<Record<ItemKind, string>> };
   /** The name that it gives to a plugin's server, with `PLUGIN` and `SERVER` for the parts. */
   serverName?: string;

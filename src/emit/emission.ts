@@ -23,6 +23,8 @@ export interface EmitOptions {
   links?: boolean;
   /** How a marker names a source file and the command that compiles it, if not as in a project. */
   markerWording?: { command: string; showPath(path: string): string };
+  /** Tools that get the same source in another way. A hook's event may be one of theirs. */
+  otherTargets?: readonly Target[];
   /** Entries that the tools load already. They are not written a second time. */
   existingEntries?: readonly Pick<EntryOutput, "path" | "at" | "value">[];
   /** Says which paths must not be written. It is called once, with every path that the emitters have chosen. */

@@ -33,7 +33,7 @@ const RESTRICTIONS = [
 /** Whether a restriction does not hold. A guard that is left out never does. */
 export function isRestriction({ code, feature }: Pick<Diagnostic, "code"> & Pick<Gap, "feature">): boolean {
   const isGuard = ["hook", "ignore", "settings"].includes(partsOf({ feature }).kind);
-  const isGrant = feature === "settings.inexact-allow" || feature === "settings.allow";
+  const isGrant = ["settings.inexact-allow", "settings.allow", "settings.plugin-parts"].includes(feature);
   return code !== "AGF203" && (RESTRICTIONS.includes(feature) || (code === "AGF201" && isGuard && !isGrant));
 }
 

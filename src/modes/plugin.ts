@@ -93,7 +93,7 @@ async function fromFiles(files: SourceFiles, configuration: Configuration, place
 function inputOf(root: string, out: string, loaded: Described): PluginInput {
   const { source, marketplace, diagnostics } = loaded;
   const fromOut = (path: string): string => projectPath(out, resolve(root, path));
-  const known: Gap[] = [];
+  const known = marketplace.plugins.flatMap(({ gaps = [] }) => gaps);
   const units = marketplace.plugins.flatMap((plugin) => unitsOf(plugin, marketplace.isForSeveral, known));
   const ids = unique(units.flatMap(({ targets }) => idsOf(targets)));
   const files = source.files.flatMap((path) => (isConfined(out, join(root, path)) ? fromOut(path) : []));
@@ -105,7 +105,7 @@ function inputOf(root: string, out: string, loaded: Described): PluginInput {
     ],
     source: { ...source, targets: ids },
     targets: targetsNamed(ids),
-    emitOptions: {},
+    emitOptions: { otherTargets: targetsNamed(source.targets) },
     marketplace,
     units,
     known,

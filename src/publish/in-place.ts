@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { DIALECT_TARGET } from "../../capabilities/dialect.ts";
 import { TARGETS } from "../../targets/index.ts";
 import { type Diagnostic, error, warning } from "../ir/diagnostic.ts";
+import type { Gap } from "../ir/output.ts";
 import { type AnySpec, type Asset, allSpecs, byKind, type Draft, type Source } from "../ir/source.ts";
 import { pluginDrafts, pluginItems } from "../read/plugin/items.ts";
 import { inFolder, type Manifest, manifestsIn, partsOf, pluginFormats } from "../read/plugin/manifest.ts";
@@ -90,25 +91,29 @@ async function readPlugin(
   // A tool with a hand-written manifest has its own version of the plugin.
   const hasOwn = (id: string): boolean =>
     manifests.some(({ tool, format }) => tool.id === id || (format.schema && !packagingOf({ id }).apart));
-  const targets = wanted.filter((id) => id !== DIALECT_TARGET && !hasOwn(id));
+  const lacking = wanted.filter((id) => id !== DIALECT_TARGET && !hasOwn(id));
 
   const parts = partsOf(tree, manifest, listing);
   diagnostics.push(...parts.diagnostics);
-  for (const { noun, at: where } of targets.length > 0 ? parts.untranslated : [])
-    diagnostics.push(
-      leftOut(where, `agf gives the ${noun} of \`${name}\` to no other tool`, "Say so in the plugin's README."),
-    );
-  const drafts = pluginDrafts(pluginItems(tree, manifest, parts, TARGETS, diagnostics), "project", TARGETS).map(
-    (draft): Draft => {
-      const inPlace = {
-        path: draft.document.file.path,
-        loadedBy: loadedBy(draft, folder, targets),
-        borrowedBy: [],
-        misreads: [],
-      };
-      return { ...draft, inPlace };
-    },
+  const gaps = parts.untranslated.flatMap(({ noun, at: where }) =>
+    lacking.map((target): Gap => {
+      const item = { kind: "settings" as const, name, path: where.file.path };
+      const loss = `it does not get a plugin's ${noun}, which agf cannot translate`;
+      return { code: "AGF201", target, feature: "settings.plugin-parts", item, at: () => where, loss, help: "" };
+    }),
   );
+  const items = pluginItems(tree, manifest, parts, TARGETS, diagnostics);
+  // A plugin of nothing but such parts would be empty in the other tools.
+  const targets = items.length > 0 ? lacking : [];
+  const drafts = pluginDrafts(items, "project", TARGETS).map((draft): Draft => {
+    const inPlace = {
+      path: draft.document.file.path,
+      loadedBy: loadedBy(draft, folder, targets),
+      borrowedBy: [],
+      misreads: [],
+    };
+    return { ...draft, inPlace };
+  });
   const read = await assembleSource(files, { ...project, targets }, { drafts, scripts: [], overlays: [] });
   const shortNames = new Map(
     read.specs.mcp.map((server) => [
@@ -122,7 +127,7 @@ async function readPlugin(
     posix.dirname(posix.dirname(posix.relative(`/${folder}`, `/${path}`))),
   );
   const inPlace = { skills: unique(skillFolders), has: (path: string) => inFolderOf.has(path) };
-  return { name, about, folder, targets, source, files: namedFiles(source, inFolderOf), inPlace };
+  return { name, about, folder, targets, source, files: namedFiles(source, inFolderOf), inPlace, gaps };
 }
 
 /** The entries that have a folder of their own in the repository, into which their other manifests can go. */

@@ -3,6 +3,7 @@ import validVersion from "semver/functions/valid.js";
 import { PACKAGING } from "../../targets/packaging.generated.ts";
 import type { Config } from "../ir/config.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
+import type { Gap } from "../ir/output.ts";
 import type { Asset, Source } from "../ir/source.ts";
 import { checkTargetId } from "../source/config.ts";
 import { type Fields, isFields, type KeyPath, withoutUndefined } from "../syntax/data.ts";
@@ -22,6 +23,8 @@ export interface Plugin {
   source: Source;
   /** The files that its specs name, by their paths in the plugin. */
   files: Asset[];
+  /** The gaps that are no spec's. */
+  gaps?: Gap[];
   /** Set for a hand-written plugin: the folders in it that hold its skills, and which files it has. */
   inPlace?: { skills: string[]; has(path: string): boolean };
 }

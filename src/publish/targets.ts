@@ -167,6 +167,8 @@ export function pluginTarget(project: Target, { name, source, inPlace }: Plugin)
     capabilities = withSupport(capabilities, kind, "unsupported", {
       loss: `it takes no ${nounOf(kind)}s from a plugin`,
     });
-  const pluginRoot = root.prompts ?? {};
+  const pluginRoot = Object.fromEntries(
+    Object.entries(root.prompts ?? {}).map(([kind, path]) => [kind, path.replace(/\bPLUGIN\b/, () => name)]),
+  );
   return { id: project.id, base: `${PLUGIN_PLACEHOLDER}/`, pluginRoot, signs: [], capabilities, ...layouts };
 }

@@ -2,6 +2,8 @@
 import type { PluginPackaging } from "../types.ts";
 
 const ROOT = "${extensionPath}";
+/** For the texts in which it fills in no variable. */
+const INSTALLED = "$HOME/.gemini/extensions/PLUGIN";
 
 export const packaging: PluginPackaging = {
   // It reads `hooks/hooks.json` and `agents/` as Claude Code does, but in its own dialect.
@@ -23,6 +25,10 @@ export const packaging: PluginPackaging = {
   mcp: "gemini-extension.json",
   hooks: "hooks/hooks.json",
   launch: { command: { run: `node "${ROOT}/FILE"`, quoting: "portable" } },
-  root: { hooks: ROOT, mcp: ROOT, prompts: { skill: ROOT, agent: ROOT } },
+  root: {
+    hooks: ROOT,
+    mcp: ROOT,
+    prompts: { skill: ROOT, agent: ROOT, command: INSTALLED, instructions: INSTALLED, rule: INSTALLED },
+  },
   install: "gemini extensions install DIR",
 };

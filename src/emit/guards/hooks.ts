@@ -161,9 +161,10 @@ function emitView(emission: Emission, view: View<"hook">, host: Host, form: Hook
 }
 
 function emitHook(emission: Emission, spec: Spec<"hook">, hosts: Host[], problems: Diagnostic[]): void {
+  const known = [...hosts, ...(emission.otherTargets ?? []).flatMap((target) => hostOf(target) ?? [])];
   const placed = viewsOf(emission, spec).flatMap((view) => {
     const host = hosts.find(({ target }) => target === view.target);
-    const form = host && collect(problems, () => formOf(view, host, hosts));
+    const form = host && collect(problems, () => formOf(view, host, known));
     return host && form ? [{ view, host, form }] : [];
   });
   // A hook on one tool's own event is written for that tool only. That is a gap only if none of its targets has the event.

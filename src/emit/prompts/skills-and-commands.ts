@@ -29,7 +29,7 @@ import { escapeArguments, escapeShellBlocks, promptTraits } from "./syntax.ts";
 export function skillFilesFolder({ commands, rules, home }: Target): string | undefined {
   const beside = commands && posix.dirname(commands.folder);
   // In the rule folder, a skill's Markdown files would load as rules.
-  return beside && `${beside === rules?.folder ? home : beside}/skill-files`;
+  return beside && posix.join((beside === rules?.folder && home) || beside, "skill-files");
 }
 
 /** Writes a command, or a manual-only skill, into a target's command folder. */

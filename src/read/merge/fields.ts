@@ -44,7 +44,8 @@ export function usesField({ capabilities }: Target, kind: SpecKind, field: strin
 /** Whether the tool would get its own version from this shared value. */
 function agrees(kind: SpecKind, field: string, { target, fields }: Version, shared: Value | undefined): boolean {
   const { capabilities } = target;
-  const names = field === "tools" ? (checkedValue(kind, field, shared) as string[] | undefined) : undefined;
+  const names =
+    kind === "agent" && field === "tools" ? (checkedValue(kind, field, shared) as string[] | undefined) : undefined;
   const written = names?.flatMap((name) => lookUp(capabilities.tools, name) ?? []);
   const isExact = names?.every((name) => !name.startsWith("mcp__") && !name.includes("("));
   const seen = written && isExact && capabilities.tools ? readToolNames(capabilities, written).tools : undefined;
