@@ -28,5 +28,5 @@ if (!pinned.every(isInstalled)) {
   run("npm", ["install", "--prefix", folder, "--no-audit", "--no-fund", "--save-exact", ...packages]);
 }
 
-const { AGF_ALL_COMBINATIONS } = process.env;
-runOffline("clients", { AGF_ALL_COMBINATIONS, HOME: join(folder, "home"), AGF_CLIENTS: folder });
+const { AGF_ALL_COMBINATIONS, AGF_CORPUS } = process.env;
+runOffline("clients", { AGF_ALL_COMBINATIONS, AGF_CORPUS, HOME: join(folder, "home"), AGF_CLIENTS: folder });

@@ -39,6 +39,8 @@ export interface Places extends PlaceLayer {
   /** The copies that are equal now, in the form of the config's `twins`. This reads the files of twin skills. */
   readonly equalTwins: string[][];
   isManifestLost: boolean;
+  /** The paths of the places, the highest rank first. */
+  named: string[];
   /** The places that git ignores. A folder ends in a slash. */
   ignored: string[];
 }
@@ -174,6 +176,7 @@ export async function readPlaces(files: SourceFiles, configuration: Configuratio
   return {
     drafts,
     existing: existingFiles(handWritten, sources, targets, loads),
+    named: [...named],
     ignored,
     project,
     items,

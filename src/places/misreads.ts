@@ -1,4 +1,4 @@
-/** Finds what a tool gets wrong when it loads a hand-written file that was written for another tool. */
+/** Finds what a tool gets wrong when it loads a hand-written file as it is. */
 import { posix } from "node:path";
 import { has } from "../../capabilities/support.ts";
 import type { Target } from "../emit/target.ts";
@@ -52,8 +52,20 @@ function untranslatedHook({ file, fields }: NativeItem, tool: Target): Misread[]
   return [{ target: tool.id, feature: "hook.in-place", loss, help }];
 }
 
+/** A team on macOS or Windows does not notice this, and agf cannot put a copy beside the file. */
+function wrongLetterCase({ file, kind }: NativeItem, tool: Target): Misread[] {
+  if (!file.miscased || !file.targets.includes(tool)) return [];
+  const loss = "on Linux it does not load the file, since the name has the wrong letter case";
+  const help = `Rename the file to \`${posix.basename(file.miscased)}\`.`;
+  return [{ target: tool.id, feature: `${kind}.letter-case`, loss, help }];
+}
+
 /** `readers` are the enabled tools that load `item`. */
 export function misreadsOf(tree: Tree, item: NativeItem, readers: readonly Target[], loads: Loads): Misread[] {
+  return [...readers.flatMap((tool) => wrongLetterCase(item, tool)), ...misreadContent(tree, item, readers, loads)];
+}
+
+function misreadContent(tree: Tree, item: NativeItem, readers: readonly Target[], loads: Loads): Misread[] {
   if (item.kind === "hook") return readers.flatMap((tool) => untranslatedHook(item, tool));
   if (item.kind === "skill") return readers.flatMap((tool) => ignoredManualKey(tree, item, tool));
   const mayImport = item.kind === "instructions" && /^@/m.test(item.document.body);

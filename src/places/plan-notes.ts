@@ -1,10 +1,11 @@
 /** Adds to a plan what only a project with places can know: which source is gone, and which conflict is a doubt. */
 import { posix } from "node:path";
+import { TARGETS } from "../../targets/index.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { ManifestRecord } from "../plan/records.ts";
 import type { PlannedFile } from "../plan/states.ts";
-import { SKILL_FILE } from "../read/classify.ts";
+import { classifier, SKILL_FILE } from "../read/classify.ts";
 import { stepsTo } from "../read/tree.ts";
 import { groupBy } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
@@ -25,9 +26,23 @@ export function recordsOfMovedSkills({ files, ledger }: Plan): ManifestRecord[] 
   return folders.size > 0 ? ledger.records.filter(isAsset) : [];
 }
 
-function goneSources({ project: { tree } }: Places, files: readonly PlannedFile[]): Diagnostic[] {
+/** An exact copy of an instruction file has no marker. If its folder has no source left, the first place there was it. */
+function sourceOfExactCopy({ items, named }: Places, path: string): string | undefined {
+  const classify = classifier(TARGETS);
+  const scopeOf = (own: string): string | undefined => classify(own).find(({ kind }) => kind === "instructions")?.scope;
+  const scope = scopeOf(path);
+  if (scope === undefined || items.some(({ file }) => file.kind === "instructions" && file.scope === scope))
+    return undefined;
+  return named.map((place) => posix.join(scope, place)).find((own) => own !== path && scopeOf(own) === scope);
+}
+
+function goneSources(places: Places, files: readonly PlannedFile[]): Diagnostic[] {
+  const { tree } = places.project;
   const deleted = files.filter(({ action }) => action === "delete");
-  const bySource = groupBy(deleted, ({ before }) => SOURCE_IN_MARKER.exec(before?.toString() ?? "")?.[1]);
+  const bySource = groupBy(
+    deleted,
+    ({ path, before }) => SOURCE_IN_MARKER.exec(before?.toString() ?? "")?.[1] ?? sourceOfExactCopy(places, path),
+  );
   return [...bySource].flatMap(([source, outputs]): Diagnostic[] => {
     if (source === undefined || tree.has(source)) return [];
     const message = `this source was deleted or moved, so agf deletes ${listWords(outputs.map(({ path }) => path))}`;

@@ -1,10 +1,11 @@
 /** Compares the outputs with the disk and the records, and notes the changes that bring both up to date. */
 import { basename } from "node:path";
 import { possiblyIgnored } from "../disk/git.ts";
-import { type Diagnostic, error, warning } from "../ir/diagnostic.ts";
+import { collect, type Diagnostic, error, warning } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
 import type { Changeset } from "../store/changeset.ts";
+import { hashOf } from "../store/content.ts";
 import { groupBy } from "../syntax/data.ts";
 import { isFormattable } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
@@ -155,6 +156,23 @@ async function fileDiagnostics(
   return diagnostics;
 }
 
+/** An output moves with its package, as after `git mv web app`. The record of its old path proves that it is agf's. */
+function recordsOfMovedFiles(
+  disk: Changeset,
+  files: readonly PlannedFile[],
+  records: readonly ManifestRecord[],
+): ManifestRecord[] {
+  const unowned = files.filter(({ state, entries }) => state === "unowned" && !entries);
+  if (unowned.length === 0) return [];
+  const byHash = groupBy(records, ({ kind, hash }) => (kind === "file" ? hash : undefined));
+  const isGone = ({ path }: ManifestRecord): boolean =>
+    collect([], () => disk.openLink(path).content === undefined) === true;
+  return unowned.flatMap(({ path, before }): ManifestRecord[] => {
+    const record = before && byHash.get(hashOf(before))?.find(isGone);
+    return record ? [{ ...record, path, only: "remembered" }] : [];
+  });
+}
+
 /**
  * Plans the paths by their bytes. If some differ from the plan and from the records, this compares them by meaning, and
  * plans again with what that proves. `usable` holds the records and the proofs.
@@ -162,11 +180,17 @@ async function fileDiagnostics(
 async function planByMeaning(
   disk: Changeset,
   request: PlanRequest,
-  stored: StoredRecords,
+  given: StoredRecords,
   reformatted: Reformatted,
 ): Promise<{ planned: PlannedPaths; usable: StoredRecords }> {
   const startOver = disk.checkpoint();
-  let planned = planPaths(disk, request, stored, isGrant);
+  let planned = planPaths(disk, request, given, isGrant);
+  const moved = recordsOfMovedFiles(disk, planned.files, given.records);
+  const stored = { ...given, records: [...given.records, ...moved] };
+  if (moved.length > 0) {
+    startOver();
+    planned = planPaths(disk, request, stored, isGrant);
+  }
   // A compile makes a stale file follow its source. For a check, a source in a new layout is no drift.
   const isInDoubt = (file: PlannedFile): boolean =>
     isConflict(file) || file.state === "orphaned" || (file.state === "stale" && request.goal === "check");

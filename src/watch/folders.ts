@@ -2,8 +2,8 @@
  * Reports when a file of the source may have changed. It watches folders and never files, because editors and git
  * save a file by replacing it.
  */
-import { type FSWatcher, readdirSync, watch } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
+import { existsSync, type FSWatcher, lstatSync, readdirSync, watch } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { errorCode, isMissing, realPathOf } from "../disk/paths.ts";
 import { onFile, refuseFile, statOf } from "../disk/read.ts";
 import { collect } from "../ir/diagnostic.ts";
@@ -13,6 +13,17 @@ import { LIMITS } from "../syntax/limits.ts";
 export interface Watched {
   files: readonly string[];
   folders: readonly string[];
+  /** The paths, from a new folder, at which a source would make that folder a package. */
+  inNewFolders?: readonly string[];
+}
+
+/** Each watched folder uses up one of the system's watches, and a build can create thousands of folders. */
+const MOST_NEW_FOLDERS = 200;
+
+function mayBePackage(path: string): boolean {
+  const name = basename(path);
+  if (name.startsWith(".") || name === "node_modules") return false;
+  return collect([], () => onFile(path, () => lstatSync(path, { throwIfNoEntry: false })))?.isDirectory() === true;
 }
 
 function isWithin(folder: string, path: string): boolean {
@@ -25,6 +36,9 @@ export class SourceWatcher {
   #paths = new Set<string>();
   /** The folders in which a change to any entry is reported. */
   #trees = new Set<string>();
+  /** The folders that were created during the watch. Any of them may become a package. */
+  readonly #newFolders = new Set<string>();
+  #watched: Watched = { files: [], folders: [] };
 
   constructor(
     readonly root: string,
@@ -32,7 +46,10 @@ export class SourceWatcher {
   ) {}
 
   /** Replaces what is watched. Returns true if a path is new, since it may have changed before it was watched. */
-  follow({ files, folders }: Watched): boolean {
+  follow(watched: Watched): boolean {
+    this.#watched = watched;
+    const { folders } = watched;
+    const files = [...watched.files, ...this.#sourcesIn([...this.#newFolders])];
     const [paths, trees] = [new Set<string>(), new Set<string>()];
     const addWithParents = (path: string): void => {
       if (paths.has(path) || isWithin(path, this.root)) return;
@@ -72,6 +89,29 @@ export class SourceWatcher {
     for (const folder of this.#watchers.keys()) this.#drop(folder);
   }
 
+  #sourcesIn(folders: readonly string[]): string[] {
+    return folders.flatMap((folder) => (this.#watched.inNewFolders ?? []).map((path) => join(folder, path)));
+  }
+
+  /** Watches a new folder and those below it, and says whether one holds a source already. */
+  #followNewFolder(path: string): boolean {
+    for (const folder of this.#newFolders) if (!mayBePackage(folder)) this.#newFolders.delete(folder);
+    let hasSource = false;
+    // Each level is watched before it is listed, so that nothing appears in between.
+    for (let level = [path]; level.length > 0 && this.#newFolders.size < MOST_NEW_FOLDERS; ) {
+      const added = level.slice(0, MOST_NEW_FOLDERS - this.#newFolders.size);
+      for (const folder of added) this.#newFolders.add(folder);
+      // If the system has no more watches, the next run says so.
+      if (collect([], () => this.follow(this.#watched)) === undefined) return true;
+      hasSource ||= this.#sourcesIn(added).some(existsSync);
+      level = added.flatMap((folder) => {
+        const names = collect([], () => onFile(folder, () => readdirSync(folder))) ?? [];
+        return names.map((name) => join(folder, name)).filter(mayBePackage);
+      });
+    }
+    return hasSource;
+  }
+
   #open(folder: string): boolean {
     if (!statOf(folder, ".")?.isDirectory()) return false;
     try {
@@ -98,5 +138,6 @@ export class SourceWatcher {
       for (const other of this.#watchers.keys()) if (isWithin(path, other)) this.#drop(other);
     }
     if (name === null || this.#trees.has(folder) || this.#paths.has(path)) this.onChange();
+    else if (event === "rename" && mayBePackage(path) && this.#followNewFolder(path)) this.onChange();
   }
 }

@@ -89,6 +89,7 @@ export async function watchSource({ cwd, target, signal, onRun }: WatchOptions):
         watched = {
           files: [...FIXED_FILES, ...source.files, ...places.files],
           folders: [...sourceFolders(source).filter(isSpecFolder), ...places.folders],
+          inNewFolders: [SOURCE_FOLDER, ...(source.config.places ?? []).flatMap(({ path }) => path ?? [])],
         };
       }
       const isBehind = [watcher.follow(watched), run.written && compiler.memo.forgetTouchedFiles(root)].includes(true);

@@ -1,10 +1,12 @@
+import { existsSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { build, compile } from "../../src/modes/index.ts";
 import { probe } from "../../src/verify/probe.ts";
 import { hooks, json, page } from "../adopt/support.ts";
 import { inPlace, LAYOUTS } from "../places/support.ts";
+import { corpusProject } from "../support/corpus.ts";
 import { FIVE } from "../support/project.ts";
-import { PATH } from "./delivery.ts";
+import { exceptions, PATH } from "./delivery.ts";
 import { CLIENTS } from "./support.ts";
 
 const OTHER_KINDS = {
@@ -33,3 +35,20 @@ test.each(Object.keys(LAYOUTS))("each client gets each hand-written item once: %
   );
   expect([items.length, others]).toEqual([name === "no links" ? 4 : 8, []]);
 });
+
+const hasCorpus = existsSync(process.env.AGF_CORPUS ?? "");
+
+// A monorepo with links and Cursor rules, and a project with two versions of its skills and instructions.
+test.runIf(hasCorpus).each(["duckduckgo--content-scope-scripts", "themoment-team--datagsm-server"])(
+  "each client gets each item of %s once",
+  async (name) => {
+    const app = corpusProject(name);
+    expect(app.agf("adopt", "-t", FIVE.join(), "--apply").code).toBe(0);
+    vi.stubEnv("PATH", PATH);
+    const report = await probe(await build({ cwd: app.root }), { targets: CLIENTS });
+    expect(report.clients.map(({ status }) => status)).toEqual(CLIENTS.map(() => "probed"));
+    expect(report.items.length).toBeGreaterThan(20);
+    // Hooks and the longest rules stay with their own tools.
+    expect(exceptions(report).filter((cell) => !/^(?:hook|rule) .*: excluded$/.test(cell))).toEqual([]);
+  },
+);

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { renameSync } from "node:fs";
+import { mkdirSync, renameSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { BIN, project, source } from "../support/project.ts";
@@ -48,6 +48,20 @@ test("it follows saves, renames, new folders, imports, the config and the local 
   child.kill("SIGINT");
   expect(await once(child, "exit")).toEqual([0, null]);
   expect(app.agf("compile").stdout).toMatch(/^Compiled for claude and cursor: \d+ unchanged/);
+});
+
+test("it notices a new package, also one whose folder was empty at first", async () => {
+  const config = "version: 2\ntargets: [claude, cursor]\nplaces: [.cursor/rules]\n";
+  const app = project({ "agnostic-ai.yaml": config, ".cursor/rules/a.mdc": rule("One.") });
+  const { lastLine } = await watching(app);
+  app.write({ "packages/web/.cursor/rules/b.mdc": rule("Two.") });
+  await lastLine(".claude/rules/packages-web-b.md").toBe("Two.");
+  mkdirSync(app.path("apps/api"), { recursive: true });
+  await sleep(300);
+  app.write({ "apps/api/.agnostic-ai/rules/c.md": rule("Three.") });
+  await soon(() =>
+    Object.entries(app.tree()).some(([path, text]) => path.startsWith(".claude/") && text.endsWith("Three.\n")),
+  ).toBe(true);
 });
 
 test("a broken save is reported once and keeps the outputs; its own writes start nothing", async () => {

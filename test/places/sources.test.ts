@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { TARGET_IDS } from "../../capabilities/ids.ts";
@@ -137,6 +137,19 @@ it("tells sources from outputs in one folder, and names a deleted source", async
   ]);
 });
 
+it("names the deleted source of an exact copy, which has no marker", async () => {
+  const p = inPlace({ "CLAUDE.md": "Root.\n" }, ["CLAUDE.md"]);
+  await compiled(p);
+  expect(p.read("AGENTS.md")).toBe("Root.\n");
+  p.remove("CLAUDE.md");
+  expect([await compiled(p), p.has("AGENTS.md")]).toEqual([["AGF071 CLAUDE.md"], false]);
+});
+
+it("reports a name that a tool finds only on a disk that ignores letter case", async () => {
+  const p = inPlace({ ".claude/skills/a/skill.md": skill("a") }, [".claude/skills"], ["claude", "codex"]);
+  expect([await compiled(p), p.has(".agents/skills/a/SKILL.md")]).toEqual([["AGF202 claude skill.letter-case"], true]);
+});
+
 it("deletes no file of a skill that was moved onto its copy", async () => {
   const p = bothWays();
   await compiled(p);
@@ -144,6 +157,18 @@ it("deletes no file of a skill that was moved onto its copy", async () => {
   p.remove(".claude/skills/a");
   await run(p);
   expect([p.read(".agents/skills/a/SKILL.md"), p.read(".agents/skills/a/x.txt")]).toEqual([skill("a"), "x"]);
+});
+
+it("follows a package that was renamed, but keeps an edit of its output", async () => {
+  const p = inPlace({ "web/.claude/skills/a/SKILL.md": skill("a") }, [".claude/skills"], ["claude", "codex"]);
+  await compiled(p);
+  renameSync(p.path("web"), p.path("app"));
+  await compiled(p);
+  const copy = ".agents/skills/a/SKILL.md";
+  expect(p.read(`app/${copy}`)).toContain("from app/.claude/skills/a/SKILL.md");
+  renameSync(p.path("app"), p.path("site"));
+  p.write({ [`site/${copy}`]: `${p.read(`site/${copy}`)}Mine.\n` });
+  expect(said(await run(p))).toContain(`AGF204 site/${copy}`);
 });
 
 it("recovers from a lost manifest, and stops at a doubt", async () => {
