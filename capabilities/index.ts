@@ -17,5 +17,5 @@ export function perTarget<Item>(make: (id: TargetId, index: number) => Item): re
 export const REGISTRY: readonly Capabilities[] = perTarget((id) => FACTS[id]());
 
 export function toolsNamed(ids: readonly string[]): Capabilities[] {
-  return TARGET_IDS.flatMap((id, index) => (ids.includes(id) && REGISTRY[index]) || []);
+  return TARGET_IDS.filter((id) => ids.includes(id)).map((id) => REGISTRY[TARGET_IDS.indexOf(id)] as Capabilities);
 }

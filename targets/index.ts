@@ -10,7 +10,7 @@ import { LAYOUTS } from "./layouts.generated.ts";
 export const TARGETS: readonly Target[] = perTarget((id, index) => LAYOUTS[id](REGISTRY[index] as Capabilities));
 
 export function targetsNamed(ids: readonly string[]): Target[] {
-  return TARGET_IDS.flatMap((id, index) => (ids.includes(id) && TARGETS[index]) || []);
+  return TARGET_IDS.filter((id) => ids.includes(id)).map((id) => TARGETS[TARGET_IDS.indexOf(id)] as Target);
 }
 
 let producible: ((path: string) => boolean) | undefined;

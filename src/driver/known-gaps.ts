@@ -88,8 +88,10 @@ export function compareGaps(
 ): { fresh: Gap[]; lines: GapLines } {
   const isLeftOut = (target: string): boolean => selected !== undefined && !selected.includes(target);
   const known = new GapTable([...stored.shared, ...stored.personal]);
-  const [shared, own] = [new GapTable(stored.shared, isLeftOut), new GapTable(stored.personal, isLeftOut)];
-  const [teamKey, ownKey] = [specKeys(personal?.teamSource ?? source), specKeys(source)];
+  const keptOf = (lines: readonly string[]): GapTable => new GapTable(selected ? lines : [], isLeftOut);
+  const [shared, own] = [keptOf(stored.shared), keptOf(stored.personal)];
+  const ownKey = specKeys(source);
+  const teamKey = personal?.teamSource ? specKeys(personal.teamSource) : ownKey;
   const fresh = gaps.filter((gap) => {
     if (isLeftOut(gap.target)) return false;
     const inTeam = personal?.gaps?.has(gap) ? undefined : teamKey(gap);

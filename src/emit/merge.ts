@@ -65,8 +65,8 @@ function mergeEntries(entries: EntryOutput[]): EntryOutput[] {
 export function mergeOutputs(outputs: Output[], diagnostics: Diagnostic[]): Output[] {
   const byPath = groupBy(outputs, ({ path }) => foldName(path));
   const merged = [...byPath.values()].flatMap((group): Output[] => {
+    if (group.length === 1) return group;
     const [first, ...rest] = group as [Output, ...Output[]];
-    if (rest.length === 0) return group;
     const clash = rest.find((other) =>
       first.type === "file" ? !sameFile(first, other) : other.type !== first.type || other.path !== first.path,
     );

@@ -37,10 +37,6 @@ function toolFolderOf(path: string): string | undefined {
   return /^(?:[^.][^/]*\/)*\.[^/]+(?=\/)/.exec(path)?.[0];
 }
 
-function attributesFileFor(path: string): string {
-  return posix.join(toolFolderOf(path) ?? posix.dirname(path), ATTRIBUTES_FILE);
-}
-
 /** Two branches that each add a rule both add lines to such a file, so git must keep the lines of both. */
 function gathersRules(file: FileOutput): boolean {
   const { path, from } = file;
@@ -85,13 +81,26 @@ function patternFor(path: string): string {
   return /[\s"]/.test(pattern) ? `"${pattern.replace(/["\\]/g, "\\$&")}"` : pattern;
 }
 
-/** The line of a list that folds this path, without the attributes after the first. */
-function entryFor(disk: Changeset, output: string): { list: string; line: string } | undefined {
+/** The list for the files of one folder, and the way from that list to the folder. */
+function listFor(disk: Changeset, folder: string): { list: string; way: string } | undefined {
   // Git matches the path at which it stores a file, and a link to a folder can make that another one.
-  const path = posix.join(collect([], () => disk.realPath(posix.dirname(output))) ?? "..", posix.basename(output));
+  const real = collect([], () => disk.realPath(folder)) ?? "..";
+  const path = real === "" ? "" : `${real}/`;
   if (path.startsWith("../")) return undefined;
-  const list = attributesFileFor(path);
-  return { list, line: `${patternFor(posix.relative(posix.dirname(list), path))} ${FOLD}` };
+  const toolFolder = toolFolderOf(path);
+  const home = toolFolder === undefined ? path : `${toolFolder}/`;
+  return { list: home + ATTRIBUTES_FILE, way: path.slice(home.length) };
+}
+
+/** Makes a function that gives the line of a list that folds a path, without the attributes after the first. */
+function entryFinder(disk: Changeset): (output: string) => { list: string; line: string } | undefined {
+  const lists = new Map<string, ReturnType<typeof listFor>>();
+  return (output) => {
+    const folder = output.slice(0, output.lastIndexOf("/") + 1);
+    if (!lists.has(folder)) lists.set(folder, listFor(disk, folder.slice(0, -1) || "."));
+    const found = lists.get(folder);
+    return found && { list: found.list, line: `${patternFor(found.way + output.slice(folder.length))} ${FOLD}` };
+  };
 }
 
 /** Returns a function that says whether agf's lists fold a file, after the changes in `disk`. */
@@ -103,8 +112,9 @@ export function foldedBy(disk: Changeset): (path: string) => boolean {
     const text = content?.type === "file" ? content.bytes.toString() : "";
     return new Set(text.replaceAll(` ${UNION}`, "").split(/\r?\n/));
   };
+  const entryFor = entryFinder(disk);
   return (path) => {
-    const entry = entryFor(disk, path);
+    const entry = entryFor(path);
     if (!entry) return false;
     if (!read.has(entry.list)) read.set(entry.list, linesOf(entry.list));
     return read.get(entry.list)?.has(entry.line) === true;
@@ -131,7 +141,8 @@ function writeList(disk: Changeset, path: string, lines: string[]): string[] {
   const isOnlyOurs = foreign.length === 0 && withBlock(whole, found, undefined).trim() === "";
   // If a team edits the file too, a reviewer must see their changes, and git must report their conflicts.
   const own = isOnlyOurs && lines.length > 0 && toolFolderOf(path) ? [OWN_LINE] : [];
-  const wanted = [...own, ...lines.map((line) => Buffer.from(line).toString("latin1")).sort(), ...foreign];
+  const added = lines.length > 0 ? Buffer.from(lines.join("\n")).toString("latin1").split("\n") : [];
+  const wanted = [...own, ...added.sort(), ...foreign];
   // A union merge may have changed the order, and that is no reason for a change.
   if (wanted.toSorted().join("\n") === listed.toSorted().join("\n")) return [];
   // The block goes first, so that the team's own lines win.
@@ -139,7 +150,7 @@ function writeList(disk: Changeset, path: string, lines: string[]): string[] {
   const next = withBlock(whole, found, wanted.length > 0 ? block : undefined, lines.length > 0);
   if (next === "") disk.remove(opened, "generated");
   else disk.write(opened, Buffer.from(bom + next, "latin1"), { worth: "generated", flush: !isOnlyOurs });
-  const kept = new Set(wanted.map(patternOf));
+  const kept = new Set(listed.length > 0 ? wanted.map(patternOf) : []);
   return listed.filter((line) => !kept.has(patternOf(line))).map((line) => Buffer.from(line, "latin1").toString());
 }
 
@@ -167,14 +178,16 @@ export function foldInReview(
   files: readonly FileOutput[],
   before: readonly ManifestRecord[],
 ): { lists: string[]; drift: Diagnostic[] } {
+  const entryFor = entryFinder(disk);
   const entries = files.flatMap((file) => {
-    const entry = entryFor(disk, file.path);
-    return entry ? { ...entry, line: gathersRules(file) ? `${entry.line} ${UNION}` : entry.line } : [];
+    const entry = entryFor(file.path);
+    return entry && gathersRules(file) ? { ...entry, line: `${entry.line} ${UNION}` } : (entry ?? []);
   });
   const lists = groupBy(entries, ({ list }) => list);
-  const earlier = before.flatMap(({ kind, path }) =>
-    kind === "file" && !illegalInPath(path) ? (entryFor(disk, path)?.list ?? []) : [],
-  );
+  const listed = new Set(files.map(({ path }) => path));
+  const earlier = before
+    .filter(({ kind, path }) => kind === "file" && !listed.has(path) && !illegalInPath(path))
+    .flatMap(({ path }) => entryFor(path)?.list ?? []);
   const drift = unique([...lists.keys(), ...earlier]).flatMap((path) => {
     const lines = unique((lists.get(path) ?? []).map(({ line }) => line));
     // A list that cannot be written costs only the folding, so it must not stop a compile.

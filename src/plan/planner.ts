@@ -138,7 +138,8 @@ class PathPlanner {
   run(): PlannedPaths {
     const isUnmanaged = unmanagedMatcher(this.request.scope.unmanaged);
     // Leftovers come first, since a folder or another spelling of the name may be taking a file's place.
-    for (const [path, records] of this.#records) {
+    const links = this.stored.records.filter(({ kind }) => kind === "link");
+    for (const [path, records] of groupBy(links, ({ path }) => path)) {
       if (!isUnmanaged(path)) collect(this.#diagnostics, () => this.#planLeftoverLink(path, records));
     }
     for (const path of unique([...this.#records.keys(), ...this.#claims.keys()])) {
@@ -148,14 +149,15 @@ class PathPlanner {
     const hasNoRecords = manifest.health !== "sound" && !stateData.agf;
     this.#areRecordsLost = hasNoRecords && manifest.health === "damaged";
     // Whole files come before shared ones, since a marked file that is already current shows that the records were lost.
-    const rankOf = ([first]: Output[]): number => (first?.type !== "file" ? 2 : first.link ? 1 : 0);
-    const paths = [...this.#outputs].sort(([, a], [, b]) => rankOf(a) - rankOf(b));
-    for (const [path, outputs] of paths) {
+    const rankOf = (first: Output): number => (first.type !== "file" ? 2 : first.link ? 1 : 0);
+    const byRank = groupBy(this.#outputs.values(), (outputs) => rankOf(outputs[0] as Output));
+    for (const outputs of [0, 1, 2].flatMap((rank) => byRank.get(rank) ?? [])) {
+      const first = outputs[0] as Output;
+      const path = writtenPath(first);
       const result = collect(this.#diagnostics, () => this.#planPath(path, outputs, isUnmanaged(path)));
       if (result) this.#results.push(result);
-      const [first] = outputs;
       const wasCurrent = result?.file?.state === "current" && !result.isAlias;
-      if (hasNoRecords && wasCurrent && first?.type === "file" && !first.link && !this.#claims.has(path))
+      if (hasNoRecords && wasCurrent && first.type === "file" && !first.link && !this.#claims.has(path))
         this.#areRecordsLost ||= findMarker(String(first.content)) !== undefined;
     }
 
@@ -207,10 +209,9 @@ class PathPlanner {
   }
 
   /** Runs before all else is planned, so that no other path is looked up through a link that goes away. */
-  #planLeftoverLink(path: string, all: ManifestRecord[]): void {
-    const records = all.filter(({ kind }) => kind === "link");
+  #planLeftoverLink(path: string, records: ManifestRecord[]): void {
     const [output] = this.#outputs.get(path) ?? [];
-    if (records.length === 0 || (output?.type === "file" && output.link)) return;
+    if (output?.type === "file" && output.link) return;
     const { goal, scope } = this.request;
     const isSelected = (record: ManifestRecord): boolean => !this.#kept.has(record) && this.#isSelected(record.targets);
     if (!records.some(isSelected)) this.#results.push({ records });

@@ -61,12 +61,10 @@ function printString(text: string): string {
 
 /** Keeps a prompt readable: its line breaks stay line breaks, and a quote is escaped only beside another. */
 function printLongString(text: string): string {
-  const lines = text.split("\n").map((line) =>
-    printString(line)
-      .slice(1, -1)
-      .replace(/\\(?:\\|"(\\")?)/g, (pair, second) => (pair === "\\\\" || second ? pair : '"')),
-  );
-  return `"""\n${lines.join("\n").replace(/(?<=(?:^|[^\\])(?:\\\\)*)"$/, '\\"')}"""`;
+  const lines = printString(text)
+    .slice(1, -1)
+    .replace(/\\(?:[\\n]|"(?:\\")?)/g, (found) => (found === "\\n" ? "\n" : found === '\\"' ? '"' : found));
+  return `"""\n${lines.endsWith('"') ? lines.replace(/(?<=(?:^|[^\\])(?:\\\\)*)"$/, '\\"') : lines}"""`;
 }
 
 export function printTomlKey(key: string): string {

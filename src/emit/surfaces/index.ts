@@ -8,14 +8,21 @@ import type { ProjectView, SurfacePlan } from "./plan.ts";
 import { placeServers } from "./servers.ts";
 import { stopExtraReads } from "./switches.ts";
 
-function keyOf({ kind, name }: Pick<Contributor, "kind" | "name">): string {
-  return `${kind} ${name}`;
-}
-
+/** A surface asks about few kinds of item, so each kind is indexed when it is first asked for. */
 function outputsByItem(planned: readonly Output[]): SurfacePlan["outputsOf"] {
-  const pairs = planned.flatMap((output) => output.from.map((item) => ({ item, output })));
-  const byItem = groupBy(pairs, ({ item }) => keyOf(item));
-  return (item) => byItem.get(keyOf(item))?.map(({ output }) => output) ?? [];
+  const byKind = new Map<string, Map<string, { output: Output }[]>>();
+  const indexOf = (kind: string): Map<string, { output: Output }[]> => {
+    const isOfKind = (item: Contributor): boolean => item.kind === kind;
+    const pairs = planned
+      .filter(({ from }) => from.some(isOfKind))
+      .flatMap((output) => output.from.filter(isOfKind).map(({ name }) => ({ name, output })));
+    return groupBy(pairs, ({ name }) => name);
+  };
+  return ({ kind, name }) => {
+    const byName = byKind.get(kind) ?? indexOf(kind);
+    byKind.set(kind, byName);
+    return byName.get(name)?.map(({ output }) => output) ?? [];
+  };
 }
 
 /** `planned` are the outputs of `emit`. The new ones, and their gaps, are added to `emission`. */
