@@ -13,14 +13,7 @@ import { shellWord } from "../syntax/quoting.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { errorCode } from "./paths.ts";
 import { type FileBytes, onFile, refuseFile, statOf } from "./read.ts";
-import {
-  firstPossiblyTracked,
-  hasSymlinksOff,
-  isLinkPlaceholder,
-  matchedByIgnoreFiles,
-  mayBeSparse,
-  repositoryOf,
-} from "./repository.ts";
+import { firstPossiblyTracked, matchedByIgnoreFiles, mayBeSparse, repositoryOf } from "./repository.ts";
 
 /** There is a repository, but git is absent or failed. Nothing may be deleted, widened or exposed after this. */
 export class GitFailure extends Refusal {
@@ -78,7 +71,7 @@ interface GitQuery {
 }
 
 /** What git printed, or undefined if `root` is in no repository. Throws a `GitFailure` if git gives no answer. */
-function askGit(root: string, { question, args, input, mayFindNone }: GitQuery): Buffer | undefined {
+export function askGit(root: string, { question, args, input, mayFindNone }: GitQuery): Buffer | undefined {
   const top = repositoryOf(root);
   if (!top) return undefined;
   // A repository's own config may name a file-system monitor, which git would start.
@@ -336,16 +329,21 @@ export function skippedBySparseCheckout(root: string): string[] {
   return listing.match(/(?<=(?:^|\0)S )[^\0]+/g) ?? [];
 }
 
-/** The links that git has written as files that hold a path, as it does with `core.symlinks` off. Paths from `root`. */
-export function linksWrittenAsText(root: string): string[] {
-  const top = repositoryOf(root);
-  if (!top || !hasSymlinksOff(top)) return [];
-  const query = { question: "which files are links", args: ["ls-files", "-z", "--stage"] };
-  const links = ifGitWorks(() => askGit(root, query))
-    ?.toString()
-    .match(/(?<=(?:^|\0)120000 \w+ \d\t)[^\0]+/g);
-  // The user may have put a real link or the real content there.
-  return (links ?? []).filter((path) => isLinkPlaceholder(root, path));
+export interface IndexEntry {
+  path: string;
+  mode: string;
+  id: string;
+  /** Whether git does not compare it with the disk. */
+  isSkipped: boolean;
+}
+
+/** The entries of the index at or below `root`, other than those with a merge conflict. */
+export function indexEntries(root: string): IndexEntry[] {
+  const listing = askGit(root, { question: "what its index holds", args: ["ls-files", "-z", "-t", "--stage"] });
+  return Array.from(
+    String(listing ?? "").matchAll(/(?<=^|\0)(.) (\d+) (\w+) 0\t([^\0]+)/g),
+    ([, tag, mode = "", id = "", path = ""]) => ({ path, mode, id, isSkipped: tag === "S" }),
+  );
 }
 
 /** Whether git tracks a link anywhere in the repository. */

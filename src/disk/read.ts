@@ -7,6 +7,7 @@ import { inMib, LIMITS } from "../syntax/limits.ts";
 import { tick } from "../syntax/progress.ts";
 import { decodeText, restOfLine, type TextFile, wholeFile } from "../syntax/text.ts";
 import { errorCode, isConfined, isMissing, projectPath, realPathOf } from "./paths.ts";
+import { isExecutable, throughStandIns } from "./stand-ins.ts";
 
 export interface FileBytes {
   content: Buffer;
@@ -49,7 +50,7 @@ export function onFile<T>(path: string, operation: () => T): T {
 
 /** The real path behind `path`, which must lie in one of `roots` (real paths; the first is the project). */
 export function followInside(roots: readonly [string, ...string[]], path: string): string {
-  const real = onFile(path, () => realpathSync.native(resolve(roots[0], path)));
+  const real = onFile(path, () => realpathSync.native(throughStandIns(resolve(roots[0], path))));
   if (roots.some((root) => isConfined(root, real))) return real;
   const help = "Replace the link with a copy of what it points to.";
   throw refuseFile("AGF024", path, "this leads out of the project or into `.git`, so agf will not read it", help);
@@ -79,7 +80,7 @@ export function readBytes(realPath: string, path: string, limit: number): FileBy
         count = readSync(descriptor, content, filled, content.length - filled, filled);
       return {
         content: filled < content.length ? content.subarray(0, filled) : content,
-        executable: (stats.mode & 0o100) !== 0,
+        executable: isExecutable(realPath, stats.mode),
       };
     } finally {
       closeSync(descriptor);
@@ -121,7 +122,7 @@ export function readText(root: string, path: string, limit: number = LIMITS.spec
 /** What is at a path, with links followed. Returns undefined if it is absent or cannot be reached. */
 export function statOf(root: string, path: string): Stats | undefined {
   try {
-    return statSync(resolve(root, path), { throwIfNoEntry: false });
+    return statSync(throughStandIns(resolve(root, path)), { throwIfNoEntry: false });
   } catch {
     return undefined;
   }

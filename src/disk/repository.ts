@@ -3,7 +3,7 @@
  * works where git is absent or refuses the repository, as it does in many containers.
  */
 import { createHash } from "node:crypto";
-import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, posix, resolve } from "node:path";
 import { collect } from "../ir/diagnostic.ts";
@@ -37,7 +37,7 @@ export function textIn(folder: string, name: string): string {
 }
 
 /** In a linked worktree or a submodule, `.git` is a file that names the folder. */
-function gitFolderOf(top: string): string {
+export function gitFolderOf(top: string): string {
   return resolve(top, /^gitdir: (.+)/.exec(textIn(top, ".git"))?.[1] ?? ".git");
 }
 
@@ -56,14 +56,12 @@ function commonFolderOf(top: string): string {
   return resolve(own, textIn(own, "commondir").trim());
 }
 
-export function hasSymlinksOff(top: string): boolean {
-  return /^\s*symlinks\s*=\s*false/im.test(textIn(commonFolderOf(top), "config"));
-}
-
-/** Whether a path is a regular file of one line, as a link is that git wrote with `core.symlinks` off. */
-export function isLinkPlaceholder(root: string, path: string): boolean {
-  return (
-    lstatSync(join(root, path), { throwIfNoEntry: false })?.isFile() === true && !textIn(root, path).includes("\n")
+/** The settings in which git notes what the disk can hold. A setting that the config lacks is undefined. */
+export function coreSettingsOf(top: string): Partial<Record<"symlinks" | "filemode" | "ignorecase", boolean>> {
+  const config = collect([], () => textIn(commonFolderOf(top), "config")) ?? "";
+  const found = [...config.matchAll(/^\s*(symlinks|filemode|ignorecase)\s*=\s*(\w+)/gim)];
+  return Object.fromEntries(
+    found.map(([, name = "", value = ""]) => [name.toLowerCase(), !/^(?:false|no|off|0)$/i.test(value)]),
   );
 }
 

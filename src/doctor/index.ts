@@ -1,10 +1,13 @@
 /** `agf doctor`: finds drift, and whatever else could keep the generated files from working. */
+
 import { projectPath } from "../disk/paths.ts";
 import { runBuild } from "../driver/index.ts";
 import type { Build } from "../driver/mode.ts";
 import type { TargetFlag } from "../driver/target-flag.ts";
 import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
+import { findRepairs, updateLinkCopies } from "../modes/checkout.ts";
 import { build } from "../modes/index.ts";
+import type { Repair } from "../modes/index-check.ts";
 import { requireSource } from "../modes/project.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
 import { openTree, type Tree } from "../read/tree.ts";
@@ -54,6 +57,8 @@ export interface DoctorReport {
   fixed: boolean;
   /** From each overwritten path to its copy. */
   backups: Map<string, string>;
+  /** The faults in git's index, and in names, that the fix has repaired. */
+  repaired?: Diagnostic[];
   references?: BrokenReference[];
   /** Absent if the source has an error. */
   blocks?: Blocks;
@@ -97,8 +102,26 @@ async function collectBlocks(
   };
 }
 
+/** Each kind of repair needs one round, and the exec bits two: the source's, and then its copies'. */
+const MOST_REPAIRS = 6;
+
 /** Compares the generated files with the source, and looks at what else could keep them from working. */
 export async function doctor(options: DoctorOptions): Promise<DoctorReport> {
+  const first = await examine(options);
+  let last = first;
+  const repaired: Diagnostic[] = [];
+  for (let round = 0; last.fixed && last.repairs[0] && round < MOST_REPAIRS; round++) {
+    last.repairs[0].apply();
+    repaired.push(...last.repairs[0].diagnostics);
+    last = await examine({ ...options, backup: false });
+  }
+  const remaining = last.repairs.flatMap(({ diagnostics }) => diagnostics);
+  const diagnostics = [...last.diagnostics, ...remaining];
+  const { files, backups } = first;
+  return { ...last, files, backups, diagnostics, repaired, healthy: last.healthy && remaining.length === 0 };
+}
+
+async function examine(options: DoctorOptions): Promise<DoctorReport & { repairs: Repair[] }> {
   const built = await build({ cwd: options.cwd, global: options.global }).then(requireSource);
   let backups = new Map<string, string>();
   const run = await runBuild(built, {
@@ -111,13 +134,15 @@ export async function doctor(options: DoctorOptions): Promise<DoctorReport> {
     },
   });
   const { targets, files, diagnostics, written: fixed } = run;
-  if (!run.plan) return { files, diagnostics, fixed, backups, healthy: false };
+  if (!run.plan) return { files, diagnostics, fixed, backups, healthy: false, repairs: [] };
 
   // The home folder is not a project: its files are not listed, and no tool asks to trust it.
   const tree = built.place ? undefined : openTree(built.root);
   if (options.checkGlobs && tree)
     diagnostics.push(...(await import("./globs.ts")).deadGlobs(built.source, targets, tree.files));
   if (tree) diagnostics.push(...endedFallbacks(built, tree));
+  if (tree) diagnostics.push(...(await updateLinkCopies(built.root, !fixed)));
+  const repairs = tree ? await findRepairs(built.root, built.source, built) : [];
   let references: BrokenReference[] | undefined;
   if (options.checkReferences) {
     const { brokenReferences, referenceDiagnostics } = await import("./references.ts");
@@ -129,5 +154,5 @@ export async function doctor(options: DoctorOptions): Promise<DoctorReport> {
     isDrift(file) &&
     (!fixed || file.action === "none" || file.entries?.some(({ state }) => state === "orphaned") === true);
   const healthy = !hasErrors([...diagnostics, ...blocks.findings]) && !files.some(remains);
-  return { files, diagnostics, fixed, backups: fixed ? backups : new Map(), references, blocks, healthy };
+  return { files, diagnostics, fixed, backups: fixed ? backups : new Map(), references, blocks, healthy, repairs };
 }

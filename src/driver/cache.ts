@@ -164,7 +164,8 @@ export class DiskCache {
         }
         if (kind !== "file") continue;
         const { path: realPath, content } = disk.open(path);
-        if (!content || realPath !== path || !hasMode(content.mode, executables.has(path))) return undefined;
+        if (!content || realPath !== path || !hasMode(disk.place.root, content.mode, executables.has(path)))
+          return undefined;
         const found = hashOf(content.bytes);
         if ((found !== hash && reformatted.originalOf(path, found) !== hash) || isCrlfScript(content.bytes))
           return undefined;

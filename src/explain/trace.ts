@@ -1,8 +1,6 @@
 /** For `agf explain`: which outputs a spec contributes to, and which specs an output comes from. */
 
-import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
-import { projectPath } from "../disk/paths.ts";
+import { typedPath } from "../disk/paths.ts";
 import type { Build } from "../driver/mode.ts";
 import { lossInWords } from "../emit/gaps.ts";
 import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
@@ -162,7 +160,7 @@ export function traceFile(built: Build, path: string): FileTrace | undefined {
 
 /** Finds the spec or the output that a word on the command line means. `others` are more words to suggest for a typo. */
 export function traceWord(built: Build, cwd: string, word: string, others: string[]): SpecTrace | FileTrace {
-  const spellings = [projectPath(built.root, resolve(realpathSync.native(cwd), word)), word];
+  const spellings = [typedPath(built.root, cwd, word), word];
   const named = itemsOf(built).filter((candidate) => namesOf(candidate).some((name) => spellings.includes(name)));
   // A folder rule is often named after its folder, which then holds generated files too.
   const isFile = built.outputs.some(({ path }) => spellings.includes(path));

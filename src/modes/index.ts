@@ -1,8 +1,12 @@
 /** Chooses the mode for a command's options, and hands it to the driver. */
+import { limitedCheckout } from "../disk/checkout.ts";
 import { buildMode, compileMode, previewBuild, type Report } from "../driver/index.ts";
 import type { Build, BuildOptions, Mode, Step } from "../driver/mode.ts";
 import type { TargetFlag } from "../driver/target-flag.ts";
+import type { Diagnostic } from "../ir/diagnostic.ts";
+import type { Source } from "../ir/source.ts";
 import { findRoot } from "../source/root.ts";
+import { findRepairs, updateLinkCopies } from "./checkout.ts";
 import { hasLocalLayer, projectMode, requireRoot, requireSource } from "./project.ts";
 
 export interface ModeOptions {
@@ -58,14 +62,25 @@ async function modeToCompile(options: CompileOptions): Promise<Mode> {
   return { ...mode, steps: [...mode.steps, refuseEmptySource] };
 }
 
+/** Serves a disk that lacks something, and reports what would break in another clone. Only a check fails on that. */
+async function checkoutDiagnostics(report: Report, source: Source, options: CompileOptions): Promise<Diagnostic[]> {
+  const { root, written, files, build: built } = report;
+  const { check, staged } = options;
+  const copies = written || (check && !staged) ? await updateLinkCopies(root, !written) : [];
+  const mayHaveChanged = check || (written && files.some(({ action }) => action !== "none"));
+  const repairs = await findRepairs(root, source, mayHaveChanged && report.plan ? built : undefined);
+  const found = [...copies, ...repairs.flatMap(({ diagnostics }) => diagnostics)];
+  return check ? found : found.map((diagnostic) => ({ ...diagnostic, severity: "warning" }));
+}
+
 export async function compile(options: CompileOptions): Promise<Report> {
   const { global, from, target, staged, personal, dryRun, check, force } = options;
   const mode = await modeToCompile(options);
   const isPlain = !(global || staged || force) && (from ?? target) === undefined;
-  let subprojects: string[] = [];
+  let source: Source | undefined;
   const load: Mode["load"] = async (given) => {
     const input = await mode.load(given);
-    subprojects = input.source.subprojects ?? [];
+    source = input.source;
     return input;
   };
   const report = await compileMode(
@@ -79,9 +94,11 @@ export async function compile(options: CompileOptions): Promise<Report> {
         goal: check && !global && from === undefined ? "check" : "compile",
         scope: { overwrite: force ? "all" : undefined },
       },
-      useCache: options.cache && isPlain && !hasLocalLayer(mode.root),
+      useCache: options.cache && isPlain && !hasLocalLayer(mode.root) && !(check && limitedCheckout(mode.root)),
     },
   );
+  if (source && !mode.place) report.diagnostics.push(...(await checkoutDiagnostics(report, source, options)));
+  const subprojects = source?.subprojects ?? [];
   if (check && subprojects.length > 0) {
     const { staleSubprojects } = await import("./subprojects.ts");
     const checkIn = (cwd: string): Promise<Report> => compile({ ...options, cwd, target: undefined, from: undefined });

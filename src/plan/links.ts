@@ -18,11 +18,6 @@ export interface LinkInput {
   areRecordsLost: boolean;
 }
 
-/** Windows gives a link's target with backslashes. */
-function targetOf({ target }: { target: string }): string {
-  return target.replaceAll("\\", "/");
-}
-
 /** What a diff shows for a link. */
 function linkText(target: string): Buffer {
   return Buffer.from(`link to ${target}\n`);
@@ -31,7 +26,7 @@ function linkText(target: string): Buffer {
 /** The state of the file, or of the other link, that is where the link belongs. */
 function stateOfObstacle({ output, link, records, isClaimed }: LinkInput, content: Content): State {
   if (isClaimed(link.path)) return "stale";
-  if (content.type === "link") return stateByRecords(hashOf(targetOf(content)), records);
+  if (content.type === "link") return stateByRecords(hashOf(content.target), records);
   const hash = content.type === "file" ? hashOf(content.bytes) : "";
   return hash === hashOf(asBuffer(output.content)) ? "stale" : stateByRecords(hash, records);
 }
@@ -54,7 +49,7 @@ export function planLink(input: LinkInput): PathResult {
   if (disk.realPath(path) === disk.realPath(link.target)) {
     // A link that the user has made stays theirs, so it gets no record, and agf never deletes it.
     const isOurs = content?.type === "link" && (areRecordsLost || records.some(({ kind }) => kind === "link"));
-    return { file: currentFile(path, targets, 0), records: isOurs && targetOf(content) === target ? [record] : [] };
+    return { file: currentFile(path, targets, 0), records: isOurs && content.target === target ? [record] : [] };
   }
 
   const file: PlannedFile = { path, targets, state: "missing", action: "create", size: 0, link: link.target };
@@ -63,7 +58,7 @@ export function planLink(input: LinkInput): PathResult {
     const foreign = clearFolder(input, opened);
     if (foreign.length > 0) Object.assign(file, { state: "unowned", action: "update", filesInTheWay: foreign });
   } else if (content) {
-    const before = content.type === "file" ? content.bytes : linkText(targetOf(content));
+    const before = content.type === "file" ? content.bytes : linkText(content.target);
     Object.assign(file, { state: stateOfObstacle(input, content), action: "update", before });
     if (content.type === "file") file.lastWritten = asBuffer(output.content);
   }
@@ -76,7 +71,7 @@ export function planLink(input: LinkInput): PathResult {
 export function planLeftoverLink(disk: Changeset, records: ManifestRecord[], mayDelete: boolean): PathResult {
   const { path } = records[0] as ManifestRecord;
   const opened = disk.openLink(path);
-  const target = opened.content?.type === "link" ? targetOf(opened.content) : undefined;
+  const target = opened.content?.type === "link" ? opened.content.target : undefined;
   const match = records.find(({ hash }) => target !== undefined && hash === hashOf(target));
   if (!match || target === undefined) return { records: [] };
   const file: PlannedFile = { ...currentFile(path, match.targets, 0), state: "leftover", before: linkText(target) };

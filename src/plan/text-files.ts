@@ -1,5 +1,7 @@
 /** The ownership table for a file that agf owns whole, and for agf's block in a text file. */
+
 import { findAgnosticAiBlock, isAgnosticAiIgnoreFile } from "../compat/agnostic-ai-outputs.ts";
+import { limitedCheckout } from "../disk/checkout.ts";
 import { toTextFile } from "../disk/read.ts";
 import type { BlockOutput, FileOutput } from "../ir/output.ts";
 import { hashOf } from "../store/content.ts";
@@ -14,8 +16,10 @@ import {
 } from "./path-plan.ts";
 import { currentFile, type PlannedFile, stateByRecords } from "./states.ts";
 
-export function hasMode(mode: number, executable: boolean): boolean {
-  return process.platform === "win32" || executable === ((mode & 0o100) !== 0);
+/** A disk without exec bits shows all files without one, as Windows does, or all with one, as its drives do in WSL. */
+export function hasMode(root: string, mode: number, executable: boolean): boolean {
+  if (process.platform === "win32" || executable === ((mode & 0o100) !== 0)) return true;
+  return !executable && limitedCheckout(root)?.hasModes === false;
 }
 
 /** Whether the file starts with `#!`. */
@@ -35,7 +39,7 @@ export function planWholeFile(input: PathInput<FileOutput>, after: Buffer): Path
     const isEqual = bytes.equals(after);
     const isSameText = isEqual || hashOf(bytes) === hash;
     const isReformatted = !isSameText && input.reformatted?.originalOf(path, hashOf(bytes)) === hash;
-    const isCurrent = (isSameText || isReformatted) && hasMode(mode, executable);
+    const isCurrent = (isSameText || isReformatted) && hasMode(disk.place.root, mode, executable);
     // Line ends are no drift, but they can break a script, so a copied script follows its source.
     const followsSource = isSameText && !isEqual && typeof source !== "string" && isScript(after);
     const known = isSameText || isReformatted ? "stale" : stateByRecords(hashOf(bytes), records);

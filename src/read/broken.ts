@@ -1,7 +1,8 @@
 /** Finds what keeps a tool's own files from being read as a source: a syntax error, a dangling link, or a loop of links. */
-import { lstatSync, readlinkSync } from "node:fs";
+
 import { join, posix } from "node:path";
 import { followInside, onFile } from "../disk/read.ts";
+import { entryAt, readLink } from "../disk/stand-ins.ts";
 import type { Target } from "../emit/target.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import { unique } from "../syntax/data.ts";
@@ -11,7 +12,7 @@ import type { NativeProject } from "./project.ts";
 import type { Tree } from "./tree.ts";
 
 function problemOfLink({ root, real }: Tree, link: string): Diagnostic | undefined {
-  const target = readlinkSync(join(root, link));
+  const target = readLink(join(root, link));
   const problems: Diagnostic[] = [];
   collect(problems, () => followInside([root], link));
   if (problems[0]?.code === "AGF002") {
@@ -40,7 +41,7 @@ export function brokenLinks(tree: Tree, tools: readonly Target[]): Diagnostic[] 
     (path) =>
       names.has(posix.basename(path)) &&
       !tree.has(path) &&
-      collect([], () => onFile(path, () => lstatSync(join(tree.root, path))))?.isSymbolicLink(),
+      collect([], () => onFile(path, () => entryAt(join(tree.root, path)))) === "link",
   );
   return unique([...[...tree.links].filter(isLookedAt), ...files]).flatMap((link) => problemOfLink(tree, link) ?? []);
 }

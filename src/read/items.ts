@@ -1,7 +1,9 @@
 /** Reads the items of a native file in the vocabulary of the source. Each reader is the inverse of an emitter. */
-import { posix } from "node:path";
+
+import { join, posix } from "node:path";
 import type { Capabilities } from "../../capabilities/types.ts";
 import type { Unmarked } from "../compat/generated-text.ts";
+import { isExecutable } from "../disk/stand-ins.ts";
 import { readOAuth } from "../emit/config/mcp-oauth.ts";
 import type { AgentLayout, McpLayout, Target, Transport } from "../emit/target.ts";
 import { collect } from "../ir/diagnostic.ts";
@@ -51,7 +53,7 @@ function readAsset(tree: Tree, path: string, source: string): Asset {
   return {
     path,
     source,
-    executable: (stats.mode & 0o100) !== 0,
+    executable: isExecutable(join(tree.root, tree.real(source)), stats.mode),
     stamp: `${stats.ino} ${stats.size} ${stats.ctimeMs}`,
     get content() {
       return tree.bytes(source).content;

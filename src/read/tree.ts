@@ -1,9 +1,11 @@
 /** A project's files: those on the disk, or those after a planned change. Listing them costs one git query or one walk. */
-import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
+
+import { type Dirent, readdirSync, realpathSync, type Stats } from "node:fs";
 import { join, posix, sep } from "node:path";
 import { GitFailure, isIgnoredFolder, possiblyIgnored, trackedOrNew, tryGit } from "../disk/git.ts";
 import { isConfined, projectPath, realPathOf } from "../disk/paths.ts";
 import { type FileBytes, followInside, readBytes, readText, refuseFile, statOf, toTextFile } from "../disk/read.ts";
+import { entryAt, standInAt, throughStandIns } from "../disk/stand-ins.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { unique } from "../syntax/data.ts";
 import { gitignoreMatcher } from "../syntax/globs.ts";
@@ -32,11 +34,12 @@ function entriesOf(folder: string): Dirent[] {
 export function walkFiles(root: string, folder: string, skips: (folder: string) => boolean = isVendored): string[] {
   const [files, pending]: [string[], string[]] = [[], [folder]];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    const entries = entriesOf(join(root, next));
+    const real = throughStandIns(join(root, next, "."));
+    const entries = entriesOf(real);
     if (next !== folder && entries.some(({ name }) => name === ".git")) continue;
     for (const entry of entries) {
       const path = next + entry.name;
-      if (!entry.isDirectory()) files.push(path);
+      if (!entry.isDirectory() || standInAt(join(real, entry.name)) !== undefined) files.push(path);
       else if (!skips(`${path}/`)) pending.push(`${path}/`);
     }
   }
@@ -161,10 +164,11 @@ export function ignoredAmong(
 export function openTree(folder: string, within?: readonly string[]): Tree {
   const root = realpathSync.native(folder);
   const entry = (path: string) => (statOf(root, posix.dirname(path))?.isDirectory() ? lstat(path) : undefined);
-  const lstat = (path: string) => lstatSync(join(root, path), { throwIfNoEntry: false });
-  const named = within?.flatMap((path) =>
-    entry(path)?.isDirectory() ? walkFiles(root, `${path}/`) : entry(path) ? [path] : [],
-  );
+  const lstat = (path: string) => entryAt(join(root, path));
+  const named = within?.flatMap((path) => {
+    const stats = entry(path);
+    return stats !== "link" && stats?.isDirectory() ? walkFiles(root, `${path}/`) : stats ? [path] : [];
+  });
   const { listing, gitFailure } = named
     ? { listing: { matching: () => named, all: () => named }, gitFailure: undefined }
     : listFiles(root);
@@ -183,10 +187,10 @@ export function openTree(folder: string, within?: readonly string[]): Tree {
 
   const add = (path: string, entered: readonly string[]): void => {
     const stats = isFolder(posix.dirname(path)) ? lstat(path) : undefined;
-    if (!stats || stats.isDirectory() || paths.size > LIMITS.sourceFiles) return;
-    if (stats.isSymbolicLink()) links.add(path);
+    if (!stats || (stats !== "link" && stats.isDirectory()) || paths.size > LIMITS.sourceFiles) return;
+    if (stats === "link") links.add(path);
     else if (stats.isFile() && !/\/\.git$/i.test(path)) regular.set(path, stats);
-    const behind = stats.isSymbolicLink() && isFolder(path) ? real(path) : path;
+    const behind = stats === "link" && isFolder(path) ? real(path) : path;
     const loops = behind === "" || entered.includes(behind) || path.startsWith(`${behind}/`);
     if (behind === path || loops || !isConfined(root, join(root, behind))) paths.add(path);
     else for (const inner of walkFiles(root, `${path}/`)) add(inner, [...entered, behind]);

@@ -9,25 +9,30 @@ import { actionCounts, changesText, driftText, planJson } from "./plan.ts";
 import { type Colors, filesText, table } from "./terminal.ts";
 
 /** Lists the drift. After a fix, lists the written files and the orphans, which a fix does not delete. */
-export function examinationText({ files, fixed, backups }: DoctorReport, colors: Colors, verbose = false): string {
+export function examinationText(report: DoctorReport, colors: Colors, verbose = false): string {
+  const { files, fixed, backups, repaired = [] } = report;
+  const repairs = repaired.map(({ at }) => ({ word: "repaired", path: at.file.path }));
   if (!fixed) return driftText(files, colors, verbose);
   const copies = [...backups.values()].map((path) => ({ word: "backup", path }));
   const orphans = files.filter(({ state }) => state === "orphaned");
   return [
     changesText(files, true, colors, verbose),
     filesText(copies, colors, true),
+    filesText(repairs, colors, true),
     `Fixed: ${actionCounts(files, true)}.\n`,
+    repairs.length > 0 ? "The repairs are for the other clones. Commit them.\n" : "",
     orphans.length > 0 ? driftText(orphans, colors, true) : "",
   ].join("");
 }
 
 export function examinationJson(
-  { files, fixed, backups, references, blocks }: DoctorReport,
+  { files, fixed, backups, references, blocks, repaired }: DoctorReport,
   all: Diagnostic[],
 ): object {
   const report = planJson(files, all, fixed ? "write" : "check");
   const writes = (report.writes as Fields[]).map((write) => ({ ...write, backup: backups.get(String(write.path)) }));
-  return { ...report, writes, references, servers: blocks?.servers, approvals: blocks?.approvals };
+  const repairs = repaired?.length ? repaired.map(({ code, at }) => ({ code, path: at.file.path })) : undefined;
+  return { ...report, writes, repairs, references, servers: blocks?.servers, approvals: blocks?.approvals };
 }
 
 export function serverRows(servers: readonly ServerCheck[]): string[][] {

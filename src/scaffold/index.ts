@@ -1,10 +1,10 @@
 /** `agf init` and `agf new`: they copy files from `templates/`, and never overwrite a file. */
 
-import { readdirSync, readFileSync, realpathSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { DEFAULT_TARGETS } from "../../capabilities/ids.ts";
 import { TARGETS } from "../../targets/index.ts";
-import { packagePath, projectPath } from "../disk/paths.ts";
+import { packagePath } from "../disk/paths.ts";
 import { statOf } from "../disk/read.ts";
 import { kindFolders } from "../ir/config.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
@@ -12,6 +12,7 @@ import { CONFIG_FILE, SOURCE_FOLDER, SPEC_KINDS, type SpecKind } from "../ir/kin
 import { allSpecs, type Source } from "../ir/source.ts";
 import { findHome, homePlace, loadHome } from "../layers/home.ts";
 import { requireRoot } from "../modes/project.ts";
+import { walkFiles } from "../read/tree.ts";
 import { configuredPath } from "../source/files.ts";
 import { loadSource } from "../source/index.ts";
 import { CONFIG_FILES } from "../source/root.ts";
@@ -41,9 +42,8 @@ function create(place: Destination, files: ReadonlyMap<string, string>, command:
 /** A template's files, by their paths in a project. */
 function template(name: string): [string, string][] {
   const folder = packagePath("templates", name);
-  return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => projectPath(folder, join(entry.parentPath, entry.name)))
+  // Under Yarn's Plug'n'Play the package is a zip file, in which a recursive listing gives wrong paths.
+  return walkFiles(folder, "", () => false)
     .sort()
     .map((path) => [path.replace(/^source\//, `${SOURCE_FOLDER}/`), readFileSync(join(folder, path), "utf8")]);
 }

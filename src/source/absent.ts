@@ -1,10 +1,12 @@
 /** Finds paths that the repository has and this checkout lacks. Treating them as deleted would lose specs. */
-import { lstatSync, statSync } from "node:fs";
+
+import { statSync } from "node:fs";
 import { posix, resolve } from "node:path";
-import { isUninitializedSubmodule, linksWrittenAsText, skippedBySparseCheckout } from "../disk/git.ts";
+import { isUninitializedSubmodule, skippedBySparseCheckout } from "../disk/git.ts";
 import { errorCode } from "../disk/paths.ts";
 import { statOf } from "../disk/read.ts";
 import { unfilledModuleFolders } from "../disk/repository.ts";
+import { entryAt, throughStandIns } from "../disk/stand-ins.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import { isJunk } from "../syntax/junk.ts";
 import { shellWord } from "../syntax/quoting.ts";
@@ -35,7 +37,6 @@ export function lfsPointer(path: string, content: Uint8Array): Diagnostic | unde
 export class AbsentPaths {
   #sparse?: { files: Set<string>; folders: Set<string> };
   #modules?: string[];
-  #textLinks?: string[];
   readonly #isUninitialized = new Map<string, boolean>();
 
   constructor(private readonly root: string) {}
@@ -83,22 +84,13 @@ export class AbsentPaths {
     return this.#submodule((folder) => isWithin(path, folder));
   }
 
-  /** The first link at, above or below `path` that this checkout has only as text. */
-  textLinkAt(path: string): Diagnostic | undefined {
-    this.#textLinks ??= linksWrittenAsText(this.root);
-    const link = this.#textLinks.find((one) => (isWithin(one, path) && !isJunk(one)) || isWithin(path, one));
-    if (!link) return undefined;
-    const help = `Run \`git config core.symlinks true\`, delete the file, and run \`git checkout -- ${shellWord(link)}\`. Or replace the link with a copy.`;
-    return absence(link, "git has checked this link out as a text file", help);
-  }
-
   /** Why agf cannot tell whether `path` exists: it, or a folder above it, is a broken link or cannot be read. */
   obstacleAt(path: string): Diagnostic | undefined {
     for (let at = path; at !== "." && at !== "/"; at = posix.dirname(at)) {
       try {
         const absolute = resolve(this.root, at);
-        if (!lstatSync(absolute, { throwIfNoEntry: false })) continue;
-        if (statSync(absolute, { throwIfNoEntry: false })) return undefined;
+        if (!entryAt(absolute)) continue;
+        if (statSync(throughStandIns(absolute), { throwIfNoEntry: false })) return undefined;
         const help = "Restore what it links to, or remove the link.";
         return error("AGF002", wholeFile(at), "what this link points to does not exist", help);
       } catch (thrown) {
@@ -120,6 +112,6 @@ export class AbsentPaths {
       isWithin(path, folder) && !isJunk(path.slice(folder.length)) && !isGiven(path) && !statOf(this.root, path);
     const missing = folders.has(folder) ? [...files].find(isMissing) : undefined;
     if (missing) return leftOutBySparseCheckout(missing, folder);
-    return this.textLinkAt(folder) ?? this.#submodule((path) => isWithin(path, folder) || isWithin(folder, path));
+    return this.#submodule((path) => isWithin(path, folder) || isWithin(folder, path));
   }
 }

@@ -1,11 +1,15 @@
 /** Reads and lists the files of a source. */
+
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { posix, resolve, sep } from "node:path";
+import { readCheckout } from "../disk/checkout.ts";
 import { ignoredByGit } from "../disk/git.ts";
-import { isConfined, projectPath } from "../disk/paths.ts";
+import { isConfined, isSameEntry, projectPath } from "../disk/paths.ts";
 import { followInside, onFile, readBytes, realPathIn, refuseFile, statOf, toTextFile } from "../disk/read.ts";
+import { standInAt, throughStandIns } from "../disk/stand-ins.ts";
 import { collect, type Diagnostic, Refusal } from "../ir/diagnostic.ts";
 import type { Document } from "../syntax/document.ts";
+import { composedName } from "../syntax/file-names.ts";
 import { isJunk, MAY_BE_NEEDED, marksJunkFolder, NEVER_LISTED } from "../syntax/junk.ts";
 import { LIMITS } from "../syntax/limits.ts";
 import { compareText, type TextFile } from "../syntax/text.ts";
@@ -20,6 +24,12 @@ export interface Entry {
   path: string;
   /** Absolute, with links resolved. */
   real: string;
+}
+
+/** On macOS both Unicode forms of a name are one file, and git commits the composed form (NFC). */
+function nameInGit(folder: string, name: string): string {
+  const composed = composedName(name);
+  return composed !== name && isSameEntry(folder + sep + composed, folder + sep + name) ? composed : name;
 }
 
 /** The loader's view of the disk: confined to the project, bounded, and with a record of what was read. */
@@ -42,6 +52,7 @@ export class SourceFiles {
     private readonly pending: Pending = new Map(),
     private readonly parsed?: Map<string, Document>,
   ) {
+    readCheckout(root);
     this.roots = [root];
     this.absent = new AbsentPaths(root);
   }
@@ -110,8 +121,7 @@ export class SourceFiles {
 
   text(entry: Entry): TextFile {
     const { content } = this.bytes(entry, LIMITS.specBytes);
-    const isOnDisk = !this.pending.has(entry.path);
-    const problem = lfsPointer(entry.path, content) ?? (isOnDisk && this.absent.textLinkAt(entry.path));
+    const problem = lfsPointer(entry.path, content);
     if (problem) throw new Refusal(problem);
     return toTextFile(entry.path, content);
   }
@@ -164,7 +174,7 @@ export class SourceFiles {
 
   /** The names of the files and folders in a folder. */
   namesIn(folder: string): string[] {
-    const list = () => onFile(folder, () => readdirSync(resolve(this.root, folder)));
+    const list = () => onFile(folder, () => readdirSync(throughStandIns(resolve(this.root, folder))));
     const onDisk = (statOf(this.root, folder) && collect(this.diagnostics, list)) || [];
     return [...onDisk, ...this.pendingUnder(folder).map((path) => path.slice(folder.length + 1).split("/")[0] ?? "")];
   }
@@ -194,15 +204,19 @@ export class SourceFiles {
       throw refuseFile("AGF025", folder.path, message, "Move what no agent needs out of the source.");
     }
     for (const child of children.sort((a, b) => compareText(a.name, b.name))) {
-      const plain = { path: `${folder.path}/${child.name}`, real: folder.real + sep + child.name };
+      const plain = {
+        path: `${folder.path}/${nameInGit(folder.real, child.name)}`,
+        real: folder.real + sep + child.name,
+      };
       if (withLeftovers ? NEVER_LISTED.test(child.name) : isJunk(child.name)) {
         if (MAY_BE_NEEDED.test(child.name)) this.possibleLeftovers.add(plain.path);
         continue;
       }
-      const entry = child.isSymbolicLink() ? collect(this.diagnostics, () => this.entry(plain.path)) : plain;
+      const isLink = child.isSymbolicLink() || standInAt(plain.real) !== undefined;
+      const entry = isLink ? collect(this.diagnostics, () => this.entry(plain.path)) : plain;
       if (!entry) continue;
-      const isFolder = child.isSymbolicLink() ? statSync(entry.real).isDirectory() : child.isDirectory();
-      if (isFolder && child.isSymbolicLink() && !this.requireWhole(entry.path)) continue;
+      const isFolder = isLink ? statSync(entry.real).isDirectory() : child.isDirectory();
+      if (isFolder && isLink && !this.requireWhole(entry.path)) continue;
       if (isFolder) this.walk(entry, [...ancestors, folder.real], entries, withLeftovers);
       else entries.push(entry);
     }

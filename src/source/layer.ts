@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import { INSTRUCTIONS_HEADER } from "../compat/agnostic-ai-names.ts";
 import { statOf } from "../disk/read.ts";
+import { isExecutable } from "../disk/stand-ins.ts";
 import { type Config, kindFolders } from "../ir/config.ts";
 import { collect, error, warning } from "../ir/diagnostic.ts";
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER, SPEC_KINDS, type SpecKind, specKinds } from "../ir/kinds.ts";
@@ -136,7 +137,7 @@ function lazyAsset(files: SourceFiles, entry: Entry, path: string): Asset | unde
   return {
     path,
     source: entry.path,
-    executable: (stats.mode & 0o100) !== 0,
+    executable: isExecutable(entry.real, stats.mode),
     stamp: `${stats.ino} ${stats.size} ${stats.ctimeMs}`,
     get content() {
       content ??= withUnixLineEnds(files.bytes(entry, LIMITS.assetBytes).content);

@@ -1,7 +1,9 @@
 /** Finds the root folder of a project. */
+
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { readCheckout } from "../disk/checkout.ts";
 import { ifGitWorks, isIgnoredFolder } from "../disk/git.ts";
 import { repositoryOf } from "../disk/repository.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
@@ -39,7 +41,9 @@ export function* possibleRoots(path: string): Generator<string> {
 /** The nearest project, or else the outermost folder with a source. The home folder is no project: `~/.agnostic-ai` is the home source. */
 export function findRoot(cwd: string): string | undefined {
   let outermost: string | undefined;
-  for (const folder of possibleRoots(realpathSync.native(cwd))) {
+  const start = realpathSync.native(cwd);
+  readCheckout(start);
+  for (const folder of possibleRoots(start)) {
     if (hasConfig(folder)) return folder;
     if (!existsSync(join(folder, SOURCE_FOLDER)) || leadsTo(homedir(), folder)) continue;
     if (PROJECT_SIGNS.some((sign) => existsSync(join(folder, sign)))) return folder;

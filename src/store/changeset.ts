@@ -1,8 +1,10 @@
 /** Collects the changes of a run, and shows the disk as it will be after them. */
-import { lstatSync, readdirSync, readlinkSync } from "node:fs";
+
+import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { projectPath } from "../disk/paths.ts";
+import { isSameEntry, projectPath } from "../disk/paths.ts";
 import { onFile, refuseFile } from "../disk/read.ts";
+import { entryAt, MAX_LINKS, readLink } from "../disk/stand-ins.ts";
 import type { Refusal } from "../ir/diagnostic.ts";
 import { foldName } from "../syntax/file-names.ts";
 import { asBuffer, type Content, contentAt, type FileContent, isSame } from "./content.ts";
@@ -54,8 +56,6 @@ interface Folder {
   onDisk: boolean;
   blockedBy?: string;
 }
-
-const MAX_LINKS = 40;
 
 function inside(folder: string, name: string): string {
   return folder.endsWith(sep) ? folder + name : folder + sep + name;
@@ -139,12 +139,12 @@ export class Changeset {
   /** Removes a file or a link, and with it the folders that this empties. */
   remove(opened: Opened, worth?: OldContent): void {
     this.put(opened, undefined, worth);
-    this.#removed.set(foldName(opened.path), opened.path);
   }
 
   put({ path, content }: Opened, after: Content | undefined, worth: OldContent = "precious"): void {
     if (content?.type === "folder")
       throw refuseFile("AGF024", path, "this is a folder, not a file", "Move the folder out of the way.");
+    if (!after) this.#removed.set(foldName(path), path);
     const earlier = this.#pending.get(path);
     const before = earlier ? earlier.before : content;
     const linkedFolder = after
@@ -196,9 +196,7 @@ export class Changeset {
   /** Where letter case does not count, removing `Review.md` removes `review.md`. */
   #isRemovedInOtherCase(path: string): boolean {
     const other = this.#removed.size > 0 ? this.#removed.get(foldName(path)) : undefined;
-    const inode = (name: string): bigint | undefined =>
-      lstatSync(this.absolute(name), { bigint: true, throwIfNoEntry: false })?.ino;
-    return other !== undefined && inode(other) === inode(path);
+    return other !== undefined && isSameEntry(this.absolute(other), this.absolute(path));
   }
 
   #folder(absolute: string, name: string, links = 0): Folder {
@@ -220,10 +218,10 @@ export class Changeset {
     const pending = this.#pending.get(path);
     if (pending?.after?.type === "link") return follow(pending.after.target);
     if (pending) return { real, onDisk: false, blockedBy: pending.after && path };
-    const stats = parent.onDisk ? onFile(name, () => lstatSync(real, { throwIfNoEntry: false })) : undefined;
+    const stats = parent.onDisk ? onFile(name, () => entryAt(real)) : undefined;
     if (!stats) return { real, onDisk: false, blockedBy: parent.blockedBy };
-    if (stats.isSymbolicLink()) {
-      const behind = follow(readlinkSync(real));
+    if (stats === "link") {
+      const behind = follow(readLink(real));
       if (behind.onDisk) this.#linkedFolders.add(projectPath(this.place.root, behind.real));
       return behind;
     }

@@ -1,7 +1,9 @@
 /** Reads, hashes and compares what a path holds. */
+
 import { hash } from "node:crypto";
-import { closeSync, constants, lstatSync, openSync, readFileSync, readlinkSync, readSync } from "node:fs";
+import { closeSync, constants, openSync, readFileSync, readSync } from "node:fs";
 import { onFile, refuseFile, tooLarge } from "../disk/read.ts";
+import { entryAt, readLink } from "../disk/stand-ins.ts";
 import { LIMITS } from "../syntax/limits.ts";
 
 export interface FileContent {
@@ -67,9 +69,9 @@ function readSized(realPath: string, size: number, likely: Buffer | undefined): 
 /** What is at a real path, without following a link there. `path` is its name in messages, and `likely` a guess. */
 export function contentAt(realPath: string, path: string, likely?: Buffer): Content | undefined {
   return onFile(path, () => {
-    const stats = lstatSync(realPath, { throwIfNoEntry: false });
+    const stats = entryAt(realPath);
     if (!stats) return undefined;
-    if (stats.isSymbolicLink()) return { type: "link", target: readlinkSync(realPath) };
+    if (stats === "link") return { type: "link", target: readLink(realPath) };
     const mode = stats.mode & 0o7777;
     if (stats.isDirectory()) return { type: "folder", mode };
     if (!stats.isFile()) throw refuseFile("AGF024", path, "this is not a regular file", "Move it out of the way.");

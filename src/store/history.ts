@@ -76,6 +76,8 @@ function fingerprintOf(content: Content | undefined): Fingerprint | undefined {
 export function matches(content: Content | undefined, fingerprint: Fingerprint | undefined): boolean {
   if (content?.type === "file" && fingerprint?.type === "file") return hashOf(content.bytes) === fingerprint.hash;
   if (content?.type === "link" && fingerprint?.type === "link") return content.target === fingerprint.target;
+  // A checkout without links has such a file, before git has been told that it is a link.
+  if (content?.type === "file" && fingerprint?.type === "link") return content.bytes.toString() === fingerprint.target;
   return content?.type === fingerprint?.type;
 }
 

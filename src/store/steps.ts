@@ -1,7 +1,7 @@
 /** Turns changes into the ordered steps of a transaction, including the folders to create and remove. */
 import { lstatSync, readdirSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import { projectPath } from "../disk/paths.ts";
+import { isSameEntry, projectPath } from "../disk/paths.ts";
 import { onFile, refuseFile } from "../disk/read.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { foldName } from "../syntax/file-names.ts";
@@ -110,23 +110,10 @@ export function stepsOf(destination: Destination, changes: readonly Change[], hi
     if (reachable && (step.before || !isRemovedFirst)) assertUnchanged(step);
   };
 
-  const writes: FileStep[] = [];
   const needed = new Set([destination.root]);
-  const defaultMode = 0o777 & ~process.umask();
-  const need = (absolute: string): void => {
-    if (needed.has(absolute)) return;
-    needed.add(absolute);
-    need(parentOf(absolute));
-    if (exists(absolute)) return;
-    const path = projectPath(destination.root, absolute);
-    const mode = history?.modeOf(path) ?? defaultMode;
-    writes.push({ path, absolute, after: { type: "folder", mode }, worth: "generated" });
-  };
   for (const step of removals) check(step, false);
-  for (const step of all) {
-    if (!step.after) continue;
-    need(parentOf(step.absolute));
-    writes.push(step);
+  for (const { absolute, after } of all) {
+    for (let folder = parentOf(absolute); after && !needed.has(folder); folder = parentOf(folder)) needed.add(folder);
   }
   for (const { linkedFolder } of removals) if (linkedFolder) needed.add(resolve(destination.root, linkedFolder));
   const stays = (folder: string): boolean =>
@@ -137,6 +124,28 @@ export function stepsOf(destination: Destination, changes: readonly Change[], hi
   for (const { absolute } of emptied) removedNames.add(foldName(absolute));
   for (const step of all) {
     if (step.after) check(step, removedNames.size > 0 && removedNames.has(foldName(step.absolute)));
+  }
+
+  const writes: FileStep[] = [];
+  const made = new Set([destination.root]);
+  const defaultMode = 0o777 & ~process.umask();
+  // Where letter case does not count, removing the folder `Deploy` removes `deploy`.
+  const goesInOtherCase = (folder: string): boolean =>
+    removedNames.has(foldName(folder)) &&
+    emptied.some(({ absolute }) => foldName(absolute) === foldName(folder) && isSameEntry(absolute, folder));
+  const makeFolder = (absolute: string): void => {
+    if (made.has(absolute)) return;
+    made.add(absolute);
+    makeFolder(parentOf(absolute));
+    if (exists(absolute) && !goesInOtherCase(absolute)) return;
+    const path = projectPath(destination.root, absolute);
+    const mode = history?.modeOf(path) ?? defaultMode;
+    writes.push({ path, absolute, after: { type: "folder", mode }, worth: "generated" });
+  };
+  for (const step of all) {
+    if (!step.after) continue;
+    makeFolder(parentOf(step.absolute));
+    writes.push(step);
   }
   return [...removals, ...emptied, ...writes];
 }

@@ -1,4 +1,5 @@
 /** The only code that changes a user's files: all of a run's changes are made, or they are rolled back. */
+
 import {
   chmodSync,
   cpSync,
@@ -8,11 +9,11 @@ import {
   renameSync,
   rmdirSync,
   rmSync,
-  symlinkSync,
   unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
+import { limitedCheckout } from "../disk/checkout.ts";
 import { errorCode, isConfined, projectPath, realPathOf } from "../disk/paths.ts";
 import { refuseFile } from "../disk/read.ts";
 import { collect, type Diagnostic, Refusal, warning } from "../ir/diagnostic.ts";
@@ -35,7 +36,9 @@ import {
   readEntry,
   writeJournal,
 } from "./history.ts";
+import { LinkCopies, makeLink } from "./link-copies.ts";
 import { isHeld, isLock, withLock } from "./lock.ts";
+import { retryWhileBlocked } from "./retry.ts";
 import { assertUnchanged, type FileStep, stepsOf } from "./steps.ts";
 
 /** New content is written to a temporary file and then renamed, so that no path is ever half written. */
@@ -51,21 +54,41 @@ function temporaryFor(destination: Destination, absolute: string, runId: string,
   return { hidden: historyPath(destination, name), beside: absolute.slice(0, absolute.lastIndexOf(sep) + 1) + name };
 }
 
+function rename(from: string, to: string): void {
+  retryWhileBlocked(() => renameSync(from, to));
+}
+
 /** A rename cannot leave its file system, so there the content is first copied. */
 function moveIntoPlace({ hidden, beside }: Temporary, absolute: string): void {
   try {
-    renameSync(hidden, absolute);
+    rename(hidden, absolute);
   } catch (thrown) {
     if (errorCode(thrown) !== "EXDEV") throw thrown;
     cpSync(hidden, beside, { recursive: true, verbatimSymlinks: true });
-    renameSync(beside, absolute);
+    rename(beside, absolute);
     rmSync(hidden, { recursive: true });
   }
 }
 
-function create(path: string, content: Content, umask: number): void {
+/**
+ * `place` is where the link will be. Where no link can be, git writes a file that holds the target, and so does this.
+ * On Windows making a link takes a right, which putting an old one back must not need.
+ */
+function createLink(path: string, target: string, place: string, isRestored: boolean): void {
+  try {
+    if (limitedCheckout(dirname(place))?.hasLinks === false) writeFileSync(path, target, { flag: "wx" });
+    else makeLink(path, target, place);
+  } catch (thrown) {
+    if (errorCode(thrown) !== "EPERM") throw thrown;
+    const help = "Run `git config core.symlinks false`, and agf makes copies. Or turn on Developer Mode in Windows.";
+    if (!isRestored) throw refuseFile("AGF026", place, "you lack the right to make this link", help);
+    writeFileSync(path, target, { flag: "wx" });
+  }
+}
+
+function create(path: string, content: Content, umask: number, place: string, isRestored: boolean): void {
   if (content.type === "link") {
-    symlinkSync(content.target, path);
+    createLink(path, content.target, place, isRestored);
     return;
   }
   if (content.type === "folder") mkdirSync(path, content.mode);
@@ -76,8 +99,7 @@ function create(path: string, content: Content, umask: number): void {
 /** Removes a file, a link or an empty folder. A folder in which something has appeared stays. */
 function discard(path: string, type: Content["type"]): void {
   try {
-    if (type === "folder") rmdirSync(path);
-    else unlinkSync(path);
+    retryWhileBlocked(() => (type === "folder" ? rmdirSync(path) : unlinkSync(path)));
   } catch (thrown) {
     if (errorCode(thrown) !== "ENOTEMPTY") throw thrown;
   }
@@ -103,7 +125,8 @@ function restore({ path, before, after }: JournalStep, absolute: string, tempora
   if (!matches(now, after)) return false;
   if (before) {
     // The journal, which has the only other copy, is deleted next.
-    create(temporary.hidden, before.type === "file" ? { ...before, flush: true } : before, process.umask());
+    const old = before.type === "file" ? { ...before, flush: true } : before;
+    create(temporary.hidden, old, process.umask(), absolute, true);
     moveIntoPlace(temporary, absolute);
   } else if (now) {
     discard(absolute, now.type);
@@ -134,7 +157,7 @@ function rollBack(
   }
   const pending = historyPath(destination, PENDING);
   if (holdsUserContent(notReversed))
-    renameSync(pending, historyPath(destination, nextEntry(historyNames(destination), true)));
+    rename(pending, historyPath(destination, nextEntry(historyNames(destination), true)));
   else rmSync(pending);
   return notReversed;
 }
@@ -166,6 +189,7 @@ function recover(destination: Destination, names: readonly string[]): Diagnostic
 const ADVICE: Record<string, string> = {
   ENOSPC: "Make room on the disk, then run the command again.",
   EDQUOT: "Make room within your disk quota, then run the command again.",
+  EBUSY: "Close the program that has this file open, then run the command again.",
   ENAMETOOLONG: "Give the spec or file a shorter name.",
 };
 
@@ -228,6 +252,10 @@ export function transact(
   const pending = historyPath(destination, PENDING);
   const umask = process.umask();
   let [current, done] = [projectPath(destination.root, pending), 0];
+  const changesLinks = steps.some(({ before, after }) => before?.type === "link" || after?.type === "link");
+  const checkout = changesLinks ? limitedCheckout(destination.root) : undefined;
+  const copies = checkout && new LinkCopies(checkout);
+  copies?.prepare(steps, destination.root);
   try {
     writeJournal(pending, { ...about, id, time: new Date().toISOString() }, steps);
 
@@ -240,7 +268,7 @@ export function transact(
       const within = newFolders.get(parent);
       const temporary = temporaryFor(destination, absolute, id, index);
       const aside = within ? within + absolute.slice(parent.length) : temporary.hidden;
-      create(aside, after, umask);
+      create(aside, after, umask, absolute, about.undoes !== undefined);
       if (after.type === "folder") newFolders.set(absolute, aside);
       return within ? undefined : temporary;
     });
@@ -254,6 +282,7 @@ export function transact(
       done++;
     }
     current = projectPath(destination.root, pending);
+    if (checkout?.hasLinks === false) copies?.stage(steps);
     commit();
   } catch (thrown) {
     try {
@@ -283,7 +312,7 @@ export function apply(destination: Destination, changes: readonly Change[], comm
     const entry = nextEntry(names, holdsUserContent(changes));
     const isUndoable = changes.some(({ worth }) => worth !== "state");
     transact(destination, stepsOf(destination, changes), { command }, () =>
-      isUndoable ? renameSync(pending, historyPath(destination, entry)) : unlinkSync(pending),
+      isUndoable ? rename(pending, historyPath(destination, entry)) : unlinkSync(pending),
     );
     if (isUndoable) dropOldEntries(destination, [...names, entry]);
   });

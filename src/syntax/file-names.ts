@@ -36,9 +36,14 @@ export function illegalInPath(path: string): string | undefined {
   return undefined;
 }
 
+/** A name in Unicode's composed form (NFC), in which `é` is one character. */
+export function composedName(name: string): string {
+  return /[^ -~]/.test(name) ? name.normalize("NFC") : name;
+}
+
 /** Two paths with the same folded form are one file on macOS or Windows. */
 export function foldName(name: string): string {
-  return (/[^ -~]/.test(name) ? name.normalize("NFC") : name).toLowerCase();
+  return composedName(name).toLowerCase();
 }
 
 /** Whether agf can compare two layouts of such a file by their meaning. */

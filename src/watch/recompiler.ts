@@ -1,4 +1,5 @@
 /** Compiles one project again and again. With its memo, a run parses and opens only the files that have changed. */
+
 import { buildMode, type Report, runBuild } from "../driver/index.ts";
 import { Memo, stampOf } from "../driver/memo.ts";
 import type { Build } from "../driver/mode.ts";
@@ -6,6 +7,7 @@ import { recoverInterruptedRuns } from "../driver/recover.ts";
 import type { TargetFlag } from "../driver/target-flag.ts";
 import { type Diagnostic, diagnosticOf, error, Refusal } from "../ir/diagnostic.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
+import { updateLinkCopies } from "../modes/checkout.ts";
 import { projectMode, requireSource } from "../modes/project.ts";
 import { CONFIG_FILES } from "../source/root.ts";
 import { wholeFile } from "../syntax/text.ts";
@@ -50,7 +52,9 @@ export class Recompiler {
     const refused = { targets: [], files: [], written: false };
     if (!build) return { ...refused, diagnostics };
     try {
-      return await runBuild(build, { command: "compile --watch", target: this.target, memo: this.memo });
+      const report = await runBuild(build, { command: "compile --watch", target: this.target, memo: this.memo });
+      if (report.written) report.diagnostics.push(...(await updateLinkCopies(this.root)));
+      return report;
     } catch (thrown) {
       return { ...refused, diagnostics: [...diagnostics, refusalOf(thrown)] };
     }

@@ -152,7 +152,7 @@ test.each([
   [".agnostic-ai/skills/s", "../../shared/s"],
   [".agnostic-ai/rules", "../shared/s"],
   ["docs/style.md", "../shared/s/SKILL.md"],
-])("a link that git checks out as text stops the compile: %s", async (path, to) => {
+])("a link that git checks out as text is read as the link: %s", async (path, to) => {
   const more = { "shared/s/SKILL.md": page("description: S"), "docs/style.md": "Tabs.\n" };
   const made = repository(["claude"], { "AGNOSTIC_AI.md": "@docs/style.md\n" }, more);
   const link = join(made.root, path);
@@ -161,10 +161,10 @@ test.each([
   symlinkSync(to, link);
   made.git("add", "-A");
   made.git("config", "core.symlinks", "false");
-  expect(said(await build({ cwd: made.root })).join()).not.toContain("AGF062");
+  const { outputs } = await build({ cwd: made.root });
   rmSync(link);
   made.git("checkout", "--", path);
-  expect(said(await build({ cwd: made.root })).join()).toContain("error AGF062");
+  expect((await build({ cwd: made.root })).outputs).toEqual(outputs);
 });
 
 test.each([

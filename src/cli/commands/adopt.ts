@@ -4,6 +4,7 @@ import { pluginToAdopt } from "../../adopt/plugin.ts";
 import { checkFindings, emptyLists } from "../../adopt/summary.ts";
 import type { TargetFlag } from "../../driver/target-flag.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
+import { updateLinkCopies } from "../../modes/checkout.ts";
 import { adoptionDiff, adoptionText, gapsText } from "../../report/adopt.ts";
 import { projectRoot } from "../../source/root.ts";
 import { listWords } from "../../syntax/words.ts";
@@ -109,12 +110,13 @@ export default withGlobal<AdoptFlags>(
         return { ...shown, hint: "Nothing was written. `agf adopt --apply` carries out the plan." };
       }
       applyAdoption(location, adoption);
+      const copies = flags.global ? [] : await updateLinkCopies(adoption.root);
       const next =
         plan.places.length > 0
           ? "Commit the new files. After you edit a source, run `agf compile`."
           : `Review the source${flags.global ? "" : " and commit it with the generated files"}.`;
       return {
-        ...shown,
+        diagnostics: [...(asks ? [] : outcome.diagnostics), ...copies],
         text: `Adopted, and compiled for ${listWords(plan.targets)}.\n`,
         json: { ...plan, applied: true },
         hint: `${next} \`agf undo\` puts everything back.`,

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { DEFAULT_TARGETS } from "../../../capabilities/ids.ts";
 import { targetsNamed } from "../../../targets/index.ts";
-import { isConfined, projectPath } from "../../disk/paths.ts";
+import { isConfined, typedPath } from "../../disk/paths.ts";
 import { statOf } from "../../disk/read.ts";
 import type { TargetFlag } from "../../driver/target-flag.ts";
 import { parseTargets } from "../../driver/target-flag.ts";
@@ -29,10 +29,10 @@ export default {
     const root = projectRoot(here);
     const named = parseTargets(flags.target);
     const enabled = sourceRoot ? checkConfig(readConfig(new SourceFiles(sourceRoot)), []).targets : DEFAULT_TARGETS;
-    if (given !== undefined && !isConfined(root, resolve(here, given))) {
+    const path = (given && typedPath(root, here, given)) || undefined;
+    if (path && !isConfined(root, resolve(root, path))) {
       throw new UsageError(`\`${given}\` is not in the project`, "Name a file or folder inside it; it need not exist.");
     }
-    const path = given === undefined ? undefined : projectPath(root, resolve(here, given)) || undefined;
     // A folder stands for any file directly in it.
     const file = path && statOf(root, path)?.isDirectory() ? `${path}/*` : path;
 

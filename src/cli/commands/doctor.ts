@@ -102,7 +102,7 @@ const command: Command<Flags> = {
   summary: "Find drift, and what else keeps the generated files from working",
   options: [
     TARGET_OPTION,
-    ["--fix", "Write missing, stale and edited files; `agf undo` brings an edit back"],
+    ["--fix", "Write missing, stale and edited files, and repair git's index; `agf undo` brings an edit back"],
     ["--dry-run", "With --fix, only report, as plain `agf doctor` does"],
     [
       "--backup",

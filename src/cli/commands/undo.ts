@@ -2,6 +2,7 @@ import { error, hasErrors } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { findHome, homePlace } from "../../layers/home.ts";
 import { keepIgnoreFiles, personalExposed } from "../../layers/undo.ts";
+import { updateLinkCopies } from "../../modes/checkout.ts";
 import { noteUndoneRecords } from "../../plan/git-records.ts";
 import { filesText, printable, table } from "../../report/terminal.ts";
 import { projectRoot } from "../../source/root.ts";
@@ -71,7 +72,10 @@ const command: Command<Flags> = {
       if (!flags.global) noteUndoneRecords(disk);
       keepIgnoreFiles(disk, flags.global ? findHome().folder : SOURCE_FOLDER);
     };
-    return undone(undo(place, { ...flags, amend, objections: flags.global ? undefined : personalExposed }), invocation);
+    const result = undo(place, { ...flags, amend, objections: flags.global ? undefined : personalExposed });
+    const outcome = undone(result, invocation);
+    if (!outcome.text || flags.global || flags.dryRun) return outcome;
+    return { ...outcome, diagnostics: await updateLinkCopies(place.root) };
   },
 };
 

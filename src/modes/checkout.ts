@@ -1,0 +1,23 @@
+/** What a run does for the other clones, and for a disk that lacks something. An ordinary checkout loads nothing more. */
+import { existsSync } from "node:fs";
+import { limitedCheckout } from "../disk/checkout.ts";
+import type { Build } from "../driver/mode.ts";
+import type { Diagnostic } from "../ir/diagnostic.ts";
+import type { Source } from "../ir/source.ts";
+import { composedName } from "../syntax/file-names.ts";
+import type { Repair } from "./index-check.ts";
+
+/** Brings the copies up to date that stand in for links. With `dryRun`, it reports those that are not. */
+export async function updateLinkCopies(root: string, dryRun = false): Promise<Diagnostic[]> {
+  const checkout = limitedCheckout(root);
+  if (!checkout || (checkout.hasLinks && !existsSync(checkout.copiesFile))) return [];
+  return (await import("./link-copies.ts")).updateCopies(checkout, root, dryRun);
+}
+
+/** What works here and would break in another clone. Without a build, git's index is not checked. */
+export async function findRepairs(root: string, source: Source, build?: Build): Promise<Repair[]> {
+  const checkout = build && limitedCheckout(root);
+  if (!checkout && source.files.every((path) => composedName(path) === path)) return [];
+  const { decomposedNames, indexRepairs } = await import("./index-check.ts");
+  return [...decomposedNames(root, source), ...(checkout ? indexRepairs(checkout, build) : [])];
+}
