@@ -19,7 +19,10 @@ export function committed(files) {
 
 /** `settings` are git's, such as `core.symlinks=false`. */
 export function cloneOf(origin, ...settings) {
-  const clone = project();
+  return cloneInto(project(), origin, settings);
+}
+
+export function cloneInto(clone, origin, settings = []) {
   clone.git("clone", "-q", ...settings.flatMap((setting) => ["-c", setting]), origin.root, ".");
   // Git tries the disk while it clones, and may write its own answer.
   for (const setting of settings) clone.git("config", "--replace-all", ...setting.split("="));
