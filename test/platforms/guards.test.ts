@@ -8,7 +8,8 @@ const SHELLS = {
 };
 const HOOK = "event: PreToolUse\nmatcher: Bash\ntimeout: 60\n";
 const NODE_GUARD = {
-  "scripts/g.cjs": 'if (require("fs").readFileSync(0).includes("--force")) { console.error("no force"); process.exit(2); }',
+  "scripts/g.cjs":
+    'if (require("fs").readFileSync(0).includes("--force")) { console.error("no force"); process.exit(2); }',
   "hooks/g.yaml": `${HOOK}command: node .agnostic-ai/scripts/g.cjs\ncommandWindows: node .agnostic-ai/scripts/g.cjs\n`,
 };
 const RULES = { "settings/p.yaml": 'permissions:\n  deny: ["Bash(npm publish:*)", "Read(.env)"]\n' };

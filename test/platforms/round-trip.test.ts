@@ -42,7 +42,10 @@ test("Linux, Windows and a case-blind disk each commit, and the other two pass t
   });
   await commitWithFix(windows, "AGF094");
   await othersPass(windows);
-  expect([".claude/skills/b", ".claude/hooks/g.sh"].map((path) => modeInGit(linux, path))).toEqual(["120000", "100755"]);
+  expect([".claude/skills/b", ".claude/hooks/g.sh"].map((path) => modeInGit(linux, path))).toEqual([
+    "120000",
+    "100755",
+  ]);
 
   renameSync(blind.path(".agnostic-ai/rules/Style.md"), blind.path(".agnostic-ai/rules/style.md"));
   blind.write({ ".agnostic-ai/rules/cafe\u0301.md": RULE.replace("tabs", "accents") });
