@@ -31,3 +31,12 @@ export const PLUGIN_SERVER_PREFIX = "mcp__plugin_PLUGIN_SERVER";
 
 /** Where `owner/repo` is, and the hosts' browser URLs are read as this one's. */
 export const DEFAULT_GIT_HOST = "github.com";
+
+/** The keys that a tool ignores in a plugin's subagent, since they run or grant something. */
+export const PLUGIN_IGNORED_AGENT_KEYS: readonly string[] = ["hooks", "mcpServers", "permissionMode"];
+
+/**
+ * A plugin's script that mentions one of these means the project's, and a tool might load a copy of the plugin's own.
+ * A pack's hash depends on it, so it is fixed, and does not grow with the list of tools.
+ */
+export const PLUGIN_PROJECT_FILES = /^(?:\.(?!claude-plugin$).*|(?:AGENTS|CLAUDE|GEMINI|README)\.md)$/;

@@ -56,8 +56,18 @@ export function write(stream: "stdout" | "stderr", text: string): void {
   }
 }
 
+/** Whether somebody sees the output, and can answer a question. */
+export function canAsk(): boolean {
+  return (["stdin", "stdout", "stderr"] as const).every(isTerminal);
+}
+
 /** Asks on the terminal. Only `y` and `yes` confirm. The end of input does not. */
 export async function confirm(question: string): Promise<boolean> {
+  return /^y(?:es)?$/i.test(await ask(`${question} [y/N]`));
+}
+
+/** Reads one line from the terminal. It is empty at the end of input. */
+export async function ask(question: string): Promise<string> {
   const paused = progress;
   paused?.clear();
   progress = undefined;
@@ -66,10 +76,10 @@ export async function confirm(question: string): Promise<boolean> {
     prompt.on("close", () => {
       paused?.clear();
       progress = paused;
-      resolve(false);
+      resolve("");
     });
-    prompt.question(`${question} [y/N] `, (answer) => {
-      resolve(/^y(?:es)?$/i.test(answer.trim()));
+    prompt.question(`${question} `, (answer) => {
+      resolve(answer.trim());
       prompt.close();
     });
   });

@@ -21,6 +21,7 @@ import { emitReviews } from "./instructions/reviews.ts";
 import { emitRules } from "./instructions/rules.ts";
 import { linkInstructionFiles } from "./links.ts";
 import { mergeOutputs } from "./merge.ts";
+import { emitPluginFiles } from "./plugin-files.ts";
 import { emitAgents } from "./prompts/agents.ts";
 import { emitCommands, emitSkills } from "./prompts/skills-and-commands.ts";
 import type { Target } from "./target.ts";
@@ -86,6 +87,7 @@ export function emit(source: Source, targets: Target[], options: EmitOptions = {
   emitCommands(emission);
   emitAgents(emission);
   emitServers(emission);
+  emitPluginFiles(emission);
   emitSettings(emission);
   emitOverlays(emission);
   // Last, so that where a setting and a deny rule meet at one key, the rule wins.

@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { takesExtraFiles } from "./config/settings.ts";
 import { guardPaths } from "./guards/index.ts";
 import { GUIDE_FOLDER } from "./marker.ts";
+import { PLUGIN_FILES_FOLDER } from "./plugin-files.ts";
 import { skillFilesFolder } from "./prompts/skills-and-commands.ts";
 import type { Target } from "./target.ts";
 import { SHARED_SKILLS } from "./text.ts";
@@ -27,6 +28,7 @@ export function producibleBy(targets: readonly Target[]): (path: string) => bool
     ]),
   );
   const folders = [
+    PLUGIN_FILES_FOLDER,
     ...guarded.filter((path) => path.endsWith("/")),
     ...defined([
       GUIDE_FOLDER,

@@ -32,6 +32,12 @@ export interface Asset {
   stamp?: string;
 }
 
+/** A file of an installed plugin that some of its specs name. Its `path` is that of its copy, from the project root. */
+export interface PluginFile extends Asset {
+  /** The files of those specs. It is written only while one of them goes to some tool. */
+  namedBy: string[];
+}
+
 /** The layer of the items that are read from the tools' own files. */
 export const PLACE_LAYER = "place";
 
@@ -156,6 +162,7 @@ export interface Source {
   /** In the local layer's part of a source: the servers that the tools get from the team's files. */
   teamServers?: Spec<"mcp">[];
   scripts: Asset[];
+  pluginFiles?: PluginFile[];
   overlays: Overlay[];
   /** The folders whose own `.agnostic-ai/` is a part of this source. */
   packages?: string[];

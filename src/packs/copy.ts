@@ -8,6 +8,7 @@ import { asBuffer, hashOf } from "../store/content.ts";
 import { unique } from "../syntax/data.ts";
 import { NEVER_LISTED } from "../syntax/junk.ts";
 import { editedFiles, hashOfPack, isPackContent, noteReceipt, type PackFiles, withoutLeftovers } from "./installed.ts";
+import type { Pack } from "./lock.ts";
 
 /** No link is followed, since a cloned repository may have put one here that leads to the user's own files. */
 function filesUnder(disk: Changeset, path: string): Opened[] {
@@ -97,15 +98,15 @@ function wasLocked(root: string, hash: string): boolean {
  */
 export function possibleEdits(
   disk: Changeset,
-  { name, hash }: { name: string; hash?: string },
+  { name, hash, format }: Pick<Pack, "name" | "hash" | "format">,
   lockedFiles: () => PackFiles | undefined,
 ): string[] {
   const { root } = disk.place;
   const whole = copyOf(disk, name);
   const copy = withoutLeftovers(whole);
   const withoutReceipt = (): string[] => {
-    const content: PackFiles = new Map([...copy].filter(([path]) => isPackContent(path)));
-    const withLeftovers: PackFiles = new Map([...whole].filter(([path]) => isPackContent(path)));
+    const content: PackFiles = new Map([...copy].filter(([path]) => isPackContent(path, format)));
+    const withLeftovers: PackFiles = new Map([...whole].filter(([path]) => isPackContent(path, format)));
     const found = unique([content, withLeftovers].map(hashOfPack));
     if (content.size === 0 || found.some((one) => one === hash || wasLocked(root, one)))
       return [...copy.keys()].filter((path) => !content.has(path));

@@ -4,13 +4,21 @@ import type { Draft } from "../ir/source.ts";
 import { SourceFiles } from "../source/files.ts";
 import { readLayer } from "../source/layer.ts";
 import { asBuffer } from "../store/content.ts";
+import { without } from "../read/item.ts";
+import type { PackLayer } from "../source/index.ts";
+import { asList, type Fields, groupBy, isFields, type Value } from "../syntax/data.ts";
+import { isMarkdownPath } from "../syntax/file-names.ts";
 import type { PackFiles } from "./installed.ts";
+import type { Pack } from "./lock.ts";
+import { pluginLayer } from "./plugin-layer.ts";
 
 export interface Grant {
   /** The file, in the pack. */
   path: string;
   /** "hook", "MCP server", "skill with `allowed-tools`". */
   what: string;
+  /** One line for each thing that it runs or allows. In an update, only those that come or go, marked `+` and `-`. */
+  details?: string[];
 }
 
 /** Keys that only describe or restrict. Any other key may grant something in some tool, so it needs approval. */
@@ -19,7 +27,7 @@ const HARMLESS = new Set(
     "name description disabled target targets target-exclude targets-exclude globs paths alwaysapply scope",
     "model effort argument-hint arguments when_to_use disable-model-invocation user-invocable disallowed-tools",
     "license compatibility metadata version author tags workspaces tools can disallowedtools readonly color",
-    "maxturns skills context agent background",
+    "maxturns skills context agent background hide-from-slash-command-tool",
   ]
     .join(" ")
     .split(" "),
@@ -27,15 +35,45 @@ const HARMLESS = new Set(
 /** Claude Code's and Gemini CLI's ways to run a command when a prompt is used. */
 const INLINE_SHELL = /!`|(?:```|~~~)\s*!|!\{/;
 
-function describeGrant({ kind, document }: Draft): string | undefined {
-  const noun = nounOf(kind);
-  if (["hook", "mcp", "settings", "environment"].includes(kind)) return noun;
-  if (kind === "ignore") return /^\s*!/m.test(document.body) ? `${noun} with a \`!\` pattern` : undefined;
+const INLINE_COMMAND = /!`([^`\n]*)`|(?:```|~~~)\s*!\s*([^`~]*)|!\{([^}]*)/g;
+
+function oneLine(value: Value | undefined): string {
+  return (typeof value === "string" ? value : JSON.stringify(value ?? null)).replace(/\s+/g, " ").trim();
+}
+
+function pairs(data: Fields): string[] {
+  return Object.entries(data).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${oneLine(value)}`));
+}
+
+/** What it starts or calls, and then each key that could change what that does. */
+function programLine(title: string, data: Fields): string {
+  const { command, args, url } = data;
+  const words = [asList(command).map(oneLine).join("; "), ...asList(args).map(oneLine), ...asList(url).map(oneLine)];
+  const shown = "name description event on matcher match command args url type timeout statusMessage async shell";
+  const rest = pairs(without(data, shown.split(" ")));
+  return `${title}: ${words.filter(Boolean).join(" ")}${rest.length > 0 ? ` (${rest.join(", ")})` : ""}`;
+}
+
+function describeGrant({ kind, name, document: { data, body } }: Draft): Omit<Grant, "path"> | undefined {
+  const what = nounOf(kind);
+  if (kind === "hook") {
+    const when = [data.event ?? data.on, data.matcher ?? data.match].flatMap((part) => (part ? oneLine(part) : []));
+    return { what, details: [programLine(when.join(" "), data)] };
+  }
+  if (kind === "mcp") return { what, details: [programLine(name, data)] };
+  if (kind === "settings" || kind === "environment") return { what, details: pairs(without(data, ["description"])) };
   if (kind === "review") return undefined;
+  if (kind === "ignore") {
+    const details = body.match(/(?<=^\s*)!.*/gm);
+    return details ? { what: `${what} with a \`!\` pattern`, details } : undefined;
+  }
   // This holds for a rule too, since some tools get one as a skill or a command.
-  const key = Object.keys(document.data).find((name) => !HARMLESS.has(name.toLowerCase()));
-  if (key) return `${noun} with \`${key}\``;
-  return INLINE_SHELL.test(document.body) ? `${noun} that runs a shell command` : undefined;
+  const grants = (block: Fields): string[] => Object.keys(block).filter((key) => !HARMLESS.has(key.toLowerCase()));
+  const keys = grants(data).filter((key) => !(key.startsWith("x-") && isFields(data[key]) && grants(data[key]).length === 0));
+  const commands = [...body.matchAll(INLINE_COMMAND)].map((match) => `runs: ${oneLine(match.slice(1).join(""))}`);
+  const details = [...pairs(Object.fromEntries(keys.map((key) => [key, data[key]]))), ...commands];
+  if (keys[0]) return { what: `${what} with \`${keys[0]}\``, details };
+  return INLINE_SHELL.test(body) ? { what: `${what} that runs a shell command`, details } : undefined;
 }
 
 /** A skill's other files run only when an agent is allowed to run them, unless a tool loads one by itself. */
@@ -45,20 +83,29 @@ function loadedByTools(path: string): string | undefined {
   return isConfig.test(path) ? "file that a tool loads" : undefined;
 }
 
-export function grantsOf(root: string, pack: PackFiles): Grant[] {
+function layerOf(root: string, files: PackFiles, pack: Pack): PackLayer {
+  if (pack.format) return pluginLayer({ root, diagnostics: [] }, pack, files, []);
+  const folder = packFolder(pack.name);
+  const pending = new Map([...files].map(([path, file]) => [`${folder}/${path}`, file]));
+  return readLayer(new SourceFiles(root, pending), { layer: "pack:", folder });
+}
+
+/** Without `pack`, the files are in the source format. */
+export function grantsOf(root: string, files: PackFiles, pack?: Pack): Grant[] {
   // No pack has this name, so no file on the disk is mixed with the fetched ones.
-  const folder = packFolder(".incoming");
-  const files = new SourceFiles(root, new Map([...pack].map(([path, file]) => [`${folder}/${path}`, file])));
-  const { drafts } = readLayer(files, { layer: "pack:", folder });
-  const specs = new Map(
-    drafts.map((draft) => [draft.document.file.path.slice(folder.length + 1), describeGrant(draft)]),
-  );
+  const read = pack?.format ? pack : { name: ".incoming", source: "" };
+  const { drafts, pluginFiles = [] } = layerOf(root, files, read);
+  const inPack = (path: string): string => path.slice(packFolder(read.name).length + 1);
+  const specs = groupBy(drafts, ({ document }) => inPack(document.file.path));
+  const named = new Set(pluginFiles.flatMap(({ source }) => (isMarkdownPath(source) ? [] : inPack(source))));
   const mayImport = drafts.some(({ kind, document }) => kind === "rule" && /(?<!\S)@\S/.test(document.body));
-  return [...pack].flatMap(([path, { content }]) => {
+  return [...files].flatMap(([path, { content }]): Grant[] => {
+    const own = specs.get(path)?.flatMap((draft) => describeGrant(draft) ?? []);
+    if (own?.[0]) return [{ path, what: own[0].what, details: own.flatMap(({ details = [] }) => details) }];
     const isImportable = mayImport && INLINE_SHELL.test(asBuffer(content).toString());
-    const own = specs.has(path) ? specs.get(path) : loadedByTools(path);
-    const what = own ?? (isImportable && "shell command that a rule may import");
-    return what ? { path, what } : [];
+    const other = own ? undefined : named.has(path) ? "script" : loadedByTools(path);
+    const what = other ?? (isImportable && "shell command that a rule may import");
+    return what ? [{ path, what }] : [];
   });
 }
 
@@ -67,10 +114,14 @@ export function grantsOf(root: string, pack: PackFiles): Grant[] {
  * any grant, each file that is not Markdown needs approval, since a hook or an allowed command may run it.
  */
 export function grantsAmong(changed: readonly string[], before: Grant[], after: Grant[]): Grant[] {
-  const known = new Map([...before, ...after].map(({ path, what }) => [path, what]));
-  return changed.flatMap((path) => {
-    const what =
-      known.get(path) ?? (after.length > 0 && !/\.md$/i.test(path) ? "file that the pack may run" : undefined);
-    return what ? { path, what } : [];
+  const [was, is] = [before, after].map((grants) => new Map(grants.map((grant) => [grant.path, grant])));
+  return changed.flatMap((path): Grant[] => {
+    const [old, next] = [was?.get(path), is?.get(path)];
+    const grant = next ?? old;
+    if (!grant) return after.length > 0 && !/\.md$|(?:^|\/)licen[cs]e(?:\.txt)?$/i.test(path) ? [{ path, what: "file that the pack may run" }] : [];
+    if (!old?.details) return [grant];
+    const only = (sign: string, one?: Grant, other?: Grant): string[] =>
+      (one?.details ?? []).flatMap((line) => (other?.details?.includes(line) ? [] : `${sign} ${line}`));
+    return [{ ...grant, details: [...only("-", old, next), ...only("+", next, old)] }];
   });
 }

@@ -4,8 +4,9 @@ import { readText } from "../disk/read.ts";
 import { collect, error } from "../ir/diagnostic.ts";
 import { PACKS_FOLDER, packFolder, SOURCE_FOLDER, SPEC_FOLDERS } from "../ir/kinds.ts";
 import type { Asset } from "../ir/source.ts";
-import type { Entry, SourceFiles } from "../source/files.ts";
-import { type Layer, readLayer } from "../source/layer.ts";
+import type { SourceFiles } from "../source/files.ts";
+import type { PackLayer } from "../source/index.ts";
+import { readLayer } from "../source/layer.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
 import { withoutJunk } from "../syntax/junk.ts";
@@ -19,15 +20,15 @@ export type PackFiles = Map<string, { content: Uint8Array; executable: boolean }
 const FOLDERS: readonly string[] = [...SPEC_FOLDERS, "scripts"];
 
 /** Whether a path in a pack is in one of the folders that agf installs. */
-export function isPackContent(path: string): boolean {
-  return FOLDERS.some((name) => path.startsWith(`${name}/`));
+export function isPackContent(path: string, format?: Pack["format"]): boolean {
+  return format !== undefined || FOLDERS.some((name) => path.startsWith(`${name}/`));
 }
 
-export function listPack(files: SourceFiles, folder: string, options = { withLeftovers: true }): Entry[] {
-  return FOLDERS.flatMap((name) => files.list(`${folder}/${name}`, options));
-}
-
-export function readPack(files: SourceFiles, folder: string, entries = listPack(files, folder)): PackFiles {
+/** The files of a pack's installed copy. */
+export function readCopy(files: SourceFiles, { name, format }: Pick<Pack, "name" | "format">, withLeftovers = true): PackFiles {
+  const folder = packFolder(name);
+  const folders = format ? [folder] : FOLDERS.map((inner) => `${folder}/${inner}`);
+  const entries = folders.flatMap((path) => files.list(path, { withLeftovers }));
   const pack: PackFiles = new Map();
   for (const entry of entries) {
     const bytes = collect(files.diagnostics, () => files.bytes(entry, LIMITS.assetBytes));
@@ -99,18 +100,26 @@ function problemOf(root: string, { name }: Pack, copy: PackFiles): [message: str
   ];
 }
 
-function layerOf(files: SourceFiles, pack: LockedPack): Layer[] {
-  const folder = packFolder(pack.name);
-  const copy = readPack(files, folder, listPack(files, folder, { withLeftovers: false }));
+/** The copy, if it is the locked version. */
+function lockedCopy(files: SourceFiles, pack: LockedPack): PackFiles | undefined {
+  const copy = readCopy(files, pack, false);
+  if (stateOf(pack, copy) === "installed") return copy;
   // Leftovers can be large, so they are read only if the hash needs them.
-  const isInstalled = stateOf(pack, copy) === "installed" || stateOf(pack, readPack(files, folder)) === "installed";
-  if (isInstalled) return [readLayer(files, { layer: `pack:${pack.name}`, folder })];
+  const whole = readCopy(files, pack);
+  if (stateOf(pack, whole) === "installed") return whole;
   files.diagnostics.push(error("AGF055", pack.at, ...problemOf(files.root, pack, copy)));
-  return [];
+  return undefined;
 }
 
-export function readInstalled(files: SourceFiles): Layer {
-  const layers = readLock(files).flatMap((pack) => layerOf(files, pack));
+export async function readInstalled(files: SourceFiles): Promise<PackLayer> {
+  const layers: PackLayer[] = [];
+  for (const pack of readLock(files)) {
+    const copy = lockedCopy(files, pack);
+    if (copy && pack.format) {
+      const earlier = layers.flatMap(({ drafts }) => drafts);
+      layers.push((await import("./plugin-layer.ts")).pluginLayer(files, pack, copy, earlier));
+    } else if (copy) layers.push(readLayer(files, { layer: `pack:${pack.name}`, folder: packFolder(pack.name) }));
+  }
   const scripts = new Map<string, Asset>();
   for (const script of layers.flatMap((layer) => layer.scripts)) {
     const other = scripts.get(script.path);
@@ -121,5 +130,5 @@ export function readInstalled(files: SourceFiles): Layer {
     scripts.set(script.path, script);
   }
   // An overlay could set anything in a tool's settings, so a pack has none.
-  return { drafts: layers.flatMap(({ drafts }) => drafts), scripts: [...scripts.values()], overlays: [] };
+  return { drafts: layers.flatMap(({ drafts }) => drafts), scripts: [...scripts.values()], pluginFiles: layers.flatMap(({ pluginFiles = [] }) => pluginFiles), overlays: [] };
 }

@@ -1,5 +1,4 @@
 /** Plans `packs add`, `install`, `update` and `remove`. The command shows the plan, and then applies or drops it. */
-import { posix, resolve } from "node:path";
 import { collect, type Diagnostic, error, hasErrors, Refusal, warning } from "../ir/diagnostic.ts";
 import { LOCK_FILE, nounOf, packFolder } from "../ir/kinds.ts";
 import type { Draft } from "../ir/source.ts";
@@ -13,20 +12,24 @@ import { isJunk } from "../syntax/junk.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { suggest } from "../syntax/words.ts";
 import { assertOwnFolder, copyOf, noteCopy, noteIgnoreFile, possibleEdits } from "./copy.ts";
-import { defaultName, fetchPack, notFetched, parseAddress, splitRef } from "./fetch.ts";
+import { notFetched, splitRef } from "./address.ts";
+import { latestOf } from "./contents.ts";
+import { fetchPack } from "./fetch.ts";
+import { Snapshots } from "./snapshot.ts";
 import { type Grant, grantsAmong, grantsOf } from "./grants.ts";
-import { hashOfPack, KEEP_EDIT, type PackFiles, type PackState, readPack, stateOf } from "./installed.ts";
+import { hashOfPack, KEEP_EDIT, type PackFiles, type PackState, readCopy, stateOf } from "./installed.ts";
 import { isPackName, type Pack, plainPack, printLock, readLock } from "./lock.ts";
 
 export type PackRequest =
-  | { action: "add"; address: string; name?: string; path?: string }
+  /** A pack with a `sha` is fetched at that commit. */
+  | { action: "add"; packs: Pack[] }
   /** For `update`, a name may end in `@ref`. No names means all packs. */
   | { action: "install" | "update" | "remove"; names: string[] };
 
 interface PackProject {
   root: string;
-  /** The folder that a typed path starts from. */
-  cwd: string;
+  /** What this command has fetched already. */
+  snapshots?: Snapshots;
   /** Builds the project as if these files were on the disk. The driver imports this folder, so the caller passes it in. */
   build(pending: Pending): Promise<{ diagnostics: Diagnostic[]; drafts: Draft[] }>;
 }
@@ -54,6 +57,7 @@ interface PackPlan {
   diagnostics: Diagnostic[];
   /** Whether to replace or remove a copy that may hold hand edits. */
   force: boolean;
+  snapshots: Snapshots;
 }
 
 function conflict(message: string, help: string): Refusal {
@@ -67,10 +71,7 @@ function lockedNamed(locked: Pack[], name: string): Pack {
   throw conflict(`the project has no pack \`${name}\``, suggest(name, names, "`agf packs list` shows its packs."));
 }
 
-function newPack(root: string, cwd: string, request: PackRequest & { action: "add" }, locked: Pack[]): Pack {
-  const folder = posix.normalize(request.path?.replaceAll("\\", "/") ?? ".").replace(/\/$/, "");
-  const place = { ...parseAddress(root, cwd, request.address), path: folder === "." ? undefined : folder };
-  const name = request.name ?? (defaultName(place) || defaultName({ source: resolve(root, place.source) }));
+function checkNewName({ name }: Pack, locked: readonly Pack[]): void {
   if (!isPackName(name)) {
     throw conflict(`\`${name}\` cannot be a pack's name`, "Give `--name` a name of letters, digits, `-`, `_` and `.`.");
   }
@@ -78,7 +79,6 @@ function newPack(root: string, cwd: string, request: PackRequest & { action: "ad
     const help = `\`agf packs update ${name}[@ref]\` moves it to another version, and \`--name\` adds a second pack.`;
     throw conflict(`the project already has a pack \`${name}\``, help);
   }
-  return { name, ...place };
 }
 
 function differences(before: PackFiles, after: PackFiles): PackFileChange[] {
@@ -93,9 +93,9 @@ function differences(before: PackFiles, after: PackFiles): PackFileChange[] {
 
 /** Plans to replace a pack's copy with `files`. Without `force`, it is an error if that could lose a hand edit. */
 function replaceCopy(plan: PackPlan, name: string, locked: Pack | undefined, files: PackFiles): void {
-  const { disk, diagnostics, force } = plan;
+  const { disk, diagnostics, force, snapshots } = plan;
   const lockedFiles = () =>
-    locked && collect([], () => fetchPack(disk.place.root, locked, locked.sha ?? locked.ref).files);
+    locked && collect([], () => fetchPack(disk.place.root, locked, locked.sha ?? locked.ref, snapshots).files);
   const unchanged = new Set(files.keys());
   for (const { path } of differences(copyOf(disk, name), files)) unchanged.delete(path);
   const lost = possibleEdits(disk, locked ?? { name }, lockedFiles).filter((path) => !unchanged.has(path));
@@ -111,7 +111,7 @@ function replaceCopy(plan: PackPlan, name: string, locked: Pack | undefined, fil
 function planInstall(plan: PackPlan, before: Pack | undefined, wanted: Pack, isPinned: boolean): PackChange {
   const { disk, diagnostics } = plan;
   const { root } = disk.place;
-  const fetched = fetchPack(root, wanted, (isPinned && wanted.sha) || wanted.ref);
+  const fetched = fetchPack(root, wanted, wanted.sha ?? wanted.ref, plan.snapshots);
   diagnostics.push(...fetched.diagnostics);
   const after = { ...wanted, sha: fetched.sha, hash: hashOfPack(fetched.files) };
   if (isPinned && wanted.hash && wanted.hash !== after.hash && !hasErrors(fetched.diagnostics)) {
@@ -125,21 +125,21 @@ function planInstall(plan: PackPlan, before: Pack | undefined, wanted: Pack, isP
     before && stateOf(before, installedFiles(root, before)) === "installed" ? copy : new Map();
   const unseen = isPinned || after.hash === before?.hash ? [] : differences(approved, fetched.files);
   const paths = unseen.map(({ path }) => path);
-  const grants = paths.length > 0 ? grantsAmong(paths, grantsOf(root, approved), grantsOf(root, fetched.files)) : [];
+  const grants = paths.length > 0 ? grantsAmong(paths, grantsOf(root, approved, before), grantsOf(root, fetched.files, after)) : [];
   replaceCopy(plan, wanted.name, before, fetched.files);
   const asked = unseen.filter(({ path }) => grants.some((grant) => grant.path === path));
   const shown = new Map([...files, ...asked].map((file) => [file.path, file]));
   return { name: wanted.name, before, after, files: [...shown.values()], grants };
 }
 
-function installedFiles(root: string, { name }: Pack): PackFiles {
-  return readPack(new SourceFiles(root), packFolder(name));
+function installedFiles(root: string, pack: Pack): PackFiles {
+  return readCopy(new SourceFiles(root), pack);
 }
 
 function changeOf(plan: PackPlan, action: "install" | "update" | "remove", word: string, locked: Pack[]): PackChange[] {
   const [name, ref] = action === "update" ? splitRef(word) : [word];
   const pack = lockedNamed(locked, name);
-  if (action === "update") return [planInstall(plan, pack, { ...pack, ref: ref ?? pack.ref }, false)];
+  if (action === "update") return [planInstall(plan, pack, latestOf(plan.snapshots, pack, ref), false)];
   if (action === "remove") {
     const files = differences(copyOf(plan.disk, name), new Map());
     replaceCopy(plan, name, pack, new Map());
@@ -172,28 +172,39 @@ async function problemsOf({ disk, changes }: PackPlan, build: PackProject["build
   );
   const { diagnostics, drafts } = await build(pending);
   const names = changes.map(({ name }) => name);
-  const isPackError = ({ at, severity }: Diagnostic): boolean =>
-    severity === "error" && names.some((name) => at.file.path.startsWith(`${packFolder(name)}/`));
+  const isAboutPack = ({ at, severity, code }: Diagnostic): boolean =>
+    (severity === "error" || code === "AGF227") && names.some((name) => at.file.path.startsWith(`${packFolder(name)}/`));
   const layers = names.map((name) => `pack:${name}`);
-  return [...diagnostics.filter(isPackError), ...replacements(drafts, layers)];
+  return [...diagnostics.filter(isAboutPack), ...replacements(drafts, layers)];
 }
 
 /** Fetches what the request needs, and writes nothing in the project. */
-export async function planPacks(
-  { root, cwd, build }: PackProject,
-  request: PackRequest,
-  force = false,
-): Promise<PackPlan> {
+export async function planPacks(project: PackProject, request: PackRequest, force = false): Promise<PackPlan> {
+  const { root, snapshots, build } = project;
+  const planWith = (given: Snapshots): PackPlan => planChanges(given, request, force);
+  const plan = snapshots ? planWith(snapshots) : Snapshots.during(root, planWith);
+  const isNew = (request.action === "add" || request.action === "update") && plan.changes.length > 0;
+  if (isNew && !hasErrors(plan.diagnostics)) plan.diagnostics.push(...(await problemsOf(plan, build)));
+  return plan;
+}
+
+function planChanges(snapshots: Snapshots, request: PackRequest, force: boolean): PackPlan {
+  const { root } = snapshots;
   const place = projectDestination(root);
   const reader = new SourceFiles(root);
-  const plan: PackPlan = { disk: new Changeset(place), changes: [], diagnostics: reader.diagnostics, force };
+  const plan: PackPlan = { disk: new Changeset(place), changes: [], diagnostics: reader.diagnostics, force, snapshots };
   const lockFile = plan.disk.open(LOCK_FILE);
   const locked = readLock(reader).map(plainPack);
   if (hasErrors(plan.diagnostics)) return plan;
   assertOwnFolder(plan.disk);
 
   if (request.action === "add") {
-    plan.changes.push(planInstall(plan, undefined, newPack(root, cwd, request, locked), false));
+    for (const [index, pack] of request.packs.entries()) {
+      collect(plan.diagnostics, () => {
+        checkNewName(pack, [...locked, ...request.packs.slice(0, index)]);
+        plan.changes.push(planInstall(plan, undefined, pack, false));
+      });
+    }
   } else {
     for (const word of request.names.length > 0 ? unique(request.names) : locked.map(({ name }) => name)) {
       plan.changes.push(...(collect(plan.diagnostics, () => changeOf(plan, request.action, word, locked)) ?? []));
@@ -211,8 +222,6 @@ export async function planPacks(
   const isChange = ({ files, before, after }: PackChange): boolean =>
     files.length > 0 || !before || !after || printLock([before]) !== printLock([after]);
   plan.changes = plan.changes.filter(isChange);
-  const isNew = (request.action === "add" || request.action === "update") && plan.changes.length > 0;
-  if (isNew && !hasErrors(plan.diagnostics)) plan.diagnostics.push(...(await problemsOf(plan, build)));
   return plan;
 }
 

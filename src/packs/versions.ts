@@ -6,7 +6,7 @@ import satisfies from "semver/functions/satisfies.js";
 import validRange from "semver/ranges/valid.js";
 import { ScratchRepository } from "../disk/git-fetch.ts";
 import { listWords } from "../syntax/words.ts";
-import { locationOf, notFetched } from "./fetch.ts";
+import { locationOf, notFetched } from "./address.ts";
 import type { Pack } from "./lock.ts";
 
 /** A tag such as `v1.2.0`, or `pdf@1.2.0` in a repository that releases several things. */
@@ -94,4 +94,9 @@ export function newerTag(root: string, pack: Pack): string | undefined {
   const isNewer = ({ family, version }: VersionTag): boolean =>
     family === current.family && satisfies(version, `>${current.written}`);
   return releasesOf(root, pack).findLast(isNewer)?.tag;
+}
+
+/** The names of a source's branches and tags. */
+export function refNames(root: string, source: string): string[] {
+  return [...remoteRefs(root, source).keys()].flatMap((full) => /^refs\/(?:heads|tags)\/(.+)/.exec(full)?.[1] ?? []);
 }

@@ -172,13 +172,16 @@ export interface PlaceLayer {
   existing: ExistingFiles;
 }
 
+/** The specs of packs, with the files that their plugins name. */
+export type PackLayer = Layer & Pick<Source, "pluginFiles">;
+
 export interface LoadOptions {
   /** File contents to use in place of those on the disk. */
   pending?: Pending;
   /** The documents of earlier loads, by path. This load adds to them. */
   parsed?: Map<string, Document>;
   /** Reads the layer under the project's, whose specs and scripts the project's replace. */
-  readBelow?(files: SourceFiles): Promise<Layer>;
+  readBelow?(files: SourceFiles): Promise<PackLayer>;
   /** Changes the config after it is checked. */
   configure?(configuration: Configuration): Configuration;
   /** Reads the config's `places`. Their items replace those of the layer below, and the project's replace theirs. */
@@ -204,7 +207,7 @@ export async function loadSource(
     moved,
     links: configuration.config.links,
   });
-  const { drafts = [], scripts = [] } = (await readBelow?.(files)) ?? {};
+  const { drafts = [], scripts = [], pluginFiles } = (await readBelow?.(files)) ?? {};
   const placed = configuration.config.places?.length ? await readPlaces?.(files, configuration) : undefined;
   const layer = {
     ...own,
@@ -218,7 +221,7 @@ export async function loadSource(
     undefined,
     () => readDenials?.(configuration.targets) ?? [],
   );
-  Object.assign(source, { packages, subprojects: projects, existing: placed?.existing });
+  Object.assign(source, { pluginFiles, packages, subprojects: projects, existing: placed?.existing });
   const newer = newerVersion(configuration.configOrigin, "source");
   return { source, drafts: layer.drafts, diagnostics: newer ? [newer] : files.diagnostics };
 }

@@ -5,7 +5,7 @@ import { asList, type KeyPath, type Value, valueAt } from "../../syntax/data.ts"
 import { rangeAt } from "../../syntax/markdown.ts";
 import { shellWord } from "../../syntax/quoting.ts";
 import { findKnownSecrets, isSecretField, secretPaths, VARIABLE_MAP } from "../../syntax/secrets.ts";
-import { restOfLine, type Span } from "../../syntax/text.ts";
+import { restOfLine, type Span, type TextFile } from "../../syntax/text.ts";
 import { narrowSpan, textAt, valueSpan } from "../fixes/edits.ts";
 import type { CheckedFile, Project } from "../project.ts";
 import { membersOf, truncate } from "../queries/fields.ts";
@@ -23,6 +23,10 @@ function riskProblem({ name, reason, help, severity }: Risk, at: Span, who: stri
 
 const MAY_BE_SCRIPT = /(?:\.(?:(?:ba|z)?sh|py|[cm]?[jt]s|rb)|(?:^|\/)[^./]+)$/;
 
+export function scriptRisks(file: TextFile, noun: string): Problem[] {
+  return risksInFile(file).map(({ risk, offset }) => riskProblem(risk, restOfLine(file, offset), `this line of ${noun}`));
+}
+
 const riskyScript = fileRule("AGF501", ["skill", "command"], function* (checked, project) {
   const prose = proseOf(checked.document);
   const shellBlock = checked.schema.shellBlock === "common" ? SHELL_BLOCK : checked.schema.shellBlock;
@@ -33,9 +37,7 @@ const riskyScript = fileRule("AGF501", ["skill", "command"], function* (checked,
   }
   for (const { path, text } of checked.kind === "skill" ? skillAssets(checked, project) : []) {
     const file = MAY_BE_SCRIPT.test(path) ? text() : undefined;
-    if (!file) continue;
-    for (const { risk, offset } of risksInFile(file))
-      yield riskProblem(risk, restOfLine(file, offset), "this line of a skill's script");
+    if (file) yield* scriptRisks(file, "a skill's script");
   }
 });
 
@@ -129,8 +131,7 @@ function isOnlyMentioned(before: string): boolean {
   );
 }
 
-const injection = fileRule("AGF505", TEXTS, function* ({ document }): Generator<Problem> {
-  const { file } = document;
+export function* hiddenCharacters(file: TextFile): Generator<Problem> {
   const hidden = [...file.text.matchAll(INVISIBLE)].map(({ 0: run, index }) => ({
     file,
     start: index,
@@ -145,6 +146,10 @@ const injection = fileRule("AGF505", TEXTS, function* ({ document }): Generator<
       fix: { edits: hidden.map((at) => ({ at, text: "" })) },
     };
   }
+}
+
+const injection = fileRule("AGF505", TEXTS, function* ({ document }): Generator<Problem> {
+  yield* hiddenCharacters(document.file);
   const prose = proseOf(document);
   let noted = false;
   for (const { 0: words, index } of prose.find(OVERRIDE, "prose", "comment")) {

@@ -1,0 +1,90 @@
+/** What a user should know before a pack is installed: its specs, its cost, its gaps, and lint's security findings. */
+import { TARGETS } from "../../targets/index.ts";
+import type { Build } from "../driver/mode.ts";
+import { toTextFile } from "../disk/read.ts";
+import { contextOf } from "../explain/context.ts";
+import { collect, type Diagnostic } from "../ir/diagnostic.ts";
+import { packFolder, type SpecKind } from "../ir/kinds.ts";
+import type { Contributor, Gap } from "../ir/output.ts";
+import { allSpecs } from "../ir/source.ts";
+import type { PackChange } from "../packs/plan.ts";
+import { NativeProject } from "../read/project.ts";
+import { treeOf } from "../read/tree.ts";
+import { asBuffer } from "../store/content.ts";
+import { isMarkdownPath } from "../syntax/file-names.ts";
+import { LIMITS } from "../syntax/limits.ts";
+import { entryOf } from "./catalog.ts";
+import { checkFiles } from "./engine.ts";
+import { masked } from "./mask.ts";
+import { checkedSpec } from "./open/project.ts";
+import type { Project } from "./project.ts";
+import type { Problem } from "./rule.ts";
+import { hiddenCharacters, scriptRisks } from "./rules/security.ts";
+
+export interface PackReview {
+  specs: { kind: SpecKind; name: string }[];
+  /** What the whole pack adds to each tool's context at the start, without what its hooks and servers add. */
+  costs: { target: string; tokens: number }[];
+  /** The rest is only about the files that change. */
+  gaps: Gap[];
+  leftOut: Diagnostic[];
+  /** An error stops the install, unless the user accepts its code. */
+  findings: Diagnostic[];
+}
+
+const BYTES_PER_TOKEN = 4;
+
+function costsOf({ root, outputs, targets, source }: Build, isOwn: (from: Contributor) => boolean): PackReview["costs"] {
+  const files = outputs.flatMap((output) => (output.type === "file" && output.from.some(isOwn) ? output : []));
+  const whole = new Map(files.filter(({ from }) => from.every(isOwn)).map((file) => [file.path, file]));
+  const read = (path: string) => ({ content: Buffer.from(whole.get(path)?.content ?? ""), executable: false });
+  const project = new NativeProject(treeOf(root, whole.keys(), read), TARGETS);
+  return targets.map((target) => {
+    const parts = contextOf(project, target, undefined).parts.filter(({ when }) => when === "start");
+    // A rule may be a part of an instruction file, which has the project's own text too.
+    const shared = outputs.filter((output) => !whole.has(output.path) && output.targets.includes(target.id) && !output.path.includes("/"));
+    const inlined = source.specs.rule.filter(({ name, fields, scope }) => !fields.globs && !scope && shared.some(({ from }) => from.some((one) => isOwn(one) && one.kind === "rule" && one.name === name)));
+    const sizes = [...parts.map(({ bytes }) => bytes), ...inlined.flatMap(({ body }) => body.map(({ text }) => Buffer.byteLength(text)))];
+    const tokens = sizes.reduce((sum, size) => sum + size, 0) / BYTES_PER_TOKEN;
+    return { target: target.id, tokens: Number(Math.ceil(tokens).toPrecision(2)) };
+  });
+}
+
+/** A comment in the pack cannot silence a finding here, since the pack's author wrote it. */
+function findingsOf(build: Build, layer: string, changed: ReadonlyMap<string, Uint8Array>): Diagnostic[] {
+  const { root, source, outputs, targets } = build;
+  const drafts = build.drafts.filter((draft) => draft.layer === layer);
+  const tree = treeOf(root, changed.keys(), (path) => ({ content: asBuffer(changed.get(path) as Uint8Array), executable: false }));
+  const specs = allSpecs(source).filter((spec) => spec.layer === layer);
+  const subjects = drafts.map((draft) => checkedSpec(build, draft, specs.find(({ origin }) => origin === draft.document)));
+  const project: Project = { tree, config: {}, source, outputs, global: false, tools: targets, natives: [], subjects };
+  const inSpecs = subjects.flatMap((subject) => checkFiles([subject], project, {}));
+  const inSkills = new Set(drafts.flatMap(({ assets }) => assets.map((asset) => asset.source)));
+  const as = (code: "AGF501" | "AGF505", problems: Iterable<Problem>, severity = entryOf(code).severity): Diagnostic[] =>
+    Array.from(problems, (problem) => ({ ...problem, code, severity: problem.severity ?? severity }));
+  const inFiles = [...changed].flatMap(([path, content]) => {
+    const file = content.length <= LIMITS.specBytes || isMarkdownPath(path) ? collect([], () => toTextFile(path, content)) : undefined;
+    if (!file) return [];
+    return [...as("AGF505", hiddenCharacters(file), "error"), ...(inSkills.has(path) ? [] : as("AGF501", scriptRisks(file, "a script")))];
+  });
+  const seen = new Set<string>();
+  const isNew = ({ code, at, message }: Diagnostic): boolean => seen.size < seen.add(`${code} ${at.file.path} ${at.start} ${message}`).size;
+  return [...inFiles, ...inSpecs]
+    .filter((finding) => changed.has(finding.at.file.path) && finding.severity !== "info" && isNew(finding))
+    .map(masked);
+}
+
+/** `build` is that of the project with the change applied. */
+export function reviewPack(build: Build, { name, before, after, files }: PackChange): PackReview {
+  const [folder, layer] = [`${packFolder(name)}/`, `pack:${name}`];
+  const changed = new Map(files.flatMap((file) => (file.after ? [[folder + file.path, file.after] as const] : [])));
+  const hasNewEntry = JSON.stringify(before?.parts) !== JSON.stringify(after?.parts);
+  const isChanged = (path: string): boolean => changed.has(path) || ((!before || hasNewEntry) && path.startsWith(folder));
+  return {
+    specs: allSpecs(build.source).flatMap((spec) => (spec.layer === layer ? { kind: spec.kind, name: spec.name } : [])),
+    costs: costsOf(build, ({ path }) => path.startsWith(folder)),
+    gaps: build.gaps.filter(({ item, code }) => code !== "AGF203" && isChanged(item.path)),
+    leftOut: build.diagnostics.filter(({ code, at }) => code === "AGF227" && isChanged(at.file.path)),
+    findings: findingsOf(build, layer, changed),
+  };
+}

@@ -1,0 +1,37 @@
+import { hasErrors } from "../../ir/diagnostic.ts";
+import { LOCK_FILE } from "../../ir/kinds.ts";
+import { compile } from "../../modes/index.ts";
+import { actionCounts } from "../../report/plan.ts";
+import { listWords } from "../../syntax/words.ts";
+import type { Command } from "../command.ts";
+import { REVIEW_OPTIONS } from "../pack-change.ts";
+import { type AddFlags, addPacks, CHOICE_OPTIONS } from "../pack-choice.ts";
+
+export default {
+  args: "[...source]",
+  summary: "Install a skill, a plugin or a pack into every tool",
+  options: [...CHOICE_OPTIONS, ...REVIEW_OPTIONS],
+  examples: [
+    ["agf add anthropics/skills --skill pdf", "One skill of a repository"],
+    ["agf add obra/superpowers", "A whole plugin"],
+    ["agf add anthropics/claude-plugins-official --list", "See what a marketplace offers"],
+    ["agf add github.com/acme/rules@^1", "A pack, at its newest version 1"],
+  ],
+  emptyJson: { packs: [] },
+  async run(invocation) {
+    const { cwd, flags } = invocation;
+    const { isApplied, ...added } = await addPacks(invocation);
+    if (!isApplied) return added;
+    const { files, targets, written, diagnostics: compiled } = await compile({ cwd, personal: true, cache: true });
+    // The review has named the gaps, and the parts that are left out.
+    const shown = compiled.filter(({ gap, severity, code }) => severity === "error" || (code !== "AGF227" && (flags.verbose || (!gap && severity !== "info"))));
+    const diagnostics = [...(added.diagnostics ?? []), ...shown];
+    const json = { ...added.json, compiled: !hasErrors(compiled) };
+    if (hasErrors(compiled)) {
+      const hint = "It is added, but the compile wrote nothing. Fix the error and run `agf compile`, or go back with `agf undo`.";
+      return { text: added.text, json, diagnostics, hint };
+    }
+    const summary = `Compiled for ${listWords(targets) || "no target"}: ${actionCounts(files, written)}.\n`;
+    return { text: added.text + summary, json, diagnostics, hint: `Commit \`${LOCK_FILE}\` with the generated files.` };
+  },
+} satisfies Command<AddFlags>;
