@@ -1,7 +1,7 @@
 /** What a user should know before a pack is installed: its specs, its cost, its gaps, and lint's security findings. */
 import { TARGETS } from "../../targets/index.ts";
-import type { Build } from "../driver/mode.ts";
 import { toTextFile } from "../disk/read.ts";
+import type { Build } from "../driver/mode.ts";
 import { contextOf } from "../explain/context.ts";
 import { collect, type Diagnostic } from "../ir/diagnostic.ts";
 import { packFolder, type SpecKind } from "../ir/kinds.ts";
@@ -34,7 +34,10 @@ export interface PackReview {
 
 const BYTES_PER_TOKEN = 4;
 
-function costsOf({ root, outputs, targets, source }: Build, isOwn: (from: Contributor) => boolean): PackReview["costs"] {
+function costsOf(
+  { root, outputs, targets, source }: Build,
+  isOwn: (from: Contributor) => boolean,
+): PackReview["costs"] {
   const files = outputs.flatMap((output) => (output.type === "file" && output.from.some(isOwn) ? output : []));
   const whole = new Map(files.filter(({ from }) => from.every(isOwn)).map((file) => [file.path, file]));
   const read = (path: string) => ({ content: Buffer.from(whole.get(path)?.content ?? ""), executable: false });
@@ -42,9 +45,19 @@ function costsOf({ root, outputs, targets, source }: Build, isOwn: (from: Contri
   return targets.map((target) => {
     const parts = contextOf(project, target, undefined).parts.filter(({ when }) => when === "start");
     // A rule may be a part of an instruction file, which has the project's own text too.
-    const shared = outputs.filter((output) => !whole.has(output.path) && output.targets.includes(target.id) && !output.path.includes("/"));
-    const inlined = source.specs.rule.filter(({ name, fields, scope }) => !fields.globs && !scope && shared.some(({ from }) => from.some((one) => isOwn(one) && one.kind === "rule" && one.name === name)));
-    const sizes = [...parts.map(({ bytes }) => bytes), ...inlined.flatMap(({ body }) => body.map(({ text }) => Buffer.byteLength(text)))];
+    const shared = outputs.filter(
+      (output) => !whole.has(output.path) && output.targets.includes(target.id) && !output.path.includes("/"),
+    );
+    const inlined = source.specs.rule.filter(
+      ({ name, fields, scope }) =>
+        !fields.globs &&
+        !scope &&
+        shared.some(({ from }) => from.some((one) => isOwn(one) && one.kind === "rule" && one.name === name)),
+    );
+    const sizes = [
+      ...parts.map(({ bytes }) => bytes),
+      ...inlined.flatMap(({ body }) => body.map(({ text }) => Buffer.byteLength(text))),
+    ];
     const tokens = sizes.reduce((sum, size) => sum + size, 0) / BYTES_PER_TOKEN;
     return { target: target.id, tokens: Number(Math.ceil(tokens).toPrecision(2)) };
   });
@@ -54,21 +67,40 @@ function costsOf({ root, outputs, targets, source }: Build, isOwn: (from: Contri
 function findingsOf(build: Build, layer: string, changed: ReadonlyMap<string, Uint8Array>): Diagnostic[] {
   const { root, source, outputs, targets } = build;
   const drafts = build.drafts.filter((draft) => draft.layer === layer);
-  const tree = treeOf(root, changed.keys(), (path) => ({ content: asBuffer(changed.get(path) as Uint8Array), executable: false }));
+  const tree = treeOf(root, changed.keys(), (path) => ({
+    content: asBuffer(changed.get(path) as Uint8Array),
+    executable: false,
+  }));
   const specs = allSpecs(source).filter((spec) => spec.layer === layer);
-  const subjects = drafts.map((draft) => checkedSpec(build, draft, specs.find(({ origin }) => origin === draft.document)));
+  const subjects = drafts.map((draft) =>
+    checkedSpec(
+      build,
+      draft,
+      specs.find(({ origin }) => origin === draft.document),
+    ),
+  );
   const project: Project = { tree, config: {}, source, outputs, global: false, tools: targets, natives: [], subjects };
   const inSpecs = subjects.flatMap((subject) => checkFiles([subject], project, {}));
   const inSkills = new Set(drafts.flatMap(({ assets }) => assets.map((asset) => asset.source)));
-  const as = (code: "AGF501" | "AGF505", problems: Iterable<Problem>, severity = entryOf(code).severity): Diagnostic[] =>
-    Array.from(problems, (problem) => ({ ...problem, code, severity: problem.severity ?? severity }));
+  const as = (
+    code: "AGF501" | "AGF505",
+    problems: Iterable<Problem>,
+    severity = entryOf(code).severity,
+  ): Diagnostic[] => Array.from(problems, (problem) => ({ ...problem, code, severity: problem.severity ?? severity }));
   const inFiles = [...changed].flatMap(([path, content]) => {
-    const file = content.length <= LIMITS.specBytes || isMarkdownPath(path) ? collect([], () => toTextFile(path, content)) : undefined;
+    const file =
+      content.length <= LIMITS.specBytes || isMarkdownPath(path)
+        ? collect([], () => toTextFile(path, content))
+        : undefined;
     if (!file) return [];
-    return [...as("AGF505", hiddenCharacters(file), "error"), ...(inSkills.has(path) ? [] : as("AGF501", scriptRisks(file, "a script")))];
+    return [
+      ...as("AGF505", hiddenCharacters(file), "error"),
+      ...(inSkills.has(path) ? [] : as("AGF501", scriptRisks(file, "a script"))),
+    ];
   });
   const seen = new Set<string>();
-  const isNew = ({ code, at, message }: Diagnostic): boolean => seen.size < seen.add(`${code} ${at.file.path} ${at.start} ${message}`).size;
+  const isNew = ({ code, at, message }: Diagnostic): boolean =>
+    seen.size < seen.add(`${code} ${at.file.path} ${at.start} ${message}`).size;
   return [...inFiles, ...inSpecs]
     .filter((finding) => changed.has(finding.at.file.path) && finding.severity !== "info" && isNew(finding))
     .map(masked);
@@ -79,7 +111,8 @@ export function reviewPack(build: Build, { name, before, after, files }: PackCha
   const [folder, layer] = [`${packFolder(name)}/`, `pack:${name}`];
   const changed = new Map(files.flatMap((file) => (file.after ? [[folder + file.path, file.after] as const] : [])));
   const hasNewEntry = JSON.stringify(before?.parts) !== JSON.stringify(after?.parts);
-  const isChanged = (path: string): boolean => changed.has(path) || ((!before || hasNewEntry) && path.startsWith(folder));
+  const isChanged = (path: string): boolean =>
+    changed.has(path) || ((!before || hasNewEntry) && path.startsWith(folder));
   return {
     specs: allSpecs(build.source).flatMap((spec) => (spec.layer === layer ? { kind: spec.kind, name: spec.name } : [])),
     costs: costsOf(build, ({ path }) => path.startsWith(folder)),

@@ -5,7 +5,7 @@ import type { Command } from "./command.ts";
 
 /** Every command, in the order of `agf --help`. Each is the module of that name in `commands/`. */
 export const COMMAND_GROUPS: Record<string, string[]> = {
-  Start: ["init", "adopt", "new"],
+  Start: ["init", "adopt", "new", "add"],
   Build: ["compile", "undo", "eject", "packs", "plugin"],
   Check: ["validate", "lint", "audit", "doctor", "verify", "hook"],
   Look: ["status", "gaps", "list", "explain", "context", "targets"],

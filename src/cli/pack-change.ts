@@ -8,9 +8,9 @@ import { build } from "../modes/index.ts";
 import { requireRoot } from "../modes/project.ts";
 import { type PackChange, type PackRequest, planPacks } from "../packs/plan.ts";
 import type { Snapshots } from "../packs/snapshot.ts";
+import { placeOf } from "../report/diagnostics.ts";
 import { formatPackChanges, packChangeJson } from "../report/packs.ts";
 import { printable } from "../report/terminal.ts";
-import { placeOf } from "../report/diagnostics.ts";
 import type { Pending } from "../source/files.ts";
 import { apply } from "../store/transaction.ts";
 import { unique } from "../syntax/data.ts";
@@ -37,7 +37,11 @@ export const REVIEW_OPTIONS: [flag: string, description: string][] = [
 
 /** The values of a flag that may be repeated, and may have several between commas. */
 export function listed(flag: unknown): string[] {
-  return [flag ?? []].flat().flatMap((value) => String(value).split(",")).map((word) => word.trim()).filter(Boolean);
+  return [flag ?? []]
+    .flat()
+    .flatMap((value) => String(value).split(","))
+    .map((word) => word.trim())
+    .filter(Boolean);
 }
 
 async function reviewsOf(built: Build | undefined, changes: readonly PackChange[]): Promise<Map<string, PackReview>> {
@@ -52,12 +56,17 @@ function withAccepted(findings: readonly Diagnostic[], accept: ReviewFlags["acce
   return findings.map((finding) => {
     const { code, severity } = finding;
     const isAccepted = accepted.includes(code.toLowerCase()) || accepted.includes(entryOf(code).name);
-    if (severity !== "error" || isAccepted) return { ...finding, severity: "warning", help: "Read this before you use the pack." };
+    if (severity !== "error" || isAccepted)
+      return { ...finding, severity: "warning", help: "Read this before you use the pack." };
     return { ...finding, help: `Read this file. To install the pack all the same, add \`--accept ${code}\`.` };
   });
 }
 
-export async function changePacks(invocation: Invocation<ReviewFlags>, request: PackRequest, snapshots?: Snapshots): Promise<Outcome & { isApplied?: boolean }> {
+export async function changePacks(
+  invocation: Invocation<ReviewFlags>,
+  request: PackRequest,
+  snapshots?: Snapshots,
+): Promise<Outcome & { isApplied?: boolean }> {
   const { cwd, flags, colors } = invocation;
   const root = requireRoot(cwd);
   let built: Build | undefined;
@@ -65,11 +74,18 @@ export async function changePacks(invocation: Invocation<ReviewFlags>, request: 
     built = await build({ cwd: root, pending });
     return built;
   };
-  const { disk, changes, diagnostics: planned } = await planPacks({ root, snapshots, build: buildWith }, request, flags.force);
+  const {
+    disk,
+    changes,
+    diagnostics: planned,
+  } = await planPacks({ root, snapshots, build: buildWith }, request, flags.force);
   snapshots?.close();
   const reviews = await reviewsOf(hasErrors(planned) ? undefined : built, changes);
   const json = { applied: false, packs: changes.map((change) => packChangeJson(change, reviews.get(change.name))) };
-  const findings = withAccepted([...reviews.values()].flatMap((review) => review.findings), flags.accept);
+  const findings = withAccepted(
+    [...reviews.values()].flatMap((review) => review.findings),
+    flags.accept,
+  );
   // The review has a line for each part that is left out.
   const diagnostics = [...planned.filter(({ code }) => flags.json || code !== "AGF227"), ...findings];
   if (hasErrors(planned)) return { json, diagnostics, hint: "Nothing was changed." };
@@ -81,13 +97,20 @@ export async function changePacks(invocation: Invocation<ReviewFlags>, request: 
   if (grants.length > 0 && !flags.yes) {
     const asks = !flags.json && canAsk();
     if (asks) {
-      const notes = findings.map(({ code, at, message }) => printable(`warning[${code}]: ${placeOf(at)}: ${message}\n`));
+      const notes = findings.map(({ code, at, message }) =>
+        printable(`warning[${code}]: ${placeOf(at)}: ${message}\n`),
+      );
       write("stdout", text + unique(notes).join(""));
       text = "";
     }
     if (!asks || !(await confirm("Allow these?"))) {
       const message = `${countOf(grants.length, "file")} of the pack can run programs or change what an agent may do`;
-      const refused = error("AGF058", wholeFile(""), message, "`--diff` shows their text. To allow them, run this again with `--yes`.");
+      const refused = error(
+        "AGF058",
+        wholeFile(""),
+        message,
+        "`--diff` shows their text. To allow them, run this again with `--yes`.",
+      );
       return { text, json, diagnostics: [...diagnostics, refused], hint: "Nothing was changed." };
     }
   }

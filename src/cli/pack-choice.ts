@@ -37,14 +37,29 @@ async function pick(offers: Offer[]): Promise<Offer[]> {
     const chosen = words.map((word) => offers.find(({ name }) => name === word) ?? offers[Number(word) - 1]);
     if (chosen.every((offer) => offer !== undefined)) return unique(chosen);
     const unknown = `${words[chosen.indexOf(undefined)]}`;
-    write("stderr", printable(`\`${unknown}\` is not in the list. ${suggestNames(unknown, offers.map(({ name }) => name))}\n`));
+    write(
+      "stderr",
+      printable(
+        `\`${unknown}\` is not in the list. ${suggestNames(
+          unknown,
+          offers.map(({ name }) => name),
+        )}\n`,
+      ),
+    );
   }
 }
 
 export async function addPacks(invocation: Invocation<AddFlags>): ReturnType<typeof changePacks> {
-  const { args: [typed, ...others], flags, cwd } = invocation;
+  const {
+    args: [typed, ...others],
+    flags,
+    cwd,
+  } = invocation;
   if (!typed || others.length > 0)
-    throw new UsageError("`add` takes one source, such as `owner/repo`", "Choose from it with `--skill a,b` or `--plugin name`.");
+    throw new UsageError(
+      "`add` takes one source, such as `owner/repo`",
+      "Choose from it with `--skill a,b` or `--plugin name`.",
+    );
   const root = flags.list ? (findRoot(cwd) ?? cwd) : requireRoot(cwd);
   const written = parseAddress(root, cwd, typed, (source) => refNames(root, source));
   const path = subfolder(written.path, flags.path?.toString());
@@ -56,14 +71,21 @@ export async function addPacks(invocation: Invocation<AddFlags>): ReturnType<typ
     const contents = new Contents(snapshots, address);
     if (flags.list) {
       const offers = contents.all();
-      const hint = offers.length > 0 ? "Choose with `--plugin <names>` or `--skill <names>`." : "It holds nothing to install.";
-      return { text: formatOffers(offers, isTerminal("stdout") ? terminalWidth() : 160), json: { packs: [], offers }, hint };
+      const hint =
+        offers.length > 0 ? "Choose with `--plugin <names>` or `--skill <names>`." : "It holds nothing to install.";
+      return {
+        text: formatOffers(offers, isTerminal("stdout") ? terminalWidth() : 160),
+        json: { packs: [], offers },
+        hint,
+      };
     }
     const named = [...contents.named("plugin", plugins), ...contents.named("skill", skills)];
     const offers = named.length > 0 ? named : await contents.usual(!flags.json && canAsk() ? pick : undefined);
     if (flags.name !== undefined && offers.length > 1)
       throw new UsageError("`--name` names one pack, and several were chosen", "Add them one by one.");
-    const packs = offers.map((offer) => offer.toPack()).map((pack) => ({ ...pack, name: flags.name?.toString() ?? pack.name }));
+    const packs = offers
+      .map((offer) => offer.toPack())
+      .map((pack) => ({ ...pack, name: flags.name?.toString() ?? pack.name }));
     return await changePacks(invocation, { action: "add", packs }, snapshots);
   } finally {
     snapshots.close();

@@ -29,12 +29,16 @@ function git(gitFolder: string, args: string[], { input, maxBuffer = 32 << 20, e
   const kept = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
   const settings = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "maintenance.auto=false"];
   tick("waiting for git", true);
-  const run = spawnSync("git", [`--git-dir=${gitFolder}`, "--no-replace-objects", ...settings.flatMap((one) => ["-c", one]), ...args], {
-    cwd: tmpdir(),
-    env: { ...Object.fromEntries(kept), ...env },
-    input: input?.map((line) => `${line}\n`).join(""),
-    maxBuffer,
-  });
+  const run = spawnSync(
+    "git",
+    [`--git-dir=${gitFolder}`, "--no-replace-objects", ...settings.flatMap((one) => ["-c", one]), ...args],
+    {
+      cwd: tmpdir(),
+      env: { ...Object.fromEntries(kept), ...env },
+      input: input?.map((line) => `${line}\n`).join(""),
+      maxBuffer,
+    },
+  );
   const stderr = errorCode(run.error) === "ENOENT" ? "git is not installed, or not on PATH" : `${run.stderr}`.trim();
   return { ok: run.status === 0, stdout: run.stdout ?? Buffer.alloc(0), stderr };
 }
@@ -94,7 +98,8 @@ export class ScratchRepository {
     const shallow = this.#fetch(["--depth=1", ...(whole ? [] : ["--filter=blob:none"]), "origin", ref]);
     // Git cannot fetch a short id, and some servers refuse a shallow fetch.
     const needsHistory = !shallow.ok && (/^[\da-f]{7,}$/i.test(ref) || /shallow/.test(shallow.stderr));
-    if (needsHistory) this.#fetch(["origin", "+HEAD:refs/all/HEAD", "+refs/heads/*:refs/all/*", "+refs/tags/*:refs/tags/*"]);
+    if (needsHistory)
+      this.#fetch(["origin", "+HEAD:refs/all/HEAD", "+refs/heads/*:refs/all/*", "+refs/tags/*:refs/tags/*"]);
     const names = shallow.ok ? ["FETCH_HEAD"] : needsHistory ? [ref, `refs/all/${ref}`] : [];
     const commit = names.map((name) => idOf(parse(name))).find(Boolean);
     const objects = commit && this.#git(["rev-list", "--objects", "--quiet", "--missing=print", `${commit}^{tree}`]);
@@ -106,7 +111,9 @@ export class ScratchRepository {
   list(commit: string, path: string): GitEntry[] | undefined {
     const { ok, stdout } = this.#git(["--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", commit, "--", path]);
     const entries = [...`${stdout}`.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)];
-    return ok ? entries.map(([, mode = "", id = "", name = ""]) => ({ path: name, id, type: TYPES[mode] ?? "file" })) : undefined;
+    return ok
+      ? entries.map(([, mode = "", id = "", name = ""]) => ({ path: name, id, type: TYPES[mode] ?? "file" }))
+      : undefined;
   }
 
   /** Fetches those of these files that are not here yet, and gives the size of each. Undefined if one cannot be had. */
@@ -133,7 +140,9 @@ export class ScratchRepository {
 
   #fetch(args: string[], input?: string[]): GitRun {
     const settings = ["-c", `remote.origin.url=${this.url}`, "-c", "fetch.negotiationAlgorithm=noop"];
-    return git(this.gitFolder, [...settings, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", ...args], { input });
+    return git(this.gitFolder, [...settings, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", ...args], {
+      input,
+    });
   }
 
   /** With no protocol allowed, git cannot fetch a missing file by itself, from wherever the repository's config says. */

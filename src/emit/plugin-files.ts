@@ -13,6 +13,7 @@ export function emitPluginFiles({ source, targets, outputs }: Emission): void {
   for (const { path, content, executable, namedBy } of source.pluginFiles) {
     const users = specs.filter((spec) => namedBy.includes(spec.origin.file.path));
     const readers = unique(users.flatMap((spec) => ids.filter((id) => goesTo(spec, id))));
-    if (users.length > 0) outputs.push({ type: "file", path, content, executable, targets: readers, from: users.map(contributor) });
+    if (users.length > 0)
+      outputs.push({ type: "file", path, content, executable, targets: readers, from: users.map(contributor) });
   }
 }

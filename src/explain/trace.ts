@@ -80,7 +80,12 @@ function isAdapter({ path, targets }: Output): boolean {
 }
 
 function assetsOf({ source }: Build): Asset[] {
-  return [...source.scripts, ...source.overlays, ...(source.pluginFiles ?? []), ...allSpecs(source).flatMap(({ assets }) => assets)];
+  return [
+    ...source.scripts,
+    ...source.overlays,
+    ...(source.pluginFiles ?? []),
+    ...allSpecs(source).flatMap(({ assets }) => assets),
+  ];
 }
 
 function isCopyOf(output: Output, asset: Asset): boolean {

@@ -60,7 +60,12 @@ function browserAddress(source: string, rest: string, refsOf: (source: string) =
  * The user types a folder relative to `cwd`. The lock stores it relative to the project root, so every clone finds it.
  * `refsOf` lists the branches and tags of a source.
  */
-export function parseAddress(root: string, cwd: string, address: string, refsOf: (source: string) => string[]): Address {
+export function parseAddress(
+  root: string,
+  cwd: string,
+  address: string,
+  refsOf: (source: string) => string[],
+): Address {
   const [source, ref] = existsSync(resolve(cwd, address)) ? [address] : splitRef(address);
   if (existsSync(resolve(cwd, source))) {
     const path = projectPath(root, resolve(cwd, source.replace(/(?<![^/\\])skill\.md$/i, "")));
@@ -69,7 +74,8 @@ export function parseAddress(root: string, cwd: string, address: string, refsOf:
   const [, repository, folder] = SHORTHAND.exec(source) ?? [];
   if (repository) return { source: `${DEFAULT_GIT_HOST}/${repository}`, ref, path: subfolder(folder) };
   const url = address.replace(RAW_URL, `https://${DEFAULT_GIT_HOST}/$1/raw/$2`);
-  const [, page, rest] = ((/^https?:/.test(url) || BARE_HOST.test(url)) && !/\.git\/?$/.test(source) && BROWSER_URL.exec(url)) || [];
+  const [, page, rest] =
+    ((/^https?:/.test(url) || BARE_HOST.test(url)) && !/\.git\/?$/.test(source) && BROWSER_URL.exec(url)) || [];
   return page && rest ? browserAddress(page, rest, refsOf) : { source, ref };
 }
 
@@ -87,7 +93,8 @@ export function locationOf(root: string, source: string): { url: string } | { fo
   if (!isPath(source) && (URL_FORM.test(source) || SCP_FORM.test(source))) return { url: source };
   if (!isPath(source) && BARE_HOST.test(source)) return { url: `https://${source}` };
   if (existsSync(resolve(root, source))) return { folder: resolve(root, source) };
-  const help = "Give `owner/repo`, a folder, a URL (https, ssh, git or file), `git@host:owner/repo` or `host/owner/repo`.";
+  const help =
+    "Give `owner/repo`, a folder, a URL (https, ssh, git or file), `git@host:owner/repo` or `host/owner/repo`.";
   throw notFetched(`\`${source}\` is neither a folder nor a git URL`, help);
 }
 

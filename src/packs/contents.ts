@@ -57,7 +57,10 @@ export class Contents {
     const { tree } = this.#snapshot;
     if (path !== "" && pathsUnder(tree, path).length === 0) {
       const folders = unique(tree.paths.flatMap((file) => stepsTo(file).slice(1)));
-      throw notFetched(`\`${source}\` has no folder \`${path}\``, folders.length > 0 ? suggestNames(path, folders) : "Leave out the folder.");
+      throw notFetched(
+        `\`${source}\` has no folder \`${path}\``,
+        folders.length > 0 ? suggestNames(path, folders) : "Leave out the folder.",
+      );
     }
   }
 
@@ -68,7 +71,8 @@ export class Contents {
       if (problem) throw new Refusal(inSource(source, problem));
       const parts = Object.keys(entry.parts).length > 0 ? entry.parts : undefined;
       const common = { name: defaultName({ source: name }), format: "plugin", parts } as const;
-      if (!remote) return { ...this.address, ...common, path: subfolder(folder), marketplace: { source, path, plugin: name } };
+      if (!remote)
+        return { ...this.address, ...common, path: subfolder(folder), marketplace: { source, path, plugin: name } };
       if (isLocal(remote.url) && !isLocal(source)) {
         const message = `the marketplace says that \`${name}\` is at \`${remote.url}\`, which is a folder of your machine`;
         throw new Refusal(error("AGF036", wholeFile(""), message, "Tell the marketplace's author."));
@@ -96,7 +100,9 @@ export class Contents {
     const folder = this.#folder;
     return readingFrom(this.address.source, () => {
       load(manifestPaths(folder));
-      const entries = firstOfEachName(marketplacesIn(tree, folder, TARGETS).flatMap((marketplace) => marketplace.entries));
+      const entries = firstOfEachName(
+        marketplacesIn(tree, folder, TARGETS).flatMap((marketplace) => marketplace.entries),
+      );
       const data = manifestsIn(tree, folder, TARGETS)[0]?.document?.data;
       const name = textIn(data?.name) ?? this.#name;
       const isListed = entries.some((entry) => entry.folder === folder || entry.name === name);
@@ -110,7 +116,9 @@ export class Contents {
   /** A repository may hold copies of a skill for several tools. The one nearest to its top comes first. */
   #skillFiles(): PagePart[] {
     const rank = ({ path }: PagePart): number => path.split("/").length + (/(?:^|\/)\./.test(path) ? 0.5 : 0);
-    return skillsUnder(this.#snapshot.tree, this.#folder).filter(({ path }) => !isJunk(path)).sort((a, b) => rank(a) - rank(b));
+    return skillsUnder(this.#snapshot.tree, this.#folder)
+      .filter(({ path }) => !isJunk(path))
+      .sort((a, b) => rank(a) - rank(b));
   }
 
   #skillsAt(files: readonly PagePart[]): Offer[] {
@@ -157,8 +165,16 @@ export class Contents {
       if (offers.some(isNamed)) return offers.filter(isNamed);
       const other = kind === "skill" ? "plugin" : "skill";
       const isOther = (kind === "skill" ? this.plugins() : this.#skillFiles()).some(isNamed);
-      const near = offers.length > 0 ? `${suggestNames(name, offers.map((offer) => offer.name))} ` : "";
-      const help = isOther ? `It has a ${other} of that name. Use \`--${other} ${name}\`.` : `${near}\`--list\` shows all that it holds.`;
+      const near =
+        offers.length > 0
+          ? `${suggestNames(
+              name,
+              offers.map((offer) => offer.name),
+            )} `
+          : "";
+      const help = isOther
+        ? `It has a ${other} of that name. Use \`--${other} ${name}\`.`
+        : `${near}\`--list\` shows all that it holds.`;
       throw notChosen(`\`${this.address.source}\` has no ${kind} \`${name}\``, help);
     });
     return firstOfEachName(found);
@@ -175,7 +191,8 @@ export class Contents {
     if (offers.length === 1) return offers;
     const { source, path } = this.address;
     if (offers.length === 0) {
-      const help = "agf looks for a marketplace, a plugin's manifest, a `SKILL.md`, and folders of specs such as `rules/`. `--path` names a subfolder.";
+      const help =
+        "agf looks for a marketplace, a plugin's manifest, a `SKILL.md`, and folders of specs such as `rules/`. `--path` names a subfolder.";
       throw notFetched(`there is nothing to install in \`${source}\`${path ? ` under \`${path}\`` : ""}`, help);
     }
     const kind = plugins.length > 0 ? "plugin" : "skill";

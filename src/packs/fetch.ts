@@ -36,7 +36,11 @@ export function specsUnder(tree: Tree, path: string): { folder: string; paths: s
 }
 
 /** The files to take, and the place of each in the pack. */
-function choose(snapshot: Snapshot, pack: Pack, diagnostics: Diagnostic[]): [paths: string[], placeOf: (path: string) => string] {
+function choose(
+  snapshot: Snapshot,
+  pack: Pack,
+  diagnostics: Diagnostic[],
+): [paths: string[], placeOf: (path: string) => string] {
   const { tree } = snapshot;
   const { source, path = "", name, format } = pack;
   const where = `\`${source}\`${path === "" ? "" : ` under \`${path}\``}`;
@@ -52,7 +56,8 @@ function choose(snapshot: Snapshot, pack: Pack, diagnostics: Diagnostic[]): [pat
   }
   const { folder, paths } = specsUnder(tree, path);
   // A link that cannot be followed is listed as a file. Reading it gives the reason.
-  for (const kind of [...SPEC_FOLDERS, "scripts"].map((inner) => inFolder(folder, inner))) if (tree.has(kind)) tree.bytes(kind);
+  for (const kind of [...SPEC_FOLDERS, "scripts"].map((inner) => inFolder(folder, inner)))
+    if (tree.has(kind)) tree.bytes(kind);
   for (const [left, help] of Object.entries(LEFT_OUT)) {
     const at = inFolder(folder, left);
     if (tree.has(at) || pathsUnder(tree, at).length > 0)
@@ -66,7 +71,9 @@ function choose(snapshot: Snapshot, pack: Pack, diagnostics: Diagnostic[]): [pat
 /** Makes a diagnostic about a file of a source say which source that is. */
 export function inSource(source: string, diagnostic: Diagnostic): Diagnostic {
   const { at } = diagnostic;
-  return at.file.path === "" ? diagnostic : { ...diagnostic, at: { ...at, file: { ...at.file, path: `${source}/${at.file.path}` } } };
+  return at.file.path === ""
+    ? diagnostic
+    : { ...diagnostic, at: { ...at, file: { ...at.file, path: `${source}/${at.file.path}` } } };
 }
 
 /** Runs `work`, which reads the files of `source`, and names that source in its refusal. */
@@ -96,5 +103,9 @@ export function fetchPack(root: string, pack: Pack, revision: string | undefined
     }
   });
   const warnings = hasErrors(diagnostics) ? [] : snapshot.warningsFor(pack.path ?? "");
-  return { files, sha: snapshot.sha, diagnostics: [...diagnostics.map((one) => inSource(pack.source, one)), ...warnings] };
+  return {
+    files,
+    sha: snapshot.sha,
+    diagnostics: [...diagnostics.map((one) => inSource(pack.source, one)), ...warnings],
+  };
 }

@@ -1,11 +1,11 @@
 /** Finds the files of a pack that can run a program or change an agent's permissions. The user must approve them. */
 import { nounOf, packFolder } from "../ir/kinds.ts";
 import type { Draft } from "../ir/source.ts";
+import { without } from "../read/item.ts";
 import { SourceFiles } from "../source/files.ts";
+import type { PackLayer } from "../source/index.ts";
 import { readLayer } from "../source/layer.ts";
 import { asBuffer } from "../store/content.ts";
-import { without } from "../read/item.ts";
-import type { PackLayer } from "../source/index.ts";
 import { asList, type Fields, groupBy, isFields, type Value } from "../syntax/data.ts";
 import { isMarkdownPath } from "../syntax/file-names.ts";
 import type { PackFiles } from "./installed.ts";
@@ -69,7 +69,9 @@ function describeGrant({ kind, name, document: { data, body } }: Draft): Omit<Gr
   }
   // This holds for a rule too, since some tools get one as a skill or a command.
   const grants = (block: Fields): string[] => Object.keys(block).filter((key) => !HARMLESS.has(key.toLowerCase()));
-  const keys = grants(data).filter((key) => !(key.startsWith("x-") && isFields(data[key]) && grants(data[key]).length === 0));
+  const keys = grants(data).filter(
+    (key) => !(key.startsWith("x-") && isFields(data[key]) && grants(data[key]).length === 0),
+  );
   const commands = [...body.matchAll(INLINE_COMMAND)].map((match) => `runs: ${oneLine(match.slice(1).join(""))}`);
   const details = [...pairs(Object.fromEntries(keys.map((key) => [key, data[key]]))), ...commands];
   if (keys[0]) return { what: `${what} with \`${keys[0]}\``, details };
@@ -118,7 +120,10 @@ export function grantsAmong(changed: readonly string[], before: Grant[], after: 
   return changed.flatMap((path): Grant[] => {
     const [old, next] = [was?.get(path), is?.get(path)];
     const grant = next ?? old;
-    if (!grant) return after.length > 0 && !/\.md$|(?:^|\/)licen[cs]e(?:\.txt)?$/i.test(path) ? [{ path, what: "file that the pack may run" }] : [];
+    if (!grant)
+      return after.length > 0 && !/\.md$|(?:^|\/)licen[cs]e(?:\.txt)?$/i.test(path)
+        ? [{ path, what: "file that the pack may run" }]
+        : [];
     if (!old?.details) return [grant];
     const only = (sign: string, one?: Grant, other?: Grant): string[] =>
       (one?.details ?? []).flatMap((line) => (other?.details?.includes(line) ? [] : `${sign} ${line}`));

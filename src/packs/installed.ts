@@ -25,7 +25,11 @@ export function isPackContent(path: string, format?: Pack["format"]): boolean {
 }
 
 /** The files of a pack's installed copy. */
-export function readCopy(files: SourceFiles, { name, format }: Pick<Pack, "name" | "format">, withLeftovers = true): PackFiles {
+export function readCopy(
+  files: SourceFiles,
+  { name, format }: Pick<Pack, "name" | "format">,
+  withLeftovers = true,
+): PackFiles {
   const folder = packFolder(name);
   const folders = format ? [folder] : FOLDERS.map((inner) => `${folder}/${inner}`);
   const entries = folders.flatMap((path) => files.list(path, { withLeftovers }));
@@ -130,5 +134,10 @@ export async function readInstalled(files: SourceFiles): Promise<PackLayer> {
     scripts.set(script.path, script);
   }
   // An overlay could set anything in a tool's settings, so a pack has none.
-  return { drafts: layers.flatMap(({ drafts }) => drafts), scripts: [...scripts.values()], pluginFiles: layers.flatMap(({ pluginFiles = [] }) => pluginFiles), overlays: [] };
+  return {
+    drafts: layers.flatMap(({ drafts }) => drafts),
+    scripts: [...scripts.values()],
+    pluginFiles: layers.flatMap(({ pluginFiles = [] }) => pluginFiles),
+    overlays: [],
+  };
 }

@@ -11,14 +11,14 @@ import { foldName } from "../syntax/file-names.ts";
 import { isJunk } from "../syntax/junk.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { suggest } from "../syntax/words.ts";
-import { assertOwnFolder, copyOf, noteCopy, noteIgnoreFile, possibleEdits } from "./copy.ts";
 import { notFetched, splitRef } from "./address.ts";
 import { latestOf } from "./contents.ts";
+import { assertOwnFolder, copyOf, noteCopy, noteIgnoreFile, possibleEdits } from "./copy.ts";
 import { fetchPack } from "./fetch.ts";
-import { Snapshots } from "./snapshot.ts";
 import { type Grant, grantsAmong, grantsOf } from "./grants.ts";
 import { hashOfPack, KEEP_EDIT, type PackFiles, type PackState, readCopy, stateOf } from "./installed.ts";
 import { isPackName, type Pack, plainPack, printLock, readLock } from "./lock.ts";
+import { Snapshots } from "./snapshot.ts";
 
 export type PackRequest =
   /** A pack with a `sha` is fetched at that commit. */
@@ -125,7 +125,8 @@ function planInstall(plan: PackPlan, before: Pack | undefined, wanted: Pack, isP
     before && stateOf(before, installedFiles(root, before)) === "installed" ? copy : new Map();
   const unseen = isPinned || after.hash === before?.hash ? [] : differences(approved, fetched.files);
   const paths = unseen.map(({ path }) => path);
-  const grants = paths.length > 0 ? grantsAmong(paths, grantsOf(root, approved, before), grantsOf(root, fetched.files, after)) : [];
+  const grants =
+    paths.length > 0 ? grantsAmong(paths, grantsOf(root, approved, before), grantsOf(root, fetched.files, after)) : [];
   replaceCopy(plan, wanted.name, before, fetched.files);
   const asked = unseen.filter(({ path }) => grants.some((grant) => grant.path === path));
   const shown = new Map([...files, ...asked].map((file) => [file.path, file]));
@@ -173,7 +174,8 @@ async function problemsOf({ disk, changes }: PackPlan, build: PackProject["build
   const { diagnostics, drafts } = await build(pending);
   const names = changes.map(({ name }) => name);
   const isAboutPack = ({ at, severity, code }: Diagnostic): boolean =>
-    (severity === "error" || code === "AGF227") && names.some((name) => at.file.path.startsWith(`${packFolder(name)}/`));
+    (severity === "error" || code === "AGF227") &&
+    names.some((name) => at.file.path.startsWith(`${packFolder(name)}/`));
   const layers = names.map((name) => `pack:${name}`);
   return [...diagnostics.filter(isAboutPack), ...replacements(drafts, layers)];
 }

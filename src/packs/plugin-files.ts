@@ -12,7 +12,14 @@ import { LOCK_FILE } from "../ir/kinds.ts";
 import type { Draft } from "../ir/source.ts";
 import { mapTexts } from "../read/items.ts";
 import { pluginDrafts, pluginItems } from "../read/plugin/items.ts";
-import { inFolder, type Manifest, mainManifest, type PluginParts, partsOf, pluginFormats } from "../read/plugin/manifest.ts";
+import {
+  inFolder,
+  type Manifest,
+  mainManifest,
+  type PluginParts,
+  partsOf,
+  pluginFormats,
+} from "../read/plugin/manifest.ts";
 import { pathsUnder, stepsTo, type Tree } from "../read/tree.ts";
 import { type Fields, groupBy, unique } from "../syntax/data.ts";
 import { isMarkdownPath } from "../syntax/file-names.ts";
@@ -66,15 +73,20 @@ export function isProgram({ kind }: Draft): boolean {
 
 /** A root variable; in a hook or server also `./file`; in a prompt also `../file`, if that is not copied with it. */
 function referencesIn(text: string, draft: Draft, { tree, manifest: { folder, format } }: Plugin): Reference[] {
-  const exists = (path: string): boolean => tree.has(inFolder(folder, path)) || pathsUnder(tree, inFolder(folder, path)).length > 0;
+  const exists = (path: string): boolean =>
+    tree.has(inFolder(folder, path)) || pathsUnder(tree, inFolder(folder, path)).length > 0;
   const tidy = (written: string): string => inFolder("", written.replace(/(?<=\w)\.+$/, "") || ".");
-  const byVariable = [...text.matchAll(new RegExp(`${variablePattern(format.rootVariables)}(?=(?:"?/(${PATH}))?)`, "g"))];
+  const byVariable = [
+    ...text.matchAll(new RegExp(`${variablePattern(format.rootVariables)}(?=(?:"?/(${PATH}))?)`, "g")),
+  ];
   const named = byVariable.map(({ 0: variable, 1: written = "", index }): Reference => {
     const path = (!tidy(written).startsWith("..") && stepsTo(tidy(written)).find(exists)) || "";
     return { start: index, end: index + variable.length, rest: "", path, isFound: tidy(written) === path };
   });
   const own = posix.relative(`/${folder}`, `/${posix.dirname(draft.document.file.path)}`);
-  const start = isProgram(draft) ? String.raw`\./` : String.raw`(?:${variablePattern([SKILL_FOLDER_PLACEHOLDER.slice(2, -1)])}/)?(?=\.\./)`;
+  const start = isProgram(draft)
+    ? String.raw`\./`
+    : String.raw`(?:${variablePattern([SKILL_FOLDER_PLACEHOLDER.slice(2, -1)])}/)?(?=\.\./)`;
   const relative = [...text.matchAll(new RegExp(String.raw`(?<![\w./}$-])${start}(${PATH})`, "g"))].flatMap(
     ({ 0: whole, 1: written = "", index }): Reference[] => {
       const path = tidy(isProgram(draft) ? written : posix.join(own, written));
@@ -89,7 +101,10 @@ function referencesIn(text: string, draft: Draft, { tree, manifest: { folder, fo
 
 export function withTexts(draft: Draft, change: (text: string) => string): Draft {
   const { document } = draft;
-  return { ...draft, document: { ...document, data: mapTexts(document.data, change) as Fields, body: change(document.body) } };
+  return {
+    ...draft,
+    document: { ...document, data: mapTexts(document.data, change) as Fields, body: change(document.body) },
+  };
 }
 
 /** The draft with each reference replaced by `root`, and those references. */
@@ -128,10 +143,17 @@ const MENTION = /(?<=[/"'`])[\w.-]+|(?<![\w.-])[\w.-]+(?=\/)|(?<=\b(?:import|fro
  * The files behind `named`, which are paths from the plugin's folder, and those of every piece that a script among them
  * mentions. `load` is told of each round of files before they are read.
  */
-export function filesBehind({ tree, manifest: { folder } }: Plugin, named: readonly string[], load?: (paths: string[]) => void): string[] {
+export function filesBehind(
+  { tree, manifest: { folder } }: Plugin,
+  named: readonly string[],
+  load?: (paths: string[]) => void,
+): string[] {
   if (named.length === 0) return [];
   const start = folder === "" ? 0 : folder.length + 1;
-  const pieces = groupBy(pathsUnder(tree, folder).filter((path) => !FOR_GIT.test(path)), (path) => pieceOf(path.slice(start)));
+  const pieces = groupBy(
+    pathsUnder(tree, folder).filter((path) => !FOR_GIT.test(path)),
+    (path) => pieceOf(path.slice(start)),
+  );
   const names = [...pieces.keys()];
   const beside = names.filter((name) => BESIDE_PROGRAMS.test(name) && tree.has(inFolder(folder, name)));
   const skills = names.filter((name) => name.startsWith("skills/"));
@@ -140,7 +162,9 @@ export function filesBehind({ tree, manifest: { folder } }: Plugin, named: reado
   let hasProgram = false;
   while (round.length > 0) {
     for (const name of round) taken.add(name);
-    const scripts = round.flatMap((name) => pieces.get(name) ?? []).filter((path) => !isMarkdownPath(path) && !LICENCE.test(path.slice(start)));
+    const scripts = round
+      .flatMap((name) => pieces.get(name) ?? [])
+      .filter((path) => !isMarkdownPath(path) && !LICENCE.test(path.slice(start)));
     load?.(scripts);
     hasProgram ||= scripts.length > 0;
     const words = new Set<string>();
@@ -150,10 +174,12 @@ export function filesBehind({ tree, manifest: { folder } }: Plugin, named: reado
       for (const [word] of text.matchAll(MENTION)) words.add(word);
       if (/\bskills(?:\/[*$]|["'`])/.test(text)) for (const name of skills) words.add(posix.basename(name));
     }
-    const isMentioned = (name: string): boolean => words.has(posix.basename(name)) || words.has(name.replace(/\.(?:py|[cm]?[jt]s)$/, ""));
+    const isMentioned = (name: string): boolean =>
+      words.has(posix.basename(name)) || words.has(name.replace(/\.(?:py|[cm]?[jt]s)$/, ""));
     round = names.filter((name) => !taken.has(name) && isMentioned(name) && !PLUGIN_PROJECT_FILES.test(name));
   }
-  const extra = taken.size === 0 ? [] : names.filter((name) => LICENCE.test(name) || (hasProgram && beside.includes(name)));
+  const extra =
+    taken.size === 0 ? [] : names.filter((name) => LICENCE.test(name) || (hasProgram && beside.includes(name)));
   return unique([...taken, ...extra]).flatMap((name) => pieces.get(name) ?? []);
 }
 
@@ -164,18 +190,27 @@ export function manifestPaths(folder: string): string[] {
 }
 
 /** The files of a source that the plugin's copy needs. The tests and documents beside a plugin are not fetched. */
-export function neededPaths({ tree, load }: { tree: Tree; load(paths: readonly string[]): void }, { path: folder = "", parts: entry }: Pack): string[] {
-  const defaults = pluginFormats(TARGETS).flatMap(({ format: { parts } }) => [...(parts.hooks ?? []), ...(parts.mcpServers ?? [])]);
+export function neededPaths(
+  { tree, load }: { tree: Tree; load(paths: readonly string[]): void },
+  { path: folder = "", parts: entry }: Pack,
+): string[] {
+  const defaults = pluginFormats(TARGETS).flatMap(({ format: { parts } }) => [
+    ...(parts.hooks ?? []),
+    ...(parts.mcpServers ?? []),
+  ]);
   load([...manifestPaths(folder), ...defaults.map((name) => inFolder(folder, name))]);
   const plugin = openPlugin(tree, folder, entry);
-  const { skills, commands, agents, rules, contextFileName, hooks, mcpServers, untranslated, diagnostics } = plugin.parts;
+  const { skills, commands, agents, rules, contextFileName, hooks, mcpServers, untranslated, diagnostics } =
+    plugin.parts;
   const files = [
     plugin.manifest.document?.file.path,
     ...skills.flatMap(({ path }) => pathsUnder(tree, posix.dirname(path))),
     ...[...commands, ...agents, ...rules, ...contextFileName].map(({ path }) => path),
     ...[...hooks, ...mcpServers].map(({ file }) => file.path),
     // The copy must show the same problems as the source. One file is enough to show that a folder is there.
-    ...[...untranslated, ...diagnostics].map(({ at: { file } }) => (tree.has(file.path) ? file.path : pathsUnder(tree, file.path)[0])),
+    ...[...untranslated, ...diagnostics].map(({ at: { file } }) =>
+      tree.has(file.path) ? file.path : pathsUnder(tree, file.path)[0],
+    ),
   ].filter((path): path is string => path !== undefined && tree.has(path));
   load(files);
   const drafts = draftsOf(plugin, "", []);
@@ -184,9 +219,13 @@ export function neededPaths({ tree, load }: { tree: Tree; load(paths: readonly s
   const imports = new Set(
     drafts
       .filter(({ kind }) => kind === "rule")
-      .flatMap(({ document }) => [...document.body.matchAll(/(?<!\S)@([\w./-]+\w)/g)].map(([, path = ""]) => inFolder(folder, path))),
+      .flatMap(({ document }) =>
+        [...document.body.matchAll(/(?<!\S)@([\w./-]+\w)/g)].map(([, path = ""]) => inFolder(folder, path)),
+      ),
   );
-  const others = all.filter((path) => imports.has(path) || LICENCE.test(path.slice(folder === "" ? 0 : folder.length + 1)));
+  const others = all.filter(
+    (path) => imports.has(path) || LICENCE.test(path.slice(folder === "" ? 0 : folder.length + 1)),
+  );
   const needed = unique([...files, ...others, ...filesBehind(plugin, named, load)]);
   // A copy without files would count as not installed.
   return needed.length > 0 ? needed : all.slice(0, 1);

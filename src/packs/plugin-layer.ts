@@ -15,10 +15,23 @@ import { asList, type Fields, groupBy, isFields, unique, type Value } from "../s
 import { foldName } from "../syntax/file-names.ts";
 import { type Span, wholeFile } from "../syntax/text.ts";
 import type { Pack } from "./lock.ts";
-import { draftsOf, filesBehind, isProgram, openPlugin, type Plugin, variablePattern, withRoot, withTexts } from "./plugin-files.ts";
+import {
+  draftsOf,
+  filesBehind,
+  isProgram,
+  openPlugin,
+  type Plugin,
+  variablePattern,
+  withRoot,
+  withTexts,
+} from "./plugin-files.ts";
 
 /** It is a note in a compile, since the user cannot act on it. `add` and `update` show it in their review. */
-function leftOut(at: Span, message: string, help = "If you need it, install the plugin with its own tool instead."): Diagnostic {
+function leftOut(
+  at: Span,
+  message: string,
+  help = "If you need it, install the plugin with its own tool instead.",
+): Diagnostic {
   return { ...warning("AGF227", at, message, help), severity: "info" };
 }
 
@@ -37,8 +50,10 @@ function withoutKeys(draft: Draft, keys: readonly string[]): Draft {
 }
 
 function valuesOf({ document: { data } }: Draft, key: string): Value[] {
-  const blocks = Object.entries(data).flatMap(([name, block]) => (name.startsWith("x-") && isFields(block) ? [block] : []));
-  return [data, ...blocks].flatMap((block) => block[key] ?? []);
+  const blocks = Object.entries(data).flatMap(([name, block]) =>
+    name.startsWith("x-") && isFields(block) ? [block] : [],
+  );
+  return [data, ...blocks].flatMap<Value>((block) => asList(block[key] ?? undefined));
 }
 
 export function isSlug(name: unknown): name is string {
@@ -65,11 +80,13 @@ function withNames(drafts: readonly Draft[], pack: Pack, plugin: string, earlier
     const isPrefixed = kind === "hook" || own === "instructions" || isTaken;
     const name = kind === "command" ? `${prefix}:${own}` : isPrefixed ? `${prefix}-${own}` : own;
     taken.add(keyOf(kind, name));
-    if (kind === "mcp") mentions.set(PLUGIN_SERVER_PREFIX.replace("PLUGIN", plugin).replace("SERVER", own), `mcp__${name}`);
+    if (kind === "mcp")
+      mentions.set(PLUGIN_SERVER_PREFIX.replace("PLUGIN", plugin).replace("SERVER", own), `mcp__${name}`);
     else if (kind !== "hook" && kind !== "rule") mentions.set(`${plugin}:${own}`, name);
     return { ...(stated || name !== own ? withoutKeys(draft, ["name"]) : draft), name };
   });
-  const rename = (text: string): string => (text.includes(plugin) ? text.replace(MENTION, (word) => mentions.get(word) ?? word) : text);
+  const rename = (text: string): string =>
+    text.includes(plugin) ? text.replace(MENTION, (word) => mentions.get(word) ?? word) : text;
   return pack.format === "plugin" ? named.map((draft) => withTexts(draft, rename)) : named;
 }
 
@@ -78,7 +95,9 @@ function withoutIgnoredKeys(draft: Draft, diagnostics: Diagnostic[]): Draft {
   const keys = draft.kind === "agent" ? PLUGIN_IGNORED_AGENT_KEYS.filter((key) => valuesOf(draft, key).length > 0) : [];
   for (const key of keys) {
     const message = `a plugin's subagent may not set \`${key}\`, so that key is left out`;
-    diagnostics.push(leftOut(draft.document.locate([key], "key"), message, "To allow it, copy the subagent into your source."));
+    diagnostics.push(
+      leftOut(draft.document.locate([key], "key"), message, "To allow it, copy the subagent into your source."),
+    );
   }
   return keys.length > 0 ? withoutKeys(draft, keys) : draft;
 }
@@ -93,7 +112,9 @@ function withUserValues(draft: Draft, diagnostics: Diagnostic[]): Draft {
     }),
   );
   for (const name of names) {
-    const result = isProgram(draft) ? `it is read from the variable \`${name.toUpperCase()}\`` : "this text does not get it";
+    const result = isProgram(draft)
+      ? `it is read from the variable \`${name.toUpperCase()}\``
+      : "this text does not get it";
     diagnostics.push(leftOut(draft.document.locate([]), `no tool will ask you for \`${name}\`, so ${result}`));
   }
   return changed;
@@ -143,13 +164,19 @@ function placed(written: Draft, plugin: Plugin, copy: string, behind: (named: st
   const namesRoot = [others.command, ...asList(others.args)].some((word) => String(word).includes(root));
   if (namesRoot && [root, ".", "./"].includes(String(cwd))) draft = withData(draft, others);
   const scripts = files.filter((path) => !/\.(?:json|md)$/.test(path)).map((path) => plugin.tree.bytes(path).content);
-  const isRead = (name: string): boolean => scripts.some((script) => script.includes(name) && new RegExp(`\\b${name}\\b`).test(`${script}`));
+  const isRead = (name: string): boolean =>
+    scripts.some((script) => script.includes(name) && new RegExp(`\\b${name}\\b`).test(`${script}`));
   const data = dataVariables.filter(isRead).map((name) => [name, dataFolder]);
   const variables = [...rootVariables.filter(isRead).map((name) => [name, root]), ...data];
   return { draft: withVariables(draft, Object.fromEntries(variables)), files, keepsData: keepsData || data.length > 0 };
 }
 
-function reportLosses(plugin: Plugin, pack: Pack, drafts: readonly Draft[], problems: readonly Diagnostic[]): Diagnostic[] {
+function reportLosses(
+  plugin: Plugin,
+  pack: Pack,
+  drafts: readonly Draft[],
+  problems: readonly Diagnostic[],
+): Diagnostic[] {
   const variable = new RegExp(`${variablePattern(plugin.manifest.format.rootVariables)}/`);
   const needsPlugin = drafts.filter(({ document }) => pack.format === "skill" && variable.test(document.body));
   const forOneTool = drafts.filter(({ kind, document }) => kind === "hook" && document.data.target !== undefined);
@@ -159,13 +186,24 @@ function reportLosses(plugin: Plugin, pack: Pack, drafts: readonly Draft[], prob
       const message = problem.code === "AGF227" ? problem.message : `this file is left out: ${problem.message}`;
       return pack.format === "skill" ? problem : leftOut(problem.at, message, problem.help);
     }),
-    ...plugin.parts.untranslated.map(({ noun, at }) => leftOut(at, `the plugin has ${noun}, which agf cannot give to any tool`)),
+    ...plugin.parts.untranslated.map(({ noun, at }) =>
+      leftOut(at, `the plugin has ${noun}, which agf cannot give to any tool`),
+    ),
     ...needsPlugin.map(({ document }) =>
-      leftOut(wholeFile(document.file.path), "this skill names files of its plugin, which are not installed with it", "Add the whole plugin, with `--plugin`."),
+      leftOut(
+        wholeFile(document.file.path),
+        "this skill names files of its plugin, which are not installed with it",
+        "Add the whole plugin, with `--plugin`.",
+      ),
     ),
-    ...forOneTool.slice(0, 1).map(({ document }) =>
-      leftOut(wholeFile(document.file.path), `the hooks are written for ${plugin.manifest.tool.capabilities.name}, so no other tool gets them`),
-    ),
+    ...forOneTool
+      .slice(0, 1)
+      .map(({ document }) =>
+        leftOut(
+          wholeFile(document.file.path),
+          `the hooks are written for ${plugin.manifest.tool.capabilities.name}, so no other tool gets them`,
+        ),
+      ),
   ];
 }
 
@@ -177,10 +215,14 @@ export function pluginLayer(
   earlier: readonly Draft[],
 ): PackLayer {
   const folder = packFolder(pack.name);
-  const tree = treeOf(root, [...copy.keys()].map((path) => `${folder}/${path}`), (path) => {
-    const { content, executable } = copy.get(path.slice(folder.length + 1)) as Asset;
-    return { content: asBuffer(content), executable };
-  });
+  const tree = treeOf(
+    root,
+    [...copy.keys()].map((path) => `${folder}/${path}`),
+    (path) => {
+      const { content, executable } = copy.get(path.slice(folder.length + 1)) as Asset;
+      return { content: asBuffer(content), executable };
+    },
+  );
   const plugin = collect(diagnostics, () => openPlugin(tree, folder, pack.parts));
   if (!plugin) return { drafts: [], scripts: [], overlays: [] };
   const problems: Diagnostic[] = [];
@@ -197,7 +239,9 @@ export function pluginLayer(
   const ownName = String(plugin.manifest.document?.data.name ?? pack.marketplace?.plugin ?? pack.name);
   const specs = withNames(read, pack, ownName, earlier).map((draft): Placed => {
     const allowed = withoutIgnoredKeys(draft, diagnostics);
-    return pack.format === "skill" ? { draft: allowed, files: [] } : placed(withUserValues(allowed, diagnostics), plugin, target, behind);
+    return pack.format === "skill"
+      ? { draft: allowed, files: [] }
+      : placed(withUserValues(allowed, diagnostics), plugin, target, behind);
   });
   const uses = specs.flatMap(({ draft, files }) => files.map((source) => ({ source, by: draft.document.file.path })));
   const pluginFiles = [...groupBy(uses, ({ source }) => source)].map(([source, users]): PluginFile => {
@@ -206,7 +250,11 @@ export function pluginLayer(
   });
   const keepers = unique(specs.flatMap(({ draft, keepsData }) => (keepsData ? draft.document.file.path : [])));
   // This file makes the folder exist in every clone, and keeps what the plugin writes there out of git.
-  const ignore = { path: `${target}/${DATA_FOLDER}/.gitignore`, content: Buffer.from("*\n!.gitignore\n"), executable: false };
+  const ignore = {
+    path: `${target}/${DATA_FOLDER}/.gitignore`,
+    content: Buffer.from("*\n!.gitignore\n"),
+    executable: false,
+  };
   if (keepers[0]) pluginFiles.push({ ...ignore, source: keepers[0], namedBy: keepers });
   return { drafts: specs.map(({ draft }) => draft), scripts: [], overlays: [], pluginFiles };
 }

@@ -69,7 +69,8 @@ function followLinks(source: string, files: readonly string[], links: ReadonlyMa
       resolved.set(path, refuseFile("AGF024", path, message, TELL_AUTHOR));
     } else {
       const inside = pathsUnder(listing, real);
-      if (inside.length === 0) resolved.set(path, refuseFile("AGF002", path, "this link leads to no file", TELL_AUTHOR));
+      if (inside.length === 0)
+        resolved.set(path, refuseFile("AGF002", path, "this link leads to no file", TELL_AUTHOR));
       for (const inner of inside) add(path + inner.slice(real.length), inner, [...entered, real]);
     }
   };
@@ -78,7 +79,12 @@ function followLinks(source: string, files: readonly string[], links: ReadonlyMa
 }
 
 /** `fetch` gives the contents of real files, and refuses too many bytes. */
-function lazyTree(root: string, source: string, resolved: Resolved, fetch: (paths: string[]) => FileBytes[]): Pick<Snapshot, "tree" | "load"> {
+function lazyTree(
+  root: string,
+  source: string,
+  resolved: Resolved,
+  fetch: (paths: string[]) => FileBytes[],
+): Pick<Snapshot, "tree" | "load"> {
   const loaded = new Map<string, FileBytes>();
   const load = (paths: readonly string[]): void => {
     if (paths.length > LIMITS.sourceFiles) throw oversized(source);
@@ -86,7 +92,8 @@ function lazyTree(root: string, source: string, resolved: Resolved, fetch: (path
     const wanted = [...new Set(reals)].filter((real) => !loaded.has(real));
     if (wanted.length > 0) for (const [index, file] of fetch(wanted).entries()) loaded.set(`${wanted[index]}`, file);
     // Links can repeat one file many times.
-    if (reals.reduce((sum, real) => sum + (loaded.get(real)?.content.length ?? 0), 0) > MAX_BYTES) throw oversized(source);
+    if (reals.reduce((sum, real) => sum + (loaded.get(real)?.content.length ?? 0), 0) > MAX_BYTES)
+      throw oversized(source);
   };
   const listed = [...resolved.keys()].filter((path) => !path.split("/").some((name) => NEVER_LISTED.test(name)));
   const tree = treeOf(root, listed, (path) => {
@@ -115,10 +122,20 @@ function folderSnapshot(top: string, source: string): Snapshot {
     const target = readlinkSync(join(top, path));
     return isAbsolute(target) ? projectPath(join(top, posix.dirname(path)), target) : target.replaceAll("\\", "/");
   };
-  const links = new Map(paths.filter((path) => stats.get(path)?.isSymbolicLink()).map((path) => [path, targetOf(path)]));
-  const resolved = followLinks(source, paths.filter((path) => !links.has(path)), links);
+  const links = new Map(
+    paths.filter((path) => stats.get(path)?.isSymbolicLink()).map((path) => [path, targetOf(path)]),
+  );
+  const resolved = followLinks(
+    source,
+    paths.filter((path) => !links.has(path)),
+    links,
+  );
   const fetch = (wanted: string[]): FileBytes[] => {
-    checkSizes(source, wanted, wanted.map((path) => stats.get(path)?.size ?? 0));
+    checkSizes(
+      source,
+      wanted,
+      wanted.map((path) => stats.get(path)?.size ?? 0),
+    );
     return wanted.map((path) => readBytes(join(top, path), path, LIMITS.assetBytes));
   };
   const shared = (wanted: readonly string[]): readonly string[] => {
@@ -182,9 +199,13 @@ export class Snapshots {
 
   #fetch(location: Location, source: string, ref: string, whole: boolean): [ScratchRepository, string] {
     if (!/^\w[^\s:~^?*[\\\p{Cc}]*$/u.test(ref)) {
-      throw notFetched(`\`${ref}\` is not the name of a branch, tag or commit`, "Write `<source>@<ref>`, as in `@v1.2`.");
+      throw notFetched(
+        `\`${ref}\` is not the name of a branch, tag or commit`,
+        "Write `<source>@<ref>`, as in `@v1.2`.",
+      );
     }
-    const repository = "url" in location ? ScratchRepository.forUrl(location.url) : ScratchRepository.inPlace(location.folder);
+    const repository =
+      "url" in location ? ScratchRepository.forUrl(location.url) : ScratchRepository.inPlace(location.folder);
     this.#repositories.push(repository);
     const { commit, reason } = repository.fetch(ref, whole);
     if (commit) return [repository, commit];
@@ -212,15 +233,24 @@ export class Snapshots {
       }
       if (sizes) checkSizes(source, paths, sizes);
       const contents = sizes && repository.read(ids, sizes);
-      if (!contents) throw notFetched(`git could not get the files of \`${source}\``, "Check your access, and try again.");
+      if (!contents)
+        throw notFetched(`git could not get the files of \`${source}\``, "Check your access, and try again.");
       return contents.map((content, index) => ({ content, executable: files[index]?.type === "executable" }));
     };
-    const pathsOf = (...types: GitEntry["type"][]): string[] => entries.flatMap((entry) => (types.includes(entry.type) ? entry.path : []));
+    const pathsOf = (...types: GitEntry["type"][]): string[] =>
+      entries.flatMap((entry) => (types.includes(entry.type) ? entry.path : []));
     const linked = pathsOf("link");
-    const links = new Map((linked.length > 0 ? fetch(linked) : []).map(({ content }, index) => [`${linked[index]}`, `${content}`]));
+    const links = new Map(
+      (linked.length > 0 ? fetch(linked) : []).map(({ content }, index) => [`${linked[index]}`, `${content}`]),
+    );
     const warningsFor = (folder: string): Diagnostic[] => [
       ...pathsUnder({ paths: pathsOf("submodule").sort() }, folder).map((inner) =>
-        warning("AGF056", wholeFile(`${source}/${inner}`), "this is a submodule, and agf does not fetch it", "Add its own repository."),
+        warning(
+          "AGF056",
+          wholeFile(`${source}/${inner}`),
+          "this is a submodule, and agf does not fetch it",
+          "Add its own repository.",
+        ),
       ),
       ...(ref ? [] : uncommitted(location, source, folder)),
     ];

@@ -1,14 +1,15 @@
 /** The text and JSON of `agf packs`. */
-import type { Pack } from "../packs/lock.ts";
-import type { PackChange, PackFileChange } from "../packs/plan.ts";
-import { hunksOf } from "../plan/diff.ts";
-import { diffLine } from "./diff.ts";
+
 import type { PackReview } from "../checks/pack-review.ts";
 import { LOCK_FILE, nounOf } from "../ir/kinds.ts";
 import type { Offer } from "../packs/contents.ts";
 import type { Grant } from "../packs/grants.ts";
+import type { Pack } from "../packs/lock.ts";
+import type { PackChange, PackFileChange } from "../packs/plan.ts";
+import { hunksOf } from "../plan/diff.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { countOf } from "../syntax/words.ts";
+import { diffLine } from "./diff.ts";
 import { type Colors, printable, sizeOf, table, wrapped } from "./terminal.ts";
 
 export function versionOf({ ref, sha }: Pack): string {
@@ -43,19 +44,27 @@ const NAMES_SHOWN = 6;
 const DETAILS_SHOWN = 4;
 
 function some(names: readonly string[], most = NAMES_SHOWN): string {
-  return names.length > most + 1 ? `${names.slice(0, most).join(", ")} and ${names.length - most} more` : names.join(", ");
+  return names.length > most + 1
+    ? `${names.slice(0, most).join(", ")} and ${names.length - most} more`
+    : names.join(", ");
 }
 
 /** A few files are named one by one. Of more, a new pack shows its specs, and a changed one its folders. */
 function contentLines({ before, files }: PackChange, review: PackReview | undefined): string {
-  if (files.length <= FILES_SHOWN) return table(files.map((file) => [actionOf(file).padEnd(6), file.path]), "  ");
+  if (files.length <= FILES_SHOWN)
+    return table(
+      files.map((file) => [actionOf(file).padEnd(6), file.path]),
+      "  ",
+    );
   const byAction = [...groupBy(files, actionOf)].map(([action, same]) => {
     const places = unique(same.map(({ path }) => /^(?:[^/]+\/){2}/.exec(path)?.[0] ?? path));
     const size = sizeOf(same.reduce((sum, { after, before: old }) => sum + ((after ?? old)?.length ?? 0), 0));
     return `${action} ${countOf(same.length, "file")} (${size})${before ? `: ${some(places)}` : ""}`;
   });
   const specs = before ? [] : [...groupBy(review?.specs ?? [], ({ kind }) => kind)];
-  const byKind = specs.map(([kind, same]) => `${countOf(same.length, nounOf(kind))}: ${some(same.map(({ name }) => name))}`);
+  const byKind = specs.map(
+    ([kind, same]) => `${countOf(same.length, nounOf(kind))}: ${some(same.map(({ name }) => name))}`,
+  );
   return [...byKind, ...byAction].map((line) => wrapped(line, WIDTH, "  ", "      ")).join("");
 }
 
@@ -64,7 +73,15 @@ function grantLines(grants: readonly Grant[]): string {
   const groups = groupBy(grants, ({ what, details }) => (details?.length ? JSON.stringify([what, details]) : what));
   const lines = [...groups.values()].flatMap((same) => {
     const [{ what, details = [] }] = same as [Grant];
-    const title = wrapped(`${what}: ${some(same.map(({ path }) => path), DETAILS_SHOWN)}`, WIDTH, "  ", "      ");
+    const title = wrapped(
+      `${what}: ${some(
+        same.map(({ path }) => path),
+        DETAILS_SHOWN,
+      )}`,
+      WIDTH,
+      "  ",
+      "      ",
+    );
     return [title, ...unique(details).map((line) => `      ${printable(line)}\n`)];
   });
   return lines.join("");
@@ -72,7 +89,9 @@ function grantLines(grants: readonly Grant[]): string {
 
 function costLine(costs: PackReview["costs"]): string {
   const groups = [...groupBy(costs, ({ tokens }) => tokens)].sort(([a], [b]) => b - a);
-  const parts = groups.map(([tokens, same]) => `about ${tokens} tokens in ${same.map(({ target }) => target).join(", ")}`);
+  const parts = groups.map(
+    ([tokens, same]) => `about ${tokens} tokens in ${same.map(({ target }) => target).join(", ")}`,
+  );
   return costs.some(({ tokens }) => tokens > 0) ? wrapped(`Start-up cost: ${parts.join("; ")}.`, WIDTH, "", "  ") : "";
 }
 
@@ -93,10 +112,17 @@ function inPack(path: string): string {
 }
 
 /** What each pack brings or changes, and what that may run. With `diff`, every file shows its text. */
-export function formatPackChanges(changes: readonly PackChange[], reviews: ReadonlyMap<string, PackReview>, colors: Colors, diff: boolean): string {
+export function formatPackChanges(
+  changes: readonly PackChange[],
+  reviews: ReadonlyMap<string, PackReview>,
+  colors: Colors,
+  diff: boolean,
+): string {
   const sections = changes.map((change) => {
     const review = reviews.get(change.name);
-    const texts = change.files.map((file) => table([[actionOf(file).padEnd(6), file.path]], "  ") + (diff ? textOf(file, colors) : ""));
+    const texts = change.files.map(
+      (file) => table([[actionOf(file).padEnd(6), file.path]], "  ") + (diff ? textOf(file, colors) : ""),
+    );
     return [
       `${colors.bold(printable(headingOf(change)))}\n`,
       diff ? texts.join("") : contentLines(change, review),
@@ -109,12 +135,25 @@ export function formatPackChanges(changes: readonly PackChange[], reviews: Reado
 }
 
 export function formatOffers(offers: readonly Offer[], width: number, isNumbered = false): string {
-  const rows = offers.map(({ kind, name, description = "" }, index) => [...(isNumbered ? [`${index + 1}`] : []), kind, name, description.replace(/\s+/g, " ")]);
+  const rows = offers.map(({ kind, name, description = "" }, index) => [
+    ...(isNumbered ? [`${index + 1}`] : []),
+    kind,
+    name,
+    description.replace(/\s+/g, " "),
+  ]);
   return table(rows).replace(new RegExp(`^(.{${Math.max(width - 4, 60)}}).{4,}$`, "gmu"), "$1...");
 }
 
 export function packChangeJson({ before, after, files, grants }: PackChange, review?: PackReview): object {
   const changed = files.map((file) => ({ path: file.path, action: actionOf(file) }));
   const gaps = review?.gaps.map(({ target, feature, item, loss }) => ({ target, feature, name: item.name, loss }));
-  return { ...(after ?? before), previousSha: before?.sha, files: changed, grants, specs: review?.specs, costs: review?.costs, gaps };
+  return {
+    ...(after ?? before),
+    previousSha: before?.sha,
+    files: changed,
+    grants,
+    specs: review?.specs,
+    costs: review?.costs,
+    gaps,
+  };
 }

@@ -72,7 +72,8 @@ export function countOf(count: number, noun: string, plural = `${noun}s`): strin
 /** Names the known words that are nearest to `word`, however far they are. One that contains it comes first. */
 export function suggestNames(word: string, known: readonly string[], most = 3): string {
   const typed = word.toLowerCase();
-  const rank = (name: string): number => distance(typed, name) / Math.max(typed.length, name.length) - Number(name.includes(typed));
+  const rank = (name: string): number =>
+    distance(typed, name) / Math.max(typed.length, name.length) - Number(name.includes(typed));
   const ranked = known.map((name) => ({ name, rank: rank(name.toLowerCase()) })).sort((a, b) => a.rank - b.rank);
   const names = ranked.slice(0, most).map(({ name }) => `\`${name}\``);
   return `${known.length > most ? "The nearest are" : "It has"} ${listWords(names)}.`;

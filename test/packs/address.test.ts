@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { defaultName, locationOf, splitRef } from "../../src/packs/fetch.ts";
+import { defaultName, locationOf, splitRef } from "../../src/packs/address.ts";
 import { grantsAmong, grantsOf } from "../../src/packs/grants.ts";
 import { scratch } from "../support/project.ts";
 
@@ -38,7 +38,7 @@ test.each([
   ["skills/a/agents/openai.yaml", "dependencies: {}", "file that a tool loads"],
 ])("%s with %j", (path, text, what) => {
   const grants = grantsOf(scratch(), new Map([[path, { content: Buffer.from(text), executable: false }]]));
-  expect(grants).toEqual(what ? [{ path, what }] : []);
+  expect(grants).toMatchObject(what ? [{ path, what }] : []);
 });
 
 test("a guard that goes, and a file that a hook may run, need a yes", () => {

@@ -199,7 +199,7 @@ describe("a pack's life", () => {
       "kit/skills/ship/.env": "A=1\n",
     });
     expect(app.agf("packs", "add", ".", { cwd: "kit" }).stdout).toBe(
-      "kit: ./kit (folder)\n  add     skills/ship/SKILL.md\n",
+      "kit: ./kit (folder)\n  add     skills/ship/SKILL.md\nStart-up cost: about 4 tokens in claude.\n",
     );
     app.write({ "kit/skills/ship/SKILL.md": `${skill}More.\n` }).remove(".agnostic-ai/packs");
     expect(app.agf("packs", "install", "--json").json().diagnostics[0].code).toBe("AGF056");
@@ -245,7 +245,8 @@ describe("consent", () => {
     const pack = repository(GUARDED);
     const app = consumer();
     expect(app.refused("packs", "add", pack.url)).toEqual(["AGF058"]);
-    expect(app.agf("packs", "add", pack.url).stdout).toMatch(/\+command: \.agnostic-ai\/scripts\/done\.sh/);
+    expect(app.agf("packs", "add", pack.url).stdout).toContain("Stop: .agnostic-ai/scripts/done.sh");
+    expect(app.agf("packs", "add", pack.url, "--diff").stdout).toMatch(/\+command: \.agnostic-ai\/scripts\/done\.sh/);
     app.ok("packs", "add", pack.url, "--yes");
     app.ok("compile");
     expect(Object.keys(app.tree())).toContain(".claude/hooks/done.sh*");
@@ -269,7 +270,7 @@ describe("consent", () => {
 
 describe("a pack is untrusted", () => {
   test.each([
-    ["a link out of it", { "rules/a.md": "-> ../../outside.md" }, "AGF002"],
+    ["a link out of it", { "rules/a.md": "-> ../../outside.md" }, "AGF024"],
     ["a link into its .git", { "rules/a.md": "-> ../.git/config" }, "AGF024"],
     ["an import of the project's file", { "rules/a.md": "@notes.md\n" }, "AGF307"],
     ["an import that climbs out", { "rules/a.md": "@../../../../notes.md\n" }, "AGF307"],

@@ -24,7 +24,9 @@ function riskProblem({ name, reason, help, severity }: Risk, at: Span, who: stri
 const MAY_BE_SCRIPT = /(?:\.(?:(?:ba|z)?sh|py|[cm]?[jt]s|rb)|(?:^|\/)[^./]+)$/;
 
 export function scriptRisks(file: TextFile, noun: string): Problem[] {
-  return risksInFile(file).map(({ risk, offset }) => riskProblem(risk, restOfLine(file, offset), `this line of ${noun}`));
+  return risksInFile(file).map(({ risk, offset }) =>
+    riskProblem(risk, restOfLine(file, offset), `this line of ${noun}`),
+  );
 }
 
 const riskyScript = fileRule("AGF501", ["skill", "command"], function* (checked, project) {

@@ -24,11 +24,15 @@ export default {
     if (!isApplied) return added;
     const { files, targets, written, diagnostics: compiled } = await compile({ cwd, personal: true, cache: true });
     // The review has named the gaps, and the parts that are left out.
-    const shown = compiled.filter(({ gap, severity, code }) => severity === "error" || (code !== "AGF227" && (flags.verbose || (!gap && severity !== "info"))));
+    const shown = compiled.filter(
+      ({ gap, severity, code }) =>
+        severity === "error" || (code !== "AGF227" && (flags.verbose || (!gap && severity !== "info"))),
+    );
     const diagnostics = [...(added.diagnostics ?? []), ...shown];
     const json = { ...added.json, compiled: !hasErrors(compiled) };
     if (hasErrors(compiled)) {
-      const hint = "It is added, but the compile wrote nothing. Fix the error and run `agf compile`, or go back with `agf undo`.";
+      const hint =
+        "It is added, but the compile wrote nothing. Fix the error and run `agf compile`, or go back with `agf undo`.";
       return { text: added.text, json, diagnostics, hint };
     }
     const summary = `Compiled for ${listWords(targets) || "no target"}: ${actionCounts(files, written)}.\n`;

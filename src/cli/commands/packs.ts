@@ -4,8 +4,8 @@ import { versionOf } from "../../report/packs.ts";
 import { table } from "../../report/terminal.ts";
 import { suggest } from "../../syntax/words.ts";
 import { type Command, type Invocation, type Outcome, UsageError } from "../command.ts";
-import { type AddFlags, addPacks, CHOICE_OPTIONS } from "../pack-choice.ts";
 import { changePacks, REVIEW_OPTIONS } from "../pack-change.ts";
+import { type AddFlags, addPacks, CHOICE_OPTIONS } from "../pack-choice.ts";
 
 type Flags = AddFlags;
 
@@ -29,8 +29,7 @@ function list(cwd: string): Outcome {
   const { packs, diagnostics } = listPacks(requireRoot(cwd));
   const rows = packs.map((pack) => [pack.name, [pack.source, pack.path].join(" ").trim(), versionOf(pack), pack.state]);
   const needsInstall = packs.some(({ state }) => state !== "installed");
-  const first =
-    packs.length === 0 && diagnostics.length === 0 && "No packs. `agf add <source>` adds one.";
+  const first = packs.length === 0 && diagnostics.length === 0 && "No packs. `agf add <source>` adds one.";
   return {
     text: table(rows),
     json: { packs },
