@@ -41,7 +41,8 @@ function installText({ marketplace, units }: PluginInput, out: string): string {
   return `\nTo try it:\n${table(rows, "  ")}`;
 }
 
-export function summaryOf({ marketplace: { plugins }, source }: PluginInput): string {
+export function summaryOf({ marketplace, source }: PluginInput): string {
+  const plugins = marketplace.plugins.filter(({ targets }) => targets.length > 0);
   const [first] = plugins;
   const what =
     plugins.length === 1 && first

@@ -56,8 +56,8 @@ export interface RuleLayout extends PageLayout {
 export interface SkillLayout {
   /** The folder that is this tool's own. Where the registry says that it reads `.agents/skills`, that comes first. */
   folder: string;
-  /** The folder that it shares with other tools, where that is not `.agents/skills`. */
-  shared?: string;
+  /** Set where each tool is told which folders to load: the folder for a copy that exactly these tools get. */
+  folderFor?(ids: string[]): string;
   /** Whether it finds only `<folder>/<name>/SKILL.md`, and no skill in a deeper folder. */
   shallow?: true;
   /** A file beside `SKILL.md` that holds what the frontmatter cannot. */

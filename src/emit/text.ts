@@ -7,10 +7,6 @@ import type { Target } from "./target.ts";
 
 export const SHARED_SKILLS = ".agents/skills";
 
-export function sharedSkillsOf({ skills }: Target): string {
-  return skills?.shared ?? SHARED_SKILLS;
-}
-
 export function readsSkillsIn(target: Target, folder: string): boolean {
   return (
     target.skills?.folder === folder ||
@@ -53,8 +49,7 @@ export function textFor(body: readonly Segment[], id: string, quoted = false): s
 }
 
 const PLACES: Record<string, (target: Target) => string | undefined> = {
-  SKILLS_DIR: (target) =>
-    readsSkillsIn(target, sharedSkillsOf(target)) ? sharedSkillsOf(target) : target.skills?.folder,
+  SKILLS_DIR: (target) => (readsSkillsIn(target, SHARED_SKILLS) ? SHARED_SKILLS : target.skills?.folder),
   AGENTS_DIR: (target) => target.agents?.folder,
   COMMANDS_DIR: (target) => target.commands?.folder,
   RULES_DIR: (target) => target.rules?.folder,

@@ -7,7 +7,9 @@ import type { Target } from "../emit/target.ts";
 import type { EntryOutput, Output } from "../ir/output.ts";
 import { type Fields, groupBy, unique, withoutUndefined } from "../syntax/data.ts";
 import type { Marketplace, Plugin } from "./plugin.ts";
-import { packagingOf, SKILLS } from "./targets.ts";
+import { ADAPTER_FOLDER, packagingOf, SKILLS } from "./targets.ts";
+
+const SKILL_FOLDER = new RegExp(`^(?:${ADAPTER_FOLDER}${SKILLS}/[^/]+|${SKILLS})(?=/)`);
 
 function entriesFor(path: string, targets: string[], fields: Fields): EntryOutput[] {
   // The way through JSON drops the keys that have no value, at any depth.
@@ -22,17 +24,23 @@ function manifestInput(
   target: Target,
   outputs: readonly Output[],
 ): ManifestInput {
-  const own = outputs.filter(({ targets }) => targets.includes(target.id));
+  const own = outputs.filter(
+    ({ path, targets }) => targets.includes(target.id) && path.startsWith(folder && `${folder}/`),
+  );
   const used = (path: string | undefined): string | undefined => {
     const full = posix.join(folder, path ?? "");
     const isUsed = path && own.some((output) => output.path === full || output.path.startsWith(`${full}/`));
     return isUsed ? `./${path}` : undefined;
   };
   const handWritten = packagingOf(target).apart ? [] : (plugin.inPlace?.skills ?? []).map((path) => `./${path}`);
+  const start = folder === "" ? 0 : folder.length + 1;
+  const skillFolders = unique(own.flatMap(({ path }) => SKILL_FOLDER.exec(path.slice(start))?.[0] ?? []))
+    .sort((a, b) => a.length - b.length)
+    .map((path) => `./${path}`);
   const servers = JSON.stringify(source.specs.mcp.map(({ fields }) => fields)).replaceAll(PLUGIN_PLACEHOLDER, "");
   return {
     about: plugin.about,
-    skills: unique([...handWritten, ...[SKILLS, target.skills?.folder].flatMap((path) => used(path) ?? [])]),
+    skills: unique([...handWritten, ...skillFolders]),
     paths: {
       instructions: used(target.instructions?.file),
       rules: used(target.rules?.folder),

@@ -99,7 +99,7 @@ function permissionTraits({ evidence }: Capabilities): Record<string, Support> {
 
 /** The registry's facts, without what holds only in a project. */
 function pluginFacts({ id, capabilities }: Target): Capabilities {
-  const { apart, ignores = [], isUnverified, hookTextLimit, only } = packagingOf({ id });
+  const { ignores = [], isUnverified, hookTextLimit, only } = packagingOf({ id });
   const { evidence } = capabilities;
   const ignored = unsupported(evidence, "it ignores this in a plugin");
   const loss = "the model gets only the start of the text, and the path of a file that holds the rest";
@@ -115,7 +115,6 @@ function pluginFacts({ id, capabilities }: Target): Capabilities {
       facts.support = unverified("its plugins have not been tried; agf follows its documentation");
     const own = {
       instructions: { nested: [], fallback: [], firstOf: [], caps: cap },
-      skill: { reads: apart ? [] : [{ path: SKILLS, copies: "both" }] },
       hook: { alsoRuns: undefined },
       settings: { keys: {}, traits: { ...facts.traits, ...permissionTraits(capabilities) } },
       ignore: {
@@ -127,7 +126,7 @@ function pluginFacts({ id, capabilities }: Target): Capabilities {
   return { ...capabilities, name: only?.name ?? capabilities.name, kinds: Object.fromEntries(entries) };
 }
 
-export function pluginTarget(project: Target, { name, source, inPlace }: Plugin): Target {
+export function pluginTarget(project: Target, { name, source, targets, inPlace }: Plugin): Target {
   const packaging = packagingOf(project);
   const { apart, folder, root, only } = packaging;
   const inFolder = <Layout>(layout: Layout | undefined, path: string | undefined) =>
@@ -138,10 +137,14 @@ export function pluginTarget(project: Target, { name, source, inPlace }: Plugin)
   const isAuthors =
     inPlace && !apart && packaging.mcp === packagingOf({ id: DIALECT_TARGET }).mcp && !inPlace.has(packaging.mcp ?? "");
   const servers = isAuthors ? `${folder}/mcp.json` : packaging.mcp;
+  // Every tool that reads the plugin's folder may load `skills/`. In a hand-written plugin, that is the author's.
+  const sharing = targets.filter((id) => !packagingOf({ id }).apart);
+  const folderFor = (ids: string[]): string =>
+    apart || (!inPlace && ids.length === sharing.length) ? SKILLS : `${ADAPTER_FOLDER}${SKILLS}/${ids.join("-")}`;
   const layouts = {
     instructions: file ? { file } : undefined,
     rules: inFolder(project.rules, packaging.rules),
-    skills: { ...project.skills, folder: apart ? SKILLS : `${folder}/${SKILLS}`, shared: SKILLS, pointer: undefined },
+    skills: { ...project.skills, folder: SKILLS, folderFor, pointer: undefined },
     commands: inFolder(project.commands, packaging.commands),
     agents: inFolder(project.agents, packaging.agents),
     mcp:

@@ -4,7 +4,7 @@ import type { PluginPackaging } from "../types.ts";
 const ROOT = "${CLAUDE_PLUGIN_ROOT}";
 
 export const packaging: PluginPackaging = {
-  folder: "claude",
+  folder: "agf/claude",
   manifest: {
     file: ".claude-plugin/plugin.json",
     // It finds the other parts at their default paths.

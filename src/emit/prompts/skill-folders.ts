@@ -16,7 +16,7 @@ import { addSkillLink } from "../links.ts";
 import { addFile, addPage } from "../page.ts";
 import { reportBrokenLinks } from "../relative-links.ts";
 import type { Target } from "../target.ts";
-import { expand, pathInText, readsSkillsIn, sharedSkillsOf, summaryOf, textFor } from "../text.ts";
+import { expand, pathInText, readsSkillsIn, SHARED_SKILLS, summaryOf, textFor } from "../text.ts";
 import { nativeFields, targetsOf, type View, withVerbatim } from "../view.ts";
 import { promptParts } from "./syntax.ts";
 
@@ -114,7 +114,7 @@ function variantOf(view: PromptView): string {
 function isOutranked(view: PromptView, views: readonly PromptView[]): boolean {
   if (isSameForAll(view.spec)) return false;
   const places = (view.target.capabilities.kinds.skill?.reads ?? []).map(({ path }) => path);
-  const preferred = places.slice(0, places.indexOf(sharedSkillsOf(view.target)));
+  const preferred = places.slice(0, places.indexOf(SHARED_SKILLS));
   const isPreferred = ({ target }: PromptView): boolean => preferred.includes(target.skills?.folder ?? "");
   return views.some((other) => other !== view && isPreferred(other) && variantOf(other) !== variantOf(view));
 }
@@ -122,22 +122,24 @@ function isOutranked(view: PromptView, views: readonly PromptView[]): boolean {
 /** The shared folder is used only if every tool that reads it should get this same copy, or has no other folder. */
 function chooseFolders({ targets, source }: Emission, views: readonly PromptView[]): Map<string, PromptView[]> {
   const { spec, target: first } = views[0] as PromptView;
-  const shared = sharedSkillsOf(first);
+  const folderFor = first.skills?.folderFor;
+  if (folderFor)
+    return new Map([...groupBy(views, variantOf).values()].map((same) => [folderFor(idsOf(targetsOf(same))), same]));
   const links = source.existing?.links ?? {};
   const isLinkedToShared = ({ skills: { folder } = { folder: "" } }: Target): boolean =>
-    folder !== shared && (links[folder] ?? folder) === (links[shared] ?? shared);
-  const sharing = views.filter(({ target }) => readsSkillsIn(target, shared) || isLinkedToShared(target));
+    folder !== SHARED_SKILLS && (links[folder] ?? folder) === (links[SHARED_SKILLS] ?? SHARED_SKILLS);
+  const sharing = views.filter(({ target }) => readsSkillsIn(target, SHARED_SKILLS) || isLinkedToShared(target));
   const variants = new Map(sharing.map((view) => [view, variantOf(view)]));
   // Through a link, a copy would take the place of the tool's own version.
   const isLeftOut = (target: Target): boolean =>
     views.every((view) => view.target !== target) &&
-    (isLinkedToShared(target) || (!!crossRead(target, "skill", shared) && !hasInPlace(spec, target.id)));
+    (isLinkedToShared(target) || (!!crossRead(target, "skill", SHARED_SKILLS) && !hasInPlace(spec, target.id)));
   const allAgree = new Set(variants.values()).size === 1 && !targets.some(isLeftOut);
-  const anchor = sharing.find(({ target }) => allAgree || target.skills?.folder === shared);
+  const anchor = sharing.find(({ target }) => allAgree || target.skills?.folder === SHARED_SKILLS);
   const shares = (view: PromptView): boolean =>
     isLinkedToShared(view.target) ||
     (anchor !== undefined && variants.get(view) === variants.get(anchor) && !isOutranked(view, views));
-  return groupBy(views, (view) => (shares(view) ? shared : (view.target.skills?.folder ?? "")));
+  return groupBy(views, (view) => (shares(view) ? SHARED_SKILLS : (view.target.skills?.folder ?? "")));
 }
 
 /** A tool that gets a command, since it cannot hide a skill, may still find the skill in another tool's folder. */
