@@ -132,6 +132,8 @@ export interface LaunchOptions {
   approveAll: boolean;
   /** The MCP servers that the script calls. */
   servers?: string[];
+  /** Whether a plugin is installed for the session. */
+  hasPlugin?: boolean;
   /** A folder in which a client may keep what it unpacks, from one run to the next. */
   cache: string;
   /** The bound on the session. A client that would go on without a slow server is told to wait this long. */
@@ -147,6 +149,26 @@ export interface Launch {
   home: Record<string, string | Fields>;
   /** Set for a session that needs a terminal, and that does not end by itself. */
   interactive?: boolean;
+}
+
+/** A plugin on the disk, and a marketplace that lists it. The folders are real paths. */
+export interface LocalPlugin {
+  name: string;
+  folder: string;
+  marketplace: { name: string; folder: string };
+}
+
+/** How a client installs a plugin, and what it then calls the parts. */
+export interface PluginProbe {
+  /** The arguments of each command that a user runs. */
+  install(plugin: LocalPlugin): string[][];
+  /** The kinds that it loads from no plugin. */
+  lacks: ItemKind[];
+  /** The names of a command or skill, and of a server, where they differ from those in the plugin. */
+  commandName?(plugin: string, name: string): string;
+  serverName?(plugin: string, name: string): string;
+  /** For a client that lists skills without their descriptions: how often a request lists this skill or command. */
+  timesListed?(request: string, plugin: string, name: string): number;
 }
 
 /** How to run a real client against a scripted model. */
@@ -179,4 +201,5 @@ export interface ClientProbe {
   awaitSubagents?(request: string): Call[];
   /** The call with which a subagent has to end. */
   endSubagent?: Call;
+  plugins?: PluginProbe;
 }

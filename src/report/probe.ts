@@ -4,8 +4,9 @@ import { nounOf } from "../ir/kinds.ts";
 import { groupBy } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { countOf, listWords } from "../syntax/words.ts";
+import type { ClientReport } from "../verify/clients.ts";
 import type { ProbeResult } from "../verify/probe/results.ts";
-import type { ClientReport, ProbeReport, ProbeRow } from "../verify/probe.ts";
+import type { ProbeReport, ProbeRow } from "../verify/probe.ts";
 import { type Colors, table } from "./terminal.ts";
 
 function labelOf({ kind, name, part }: ProbeRow): string {
@@ -38,7 +39,7 @@ export function probeDiagnostics(report: ProbeReport): Diagnostic[] {
   return [...failed, ...differences];
 }
 
-function clientLine({ target, status, version, path = "", reason }: ClientReport): string[] {
+export function clientLine({ target, status, version, path = "", reason }: ClientReport): string[] {
   if (status === "skipped") return [target, status, reason ?? ""];
   return [target, version ?? "unknown version", status === "failed" ? `${path} (failed)` : path];
 }
@@ -78,12 +79,17 @@ function summary(report: ProbeReport, colors: Colors): string {
     .join(" ");
 }
 
-export function formatProbe(report: ProbeReport, colors: Colors, verbose: boolean): string {
-  const cell = ({ result, expected }: ProbeResult): string => (expected ? result : `${result} (!)`);
-  const rows = report.items.map((row) => [labelOf(row), ...Object.values(row.results).map(cell)]);
-  const grid = table([["item", ...report.clients.map(({ target }) => target)], ...rows])
+/** A row for each item, and a column for each client. A cell that ends in `(!)` is red. */
+export function resultGrid(clients: readonly ClientReport[], rows: string[][], colors: Colors): string {
+  return table([["item", ...clients.map(({ target }) => target)], ...rows])
     .replace(/(?<= {2})\w+(?: \w+)* \(!\)/g, colors.red)
     .replace(/(?<= {2})arrived(?= {2}|$)/gm, colors.green)
     .replace(/^.*/, colors.bold);
+}
+
+export function formatProbe(report: ProbeReport, colors: Colors, verbose: boolean): string {
+  const cell = ({ result, expected }: ProbeResult): string => (expected ? result : `${result} (!)`);
+  const rows = report.items.map((row) => [labelOf(row), ...Object.values(row.results).map(cell)]);
+  const grid = resultGrid(report.clients, rows, colors);
   return `${table(report.clients.map(clientLine))}\n${grid}\n${notes(report, verbose)}${summary(report, colors)}\n`;
 }

@@ -1,17 +1,13 @@
 /** `agf verify --probe`: runs each installed client on a marked copy of the project, and reports which items arrive. */
 import { existsSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
-import pLimit, { type LimitFunction } from "p-limit";
-import { CLIENT_PROBES } from "../../targets/probes.generated.ts";
+import type { LimitFunction } from "p-limit";
 import type { ClientProbe } from "../../targets/types.ts";
-import { isConfined, realPathOf } from "../disk/paths.ts";
 import type { Build } from "../driver/mode.ts";
 import type { Target } from "../emit/target.ts";
-import { error, Refusal } from "../ir/diagnostic.ts";
 import type { Contributor } from "../ir/output.ts";
 import type { NativeProject } from "../read/project.ts";
-import { wholeFile } from "../syntax/text.ts";
+import { type ClientReport, failureOf, prepareClient, runnableClient, sessionLimit, withRecorders } from "./clients.ts";
 import type { TracedItem } from "./probe/marked-build.ts";
 import { type MarkedBuild, markedBuild, writeProject } from "./probe/marked-build.ts";
 import { withPlaces } from "./probe/places.ts";
@@ -20,18 +16,8 @@ import { compareWithPrediction, type ProbeResult } from "./probe/results.ts";
 import type { NotTested, Observation, TestCase } from "./probe/test-cases.ts";
 import { PROBE_VALUE } from "./probe/test-cases.ts";
 import { packBatches, periodOf, testSuiteFor } from "./probe/test-suite.ts";
-import { askVersion, findClient, inTemporaryFolder } from "./programs.ts";
-import { LOG_VARIABLE, logAnswer, readHookRuns, startRemoteRecorder, VALUE_NAME } from "./session/recorders.ts";
-import { cleanEnvironment, DEFAULT_TIMEOUT_MS, runSession, type Transcript } from "./session/session.ts";
-
-export interface ClientReport {
-  target: string;
-  status: "probed" | "failed" | "skipped";
-  path?: string;
-  version?: string;
-  /** Why it failed, or was skipped. */
-  reason?: string;
-}
+import { LOG_VARIABLE, logAnswer, readHookRuns, VALUE_NAME } from "./session/recorders.ts";
+import { DEFAULT_TIMEOUT_MS, runSession } from "./session/session.ts";
 
 export interface ProbeRow extends Contributor {
   part?: string;
@@ -67,17 +53,6 @@ interface ClientResult {
   mismatchOf?: ProjectFiles["mismatchOf"];
 }
 
-function failureOf(
-  { started, finished, timedOut, exitCode, stderr, stdout }: Transcript,
-  timeoutMs: number,
-): string | undefined {
-  if (finished) return undefined;
-  const words = (stderr.trim() || stdout.trim()).split("\n").slice(-3).join(" ").slice(-300);
-  if (!started) return `it did not start: ${words}`;
-  const how = timedOut ? `was stopped after ${timeoutMs / 1000} s` : `ended early, with exit code ${exitCode}`;
-  return `it ${how}${words && `: ${words}`}`;
-}
-
 async function probeClient(
   run: ProbeRun,
   target: Target,
@@ -98,10 +73,7 @@ async function probeClient(
   run.onProgress?.(target.id, done, batches.length);
   await writeProject(root, outputs, samples, links);
 
-  // Some clients unpack themselves on their first start. This call makes that happen once, before the sessions.
-  const cache = join(home, ".cache");
-  const said = await limit(() => askVersion(program, cleanEnvironment(home), timeoutMs));
-  const version = /\d+\.\d+\.\d+(?:-[\w.]*\w)?/.exec(said?.stdout ?? "")?.[0];
+  const { cache, version } = await limit(() => prepareClient(program, home, timeoutMs));
   const observations = new Map<TestCase | NotTested, Observation | NotTested>();
   let reason: string | undefined;
   const sessions = batches.map(async (batch, index) => {
@@ -145,13 +117,9 @@ async function probeClient(
 }
 
 async function probeTarget(run: ProbeRun, target: Target): Promise<ClientResult> {
-  const skipped = (reason: string): ClientResult => ({ client: { target: target.id, status: "skipped", reason } });
-  const clientProbe = CLIENT_PROBES[target.id];
-  if (!clientProbe) return skipped("it cannot be run against a scripted model");
-  if (process.platform === "win32") return skipped("the probe does not run on Windows; use WSL");
-  const program = findClient(target.capabilities);
-  if (!program) return skipped(`\`${target.capabilities.cli?.command}\` is not on PATH`);
-  return probeClient(run, target, clientProbe, program);
+  const found = runnableClient(target);
+  if ("skipReason" in found) return { client: { target: target.id, status: "skipped", reason: found.skipReason } };
+  return probeClient(run, target, found.clientProbe, found.program);
 }
 
 /** Probes a marked build, whose recorders are in `folder`. */
@@ -161,8 +129,7 @@ export async function probeMarked(
   folder: string,
   options: ProbeOptions,
 ): Promise<ProbeReport> {
-  // A client spends part of its time waiting, so twice as many as there are cores keep them busy.
-  const limit = pLimit(Math.min(availableParallelism() * 2, 8));
+  const limit = sessionLimit();
   const run = { ...options, build, marked, files: openProjectFiles(build), folder, limit };
   const targets = build.targets.filter(({ id }) => options.targets.includes(id));
   const clientResults = await Promise.all(targets.map((target) => probeTarget(run, target)));
@@ -186,18 +153,8 @@ export async function probeMarked(
   };
 }
 
-export async function probe(build: Build, options: ProbeOptions): Promise<ProbeReport> {
-  // Clients also load the files of parent folders, which would then be the user's own.
-  if (isConfined(build.root, realPathOf(tmpdir()))) {
-    const message = "the folder for temporary files is inside the project, where the probe does not write";
-    throw new Refusal(error("AGF024", wholeFile(""), message, "Set TMPDIR to a folder outside the project."));
-  }
-  const remote = await startRemoteRecorder();
-  try {
-    return await inTemporaryFolder((folder) =>
-      probeMarked(build, markedBuild(build, folder, remote.url), folder, options),
-    );
-  } finally {
-    remote.close();
-  }
+export function probe(build: Build, options: ProbeOptions): Promise<ProbeReport> {
+  return withRecorders(build.root, (folder, remoteUrl) =>
+    probeMarked(build, markedBuild(build, folder, remoteUrl), folder, options),
+  );
 }

@@ -50,4 +50,13 @@ export const probe: ClientProbe = {
     skill: (skill) => ({ name: "Skill", input: { skill } }),
   }),
   command: (name, args) => `/${name} ${args}`,
+  plugins: {
+    install: ({ name, marketplace }) => [
+      ["plugin", "marketplace", "add", marketplace.folder],
+      ["plugin", "install", `${name}@${marketplace.name}`],
+    ],
+    lacks: ["instructions", "rule"],
+    commandName: (plugin, name) => `${plugin}:${name}`,
+    serverName: (plugin, name) => `plugin:${plugin}:${name}`,
+  },
 };

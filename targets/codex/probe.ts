@@ -27,7 +27,7 @@ export const probe: ClientProbe = {
   protocol: "openai-responses",
   models: ["gpt-5.5", "gpt-5.5-probe"],
   switches: { ".codex/config.toml": ["project_doc_max_bytes", "features.hooks"] },
-  launch: ({ root, url, prompt, model, timeoutMs }) => ({
+  launch: ({ root, url, prompt, model, timeoutMs, hasPlugin = false }) => ({
     args: ["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", prompt],
     env: {},
     home: {
@@ -45,7 +45,7 @@ export const probe: ClientProbe = {
           },
         },
         analytics: { enabled: false },
-        features: { plugins: false },
+        features: { plugins: hasPlugin },
         agents: { max_threads: 10_000 },
         projects: { [root]: { trust_level: "trusted" } },
       }),
@@ -77,4 +77,20 @@ export const probe: ClientProbe = {
       input: { targets: [id], timeout_ms: 600_000 },
       envelope: SUBAGENT_TOOLS,
     })),
+  plugins: {
+    install: ({ name, marketplace }) => [
+      ["plugin", "marketplace", "add", marketplace.folder],
+      ["plugin", "add", `${name}@${marketplace.name}`],
+    ],
+    lacks: ["instructions", "rule", "agent"],
+    commandName: (plugin, name) => `${plugin}:${name}`,
+    // It makes a skill of a command, unless the command has arguments or a shell block.
+    timesListed: (request, plugin, name) =>
+      request
+        .split("\n")
+        .filter((line) => line.startsWith(`- ${plugin}:`))
+        .filter((line) =>
+          [name, `source-command-${name.replaceAll("/", "-")}`].some((folder) => line.endsWith(`/${folder}/SKILL.md)`)),
+        ).length,
+  },
 };

@@ -37,4 +37,12 @@ export const probe: ClientProbe = {
     skill: (skill) => ({ name: "skill", input: { skill } }),
   }),
   command: (name, args) => `/${name} ${args}`,
+  plugins: {
+    install: ({ name, marketplace }) => [
+      ["plugin", "marketplace", "add", marketplace.folder],
+      ["plugin", "install", `${name}@${marketplace.name}`],
+    ],
+    lacks: ["instructions", "rule"],
+    commandName: (plugin, name) => `${plugin}:${name}`,
+  },
 };

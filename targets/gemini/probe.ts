@@ -14,14 +14,20 @@ export const probe: ClientProbe = {
       "mcp.excluded",
     ],
   },
-  launch({ root, url, prompt, model, approveAll, filesIn }) {
+  launch({ root, url, prompt, model, approveAll, filesIn, hasPlugin }) {
     const acknowledged = filesIn(".gemini/agents").map((content) => [
       /^name: "?([\w-]+)/m.exec(String(content))?.[1],
       createHash("sha256").update(content).digest("hex"),
     ]);
     return {
       args: ["--approval-mode", approveAll ? "yolo" : "default", "-p", prompt],
-      env: { GEMINI_API_KEY: "dummy", GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_NO_RELAUNCH: "true" },
+      env: {
+        GEMINI_API_KEY: "dummy",
+        GOOGLE_GEMINI_BASE_URL: url,
+        GEMINI_CLI_NO_RELAUNCH: "true",
+        // Otherwise it asks whether it may trust the extension's folder.
+        ...(hasPlugin && { GEMINI_CLI_TRUST_WORKSPACE: "true" }),
+      },
       home: {
         ".gemini/settings.json": {
           model: { name: model, disableLoopDetection: true },
@@ -49,4 +55,5 @@ export const probe: ClientProbe = {
   }),
   command: (name, args) => `/${name} ${args}`,
   endSubagent: { name: "complete_task", input: { result: "Done." } },
+  plugins: { install: ({ folder }) => [["extensions", "install", folder, "--consent"]], lacks: ["rule"] },
 };

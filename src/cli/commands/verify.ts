@@ -7,7 +7,7 @@ import { requireSource } from "../../modes/project.ts";
 import { isDrift } from "../../plan/states.ts";
 import { type Command, type Invocation, type Outcome, UsageError } from "../command.ts";
 import { TARGET_OPTION } from "../options.ts";
-import { isTerminal, write } from "../streams.ts";
+import { timeoutOf, withProgress } from "../probing.ts";
 import compileCommand from "./compile.ts";
 
 interface Flags {
@@ -16,32 +16,13 @@ interface Flags {
   timeout?: string;
 }
 
-function timeoutOf({ timeout, probe }: Flags): number | undefined {
-  if (timeout === undefined) return undefined;
-  const seconds = Number(timeout);
-  if (probe && seconds > 0 && seconds <= 86_400) return seconds * 1000;
-  throw new UsageError(
-    "`--timeout` takes a number of seconds, and needs `--probe`",
-    "Try `agf verify --probe --timeout 120`.",
-  );
-}
-
 async function runProbe(built: Build, targets: string[], { flags, colors }: Invocation<Flags>): Promise<Outcome> {
   const [{ probe }, { formatProbe, probeDiagnostics }] = await Promise.all([
     import("../../verify/probe.ts"),
     import("../../report/probe.ts"),
   ]);
-  const showsProgress = isTerminal("stderr") && !flags.quiet;
-  const show = (line: string): void => write("stderr", showsProgress ? `\r\u001b[K${line}` : "");
-  const progress = new Map<string, string>();
-  const report = await probe(built, {
-    targets,
-    timeoutMs: timeoutOf(flags),
-    onProgress(target, done, total) {
-      progress.set(target, `${target} ${done}/${total}`);
-      show(`Probing ${[...progress.values()].join(", ")}`);
-    },
-  }).finally(() => show(""));
+  const timeoutMs = timeoutOf(flags.timeout, "agf verify --probe");
+  const report = await withProgress(flags.quiet, (onProgress) => probe(built, { targets, timeoutMs, onProgress }));
   const { files } = await compile({ cwd: built.root, target: targets, personal: false, dryRun: true });
   const hints = [
     files.some(isDrift) && "The files on disk differ from the source: run `agf compile`.",
@@ -87,7 +68,8 @@ const command: Command<Flags> = {
   emptyJson: { runs: [], clients: [], items: [] },
   async run(invocation) {
     const { cwd, flags } = invocation;
-    timeoutOf(flags);
+    if (timeoutOf(flags.timeout, "agf verify --probe") && !flags.probe)
+      throw new UsageError("`--timeout` needs `--probe`", "Try `agf verify --probe --timeout 120`.");
     // What is verified has to be the same on every machine.
     const built = await build({ cwd, personal: false }).then(requireSource);
     if (hasErrors(built.diagnostics)) return { diagnostics: built.diagnostics };

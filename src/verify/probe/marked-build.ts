@@ -59,10 +59,20 @@ export interface TracedItem {
   skipReason?: string;
 }
 
-interface MarkingContext {
+export interface Recorders {
   hookRecorder: string;
   serverRecorder: string;
   remoteUrl: string;
+}
+
+export function writeRecorders(folder: string, remoteUrl: string): Recorders {
+  const [hookRecorder, serverRecorder] = [join(folder, "hook.sh"), join(folder, "server.cjs")];
+  putFile(hookRecorder, HOOK_RECORDER);
+  putFile(serverRecorder, SERVER_RECORDER);
+  return { hookRecorder, serverRecorder, remoteUrl };
+}
+
+interface MarkingContext extends Recorders {
   audienceOf(spec: AnySpec): string[];
   /** The targets for which the real build drops an item. They must not get its recorder either. */
   leftOutFor(item: Contributor): string[];
@@ -306,14 +316,9 @@ function refuseErrors(diagnostics: Diagnostic[]): void {
 
 /** Marks the source of a build and emits it again. The recorders are written to `folder`. */
 export function markedBuild(real: Build, folder: string, remoteUrl: string): MarkedBuild {
-  const [hookRecorder, serverRecorder] = [join(folder, "hook.sh"), join(folder, "server.cjs")];
-  putFile(hookRecorder, HOOK_RECORDER);
-  putFile(serverRecorder, SERVER_RECORDER);
   const realLosses = indexOf(real.gaps.filter(dropsItem));
   const { source, tracedItems } = markSource(real.source, {
-    hookRecorder,
-    serverRecorder,
-    remoteUrl,
+    ...writeRecorders(folder, remoteUrl),
     audienceOf(spec) {
       // A hook on an event that only one tool has is for that tool alone, unless a gap reports it for another tool.
       const isForeign = (target: Target): boolean =>
@@ -359,7 +364,7 @@ export function markedBuild(real: Build, folder: string, remoteUrl: string): Mar
 }
 
 /** Clients look for a repository's root. `git init` is not used, since it would copy the user's git templates. */
-function initRepository(root: string): void {
+export function initRepository(root: string): void {
   putFile(join(root, ".git/HEAD"), "ref: refs/heads/main\n");
   for (const folder of ["objects", "refs"]) mkdirSync(join(root, ".git", folder));
 }

@@ -77,7 +77,7 @@ export interface TestCase {
 }
 
 /** How often a mark occurs in one request of a thread, at most. Each request repeats the history, perhaps shortened. */
-function copiesOf(mark: string | undefined, { requests }: Transcript, thread = MAIN): number {
+export function copiesOf(mark: string | undefined, { requests }: Transcript, thread = MAIN): number {
   const counts = requests.map((request) =>
     mark && request.thread === thread ? request.text.split(mark).length - 1 : 0,
   );
@@ -233,7 +233,7 @@ const WRITE: Action = { write: WRITTEN };
 
 /** Calls that trigger hooks. They use their own files, since sessions share the project and run in parallel. */
 const EDITED = inProbeFolder("edited.txt");
-const HOOKED: [tool: string, steps: Action[]][] = [
+export const HOOKED: [tool: string, steps: Action[]][] = [
   ["Bash", [{ shell: `mkdir ${inProbeFolder("hooked")}` }]],
   ["Write", [{ write: inProbeFolder("hooked.txt") }]],
   ["Read", [{ read: EDITED }]],
@@ -292,7 +292,7 @@ export function settingsCase(context: CaseContext): TestCase | NotTested {
   return { observe: ({ turns }) => ({ copies: Number(turns[0]?.model === clientProbe.models[1]) }) };
 }
 
-function matchesAny(matcher: string | undefined, names: string[]): boolean {
+export function matchesAny(matcher: string | undefined, names: string[]): boolean {
   return matcher === undefined || names.some((name) => matches(matcher, name));
 }
 

@@ -24,6 +24,8 @@ export async function serve(
     const body = await json(request).catch(() => undefined);
     handle(request, isFields(body) ? body : undefined, response);
   });
+  // Without an answer, a client may try again at once, and never end.
+  server.on("connect", (_, socket) => socket.on("error", () => undefined).end("HTTP/1.1 403 Forbidden\r\n\r\n"));
   // A busy client that finds its connection closed waits for seconds before it tries again.
   server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");

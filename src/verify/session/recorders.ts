@@ -10,8 +10,18 @@ export const VALUE_HEADER = "x-agf-probe-value";
 /** Names the file to which a hook adds each of its runs. */
 export const LOG_VARIABLE = "AGF_PROBE_LOG";
 
-/** Run as `sh <file> <mark>`. A shell starts at once, and clients give some hooks only a second or two. */
-export const HOOK_RECORDER = `echo "$1" >> "\${${LOG_VARIABLE}:-/dev/null}"\ncat > /dev/null\n`;
+/** A recorder is given the paths that the real program needs. It writes this before the first one that does not exist. */
+export const NOT_FOUND = " cannot find ";
+
+/**
+ * Run as `sh <file> <mark> [path...]`. A shell starts at once, and clients give some hooks only a second or two.
+ */
+export const HOOK_RECORDER = `line=$1
+shift
+for path; do [ -e "$path" ] || { line="$line${NOT_FOUND}$path"; break; }; done
+echo "$line" >> "\${${LOG_VARIABLE}:-/dev/null}"
+cat > /dev/null
+`;
 
 /** The model's answers go into the hooks' log too, so that their order is known without a clock. */
 export function logAnswer(log: string): void {
@@ -41,10 +51,12 @@ function answerMcp({ id, method, params }: Fields, text: string): string | undef
   return id === undefined ? undefined : JSON.stringify({ jsonrpc: "2.0", id, ...outcome });
 }
 
-/** Run as `node <file> <mark>`. `ping` answers `<mark>=<value> in <working folder>`. */
+/** Run as `node <file> <mark> [path...]`. `ping` answers `<mark>=<value> in <working folder>`. */
 export const SERVER_RECORDER = `
 const answerMcp = ${answerMcp.toString()};
-const text = process.argv[2] + "=" + (process.env.${VALUE_NAME} ?? "") + " in " + process.cwd();
+const [mark, ...paths] = process.argv.slice(2);
+const lost = paths.find((path) => !require("node:fs").existsSync(path));
+const text = mark + (lost ? "${NOT_FOUND}" + lost + "\\n" : "=" + (process.env.${VALUE_NAME} ?? "") + " in " + process.cwd());
 require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const answer = answerMcp(JSON.parse(line), text);
   if (answer) console.log(answer);

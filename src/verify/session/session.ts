@@ -26,6 +26,8 @@ export interface Session {
   env?: Record<string, string>;
   /** More files for the home folder. */
   home?: Launch["home"];
+  /** The arguments of the client's commands that install a plugin. They run first, in the session's home folder. */
+  install?: string[][];
   timeoutMs?: number;
   /** Called just before each of the model's answers in the main thread. */
   onAnswer?(): void;
@@ -38,6 +40,8 @@ export interface Transcript extends ProgramResult {
   turns: ModelRequest[];
   /** Whether the client played the script to its end. */
   finished: boolean;
+  /** The install command that failed. The session then did not start, and the result is that command's. */
+  failedInstall?: string[];
   /** The text of the session's first and last request; empty if it sent none. */
   first: string;
   last: string;
@@ -85,7 +89,7 @@ export function runSession(session: Session): Promise<Transcript> {
     model = clientProbe.models[0],
     approveAll = true,
   } = session;
-  const { timeoutMs = DEFAULT_TIMEOUT_MS } = session;
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, install = [] } = session;
   const isCommand = commands.length > 0;
   const prompt = commands.map(({ name, args = "" }) => clientProbe.command(name, args).trim()).join("\n") || PROMPT;
   // A command replaces the prompt, so every request is then the session's own.
@@ -105,17 +109,36 @@ export function runSession(session: Session): Promise<Transcript> {
     });
     try {
       const servers = (session.script ?? []).flat().flatMap((action) => ("mcp" in action ? action.mcp : []));
-      const setting = { root, url, prompt, isCommand, model, approveAll, servers, cache, timeoutMs };
+      const setting = {
+        root,
+        url,
+        prompt,
+        isCommand,
+        model,
+        approveAll,
+        servers,
+        cache,
+        timeoutMs,
+        hasPlugin: install.length > 0,
+      };
       const launch = clientProbe.launch({ ...setting, filesIn: (folder) => filesIn(join(root, folder)) });
       for (const [path, content] of Object.entries({ ...launch.home, ...session.home })) {
         putFile(join(home, path), typeof content === "string" ? content : JSON.stringify(content));
       }
-      const argv = [session.program, ...launch.args];
-      const [program = "", ...args] = launch.interactive ? inTerminal(argv) : argv;
-      const result = await runProgram(program, args, {
+      const options = {
         cwd: join(root, session.folder ?? ""),
         env: { ...cleanEnvironment(home), ...proxyVariables(url), ...launch.env, ...session.env },
         timeoutMs,
+      };
+      for (const args of install) {
+        const result = await runProgram(session.program, args, options);
+        if (result.exitCode !== 0)
+          return { ...result, requests, turns: [], finished: false, failedInstall: args, first: "", last: "" };
+      }
+      const argv = [session.program, ...launch.args];
+      const [program = "", ...args] = launch.interactive ? inTerminal(argv) : argv;
+      const result = await runProgram(program, args, {
+        ...options,
         stop: launch.interactive ? ended.signal : undefined,
         interactive: launch.interactive,
       });
