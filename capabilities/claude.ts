@@ -1,5 +1,6 @@
 /** What Claude Code supports, and the schema that lint checks its files with. */
 import { degraded, eventsNamed, native, sameKeys, traitsNamed, unverified } from "./claims.ts";
+import { pathsOrInline, person, pluginList, pluginManifest, under } from "./plugin-schemas.ts";
 import {
   all,
   boolean,
@@ -243,6 +244,7 @@ export function schema(): ToolSchema {
   const prompt: FileSchema = {
     otherTools,
     flaws: { preamble: "garbled" },
+    dropsListDescription: true,
     values: {
       name: text,
       description: text,
@@ -269,7 +271,9 @@ export function schema(): ToolSchema {
   const agent: FileSchema = {
     otherTools,
     flaws: { preamble: "dropped" },
+    dropsListDescription: true,
     values: {
+      "allowed-tools": textOrTexts,
       name: text,
       description: text,
       model: text,
@@ -338,8 +342,43 @@ export function schema(): ToolSchema {
   };
 
   const HANDLER = "hooks.*.*.hooks.*";
-  const paths: ValueType = { is: ["text", "list", "mapping"] };
-  const components = words("commands agents skills hooks mcpServers lspServers outputStyles");
+  const manifest = pluginManifest(
+    "commands agents skills hooks mcpServers lspServers outputStyles",
+    {
+      displayName: text,
+      homepage: { is: ["url"] },
+      commands: pathsOrInline,
+      "commands.*": { is: ["text", "mapping"], needs: [["source", "content"]] },
+      "lspServers.*": { is: ["text", "mapping"], needs: ["command", "extensionToLanguage"] },
+      ...each("userConfig settings", mapping),
+      "userConfig.*": { ...mapping, needs: words("type title description") },
+      "userConfig.*.type": oneOf("string number boolean directory file"),
+      ...each("defaultEnabled userConfig.*.sensitive userConfig.*.required", boolean),
+      ...each("dependencies channels", { is: ["list"] }),
+      "dependencies.*": { is: ["text", "mapping"], needs: ["name"] },
+      "channels.*": { ...mapping, needs: ["server"] },
+    },
+    {
+      folder: ".claude-plugin",
+      folders: words("commands agents skills hooks output-styles"),
+      rootVariable: "CLAUDE_PLUGIN_ROOT",
+      endings: { agents: [".md"], hooks: [".json"], lspServers: [".json"], mcpServers: words(".json .mcpb .dxt") },
+      hookKeys: ["hooks", "modules"],
+      decidesFormats: true,
+    },
+  );
+  const list = pluginList({
+    ...person("owner"),
+    metadata: mapping,
+    ...each("description version metadata.description metadata.version metadata.pluginRoot", text),
+    ...under("plugins.*", {
+      ...manifest.values,
+      ...each("version category source.ref", text),
+      "source.sha": { ...text, matches: [/^[a-f\d]{40}$/, "a commit's full hash"] },
+      tags: texts,
+      strict: boolean,
+    }),
+  });
 
   return {
     files: {
@@ -371,45 +410,15 @@ export function schema(): ToolSchema {
         defaultTimeout: "600 seconds for a command",
         onlyFor: { async: ["command"], model: ["prompt", "agent"] },
       },
-      plugin: {
-        flaws: all("dropped", ...NOT_JSON),
-        values: {
-          ...Object.fromEntries(components.map((key) => [key, paths])),
-          agents: textOrTexts,
-          skills: textOrTexts,
-          description: text,
-          author: mapping,
-          repository: text,
-          keywords: texts,
-          license: text,
-        },
-        keys: [
-          ...components,
-          ...words(
-            "name version description author homepage repository license keywords userConfig channels dependencies",
-          ),
-        ],
-        plugin: {
-          folder: ".claude-plugin",
-          components,
-          folders: words("commands agents skills hooks output-styles"),
-          rootVariable: "CLAUDE_PLUGIN_ROOT",
-          endings: { agents: ".md" },
-        },
-        loadsWith: { "odd-name": true, "odd-version": true },
-      },
+      plugin: { ...manifest, rejectsNull: true },
       ".claude-plugin/marketplace.json": {
-        flaws: all("dropped", ...NOT_JSON),
-        values: {
-          ...each("name plugins.*.name plugins.*.version plugins.*.category", text),
-          ...each("owner plugins.*.author", mapping),
-          ...each("plugins.*.keywords plugins.*.tags", texts),
-          "plugins.*.strict": boolean,
-          plugins: { is: ["list"] },
-        },
-        required: words("name owner owner.name plugins plugins.*.name plugins.*.source"),
+        ...list,
+        required: ["owner", ...(list.required ?? [])],
+        rejectsNull: true,
+        plugin: manifest.plugin,
         marketplace: {
           name: /^[A-Za-z\d][\w.-]*$/,
+          reservedNames: ["inline", "builtin"],
           sources: {
             github: ["repo"],
             url: ["url"],

@@ -1,5 +1,6 @@
 /** What Codex supports, and the schema that lint checks its files with. */
 import { degraded, eventsNamed, native, sameKeys, unverified } from "./claims.ts";
+import { pluginList, pluginManifest } from "./plugin-schemas.ts";
 import {
   all,
   boolean,
@@ -208,6 +209,8 @@ export function schema(): ToolSchema {
 
   return {
     files: {
+      plugin: pluginManifest("skills commands hooks mcpServers apps", { interface: { is: ["mapping"] } }),
+      ".agents/plugins/marketplace.json": pluginList(),
       skill: {
         flaws: all("dropped", "bom", "preamble", "linked-file"),
         loadsWith: loadsAllBut("long-name", "no-description"),
@@ -261,7 +264,11 @@ export function schema(): ToolSchema {
       },
       other: { flaws: { bom: "fatal" } },
     },
-    extraFiles: [{ path: ".codex/rules/*.rules", kind: "other", format: "text" }],
+    extraFiles: [
+      { path: ".codex/rules/*.rules", kind: "other", format: "text" },
+      { path: ".codex-plugin/plugin.json", kind: "plugin", format: "json" },
+      { path: ".agents/plugins/marketplace.json", kind: "other", format: "json" },
+    ],
     unread: {
       ".codexignore": "Deny the paths in a permission profile in `.codex/config.toml`.",
       ".codex/prompts/*.md": "Make it a skill under `.agents/skills/`.",

@@ -1,5 +1,7 @@
 /** What GitHub Copilot supports, and the schema that lint checks its files with. */
 import { degraded, eventsNamed, native, sameKeys, unsupported, unverified } from "./claims.ts";
+import { agentPluginsManifest, person, pluginList, pluginManifest } from "./plugin-schemas.ts";
+import { AGENT_PLUGINS_SCHEMA } from "./plugins.ts";
 import {
   all,
   boolean,
@@ -11,6 +13,7 @@ import {
   type ToolSchema,
   text,
   textOrTexts,
+  texts,
   words,
 } from "./schema-types.ts";
 import { denialsAsToolList, hookTraits, NOT_HIDDEN, permissionTraits } from "./shared-facts.ts";
@@ -334,13 +337,29 @@ export function schema(): ToolSchema {
         takesGroups: true,
         starFails: /^[a-z]/,
       },
+      plugin: pluginManifest(
+        "agents skills commands hooks mcpServers lspServers",
+        { category: text, tags: texts },
+        { barePaths: true },
+      ),
+      "plugin.json": agentPluginsManifest(),
+      ".plugin/marketplace.json": pluginList(person("owner")),
+      ".github/plugin/marketplace.json": pluginList(person("owner")),
       other: { values: { [`${JOB}.steps`]: { is: ["list"] } }, required: [`${JOB}.steps.0`] },
     },
-    extraFiles: ["yml", "yaml"].map((extension) => ({
-      path: `.github/workflows/copilot-setup-steps.${extension}`,
-      kind: "other",
-      format: "yaml",
-    })),
+    extraFiles: [
+      ...["yml", "yaml"].map(
+        (end) => ({ path: `.github/workflows/copilot-setup-steps.${end}`, kind: "other", format: "yaml" }) as const,
+      ),
+      ...[".plugin", ".github/plugin"].flatMap(
+        (folder) =>
+          [
+            { path: `${folder}/plugin.json`, kind: "plugin", format: "json" },
+            { path: `${folder}/marketplace.json`, kind: "other", format: "json" },
+          ] as const,
+      ),
+      { path: "plugin.json", holds: AGENT_PLUGINS_SCHEMA, kind: "plugin", format: "json" },
+    ],
     unread: {
       ".copilotignore": "Use content exclusion in the repository's settings on GitHub, or a hook.",
       ".github/copilot{_instructions,-instruction,.instructions}.md": "Rename it to `.github/copilot-instructions.md`.",

@@ -1,6 +1,7 @@
 /** What Cursor supports, and the schema that lint checks its files with. */
 import { degraded, eventsNamed, native, sameKeys, unverified } from "./claims.ts";
-import { boolean, type ToolSchema, text, words } from "./schema-types.ts";
+import { person, pluginList, pluginManifest } from "./plugin-schemas.ts";
+import { boolean, each, mapping, type ToolSchema, text, texts, words } from "./schema-types.ts";
 import { hookTraits, permissionTraits } from "./shared-facts.ts";
 import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
@@ -188,6 +189,21 @@ const ignore = (): KindFacts => ({ support: native(docs("reference/ignore-file")
 export function schema(): ToolSchema {
   return {
     files: {
+      // From the schemas in https://github.com/cursor/plugins
+      plugin: {
+        ...pluginManifest(
+          "commands agents skills rules hooks mcpServers",
+          {
+            ...each("displayName publisher logo category", text),
+            tags: texts,
+            ...each("variables minClientVersions", mapping),
+          },
+          { barePaths: true },
+        ),
+        isClosed: true,
+        loadsWith: { "odd-version": true },
+      },
+      ".cursor-plugin/marketplace.json": pluginList({ ...person("owner"), "plugins.*.source": text }),
       ".cursorrules": { successor: { path: ".cursor/rules/project.mdc", header: { alwaysApply: true } } },
       rule: {
         flaws: { preamble: "dropped", "block-text": "garbled", "foreign-globs-key": "garbled" },
@@ -219,7 +235,11 @@ export function schema(): ToolSchema {
         ),
       },
     },
-    extraFiles: [{ path: ".cursor/environment.json", kind: "other", format: "json" }],
+    extraFiles: [
+      { path: ".cursor/environment.json", kind: "other", format: "json" },
+      { path: ".cursor-plugin/plugin.json", kind: "plugin", format: "json" },
+      { path: ".cursor-plugin/marketplace.json", kind: "other", format: "json" },
+    ],
     hostedFolders: ["/opt/cursor/"],
     configLines: /^alwaysApply:/,
   };

@@ -223,7 +223,10 @@ export function schema(): ToolSchema {
       },
       mcp: { types: { stdio: "stdio" }, infersTransport: true, urlKeys: ["httpUrl"], unguarded: { trust: true } },
       hook: { defaultTimeout: "60 seconds", exactValues: true, ownToolNames: true },
-      plugin: { values: { description: text }, plugin: { needsVersion: true } },
+      plugin: {
+        values: { description: text, mcpServers: { is: ["mapping"] }, contextFileName: { is: ["text", "texts"] } },
+        plugin: { needsVersion: true, decidesFormats: true },
+      },
       other: { flaws: { bom: "dropped" }, required: ["rule.*.priority"] },
     },
     extraFiles: [

@@ -45,6 +45,10 @@ export type Shape = "boolean" | "text" | "texts" | "list" | "mapping" | "count" 
 export interface ValueType {
   is?: Shape[];
   oneOf?: string[];
+  /** The keys that a mapping must have. A list among them is a choice of one. */
+  needs?: (string | string[])[];
+  /** What text must match, and the same in words. */
+  matches?: [pattern: RegExp, words: string];
   /** A wrong spelling of a boolean is only a warning. */
   lenient?: true;
   /** No tool is known to refuse another value, so one is only a warning. */
@@ -93,17 +97,25 @@ export interface PluginFacts {
   folders?: string[];
   needsVersion?: true;
   rootVariable?: string;
-  /** The ending that each path of a component must have. */
-  endings?: Record<string, string>;
+  /** The endings that each path of a component may have, the usual one first. */
+  endings?: Record<string, string[]>;
+  /** A path needs no `./`. */
+  barePaths?: true;
+  /** A file of hooks must have one of these keys. */
+  hookKeys?: string[];
+  /** The plugin's parts are checked as this tool's. Other manifests are checked alone. */
+  decidesFormats?: true;
 }
 
 export interface MarketplaceFacts {
   /** What the names of the marketplace and of its plugins must match. */
   name: RegExp;
-  /** The kinds of a remote source, each with the keys that it needs. */
-  sources: Record<string, string[]>;
+  /** Names that the tool keeps for itself. */
+  reservedNames?: string[];
+  /** The kinds of a remote source, each with the keys that it needs. Absent: sources are not checked. */
+  sources?: Record<string, string[]>;
   /** The dotted key that lets a source be a bare folder name. */
-  rootKey: string;
+  rootKey?: string;
 }
 
 export interface FileSchema {
@@ -113,6 +125,12 @@ export interface FileSchema {
   required?: string[];
   /** Documented keys beyond the registry's. A JSON or TOML file is checked for unknown keys only if it has this. */
   keys?: string[];
+  /** A key that is not in `keys` makes the file invalid. */
+  isClosed?: true;
+  /** `null` is a wrong value, and not the same as no value. */
+  rejectsNull?: true;
+  /** In a plugin, it loses a `description` that YAML reads as a list. */
+  dropsListDescription?: true;
   /** Keys that the vendor has replaced, each with its successor; `negated` if that means the opposite. */
   replaced?: Record<string, { by: string; negated?: true }>;
   /** Where the content of this deprecated file belongs, and the frontmatter that it needs there. */
@@ -199,8 +217,11 @@ export type SchemaKind = ItemKind | "plugin" | "other";
 export interface ToolSchema {
   /** By kind, or by path for a file that differs from the rest of its kind. */
   files: Partial<Record<SchemaKind | `${string}.${string}`, FileSchema>>;
-  /** Files that agf does not write. `path` ends a project path, and `*` in it stands for part of a name. */
-  extraFiles?: { path: string; kind: "plugin" | "other"; format: "json" | "toml" | "yaml" | "text" }[];
+  /**
+   * Files that agf does not write. `path` ends a project path, and `*` in it stands for part of a name. Where other
+   * programs use that path too, a file counts only if it `holds` this text.
+   */
+  extraFiles?: { path: string; holds?: string; kind: "plugin" | "other"; format: "json" | "toml" | "yaml" | "text" }[];
   /** Files that people expect the tool to read, and that it does not; each with what to do instead. */
   unread?: Record<string, string>;
   /** Absolute folders that are the same on each of the machines that the vendor runs agents on. */

@@ -15,7 +15,7 @@ import { groupBy, unique } from "../../syntax/data.ts";
 import { isMarkdownPath } from "../../syntax/file-names.ts";
 import { globMatcher } from "../../syntax/globs.ts";
 import type { LocatedFile, Reader } from "../project.ts";
-import { foldersUp } from "../queries/paths.ts";
+import { foldersUp, readIfText } from "../queries/paths.ts";
 import { declaredRoles, hookDialect, listedPlugins, looseRoles, type Role } from "./loose.ts";
 
 /** The tool whose formats the source uses. */
@@ -100,7 +100,9 @@ const EXTRA_FILES = TARGETS.flatMap((target) =>
 );
 
 function fromExtra(search: Search, path: string): Candidate[] {
-  const extra = EXTRA_FILES.find(({ matches }) => matches(path));
+  const extra = EXTRA_FILES.find(
+    ({ matches, holds }) => matches(path) && (!holds || readIfText(search.tree, path)?.text.includes(`"${holds}`)),
+  );
   if (!extra) return [];
   const { kind, format, target } = extra;
   const scope = path.slice(0, Math.max(path.lastIndexOf(extra.path.split("*")[0] ?? "") - 1, 0));
@@ -139,8 +141,10 @@ function fromLoose(search: Search, path: string, plugins: Map<string, Plugin>, n
           // A folder with no native files is a collection of skills or the like, so these files are not just examples.
           atAnyDepth: Boolean(asked) || (tools.length === 0 && !plugin),
         });
+  // A plugin for several tools keeps the hooks of the others in files that its own manifest does not name.
+  const isOwnFormat = plugin && (declared.length > 0 || !/^\./.test(posix.relative(`/${scope}`, `/${path}`)));
   return roles.map(({ tool: own, needsKey, ...role }) => {
-    const tool = own ?? (role.kind === "hook" && !plugin ? hookDialect(tree, path, dialect) : dialect);
+    const tool = own ?? (role.kind === "hook" && !isOwnFormat ? hookDialect(tree, path, dialect) : dialect);
     const [owners, place] = [tool === DIALECT_TOOL ? [] : [tool], `${role.kind}s`];
     const home = !plugin && COLLECTION_ITEM.test(path) ? path.replace(COLLECTION_ITEM, "") : scope;
     const file = { ...role, path, scope: home, owners, place, plugin: role.kind === "plugin" ? parent : root };
@@ -200,7 +204,9 @@ export function locateFiles(
   const manifests = extras.filter(({ kind }) => kind === "plugin").reverse();
   const plugins = new Map<string, Plugin>([
     ...extras.flatMap((file) => listedPlugins(tree, file).map((root) => [root, { tool: file.tool }] as const)),
-    ...manifests.map((file) => [file.scope, { tool: file.tool, rolesOf: declaredRoles(tree, file) }] as const),
+    ...manifests
+      .filter(({ schema }) => schema.plugin?.decidesFormats)
+      .map((file) => [file.scope, { tool: file.tool, rolesOf: declaredRoles(tree, file) }] as const),
   ]);
   const roots = new Set(named);
   const generic = rest

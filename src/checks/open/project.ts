@@ -62,7 +62,8 @@ interface FoundFiles {
 /** Also refuses two mistakes that the parsers tolerate. */
 function parse(candidate: Candidate, file: TextFile): Document {
   const { kind, path } = candidate;
-  if ((kind === "skill" || kind === "agent") && /^---\n[^#\s:][^:]*?\n---$/my.test(file.text)) {
+  const needsMapping = kind === "skill" || kind === "agent" || (kind === "command" && candidate.plugin !== undefined);
+  if (needsMapping && /^---\n[^#\s:][^:]*?\n---$/my.test(file.text)) {
     throw new SyntaxProblem("the frontmatter is not a mapping", restOfLine(file, 4), "Write `key: value` lines.");
   }
   if (/(?:hooks|mcp|plugin)\.json$/.test(path) && file.text.trim() === "") {

@@ -25,7 +25,7 @@ function rejectedPath(source: string, hasRoot: boolean): Rejection | undefined {
   return { why, help: `Write \`${truncate(meant)}\`.`, meant };
 }
 
-function rejectedRemote(source: Fields, { sources }: MarketplaceFacts): Rejection | undefined {
+function rejectedRemote(source: Fields, { sources = {} }: MarketplaceFacts): Rejection | undefined {
   const needed = lookUp(sources, String(source.source));
   if (!needed) {
     const why = isBlank(source.source) ? "it names no kind" : `there is no kind \`${truncate(String(source.source))}\``;
@@ -47,9 +47,9 @@ function rejectedSource(source: Value | undefined, facts: MarketplaceFacts, hasR
 }
 
 const invalidMarketplace = fileRule("AGF906", ["other"], function* ({ document, schema, tool }) {
-  const { marketplace: facts, pluginsAt = "" } = schema;
+  const { marketplace: facts } = schema;
   if (!facts) return;
-  const sources = pathsOf(document.data, pluginsAt);
+  const sources = pathsOf(document.data, "plugins.*.source");
   const names: KeyPath[] = [["name"], ...sources.map((path) => [...path.slice(0, -1), "name"])];
   const taken = new Set<string>();
   for (const path of names) {
@@ -63,14 +63,17 @@ const invalidMarketplace = fileRule("AGF906", ["other"], function* ({ document, 
         help: `Write \`${meant || "my-plugins"}\`.`,
         fix: meant ? setValue(document, path, meant) : undefined,
       };
+    } else if (path.length === 1 && facts.reservedNames?.includes(name)) {
+      const message = `${toolName(tool)} keeps the name \`${name}\` for itself`;
+      yield { at: valueSpan(document, path), message, help: "Choose another name." };
     } else if (taken.has(name)) {
       const message = `two plugins in this marketplace are named \`${truncate(name)}\``;
       yield { at: valueSpan(document, path), message, help: "Rename or remove one of them." };
     }
     if (path.length > 1) taken.add(name);
   }
-  const hasRoot = !isBlank(valueAt(document.data, facts.rootKey.split(".")));
-  for (const path of sources) {
+  const hasRoot = !isBlank(valueAt(document.data, (facts.rootKey ?? "").split(".")));
+  for (const path of facts.sources ? sources : []) {
     const rejection = rejectedSource(valueAt(document.data, path), facts, hasRoot);
     if (!rejection) continue;
     yield {

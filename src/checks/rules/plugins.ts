@@ -1,10 +1,11 @@
 /** Lint rules for the manifests of plugins. */
 import { posix } from "node:path";
 import validVersion from "semver/functions/valid.js";
-import { asList, isFields, type KeyPath } from "../../syntax/data.ts";
-import { setValue, valueSpan } from "../fixes/edits.ts";
-import type { CheckedFile } from "../project.ts";
-import { isBlank, kebabCase, textField, truncate } from "../queries/fields.ts";
+import { fileSchema } from "../../../capabilities/schemas.ts";
+import { asList, isFields, type KeyPath, valueAt } from "../../syntax/data.ts";
+import { setValue, textAt, valueSpan } from "../fixes/edits.ts";
+import { type CheckedFile, toolName } from "../project.ts";
+import { isBlank, kebabCase, pathsOf, textField, truncate } from "../queries/fields.ts";
 import { exists, leavesProject, wouldBeIgnored } from "../queries/paths.ts";
 import { fileRule } from "../rule.ts";
 
@@ -44,16 +45,16 @@ const incomplete = fileRule("AGF902", ["plugin"], function* ({ document, schema 
       help: 'Add `"version": "1.0.0"`.',
     };
   }
-  if (data.author !== undefined && (!isFields(data.author) || isBlank(data.author.name))) {
+  // Where the schema has a type for one of these keys, a wrong value is reported as that.
+  if (!schema.values?.author && data.author !== undefined && (!isFields(data.author) || isBlank(data.author.name))) {
     yield {
       at: document.locate(["author"]),
-      // A tool that has a type for it refuses the whole manifest.
-      severity: schema.values?.author && !isFields(data.author) ? "error" : undefined,
       message: "`author` must be a mapping with a `name`",
       help: 'Write `"author": { "name": "..." }`.',
     };
   }
   if (
+    !schema.values?.homepage?.is?.includes("url") &&
     data.homepage !== undefined &&
     !(/^https?:\/\//.test(String(data.homepage)) && URL.canParse(String(data.homepage)))
   ) {
@@ -68,7 +69,11 @@ const incomplete = fileRule("AGF902", ["plugin"], function* ({ document, schema 
 const invalidVersion = fileRule("AGF903", ["plugin"], function* ({ document, schema }) {
   const { version } = document.data;
   const isValid = (text: string): boolean => /^\d\S*$/.test(text) && validVersion(text) !== null;
-  if (isBlank(version) || (typeof version === "string" && isValid(version))) return;
+  if (
+    (isBlank(version) && !(version === null && schema.rejectsNull)) ||
+    (typeof version === "string" && isValid(version))
+  )
+    return;
   const meant = String(version).replace(/^v/, "");
   yield {
     at: valueSpan(document, ["version"]),
@@ -83,30 +88,29 @@ const invalidVersion = fileRule("AGF903", ["plugin"], function* ({ document, sch
 function componentPaths({
   document,
   schema,
-}: CheckedFile): { path: KeyPath; written: string; fault?: "inside" | "outside" | "bare" }[] {
-  const { components = [], folder } = schema.plugin ?? {};
-  return components.flatMap((key) =>
-    asList(document.data[key]).flatMap((written, index) => {
+}: CheckedFile): { key: string; path: KeyPath; written: string; fault?: "inside" | "outside" | "bare" }[] {
+  const { components = [], folder, barePaths } = schema.plugin ?? {};
+  // An entry of a marketplace takes the keys of a manifest.
+  const blocks = schema.marketplace ? pathsOf(document.data, "plugins.*") : [[]];
+  const keys = blocks.flatMap((block) => components.map((key) => ({ key, at: [...block, key] })));
+  return keys.flatMap(({ key, at }) => {
+    const value = valueAt(document.data, at);
+    return asList(value).flatMap((written, index) => {
       if (typeof written !== "string" || (written === "." && key === "skills")) return [];
+      if (key === "mcpServers" && /^https?:/.test(written)) return [];
       const normal = posix.normalize(written.replaceAll("\\", "/"));
       const isOutside = leavesProject(normal) || /^(?:\w:|~)/.test(normal);
-      const fault =
-        normal.split("/")[0] === folder
-          ? "inside"
-          : isOutside
-            ? "outside"
-            : written.startsWith("./")
-              ? undefined
-              : "bare";
-      return [{ path: Array.isArray(document.data[key]) ? [key, index] : [key], written, fault }];
-    }),
-  );
+      const isBare = !barePaths && !written.startsWith("./");
+      const fault = normal.split("/")[0] === folder ? "inside" : isOutside ? "outside" : isBare ? "bare" : undefined;
+      return [{ key, path: Array.isArray(value) ? [...at, index] : at, written, fault }];
+    });
+  });
 }
 
-const invalidPath = fileRule("AGF904", ["plugin"], function* (checked) {
-  for (const { path, written, fault } of componentPaths(checked)) {
+const invalidPath = fileRule("AGF904", ["plugin", "other"], function* (checked) {
+  for (const { key, path, written, fault } of componentPaths(checked)) {
     const at = valueSpan(checked.document, path);
-    const ending = checked.schema.plugin?.endings?.[String(path[0])] ?? "";
+    const endings = checked.schema.plugin?.endings?.[key] ?? [""];
     if (fault === "outside") {
       yield {
         at,
@@ -116,8 +120,8 @@ const invalidPath = fileRule("AGF904", ["plugin"], function* (checked) {
     } else if (fault === "bare") {
       const fix = setValue(checked.document, path, `./${written}`);
       yield { at, message: "a component's path must start with `./`", help: `Write \`./${truncate(written)}\`.`, fix };
-    } else if (!fault && !written.endsWith(ending)) {
-      const message = `each path in \`${path[0]}\` must name a \`${ending}\` file, or the whole manifest is rejected`;
+    } else if (!fault && !endings.some((ending) => written.endsWith(ending))) {
+      const message = `each path in \`${key}\` must name a \`${endings[0]}\` file, or the whole manifest is rejected`;
       yield { at, message, help: "List each file, or remove the key to use the default folder." };
     }
   }
@@ -152,4 +156,34 @@ const missingComponent = fileRule("AGF004", ["plugin"], function* (checked, proj
   }
 });
 
-export const PLUGIN_RULES = [invalidName, incomplete, invalidVersion, invalidPath, inManifestFolder, missingComponent];
+const listDescription = fileRule(
+  "AGF001",
+  ["skill", "agent", "command"],
+  function* ({ document, schema, plugin, tool }) {
+    if (plugin === undefined || !schema.dropsListDescription || typeof document.data.description !== "string") return;
+    const at = valueSpan(document, ["description"]);
+    if (!/^\[[^[\]]*\]$/.test(textAt(at))) return;
+    const message = `YAML reads this \`description\` as a list, so ${toolName(tool)} drops it`;
+    yield { at, message, help: "Put it in double quotes." };
+  },
+);
+
+const emptyHookFile = fileRule("AGF702", ["hook"], function* ({ document, plugin, tool }) {
+  const keys = fileSchema(tool.id, "plugin").plugin?.hookKeys;
+  // Events at the top of the file are reported as that.
+  const isSet = (key: string): boolean => keys?.includes(key) || Array.isArray(document.data[key]);
+  if (plugin === undefined || !keys || Object.keys(document.data).some(isSet)) return;
+  const message = `a plugin's file of hooks needs the key \`${keys[0]}\``;
+  yield { at: document.locate([]), message, help: `Write \`{ "${keys[0]}": {} }\`, or delete the file.` };
+});
+
+export const PLUGIN_RULES = [
+  listDescription,
+  emptyHookFile,
+  invalidName,
+  incomplete,
+  invalidVersion,
+  invalidPath,
+  inManifestFolder,
+  missingComponent,
+];

@@ -7,7 +7,16 @@ import type { Target } from "../../emit/target.ts";
 import type { ItemKind } from "../../ir/kinds.ts";
 import { nearMiss } from "../../source/spec.ts";
 import { dotted } from "../../source/values.ts";
-import { type Fields, groupBy, isFields, type KeyPath, lookUp, type Value, valueAt } from "../../syntax/data.ts";
+import {
+  asList,
+  type Fields,
+  groupBy,
+  isFields,
+  type KeyPath,
+  lookUp,
+  type Value,
+  valueAt,
+} from "../../syntax/data.ts";
 import { printYaml, withFrontmatter } from "../../syntax/frontmatter.ts";
 import { JSON_OPTIONS } from "../../syntax/json.ts";
 import { restOfLine, type Span } from "../../syntax/text.ts";
@@ -125,6 +134,7 @@ const unknownKey = fileRule("AGF007", "all", function* (checked) {
   for (const key of unknownKeys(checked)) {
     yield {
       at: checked.document.locate([key], "key"),
+      ...(checked.schema.isClosed && { severity: "warning" as const, certainty: "HIGH" as const }),
       message: `${toolName(checked.tool)} documents no key \`${truncate(key)}\` for this file`,
       help: checked.kind === "skill" ? "Remove it, or move it under `metadata`." : "Remove it, or check its spelling.",
     };
@@ -191,6 +201,25 @@ export function consequenceIn(tool: Target, { onWrongValue }: Pick<FileSchema, "
   return `, so ${toolName(tool)} ${onWrongValue === "fatal" ? "refuses to start" : "ignores this whole file"}`;
 }
 
+/** What is wrong with a value that has the right shape. */
+function wrongContent(
+  { document, tool }: CheckedFile,
+  path: KeyPath,
+  value: Value,
+  { needs = [], matches }: ValueType,
+): Problem | undefined {
+  if (matches && !matches[0].test(String(value)))
+    return {
+      at: valueSpan(document, path),
+      message: `\`${dotted(path)}\` must be ${matches[1]}`,
+      help: `Write ${matches[1]} there.`,
+    };
+  const absent = isFields(value) && needs.map(asList<string>).find((keys) => keys.every((key) => isBlank(value[key])));
+  if (!absent) return undefined;
+  const message = `\`${dotted(path)}\` has no ${codeList(absent)}, and ${toolName(tool)} needs it`;
+  return { at: document.locate(path), message, help: `Add ${codeList(absent)}.` };
+}
+
 function wrongValue(checked: CheckedFile, path: KeyPath, type: ValueType): Problem | undefined {
   const { is = [], oneOf = [], lenient, tolerated } = type;
   const { document } = checked;
@@ -199,8 +228,9 @@ function wrongValue(checked: CheckedFile, path: KeyPath, type: ValueType): Probl
   if (typeof value === "boolean" && isLineFormat(checked) && textAt(valueSpan(document, path)) !== String(value)) {
     value = textAt(valueSpan(document, path));
   }
-  if (value === undefined || value === null || oneOf.includes(value as string)) return undefined;
-  if (is.some((shape) => SHAPES[shape][1](value))) return undefined;
+  if (value === undefined || (value === null && !checked.schema.rejectsNull) || oneOf.includes(value as string))
+    return undefined;
+  if (is.some((shape) => SHAPES[shape][1](value))) return wrongContent(checked, path, value, type);
   const flag = is.includes("boolean") ? (asFlag(value) ?? asFlag(valueAt(document.data, path))) : undefined;
   const meant = flag ?? findIgnoringCase(String(value), oneOf);
   const expected = listWords([...oneOf.map((word) => `\`${word}\``), ...is.map((shape) => SHAPES[shape][0])], "or");
