@@ -346,10 +346,9 @@ export function schema(): ToolSchema {
     "commands agents skills hooks mcpServers lspServers outputStyles",
     {
       displayName: text,
-      homepage: { is: ["url"] },
       commands: pathsOrInline,
-      "commands.*": { is: ["text", "mapping"], needs: [["source", "content"]] },
-      "lspServers.*": { is: ["text", "mapping"], needs: ["command", "extensionToLanguage"] },
+      "commands.*": { ...mapping, inList: ["text"], needs: [["source", "content"]] },
+      "lspServers.*": { ...mapping, inList: ["text"], needs: ["command", "extensionToLanguage"] },
       ...each("userConfig settings", mapping),
       "userConfig.*": { ...mapping, needs: words("type title description") },
       "userConfig.*.type": oneOf("string number boolean directory file"),
@@ -364,6 +363,7 @@ export function schema(): ToolSchema {
       rootVariable: "CLAUDE_PLUGIN_ROOT",
       endings: { agents: [".md"], hooks: [".json"], lspServers: [".json"], mcpServers: words(".json .mcpb .dxt") },
       hookKeys: ["hooks", "modules"],
+      checksMetadata: true,
       decidesFormats: true,
     },
   );
@@ -373,6 +373,8 @@ export function schema(): ToolSchema {
     ...each("description version metadata.description metadata.version metadata.pluginRoot", text),
     ...under("plugins.*", {
       ...manifest.values,
+      ...person("author"),
+      homepage: { is: ["url"] },
       ...each("version category source.ref", text),
       "source.sha": { ...text, matches: [/^[a-f\d]{40}$/, "a commit's full hash"] },
       tags: texts,

@@ -26,9 +26,14 @@ export function person(key: string): Values {
   return { [key]: { ...mapping, needs: ["name"] }, ...under(key, each("name email url", text)) };
 }
 
-/** The keys that describe a plugin in every format. Lint has rules of their own for `name` and `version`. */
-export function pluginMetadata(): Values {
-  return { ...each("description homepage repository license", text), ...person("author"), keywords: texts };
+/** The keys that describe a plugin in every format. Lint has rules of their own for `name`, `version` and the author's name. */
+function pluginMetadata(): Values {
+  return {
+    ...each("description homepage repository license", text),
+    ...person("author"),
+    author: mapping,
+    keywords: texts,
+  };
 }
 
 /** A manifest whose `components` name files and folders. It may also have the keys of `values`. */

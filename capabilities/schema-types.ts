@@ -45,6 +45,8 @@ export type Shape = "boolean" | "text" | "texts" | "list" | "mapping" | "count" 
 export interface ValueType {
   is?: Shape[];
   oneOf?: string[];
+  /** More shapes, for an item of a list. */
+  inList?: Shape[];
   /** The keys that a mapping must have. A list among them is a choice of one. */
   needs?: (string | string[])[];
   /** What text must match, and the same in words. */
@@ -99,6 +101,8 @@ export interface PluginFacts {
   rootVariable?: string;
   /** The endings that each path of a component may have, the usual one first. */
   endings?: Record<string, string[]>;
+  /** It refuses an `author` without a `name`, and a `homepage` that is no web address. */
+  checksMetadata?: true;
   /** A path needs no `./`. */
   barePaths?: true;
   /** A file of hooks must have one of these keys. */

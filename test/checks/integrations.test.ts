@@ -232,10 +232,9 @@ rule("AGF901", {
 });
 rule("AGF902", {
   fires: [
-    ...[{ description: undefined }, { version: undefined }, { author: {} }, { homepage: "a.example" }].map((more) => [
-      plugin(more),
-      "1 warning",
-    ]),
+    ...[{ description: undefined }, { version: undefined }].map((more) => [plugin(more), "1 warning"]),
+    ...[{ author: {} }, { homepage: "a.example" }].map((more) => [plugin(more), "1 error"]),
+    [{ ".codex-plugin/plugin.json": manifest({ author: {} }) }, "1 warning"],
     [{ "gemini-extension.json": manifest({ version: undefined }) }, "1 error"],
   ],
   quiet: [plugin({ author: { name: "a" }, homepage: "https://a.example" })],

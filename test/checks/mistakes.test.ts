@@ -153,7 +153,7 @@ rule("AGF001", {
 rule("AGF902", {
   fires: [
     [plugin({ author: "A" }), "1 error"],
-    [plugin({ author: {} }), "1 warning"],
+    [plugin({ author: {} }), "1 error"],
   ],
   quiet: [plugin({ author: { name: "A" } })],
 });

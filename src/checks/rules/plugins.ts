@@ -45,21 +45,23 @@ const incomplete = fileRule("AGF902", ["plugin"], function* ({ document, schema 
       help: 'Add `"version": "1.0.0"`.',
     };
   }
-  // Where the schema has a type for one of these keys, a wrong value is reported as that.
-  if (!schema.values?.author && data.author !== undefined && (!isFields(data.author) || isBlank(data.author.name))) {
+  // Such a tool refuses the whole manifest.
+  const severity = schema.plugin?.checksMetadata ? ("error" as const) : undefined;
+  if (data.author !== undefined && (!isFields(data.author) || isBlank(data.author.name))) {
     yield {
       at: document.locate(["author"]),
+      severity,
       message: "`author` must be a mapping with a `name`",
       help: 'Write `"author": { "name": "..." }`.',
     };
   }
   if (
-    !schema.values?.homepage?.is?.includes("url") &&
     data.homepage !== undefined &&
     !(/^https?:\/\//.test(String(data.homepage)) && URL.canParse(String(data.homepage)))
   ) {
     yield {
       at: document.locate(["homepage"]),
+      severity,
       message: "`homepage` is not a web address",
       help: "Start it with `https://`.",
     };

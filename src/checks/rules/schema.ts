@@ -221,7 +221,8 @@ function wrongContent(
 }
 
 function wrongValue(checked: CheckedFile, path: KeyPath, type: ValueType): Problem | undefined {
-  const { is = [], oneOf = [], lenient, tolerated } = type;
+  const { oneOf = [], lenient, tolerated } = type;
+  const is = [...(type.is ?? []), ...((typeof path.at(-1) === "number" && type.inList) || [])];
   const { document } = checked;
   let value = valueAt(document.data, path);
   // A tool that reads line by line takes only the bare word for a boolean.
