@@ -132,6 +132,11 @@ rule("AGF808", {
   quiet: [server({ command: "a", args: ["C:/", "c:\\temp", "~/notes", "--format={{.Name}}"] })],
 });
 
+rule("AGF223", {
+  fires: each("1 warning", server({ command: "cmd", args: ["/c", "npx", "a"] }), server({ command: "pnpm.cmd" })),
+  quiet: [server({ command: "npx", args: ["a"] }), server({ command: "cmd", args: ["/c", "tools\\a.bat"] })],
+});
+
 rule("AGF904", {
   fires: [[{ ".claude-plugin/plugin.json": json({ name: "a", agents: "./agents/" }) }, "1 error"]],
   quiet: [{ ".claude-plugin/plugin.json": json({ name: "a", agents: ["./agents/a.md"] }) }],

@@ -144,6 +144,7 @@ export const EXAMPLES = {
   AGF802: server('"command": "docs", "args": ["--port", «8080¦"8080"»]'),
   AGF803: { ".mcp.json": '{ "«servers¦mcpServers»": { "docs": { "command": "docs" } } }\n' },
   AGF804: server('"type": "«sse¦http»", "url": "https://example.com/mcp"'),
+  AGF223: server('"command": "«npx.cmd¦npx»", "args": ["-y", "docs-server@1.4.2"]'),
   AGF806: server('"command": «"node server.js"¦"node", "args": ["server.js"]»'),
   AGF807: server('"command": "docs", "env": { "TOKEN": "${«env:¦»TOKEN}" }'),
   AGF808: server('"command": "cmd", "args": ["«C:/¦/c»", "docs.bat"]'),

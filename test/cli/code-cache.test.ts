@@ -4,6 +4,7 @@ import { join } from "node:path";
 import fs from "fs-extra";
 import { expect, test } from "vitest";
 import { BIN, project, REPOSITORY, scratch, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 /** Prints for each chunk whether V8 was given bytecode and accepted it. */
 const SPY = `
@@ -19,8 +20,8 @@ function setUp(files = {}) {
   const app = project({ ...source(["claude"], { "AGNOSTIC_AI.md": "Be brief.\n" }), ...files });
   const temporary = scratch();
   app.write({ "../spy.cjs": SPY });
-  const env = { ...app.env, TMPDIR: temporary, NODE_OPTIONS: `--require ${app.path("../spy.cjs")}` };
-  const folder = join(temporary, `agf-code-cache-${process.getuid()}`);
+  const env = { ...app.env, TMPDIR: temporary, TEMP: temporary, NODE_OPTIONS: `--require ${app.path("../spy.cjs")}` };
+  const folder = join(temporary, `agf-code-cache-${process.getuid?.() ?? "user"}`);
   const run = ({ command = "compile", node = process.execPath, bin = BIN, more = {} } = {}) => {
     const options = { cwd: app.root, env: { ...env, ...more }, encoding: "utf8" } as const;
     const { status, stdout, stderr } = spawnSync(node, [bin, command, "--quiet"], options);
@@ -45,16 +46,19 @@ test("a plain compile loads one chunk", () => {
   expect(cacheFiles()).toHaveLength(1);
 });
 
-test("only the user can read the cache, and it is not rewritten once it has learned a kind of run", () => {
-  const { app, folder, run, cacheFiles } = setUp();
-  run();
-  run();
-  const [file] = cacheFiles();
-  fs.utimesSync(file, 0, 0);
-  expect(run()).toBe("cached");
-  const [{ mode, mtimeMs }, folderMode] = [fs.statSync(file), fs.statSync(folder).mode];
-  expect([folderMode & 0o777, mode & 0o777, mtimeMs, fs.readdirSync(app.home)]).toEqual([0o700, 0o600, 0, []]);
-});
+test.skipIf(IS_WINDOWS)(
+  "only the user can read the cache, and it is not rewritten once it has learned a kind of run",
+  () => {
+    const { app, folder, run, cacheFiles } = setUp();
+    run();
+    run();
+    const [file] = cacheFiles();
+    fs.utimesSync(file, 0, 0);
+    expect(run()).toBe("cached");
+    const [{ mode, mtimeMs }, folderMode] = [fs.statSync(file), fs.statSync(folder).mode];
+    expect([folderMode & 0o777, mode & 0o777, mtimeMs, fs.readdirSync(app.home)]).toEqual([0o700, 0o600, 0, []]);
+  },
+);
 
 test.each([
   ["emptied", () => Buffer.alloc(0)],
@@ -88,7 +92,7 @@ test("bytecode is not used after the Node binary at the same path was replaced",
   expect(run({ node })).toBe("compiled");
 });
 
-test("a cache folder that others can write to is neither read nor written", () => {
+test.skipIf(IS_WINDOWS)("a cache folder that others can write to is neither read nor written", () => {
   const { folder, run, cacheFiles } = setUp();
   run();
   fs.chmodSync(folder, 0o777);
@@ -98,7 +102,7 @@ test("a cache folder that others can write to is neither read nor written", () =
   expect(cacheFiles()).toEqual([]);
 });
 
-test.each([
+test.skipIf(IS_WINDOWS).each([
   ["the temporary folder is missing", { TMPDIR: "/no/such/folder" }],
   ["the temporary folder is a file", { TMPDIR: BIN }],
   ["NODE_DISABLE_COMPILE_CACHE is set", { NODE_DISABLE_COMPILE_CACHE: "1" }],

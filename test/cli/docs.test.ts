@@ -1,4 +1,5 @@
 /** The manual against the product: its examples work, its transcripts are real, and its links lead somewhere. */
+
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -9,6 +10,7 @@ import { COMMAND_NAMES, loadCommand } from "../../src/cli/commands.ts";
 import { COMMAND_ALIASES } from "../../src/compat/agnostic-ai-names.ts";
 import { parseBody, walk } from "../../src/syntax/markdown.ts";
 import { BIN, project, REPOSITORY, source } from "../support/project.ts";
+import { SH } from "../support/system.ts";
 
 const PAGES = ["README.md", ...readdirSync(join(REPOSITORY, "docs")).map((name) => `docs/${name}`)];
 const nodesOf = (page, type) =>
@@ -83,7 +85,7 @@ const STARTS = {
 function inShell({ root, env }, line) {
   const script = `agf() { "$NODE" "$BIN" "$@"; }; exec 2>&1; ${line}`;
   const options = { cwd: root, env: { ...env, NODE: process.execPath, BIN }, encoding: "utf8" } as const;
-  const { status, stdout } = spawnSync("sh", ["-c", script], options);
+  const { status, stdout } = spawnSync(SH, ["-c", script], options);
   return { status, printed: stdout.trimEnd() };
 }
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { project, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 const rule = (globs) => `---\nglobs: "${globs}"\n---\nText.\n`;
 const RULES = Object.fromEntries(
@@ -98,7 +99,7 @@ test("--check-references finds the links that lead nowhere", () => {
     expect(app.read(path).split("\n")[line - 1]).toContain(destination);
 });
 
-test("the blocks after the drift are no drift, but for divergent scripts", () => {
+test.skipIf(IS_WINDOWS)("the blocks after the drift are no drift, but for divergent scripts", () => {
   const servers = {
     "mcps/a.yaml": "command: uvx\n",
     "mcps/b.yaml": "url: https://x.test\n",

@@ -5,6 +5,7 @@ import { Changeset } from "../../src/store/changeset.ts";
 import { Recompiler } from "../../src/watch/recompiler.ts";
 import { without } from "../plan/support.ts";
 import { project, readTree, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 const [RULE, OUTPUT, OTHER] = [".agnostic-ai/rules/a.md", ".claude/rules/a.md", ".claude/rules/b.md"];
 const rule = (text) => `---\nglobs: "**/*.ts"\n---\n${text}\n`;
@@ -46,7 +47,7 @@ const CHANGES = {
   "a deleted spec": (app) => app.remove(RULE),
   "a deleted output": (app) => app.remove(OTHER),
   "a hand edit": (app) => app.write({ [OTHER]: "Mine.\n" }),
-  "an output that became executable": (app) => chmodSync(app.path(OTHER), 0o755),
+  ...(IS_WINDOWS ? {} : { "an output that became executable": (app) => chmodSync(app.path(OTHER), 0o755) }),
   "a deleted shared file": (app) => app.remove(".mcp.json"),
   "an edited entry": (app) => app.write({ ".mcp.json": app.read(".mcp.json").replace('": "db"', '": "mine"') }),
   "a deleted manifest": (app) => app.remove(".agnostic-ai/manifest"),

@@ -2,11 +2,12 @@ import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { problems, team, words } from "../layers/support.ts";
 import { project, source } from "../support/project.ts";
+import { SH } from "../support/system.ts";
 
 function shell(app, command, folder = ".") {
   const cwd = app.path(folder);
   const env = { ...app.env, CLAUDE_PROJECT_DIR: cwd };
-  const { status, stdout } = spawnSync("sh", ["-c", command], { cwd, env, encoding: "utf8" });
+  const { status, stdout } = spawnSync(SH, ["-c", command], { cwd, env, encoding: "utf8" });
   return [status, stdout];
 }
 

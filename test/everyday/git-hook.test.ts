@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { project, REPOSITORY, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 const HOOK = ".git/hooks/pre-commit";
 const SOURCE = source(["claude"], { "AGNOSTIC_AI.md": "One.\n" });
@@ -99,7 +100,7 @@ test.each([
   expect(app.read(path)).not.toContain(REPOSITORY);
 });
 
-test.each([
+test.skipIf(IS_WINDOWS).each([
   ["is no shell script", (app) => app.write({ [`${HOOK}*`]: "#!/usr/bin/env python3\n" })],
   ["is switched off", (app) => app.write({ [HOOK]: "#!/bin/sh\n" })],
   ["serves other repositories", (app) => app.git("config", "core.hooksPath", app.home)],

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { installHook } from "../../src/git-hook/index.ts";
 import { BIN, project, source } from "../support/project.ts";
+import { SH } from "../support/system.ts";
 
 const HOOK = ".git/hooks/pre-commit";
 const SOURCE = source(["claude"], { "AGNOSTIC_AI.md": "One.\n" });
@@ -62,7 +63,7 @@ test.each([
   const command = commandIn(file, app.read(file), "agf-check-my pkg");
   const status = () => {
     app.git("add", ".");
-    return spawnSync("sh", ["-c", command], { cwd: app.root, env: app.env }).status;
+    return spawnSync(SH, ["-c", command], { cwd: app.root, env: app.env }).status;
   };
   expect(status()).toBe(1);
   expect([agf("undo").status, app.read(file)]).toEqual([0, text]);

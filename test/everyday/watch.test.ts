@@ -4,6 +4,7 @@ import { mkdirSync, renameSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { BIN, project, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 const RULE = ".agnostic-ai/rules/style.md";
 const OUTPUT = ".claude/rules/style.md";
@@ -46,7 +47,7 @@ test("it follows saves, renames, new folders, imports, the config and the local 
   app.write({ ".agnostic-ai/local/AGNOSTIC_AI.md": "Mine.\n" });
   await soon(() => app.tree()["CLAUDE.local.md"]).toMatch(/^Mine\.$/m);
   child.kill("SIGINT");
-  expect(await once(child, "exit")).toEqual([0, null]);
+  expect(await once(child, "exit")).toEqual(IS_WINDOWS ? [null, "SIGINT"] : [0, null]);
   expect(app.agf("compile").stdout).toMatch(/^Compiled for claude and cursor: \d+ unchanged/);
 });
 

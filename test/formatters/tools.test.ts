@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { FORMATTERS, runTool } from "../support/formatters.ts";
 import { project, source } from "../support/project.ts";
@@ -67,7 +68,7 @@ function formatted(...paths) {
 function cloneOf(app) {
   commit(app);
   const clone = project();
-  clone.git("clone", "-q", "--depth", "1", `file://${app.root}`, ".");
+  clone.git("clone", "-q", "--depth", "1", pathToFileURL(app.root).href, ".");
   return clone;
 }
 

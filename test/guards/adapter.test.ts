@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { hostOf } from "../../src/emit/guards/adapter.ts";
 import { launchFields, settingsIn } from "../../src/emit/guards/launch.ts";
 import { TARGETS } from "../../targets/index.ts";
+import { SH } from "../support/system.ts";
 import { emitted } from "./support.ts";
 
 /** Logs its payload, and answers as the environment says. */
@@ -281,7 +282,7 @@ test("any text gets through a shell to the adapter, and is read back", () => {
     const settings = { command: line, args: [word], env: { A: word } };
     const { commandKeys } = host.layout;
     const written = launchFields(host, "Stop", settings)[commandKeys[0]];
-    const words = execFileSync("sh", ["-c", `printf '%s\\n' ${written.slice(written.indexOf(" Stop ") + 6)}`], {
+    const words = execFileSync(SH, ["-c", `printf '%s\\n' ${written.slice(written.indexOf(" Stop ") + 6)}`], {
       encoding: "utf8",
     });
     expect(words.split("\n").slice(0, -1).map(decodeURIComponent)).toEqual([

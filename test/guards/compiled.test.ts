@@ -5,6 +5,7 @@ import { readGuards } from "../../src/read/guards.ts";
 import { parseJson } from "../../src/syntax/json.ts";
 import { targetsNamed } from "../../targets/index.ts";
 import { FIVE, project, source } from "../support/project.ts";
+import { SH } from "../support/system.ts";
 import { emitted } from "./support.ts";
 
 const SPECS = {
@@ -20,7 +21,7 @@ test("a hook still works after eject", () => {
   app.remove(".agnostic-ai");
   const [{ command }] = app.json(".gemini/settings.json").hooks.BeforeTool[0].hooks;
   const input = JSON.stringify({ tool_name: "run_shell_command", tool_input: { command: "ls" } });
-  const { stdout } = spawnSync("sh", ["-c", command], { cwd: app.root, env: app.env, input, encoding: "utf8" });
+  const { stdout } = spawnSync(SH, ["-c", command], { cwd: app.root, env: app.env, input, encoding: "utf8" });
   expect(JSON.parse(stdout)).toEqual({ decision: "block", reason: "Refused." });
 });
 

@@ -1,9 +1,11 @@
 /** The hook for a deny rule must refuse a call when it cannot check it, in each shell that may start it. */
+
 import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import which from "which";
 import { TARGETS } from "../../targets/index.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 import { emitted } from "./support.ts";
 
 const RULES = { "settings/s.yaml": { permissions: { deny: ["Bash(npm publish *)", "Bash(a * b)"] } } };
@@ -37,7 +39,7 @@ const cases = withHooksFile.flatMap(({ id, hooks }) =>
   }),
 );
 
-test.for(cases)("%s's `%s` in %s", async ([id, key, shell, file], { skip }) => {
+test.skipIf(IS_WINDOWS).for(cases)("%s's `%s` in %s", async ([id, key, shell, file], { skip }) => {
   skip(!which.sync(shell, { nothrow: true }), `${shell} is not on the PATH`);
   const app = await emitted([id], RULES);
   const [line] = linesIn(app.files[file], key);
@@ -55,7 +57,7 @@ test("Cursor refuses by its own key, and so gets an answer for every call", asyn
   expect([failClosed, reply("ls"), reply("npm publish").permission]).toEqual([true, {}, "deny"]);
 });
 
-test("Cline's script refuses the call without Node", async () => {
+test.skipIf(IS_WINDOWS)("Cline's script refuses the call without Node", async () => {
   const app = await emitted(["cline"], RULES);
   const { reply } = app.run(`PATH='${pathWithoutNode(app)}' .clinerules/hooks/PreToolUse`, {});
   expect(reply).toEqual({ cancel: true, errorMessage: expect.stringContaining("node is not on the PATH") });
@@ -74,7 +76,7 @@ test("a plugin refuses the call when the adapter is broken", async () => {
   });
 });
 
-test("a hook on `Stop` that cannot start does not keep the agent going", async () => {
+test.skipIf(IS_WINDOWS)("a hook on `Stop` that cannot start does not keep the agent going", async () => {
   const app = await emitted(["codex"], { "hooks/h.yaml": { on: "stop", command: "true", failClosed: true } });
   const [line] = linesIn(app.files[".codex/hooks.json"], "command");
   expect(start(app, "sh", line, { PATH: pathWithoutNode(app) }).status).toBe(127);

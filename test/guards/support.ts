@@ -3,6 +3,7 @@ import { guardPaths } from "../../src/emit/guards/index.ts";
 import { build } from "../../src/modes/index.ts";
 import { positionAt } from "../../src/syntax/text.ts";
 import { project, source } from "../support/project.ts";
+import { SH } from "../support/system.ts";
 
 function isSelected(item, { where }) {
   return Object.entries(where).every(([key, value]) => (item[key] ?? null) === value);
@@ -60,7 +61,7 @@ export async function emitted(targets, specs, { config = "", files = {} } = {}) 
     run(command, payload, { cwd = "", env = {} } = {}) {
       const input = typeof payload === "string" ? payload : JSON.stringify(payload);
       const options = { cwd: app.path(cwd), env: { ...app.env, ...env }, input, encoding: "utf8" } as const;
-      const { status, stdout, stderr } = spawnSync("sh", ["-c", command], options);
+      const { status, stdout, stderr } = spawnSync(SH, ["-c", command], options);
       return { code: status, stderr, reply: stdout.trim() === "" ? undefined : JSON.parse(stdout) };
     },
   };

@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { emitted } from "./support.ts";
 
@@ -13,7 +14,7 @@ test("the rules hook judges an unknown tool by its arguments", async () => {
     ["new_shell", { command: ["git", "push"] }],
     ["new_task", { steps: [{ command: "rm", args: ["a.sql"], cwd: "db" }] }],
     ["new_editor", { edits: [{ target_file: "db/a.sql" }] }],
-    ["new_editor", { uri: `file://${app.path("db/a.sql")}` }],
+    ["new_editor", { uri: pathToFileURL(app.path("db/a.sql")).href }],
     ["new_editor", { input: "*** Begin Patch\n*** Delete File: db/a.sql\n*** End Patch" }],
     ["files-read_many", { paths: ["a", ".env"] }],
     ["multi_replace_string_in_file", { replacements: [{ filePath: "a" }, { filePath: "db/a.sql" }] }],

@@ -1,6 +1,7 @@
 import { chmodSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { FIVE, readTree, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 import { home, problems, under, words } from "./support.ts";
 
 const SPECS = {
@@ -58,7 +59,7 @@ describe("files that are the user's too", () => {
     ".codex/config.toml": '# Mine\nmodel = "o3"\n',
   };
 
-  test("keep their mode and all other bytes, and end as they began", () => {
+  test.skipIf(IS_WINDOWS)("keep their mode and all other bytes, and end as they began", () => {
     const me = home(["claude", "codex"], SPECS, own);
     const path = `${me.app.home}/.claude.json`;
     chmodSync(path, 0o600);
@@ -255,7 +256,7 @@ test("a path in a skill's text starts at the home folder", () => {
   ]);
 });
 
-test("a new settings file is for its owner alone, and one that was there keeps its mode", () => {
+test.skipIf(IS_WINDOWS)("a new settings file is for its owner alone, and one that was there keeps its mode", () => {
   const user = home(["claude", "cursor"], { "mcps/db.yaml": "command: db\n" }, { ".cursor/mcp.json": "{}\n" });
   const modes = () =>
     [".claude.json", ".cursor/mcp.json"].map((path) => statSync(user.app.path(`../home/${path}`)).mode & 0o777);

@@ -1,7 +1,9 @@
 /** A git repository in which a user edits files, and runs git and agf. It logs each action as a line of shell. */
+
 import { spawnSync } from "node:child_process";
 import { renameSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { vi } from "vitest";
 import { main } from "../../src/cli/main.ts";
 import { without } from "../plan/support.ts";
@@ -126,7 +128,7 @@ export class World {
     const [root, name] = [this.app.root, `copy${this.clock}`];
     const clone = join(dirname(root), name);
     this.log.push(`git clone -q --depth=1 "file://$PWD" ../${name}; cd ../${name}`);
-    this.askGit("clone", "-q", "--depth=1", `file://${root}`, clone);
+    this.askGit("clone", "-q", "--depth=1", pathToFileURL(root).href, clone);
     this.app.remove(".");
     renameSync(clone, root);
     this.runs.clear();

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { BIN, project, source } from "../support/project.ts";
@@ -16,7 +17,7 @@ function repository(files) {
     pack.git("commit", "-qm", "change");
     return pack.git("rev-parse", "HEAD").trim();
   };
-  return { ...pack, commit, first: commit(files), url: `file://${pack.root}` };
+  return { ...pack, commit, first: commit(files), url: pathToFileURL(pack.root).href };
 }
 
 function consumer(specs = {}) {

@@ -1,4 +1,5 @@
 /** The cache may make a compile quicker, and nothing else. */
+
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, lstatSync } from "node:fs";
 import fc from "fast-check";
@@ -7,6 +8,7 @@ import { diagnosticOf } from "../../src/ir/diagnostic.ts";
 import { compile } from "../../src/modes/index.ts";
 import { diagnosticJson } from "../../src/report/diagnostics.ts";
 import { project, readTree, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 import { without } from "./support.ts";
 
 const CACHE = ".agnostic-ai/.cache/last-compile";
@@ -197,7 +199,7 @@ test("a source that is mostly large assets gets no cache", async () => {
 const AS_NOBODY = `const { cwd } = process;
 process.cwd = () => (process.getuid() === 0 && process.mainModule?.loaded && process.setuid(65534), cwd());`;
 
-test("a cache folder that cannot be written does not fail a compile", () => {
+test.skipIf(IS_WINDOWS)("a cache folder that cannot be written does not fail a compile", () => {
   const app = project({ ...source(["claude"], { "AGNOSTIC_AI.md": "Old.\n" }), "../nobody.cjs": AS_NOBODY });
   app.agf("compile");
   const cache = app.read(CACHE);

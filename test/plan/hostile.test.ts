@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { hashOf } from "../../src/store/content.ts";
 import { recoverInterrupted } from "../../src/store/transaction.ts";
 import { project, readTree, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 import { file, key, site } from "./support.ts";
 
 const FORCE = { overwrite: "all" };
@@ -33,7 +34,7 @@ test.each([
   expect([app.tree(), around(app)]).toEqual([before, UNTOUCHED]);
 });
 
-test("a FIFO or a huge file in an output's place is refused without being read", async () => {
+test.skipIf(IS_WINDOWS)("a FIFO or a huge file in an output's place is refused without being read", async () => {
   const app = site({ huge: "" });
   truncateSync(app.path("huge"), 2 ** 32);
   execFileSync("mkfifo", [app.path("s.json")]);
@@ -111,7 +112,7 @@ test("control characters in a file, a name or a manifest line never reach the te
 
 const laughs = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]\n`).join("");
 
-test.each([
+test.skipIf(IS_WINDOWS).each([
   ["a 50 MB rule", "rules/big.md", (app, path) => truncateSync(app.write({ [path]: "" }).path(path), 50e6)],
   ["an alias bomb", "mcps/big.yaml", (app, path) => app.write({ [path]: `a0: &a0 [x]\n${laughs}` })],
   [

@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { compile } from "../../src/modes/index.ts";
 import { project, source } from "../support/project.ts";
@@ -104,7 +105,7 @@ describe.each(Object.keys(EDITS))("with %s on one side", (name) => {
     const app = await diverged();
     app.git("merge", "-q", "--squash", "side");
     app.commit();
-    app.git("clone", "-q", "--depth=1", `file://${app.root}`, "../copy");
+    app.git("clone", "-q", "--depth=1", pathToFileURL(app.root).href, "../copy");
     expect(await app.refused(app.path("../copy"))).toEqual(expected);
   });
 

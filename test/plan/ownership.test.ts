@@ -1,5 +1,6 @@
 import { chmodSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { IS_WINDOWS } from "../support/system.ts";
 import { block, fallback, file, hook, item, key, site } from "./support.ts";
 
 const FORCE = { overwrite: "all" };
@@ -45,7 +46,7 @@ describe("a whole file", () => {
     expect((await app.sync([])).states).toEqual({});
   });
 
-  test("follows the plan's exec bit, and keeps its other mode bits", async () => {
+  test.skipIf(IS_WINDOWS)("follows the plan's exec bit, and keeps its other mode bits", async () => {
     const app = site();
     await app.sync([file("a", "1")]);
     chmodSync(app.path("a"), 0o600);

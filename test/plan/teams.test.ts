@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
+import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { compile } from "../../src/modes/index.ts";
 import { FIVE, project, source } from "../support/project.ts";
@@ -332,7 +333,7 @@ describe("git's part", () => {
   test("in a shallow clone, new text after a merge is a hand edit, and the merge itself is none", async () => {
     const app = await joined("merged");
     commitEdit("CLAUDE.md", "\n4\n", "\n4\nMine.\n")(app);
-    app.git("clone", "-q", "--depth=1", `file://${app.root}`, "../copy");
+    app.git("clone", "-q", "--depth=1", pathToFileURL(app.root).href, "../copy");
     app.write({ [`../copy/${INSTRUCTIONS}`]: "Later.\n" });
     expect(await conflictsIn(app.path("../copy"))).toEqual(["CLAUDE.md"]);
   });

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { build } from "../../src/modes/index.ts";
 import { emitted, page } from "../support/emitted.ts";
 import { project, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 test.each([
   ["a wrong type", { "rules/a.md": page("name: a\nalwaysApply: maybe") }, ["AGF001 rules/a.md:3:14"]],
@@ -111,7 +112,7 @@ test("what git ignores is neither copied nor inlined", async () => {
   expect(problems).toEqual(["AGF202 skills/a/.env", "AGF202 AGNOSTIC_AI.md:2:1", "AGF202 AGNOSTIC_AI.md:3:1"]);
 });
 
-test("a huge file and a FIFO are refused without being read", async () => {
+test.skipIf(IS_WINDOWS)("a huge file and a FIFO are refused without being read", async () => {
   const made = project(source(["claude"], { "rules/big.md": "" }));
   truncateSync(made.path(".agnostic-ai/rules/big.md"), 50 * 1024 * 1024);
   execFileSync("mkfifo", [made.path(".agnostic-ai/rules/pipe.md")]);

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { compile } from "../../src/modes/index.ts";
 import { page } from "../support/emitted.ts";
 import { project, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 const SPECS = {
   "AGNOSTIC_AI.md": "Follow @docs/style.md here.\n",
@@ -88,7 +89,7 @@ describe("a source folder that is not there", () => {
     },
   );
 
-  test.skipIf(process.getuid?.() === 0).each(["docs", "pk", ".agnostic-ai/rules"])(
+  test.skipIf(IS_WINDOWS || process.getuid?.() === 0).each(["docs", "pk", ".agnostic-ai/rules"])(
     "stops a compile if %s cannot be read",
     async (path) => {
       const made = await committed();

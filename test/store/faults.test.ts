@@ -10,6 +10,7 @@ import { apply, recoverInterrupted } from "../../src/store/transaction.ts";
 import { undo } from "../../src/store/undo.ts";
 import { without } from "../plan/support.ts";
 import { project, readTree, scratch, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 /** Once armed, the store's operation number `at` fails; if `dead`, so does all that follows, as after a kill. */
 const fault = vi.hoisted(() => ({ at: -1, count: 0, dead: false, armed: false, meanwhile: undefined }));
@@ -125,24 +126,27 @@ describe.each([
   });
 });
 
-test.each(["SIGKILL", "SIGINT"])("after a real %s at each rename, the next run converges", async (signal) => {
-  const { app, copy, before, after } = await midway();
-  const killer = join(scratch(), "kill.cjs");
-  writeFileSync(
-    killer,
-    `const fs = require("fs"), rename = fs.renameSync; let left = Number(process.env.AT);
+test.skipIf(IS_WINDOWS).each(["SIGKILL", "SIGINT"])(
+  "after a real %s at each rename, the next run converges",
+  async (signal) => {
+    const { app, copy, before, after } = await midway();
+    const killer = join(scratch(), "kill.cjs");
+    writeFileSync(
+      killer,
+      `const fs = require("fs"), rename = fs.renameSync; let left = Number(process.env.AT);
      fs.renameSync = (...args) => { if (left-- === 0) process.kill(process.pid, "${signal}"); rename(...args); };`,
-  );
-  for (let at = 0; at < (signal === "SIGKILL" ? 6 : 2); at++) {
-    const cwd = copy();
-    expect(app.agf("compile", "--force", { cwd, env: { NODE_OPTIONS: `--require ${killer}`, AT: `${at}` } }).code).toBe(
-      null,
     );
-    expectNoTornFile(cwd, before, after);
-    expect([app.agf("compile", "--force", { cwd }).code, visible(cwd)]).toEqual([0, after]);
-    expect(readdirSync(join(cwd, ".agnostic-ai/.history"))).toEqual([".gitignore", "00000001.run", "00000002.keep"]);
-  }
-});
+    for (let at = 0; at < (signal === "SIGKILL" ? 6 : 2); at++) {
+      const cwd = copy();
+      expect(
+        app.agf("compile", "--force", { cwd, env: { NODE_OPTIONS: `--require ${killer}`, AT: `${at}` } }).code,
+      ).toBe(null);
+      expectNoTornFile(cwd, before, after);
+      expect([app.agf("compile", "--force", { cwd }).code, visible(cwd)]).toEqual([0, after]);
+      expect(readdirSync(join(cwd, ".agnostic-ai/.history"))).toEqual([".gitignore", "00000001.run", "00000002.keep"]);
+    }
+  },
+);
 
 test("an edit made after a crash survives the recovery", async () => {
   const { copy, after } = await midway();
@@ -170,7 +174,7 @@ test.each(["before the transaction", "during it"])("a file that changes %s is no
   expect(app.tree()).toEqual({ a: "1", b: "edit" });
 });
 
-test("a private file stays private, in the history too", async () => {
+test.skipIf(IS_WINDOWS)("a private file stays private, in the history too", async () => {
   const app = project({ ...source(["claude"], { "mcps/a.yaml": "command: a\n" }), ".mcp.json": '{"token": "t"}' });
   chmodSync(app.path(".mcp.json"), 0o600);
   await compile({ cwd: app.root });

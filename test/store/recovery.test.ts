@@ -7,6 +7,7 @@ import { compile } from "../../src/modes/index.ts";
 import { Recompiler } from "../../src/watch/recompiler.ts";
 import { without } from "../plan/support.ts";
 import { project, readTree, scratch, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 const NATIVE = {
   "CLAUDE.md": "# Mine\n",
@@ -24,7 +25,7 @@ function interrupt(app, ...command) {
     `const fs = require("fs"), rename = fs.renameSync;
      fs.renameSync = (from, to) => { rename(from, to); if (from.includes(".agf-")) process.kill(process.pid, "SIGKILL"); };`,
   );
-  expect(app.agf(...command, { env: { NODE_OPTIONS: `--require ${killer}` } }).code).toBe(null);
+  expect(app.agf(...command, { env: { NODE_OPTIONS: `--require ${killer}` } }).code).toBe(IS_WINDOWS ? 1 : null);
 }
 
 function interruptedAdoption() {

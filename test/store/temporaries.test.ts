@@ -6,6 +6,7 @@ import { recoverInterrupted } from "../../src/store/transaction.ts";
 import { undo } from "../../src/store/undo.ts";
 import { faults } from "../model/faults.ts";
 import { project, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 const mount = vi.hoisted(() => ({ path: undefined }));
 
@@ -50,7 +51,7 @@ test("a killed compile or undo leaves no personal text where git would add it", 
   }
 });
 
-test("files and new folders reach a folder on another file system", async () => {
+test.skipIf(IS_WINDOWS)("files and new folders reach a folder on another file system", async () => {
   const specs = { "rules/r.md": "Rule.\n", "skills/s/SKILL.md": skill("Do it."), "skills/s/run.sh*": "#!/bin/sh\n" };
   const app = project({ ...source(["claude"], specs), ".claude/rules/mine.md": "Mine.\n" });
   mount.path = app.path(".claude/");

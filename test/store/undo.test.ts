@@ -6,6 +6,7 @@ import { apply } from "../../src/store/transaction.ts";
 import { listRuns, undo } from "../../src/store/undo.ts";
 import { file, site, without } from "../plan/support.ts";
 import { FIVE, project, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 const SPECS = {
   "AGNOSTIC_AI.md": "Use pnpm.\n",
@@ -44,7 +45,7 @@ test("undo steps back through forced and plain compiles to the first tree", () =
   expect(app.agf("undo").code).toBe(1);
 });
 
-test("undo restores links, modes and folders", () => {
+test.skipIf(IS_WINDOWS)("undo restores links, modes and folders", () => {
   const app = project({ "real/a": "a", folder: "-> real", link: "-> real/a", "private/key": "k", "run*": "x" });
   mkdirSync(app.path("empty"));
   chmodSync(app.path("private"), 0o700);

@@ -1,10 +1,10 @@
-import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import spawn from "cross-spawn";
 import { REPOSITORY } from "./project.ts";
 
 /** Runs one of this repository's formatters or linters in a project. */
 export function runTool(app, name, ...args) {
-  const run = spawnSync(join(REPOSITORY, "node_modules/.bin", name), args, {
+  const run = spawn.sync(join(REPOSITORY, "node_modules/.bin", name), args, {
     cwd: app.root,
     env: { ...app.env, NO_COLOR: "1" },
     encoding: "utf8",

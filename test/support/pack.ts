@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import spawn from "cross-spawn";
 import fs from "fs-extra";
 import { REPOSITORY } from "./project.ts";
 
@@ -11,7 +11,8 @@ export function packInto(folder) {
     fs.copySync(join(REPOSITORY, name), join(copy, name));
   fs.outputJsonSync(join(copy, "package.json"), manifest);
   const options = ["--offline", "--silent", "--no-update-notifier", "--cache", join(folder, "cache")];
-  const name = execFileSync("npm", ["pack", "--pack-destination", folder, ...options], { cwd: copy, encoding: "utf8" });
+  const run = spawn.sync("npm", ["pack", "--pack-destination", folder, ...options], { cwd: copy, encoding: "utf8" });
+  if (run.status !== 0) throw new Error(`npm pack failed: ${run.stderr}`);
   fs.removeSync(copy);
-  return join(folder, name.trim());
+  return join(folder, run.stdout.trim());
 }

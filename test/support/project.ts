@@ -1,16 +1,17 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import fs from "fs-extra";
 import { onTestFinished } from "vitest";
+import { IS_WINDOWS } from "./system.ts";
 
 export const REPOSITORY = resolve(import.meta.dirname, "../..");
 export const BIN = join(REPOSITORY, "dist/agf.cjs");
 
 /** A folder that is removed when the test ends. */
 export function scratch() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "agf-test-")));
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "agf-test-")));
   // Waiting here lets the worker answer vitest, which gives up after a minute of tests that only block.
   onTestFinished(() => fs.remove(folder));
   return folder;
@@ -23,9 +24,14 @@ export function readTree(root, folder = "") {
     const path = folder + name;
     const stats = lstatSync(join(root, path));
     if (name === ".git") continue;
-    if (stats.isSymbolicLink()) tree[path] = `-> ${readlinkSync(join(root, path))}`;
+    if (stats.isSymbolicLink()) tree[path] = `-> ${readlinkSync(join(root, path)).replaceAll(sep, "/")}`;
     else if (stats.isDirectory()) Object.assign(tree, readTree(root, `${path}/`));
-    else if (stats.isFile()) tree[stats.mode & 0o100 ? `${path}*` : path] = readFileSync(join(root, path), "utf8");
+    else if (stats.isFile()) {
+      const text = readFileSync(join(root, path), "utf8");
+      // Windows has no exec bit, so each script counts as executable there.
+      const isExecutable = IS_WINDOWS ? text.startsWith("#!") : stats.mode & 0o100;
+      tree[isExecutable ? `${path}*` : path] = text;
+    }
   }
   return tree;
 }
@@ -36,7 +42,11 @@ export function project(files = {}) {
   const [root, home] = [join(base, "project"), join(base, "home")];
   fs.ensureDirSync(root);
   fs.ensureDirSync(home);
-  const env = { PATH: process.env.PATH, HOME: home };
+  const env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
+  if (IS_WINDOWS) {
+    const { PATHEXT, COMSPEC } = process.env;
+    Object.assign(env, { PATHEXT, COMSPEC, USERPROFILE: home, APPDATA: join(home, "AppData/Roaming") });
+  }
   const self = {
     root,
     home,
@@ -52,7 +62,8 @@ export function project(files = {}) {
         const path = join(root, name.replace(/\*$/, ""));
         if (typeof content === "string" && content.startsWith("-> ")) {
           fs.ensureDirSync(join(path, ".."));
-          fs.symlinkSync(content.slice(3), path);
+          // Windows must be told what a link leads to, which may not exist yet.
+          fs.symlinkSync(content.slice(3), path, /\w\.\w+$/.test(content) ? "file" : "dir");
         } else {
           fs.outputFileSync(path, content);
           if (name.endsWith("*")) fs.chmodSync(path, 0o755);

@@ -1,7 +1,9 @@
 /** Runs each tool's generated hook as that tool would, with a payload in its own terms. */
+
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { project, source } from "../support/project.ts";
+import { SH } from "../support/system.ts";
 import { OTHERS } from "./support.ts";
 
 const specs = {
@@ -49,7 +51,7 @@ test.each(Object.keys(TOOLS))("%s is stopped by a script for Claude Code, and on
   app.agf("compile");
   const answer = (line) => {
     const options = { cwd: app.path(folder), env: app.env, input: JSON.stringify(payload(line)) };
-    const { status, stdout } = spawnSync("sh", ["-c", command(app)], options);
+    const { status, stdout } = spawnSync(SH, ["-c", command(app)], options);
     return status === 0 ? JSON.parse(String(stdout) || "{}") : status;
   };
   expect([answer("rm x"), answer("ls")]).toEqual([deny, pass]);
@@ -116,7 +118,7 @@ test("Antigravity gets context at the start and a rewritten call, and no hook ru
     const [entry] = Object.values<object[]>(app.json(".agents/hooks.json")[name])[0];
     const { command } = entry.hooks?.[0] ?? entry;
     const options = { cwd: app.root, env: app.env, input: JSON.stringify(payload) };
-    return JSON.parse(String(spawnSync("sh", ["-c", command], options).stdout) || "{}");
+    return JSON.parse(String(spawnSync(SH, ["-c", command], options).stdout) || "{}");
   };
   const call = TOOLS.antigravity.payload("ls");
   expect(run("start", {})).toEqual({ injectSteps: [{ systemMessage: { systemMessage: "Hello." } }] });

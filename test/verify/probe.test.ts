@@ -1,9 +1,11 @@
 /** The probe with stand-ins for the clients. */
+
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { BIN, project, scratch, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 const SPECS = { "AGNOSTIC_AI.md": "Be brief.\n" };
 
@@ -42,7 +44,7 @@ function isRunning(pid) {
 /** A program that was killed takes a moment to go. */
 const haveEnded = (pids) => vi.waitFor(() => expect(pids.filter(isRunning)).toEqual([]), 30_000);
 
-test("shows each client's version, and an absent one as skipped", () => {
+test.skipIf(IS_WINDOWS)("shows each client's version, and an absent one as skipped", () => {
   const { app, outside } = withClient("send(instructions())", ["claude", "codex", "cursor"]);
   app.remove("CLAUDE.md");
   expect(app.agf("verify", "--probe")).toMatchObject({
@@ -70,7 +72,7 @@ test("shows each client's version, and an absent one as skipped", () => {
   );
 });
 
-test.each([
+test.skipIf(IS_WINDOWS).each([
   ['send("")', "missing"],
   ["send(instructions().repeat(2))", "arrived twice"],
 ])("exits 1 when a client does %s", (program, result) => {
@@ -85,7 +87,7 @@ test.each([
   ]);
 });
 
-test("passes on none of the user's environment, and leaves nothing behind", () => {
+test.skipIf(IS_WINDOWS)("passes on none of the user's environment, and leaves nothing behind", () => {
   const { app, outside } = withClient("note({ env: process.env, cwd: process.cwd() }); send(instructions())");
   const before = app.tree();
   const env = { ANTHROPIC_API_KEY: "MINE", GITHUB_TOKEN: "MINE", CLAUDE_CONFIG_DIR: "MINE", HTTPS_PROXY: "MINE" };
@@ -96,7 +98,7 @@ test("passes on none of the user's environment, and leaves nothing behind", () =
   expect([app.tree(), readdirSync(app.env.TMPDIR), readdirSync(app.home)]).toEqual([before, [], []]);
 });
 
-test("fails a client that ends early, in its own words", () => {
+test.skipIf(IS_WINDOWS)("fails a client that ends early, in its own words", () => {
   const run = withClient('console.error("bad settings"); process.exit(3)').app.agf("verify", "--probe", "--json");
   expect([run.code, run.json()]).toMatchObject([
     1,
@@ -107,25 +109,28 @@ test("fails a client that ends early, in its own words", () => {
   ]);
 });
 
-test("stops a client that takes too long, with what it has started", async () => {
+test.skipIf(IS_WINDOWS)("stops a client that takes too long, with what it has started", async () => {
   const { app, outside } = withClient(HANGS);
   const run = app.agf("verify", "--probe", "--json", "--timeout", "5");
   expect([run.code, run.json().clients[0].reason]).toEqual([1, "it was stopped after 5 s"]);
   await haveEnded(outside.json("note.json"));
 });
 
-test.each(["SIGINT", "SIGTERM"])("stops its children and removes its folders on %s", async (signal) => {
-  const { app, outside } = withClient(HANGS);
-  const agf = spawn(process.execPath, [BIN, "verify", "--probe"], { cwd: app.root, env: app.env });
-  const pids = await vi.waitFor(() => outside.json("note.json"), 30_000);
-  expect(pids.filter(isRunning)).toEqual(pids);
-  agf.kill(signal);
-  expect(await once(agf, "exit")).toEqual([null, signal]);
-  expect(readdirSync(app.env.TMPDIR)).toEqual([]);
-  await haveEnded(pids);
-});
+test.skipIf(IS_WINDOWS).each(["SIGINT", "SIGTERM"])(
+  "stops its children and removes its folders on %s",
+  async (signal) => {
+    const { app, outside } = withClient(HANGS);
+    const agf = spawn(process.execPath, [BIN, "verify", "--probe"], { cwd: app.root, env: app.env });
+    const pids = await vi.waitFor(() => outside.json("note.json"), 30_000);
+    expect(pids.filter(isRunning)).toEqual(pids);
+    agf.kill(signal);
+    expect(await once(agf, "exit")).toEqual([null, signal]);
+    expect(readdirSync(app.env.TMPDIR)).toEqual([]);
+    await haveEnded(pids);
+  },
+);
 
-test("refuses to work inside the project", () => {
+test.skipIf(IS_WINDOWS)("refuses to work inside the project", () => {
   const { app } = withClient("note(1)");
   app.write({ "tmp/keep": "" });
   const run = app.agf("verify", "--probe", "--json", { env: { TMPDIR: app.path("tmp") } });

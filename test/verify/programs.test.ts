@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { inTemporaryFolder, runProgram } from "../../src/verify/programs.ts";
 import { project } from "../support/project.ts";
+import { IS_WINDOWS, SH } from "../support/system.ts";
 
-const shell = (code, options = {}) => runProgram("sh", ["-c", code], { cwd: project({}).root, ...options });
+const shell = (code, options = {}) => runProgram(SH, ["-c", code], { cwd: project({}).root, ...options });
 
 /** A process that was killed stays in the table as a zombie until its new parent collects it. */
 const hasEnded = (pid) =>
@@ -23,7 +24,7 @@ test("keeps only the end of long output", async () => {
   expect([exitCode, stdout.length, stdout.slice(-3)]).toEqual([0, 1 << 20, "end"]);
 });
 
-test.each([
+test.skipIf(IS_WINDOWS).each([
   ["./missing", "ENOENT"],
   ["./file/below", "ENOTDIR"],
 ])("says why %s did not start", async (program, reason) => {
@@ -31,7 +32,7 @@ test.each([
   expect(result).toMatchObject({ started: false, exitCode: null, stderr: expect.stringContaining(reason) });
 });
 
-test("stops a program at its time limit", async () => {
+test.skipIf(IS_WINDOWS)("stops a program at its time limit", async () => {
   const result = await shell("sleep 600", { timeoutMs: 1 });
   expect(result).toMatchObject({ timedOut: true, exitCode: null, signal: "SIGKILL" });
 });
@@ -44,13 +45,20 @@ test("keeps what a child writes after the program has ended", async () => {
   expect((await shell("(sleep 0.05; echo late) &")).stdout).toBe("late\n");
 });
 
-test.each(["sleep 600 &", "sleep 600 >/dev/null 2>&1 &"])("stops the child of `%s`", async (code) => {
-  const { exitCode, stdout } = await shell(`${code} echo $!`);
-  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/^\d+\n$/)]);
-  await hasEnded(stdout.trim());
-});
+test.skipIf(IS_WINDOWS).each(["sleep 600 &", "sleep 600 >/dev/null 2>&1 &"])(
+  "stops the child of `%s`",
+  async (code) => {
+    const { exitCode, stdout } = await shell(`${code} echo $!`);
+    expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/^\d+\n$/)]);
+    await hasEnded(stdout.trim());
+  },
+);
 
 test("deletes a temporary folder when the work fails", async () => {
   const folder = await inTemporaryFolder((path) => Promise.reject(existsSync(path) && path)).catch((path) => path);
   expect([typeof folder, existsSync(folder)]).toEqual(["string", false]);
+});
+
+test.runIf(IS_WINDOWS)("starts a `.cmd` program, such as npm", async () => {
+  expect(await runProgram("npm", ["--version"], { cwd: project({}).root })).toMatchObject({ exitCode: 0 });
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { FIVE, project, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 const VERIFIER = `
 const input = require("node:fs").readFileSync(0, "utf8");
@@ -29,7 +30,7 @@ const inputs = ({ stdout }) =>
 const digest = expect.stringMatching(/^sha256:[0-9a-f]{64}$/);
 
 describe("verify", () => {
-  test("runs the command once for each target, in the root and with no shell", () => {
+  test.skipIf(IS_WINDOWS)("runs the command once for each target, in the root and with no shell", () => {
     const app = compiled(
       ["claude", "codex", "gemini"],
       { "settings/team.yaml": "model: { codex: gpt-5.5, gemini: gemini-2.5-pro }\n" },

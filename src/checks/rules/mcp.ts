@@ -199,6 +199,19 @@ const mangledValue = serverRule("AGF808", function* ({ checked: { document }, fi
   }
 });
 
+/** The main tools find `npx.cmd` by themselves on Windows, so the plain name starts on every system. */
+const windowsOnlyCommand = serverRule("AGF223", function* ({ checked, fields, path, key, name }) {
+  const [command, first, second] = [fields[key("command")], ...asList(fields[key("args")])].map(String);
+  const isWrapped = /^cmd(?:\.exe)?$/i.test(`${command}`) && /^\/c$/i.test(`${first}`);
+  const launcher = /^(npx|npm|pnpm|pnpx|yarn|bunx|uvx|node)(\.cmd|\.exe)?$/i.exec(`${isWrapped ? second : command}`);
+  if (!launcher || !(isWrapped || launcher[2])) return;
+  yield {
+    at: valueSpan(checked.document, [...path, key("command")]),
+    message: `portability: the server \`${truncate(name)}\` starts only on Windows`,
+    help: `Write \`${launcher[1]}\` as the command${isWrapped ? ", and remove the first two arguments" : ""}.`,
+  };
+});
+
 const invalidList = fileRule("AGF802", ["mcp"], function* (checked) {
   const at = layoutOf(checked)?.at ?? [];
   const servers = at.length > 0 ? valueAt(checked.document.data, at) : undefined;
@@ -324,6 +337,7 @@ export const MCP_RULES = [
   invalidField,
   keyOfOtherTransport,
   mangledValue,
+  windowsOnlyCommand,
   invalidList,
   wrongRoot,
   deprecatedSse,
