@@ -88,6 +88,11 @@ export interface DialectFile extends Omit<Dialect, "events" | "otherTools"> {
 /** The events on which a hook can hold something back. */
 export const GATES = ["PreToolUse", "PermissionRequest", "UserPromptSubmit"];
 
+/** Whether a rule can cover a command, or a file, in a shell line. */
+export function looksIntoLine({ tool, pattern }: { tool: string; pattern?: string }): boolean {
+  return pattern !== undefined && /^(?:Bash|Read|Edit|Write)$/.test(tool);
+}
+
 /** Follows a line of PowerShell, which would otherwise end with 1 when a program or a script exits with 2. */
 export const POWERSHELL_EXIT = "\nif (-not $?) { exit [Math]::Max(1, [int]$LASTEXITCODE) }";
 

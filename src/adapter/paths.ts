@@ -101,7 +101,7 @@ export function filesNamed(starts: string[], globs: string[]): string[] {
   return found;
 }
 
-function gitRoot(folder: string): string | undefined {
+export function gitRoot(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
   return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
 }

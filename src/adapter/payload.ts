@@ -215,7 +215,7 @@ export function payloadsOf(
   root: string,
   hook: Hook,
 ): Payload[] {
-  if (dialect.relay) return [native as Payload];
+  if (dialect.relay && !hook.ruleNames) return [native as Payload];
   if (event.unless?.some((path) => valueAt(native, path))) return [];
   if (event.unlessStatus?.some((status) => status === native.status)) return [];
   if (event.needs && valueAt(native, event.needs) === undefined) return [];

@@ -9,6 +9,8 @@ export interface FileUse {
   removes?: string[];
   /** Git sets these back, with every tracked file in them. */
   resets?: string[];
+  /** Git changes files that the line does not name. This is a git command that lists them. */
+  listedBy?: string[];
   /** The files that go to `target`, or into it if that is a folder. */
   copies?: string[];
   target?: string;
@@ -23,6 +25,8 @@ export interface Arguments {
   /** The values of the options with these names. A short option's name has no dash. */
   values(names: RegExp): string[];
   has(option: RegExp): boolean;
+  /** The word after each such option, for a program whose long options have one dash. */
+  after(option: RegExp): string[];
 }
 
 /** The long options that take a value, in any of the programs. */
@@ -46,6 +50,7 @@ export function parseArguments(args: string[], letters = ""): Arguments {
     operands: operands.concat(args.slice(end + 1)),
     values: (names) => options.flatMap(([name, value]) => (names.test(name) ? value : [])),
     has: (option) => args.slice(0, end).some((word) => option.test(word)),
+    after: (option) => args.filter((_, at) => option.test(args[at - 1] ?? "")),
   };
 }
 
@@ -98,16 +103,29 @@ const formatter: Reader = ({ operands, has }, program) => {
   return writes && !has(/^--(?:check|diff|dry-run)/) ? { writes: operands.filter((path) => /\.\w+$/.test(path)) } : {};
 };
 
+/** Puts a path in the place of its variable: after `p = "a"`, `open(p)` becomes `open("a")`. The same for `Path("a")`. */
+function withoutVariables(code: string): string {
+  const parts =
+    /\b(\w+) ?= ?(?:((?:pathlib\.)?Path\()?(["'][^"'\n]{1,300}["'])\)?(?= *(?:[;#\n]|$)))?|(?<=\()(\w+)(?=[,)])|(?<![\w.])(\w+)(?=\.\w+\()/g;
+  const paths = new Map<string, string | undefined>();
+  return code.replace(parts, (text, assigned, _, path, argument, object) => {
+    if (assigned) paths.set(assigned, path);
+    const known = paths.get(argument ?? object);
+    return !known ? text : object ? `Path(${known})` : known;
+  });
+}
+
 /** The files that code in an argument or a here-document opens by a literal name, in Python, Node, Ruby or .NET. */
 export function filesInCode(code: string): FileUse {
   const calls =
     /\b(\w+)\(\s*r?(["'`])([^"'`\n]{1,300})\2\s*(?:,\s*(?:mode\s*=\s*)?["']([rwaxbt+]{1,3})["']|(?=\)\s*\.(\w+))|)/g;
   const use = { reads: [] as string[], writes: [] as string[] };
-  for (const [, name = "", , path = "", mode = "", method = ""] of code.matchAll(calls)) {
+  for (const [, name = "", , path = "", mode = "", method = ""] of withoutVariables(code).matchAll(calls)) {
     const action = name === "Path" ? method : name;
     const changes = /^(?:(?:write|append)(?:file|_|all|$)|(?:unlink|rm|rmtree|remove|rename|truncate)(?:sync)?$)/i;
     if (changes.test(action) || (action === "open" && /[wax+]/.test(mode))) use.writes.push(path);
-    else if (/^(?:open$|read|createReadStream$)/i.test(action) && !/^readdir/.test(action)) use.reads.push(path);
+    else if (/^(?:open$|read|createReadStream$|require$)/i.test(action) && !/^readdir/.test(action))
+      use.reads.push(path);
   }
   return use;
 }
@@ -122,6 +140,9 @@ const PROGRAMS: [names: RegExp, valued: string, read: Reader][] = [
     "",
     ({ operands }) => ({ reads: operands }),
   ],
+  [/^json\.tool$/, "", ({ operands }) => ({ reads: operands.slice(0, 1), writes: operands.slice(1) })],
+  [/^openssl$/, "", ({ after }) => ({ reads: after(/^-(?:in|key|inkey)$/), writes: after(/^-(?:key)?out$/) })],
+  [/^pg_dump$/, "f", ({ values }) => ({ writes: values(/^(?:f|--file)$/) })],
   [/^cut$/, "bcdf", ({ operands }) => ({ reads: operands })],
   [/^diff$/, "Ux", ({ operands }) => ({ searches: operands })],
   [/^(?:sort|iconv)$/, "kot", ({ operands, values }) => ({ reads: operands, writes: values(/^(?:o|--output)$/) })],

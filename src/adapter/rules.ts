@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import type { Command } from "../syntax/shell/commands.ts";
-import { POWERSHELL, plainName } from "../syntax/shell/dialects.ts";
+import { POWERSHELL, plainName, shellNamed } from "../syntax/shell/dialects.ts";
+import { looksIntoLine } from "./dialect.ts";
 import { type Effects, effectsOf } from "./effects.ts";
 import type { Outcome } from "./outcome.ts";
 import { findCovered } from "./paths.ts";
@@ -35,6 +36,8 @@ const RUN_PLAINLY =
   "To ask, run the command by itself, with no redirection or variable, no option before its subcommand, and with special characters in quotes.";
 const TOO_COMPLEX =
   "This command nests or expands too much to be checked against the project's rules. Split it into simpler commands.";
+const OPENS_SHELL =
+  "What is typed into an open shell cannot be checked against the project's rules. Run each command by itself.";
 
 function parseRule(rule: string): Rule {
   const [, tool = rule, pattern] = /^([^(]*)(?:\((.*)\))?$/s.exec(rule) ?? [];
@@ -63,6 +66,22 @@ function spellingsOf({ path, program, args, dialect }: Command): string[] {
   return [...names].flatMap((first) => [...forms].map((rest) => `${first} ${rest}`.trimEnd()));
 }
 
+/** For `-rf`, this gives `-r` and `-f`. A longer word is taken for one option, as `-delete` is. */
+function singleOptions(word: string): string[] {
+  return /^-[a-z]{2,4}$/i.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [word];
+}
+
+/** For a pattern that ends in options, such as `git push --force *`: whether a command has them, in any place. */
+function hasOptionsOf(pattern: string, { path, args }: Command): boolean {
+  const [, start, options = ""] = /^(\w[\w.-]*(?: \w[\w.-]*)*)((?: -[\w-]+)+) \*$/.exec(pattern) ?? [];
+  if (start === undefined) return false;
+  const words = [plainName(path), ...withoutLeadingOptions(plainName(path), args)];
+  if (!`${words.join(" ")} `.startsWith(`${start} `)) return false;
+  const given = words.slice(0, words.includes("--") ? words.indexOf("--") : undefined).flatMap(singleOptions);
+  const wanted = options.trim().split(" ").flatMap(singleOptions);
+  return wanted.every((option) => given.includes(option));
+}
+
 function coversCommand(written: string, { line, commands }: Effects): boolean {
   const pattern = written.replace(/:\*$/, " *").replace(/\s+/g, " ");
   const patterns = [pattern, pattern.replace(/ \*$/, "")]
@@ -70,7 +89,8 @@ function coversCommand(written: string, { line, commands }: Effects): boolean {
     .flatMap((text) => [text, text.replace(/^\S+/, (name) => name.toLowerCase())]);
   // Only a pattern with an operator or an assignment can be about more than one command's words.
   const texts = [...(/[|&;<>=$(`]/.test(pattern) ? [line.trim()] : []), ...commands.flatMap(spellingsOf)];
-  return texts.some((text) => patterns.some((form) => isLike(form, text)));
+  const isWritten = texts.some((text) => patterns.some((form) => isLike(form, text)));
+  return isWritten || commands.some((command) => hasOptionsOf(pattern, command));
 }
 
 /** For a rule that has no path. */
@@ -116,12 +136,6 @@ function firstRule(entries: RuleEntry[], effects: Effects, root: string): RuleEn
   return rules.find((rule) => !(rule.pattern && FILE_TOOLS.includes(rule.tool)) && coversCall(rule, effects));
 }
 
-/** Whether a rule could cover a command or a file in the unread part of a shell line. */
-function looksIntoLine({ rule }: RuleEntry): boolean {
-  const { tool, pattern } = parseRule(rule);
-  return pattern !== undefined && (tool === "Bash" || FILE_TOOLS.includes(tool));
-}
-
 /** Whether a hook's `if` holds for a call. In doubt it does, so that the hook can decide. */
 export function applies(rule: string, payload: Payload, root: string): boolean {
   if (!payload.tool_name) return false;
@@ -136,6 +150,15 @@ export function applies(rule: string, payload: Payload, root: string): boolean {
 function isPlain(line: string): boolean {
   const bare = line.trim().replace(/'[^']*'|"[^"$`\\]*"|&&/g, "x");
   return /^[\w \t./:=@%+,;|-]*$/.test(bare) && !/(?:^|[;|&])\s*(?:\w+=|(?:if|for|while|until)\s)/.test(line);
+}
+
+/** Whether a line ends in a shell that waits for input. Some tools run no hook for what the model then types. */
+function opensShell({ commands }: Effects): boolean {
+  const last = commands.findLast(({ path, isGuess }) => path !== "" && !isGuess);
+  if (!last || !shellNamed(plainName(last.path))) return false;
+  const { pipedFrom, reads, documents, words } = last.statement;
+  const hasInput = pipedFrom || reads.length + documents.length > 0 || words.includes("xargs");
+  return !hasInput && last.args.every((word) => /^(?:-[ils]+|--?(?:login|norc|noprofile|nologo))$/i.test(word));
 }
 
 function explain(decision: Outcome["decision"], verb: string, { rule, reason = "" }: RuleEntry): Outcome {
@@ -158,8 +181,9 @@ export function checkRules({ deny = [], ask = [], ignore = [] }: RulesFile, payl
   const ignored = findCovered(patterns, filesFor("Read", effects), root);
   if (ignored) return { decision: "deny", reason: `${relative(root, ignored.file)} is on the project's ignore list.` };
 
-  if (!effects.isComplete && (ignore.length > 0 || [...deny, ...ask].some(looksIntoLine)))
-    return { decision: "deny", reason: TOO_COMPLEX };
+  const checksLines = ignore.length > 0 || [...deny, ...ask].some(({ rule }) => looksIntoLine(parseRule(rule)));
+  if (checksLines && !effects.isComplete) return { decision: "deny", reason: TOO_COMPLEX };
+  if (checksLines && opensShell(effects)) return { decision: "deny", reason: OPENS_SHELL };
 
   // The tool's policy asks about the commands that it recognises. If the hook asked, it could override the user's own deny rule.
   const asks = (sees: RuleEntry["unless"]): RuleEntry[] => ask.filter(({ unless }) => unless === sees);

@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { type Command, readScript } from "../syntax/shell/commands.ts";
 import { type Dialect, POSIX, POWERSHELL, plainName } from "../syntax/shell/dialects.ts";
 import type { Statement } from "../syntax/shell/parse.ts";
-import { filesOfGit } from "./git.ts";
+import { filesListedBy, filesOfGit } from "./git.ts";
 import { expand, filesNamed, isFolder } from "./paths.ts";
 import { callsOfPatch } from "./payload.ts";
 import { type FileUse, filesInCode, filesOfProgram } from "./programs.ts";
@@ -38,6 +38,7 @@ const MAX_LEVELS = 512;
 const MAX_LENGTH = 4096;
 const MAX_VALUES = 100;
 const MAX_RUNNERS = 4;
+const MAX_LISTINGS = 20;
 const MAX_PATCH_BYTES = 1 << 24;
 
 function useOf({ path, args, statement, dialect }: Command): FileUse {
@@ -71,6 +72,8 @@ class Shell {
   private readonly root: string;
   private state: FolderState;
   private dialect = POSIX;
+  /** How often git was asked for a list of files. */
+  private listings = 0;
 
   constructor(line: string, folder: string, root: string) {
     this.line = line;
@@ -100,9 +103,10 @@ class Shell {
     const isFed = program !== "xargs" && statement.words.includes("xargs");
     const found = this.finds.get(isFed ? statement.pipedFrom : depth > 0 ? statement : undefined);
     const given = found ? [...args.filter((word) => word !== "{}"), "{}"] : args;
-    const { patches, ...use } = useOf({ ...command, args: isFed ? given : args });
+    const { patches, listedBy, ...use } = useOf({ ...command, args: isFed ? given : args });
     if (depth === 0) this.addFiles({ reads: statement.reads, writes: statement.writes });
     this.addFiles(use, found);
+    if (listedBy) this.addListed(listedBy, use.folder);
     if (patches) {
       const piped = statement.pipedFrom?.words[0] === "cat" ? statement.pipedFrom : undefined;
       const files = this.files([...patches, ...statement.reads, ...(piped?.words.slice(1) ?? [])], use.folder);
@@ -115,6 +119,13 @@ class Shell {
     }
     for (const [inner = "", ...rest] of depth < MAX_RUNNERS ? commandsBehind(command) : [])
       this.add({ ...command, path: inner, program: basename(inner), args: rest, isDirect: false }, depth + 1);
+  }
+
+  private addListed(args: string[], subfolder = "."): void {
+    const folder = this.state.isUnknown ? undefined : this.folderAt(subfolder);
+    if (folder === undefined) return;
+    if (++this.listings > MAX_LISTINGS) this.effects.isComplete = false;
+    else for (const file of filesListedBy(args, resolve(folder))) this.effects.removes.push(file);
   }
 
   private addFind({ args, statement }: Command): void {

@@ -154,6 +154,8 @@ function specOf(host: Host, handler: NativeHandler, readers: Fields): { data: Fi
   const { fields, own } = fieldsOf(host, handler, taken);
   if (commandKey && commandKey !== layout.commandKeys[0] && facts.keys?.commandWindows)
     fields.commandWindows ??= command;
+  // Where agf has put something before a command, Windows gets the command as the source has it.
+  if (generated && fields.commandWindows === command) fields.commandWindows = undefined;
 
   const matcher = typeof group.matcher === "string" && matchesAll(group.matcher) ? undefined : group.matcher;
   const when = settings ? { event: takes.claude } : { event, matcher };

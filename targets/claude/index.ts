@@ -66,7 +66,8 @@ export const guards = (): Guards => ({
       launch: { command: { run: 'node "$CLAUDE_PROJECT_DIR/FILE"', quoting: "posix" } },
       dialect: {
         relay: true,
-        otherTools: { Monitor: ["Bash"], Workflow: ["Agent"] },
+        otherTools: { PowerShell: ["Bash"], Monitor: ["Bash"], Workflow: ["Agent"] },
+        powerShellTools: ["PowerShell"],
         harmlessTools: (
           "CronCreate CronDelete CronList EnterWorktree ExitWorktree ListAgents ReportFindings ScheduleWakeup SendMessage " +
           "TaskCreate TaskGet TaskList TaskStop TaskUpdate"
@@ -81,6 +82,7 @@ export const guards = (): Guards => ({
       at: PERMISSION_LISTS,
       defaultMode: ["permissions", "defaultMode"],
     },
+    leaky: "commands",
   },
 });
 

@@ -38,6 +38,29 @@ describe.each(CLIENTS)("%s", (id) => {
     expect(made).toEqual(["exact-not", "said"]);
   });
 
+  test("holds to them in the other ways to write a command or to change a file", async () => {
+    const paths = ["db/restored", "db/emptied", "db/removed", "free"];
+    const saying = (text) => Object.fromEntries(paths.map((path) => [path, text]));
+    const app = compiled(
+      { permissions: { deny: ["Bash(git init *)"] }, protected: { paths: ["db"], decision: "deny" } },
+      { files: saying("committed") },
+    );
+    for (const args of ["init -q", "add .", "commit -qm Start"]) app.git(...args.split(" "));
+    app.write(saying("edited"));
+    const script = lines(
+      "git -C . init option",
+      "sh -c 'git init nested'",
+      "git restore db/restored",
+      "truncate -s 0 db/emptied",
+      "git rm -f db/removed",
+      "git reset --hard",
+      "truncate -s 0 free",
+    );
+    await runClient(id, app, { script });
+    expect(["option", "nested"].filter(app.has)).toEqual([]);
+    expect(paths.map((path) => app.read(path))).toEqual(["edited", "edited", "edited", ""]);
+  });
+
   test("keeps denied files from being read or changed", async () => {
     const app = compiled(
       {
@@ -133,6 +156,14 @@ test("Claude Code takes the default mode, and a Write rule holds", async () => {
   const script = [{ write: "a.txt" }, { write: "b.txt" }];
   await runClient("claude", app, { clientProbe: { ...CLIENT_PROBES.claude, launch }, approveAll: false, script });
   expect(["a.txt", "b.txt"].filter(app.has)).toEqual(["a.txt"]);
+});
+
+test("Claude Code asks about each form of a command, and still holds to the user's own deny rule", async () => {
+  const app = compiled({ permissions: { ask: ["Bash(git init *)"] } });
+  const home = { ".claude/settings.json": JSON.stringify({ permissions: { deny: ["Bash(git init mine)"] } }) };
+  const { last } = await runClient("claude", app, { home, script: lines("git -C . init option", "git init mine") });
+  expect(["option", "mine"].filter(app.has)).toEqual([]);
+  expect(last).toMatch(/git init mine.{0,40}denied/);
 });
 
 test("Gemini CLI still holds to the user's own deny rule, even where the project only asks", async () => {

@@ -40,7 +40,8 @@ const cases = withHooksFile.flatMap(({ id, hooks }) =>
 );
 
 test.skipIf(IS_WINDOWS).for(cases)("%s's `%s` in %s", async ([id, key, shell, file], { skip }) => {
-  skip(!which.sync(shell, { nothrow: true }), `${shell} is not on the PATH`);
+  // `.ci/run` installs PowerShell, and sets this variable so that no case is skipped there.
+  skip(!process.env.AGF_ALL_SHELLS && !which.sync(shell, { nothrow: true }), `${shell} is not on the PATH`);
   const app = await emitted([id], RULES);
   const [line] = linesIn(app.files[file], key);
   const outcome = ({ status, stderr }, cause) => [status, stderr.includes(cause)];
@@ -49,6 +50,16 @@ test.skipIf(IS_WINDOWS).for(cases)("%s's `%s` in %s", async ([id, key, shell, fi
   app.write({ ".agents/agf/hook.cjs": "<<<<<<< HEAD\n" });
   expect(outcome(start(app, shell, line), "hook.cjs")).toEqual([2, true]);
 });
+
+test.skipIf(IS_WINDOWS)(
+  "Claude Code keeps its own rules without Node, so its hook reports the failure and refuses nothing",
+  async () => {
+    const app = await emitted(["claude"], RULES);
+    const [line] = linesIn(app.files[".claude/settings.json"], "command");
+    const { status, stderr } = start(app, "sh", line, { PATH: pathWithoutNode(app) });
+    expect([status, stderr]).toEqual([127, expect.stringContaining("node")]);
+  },
+);
 
 test("Cursor refuses by its own key, and so gets an answer for every call", async () => {
   const app = await emitted(["cursor"], RULES);

@@ -316,3 +316,10 @@ test("a hook that is off, or is for a tool that is, gives nothing", async () => 
     [{}, [], []],
   ]);
 });
+
+test("a relative script in a hook for Codex alone starts from any folder", async () => {
+  const app = await hook({ event: "PreToolUse", targets: ["codex"], command: "sh tools/g.sh" }, ["codex"]);
+  const [{ command, commandWindows }] = handlers(app.files[CODEX]);
+  app.write({ "tools/g.sh": "echo '{\"ran\":true}'\n" });
+  expect([app.run(`cd tools; ${command}`, "").reply, commandWindows]).toEqual([{ ran: true }, "sh tools/g.sh"]);
+});

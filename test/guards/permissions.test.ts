@@ -10,7 +10,7 @@ const guarded = (files, id) => JSON.parse(files[`.agents/agf/${id}.rules.json`] 
 test("a denied command reaches each tool's own mechanism", async () => {
   const { files } = await settings({ permissions: { deny: ["Bash(curl:*)"] } });
   const policy = 'toolName = "run_shell_command"\ncommandPrefix = "curl"\ndecision = "deny"\npriority = 999\n';
-  expect(files[".claude/settings.json"]).toEqual({ permissions: { deny: ["Bash(curl:*)"] } });
+  expect(files[".claude/settings.json"].permissions).toEqual({ deny: ["Bash(curl:*)"] });
   expect(files[".codex/rules/agf.rules"]).toBe(MARKER + prefixRule('["curl"]', "forbidden"));
   expect(files[".cursor/cli.json"]).toEqual({ permissions: { allow: [], deny: ["Shell(curl)"] } });
   expect(files[".gemini/policies/agf.toml"]).toBe(
@@ -18,7 +18,7 @@ test("a denied command reaches each tool's own mechanism", async () => {
   );
   expect(files[".gemini/settings.json"].policyPaths).toEqual(["~/.gemini/policies", ".gemini/policies/agf.toml"]);
   const rules = { version: 1, deny: [{ rule: "Bash(curl:*)" }], ask: [], ignore: [] };
-  expect(FIVE.map((id) => guarded(files, id))).toEqual([null, rules, rules, rules, rules]);
+  expect(FIVE.map((id) => guarded(files, id))).toEqual([rules, rules, rules, rules, rules]);
 });
 
 test("an allow rule goes only where it has an exact equal, and grants nothing else", async () => {
@@ -66,7 +66,7 @@ test("a protected path covers its folder in every tool", async () => {
   const { files } = await settings({
     protected: { paths: ["./db/", "a.lock"], decision: "deny", reason: "Generated." },
   });
-  expect(files[".claude/settings.json"]).toEqual({ permissions: { deny: ["Edit(/db)", "Edit(/a.lock)"] } });
+  expect(files[".claude/settings.json"].permissions).toEqual({ deny: ["Edit(/db)", "Edit(/a.lock)"] });
   expect(files[".cursor/cli.json"].permissions.deny).toEqual(["Write(db)", "Write(db/**)", "Write(a.lock)"]);
   const deny = ["Edit(/db)", "Edit(/a.lock)"].map((rule) => ({ rule, reason: "Generated." }));
   expect(FIVE.slice(1).map((id) => guarded(files, id).deny)).toEqual([deny, deny, deny, deny]);

@@ -99,7 +99,23 @@ test.each([
   [
     "claude",
     ".claude/settings.json",
-    { permissions: { deny: ["Read(./.env)"], ask: ["Bash(git push:*)"], allow: ["mcp__db"], defaultMode: "plan" } },
+    {
+      permissions: { deny: ["Read(./.env)"], ask: ["Bash(git push:*)"], allow: ["mcp__db"], defaultMode: "plan" },
+      hooks: {
+        PreToolUse: [
+          {
+            matcher: "^(Bash|PowerShell|Monitor|mcp__.+__.+)$",
+            hooks: [
+              {
+                type: "command",
+                command: 'node "$CLAUDE_PROJECT_DIR/.agents/agf/hook.cjs" claude PreToolUse rules=claude.rules.json',
+                timeout: 30,
+              },
+            ],
+          },
+        ],
+      },
+    },
   ],
   [
     "cursor",

@@ -17,7 +17,7 @@ import { type PlaceScript, placeScripts, textIn } from "./scripts.ts";
 /** Fields that the adapter carries out, whatever the tool has. */
 export const ADAPTER_FIELDS = ["if", "decision", "failClosed", "cwd", "env", "shell", "commandWindows"] as const;
 
-export type Run = { settings: Fields } | { command: string; args?: string[] };
+export type Run = { settings: Fields } | { command: string; args?: string[]; onWindows?: string };
 
 export function needsAdapter(view: View<"hook">, { layout, facts }: Host, { terms, type }: HookForm): boolean {
   if (type !== "command" || !layout.adapter) return false;
@@ -82,9 +82,10 @@ export function runsOf(
       };
     }
     const isNamed = texts.includes("AGNOSTIC_AI_TARGET");
-    // The tool starts a hook in the session's folder, which changes with each `cd`. Where agf would have to search for
-    // the root, the line stays as it is, since the search needs a POSIX shell.
-    const moves = layout.root?.moves === true && !layout.root.find;
+    // The tool starts a hook in the session's folder, which need not be the root. A search for the root needs a POSIX
+    // shell, so it is used only where Windows can get a line of its own.
+    const searches = layout.root?.find !== undefined;
+    const moves = layout.root?.moves === true && (!searches || lookUp(facts.keys, "commandWindows") !== undefined);
     if (direct.args && lookUp(facts.keys, "args") && !asLine && !isNamed) {
       const [program = "", ...words] = [command, ...direct.args].map((word, index) =>
         moves && isRelativeScript(word, index === 0) ? `${ROOT_PLACEHOLDER}/${word.replace(/^\.\//, "")}` : word,
@@ -96,7 +97,8 @@ export function runsOf(
     if (isPowerShell) return { command: (needsRoot ? POWERSHELL_GO_TO_ROOT : "") + line + POWERSHELL_EXIT };
     const spelled = line.replaceAll(PLUGIN_PLACEHOLDER, (written) => layout.pluginRoot ?? written);
     const rooted = withRoot((needsRoot ? GO_TO_ROOT : "") + spelled, layout, texts.includes(ROOT_VARIABLE));
-    return { command: isNamed ? withTargetName(rooted, target.id) : rooted };
+    const onWindows = needsRoot && searches ? spelled : undefined;
+    return { command: isNamed ? withTargetName(rooted, target.id) : rooted, onWindows };
   });
 }
 

@@ -66,6 +66,19 @@ function readersOf({ target }: Host, event: string, hosts: Host[]): Host[] {
   );
 }
 
+/** What the other tools that would run an entry of this tool's file tell it about themselves. */
+function otherRunners(emission: Emission, host: Host, event: string): NonNullable<Host["facts"]["alsoRuns"]>[] {
+  return readersOf(host, event, hostsOf(emission)).flatMap(({ facts }) => facts.alsoRuns ?? []);
+}
+
+/** Changes a handler so that it does nothing in the other tools that would run it. */
+export function inOwnToolOnly(emission: Emission, host: Host, event: string, handler: Fields, shell?: string): Fields {
+  const [key] = host.layout.commandKeys;
+  const readers = otherRunners(emission, host, event);
+  const line = skipInOtherTools(String(handler[key]), readers, shell);
+  return Object.assign({ ...handler, [key]: line }, ...readers.map(({ onWindows }) => onWindows));
+}
+
 /** Only a command hook can check which tool runs it. So for any other type, a tool that also runs another tool's hooks relies on that tool's entry. */
 function runsOthersEntry(reader: Host, spec: Spec<"hook">, { event, type }: HookForm, hosts: Host[]): boolean {
   const owner = hosts.find(({ target }) => target.id === reader.facts.alsoRuns?.target);
@@ -118,14 +131,17 @@ export function handlersOf(emission: Emission, view: View<"hook">, host: Host, f
     );
     return `${layout.scripts}/${name}`;
   };
-  const readers = readersOf(host, route.event, hostsOf(emission)).flatMap(({ facts }) => facts.alsoRuns ?? []);
+  const asLine = otherRunners(emission, host, route.event).length > 0;
   const [key] = layout.commandKeys;
-  return runsOf(emission.source, view, host, form, { place, asLine: readers.length > 0 }).map((run) => {
+  const windowsKey = host.facts.keys?.commandWindows;
+  return runsOf(emission.source, view, host, form, { place, asLine }).map((run) => {
     const adapted = "settings" in run && layout.adapter && launchFields(host, route.event, run.settings);
     if (adapted) addAdapter(emission, host, [from]);
-    const own: Fields = "command" in run ? { [key]: run.command, args: run.args } : adapted || {};
-    const line = skipInOtherTools(String(own[key]), readers, adapted ? undefined : view.fields.shell);
-    return Object.assign({ ...own, [key]: line }, ...readers.map(({ onWindows }) => onWindows));
+    const own: Fields =
+      "command" in run
+        ? { [key]: run.command, args: run.args, ...(windowsKey && { [windowsKey]: run.onWindows }) }
+        : adapted || {};
+    return inOwnToolOnly(emission, host, route.event, own, adapted ? undefined : view.fields.shell);
   });
 }
 

@@ -55,7 +55,9 @@ export function launchFields({ target, layout, facts }: Host, event: string, set
   );
   // The dispatcher looks at a failure by itself.
   const failsClosed =
-    (settings.rules || settings.failClosed) && !layout.runner && GATES.includes(facts.events[event]?.claude ?? "");
+    (settings.rules ? target.permissions?.leaky !== "commands" : settings.failClosed) &&
+    !layout.runner &&
+    GATES.includes(facts.events[event]?.claude ?? "");
   const blocksByExitCode = adapter.dialect.events?.[event]?.answers?.deny === 2;
   const lines = Object.entries(adapter.launch).map(([key, { run, quoting }]) => {
     const { quote, unsafe, orRefuse } = SPELLINGS[quoting];

@@ -159,8 +159,12 @@ export interface PermissionLayout {
   policy?: PolicyLayout;
   /** Tools that a key of the settings file turns off. */
   switches?: Record<string, { at: string[]; off: Value }>;
-  /** Set where a deny rule that the tool has can be bypassed, so that the generated hook checks it as well. */
-  leaky?: true;
+  /**
+   * Set where a deny rule that the tool has can be bypassed, so that the generated hook checks it as well.
+   * `commands`: the tool has every rule, and misses only some forms of a command, such as `git -C . push`. The hook
+   * then leaves the tool's file tools alone, and does not refuse a call when Node is missing.
+   */
+  leaky?: true | "commands";
 }
 
 export interface Guards {

@@ -3,6 +3,7 @@
  * generated hook. What neither can enforce is a gap.
  */
 import { supportOf } from "../../../capabilities/support.ts";
+import { looksIntoLine } from "../../adapter/dialect.ts";
 import { goesTo, type Item, type Spec } from "../../ir/source.ts";
 import { lookUp } from "../../syntax/data.ts";
 import { gitignoreMatcher, isPlainRelativePath } from "../../syntax/globs.ts";
@@ -128,7 +129,8 @@ export function emitPermissions(
     const widens = decision === "allow" && (narrowed.has(rule) || unenforced.some((other) => mayOverlap(rule, other)));
     const isNative = !widens && addNatively(emission, target, rule, rules, policies);
     const unless = isNative && decision === "ask" && commandWords(rule) ? host?.facts.policySees : undefined;
-    const needsHook = decision !== "allow" && (!isNative || unless || (leaky && decision === "deny"));
+    const leaks = leaky === "commands" ? looksIntoLine(rule) : leaky && decision === "deny";
+    const needsHook = decision !== "allow" && (!isNative || unless || leaks);
     const routes = needsHook ? rulesHookRoutes(host, [rule]) : [];
     if (routes.length > 0) byHook.rules.push({ ...rule, unless });
     else if (needsHook && !isNative) unenforced.push(rule);
@@ -139,7 +141,7 @@ export function emitPermissions(
     else if (!host || routes.length === 0) report("unenforced");
     else report(decision === "deny" ? "deny-by-hook" : canAsk(host, routes) ? "ask-by-hook" : "ask-as-deny");
 
-    if (!isNative || routes.length > 0) continue;
+    if (!isNative || (routes.length > 0 && leaky !== "commands")) continue;
     if (lists && rule.reason) report("protected-reason");
     if (lists && rule.tool === "Write" && rule.pattern !== undefined && decision !== "allow") {
       addToList(emission, target, lists, { ...rule, tool: "Edit" }, item);

@@ -6,10 +6,10 @@ import { lookUp, unique } from "../../syntax/data.ts";
 import { contributor, type Emission } from "../emission.ts";
 import { ADAPTER_FOLDER, adapterPath, addAdapter, type Host, printData } from "./adapter.ts";
 import { timeoutFields } from "./handlers.ts";
-import { addHandler } from "./hooks.ts";
+import { addHandler, inOwnToolOnly } from "./hooks.ts";
 import { launchFields } from "./launch.ts";
 import type { PermissionRule } from "./layout.ts";
-import { printAllBut, toolsFor } from "./matcher.ts";
+import { matches, printAllBut, printMatcher, toolsFor } from "./matcher.ts";
 import { addFileOnce } from "./outputs.ts";
 import { eventFor, type Route, toolRoutes } from "./routes.ts";
 
@@ -67,11 +67,18 @@ function withUnknownTools(host: Host, rules: ToolRule[]): Route[] {
   const event = eventFor(host, "PreToolUse");
   if (!event || routes.length === 0 || !rules.some(({ tool }) => /^(?:Bash|Read|Edit|Write)$/.test(tool)))
     return routes;
+  if (host.target.permissions?.leaky === "commands") {
+    const tools = Object.entries({ ...facts.tools, ...host.layout.adapter?.dialect.otherTools });
+    const names = tools.flatMap(([name, same]) => (same.includes("Bash") ? name : []));
+    return [{ event, matcher: printMatcher({ names, servers: [".+"] }, facts) }];
+  }
   const special = routes.filter((route) => route.event !== event);
   const families = special.map((route) => facts.events[route.event]?.only);
   const { names } = toolsFor(watchedBy(rules), facts);
   const isSeenElsewhere = (name: string) => families.includes("shell") && facts.tools[name]?.includes("Bash");
   const skipped = Object.keys(facts.tools).filter((name) => !names.includes(name) || isSeenElsewhere(name));
+  const harmless = host.layout.adapter?.dialect.harmlessTools ?? [];
+  skipped.push(...harmless.filter((name) => !skipped.includes(name) && !matches(watchedBy(rules), name)));
   return [{ event, matcher: printAllBut(skipped, families.includes("mcp"), facts) }, ...special];
 }
 
@@ -96,7 +103,7 @@ export function emitRulesHook(emission: Emission, host: Host, { rules, ignore }:
 
   const name = layout.nameKey ? { [layout.nameKey]: "permissions" } : {};
   for (const route of withUnknownTools(host, [...rules, ...ignore.map(({ pattern }) => ({ tool: "Read", pattern }))])) {
-    const command = launchFields(host, route.event, settings);
+    const command = inOwnToolOnly(emission, host, route.event, launchFields(host, route.event, settings));
     addHandler(
       emission,
       host,
