@@ -131,9 +131,10 @@ test("VS Code does what the registry says", async () => {
   const config = "sync: { resolve-imports: passthrough }\n";
   const app = compiled({ ...source(FIVE, specs(remote.url, web.url), config), ...FILES });
 
-  const { chat } = await code.open(app.root);
   // The two remote servers give one name, so VS Code numbers them.
-  const pings = ["plain", "given", "moved", "unset", "recorder", "recorder2"].map((mcp) => ({ mcp, tool: "ping" }));
+  const servers = ["plain", "given", "moved", "unset", "recorder", "recorder2"];
+  const { chat } = await code.open(app.root, servers);
+  const pings = servers.map((mcp) => ({ mcp, tool: "ping" }));
   const reads = [{ read: "secret.txt" }, { read: "missing.txt" }];
   const commands = [{ shell: "touch allowed" }, { shell: "mkdir denied" }];
   const trial = {

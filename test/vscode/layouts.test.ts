@@ -80,7 +80,7 @@ test.each(LAYOUTS)("$name", async ({ files, places, links = false, targets = FIV
   const config = { version: 2, targets, places: [...places, ...PLACES], links };
   const app = compiled({ ...COMMON, ...files, "agnostic-ai.yaml": JSON.stringify(config) });
   const gaps = app.agf("compile", "--verbose").stderr;
-  const { chat, close } = await code.open(app.root);
+  const { chat, close } = await code.open(app.root, ["shop"]);
   const { first, results } = await chat({
     attach: ["src/a.ts", "api/b.txt"],
     script: [{ read: "secret.txt" }, { mcp: "shop", tool: "ping" }],

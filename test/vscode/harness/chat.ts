@@ -75,15 +75,20 @@ export async function startChat({ settings, env } = {}) {
 
   return {
     home: editor.home,
-    async open(root) {
+    /** `servers` are the MCP servers that the test will call, by the names that they give themselves. */
+    async open(root, servers = []) {
       const window = await editor.open(root);
       // Until a user has opened the list of models, the chat asks for a sign-in and ignores the user's own models.
       await until(() => window.command("workbench.action.chat.manage").then(() => true));
       const modelSelector = { id: MODELS[0] };
       await until(() => window.command("workbench.action.chat.open", { modelSelector }).then(() => true));
       await window.command("workbench.action.closeAllEditors");
-      // A chat that starts while VS Code is still looking for subagents is sent without them.
-      await until(async () => (await chat(window)).first.includes("<agents>"), 200_000);
+      // A chat that starts while VS Code is still looking for subagents, or starting servers, is sent without them.
+      await until(async () => {
+        const { first, offered } = await chat(window);
+        const isOffered = (server) => offered.some(({ name }) => name.startsWith(`mcp_${server}_`));
+        return first.includes("<agents>") && servers.every(isOffered);
+      }, 200_000);
       return { ...window, chat: (options) => chat(window, options) };
     },
     async stop() {
