@@ -67,7 +67,7 @@ test("each tool is classified and guarded, also where VS Code runs Claude Code's
   const code = await startChat({ settings: { "chat.useClaudeHooks": true } });
   onTestFinished(code.stop);
   const app = compiled({ ...source(["claude", "copilot"], SPECS), ...FILES });
-  const { chat } = await code.open(app.root);
+  const { chat } = await code.open(app.root, ["docs"]);
   const host = hostOf(targetsNamed(["copilot"])[0]);
   const inputs = deniedInputs(app.root);
 
