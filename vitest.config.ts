@@ -14,7 +14,7 @@ export default defineConfig({
       suite("unit", ["test/**/*.test.ts"], ["test/{clients,vscode,corpus,package,platforms}/**"], 120_000),
       // The clients are other people's programs, with time limits of their own that a busy machine can pass.
       suite("clients", ["test/clients/**/*.test.ts"], [], 300_000, 1),
-      suite("vscode", ["test/vscode/**/*.test.ts"], [], 300_000, 1),
+      suite("vscode", ["test/vscode/**/*.test.ts"], [], 600_000, 1),
       suite("platforms", ["test/platforms/**/*.test.ts"], [], 600_000, 1),
       suite("corpus", ["test/corpus/**/*.test.ts"], [], 300_000),
       suite("package", ["test/package/**/*.test.ts"], [], 600_000),

@@ -243,7 +243,13 @@ describe("servers, hooks and permissions", () => {
       "settings/permissions-claude.yaml": 'target: claude\npermissions:\n  allow:\n    - "Bash(ls *)"\n',
       "settings/permissions.yaml": 'permissions:\n  deny:\n    - "Bash(curl *)"\n',
     });
-    expect(p.read(".claude/settings.json")).toBe(files[".claude/settings.json"]);
+    // The only change is the hook that backs the deny rule.
+    const {
+      hooks: { PreToolUse, ...hooks },
+      ...settings
+    } = p.json(".claude/settings.json");
+    expect({ ...settings, hooks }).toEqual(JSON.parse(files[".claude/settings.json"]));
+    expect(PreToolUse).toMatchObject([{ hooks: [{ command: expect.stringContaining("rules=claude.rules.json") }] }]);
     expect(Object.keys(p.json(".mcp.json").mcpServers).sort()).toEqual(["db", "wiki"]);
     expect(p.read(".codex/config.toml")).toContain(files[".codex/config.toml"].slice("# ours\n".length));
     expect(loads(p.root, "codex").filter(({ item }) => item.kind === "hook")).toEqual([]);

@@ -48,7 +48,12 @@ describe("an item behind a file under `sync.unmanaged`", () => {
     ["imports a generated file", TEXT, "CLAUDE.md", { "CLAUDE.md": "Mine.\n\n@AGENTS.md\n" }],
     ["links to one", TEXT, "CLAUDE.md", { "CLAUDE.md": "-> AGENTS.md", "AGENTS.md": "" }],
     ["has the text", TEXT, "AGENTS.md", { "AGENTS.md": "Use pnpm.\r\nNever drop\r\na table.\r\n" }],
-    ["has the entry", DENY, ".claude/*", { ".claude/settings.json": '{"permissions":{"deny":["Read(.env)"]}}' }],
+    [
+      "has the entry",
+      { "settings/x.yaml": "targets: [claude]\npermissions: { deny: [WebSearch] }\n" },
+      ".claude/*",
+      { ".claude/settings.json": '{"permissions":{"deny":["WebSearch"]}}' },
+    ],
     [
       "is a linked folder",
       SKILL,

@@ -130,7 +130,7 @@ test("context gives a settings file one row", () => {
   const copy = guarded();
   copy.agf("compile");
   expect(copy.agf("context", "-t", "claude").stdout.replace(/ +/g, " ")).toBe(
-    "Claude Code\n\nAt the start\n .claude/settings.json 1 hook, 3 settings\n",
+    "Claude Code\n\nAt the start\n .agents/agf/claude.rules.json 2 settings\n .claude/settings.json 1 hook, 3 settings\n",
   );
 });
 
