@@ -9,7 +9,7 @@ import type { Files } from "./workload.ts";
 export const AGF = resolve("dist/agf.cjs");
 export const SCRATCH = realpathSync(mkdtempSync(join(tmpdir(), "agf-bench-")));
 /** A bare environment: a variable such as NODE_EXTRA_CA_CERTS can triple Node's start-up. */
-export const ENV = { PATH: process.env.PATH, HOME: join(SCRATCH, "home") };
+export const ENV = { PATH: process.env.PATH, HOME: join(SCRATCH, "home"), DO_NOT_TRACK: "1" };
 
 const [PEAK_SCRIPT, PEAK_FILE] = [join(SCRATCH, "peak.cjs"), join(SCRATCH, "peak")];
 fs.ensureDirSync(ENV.HOME);

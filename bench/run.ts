@@ -1,6 +1,7 @@
-/** `npm run bench [-- peers commands interfaces scaling corpus] [--runs 5] [--seed 1] [--shapes small,large]` prints the tables of docs/speed.md. */
+/** `npm run bench [-- peers add commands interfaces scaling corpus] [--runs 5] [--seed 1] [--shapes small,large]` prints the tables of docs/speed.md. */
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
+import { compareAdding } from "./add.ts";
 import { timeCommands } from "./commands.ts";
 import { timeInterfaces } from "./interfaces.ts";
 import { median, printTable, SCRATCH, timed } from "./measure.ts";
@@ -24,6 +25,7 @@ console.log(
 );
 
 if (wants("peers")) comparePeers(runs, seed);
+if (wants("add")) compareAdding(runs, seed);
 if (wants("commands")) timeCommands(chosen(values.shapes?.split(",")), runs);
 if (wants("interfaces")) await timeInterfaces(chosen(values.shapes?.split(",") ?? ["small", "large", "huge"]));
 if (wants("scaling")) timeScaling();
