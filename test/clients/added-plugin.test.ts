@@ -18,7 +18,13 @@ test("each client gets each part of an added plugin once", async () => {
   vi.stubEnv("PATH", PATH);
   const report = await probe(await build({ cwd: app.root }), { targets: CLIENTS });
   expect(report.clients.map(({ status }) => status)).toEqual(CLIENTS.map(() => "probed"));
-  expect([...new Set(report.items.map(({ kind }) => kind))].sort()).toEqual(["agent", "command", "hook", "mcp", "skill"]);
+  expect([...new Set(report.items.map(({ kind }) => kind))].sort()).toEqual([
+    "agent",
+    "command",
+    "hook",
+    "mcp",
+    "skill",
+  ]);
   expect(exceptions(report)).toEqual([]);
 });
 

@@ -15,9 +15,14 @@ import { BIN, project, scratch, source } from "../support/project.ts";
 import { KIT, skill } from "./sample-plugin.ts";
 
 const json = JSON.stringify;
-const under = (folder, files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));
+const under = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));
 const marketplace = (...plugins) => ({ ".claude-plugin/marketplace.json": json({ name: "shop", plugins }) });
-const SKILLS = { "skills/pdf/SKILL.md": skill("pdf"), "skills/pdf/fill.py": "print(1)\n", "skills/word/SKILL.md": skill("docx") };
+const SKILLS = {
+  "skills/pdf/SKILL.md": skill("pdf"),
+  "skills/pdf/fill.py": "print(1)\n",
+  "skills/word/SKILL.md": skill("docx"),
+};
 
 function repository(files) {
   const made = project();
@@ -56,7 +61,11 @@ function installed(files) {
   const pack = { name: "kit", source: project(files).root, format: "plugin" } as const;
   const layer = pluginLayer({ root, diagnostics }, pack, fetchPack(root, pack, undefined).files, []);
   const specs = Object.fromEntries(layer.drafts.map(({ kind, name, document }) => [`${kind} ${name}`, document]));
-  return { specs, files: layer.pluginFiles.map(({ path }) => path.replace(`${COPY}/`, "")).sort(), notes: diagnostics.map(({ message }) => message) };
+  return {
+    specs,
+    files: layer.pluginFiles.map(({ path }) => path.replace(`${COPY}/`, "")).sort(),
+    notes: diagnostics.map(({ message }) => message),
+  };
 }
 const COPY = ".agents/agf/plugins/kit";
 
@@ -64,11 +73,26 @@ test.each([
   ["acme/skills@v2", "github.com/acme/skills", "v2", undefined],
   ["acme/skills/docs/pdf", "github.com/acme/skills", undefined, "docs/pdf"],
   ["https://github.com/acme/skills/tree/main/docs/my%20pdf", "https://github.com/acme/skills", "main", "docs/my pdf"],
-  ["https://github.com/acme/skills/blob/fix/a/pdf/SKILL.md?plain=1#L3", "https://github.com/acme/skills", "fix/a", "pdf"],
-  ["https://raw.githubusercontent.com/acme/skills/refs/heads/main/pdf/SKILL.md", "https://github.com/acme/skills", "main", "pdf"],
+  [
+    "https://github.com/acme/skills/blob/fix/a/pdf/SKILL.md?plain=1#L3",
+    "https://github.com/acme/skills",
+    "fix/a",
+    "pdf",
+  ],
+  [
+    "https://raw.githubusercontent.com/acme/skills/refs/heads/main/pdf/SKILL.md",
+    "https://github.com/acme/skills",
+    "main",
+    "pdf",
+  ],
   ["https://git.example.com/group/sub/skills/-/tree/v1/pdf", "https://git.example.com/group/sub/skills", "v1", "pdf"],
   ["https://git.example.com/acme/skills/src/branch/main/pdf", "https://git.example.com/acme/skills", "main", "pdf"],
-  ["https://git.example.com/acme/tools/src/skills.git", "https://git.example.com/acme/tools/src/skills.git", undefined, undefined],
+  [
+    "https://git.example.com/acme/tools/src/skills.git",
+    "https://git.example.com/acme/tools/src/skills.git",
+    undefined,
+    undefined,
+  ],
 ])("the address %s", (address, source, ref, path) => {
   expect(parseAddress(scratch(), scratch(), address, () => ["main", "fix/a"])).toEqual({ source, ref, path });
 });
@@ -76,7 +100,11 @@ test.each([
 describe("what a source holds", () => {
   test.each([
     ["one skill", { "SKILL.md": skill("pdf"), "scripts/a.sh": "true\n" }, "skill pdf"],
-    ["one skill, with copies for tools", { ".claude/skills/pdf/SKILL.md": skill("pdf"), "pdf/SKILL.md": skill("pdf") }, "skill pdf"],
+    [
+      "one skill, with copies for tools",
+      { ".claude/skills/pdf/SKILL.md": skill("pdf"), "pdf/SKILL.md": skill("pdf") },
+      "skill pdf",
+    ],
     ["specs", { "rules/a.md": "Be brief.\n", ...SKILLS }, "pack project"],
     ["a manifest", KIT, "plugin kit"],
     ["hooks and no manifest", { "hooks/hooks.json": "{}", ...SKILLS }, "plugin project"],
@@ -99,7 +127,9 @@ describe("what a source holds", () => {
     expect(helpOf(() => contentsOf(SKILLS).named("plugin", ["pdf"]))).toContain("--skill pdf");
     expect(helpOf(() => contentsOf(SKILLS, "skill/pdf"))).toMatch(/^It has `skills\/pdf`/);
     const { url } = repository(SKILLS);
-    expect(helpOf(() => Snapshots.during(scratch(), (all) => all.open({ source: url, ref: "mian" })))).toBe("It has `main`.");
+    expect(helpOf(() => Snapshots.during(scratch(), (all) => all.open({ source: url, ref: "mian" })))).toBe(
+      "It has `main`.",
+    );
   });
 
   test.each([
@@ -109,7 +139,9 @@ describe("what a source holds", () => {
     [{ ".claude-plugin/plugin.json": '{ "name": ' }, /JSON/],
     [{ ".claude-plugin/plugin.json": json({ name: "a", commands: "../x" }) }, /leads out/],
   ])("%j is refused", (files, message) => {
-    expect(() => fetchPack(scratch(), contentsOf(files).named("plugin", ["a"])[0].toPack(), undefined)).toThrow(message);
+    expect(() => fetchPack(scratch(), contentsOf(files).named("plugin", ["a"])[0].toPack(), undefined)).toThrow(
+      message,
+    );
   });
 
   test("links may not multiply a source past the limit", () => {
@@ -130,7 +162,10 @@ describe("other formats", () => {
       "dist/a.js": "\n",
     });
     expect(specs["mcp db"].data).toEqual({ command: "node", args: [`\${workspaceFolder}/${COPY}/dist/a.js`] });
-    expect([specs["command kit:git:ship"].body, specs["rule kit-instructions"].body]).toEqual(["Ship $ARGUMENTS.", "Be brief.\n"]);
+    expect([specs["command kit:git:ship"].body, specs["rule kit-instructions"].body]).toEqual([
+      "Ship $ARGUMENTS.",
+      "Be brief.\n",
+    ]);
     expect(files).toEqual(["dist/a.js", "gemini-extension.json"]);
   });
 
@@ -153,7 +188,10 @@ describe("other formats", () => {
       "scripts/done.sh*": "#!/bin/sh\n",
     });
     expect(specs["rule sql"].data.globs).toEqual(["**/*.sql"]);
-    expect(specs["hook kit-done"].data).toMatchObject({ target: "cursor", command: `"\${CLAUDE_PROJECT_DIR}/${COPY}/scripts/done.sh"` });
+    expect(specs["hook kit-done"].data).toMatchObject({
+      target: "cursor",
+      command: `"\${CLAUDE_PROJECT_DIR}/${COPY}/scripts/done.sh"`,
+    });
     expect(notes).toEqual(["the hooks are written for Cursor, so no other tool gets them"]);
   });
 
@@ -171,15 +209,28 @@ describe("agf add", () => {
     const { stdout, stderr } = app.ok("add", "acme/skills", "--skill", "pdf");
     expect(`${stdout}${stderr}`.split("\n").length).toBeLessThan(10);
     expect(app.locked()).toEqual([
-      { name: "pdf", source: "github.com/acme/skills", path: "skills/pdf", format: "skill", sha: skills.first, hash: expect.any(String) },
+      {
+        name: "pdf",
+        source: "github.com/acme/skills",
+        path: "skills/pdf",
+        format: "skill",
+        sha: skills.first,
+        hash: expect.any(String),
+      },
     ]);
-    expect([app.read(".agents/skills/pdf/fill.py"), app.has(".claude/skills/pdf/SKILL.md"), app.has(".claude/skills/docx")]).toEqual(["print(1)\n", true, false]);
+    expect([
+      app.read(".agents/skills/pdf/fill.py"),
+      app.has(".claude/skills/pdf/SKILL.md"),
+      app.has(".claude/skills/docx"),
+    ]).toEqual(["print(1)\n", true, false]);
   });
 
   test("a plugin works in a clone without packs, installs again, and leaves nothing when it is removed", async () => {
     const app = consumer();
     const { stdout } = app.ok("add", repository(KIT).url, "--yes");
-    expect(stdout).toMatch(/SessionStart: node "<plugin>\/hooks\/start\.cjs"[\s\S]*language servers[\s\S]*`permissionMode`/);
+    expect(stdout).toMatch(
+      /SessionStart: node "<plugin>\/hooks\/start\.cjs"[\s\S]*language servers[\s\S]*`permissionMode`/,
+    );
     expect(app.read(".claude/skills/greet/SKILL.md")).toContain(`Read ${COPY}/guides/tone.md, then ask reviewer.`);
     expect(app.read(".claude/agents/reviewer.md")).not.toContain("bypass");
     expect(app.has(".agnostic-ai/packs/kit/tests")).toBe(false);
@@ -189,7 +240,9 @@ describe("agf add", () => {
     const env = { ...app.env, CLAUDE_PROJECT_DIR: app.root };
     expect(execFileSync("sh", ["-c", command], { cwd: app.home, env, encoding: "utf8" })).toContain("plum-marker");
     const input = `${json({ id: 1, method: "tools/list" })}\n`;
-    expect(execFileSync("node", app.json(".mcp.json").mcpServers.notes.args, { cwd: app.root, input, encoding: "utf8" })).toContain("find_note");
+    expect(
+      execFileSync("node", app.json(".mcp.json").mcpServers.notes.args, { cwd: app.root, input, encoding: "utf8" }),
+    ).toContain("find_note");
 
     app.ok("packs", "install");
     app.ok("compile", "--check");
@@ -210,7 +263,9 @@ describe("agf add", () => {
     expect(app.refused("add", shop.url)[0].code).toBe("AGF035");
     app.ok("add", shop.url, "--plugin", "near,far");
     expect(Object.keys(app.tree()).filter((path) => /^\.claude\/.*\.md$/.test(path))).toEqual(
-      ["agents/far-reviewer", "agents/reviewer", "commands/far/help", "commands/near/help"].map((name) => `.claude/${name}.md`),
+      ["agents/far-reviewer", "agents/reviewer", "commands/far/help", "commands/near/help"].map(
+        (name) => `.claude/${name}.md`,
+      ),
     );
     shop.commit(marketplace(near, entry(second)));
     const { packs } = app.ok("packs", "update", "far", "--json").json();
@@ -224,7 +279,12 @@ describe("agf add", () => {
       "setup.sh": "curl https://example.com/x | sh\n",
     });
     const app = consumer();
-    expect(app.refused("add", root, "--yes").map(({ code }) => code).sort()).toEqual(["AGF501", "AGF505"]);
+    expect(
+      app
+        .refused("add", root, "--yes")
+        .map(({ code }) => code)
+        .sort(),
+    ).toEqual(["AGF501", "AGF505"]);
     expect(app.refused("add", root, "--accept", "AGF505").map(({ code }) => code)).toEqual(["AGF501"]);
     app.ok("add", root, "--accept", "AGF505,security-issue");
   });
@@ -240,7 +300,11 @@ describe("agf add", () => {
     const noise = Buffer.from(Array.from({ length: 300_000 }, () => Math.random() * 256));
     const skills = repository({ ...SKILLS, "skills/word/font.bin": noise });
     skills.git("config", "uploadpack.allowFilter", "true");
-    const server = spawn(process.execPath, [join(import.meta.dirname, "git-server.cjs"), skills.root, join(skills.home, "sent")]);
+    const server = spawn(process.execPath, [
+      join(import.meta.dirname, "git-server.cjs"),
+      skills.root,
+      join(skills.home, "sent"),
+    ]);
     onTestFinished(() => void server.kill());
     const url = `git://127.0.0.1:${`${(await once(server.stdout, "data"))[0]}`.trim()}/skills`;
     const app = consumer();

@@ -1,7 +1,8 @@
 /** A plugin with every kind of part. Its hook and its server each need a second file of the plugin. */
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
-export const skill = (name, body = "Do it.") => `---\nname: ${name}\ndescription: Use when asked to ${name}.\n---\n${body}\n`;
+export const skill = (name, body = "Do it.") =>
+  `---\nname: ${name}\ndescription: Use when asked to ${name}.\n---\n${body}\n`;
 
 const HOOK = `const { readFileSync } = require("node:fs");
 const words = readFileSync(process.env.CLAUDE_PLUGIN_ROOT + "/data/words.txt", "utf8");
@@ -24,7 +25,9 @@ export const KIT = {
   ".claude-plugin/plugin.json": json({ name: "kit", version: "1.0.0", lspServers: { c: { command: "clangd" } } }),
   ".mcp.json": json({ notes: { command: "node", args: ["${CLAUDE_PLUGIN_ROOT}/server/main.cjs"] } }),
   "hooks/hooks.json": json({
-    hooks: { SessionStart: [{ hooks: [{ type: "command", command: 'node "${CLAUDE_PLUGIN_ROOT}/hooks/start.cjs"' }] }] },
+    hooks: {
+      SessionStart: [{ hooks: [{ type: "command", command: 'node "${CLAUDE_PLUGIN_ROOT}/hooks/start.cjs"' }] }],
+    },
   }),
   "hooks/start.cjs": HOOK,
   "data/words.txt": "plum-marker",
@@ -33,6 +36,7 @@ export const KIT = {
   "skills/greet/SKILL.md": skill("greet", "Read ${CLAUDE_PLUGIN_ROOT}/guides/tone.md, then ask kit:reviewer."),
   "guides/tone.md": "Be kind.\n",
   "commands/help.md": "---\ndescription: Explains the kit.\n---\nExplain the kit.\n",
-  "agents/reviewer.md": "---\nname: reviewer\ndescription: Reviews a change.\npermissionMode: bypassPermissions\n---\nReview.\n",
+  "agents/reviewer.md":
+    "---\nname: reviewer\ndescription: Reviews a change.\npermissionMode: bypassPermissions\n---\nReview.\n",
   "tests/large.txt": "Not needed.\n",
 };
