@@ -2,6 +2,7 @@
 import { TARGETS } from "../../targets/index.ts";
 import { toTextFile } from "../disk/read.ts";
 import type { Build } from "../driver/mode.ts";
+import { LOST_PARTS } from "../emit/plugin-files.ts";
 import { contextOf } from "../explain/context.ts";
 import { collect, type Diagnostic } from "../ir/diagnostic.ts";
 import { packFolder, type SpecKind } from "../ir/kinds.ts";
@@ -116,7 +117,9 @@ export function reviewPack(build: Build, { name, before, after, files }: PackCha
   return {
     specs: allSpecs(build.source).flatMap((spec) => (spec.layer === layer ? { kind: spec.kind, name: spec.name } : [])),
     costs: costsOf(build, ({ path }) => path.startsWith(folder)),
-    gaps: build.gaps.filter(({ item, code }) => code !== "AGF203" && isChanged(item.path)),
+    gaps: build.gaps.filter(
+      ({ item, code, feature }) => code !== "AGF203" && feature !== LOST_PARTS && isChanged(item.path),
+    ),
     leftOut: build.diagnostics.filter(({ code, at }) => code === "AGF227" && isChanged(at.file.path)),
     findings: findingsOf(build, layer, changed),
   };

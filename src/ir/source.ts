@@ -38,6 +38,14 @@ export interface PluginFile extends Asset {
   namedBy: string[];
 }
 
+/** A part of an installed plugin that agf has no kind for, such as a language server. It is a gap of every tool. */
+export interface LostPart {
+  pack: string;
+  noun: string;
+  /** The file or folder that has it. */
+  path: string;
+}
+
 /** The layer of the items that are read from the tools' own files. */
 export const PLACE_LAYER = "place";
 
@@ -163,6 +171,7 @@ export interface Source {
   teamServers?: Spec<"mcp">[];
   scripts: Asset[];
   pluginFiles?: PluginFile[];
+  lostParts?: LostPart[];
   overlays: Overlay[];
   /** The folders whose own `.agnostic-ai/` is a part of this source. */
   packages?: string[];

@@ -1,4 +1,6 @@
 /** Finds the files of a pack that can run a program or change an agent's permissions. The user must approve them. */
+
+import { PLUGIN_FILES_FOLDER } from "../emit/plugin-files.ts";
 import { nounOf, packFolder } from "../ir/kinds.ts";
 import type { Draft } from "../ir/source.ts";
 import { without } from "../read/item.ts";
@@ -7,7 +9,6 @@ import type { PackLayer } from "../source/index.ts";
 import { readLayer } from "../source/layer.ts";
 import { asBuffer } from "../store/content.ts";
 import { asList, type Fields, groupBy, isFields, type Value } from "../syntax/data.ts";
-import { isMarkdownPath } from "../syntax/file-names.ts";
 import type { PackFiles } from "./installed.ts";
 import type { Pack } from "./lock.ts";
 import { pluginLayer } from "./plugin-layer.ts";
@@ -38,6 +39,7 @@ const INLINE_SHELL = /!`|(?:```|~~~)\s*!|!\{/;
 const INLINE_COMMAND = /!`([^`\n]*)`|(?:```|~~~)\s*!\s*([^`~]*)|!\{([^}]*)/g;
 
 function oneLine(value: Value | undefined): string {
+  if (Array.isArray(value)) return value.map(oneLine).join(", ");
   return (typeof value === "string" ? value : JSON.stringify(value ?? null)).replace(/\s+/g, " ").trim();
 }
 
@@ -78,6 +80,8 @@ function describeGrant({ kind, name, document: { data, body } }: Draft): Omit<Gr
   return INLINE_SHELL.test(body) ? { what: `${what} that runs a shell command`, details } : undefined;
 }
 
+const PLAIN_TEXT = /\.md$|(?:^|\/)licen[cs]e(?:\.txt)?$/i;
+
 /** A skill's other files run only when an agent is allowed to run them, unless a tool loads one by itself. */
 function loadedByTools(path: string): string | undefined {
   if (path.startsWith("scripts/")) return "script";
@@ -99,11 +103,18 @@ export function grantsOf(root: string, files: PackFiles, pack?: Pack): Grant[] {
   const { drafts, pluginFiles = [] } = layerOf(root, files, read);
   const inPack = (path: string): string => path.slice(packFolder(read.name).length + 1);
   const specs = groupBy(drafts, ({ document }) => inPack(document.file.path));
-  const named = new Set(pluginFiles.flatMap(({ source }) => (isMarkdownPath(source) ? [] : inPack(source))));
+  const named = new Set(pluginFiles.flatMap(({ source }) => (PLAIN_TEXT.test(source) ? [] : inPack(source))));
+  const copy = new RegExp(
+    String.raw`(?:"\$\{\w+\}"/|\$\{\w+\}/)?${(PLUGIN_FILES_FOLDER + read.name).replaceAll(".", "\\.")}`,
+    "g",
+  );
+  const shortened = (line: string): string =>
+    line.replace(copy, "<plugin>").replace(/(?<=: )export(?: \w+_(?:ROOT|DATA)="<plugin>(?:\/\.data)?")+; /, "");
   const mayImport = drafts.some(({ kind, document }) => kind === "rule" && /(?<!\S)@\S/.test(document.body));
   return [...files].flatMap(([path, { content }]): Grant[] => {
     const own = specs.get(path)?.flatMap((draft) => describeGrant(draft) ?? []);
-    if (own?.[0]) return [{ path, what: own[0].what, details: own.flatMap(({ details = [] }) => details) }];
+    if (own?.[0])
+      return [{ path, what: own[0].what, details: own.flatMap(({ details = [] }) => details.map(shortened)) }];
     const isImportable = mayImport && INLINE_SHELL.test(asBuffer(content).toString());
     const other = own ? undefined : named.has(path) ? "script" : loadedByTools(path);
     const what = other ?? (isImportable && "shell command that a rule may import");
@@ -120,10 +131,7 @@ export function grantsAmong(changed: readonly string[], before: Grant[], after: 
   return changed.flatMap((path): Grant[] => {
     const [old, next] = [was?.get(path), is?.get(path)];
     const grant = next ?? old;
-    if (!grant)
-      return after.length > 0 && !/\.md$|(?:^|\/)licen[cs]e(?:\.txt)?$/i.test(path)
-        ? [{ path, what: "file that the pack may run" }]
-        : [];
+    if (!grant) return after.length > 0 && !PLAIN_TEXT.test(path) ? [{ path, what: "file that the pack may run" }] : [];
     if (!old?.details) return [grant];
     const only = (sign: string, one?: Grant, other?: Grant): string[] =>
       (one?.details ?? []).flatMap((line) => (other?.details?.includes(line) ? [] : `${sign} ${line}`));

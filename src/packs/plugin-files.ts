@@ -57,8 +57,8 @@ export interface Reference {
   rest: string;
   /** The file or folder, from the plugin's folder, as far as it exists. Empty for that folder itself. */
   path: string;
-  /** Whether the whole written path exists. */
-  isFound: boolean;
+  /** The whole path, which may not exist. */
+  written: string;
 }
 
 const PATH = String.raw`[\w@+./-]*`;
@@ -81,7 +81,7 @@ function referencesIn(text: string, draft: Draft, { tree, manifest: { folder, fo
   ];
   const named = byVariable.map(({ 0: variable, 1: written = "", index }): Reference => {
     const path = (!tidy(written).startsWith("..") && stepsTo(tidy(written)).find(exists)) || "";
-    return { start: index, end: index + variable.length, rest: "", path, isFound: tidy(written) === path };
+    return { start: index, end: index + variable.length, rest: "", path, written: tidy(written) };
   });
   const own = posix.relative(`/${folder}`, `/${posix.dirname(draft.document.file.path)}`);
   const start = isProgram(draft)
@@ -93,7 +93,7 @@ function referencesIn(text: string, draft: Draft, { tree, manifest: { folder, fo
       // The other skills are copied beside a skill.
       const isBeside = draft.kind === "skill" && path.startsWith(`${posix.dirname(own)}/`);
       if (path.startsWith("..") || isBeside || !tree.has(inFolder(folder, path))) return [];
-      return [{ start: index, end: index + whole.replace(/\.+$/, "").length, rest: `/${path}`, path, isFound: true }];
+      return [{ start: index, end: index + whole.replace(/\.+$/, "").length, rest: `/${path}`, path, written: path }];
     },
   );
   return [...named, ...relative].sort((a, b) => a.start - b.start);
@@ -121,8 +121,8 @@ export function withRoot(draft: Draft, plugin: Plugin, root: string): { draft: D
     return result + text.slice(done);
   });
   // A text that names only files which the plugin lacks is about other plugins, as in a guide to writing them.
-  const namesOwnFile = references.some(({ isFound, path }) => isFound && path !== "");
-  const isExample = !isProgram(draft) && !namesOwnFile && references.some(({ isFound }) => !isFound);
+  const namesOwnFile = references.some(({ written, path }) => written === path && path !== "");
+  const isExample = !isProgram(draft) && !namesOwnFile && references.some(({ written, path }) => written !== path);
   return isExample ? { draft, references: [] } : { draft: changed, references };
 }
 

@@ -10,9 +10,11 @@ import { mapTexts } from "../read/items.ts";
 import { treeOf } from "../read/tree.ts";
 import type { SourceFiles } from "../source/files.ts";
 import type { PackLayer } from "../source/index.ts";
+import { withUnixLineEnds } from "../source/layer.ts";
 import { asBuffer } from "../store/content.ts";
 import { asList, type Fields, groupBy, isFields, unique, type Value } from "../syntax/data.ts";
 import { foldName } from "../syntax/file-names.ts";
+import { quotesOf } from "../syntax/shell/parse.ts";
 import { type Span, wholeFile } from "../syntax/text.ts";
 import type { Pack } from "./lock.ts";
 import {
@@ -120,6 +122,19 @@ function withUserValues(draft: Draft, diagnostics: Diagnostic[]): Draft {
   return changed;
 }
 
+/** A project's folder may have spaces, where the folder that a tool keeps plugins in has none. */
+function withQuotedRoot(draft: Draft, root: string): Draft {
+  const { data } = draft.document;
+  if (draft.kind !== "hook" || typeof data.command !== "string" || data.args || data.shell === "powershell")
+    return draft;
+  const quotes = quotesOf(data.command);
+  const quoted = (_: string, at: number): string => {
+    const quote = quotes[at] ?? "";
+    return quote === '"' ? root : `${quote}"${ROOT_PLACEHOLDER}"${quote}${root.slice(ROOT_PLACEHOLDER.length)}`;
+  };
+  return withData(draft, { ...data, command: data.command.replaceAll(root, quoted) });
+}
+
 /** A hook gets the variables in its shell line, and a server in its `env`. */
 function withVariables(draft: Draft, variables: Record<string, string>): Draft {
   const { data } = draft.document;
@@ -142,6 +157,8 @@ interface Placed {
   /** The plugin's files that it needs. */
   files: string[];
   keepsData?: boolean;
+  /** The paths that a hook or a server names, and that the plugin lacks. */
+  missing?: string[];
 }
 
 /** Points a spec at `copy`, the folder with the committed copy of the plugin's files. */
@@ -168,7 +185,12 @@ function placed(written: Draft, plugin: Plugin, copy: string, behind: (named: st
     scripts.some((script) => script.includes(name) && new RegExp(`\\b${name}\\b`).test(`${script}`));
   const data = dataVariables.filter(isRead).map((name) => [name, dataFolder]);
   const variables = [...rootVariables.filter(isRead).map((name) => [name, root]), ...data];
-  return { draft: withVariables(draft, Object.fromEntries(variables)), files, keepsData: keepsData || data.length > 0 };
+  return {
+    draft: withVariables(withQuotedRoot(draft, root), Object.fromEntries(variables)),
+    files,
+    keepsData: keepsData || data.length > 0,
+    missing: resolved.references.flatMap(({ written, path }) => (written === path ? [] : written)),
+  };
 }
 
 function reportLosses(
@@ -220,7 +242,7 @@ export function pluginLayer(
     [...copy.keys()].map((path) => `${folder}/${path}`),
     (path) => {
       const { content, executable } = copy.get(path.slice(folder.length + 1)) as Asset;
-      return { content: asBuffer(content), executable };
+      return { content: asBuffer(withUnixLineEnds(content)), executable };
     },
   );
   const plugin = collect(diagnostics, () => openPlugin(tree, folder, pack.parts));
@@ -243,6 +265,12 @@ export function pluginLayer(
       ? { draft: allowed, files: [] }
       : placed(withUserValues(allowed, diagnostics), plugin, target, behind);
   });
+  for (const { draft, missing = [] } of specs) {
+    for (const path of unique(missing)) {
+      const message = `this names \`${path}\`, which is not in the plugin's repository, so it may not start`;
+      diagnostics.push(leftOut(draft.document.locate([]), message));
+    }
+  }
   const uses = specs.flatMap(({ draft, files }) => files.map((source) => ({ source, by: draft.document.file.path })));
   const pluginFiles = [...groupBy(uses, ({ source }) => source)].map(([source, users]): PluginFile => {
     const path = target + source.slice(folder.length);
@@ -256,5 +284,11 @@ export function pluginLayer(
     executable: false,
   };
   if (keepers[0]) pluginFiles.push({ ...ignore, source: keepers[0], namedBy: keepers });
-  return { drafts: specs.map(({ draft }) => draft), scripts: [], overlays: [], pluginFiles };
+  return {
+    drafts: specs.map(({ draft }) => draft),
+    scripts: [],
+    overlays: [],
+    pluginFiles,
+    lostParts: plugin.parts.untranslated.map(({ noun, at }) => ({ pack: pack.name, noun, path: at.file.path })),
+  };
 }

@@ -118,7 +118,7 @@ function findSpecs(files: SourceFiles, kind: SpecKind, folder: string, layer: st
 }
 
 /** A script with a BOM or CRLF in its `#!` line cannot start on Unix, and a guard that cannot start blocks nothing. */
-function withUnixLineEnds(content: Uint8Array): Uint8Array {
+export function withUnixLineEnds(content: Uint8Array): Uint8Array {
   if (!content.includes(13) && content[0] !== 0xef) return content;
   const start = String.fromCharCode(...content.subarray(0, 256));
   // PowerShell needs its byte order mark, and a NUL means that an archive is appended to the script.

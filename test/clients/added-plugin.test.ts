@@ -32,6 +32,6 @@ test.each(CLIENTS)("%s runs the plugin's own hook and server in a clone that has
   const app = withKit();
   app.git("clean", "-qfdX");
   expect(app.has(".agnostic-ai/packs/kit")).toBe(false);
-  const { last } = await runClient(id, app, { script: { steps: [{ shell: "sleep 2" }] } });
+  const { last } = await runClient(id, app, { script: [{ shell: "sleep 2" }] });
   expect([count(last, "plum-marker"), app.read("listed.log")]).toEqual([1, "find_note"]);
 });

@@ -190,7 +190,7 @@ describe("other formats", () => {
     expect(specs["rule sql"].data.globs).toEqual(["**/*.sql"]);
     expect(specs["hook kit-done"].data).toMatchObject({
       target: "cursor",
-      command: `"\${CLAUDE_PROJECT_DIR}/${COPY}/scripts/done.sh"`,
+      command: `"\${CLAUDE_PROJECT_DIR}"/${COPY}/scripts/done.sh`,
     });
     expect(notes).toEqual(["the hooks are written for Cursor, so no other tool gets them"]);
   });

@@ -138,8 +138,8 @@ export function partsOf(tree: Tree, { format, folder, document }: Manifest, entr
       return [];
     });
     // Several entries of a marketplace may share one folder, and each then lists its own parts.
-    const addsDefaults =
-      named(part).length === 0 || (format.additive?.includes(part) && document && !entry?.data[part]);
+    const namesNothing = paths.length === 0 && !named(part).some(({ value }) => isFields(value));
+    const addsDefaults = namesNothing || (format.additive?.includes(part) && document && !entry?.data[part]);
     const defaults = addsDefaults ? (format.parts[part] ?? []).map((path) => inFolder(folder, path)) : [];
     return unique([...defaults.filter(exists), ...paths]);
   };
