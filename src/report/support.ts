@@ -75,7 +75,7 @@ function surfaceSection(tool: Capabilities, surface: Surface): string {
   return `### ${tool.name} in ${surface.name}\n\n${intro}\n${surface.caveat}\n\n${markdownTable([["feature", "support", "loss"], ...rows])}`;
 }
 
-function markdownTable([head = [], ...rows]: string[][]): string {
+export function markdownTable([head = [], ...rows]: string[][]): string {
   return [head, head.map(() => "---"), ...rows]
     .map((row) => `| ${row.map((text) => text.replaceAll("|", "\\|")).join(" | ")} |\n`)
     .join("");

@@ -7,6 +7,7 @@ import { parseArguments } from "../../src/cli/arguments.ts";
 import { COMMAND_NAMES } from "../../src/cli/commands.ts";
 import { specKinds } from "../../src/ir/kinds.ts";
 import { supportPage } from "../../src/report/support.ts";
+import { commandReference } from "../support/command-reference.ts";
 import { page } from "../support/emitted.ts";
 import { BIN, FIVE, project, source } from "../support/project.ts";
 
@@ -154,4 +155,8 @@ describe("init and new", () => {
 test("docs/support.md is what the registry says", async () => {
   const main = REGISTRY.filter(({ id }) => DEFAULT_TARGETS.includes(id));
   await expect(supportPage(REGISTRY, main)).toMatchFileSnapshot("../../docs/support.md");
+});
+
+test("docs/commands.md is what the commands say", async () => {
+  await expect(await commandReference()).toMatchFileSnapshot("../../docs/commands.md");
 });

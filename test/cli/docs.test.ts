@@ -5,6 +5,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { toString as textOf } from "mdast-util-to-string";
 import { expect, test } from "vitest";
+import { explainCode } from "../../src/checks/catalog.ts";
 import { parseArguments } from "../../src/cli/arguments.ts";
 import { COMMAND_NAMES, loadCommand } from "../../src/cli/commands.ts";
 import { COMMAND_ALIASES } from "../../src/compat/agnostic-ai-names.ts";
@@ -142,6 +143,12 @@ test.each(PAGES)("the links of %s lead to files and headings", (page) => {
   };
   const urls = nodesOf(page, "link").map(({ url }) => url);
   expect(urls.filter((url) => !url.includes(":") && leadsNowhere(url))).toEqual([]);
+});
+
+test.each(PAGES)("every code that %s names exists", (page) => {
+  const codes = readFileSync(join(REPOSITORY, page), "utf8").match(/\b(?:AGF|LINT)\d{3}\b/g) ?? [];
+  // The page on adding a rule makes one up.
+  expect(codes.filter((code) => code !== "AGF128" && !explainCode(code))).toEqual([]);
 });
 
 test("the README lists every page", () => {
