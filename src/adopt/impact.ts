@@ -1,9 +1,10 @@
 /** What a plan costs: the lines that a reviewer gets, and the text that each tool loads at the start. */
 import type { Target } from "../emit/target.ts";
 import { contextOf } from "../explain/context.ts";
+import { PACKS_FOLDER } from "../ir/kinds.ts";
 import { foldedBy } from "../plan/fold.ts";
 import type { NativeProject } from "../read/project.ts";
-import type { Changeset } from "../store/changeset.ts";
+import type { Change, Changeset } from "../store/changeset.ts";
 import type { Content } from "../store/content.ts";
 import { matchLines } from "../syntax/align.ts";
 
@@ -24,11 +25,16 @@ function linesOf(content: Content | undefined): string[] {
   return content.bytes.toString("latin1").replace(/\n$/, "").split("\n");
 }
 
+/** A reviewer sees neither this checkout's state nor its copies of packs. */
+export function isReviewed({ path, worth }: Change): boolean {
+  return worth !== "state" && !path.startsWith(`${PACKS_FOLDER}/`);
+}
+
 export function fileChanges(disk: Changeset): FileChange[] {
   const isFolded = foldedBy(disk);
   return disk
     .changes()
-    .filter(({ worth }) => worth !== "state")
+    .filter(isReviewed)
     .map(({ path, before, after }) => {
       const [old, now] = [linesOf(before), linesOf(after)];
       const same = before && after ? matchLines(old, now).length : 0;

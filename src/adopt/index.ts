@@ -9,12 +9,13 @@ import { addForeignSpecs, adjustForeignServers, findIgnoredOutputs } from "../co
 import type { FileBytes } from "../disk/read.ts";
 import type { Build } from "../driver/mode.ts";
 import { hasErrors } from "../ir/diagnostic.ts";
+import { LOCK_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Output } from "../ir/output.ts";
 import { hasNoSpecs } from "../modes/project.ts";
-import { lockFinder, MANAGER_LOCKS } from "../places/managed.ts";
 import { findBlock, withBlock } from "../plan/edit/block.ts";
 import type { NativeFile } from "../read/classify.ts";
 import { type Loads, loadsOf } from "../read/loads.ts";
+import { lockFinder, MANAGER_LOCKS } from "../read/managed.ts";
 import type { NativeProject } from "../read/project.ts";
 import { readableProject, withTextLinks } from "../read/project.ts";
 import { layOver, type Tree } from "../read/tree.ts";
@@ -95,8 +96,14 @@ function staysInPlace(
 }
 
 /** Works out the whole change, and writes nothing. */
-export async function planAdoption(given: AdoptionLocation, flags: AdoptOptions = {}): Promise<Adoption> {
-  const options = resolveOptions(given, flags);
+export async function planAdoption(onDisk: AdoptionLocation, flags: AdoptOptions = {}): Promise<Adoption> {
+  const options = resolveOptions(onDisk, flags);
+
+  // An edited copy of a pack does not compile until the edit is a patch.
+  const hasPacks = onDisk.hasSource && onDisk.sourceFolder === SOURCE_FOLDER && onDisk.tree.has(LOCK_FILE);
+  const packs = hasPacks ? new (await import("./edits/packs.ts")).PackEdits(onDisk) : undefined;
+  if (packs?.conflicts.length) return emptyAdoption(onDisk, packs.conflicts);
+  const given = packs?.location ?? onDisk;
 
   // Compile the existing source, to learn which native files are its outputs.
   const current = given.hasSource ? await given.build({}) : undefined;
@@ -112,7 +119,8 @@ export async function planAdoption(given: AdoptionLocation, flags: AdoptOptions 
 
   // Add hand edits and other compilers' specs to the source. Native items are later merged into the result.
   const writer = new SourceWriter(location, build?.source.config, writes);
-  const edits = existing && carryEdits(project, location.targets, existing, writer);
+  const ofOutputs = existing && carryEdits(project, location.targets, existing, writer, packs?.inPluginTerms);
+  const edits = ofOutputs && packs ? packs.complete(ofOutputs, writer.writes) : ofOutputs;
   if (edits?.conflicts.length) return emptyAdoption(location, edits.conflicts);
   const foreign = await addForeignSpecs(location, readForeignSources(location, options, build), build, writer.writes);
   const { foreignSources } = foreign;

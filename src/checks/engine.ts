@@ -8,7 +8,7 @@ import {
   error,
   type Severity,
 } from "../ir/diagnostic.ts";
-import { lockFinder } from "../places/managed.ts";
+import { lockFinder } from "../read/managed.ts";
 import { lookUp, unique } from "../syntax/data.ts";
 import { lintIgnoreMatcher } from "../syntax/globs.ts";
 import { compareText, positionAt, type TextFile, wholeFile } from "../syntax/text.ts";

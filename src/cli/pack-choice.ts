@@ -19,6 +19,7 @@ export interface AddFlags extends ReviewFlags {
   skill?: string | string[];
   plugin?: string | string[];
   list?: boolean;
+  fromLock?: boolean;
 }
 
 export const CHOICE_OPTIONS: [flag: string, description: string][] = [
@@ -27,6 +28,7 @@ export const CHOICE_OPTIONS: [flag: string, description: string][] = [
   ["--list", "Show the plugins and skills that the source holds, and add nothing"],
   ["--path <folder>", "Look only in this subfolder of the source"],
   ["--name <name>", "The name of what is added (default: its own)"],
+  ["--from-lock", "Turn the skills of `skills-lock.json` and `apm.lock.yaml` into packs"],
 ];
 
 /** Asks until each word of the answer is a number or a name of the list. An empty answer chooses nothing. */
@@ -55,6 +57,7 @@ export async function addPacks(invocation: Invocation<AddFlags>): ReturnType<typ
     flags,
     cwd,
   } = invocation;
+  if (flags.fromLock) return (await import("./pack-takeover.ts")).addFromLock(invocation);
   if (!typed || others.length > 0)
     throw new UsageError(
       "`add` takes one source, such as `owner/repo`",

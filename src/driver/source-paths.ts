@@ -7,7 +7,7 @@ import { HISTORY_FOLDER } from "../store/history.ts";
 
 export function sourceFolders({ config, packages = [] }: Source): string[] {
   const kinds = SPEC_FOLDERS.flatMap((folder) => kindFolders(config, folder));
-  const others = ["scripts", "overlays", "local", "packs", HISTORY_FOLDER].map(
+  const others = ["scripts", "overlays", "local", "packs", "patches", HISTORY_FOLDER].map(
     (folder) => `${SOURCE_FOLDER}/${folder}`,
   );
   return [...kinds, ...packages.map((folder) => `${folder}/${SOURCE_FOLDER}`), ...others];

@@ -2,7 +2,7 @@
 
 import { readText } from "../disk/read.ts";
 import { collect, error } from "../ir/diagnostic.ts";
-import { PACKS_FOLDER, packFolder, SOURCE_FOLDER, SPEC_FOLDERS } from "../ir/kinds.ts";
+import { PACKS_FOLDER, packFolder, SPEC_FOLDERS } from "../ir/kinds.ts";
 import type { Asset } from "../ir/source.ts";
 import type { SourceFiles } from "../source/files.ts";
 import type { PackLayer } from "../source/index.ts";
@@ -12,10 +12,11 @@ import { asBuffer, hashOf } from "../store/content.ts";
 import { withoutJunk } from "../syntax/junk.ts";
 import { LIMITS } from "../syntax/limits.ts";
 import { wholeFile } from "../syntax/text.ts";
-import { type LockedPack, type Pack, readLock } from "./lock.ts";
+import type { PackFiles } from "./files.ts";
+import { type Pack, readLock } from "./lock.ts";
+import { PATCHES_FOLDER, readPatches, withoutPatches } from "./patches.ts";
 
-/** The files of a pack, by their paths in it. */
-export type PackFiles = Map<string, { content: Uint8Array; executable: boolean }>;
+export type { PackFiles };
 
 const FOLDERS: readonly string[] = [...SPEC_FOLDERS, "scripts"];
 
@@ -57,72 +58,89 @@ export function hashOfPack(pack: PackFiles): string {
  * A receipt lists what agf last wrote into a pack's copy on this machine. It tells an older version of the pack from a
  * hand edit. The lock cannot do that, because a pull changes it. The name is free: no pack's name starts with a dot.
  */
-function receiptPath(name: string): string {
+export function receiptPath(name: string): string {
   return `${PACKS_FOLDER}/.${name}.installed`;
 }
 
-function lineOf(path: string, content: Uint8Array): string {
-  return `${hashOf(asBuffer(content))} ${JSON.stringify(path.normalize("NFC"))}`;
+export function printReceipt(files: PackFiles): string {
+  const lines = [...files].map(
+    ([path, { content }]) => `${hashOf(asBuffer(content))} ${JSON.stringify(path.normalize("NFC"))}\n`,
+  );
+  return lines.sort().join("");
+}
+
+/** The hash of each file, by its path in NFC. Undefined if there is no receipt. */
+export function readReceipt(root: string, name: string): Map<string, string> | undefined {
+  const receipt = collect([], () => readText(root, receiptPath(name), LIMITS.assetBytes));
+  const lines = receipt?.text.matchAll(/^(\w+) ("(?:[^"\\\p{Cc}]|\\["\\bfnrt]|\\u[\da-f]{4})*")$/gmu);
+  return lines && new Map(Array.from(lines, ([, hash = "", path = ""]) => [JSON.parse(path), hash]));
 }
 
 /** With no files, the receipt is deleted. */
 export function noteReceipt(disk: Changeset, name: string, files: PackFiles): void {
   const opened = disk.openLink(receiptPath(name));
-  const lines = [...files].map(([path, { content }]) => `${lineOf(path, content)}\n`).sort();
-  if (lines.length > 0) disk.write(opened, lines.join(""), { worth: "generated" });
+  if (files.size > 0) disk.write(opened, printReceipt(files), { worth: "generated" });
   else disk.remove(opened, "generated");
 }
 
 /** The files of a copy that were edited or added since agf wrote it. Undefined if there is no receipt. */
 export function editedFiles(root: string, name: string, copy: PackFiles): string[] | undefined {
-  const receipt = collect([], () => readText(root, receiptPath(name), LIMITS.assetBytes));
+  const receipt = readReceipt(root, name);
   if (!receipt) return undefined;
-  const lines = new Set(receipt.text.split(/\r?\n/));
-  return [...copy].flatMap(([path, { content }]) => (lines.has(lineOf(path, content)) ? [] : path));
+  const isAsWritten = (path: string, content: Uint8Array): boolean =>
+    receipt.get(path.normalize("NFC")) === hashOf(asBuffer(content));
+  return [...copy].flatMap(([path, { content }]) => (isAsWritten(path, content) ? [] : path));
 }
 
-export const KEEP_EDIT = `To keep your text, copy the spec (for a skill, its folder) to the same place under \`${SOURCE_FOLDER}/\`, where it replaces the pack's.`;
+export const KEEP_EDIT = "`agf adopt --apply` keeps your edit as a patch.";
 
 export type PackState = "installed" | "absent" | "changed";
 
-export function stateOf({ hash }: Pack, copy: PackFiles): PackState {
-  if (copy.size === 0) return "absent";
+/** The installed copy and the locked version, if the copy is that version with the project's patches. */
+export function intactCopy(files: SourceFiles, pack: Pack): { copy: PackFiles; original: PackFiles } | undefined {
+  const patches = readPatches(files, pack.name);
+  const ifIntact = (copy: PackFiles) => {
+    const original = copy.size > 0 && withoutPatches(copy, patches);
+    return original && (pack.hash === undefined || pack.hash === hashOfPack(original)) ? { copy, original } : undefined;
+  };
   // The hash covers the leftovers that the pack has committed, and not those that a build has put in the copy.
-  const isLocked = hash === undefined || hash === hashOfPack(copy) || hash === hashOfPack(withoutLeftovers(copy));
-  return isLocked ? "installed" : "changed";
+  // They can be large, so they are read only if the hash needs them.
+  return ifIntact(readCopy(files, pack, false)) ?? ifIntact(readCopy(files, pack));
+}
+
+export function stateOf(files: SourceFiles, pack: Pack): PackState {
+  if (intactCopy(files, pack)) return "installed";
+  return readCopy(files, pack).size === 0 ? "absent" : "changed";
 }
 
 /** Why a copy is not the locked version, and the command that fixes it. */
-function problemOf(root: string, { name }: Pack, copy: PackFiles): [message: string, help: string] {
+function problemOf(files: SourceFiles, pack: Pack): [message: string, help: string] {
+  const [{ name }, copy] = [pack, readCopy(files, pack, false)];
   if (copy.size === 0) return [`the pack \`${name}\` is not installed`, "Run `agf packs install`."];
   const folder = packFolder(name);
-  const [edited] = editedFiles(root, name, copy) ?? [];
+  const [edited] = editedFiles(files.root, name, copy) ?? [];
+  const unstaged = files.pendingPaths().find((path) => path.startsWith(`${PATCHES_FOLDER}/${name}/`));
+  if (unstaged && edited === undefined)
+    return [
+      `the copy of the pack has a change of \`${unstaged}\` that is not staged`,
+      `Run \`git add ${PATCHES_FOLDER}\`.`,
+    ];
   if (edited === undefined) return [`\`${folder}/\` is not the locked version of the pack`, "Run `agf packs install`."];
   return [
     `\`${folder}/${edited}\` was edited or added by hand, so the copy is not the locked version of the pack`,
-    `${KEEP_EDIT} Then run \`agf packs install --force\`.`,
+    `${KEEP_EDIT} \`agf packs install --force\` drops it.`,
   ];
-}
-
-/** The copy, if it is the locked version. */
-function lockedCopy(files: SourceFiles, pack: LockedPack): PackFiles | undefined {
-  const copy = readCopy(files, pack, false);
-  if (stateOf(pack, copy) === "installed") return copy;
-  // Leftovers can be large, so they are read only if the hash needs them.
-  const whole = readCopy(files, pack);
-  if (stateOf(pack, whole) === "installed") return whole;
-  files.diagnostics.push(error("AGF055", pack.at, ...problemOf(files.root, pack, copy)));
-  return undefined;
 }
 
 export async function readInstalled(files: SourceFiles): Promise<PackLayer> {
   const layers: PackLayer[] = [];
   for (const pack of readLock(files)) {
-    const copy = lockedCopy(files, pack);
-    if (copy && pack.format) {
+    const copy = intactCopy(files, pack)?.copy;
+    if (!copy) files.diagnostics.push(error("AGF055", pack.at, ...problemOf(files, pack)));
+    else if (pack.format) {
       const earlier = layers.flatMap(({ drafts }) => drafts);
       layers.push((await import("./plugin-layer.ts")).pluginLayer(files, pack, copy, earlier));
-    } else if (copy) layers.push(readLayer(files, { layer: `pack:${pack.name}`, folder: packFolder(pack.name) }));
+    } else layers.push(readLayer(files, { layer: `pack:${pack.name}`, folder: packFolder(pack.name) }));
   }
   const scripts = new Map<string, Asset>();
   for (const script of layers.flatMap((layer) => layer.scripts)) {

@@ -1,6 +1,6 @@
 /** `agnostic.packs.lock`: which packs a project has, and the exact content of each. */
 import { collect, error } from "../ir/diagnostic.ts";
-import { listOf, mapping, oneOf, section, size, text } from "../ir/field-types.ts";
+import { flag, listOf, mapping, oneOf, section, size, text } from "../ir/field-types.ts";
 import { LOCK_FILE } from "../ir/kinds.ts";
 import { newerVersion } from "../source/config.ts";
 import type { SourceFiles } from "../source/files.ts";
@@ -22,6 +22,7 @@ const LOCK_FIELDS = {
       range: text,
       marketplace: section({ source: text, path: text, ref: text, plugin: text }),
       parts: mapping,
+      patched: flag,
     }),
   ),
 };
@@ -54,6 +55,8 @@ export interface Pack {
   marketplace?: Listing;
   /** The keys of the marketplace's entry that add to the plugin's manifest, such as `skills`. */
   parts?: Fields;
+  /** The project has patches for it. This raises the lock's version, so that no older agf compiles without them. */
+  patched?: boolean;
 }
 
 export interface LockedPack extends Pack {
@@ -102,8 +105,10 @@ export function readLock(files: SourceFiles): LockedPack[] {
 }
 
 /** Only the keys that the lock stores, in its order. */
-export function plainPack({ name, source, path, format, range, ref, sha, hash, marketplace, parts }: Pack): Pack {
-  return { name, source, path, format, range, ref: ref || undefined, sha: sha || undefined, hash, marketplace, parts };
+export function plainPack(pack: Pack): Pack {
+  const { name, source, path, format, range, hash, marketplace, parts } = pack;
+  const [ref, sha, patched] = [pack.ref || undefined, pack.sha || undefined, pack.patched || undefined];
+  return { name, source, path, format, range, ref, sha, hash, patched, marketplace, parts };
 }
 
 /** A lock that needs no key of version 2 stays at version 1, so that a teammate's older agf still opens it. */

@@ -14,17 +14,19 @@ import { suggest } from "../syntax/words.ts";
 import { notFetched, splitRef } from "./address.ts";
 import { latestOf } from "./contents.ts";
 import { assertOwnFolder, copyOf, noteCopy, noteIgnoreFile, possibleEdits } from "./copy.ts";
+import { lockedVersion, removePatches, withEdits } from "./edits.ts";
 import { fetchPack } from "./fetch.ts";
 import { type Grant, grantsAmong, grantsOf } from "./grants.ts";
-import { hashOfPack, KEEP_EDIT, type PackFiles, type PackState, readCopy, stateOf } from "./installed.ts";
+import { hashOfPack, KEEP_EDIT, type PackFiles, type PackState, stateOf } from "./installed.ts";
 import { isPackName, type Pack, plainPack, printLock, readLock } from "./lock.ts";
+import type { Preference } from "./merge.ts";
 import { Snapshots } from "./snapshot.ts";
 
 export type PackRequest =
-  /** A pack with a `sha` is fetched at that commit. */
-  | { action: "add"; packs: Pack[] }
+  /** A pack with a `sha` is fetched at that commit. `replaces` notes the removal of what the packs replace. */
+  | { action: "add"; packs: Pack[]; replaces?(disk: Changeset): void }
   /** For `update`, a name may end in `@ref`. No names means all packs. */
-  | { action: "install" | "update" | "remove"; names: string[] };
+  | { action: "install" | "update" | "remove"; names: string[]; prefer?: Preference };
 
 interface PackProject {
   root: string;
@@ -48,6 +50,8 @@ export interface PackChange {
   files: PackFileChange[];
   /** The files that the user must approve. */
   grants: Grant[];
+  /** The files that the project's patches change. */
+  patched: string[];
 }
 
 interface PackPlan {
@@ -57,6 +61,7 @@ interface PackPlan {
   diagnostics: Diagnostic[];
   /** Whether to replace or remove a copy that may hold hand edits. */
   force: boolean;
+  prefer?: Preference;
   snapshots: Snapshots;
 }
 
@@ -64,7 +69,7 @@ function conflict(message: string, help: string): Refusal {
   return new Refusal(error("AGF057", wholeFile(""), message, help));
 }
 
-function lockedNamed(locked: Pack[], name: string): Pack {
+export function lockedNamed(locked: Pack[], name: string): Pack {
   const pack = locked.find((known) => known.name === name);
   if (pack) return pack;
   const names = locked.map((known) => known.name);
@@ -91,8 +96,11 @@ function differences(before: PackFiles, after: PackFiles): PackFileChange[] {
     });
 }
 
-/** Plans to replace a pack's copy with `files`. Without `force`, it is an error if that could lose a hand edit. */
-function replaceCopy(plan: PackPlan, name: string, locked: Pack | undefined, files: PackFiles): void {
+/**
+ * Plans to replace a pack's copy with `files`. Without `force`, it is an error if that could lose a hand edit.
+ * Returns the files with such edits.
+ */
+function replaceCopy(plan: PackPlan, name: string, locked: Pack | undefined, files: PackFiles): Set<string> {
   const { disk, diagnostics, force, snapshots } = plan;
   const lockedFiles = () =>
     locked && collect([], () => fetchPack(disk.place.root, locked, locked.sha ?? locked.ref, snapshots).files);
@@ -101,10 +109,11 @@ function replaceCopy(plan: PackPlan, name: string, locked: Pack | undefined, fil
   const lost = possibleEdits(disk, locked ?? { name }, lockedFiles).filter((path) => !unchanged.has(path));
   if (lost.length > 0 && !force) {
     const message = "these files may have been edited or added by hand, and would be replaced or removed";
-    const help = `${KEEP_EDIT} Then run this again with \`--force\`; \`agf undo\` brings the files back.`;
+    const help = `${KEEP_EDIT} \`--force\` drops it, and \`agf undo\` brings the files back.`;
     diagnostics.push({ ...error("AGF204", wholeFile(`${packFolder(name)}/`), message, help), detail: lost.join("\n") });
   }
   noteCopy(disk, name, files, new Set(lost));
+  return new Set(lost);
 }
 
 /** With `isPinned`, it installs exactly the locked content. That needs no approval: the person who locked it gave it. */
@@ -113,28 +122,29 @@ function planInstall(plan: PackPlan, before: Pack | undefined, wanted: Pack, isP
   const { root } = disk.place;
   const fetched = fetchPack(root, wanted, wanted.sha ?? wanted.ref, plan.snapshots);
   diagnostics.push(...fetched.diagnostics);
-  const after = { ...wanted, sha: fetched.sha, hash: hashOfPack(fetched.files) };
-  if (isPinned && wanted.hash && wanted.hash !== after.hash && !hasErrors(fetched.diagnostics)) {
-    const help = `\`agf packs update ${wanted.name}\` shows what it holds now, and locks that.`;
-    throw notFetched(`\`${wanted.source}\` does not hold what the lock names for \`${wanted.name}\``, help);
+  const { name } = wanted;
+  const hash = hashOfPack(fetched.files);
+  if (isPinned && wanted.hash && wanted.hash !== hash && !hasErrors(fetched.diagnostics)) {
+    const help = `\`agf packs update ${name}\` shows what it holds now, and locks that.`;
+    throw notFetched(`\`${wanted.source}\` does not hold what the lock names for \`${name}\``, help);
   }
-  const copy = copyOf(disk, wanted.name);
-  const files = differences(copy, fetched.files).filter(({ path }) => fetched.files.has(path) || !isJunk(path));
-  // Only a copy of the locked version shows which files were approved.
-  const approved: PackFiles =
-    before && stateOf(before, installedFiles(root, before)) === "installed" ? copy : new Map();
-  const unseen = isPinned || after.hash === before?.hash ? [] : differences(approved, fetched.files);
+  // The locked version was approved, so only what differs from it is shown, also where it is not installed.
+  const isApproved = isPinned || hash === before?.hash;
+  const locked = isApproved || !before ? undefined : lockedVersion(plan.snapshots, before);
+  const { files: installed, patched } = withEdits(plan, name, fetched.files, locked);
+  const after = { ...wanted, sha: fetched.sha, hash, patched: patched.length > 0 };
+  const approved: PackFiles = locked ?? new Map();
+  const unseen = isApproved ? [] : differences(approved, fetched.files);
   const paths = unseen.map(({ path }) => path);
   const grants =
     paths.length > 0 ? grantsAmong(paths, grantsOf(root, approved, before), grantsOf(root, fetched.files, after)) : [];
-  replaceCopy(plan, wanted.name, before, fetched.files);
-  const asked = unseen.filter(({ path }) => grants.some((grant) => grant.path === path));
-  const shown = new Map([...files, ...asked].map((file) => [file.path, file]));
-  return { name: wanted.name, before, after, files: [...shown.values()], grants };
-}
-
-function installedFiles(root: string, pack: Pack): PackFiles {
-  return readCopy(new SourceFiles(root), pack);
+  const onDisk = differences(copyOf(disk, name), installed).filter(({ path }) => installed.has(path) || !isJunk(path));
+  const lost = replaceCopy(plan, name, before, installed);
+  const files = locked
+    ? [...onDisk.filter(({ path }) => lost.has(path)), ...unseen]
+    : [...onDisk, ...unseen.filter(({ path }) => grants.some((grant) => grant.path === path))];
+  const shown = new Map(files.map((file) => [file.path, file]));
+  return { name, before, after, files: [...shown.values()], grants, patched };
 }
 
 function changeOf(plan: PackPlan, action: "install" | "update" | "remove", word: string, locked: Pack[]): PackChange[] {
@@ -144,9 +154,10 @@ function changeOf(plan: PackPlan, action: "install" | "update" | "remove", word:
   if (action === "remove") {
     const files = differences(copyOf(plan.disk, name), new Map());
     replaceCopy(plan, name, pack, new Map());
-    return [{ name, before: pack, files, grants: [] }];
+    removePatches(plan, name);
+    return [{ name, before: pack, files, grants: [], patched: [] }];
   }
-  const isInstalled = pack.hash && stateOf(pack, installedFiles(plan.disk.place.root, pack)) === "installed";
+  const isInstalled = pack.hash && stateOf(new SourceFiles(plan.disk.place.root), pack) === "installed";
   return isInstalled ? [] : [planInstall(plan, pack, pack, Boolean(pack.sha ?? pack.hash))];
 }
 
@@ -193,14 +204,23 @@ export async function planPacks(project: PackProject, request: PackRequest, forc
 function planChanges(snapshots: Snapshots, request: PackRequest, force: boolean): PackPlan {
   const { root } = snapshots;
   const place = projectDestination(root);
+  const prefer = request.action === "add" ? undefined : request.prefer;
   const reader = new SourceFiles(root);
-  const plan: PackPlan = { disk: new Changeset(place), changes: [], diagnostics: reader.diagnostics, force, snapshots };
+  const plan: PackPlan = {
+    disk: new Changeset(place),
+    changes: [],
+    diagnostics: reader.diagnostics,
+    force,
+    snapshots,
+    prefer,
+  };
   const lockFile = plan.disk.open(LOCK_FILE);
   const locked = readLock(reader).map(plainPack);
   if (hasErrors(plan.diagnostics)) return plan;
   assertOwnFolder(plan.disk);
 
   if (request.action === "add") {
+    request.replaces?.(plan.disk);
     for (const [index, pack] of request.packs.entries()) {
       collect(plan.diagnostics, () => {
         checkNewName(pack, [...locked, ...request.packs.slice(0, index)]);
@@ -229,6 +249,6 @@ function planChanges(snapshots: Snapshots, request: PackRequest, force: boolean)
 
 export function listPacks(root: string): { packs: (Pack & { state: PackState })[]; diagnostics: Diagnostic[] } {
   const reader = new SourceFiles(root);
-  const withState = (pack: Pack) => ({ ...plainPack(pack), state: stateOf(pack, installedFiles(reader.root, pack)) });
+  const withState = (pack: Pack) => ({ ...plainPack(pack), state: stateOf(reader, pack) });
   return { packs: readLock(reader).map(withState), diagnostics: reader.diagnostics };
 }

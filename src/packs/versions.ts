@@ -32,10 +32,10 @@ export function isRange(ref: string): boolean {
   return /^[<>=]|[\^~*\s]/.test(ref);
 }
 
-/** For this process, which runs one command. */
+/** Several packs may share a source. An answer is kept only until the work at hand is done. */
 const listed = new Map<string, Map<string, string>>();
 
-/** The commit of each ref of a source, by its full name, such as `refs/tags/v1`. Git is asked once for each source. */
+/** The commit of each ref of a source, by its full name, such as `refs/tags/v1`. */
 export function remoteRefs(root: string, source: string): Map<string, string> {
   const location = locationOf(root, source);
   const url = "url" in location ? location.url : location.folder;
@@ -45,6 +45,7 @@ export function remoteRefs(root: string, source: string): Map<string, string> {
     throw notFetched(`git could not list the tags of \`${source}\``, help, reason);
   }
   listed.set(url, refs);
+  queueMicrotask(() => listed.clear());
   return refs;
 }
 
@@ -88,12 +89,15 @@ export function withVersion(root: string, pack: Pack, asked?: string): Pack {
 }
 
 /** The newest release, if the pack is on a version tag and that release is newer than the tag can become. */
-export function newerTag(root: string, pack: Pack): string | undefined {
-  const [current] = pack.sha && pack.ref ? parseTag(pack.ref) : [];
+export function newerRelease(root: string, pack: Pack): { latest: string; latestRange: string } | undefined {
+  // For a plugin in another repository, its marketplace chooses the version.
+  const isOwnChoice = (pack.marketplace?.source ?? pack.source) === pack.source;
+  const [current] = isOwnChoice && pack.sha && pack.ref ? parseTag(pack.ref) : [];
   if (!current || !remoteRefs(root, pack.source).has(`refs/tags/${current.tag}`)) return undefined;
   const isNewer = ({ family, version }: VersionTag): boolean =>
     family === current.family && satisfies(version, `>${current.written}`);
-  return releasesOf(root, pack).findLast(isNewer)?.tag;
+  const newest = releasesOf(root, pack).findLast(isNewer);
+  return newest && { latest: newest.tag, latestRange: `^${newest.version}` };
 }
 
 /** The names of a source's branches and tags. */

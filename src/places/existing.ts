@@ -6,10 +6,10 @@ import type { ExistingFiles, ExistingInstructions } from "../ir/source.ts";
 import { classifier, type NativeFile } from "../read/classify.ts";
 import { settingsOf, whyRead } from "../read/discovery.ts";
 import type { Loads } from "../read/loads.ts";
+import { lockFinder } from "../read/managed.ts";
 import type { Tree } from "../read/tree.ts";
 import { unique, valueAt } from "../syntax/data.ts";
 import type { HandWritten } from "./hand-written.ts";
-import { lockFinder } from "./managed.ts";
 
 /** Whether another program writes this instruction file, and would take agf's block for an edit. */
 function isManaged(tree: Tree, path: string, text: string): boolean {

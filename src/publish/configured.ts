@@ -2,7 +2,7 @@
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import { type AnySpec, allSpecs, byKind, type Item, type Source } from "../ir/source.ts";
 import type { Places } from "../places/index.ts";
-import { lockFinder } from "../places/managed.ts";
+import { lockFinder } from "../read/managed.ts";
 import type { Fields, KeyPath } from "../syntax/data.ts";
 import { lintIgnoreMatcher } from "../syntax/globs.ts";
 import type { Span } from "../syntax/text.ts";

@@ -1,5 +1,7 @@
 /** Prints the plan of an adoption. */
+
 import type { FileChange } from "../adopt/impact.ts";
+import { isReviewed } from "../adopt/impact.ts";
 import type { Adoption, Counts } from "../adopt/summary.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import { type ItemKind, nounOf } from "../ir/kinds.ts";
@@ -117,7 +119,7 @@ export async function adoptionDiff({ changes }: Adoption, colors: Colors): Promi
   const textOf = (content?: Content): Buffer | string | undefined =>
     content?.type === "file" ? content.bytes : content?.type === "link" ? `link to ${content.target}\n` : undefined;
   const diffs = changes
-    .filter(({ worth }) => worth !== "state")
+    .filter(isReviewed)
     .map(({ path, before, after }) => diffOf({ path, before: textOf(before), after: textOf(after) }, colors));
   return diffs.length > 0 ? `${diffs.join("")}\n` : "";
 }

@@ -126,6 +126,7 @@ export function formatPackChanges(
     return [
       `${colors.bold(printable(headingOf(change)))}\n`,
       diff ? texts.join("") : contentLines(change, review),
+      change.patched.length > 0 ? wrapped(`With your patches: ${some(change.patched)}`, WIDTH, "  ", "      ") : "",
       change.grants.length > 0 ? `${colors.yellow("These can run programs, or change what an agent may do:")}\n` : "",
       grantLines(change.grants),
       review ? costLine(review.costs) + lossLines(review) : "",
@@ -144,7 +145,7 @@ export function formatOffers(offers: readonly Offer[], width: number, isNumbered
   return table(rows).replace(new RegExp(`^(.{${Math.max(width - 4, 60)}}).{4,}$`, "gmu"), "$1...");
 }
 
-export function packChangeJson({ before, after, files, grants }: PackChange, review?: PackReview): object {
+export function packChangeJson({ before, after, files, grants, patched }: PackChange, review?: PackReview): object {
   const changed = files.map((file) => ({ path: file.path, action: actionOf(file) }));
   const gaps = review?.gaps.map(({ target, feature, item, loss }) => ({ target, feature, name: item.name, loss }));
   return {
@@ -152,6 +153,7 @@ export function packChangeJson({ before, after, files, grants }: PackChange, rev
     previousSha: before?.sha,
     files: changed,
     grants,
+    patches: patched,
     specs: review?.specs,
     costs: review?.costs,
     gaps,

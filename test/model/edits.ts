@@ -219,9 +219,16 @@ export const PRIVATE_EDITS = {
 export const PACK_EDITS = {
   "publish a version of the pack"(world) {
     const isNew = !world.app.has("../team");
-    world.write("../team/rules/team.md", rule(`Version ${world.clock}.`));
+    world.write("../team/rules/team.md", rule(`Version ${world.clock}.\n\nKeep it short.`));
     if (isNew) world.git("-C", "../team", "init", "-q", "-b", "main");
     return world.git("-C", "../team", "add", "-A") && world.git("-C", "../team", "commit", "-qm", "version");
+  },
+  "edit the line that each version of the pack changes"(world, files, number) {
+    const path = pick(
+      Object.keys(files).filter((path) => /^Version \d+\./m.test(files[path]) && !path.endsWith(".patch")),
+      number,
+    );
+    return path && world.write(path, files[path].replace(/^Version \d+\./m, `$& ${world.marks.add(path)}`));
   },
   "edit the copy of the pack"(world, files, number) {
     const copy = Object.keys(files).find(isPackCopy);

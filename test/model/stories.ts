@@ -19,6 +19,7 @@ export const WRITING_COMMANDS = [
   "packs install",
   "packs install --force",
   "packs update",
+  "packs update --prefer mine",
   "packs remove team",
 ];
 export const PREVIEWS = ["compile --check --diff", "compile --diff --json", "adopt --diff", "doctor"];
@@ -154,6 +155,24 @@ const usePack = inOrder(
   overwriteEdits,
 );
 
+const patchPack = inOrder(
+  publishPack,
+  agf("packs add ../team"),
+  agf("packs install --force"),
+  compile,
+  overwriteEdits,
+  user("edit the copy of the pack", "edit the line that each version of the pack changes"),
+  run("adopt --apply"),
+  maybe(inOrder(commit, user("git clone --depth 1"), run("packs install"))),
+  publishPack,
+  run("packs update"),
+  ifRefused("packs update --prefer mine"),
+  maybe(run("undo")),
+  agf("packs install --force"),
+  compile,
+  overwriteEdits,
+);
+
 const specEdits = inOrder(specLineEdit, maybe(either(specLineEdit, sourceEdit)));
 const work = inOrder(specEdits, compile);
 const compileOneTarget = () => [{ agf: "compile -t claude" }];
@@ -197,6 +216,7 @@ const story = either(
   keepPrivate,
   leave,
   usePack,
+  patchPack,
   joinBranches,
   joinBranches,
   stash,

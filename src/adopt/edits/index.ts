@@ -3,19 +3,17 @@ import { toTextFile } from "../../disk/read.ts";
 import type { Build } from "../../driver/mode.ts";
 import type { Target } from "../../emit/target.ts";
 import { collect, type Diagnostic } from "../../ir/diagnostic.ts";
-import { SOURCE_FOLDER } from "../../ir/kinds.ts";
-import { allSpecs, type Source } from "../../ir/source.ts";
-import { lockFinder } from "../../places/managed.ts";
+import { allSpecs } from "../../ir/source.ts";
 import { findBlock } from "../../plan/edit/block.ts";
 import type { Claim } from "../../plan/request.ts";
 import type { PlannedFile } from "../../plan/states.ts";
 import type { NativeFile } from "../../read/classify.ts";
 import type { NativeItem } from "../../read/item.ts";
-import { isOwnLayer } from "../../read/merge/merged.ts";
+import { lockFinder } from "../../read/managed.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { ignoredAmong } from "../../read/tree.ts";
 import { hashOf } from "../../store/content.ts";
-import { asList, canonical, groupBy, unique } from "../../syntax/data.ts";
+import { canonical, groupBy, unique } from "../../syntax/data.ts";
 import { isMarkdownPath } from "../../syntax/file-names.ts";
 import type { TextFile } from "../../syntax/text.ts";
 import {
@@ -178,22 +176,6 @@ function linksToIgnored({ tree }: NativeProject, edits: readonly { from: string 
   });
 }
 
-/** agf changes only the project's own specs. */
-function editsOfPacks(source: Source, edits: readonly { from: string; to: string }[]): Diagnostic[] {
-  const packed = allSpecs(source).filter((spec) => !isOwnLayer(spec) && !spec.inPlace);
-  const owners = new Map(
-    packed.flatMap((spec) =>
-      [spec.origin.file.path, ...spec.assets.map((asset) => asset.source)].map((path) => [path, spec] as const),
-    ),
-  );
-  const byFile = new Map(edits.flatMap(({ from, to }) => asList(owners.get(to)).map((spec) => [from, spec] as const)));
-  return Array.from(byFile, ([from, { layer, name }]) => {
-    const help = `Write a spec named \`${name}\` in the project, which takes its place; then run \`agf compile --force\`.`;
-    return editConflict(from, `the edit belongs to a spec of \`${layer}\`, which agf does not change`, undefined, help)
-      .diagnostic;
-  });
-}
-
 /** A source that another program has installed is checked against a hash, and replaced at its next update. */
 function editsOfInstalled(
   { tree }: NativeProject,
@@ -202,7 +184,7 @@ function editsOfInstalled(
 ): Diagnostic[] {
   const lockOf = places && edits.length > 0 ? lockFinder(tree) : () => undefined;
   return [...new Map(edits.map(({ from, to }) => [from, to]))].flatMap(([from, to]) => {
-    const lock = places?.project.tree.has(to) && !to.startsWith(SOURCE_FOLDER) && lockOf(to);
+    const lock = places?.project.tree.has(to) && lockOf(to);
     return lock
       ? editConflict(from, `the edit belongs to ${to}, which ${lock} pins, so agf does not change it`).diagnostic
       : [];
@@ -221,12 +203,13 @@ function editedBlock({ build, plan }: ExistingSource, file: PlannedFile): Planne
   return { ...file, before: Buffer.from(found.text), after, lastWritten: isKnown ? after : undefined };
 }
 
-/** Records the changes to the source in `writer`. */
+/** Records the changes to the source in `writer`. `adapt` may reword or refuse each edit. */
 export function carryEdits(
   project: NativeProject,
   targets: readonly Target[],
   existing: ExistingSource,
   writer: SourceWriter,
+  adapt: (edit: Edit) => Edit = (edit) => edit,
 ): CarriedEdits {
   const { build, plan } = existing;
   const { files } = plan;
@@ -250,13 +233,10 @@ export function carryEdits(
   });
   const added = reader.ofNewAssets(pathsOf(files));
   claims.push(...added.map(({ from }) => ({ path: from })));
-  const [changes, comments] = [[...edits, ...rules.edits, ...added], findCommentEdits(project, existing)];
+  const changes = [...edits, ...rules.edits, ...added].flatMap((edit) => collect(conflicts, () => adapt(edit)) ?? []);
+  const comments = findCommentEdits(project, existing);
   const all = [...changes, ...comments];
-  conflicts.push(
-    ...editsOfPacks(build.source, all),
-    ...editsOfInstalled(project, build, all),
-    ...linksToIgnored(project, all),
-  );
+  conflicts.push(...editsOfInstalled(project, build, all), ...linksToIgnored(project, all));
   const [changesOf, commentsOf] = [groupBy(changes, ({ to }) => to), groupBy(comments, ({ to }) => to)];
   for (const path of unique(all.map(({ to }) => to)))
     collect(conflicts, () =>

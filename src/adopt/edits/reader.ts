@@ -18,7 +18,7 @@ import { escapeMarkers } from "../../read/merge/source-text.ts";
 import { parseNativeText } from "../../read/parse.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { canonicalGlobs } from "../../read/rule.ts";
-import { pathsUnder, textOf } from "../../read/tree.ts";
+import { pathsUnder, type Tree, textOf } from "../../read/tree.ts";
 import { privateValueIn } from "../../read/usable.ts";
 import { canonical, type Fields, groupBy, isFields, unique, type Value, valueAt } from "../../syntax/data.ts";
 import { isMarkdownPath } from "../../syntax/file-names.ts";
@@ -120,6 +120,19 @@ function dataOf(path: string, content: Buffer): Fields | undefined {
     : undefined;
 }
 
+/** Refuses an edit of a whole file that adds a secret, or a value that could be one. `parse` gives a file's values. */
+export function refuseNewSecrets(
+  tree: Tree,
+  path: string,
+  before: Buffer,
+  after: Buffer,
+  parse: (content: Buffer) => Fields | undefined,
+): void {
+  const oldSecrets = secretsIn(before);
+  if (secretsIn(after).some((secret) => !oldSecrets.includes(secret))) refuseSecret(path, "a literal secret");
+  refuseSecret(path, privateValueIn(parse(after), { tree, path, known: parse(before) }));
+}
+
 const PAGES = ["rule", "skill", "agent", "command"];
 
 /** A field that both the edit and the source have changed, each in its own way. */
@@ -211,7 +224,12 @@ export class EditReader {
   #originalOf({ content }: FileOutput): string | undefined {
     if (!(content instanceof Uint8Array)) return undefined;
     const { source } = this.build;
-    const copied = [...allSpecs(source).flatMap(({ assets }) => assets), ...source.scripts, ...source.overlays];
+    const copied = [
+      ...allSpecs(source).flatMap(({ assets }) => assets),
+      ...source.scripts,
+      ...source.overlays,
+      ...(source.pluginFiles ?? []),
+    ];
     return copied.find((asset) => asset.content === content)?.source;
   }
 
@@ -253,12 +271,10 @@ export class EditReader {
       throw refusal("this was edited by hand, and git does not have the text that the edit was made on");
     if (hasSourceChanged && typeof output.content !== "string")
       throw refusal("this was edited by hand, and its source has changed as well");
-    const oldSecrets = secretsIn(lastWritten);
-    if (secretsIn(before).some((secret) => !oldSecrets.includes(secret))) refuseSecret(path, "a literal secret");
+    const { tree } = this.project;
     const original = this.#originalOf(output);
+    refuseNewSecrets(tree, path, lastWritten, before, (content) => (original ? dataOf(path, content) : undefined));
     if (original) {
-      const { tree } = this.project;
-      refuseSecret(path, privateValueIn(dataOf(path, before), { tree, path, known: dataOf(path, lastWritten) }));
       const copy = tree.bytes(path);
       const content = isMarkdownPath(path) ? withoutReformatting(path, lastWritten, before) : copy.content;
       return [{ from: path, to: original, copy: { ...copy, content } }];

@@ -2,10 +2,10 @@
 import { toTextFile } from "../../disk/read.ts";
 import type { Target } from "../../emit/target.ts";
 import type { Places } from "../../places/index.ts";
-import { lockFinder } from "../../places/managed.ts";
 import { folderOf } from "../../read/classify.ts";
 import { importsOf } from "../../read/imports.ts";
 import type { NativeItem } from "../../read/item.ts";
+import { lockFinder } from "../../read/managed.ts";
 import { isGuard } from "../../read/merge/guards.ts";
 import { pathsUnder, stepsTo, type Tree } from "../../read/tree.ts";
 import { groupBy } from "../../syntax/data.ts";

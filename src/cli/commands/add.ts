@@ -16,6 +16,7 @@ export default {
     ["agf add obra/superpowers", "A whole plugin"],
     ["agf add anthropics/claude-plugins-official --list", "See what a marketplace offers"],
     ["agf add github.com/acme/rules@^1", "A pack, at its newest version 1"],
+    ["agf add --from-lock", "Take over what `skills` or `apm` has installed"],
   ],
   emptyJson: { packs: [] },
   async run(invocation) {

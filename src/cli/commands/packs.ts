@@ -1,5 +1,8 @@
+import { hasErrors } from "../../ir/diagnostic.ts";
 import { requireRoot } from "../../modes/project.ts";
+import { outdatedPacks, withNewerReleases } from "../../packs/outdated.ts";
 import { listPacks, type PackRequest } from "../../packs/plan.ts";
+import { formatOutdated, newerReleasesText } from "../../report/outdated.ts";
 import { versionOf } from "../../report/packs.ts";
 import { table } from "../../report/terminal.ts";
 import { suggest } from "../../syntax/words.ts";
@@ -7,9 +10,11 @@ import { type Command, type Invocation, type Outcome, UsageError } from "../comm
 import { changePacks, REVIEW_OPTIONS } from "../pack-change.ts";
 import { type AddFlags, addPacks, CHOICE_OPTIONS } from "../pack-choice.ts";
 
-type Flags = AddFlags;
+interface Flags extends AddFlags {
+  prefer?: string;
+}
 
-const ACTIONS = ["add", "install", "update", "remove", "list"];
+const ACTIONS = ["add", "install", "update", "outdated", "remove", "list"];
 
 function requestOf({ args: [action = "", ...names], flags }: Invocation<Flags>): PackRequest {
   const usage = (message: string): UsageError => new UsageError(message, "`agf packs --help` has examples.");
@@ -19,10 +24,31 @@ function requestOf({ args: [action = "", ...names], flags }: Invocation<Flags>):
       suggest(action, ACTIONS, `It can ${ACTIONS.join(", ")}.`),
     );
   }
-  const stray = (["name", "path", "skill", "plugin", "list"] as const).find((flag) => flags[flag] !== undefined);
-  if (stray) throw usage(`\`--${stray}\` goes with \`packs add\``);
+  const stray = (["name", "path", "skill", "plugin", "list", "fromLock"] as const).find(
+    (flag) => flags[flag] !== undefined,
+  );
+  if (stray) throw usage(`\`--${stray.replace("Lock", "-lock")}\` goes with \`packs add\``);
   if (action === "remove" && names.length === 0) throw usage("`agf packs remove` needs a pack's name");
-  return { action, names };
+  const { prefer } = flags;
+  if (prefer !== undefined && (action !== "update" || (prefer !== "mine" && prefer !== "pack")))
+    throw usage("`--prefer` goes with `packs update`, and takes `mine` or `pack`");
+  return { action, names, prefer };
+}
+
+function outdated(cwd: string, names: string[]): Outcome {
+  const { packs, diagnostics } = outdatedPacks(requireRoot(cwd), names);
+  if (packs.length === 0)
+    return { text: hasErrors(diagnostics) ? "" : "The packs are up to date.\n", json: { packs }, diagnostics };
+  const hint = packs.some(({ update }) => update) ? "Run `agf packs update`." : undefined;
+  return { exitCode: 1, text: formatOutdated(packs) + newerReleasesText(packs), json: { packs }, diagnostics, hint };
+}
+
+/** An update stays within each pack's tag or range, so it names the releases beyond them. */
+async function update(invocation: Invocation<Flags>): Promise<Outcome> {
+  const outcome = await changePacks(invocation, requestOf(invocation));
+  if (hasErrors(outcome.diagnostics ?? [])) return outcome;
+  const newer = withNewerReleases(requireRoot(invocation.cwd), invocation.args.slice(1));
+  return { ...outcome, text: (outcome.text ?? "") + newerReleasesText(newer), json: { ...outcome.json, newer } };
 }
 
 function list(cwd: string): Outcome {
@@ -40,19 +66,26 @@ function list(cwd: string): Outcome {
 
 export default {
   args: `[${ACTIONS.join("|")}] [...names]`,
-  summary: "Share specs between projects: add, install, update, remove, list",
-  options: [...CHOICE_OPTIONS, ...REVIEW_OPTIONS],
+  summary: "Share specs between projects: add, install, update, outdated, remove, list",
+  options: [
+    ...CHOICE_OPTIONS,
+    ...REVIEW_OPTIONS,
+    ["--prefer <side>", "For update: where a patch conflicts, take `mine` or the `pack`'s lines"],
+  ],
   examples: [
     ["agf packs add github.com/acme/rules@v1", "Like `agf add`, without the compile"],
     ["agf packs add ../shared --name team", "Add a folder"],
     ["agf packs install", "Fetch the locked packs, after a clone or a pull"],
     ["agf packs update rules@v2", "Move one pack to another ref"],
+    ["agf packs outdated", "In CI: exit with 1 if there is something newer"],
     ["agf packs remove rules", "Drop a pack"],
   ],
   emptyJson: { packs: [] },
   async run(invocation) {
     const [action = "list", ...rest] = invocation.args;
     if (action === "list") return list(invocation.cwd);
+    if (action === "outdated") return outdated(invocation.cwd, rest);
+    if (action === "update") return update(invocation);
     return action === "add" ? addPacks({ ...invocation, args: rest }) : changePacks(invocation, requestOf(invocation));
   },
 } satisfies Command<Flags>;

@@ -1,11 +1,11 @@
 /** Reads the lock files of other programs that install agent files. agf never changes the files that they list. */
 import { collect } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
-import { stepsTo, type Tree, textOf } from "../read/tree.ts";
 import { asList, type Fields, isFields, type KeyPath, type Value } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
 import { parseJson } from "../syntax/json.ts";
 import { parseYaml } from "../syntax/yaml.ts";
+import { stepsTo, type Tree, textOf } from "./tree.ts";
 
 export const SKILLS_LOCK = "skills-lock.json";
 export const APM_LOCK = "apm.lock.yaml";
@@ -42,7 +42,10 @@ export function readManagerLock(tree: Tree, lock: string): { document: Document;
 
 /** The folder that `skills` makes for a name. */
 export function skillFolderName(skill: string): string {
-  return skill.toLowerCase().replace(/[^a-z\d._]+/g, "-");
+  return skill
+    .toLowerCase()
+    .replace(/[^a-z\d._]+/g, "-")
+    .replace(/^[.-]+|[.-]+$/g, "");
 }
 
 /** The skills and paths that a lock lists. A broken lock, as in the middle of a merge, may list any word in it. */
