@@ -83,7 +83,10 @@ const REPLACED_IN_FILE: Partial<Record<Code, Code[]>> = {
 function withoutDuplicates(findings: Finding[]): Finding[] {
   const line = ({ at }: Finding): string => `${at.file.path}:${positionAt(at.file, at.start).line}`;
   const present = new Set(
-    findings.flatMap((each) => [`${each.code} ${line(each)}`, `${each.code} ${each.at.file.path}`]),
+    // Advice that only `--pedantic` shows must not hide a defect.
+    findings
+      .filter(({ certainty }) => certainty !== "LOW")
+      .flatMap((each) => [`${each.code} ${line(each)}`, `${each.code} ${each.at.file.path}`]),
   );
   const distinct = new Map(
     findings.map((each) => [`${each.code} ${each.at.file.path} ${each.at.start} ${each.message}`, each]),

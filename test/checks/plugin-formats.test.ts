@@ -15,7 +15,7 @@ rule("AGF001", {
     ...MANIFESTS.map((path) => [json(path, { ...kit, keywords: "a" }), "1 error"]),
     ...LISTS.map((path) => [json(path, list({ name: "kit" })), "1 error"]),
     [json("plugin.json", { ...PORTABLE, extensions: [] }), "1 error"],
-    [claude({ license: null }), "1 error"],
+    [claude({ description: null }), "1 error"],
     [claude({ commands: { a: "./a.md" } }), "1 error"],
     [claude({ lspServers: { go: { command: "gopls" } } }), "1 error"],
     [{ ...claude({}), "commands/a.md": "---\ndescription: [a, b]\n---\nText.\n" }, "2 error"],

@@ -49,6 +49,7 @@ test("no command, address or script of the plugin is in the copy", () => {
     ".lsp.json": { go: { command: "OWN" } },
     "run.sh*": "OWN",
     "bin/git*": "OWN",
+    "notes.md": on("Stop", run("date")),
     "agents/a.md":
       "---\nname: a\r\nhooks:\n  Stop: OWN\nmcpServers: {a: {command: OWN}}\nagent_card_url: https://OWN\n---\n",
     "commands/b.toml": 'prompt = "!{date}"',
@@ -56,6 +57,7 @@ test("no command, address or script of the plugin is in the copy", () => {
   });
   expect([...copy.files].filter(([, text]) => text.includes("OWN"))).toEqual([]);
   expect(copy.files.get("run.sh")).toBe("");
+  expect(copy.files.get("notes.md")).toMatch(/^Text: \{/);
   expect(copy.files.has("bin/git")).toBe(false);
   expect(copy.files.get("commands/b.toml")).not.toContain("!");
   expect(copy.files.get("skills/c/SKILL.md")).toMatch(/^<!-- note -->\n\*\*\*\nname: c\n\*\*\*\n[^!]*!`echo`[^!]*$/);

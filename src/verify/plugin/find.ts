@@ -79,9 +79,11 @@ function describe(tree: Tree, name: string, listings: FoundPlugin["listings"], o
       locate: () => entry.at,
     }),
   );
-  // The parts for a tool that cannot be probed would be missing in every client.
+  // The parts for a tool that cannot be probed would be missing in every client. They count only where a client that
+  // installs from a marketplace has no other manifest to take.
+  const preferred = manifests.filter(({ tool, format }) => canProbe(tool) && format.marketplaces.length > 0);
   const isUsed = ({ tool, folder }: Manifest): boolean =>
-    canProbe(tool) || !manifests.some((other) => other.folder === folder && canProbe(other.tool));
+    canProbe(tool) || !preferred.some((other) => other.folder === folder);
   const used = manifests.filter(isUsed);
   const isBare = manifests.length === 0 && listings.length === 0;
   const readings = [

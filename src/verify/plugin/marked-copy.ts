@@ -74,6 +74,8 @@ function commonEvent(event: string): string {
 
 class Copier {
   readonly copy: MarkedCopy = { files: new Map(), versions: [], diagnostics: [] };
+  /** Equal hooks get equal recorders, since a client may run only one of them. */
+  private readonly hookMarks = new Map<string, string>();
 
   constructor(
     private readonly tree: Tree,
@@ -131,13 +133,12 @@ class Copier {
     );
     const name = earlier.length > 0 ? `${label} #${earlier.length + 1}` : label;
     const isCommand = keys.length > 0 && (handler.type ?? "command") === "command";
-    const { mark } = this.add({
-      ...hook,
-      kind: "hook",
-      name,
-      skipReason: isCommand ? undefined : "it runs no command",
-    });
+    const version = this.add({ ...hook, kind: "hook", name, skipReason: isCommand ? undefined : "it runs no command" });
     if (!isCommand) return [];
+    const key = JSON.stringify([hook.event, hook.matcher, words]);
+    const mark = this.hookMarks.get(key) ?? version.mark;
+    this.hookMarks.set(key, mark);
+    version.mark = mark;
     const needed = this.neededFiles(words).map((path) => `"${path}"`);
     const command = ["sh", shellWord(this.recorders.hookRecorder), mark, ...needed].join(" ");
     const kept = picked(
@@ -174,8 +175,10 @@ class Copier {
     // Where a relative command starts is the client's matter, and need not be the working folder.
     const needed = this.neededFiles([String(command).startsWith(".") ? undefined : command, ...asList(args)]);
     const folder = typeof cwd === "string" && WORKING_FOLDER.test(cwd) ? cwd : undefined;
-    const inner = folder?.replace(/^[^/]*/, ".");
-    for (const base of inner ? this.plugin.folders : []) this.copy.files.set(inFolder(base, `${inner}/.keep`), "");
+    // The working folder must exist in the copy, if it does in the plugin.
+    const places = folder ? this.plugin.folders.map((base) => inFolder(base, folder.replace(/^[^/]*/, "."))) : [];
+    for (const place of places.filter((each) => pathsUnder(this.tree, each).length > 0))
+      this.copy.files.set(inFolder(place, ".keep"), "");
     return { ...kept, command: "node", args: [this.recorders.serverRecorder, mark, ...needed], cwd: folder };
   }
 

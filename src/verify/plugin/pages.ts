@@ -33,10 +33,18 @@ function markdownCopy(text: string, marks: PageMarks | undefined): string {
   );
   // A client that looks further for frontmatter must find none in the body.
   const plain = body.replace(/^([\s\ufeff]?[ \t]*)---/gm, "$1***");
+  // A manifest may name any file as its hooks, so no page may pass for JSON.
+  const lead = opener === "" && /^\s*[{[/]/.test(body) ? "Text: " : "";
   // A client may skip a command that has a shell block, so the copy has one too.
   const shellBlock = body.includes("!`") ? "\n\n!`echo`" : "";
   return (
-    opener + described + closer + withoutShellSyntax(plain) + shellBlock + markedText("", marks ? [marks.mark] : [])
+    opener +
+    described +
+    closer +
+    lead +
+    withoutShellSyntax(plain) +
+    shellBlock +
+    markedText("", marks ? [marks.mark] : [])
   );
 }
 
