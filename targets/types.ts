@@ -86,7 +86,7 @@ export interface PluginPackaging {
   /** The features that it has in a project, and ignores in a plugin. */
   ignores?: string[];
   /** Formats and facts that hold in a plugin alone. */
-  only?: Pick<Target, "mcp"> & Partial<Pick<Capabilities, "name" | "kinds">>;
+  only?: Pick<Target, "mcp"> & { kinds?: Capabilities["kinds"] };
   /** Set where no client has been run on the layout. */
   isUnverified?: true;
   /** How a user installs it, with `DIR`, `PLUGIN` and `MARKETPLACE` for the parts. */

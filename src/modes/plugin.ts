@@ -12,11 +12,13 @@ import { gapDiagnostics } from "../emit/gaps.ts";
 import { type Diagnostic, error, hasErrors, Refusal } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { FileOutput, Gap } from "../ir/output.ts";
-import { allSpecs, byKind, type Source } from "../ir/source.ts";
+import { type Asset, allSpecs, byKind, type Source } from "../ir/source.ts";
+import { GENERATED_FOLDER } from "../packs/built-plugin.ts";
 import { planOutputs } from "../plan/plan.ts";
 import { readRecords } from "../plan/records.ts";
 import { configuredPlugins, PLUGINS_FOLDER } from "../publish/configured.ts";
 import { fitToPlugin } from "../publish/emulation.ts";
+import { keptSpecs } from "../publish/kept-specs.ts";
 import { manifestsOf, marketplacesOf } from "../publish/manifests.ts";
 import type { Marketplace, Plugin } from "../publish/plugin.ts";
 import { packagingOf, pluginTarget } from "../publish/targets.ts";
@@ -62,7 +64,9 @@ function couldBuild(path: string): boolean {
     apart ?? folder,
     ...(marketplace ? [posix.dirname(marketplace.file)] : []),
   ]);
-  return [PLUGINS_FOLDER, "agf", ...folders].some((folder) => `/${path}`.includes(`/${folder}/`));
+  return [PLUGINS_FOLDER, posix.basename(GENERATED_FOLDER), ...folders].some((folder) =>
+    `/${path}`.includes(`/${folder}/`),
+  );
 }
 
 type Described = Loaded & { marketplace: Marketplace };
@@ -84,7 +88,11 @@ async function fromConfig(root: string, out: string, options: BuildOptions): Pro
 async function fromFiles(files: SourceFiles, configuration: Configuration, place: Destination): Promise<Described> {
   const empty = await assembleSource(files, configuration, { drafts: [], scripts: [], overlays: [] });
   const built = new Set(readRecords(new Changeset(place)).records.map(({ path }) => path));
-  const project = { files, source: empty, isBuilt: (path: string) => built.has(path) };
+  const project = {
+    files,
+    source: empty,
+    isBuilt: (path: string) => built.has(path) || path.startsWith(`${RECORDS_FOLDER}/`),
+  };
   const marketplace = await (await import("../publish/in-place.ts")).pluginsInPlace(empty.config.plugin ?? {}, project);
   const specs = byKind(marketplace.plugins.flatMap(({ source }) => allSpecs(source)));
   return { source: { ...empty, specs }, drafts: [], diagnostics: files.diagnostics, marketplace };
@@ -113,18 +121,21 @@ function inputOf(root: string, out: string, loaded: Described): PluginInput {
   };
 }
 
+function filesOf(plugin: Plugin, folder: string): Asset[] {
+  if (folder !== plugin.folder) return plugin.files;
+  // A hand-written plugin has its files already.
+  return plugin.inPlace ? [] : [...plugin.files, ...keptSpecs(plugin.source)];
+}
+
 /** Adds the manifests, and the files that no emitter has copied. */
 function packaged(build: Build): Build {
   const { marketplace, units, known, outputs: emitted, source } = build as PluginBuild;
   const taken = new Set(emitted.map(({ path }) => path));
   const files = units.flatMap(({ plugin, folder, targets }) =>
-    // A hand-written plugin has its files already.
-    (plugin.inPlace && folder === plugin.folder ? [] : plugin.files).map(
-      ({ path, source: from, content, executable }): FileOutput => {
-        const origin = { targets: idsOf(targets), from: [{ kind: "hook" as const, name: path, path: from }] };
-        return { type: "file", path: posix.join(folder, path), content, executable, ...origin };
-      },
-    ),
+    filesOf(plugin, folder).map(({ path, source: from, content, executable }): FileOutput => {
+      const origin = { targets: idsOf(targets), from: [{ kind: "hook" as const, name: path, path: from }] };
+      return { type: "file", path: posix.join(folder, path), content, executable, ...origin };
+    }),
   );
   const outputs = [
     ...marketplacesOf(marketplace),

@@ -24,6 +24,7 @@ import { pathsUnder, stepsTo, type Tree } from "../read/tree.ts";
 import { type Fields, groupBy, unique } from "../syntax/data.ts";
 import { isMarkdownPath } from "../syntax/file-names.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
+import { keptPaths, withKeptSpecs } from "./built-plugin.ts";
 import type { Pack } from "./lock.ts";
 
 export interface Plugin {
@@ -40,7 +41,8 @@ export function openPlugin(tree: Tree, folder: string, entry?: Fields): Plugin {
 }
 
 export function draftsOf({ tree, manifest, parts }: Plugin, layer: string, diagnostics: Diagnostic[]): Draft[] {
-  return pluginDrafts(pluginItems(tree, manifest, parts, TARGETS, diagnostics), layer, TARGETS);
+  const drafts = pluginDrafts(pluginItems(tree, manifest, parts, TARGETS, diagnostics), layer, TARGETS);
+  return withKeptSpecs(drafts, tree, manifest, layer, diagnostics);
 }
 
 /** Matches `$NAME`, `${NAME}` and `${NAME:-default}` for any of these names. */
@@ -204,6 +206,7 @@ export function neededPaths(
     plugin.parts;
   const files = [
     plugin.manifest.document?.file.path,
+    ...keptPaths(tree, folder),
     ...skills.flatMap(({ path }) => pathsUnder(tree, posix.dirname(path))),
     ...[...commands, ...agents, ...rules, ...contextFileName].map(({ path }) => path),
     ...[...hooks, ...mcpServers].map(({ file }) => file.path),

@@ -1,5 +1,4 @@
 /** Turns what a plugin cannot carry into what it can: always-on text into a hook, and a conditional rule into a skill. */
-import { PLUGIN_PLACEHOLDER } from "../../capabilities/dialect.ts";
 import { addGap, type Emission, idsOf, uses } from "../emit/emission.ts";
 import { activationOf, codeList, conditionOf } from "../emit/instructions/activation.ts";
 import { escapeShellBlocks } from "../emit/prompts/syntax.ts";
@@ -17,9 +16,9 @@ import {
   type Source,
   type Spec,
 } from "../ir/source.ts";
+import { hookTextFile, printsText, ruleSkillName } from "../packs/built-plugin.ts";
 import { groupBy } from "../syntax/data.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
-import { hookTextFile } from "./targets.ts";
 
 function degrade(notes: Emission, target: Target, item: Item, trait: string, loss: string): void {
   addGap(notes, target, item, { code: "AGF202", feature: `${item.kind}.${trait}`, field: [], loss, help: "" });
@@ -43,7 +42,7 @@ function withSkills(notes: Emission, rule: Spec<"rule">): AnySpec[] {
     return {
       ...rule,
       kind: "skill",
-      name: `${rule.name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}-rule`,
+      name: ruleSkillName(rule.name),
       only: same.map(({ target }) => target.id),
       scope: undefined,
       fields: { description: `A rule to read first. ${conditionOf(activation)}${but}.${about}` },
@@ -75,7 +74,7 @@ function textHook(notes: Emission, target: Target): AnySpec[] {
   const fields = {
     event: "SessionStart",
     matcher: "startup|clear|compact",
-    command: `cat "${PLUGIN_PLACEHOLDER}/${file}"`,
+    command: printsText(file),
   };
   const hook = { name: "context", layer, origin, body: [], extra: {}, native: {}, assets: [] };
   // With `only`, the hook would be in the tool's own terms, and so run without the adapter.

@@ -2,12 +2,13 @@
 import { posix } from "node:path";
 import { ROOT_VARIABLE, SCRIPT_FOLDER_TARGETS } from "../../capabilities/dialect.ts";
 import { statOf } from "../disk/read.ts";
-import { mapTexts } from "../emit/config/mcp.ts";
 import { SCRIPT_ENDING } from "../emit/guards/handlers.ts";
 import { type Script, withHelpers, withPluginFolder } from "../emit/guards/scripts.ts";
+import { PLUGIN_FILES_FOLDER } from "../emit/plugin-files.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import { type AnySpec, type Asset, allSpecs, byKind, type Item, type Source } from "../ir/source.ts";
+import { mapTexts } from "../read/items.ts";
 import { type Fields, unique } from "../syntax/data.ts";
 import { isMarkdownPath } from "../syntax/file-names.ts";
 import type { Span } from "../syntax/text.ts";
@@ -18,27 +19,33 @@ const IN_PLUGIN = /\$\{?CLAUDE_PLUGIN_ROOT\}?"?(?:\/([^\s"'`;&|()<>*$]*[\w-]))?/
 const FROM_ROOT = new RegExp(String.raw`^(?:\$\{?(?:${ROOT_VARIABLE}|workspaceFolder)\}?/)?(?:\./)?`);
 const TOOL_SCRIPTS = new RegExp(String.raw`^\.(?:${SCRIPT_FOLDER_TARGETS.join("|")})/hooks/`);
 
-/** A text with each path in the source's `scripts/` as one in the plugin's. */
-function withPluginPaths(text: string): string {
-  if (!text.includes(SOURCE_SCRIPTS)) return text;
-  const [first = "", ...rest] = text.split(SOURCE_SCRIPTS);
-  return rest.reduce(
-    (before, after) => `${withPluginFolder(before.replace(/(?<!\.)\.\/$/, ""), '"')}${SCRIPTS}/${after}`,
-    first,
-  );
+/** A text in which each path that starts with `from` starts with `to`, in the plugin's folder. */
+function withFolder(text: string, from: string, to: string): string {
+  if (!text.includes(from)) return text;
+  const inPlugin = (before: string): string => withPluginFolder(before.replace(/(?<!\.)\.\/$/, ""), '"');
+  return text.split(from).reduce((before, after) => inPlugin(before) + to + after);
 }
 
-/** The emitter of hooks does the same for a hook, since it knows the shell's quotes. */
+/** The emitters copy the files of an installed plugin to the same path as in a project. */
+function withPackPaths(text: string): string {
+  return withFolder(text, PLUGIN_FILES_FOLDER, PLUGIN_FILES_FOLDER);
+}
+
+function withPluginPaths(text: string): string {
+  return withFolder(withPackPaths(text), SOURCE_SCRIPTS, `${SCRIPTS}/`);
+}
+
+/** The item with its paths as they are in the plugin. The emitter places a hook's scripts, since it knows the shell's quotes. */
 function moved<Some extends Item>(item: Some): Some {
   const body = item.body.map((segment) => ({
     ...segment,
     text: withPluginPaths(segment.text),
     quoted: segment.quoted && withPluginPaths(segment.quoted),
   }));
-  if (item.kind !== "mcp") return { ...item, body };
+  if (item.kind !== "mcp" && item.kind !== "hook") return { ...item, body };
   const { fields, native } = item as Item as AnySpec;
-  const blocks = Object.entries(native).map(([id, block]) => [id, mapTexts(block, withPluginPaths)]);
-  return { ...item, fields: mapTexts(fields as Fields, withPluginPaths), native: Object.fromEntries(blocks) };
+  const change = item.kind === "mcp" ? withPluginPaths : withPackPaths;
+  return { ...item, fields: mapTexts(fields as Fields, change), native: mapTexts(native, change) };
 }
 
 /** The texts of a hook or a server that say what runs. */
@@ -87,8 +94,8 @@ function filesAt(path: string, available: ReadonlyMap<string, Asset>): Script[] 
   return names.map((name) => ({ name, asset: available.get(name) as Asset }));
 }
 
-/** Those of a plugin's files that its specs name, and the files that these name in turn. */
-export function namedFiles(source: Source, available: Map<string, Asset>): Asset[] {
+/** The scripts that the specs name, and those that these name in turn. */
+function namedFiles(source: Source, available: Map<string, Asset>): Asset[] {
   const specs = allSpecs(source);
   const inProse = [...source.instructions, ...specs].flatMap(({ body }) => body.flatMap(({ text }) => pathsIn(text)));
   const run = specs.flatMap((spec) => [...commandsOf(spec), ...settingsOf(spec)]).flatMap(pathsIn);
@@ -126,7 +133,8 @@ export function bundleFiles(
   for (const spec of allSpecs(source).filter(({ fields }) => !fields.disabled)) {
     const commands = commandsOf(spec);
     for (const path of unique(commands.flatMap(pathsIn))) {
-      if (path === "" || filesAt(path, scripts).length > 0 || isOfSkill(path)) continue;
+      if (path === "" || path.startsWith(PLUGIN_FILES_FOLDER) || filesAt(path, scripts).length > 0 || isOfSkill(path))
+        continue;
       refuse(
         spec,
         posix.basename(path),

@@ -5,6 +5,7 @@ import { TARGETS } from "../../targets/index.ts";
 import { type Diagnostic, error, warning } from "../ir/diagnostic.ts";
 import type { Gap } from "../ir/output.ts";
 import { type AnySpec, type Asset, allSpecs, byKind, type Draft, type Source } from "../ir/source.ts";
+import { filesBehind, type Plugin as OpenPlugin, withRoot } from "../packs/plugin-files.ts";
 import { pluginDrafts, pluginItems } from "../read/plugin/items.ts";
 import { inFolder, type Manifest, manifestsIn, partsOf, pluginFormats } from "../read/plugin/manifest.ts";
 import { type MarketplaceEntry, marketplacesIn } from "../read/plugin/marketplace.ts";
@@ -15,7 +16,6 @@ import { type Fields, groupBy, type KeyPath, unique, valueAt } from "../syntax/d
 import type { Document } from "../syntax/document.ts";
 import { type Span, wholeFile } from "../syntax/text.ts";
 import { withServerNames } from "./emulation.ts";
-import { namedFiles } from "./files.ts";
 import { aboutIn, aboutProblems, type Marketplace, type Plugin, type PluginConfig, targetsOf } from "./plugin.ts";
 import { packagingOf, serverNameIn } from "./targets.ts";
 
@@ -33,10 +33,10 @@ export function isPluginFolder(tree: Pick<Tree, "has">): boolean {
   return [...format.manifests, ...format.marketplaces].some((path) => tree.has(path));
 }
 
-/** The project's files, without those of an earlier build and those that git ignores. */
-function handWrittenTree({ files, isBuilt }: Project): Tree {
+/** The project's files, without the config, those of an earlier build and those that git ignores. */
+function handWrittenTree({ files, source, isBuilt }: Project): Tree {
   const tree = openTree(files.root);
-  const isThere = (path: string): boolean => !isBuilt(path) && tree.has(path);
+  const isThere = (path: string): boolean => path !== source.configOrigin.file.path && !isBuilt(path) && tree.has(path);
   return treeOf(files.root, [...tree.files, ...tree.paths].filter(isThere), tree.bytes);
 }
 
@@ -52,23 +52,19 @@ function loadedBy({ kind, document }: Draft, folder: string, targets: readonly s
   });
 }
 
-function filesIn(tree: Tree, folder: string): Map<string, Asset> {
-  const start = folder && `${folder}/`;
-  const assets = tree.paths
-    .filter((path) => path.startsWith(start))
-    .map((source): Asset => {
-      return {
-        path: source.slice(start.length),
-        source,
-        get content() {
-          return tree.bytes(source).content;
-        },
-        get executable() {
-          return tree.bytes(source).executable;
-        },
-      };
-    });
-  return new Map(assets.map((asset) => [asset.path, asset]));
+/** The files that the plugin's specs name, for a tool whose plugin is a folder apart. */
+function namedFiles(drafts: readonly Draft[], plugin: OpenPlugin): Asset[] {
+  const { tree, manifest, parts } = plugin;
+  const named = drafts.flatMap((draft) => withRoot(draft, plugin, "").references.map(({ path }) => path));
+  // That tool would load these as its own, though they are in another dialect.
+  const own = new Set(
+    [...parts.hooks.map(({ file }) => file), ...parts.agents, ...parts.commands, ...parts.skills].map(
+      ({ path }) => path,
+    ),
+  );
+  return filesBehind(plugin, unique(named))
+    .filter((source) => !own.has(source) || named.includes(posix.relative(`/${manifest.folder}`, `/${source}`)))
+    .map((source) => ({ path: posix.relative(`/${manifest.folder}`, `/${source}`), source, ...tree.bytes(source) }));
 }
 
 async function readPlugin(
@@ -122,12 +118,11 @@ async function readPlugin(
     ]),
   );
   const source = { ...read, specs: byKind(allSpecs(read).map((spec): AnySpec => withServerNames(spec, shortNames))) };
-  const inFolderOf = filesIn(tree, folder);
   const skillFolders = parts.skills.map(({ path }) =>
     posix.dirname(posix.dirname(posix.relative(`/${folder}`, `/${path}`))),
   );
-  const inPlace = { skills: unique(skillFolders), has: (path: string) => inFolderOf.has(path) };
-  return { name, about, folder, targets, source, files: namedFiles(source, inFolderOf), inPlace, gaps };
+  const inPlace = { skills: unique(skillFolders), has: (path: string) => tree.has(inFolder(folder, path)) };
+  return { name, about, folder, targets, source, files: namedFiles(drafts, { tree, manifest, parts }), inPlace, gaps };
 }
 
 /** The entries that have a folder of their own in the repository, into which their other manifests can go. */

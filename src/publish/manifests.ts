@@ -5,11 +5,12 @@ import type { ManifestInput } from "../../targets/types.ts";
 import type { Unit } from "../driver/mode.ts";
 import type { Target } from "../emit/target.ts";
 import type { EntryOutput, Output } from "../ir/output.ts";
+import { GENERATED_FOLDER } from "../packs/built-plugin.ts";
 import { type Fields, groupBy, unique, withoutUndefined } from "../syntax/data.ts";
 import type { Marketplace, Plugin } from "./plugin.ts";
-import { ADAPTER_FOLDER, packagingOf, SKILLS } from "./targets.ts";
+import { packagingOf, SKILLS } from "./targets.ts";
 
-const SKILL_FOLDER = new RegExp(`^(?:${ADAPTER_FOLDER}${SKILLS}/[^/]+|${SKILLS})(?=/)`);
+const SKILL_FOLDER = new RegExp(`^(?:${GENERATED_FOLDER}${SKILLS}/[^/]+|${SKILLS})(?=/)`);
 
 function entriesFor(path: string, targets: string[], fields: Fields): EntryOutput[] {
   // The way through JSON drops the keys that have no value, at any depth.

@@ -11,21 +11,15 @@ import type { McpLayout, Target } from "../emit/target.ts";
 import { type ItemKind, nounOf } from "../ir/kinds.ts";
 import type { Source } from "../ir/source.ts";
 import { withSupport } from "../layers/target-variants.ts";
+import { GENERATED_FOLDER, hookTextFile } from "../packs/built-plugin.ts";
 import type { Plugin } from "./plugin.ts";
 
 /** The folders of a plugin that all its tools share. */
 export const SKILLS = "skills";
 export const SCRIPTS = "scripts";
-export const ADAPTER_FOLDER = "agf/";
 
 export function packagingOf({ id }: Pick<Target, "id">): PluginPackaging {
   return PACKAGING[id] as PluginPackaging;
-}
-
-/** The file whose text a hook gives to a tool that loads no text from a plugin. */
-export function hookTextFile(target: Pick<Target, "id">): string | undefined {
-  const { instructions, rules, hooks, folder } = packagingOf(target);
-  return !instructions && !rules && hooks ? posix.join(folder, "context.md") : undefined;
 }
 
 /** What a tool calls the plugin's servers, with `SERVER` for a server's own name, if it renames them. */
@@ -73,7 +67,7 @@ function pluginHooks(project: HookLayout, packaging: PluginPackaging, file: stri
     pluginRoot: packaging.root.hooks,
     adapter: adapter && {
       ...adapter,
-      folder: ADAPTER_FOLDER,
+      folder: GENERATED_FOLDER,
       searches: undefined,
       userLevel: true,
       launch: packaging.launch ?? {},
@@ -123,7 +117,7 @@ function pluginFacts({ id, capabilities }: Target): Capabilities {
     }[kind];
     return [kind, { ...facts, ...own }];
   });
-  return { ...capabilities, name: only?.name ?? capabilities.name, kinds: Object.fromEntries(entries) };
+  return { ...capabilities, kinds: Object.fromEntries(entries) };
 }
 
 export function pluginTarget(project: Target, { name, source, targets, inPlace }: Plugin): Target {
@@ -140,7 +134,7 @@ export function pluginTarget(project: Target, { name, source, targets, inPlace }
   // Every tool that reads the plugin's folder may load `skills/`. In a hand-written plugin, that is the author's.
   const sharing = targets.filter((id) => !packagingOf({ id }).apart);
   const folderFor = (ids: string[]): string =>
-    apart || (!inPlace && ids.length === sharing.length) ? SKILLS : `${ADAPTER_FOLDER}${SKILLS}/${ids.join("-")}`;
+    apart || (!inPlace && ids.length === sharing.length) ? SKILLS : `${GENERATED_FOLDER}${SKILLS}/${ids.join("-")}`;
   const layouts = {
     instructions: file ? { file } : undefined,
     rules: inFolder(project.rules, packaging.rules),

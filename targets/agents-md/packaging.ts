@@ -16,7 +16,6 @@ export const packaging: PluginPackaging = {
   mcpConstant: schema("mcp"),
   root: { mcp: "${PLUGIN_ROOT}" },
   only: {
-    name: "The Agent Plugins format",
     mcp: serversIn("mcp.json", {
       transports: { stdio: { type: "stdio" }, http: { type: "streamable-http" }, sse: { type: "sse" } },
       dialect: {
