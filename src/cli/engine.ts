@@ -47,8 +47,12 @@ function looksSmall(): boolean {
   }
 }
 
+export function keepsRunning(argv: string[]): boolean {
+  return argv.find((word) => !word.startsWith("-")) === "lsp" || argv.includes("--watch");
+}
+
 /** Nothing for a command that runs for hours, which V8's defaults serve better than stored bytecode does. */
-export function paceOf([command, ...options]: string[]): Pace | undefined {
-  if (command === "lsp" || options.includes("--watch")) return undefined;
-  return command === "compile" && looksSmall() ? "short" : "usual";
+export function paceOf(argv: string[]): Pace | undefined {
+  if (keepsRunning(argv)) return undefined;
+  return argv[0] === "compile" && looksSmall() ? "short" : "usual";
 }
