@@ -10,6 +10,7 @@ import {
   type Stats,
   unlinkSync,
   writeFileSync,
+  writevSync,
 } from "node:fs";
 import { sep } from "node:path";
 import { projectPath } from "../disk/paths.ts";
@@ -100,7 +101,11 @@ export function writeJournal(file: string, header: JournalHeader, changes: reado
   try {
     const stamp = stampOf(fstatSync(descriptor));
     const head = `${JSON.stringify({ version: VERSION, ...header, stamp, steps })}\n`;
-    writeFileSync(descriptor, Buffer.concat([Buffer.from(head), ...saved, ...written]));
+    const parts = [Buffer.from(head), ...saved, ...written];
+    // This call stops early on a full disk. The next one writes the rest, or throws the reason.
+    const count = writevSync(descriptor, parts);
+    if (count < parts.reduce((sum, { length }) => sum + length, 0))
+      writeFileSync(descriptor, Buffer.concat(parts).subarray(count));
     if (holdsUserContent(changes)) fsyncSync(descriptor);
   } finally {
     closeSync(descriptor);

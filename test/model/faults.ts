@@ -1,6 +1,7 @@
 /** Wrappers for Node's modules that kill a command, and that notice when git fails. They import no code of agf. */
 
-const WRITING = "mkdirSync writeFileSync renameSync unlinkSync rmdirSync rmSync chmodSync symlinkSync fsyncSync";
+const WRITING =
+  "mkdirSync writeFileSync writevSync renameSync unlinkSync rmdirSync rmSync chmodSync symlinkSync fsyncSync";
 
 /** `kill` names the write at which the command dies: number `at` of all writes in `root`, or of the renames only. */
 export const faults = { root: "", kill: undefined, killed: false, gitFailed: false };
@@ -16,6 +17,7 @@ export function killable(fs) {
       if (!faults.killed && (!kill.onRename || name === "renameSync") && kill.at-- === 0) {
         faults.killed = true;
         if (name === "writeFileSync") fs[name](path, args[1].slice(0, args[1].length >> 1), args[2]);
+        if (name === "writevSync") fs[name](path, args[1].slice(0, args[1].length >> 1));
       }
       if (faults.killed) throw Object.assign(new Error("killed"), { code: "EIO" });
       return fs[name](...args);

@@ -18,7 +18,7 @@ const fault = vi.hoisted(() => ({ at: -1, count: 0, dead: false, armed: false, m
 vi.mock("node:fs", async (original) => {
   const fs = await original();
   const writing =
-    "mkdirSync writeFileSync renameSync unlinkSync rmdirSync rmSync chmodSync symlinkSync openSync fsyncSync";
+    "mkdirSync writeFileSync writevSync renameSync unlinkSync rmdirSync rmSync chmodSync symlinkSync openSync fsyncSync";
   const reading = "lstatSync readFileSync readdirSync readlinkSync fstatSync";
   const wrap =
     (name) =>
@@ -28,7 +28,7 @@ vi.mock("node:fs", async (original) => {
       if (name === "renameSync") fault.meanwhile?.();
       if (!fault.armed) return fs[name](...args);
       const number = fault.count++;
-      if (number === fault.at && name === "writeFileSync")
+      if (number === fault.at && name.startsWith("write"))
         fs[name](args[0], args[1].slice(0, args[1].length >> 1), args[2]);
       if (number === fault.at || (fault.dead && number > fault.at))
         throw Object.assign(new Error("injected"), { code: "ENOSPC" });
