@@ -79,12 +79,22 @@ function sourceKey(source: Source): string {
   return digest(JSON.stringify(keys));
 }
 
+/** The files below a folder, as they will be after the changes in `disk`. `folder` ends in a slash. */
+function filesAfterChanges(disk: Changeset, folder: string): string[] {
+  const paths = new Set(new SourceFiles(disk.place.root).list(folder.slice(0, -1)).map(({ path }) => path));
+  for (const { path, after } of disk.changes().filter(({ path }) => path.startsWith(folder))) {
+    if (after) paths.add(path);
+    else paths.delete(path);
+  }
+  return [...paths].sort();
+}
+
 /** Also covers the real paths of the source, since no output may be written there, and the place of the git root. */
 function hashOfDependencies(disk: Changeset, source: Source, dependencies: string[]): string {
   const linked = [...sourceFolders(source), ...source.files.filter((path) => !source.direct?.has(path))];
   const places = linked.map((path) => collect([], () => disk.realPath(path)));
   const contents = dependencies.map((path) => {
-    if (path.endsWith("/")) return new SourceFiles(disk.place.root).list(path.slice(0, -1)).map((file) => file.path);
+    if (path.endsWith("/")) return filesAfterChanges(disk, path);
     const opened = collect([], () => disk.open(path));
     return [opened?.path, opened?.content?.bytes.length, opened?.content && hashOf(opened.content.bytes)];
   });

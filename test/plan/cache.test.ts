@@ -142,6 +142,15 @@ test("a cache that came with a copy of the project is not believed", async () =>
   expect(runs.map(({ isRecalled }) => isRecalled)).toEqual([true, false]);
 });
 
+test("the run after a compile uses the cache, though that compile changed a folder that it had listed", async () => {
+  const app = project(source(["claude", "copilot"], SPECS));
+  for (const change of [() => {}, toggle(".agnostic-ai/rules/new.md", "New.\n"), toggle(".agnostic-ai/rules/new.md")]) {
+    change(app);
+    await compileCached({ cwd: app.root });
+    expect((await outcome(app, compileCached, true)).isRecalled).toBe(true);
+  }
+});
+
 test("the cache is never written through a link", () => {
   const app = sample().write({ ".agnostic-ai/.cache": "-> ../mine", "mine/last-compile": "Mine.\n" });
   expect([app.agf("compile").code, app.read("mine/last-compile")]).toEqual([0, "Mine.\n"]);
