@@ -43,6 +43,6 @@ export const probe: ClientProbe = {
       ["plugin", "install", `${name}@${marketplace.name}`],
     ],
     lacks: ["instructions", "rule"],
-    commandName: (plugin, name) => `${plugin}:${name}`,
+    commandName: (plugin, name) => (name === plugin ? name : `${plugin}:${name}`),
   },
 };

@@ -46,7 +46,7 @@ const EVERY_KIND = {
   "rules/always.md": "RULE-TEXT\n",
   "rules/sql.md": page({ description: "For SQL", globs: "**/*.sql" }, "Use CTEs."),
   "skills/pdf/SKILL.md": page({ name: "pdf", description: "Reads PDFs" }, "Read it."),
-  "skills/deploy/SKILL.md": page({ name: "deploy", description: "Deploys", "disable-model-invocation": true }, "Go."),
+  "skills/kit/SKILL.md": page({ name: "kit", description: "Deploys", "disable-model-invocation": true }, "Go."),
   "commands/ship.md": page({ description: "Ships" }, "Ship $ARGUMENTS."),
   "agents/reviewer.md": page({ description: "Reviews", tools: ["Read", "Grep"] }, "Review it."),
   "hooks/guard.yaml": yaml({ on: "before-tool", match: "shell", command: ".agnostic-ai/scripts/guard.sh" }),
@@ -72,7 +72,7 @@ test("each part of a built plugin arrives once, or the build reports it", async 
     exitCode: 0,
     rows: {
       "instructions context": "",
-      "skill deploy": "",
+      "skill kit": "",
       "skill pdf": "",
       "skill sql-rule": "",
       "command ship": "",

@@ -132,7 +132,10 @@ async function probeIn(run: PluginRun, client: Client): Promise<ClientResult> {
     if (kind !== "agent" && (!/^[\w:.-]+$/.test(name) || target.capabilities.kinds.command?.reserved?.includes(name)))
       return { skipReason: "its name is that of a built-in command, or cannot be typed" };
     const transcript = await session(kind === "agent" ? { script: [{ subagent: name }] } : { commands: [{ name }] });
-    return wasStarted(part, transcript) ? { copies: 1 } : { copies: 0, note: failureOf(transcript, timeoutMs) };
+    if (wasStarted(part, transcript)) return { copies: 1 };
+    // An interactive client that does not know the name only waits, and its output is a screen.
+    const note = transcript.timedOut ? `\`${name}\` started nothing in ${timeoutMs / 1000} s` : undefined;
+    return { copies: 0, note: transcript.failedInstall ? failureOf(transcript, timeoutMs) : note };
   }
 
   async function observe(part: Part, isUnsupported: boolean): Promise<Observation | NotTested> {
