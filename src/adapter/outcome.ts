@@ -39,7 +39,9 @@ function joinLines(...texts: (string | undefined)[]): string {
 
 function outcomeIn(reply: JsonObject, event: string): Outcome {
   const own = asObject(reply.hookSpecificOutput) ?? {};
-  const outcome: Outcome = { context: asText(own.additionalContext), message: asText(reply.systemMessage) };
+  // A plugin's script may see which tool has started it, and then put its context where that tool takes it.
+  const context = asText(own.additionalContext ?? reply.additionalContext ?? reply.additional_context);
+  const outcome: Outcome = { context, message: asText(reply.systemMessage) };
   if (event === "PreToolUse") outcome.input = asObject(own.updatedInput);
   if (reply.continue === false) return { ...outcome, halt: asText(reply.stopReason) || NO_REASON };
   const permission = asObject(own.decision);

@@ -13,7 +13,6 @@ import { NativeProject } from "../read/project.ts";
 import { treeOf } from "../read/tree.ts";
 import { asBuffer } from "../store/content.ts";
 import { isMarkdownPath } from "../syntax/file-names.ts";
-import { LIMITS } from "../syntax/limits.ts";
 import { entryOf } from "./catalog.ts";
 import { checkFiles } from "./engine.ts";
 import { masked } from "./mask.ts";
@@ -65,7 +64,12 @@ function costsOf(
 }
 
 /** A comment in the pack cannot silence a finding here, since the pack's author wrote it. */
-function findingsOf(build: Build, layer: string, changed: ReadonlyMap<string, Uint8Array>): Diagnostic[] {
+function findingsOf(
+  build: Build,
+  layer: string,
+  changed: ReadonlyMap<string, Uint8Array>,
+  isChanged: (path: string) => boolean,
+): Diagnostic[] {
   const { root, source, outputs, targets } = build;
   const drafts = build.drafts.filter((draft) => draft.layer === layer);
   const tree = treeOf(root, changed.keys(), (path) => ({
@@ -89,10 +93,9 @@ function findingsOf(build: Build, layer: string, changed: ReadonlyMap<string, Ui
     severity = entryOf(code).severity,
   ): Diagnostic[] => Array.from(problems, (problem) => ({ ...problem, code, severity: problem.severity ?? severity }));
   const inFiles = [...changed].flatMap(([path, content]) => {
-    const file =
-      content.length <= LIMITS.specBytes || isMarkdownPath(path)
-        ? collect([], () => toTextFile(path, content))
-        : undefined;
+    // One stray byte must not hide a text from the checks.
+    const isText = isMarkdownPath(path) || !content.subarray(0, 1024).includes(0);
+    const file = collect([], () => toTextFile(path, content)) ?? (isText && { path, text: `${asBuffer(content)}` });
     if (!file) return [];
     return [
       ...as("AGF505", hiddenCharacters(file), "error"),
@@ -103,17 +106,19 @@ function findingsOf(build: Build, layer: string, changed: ReadonlyMap<string, Ui
   const isNew = ({ code, at, message }: Diagnostic): boolean =>
     seen.size < seen.add(`${code} ${at.file.path} ${at.start} ${message}`).size;
   return [...inFiles, ...inSpecs]
-    .filter((finding) => changed.has(finding.at.file.path) && finding.severity !== "info" && isNew(finding))
+    .filter((finding) => isChanged(finding.at.file.path) && finding.severity !== "info" && isNew(finding))
     .map(masked);
 }
 
 /** `build` is that of the project with the change applied. */
-export function reviewPack(build: Build, { name, before, after, files }: PackChange): PackReview {
+export function reviewPack(build: Build, { name, before, after, files, grants }: PackChange): PackReview {
   const [folder, layer] = [`${packFolder(name)}/`, `pack:${name}`];
   const changed = new Map(files.flatMap((file) => (file.after ? [[folder + file.path, file.after] as const] : [])));
   const hasNewEntry = JSON.stringify(before?.parts) !== JSON.stringify(after?.parts);
   const isChanged = (path: string): boolean =>
-    changed.has(path) || ((!before || hasNewEntry) && path.startsWith(folder));
+    changed.has(path) ||
+    grants.some((grant) => folder + grant.path === path) ||
+    ((!before || hasNewEntry) && path.startsWith(folder));
   return {
     specs: allSpecs(build.source).flatMap((spec) => (spec.layer === layer ? { kind: spec.kind, name: spec.name } : [])),
     costs: costsOf(build, ({ path }) => path.startsWith(folder)),
@@ -121,6 +126,6 @@ export function reviewPack(build: Build, { name, before, after, files }: PackCha
       ({ item, code, feature }) => code !== "AGF203" && feature !== LOST_PARTS && isChanged(item.path),
     ),
     leftOut: build.diagnostics.filter(({ code, at }) => code === "AGF227" && isChanged(at.file.path)),
-    findings: findingsOf(build, layer, changed),
+    findings: findingsOf(build, layer, changed, isChanged),
   };
 }

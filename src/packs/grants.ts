@@ -1,14 +1,14 @@
 /** Finds the files of a pack that can run a program or change an agent's permissions. The user must approve them. */
 
 import { PLUGIN_FILES_FOLDER } from "../emit/plugin-files.ts";
-import { nounOf, packFolder } from "../ir/kinds.ts";
+import { LOCK_FILE, nounOf, packFolder } from "../ir/kinds.ts";
 import type { Draft } from "../ir/source.ts";
 import { without } from "../read/item.ts";
 import { SourceFiles } from "../source/files.ts";
 import type { PackLayer } from "../source/index.ts";
 import { readLayer } from "../source/layer.ts";
 import { asBuffer } from "../store/content.ts";
-import { asList, type Fields, groupBy, isFields, type Value } from "../syntax/data.ts";
+import { asList, type Fields, groupBy, isFields, unique, type Value } from "../syntax/data.ts";
 import type { PackFiles } from "./installed.ts";
 import type { Pack } from "./lock.ts";
 import { pluginLayer } from "./plugin-layer.ts";
@@ -89,6 +89,13 @@ function loadedByTools(path: string): string | undefined {
   return isConfig.test(path) ? "file that a tool loads" : undefined;
 }
 
+/** A marketplace's entry may hold hooks and servers. It counts as one more file, named after the lock that stores it. */
+export function withEntry(files: PackFiles, pack: Pack | undefined): PackFiles {
+  if (!pack?.parts) return files;
+  const content = Buffer.from(`${JSON.stringify(pack.parts, null, 2)}\n`);
+  return new Map([...files, [LOCK_FILE, { content, executable: false }]]);
+}
+
 function layerOf(root: string, files: PackFiles, pack: Pack): PackLayer {
   if (pack.format) return pluginLayer({ root, diagnostics: [] }, pack, files, []);
   const folder = packFolder(pack.name);
@@ -104,6 +111,10 @@ export function grantsOf(root: string, files: PackFiles, pack?: Pack): Grant[] {
   const inPack = (path: string): string => path.slice(packFolder(read.name).length + 1);
   const specs = groupBy(drafts, ({ document }) => inPack(document.file.path));
   const named = new Set(pluginFiles.flatMap(({ source }) => (PLAIN_TEXT.test(source) ? [] : inPack(source))));
+  // A plugin may keep a skill in any folder.
+  const inSkills = new Map(
+    drafts.flatMap(({ assets }) => assets.map(({ source, path }) => [inPack(source), `skills/any/${path}`])),
+  );
   const copy = new RegExp(
     String.raw`(?:"\$\{\w+\}"/|\$\{\w+\}/)?${(PLUGIN_FILES_FOLDER + read.name).replaceAll(".", "\\.")}`,
     "g",
@@ -116,7 +127,7 @@ export function grantsOf(root: string, files: PackFiles, pack?: Pack): Grant[] {
     if (own?.[0])
       return [{ path, what: own[0].what, details: own.flatMap(({ details = [] }) => details.map(shortened)) }];
     const isImportable = mayImport && INLINE_SHELL.test(asBuffer(content).toString());
-    const other = own ? undefined : named.has(path) ? "script" : loadedByTools(path);
+    const other = own ? undefined : named.has(path) ? "script" : loadedByTools(inSkills.get(path) ?? path);
     const what = other ?? (isImportable && "shell command that a rule may import");
     return what ? [{ path, what }] : [];
   });
@@ -128,7 +139,11 @@ export function grantsOf(root: string, files: PackFiles, pack?: Pack): Grant[] {
  */
 export function grantsAmong(changed: readonly string[], before: Grant[], after: Grant[]): Grant[] {
   const [was, is] = [before, after].map((grants) => new Map(grants.map((grant) => [grant.path, grant])));
-  return changed.flatMap((path): Grant[] => {
+  // A manifest can switch on a file that has not changed.
+  const switched = [...before, ...after].flatMap(({ path }) =>
+    JSON.stringify(was?.get(path)) === JSON.stringify(is?.get(path)) ? [] : path,
+  );
+  return unique([...changed, ...switched]).flatMap((path): Grant[] => {
     const [old, next] = [was?.get(path), is?.get(path)];
     const grant = next ?? old;
     if (!grant) return after.length > 0 && !PLAIN_TEXT.test(path) ? [{ path, what: "file that the pack may run" }] : [];

@@ -16,7 +16,7 @@ import { latestOf } from "./contents.ts";
 import { assertOwnFolder, copyOf, noteCopy, noteIgnoreFile, possibleEdits } from "./copy.ts";
 import { lockedVersion, removePatches, withEdits } from "./edits.ts";
 import { fetchPack } from "./fetch.ts";
-import { type Grant, grantsAmong, grantsOf } from "./grants.ts";
+import { type Grant, grantsAmong, grantsOf, withEntry } from "./grants.ts";
 import { hashOfPack, KEEP_EDIT, type PackFiles, type PackState, stateOf } from "./installed.ts";
 import { isPackName, type Pack, plainPack, printLock, readLock } from "./lock.ts";
 import type { Preference } from "./merge.ts";
@@ -129,15 +129,16 @@ function planInstall(plan: PackPlan, before: Pack | undefined, wanted: Pack, isP
     throw notFetched(`\`${wanted.source}\` does not hold what the lock names for \`${name}\``, help);
   }
   // The locked version was approved, so only what differs from it is shown, also where it is not installed.
-  const isApproved = isPinned || hash === before?.hash;
+  const hasSameEntry = JSON.stringify(before?.parts) === JSON.stringify(wanted.parts);
+  const isApproved = isPinned || (hash === before?.hash && hasSameEntry);
   const locked = isApproved || !before ? undefined : lockedVersion(plan.snapshots, before);
   const { files: installed, patched } = withEdits(plan, name, fetched.files, locked);
   const after = { ...wanted, sha: fetched.sha, hash, patched: patched.length > 0 };
-  const approved: PackFiles = locked ?? new Map();
-  const unseen = isApproved ? [] : differences(approved, fetched.files);
+  const [approved, offered] = [locked ? withEntry(locked, before) : new Map(), withEntry(fetched.files, after)];
+  const unseen = isApproved ? [] : differences(approved, offered);
   const paths = unseen.map(({ path }) => path);
   const grants =
-    paths.length > 0 ? grantsAmong(paths, grantsOf(root, approved, before), grantsOf(root, fetched.files, after)) : [];
+    paths.length > 0 ? grantsAmong(paths, grantsOf(root, approved, before), grantsOf(root, offered, after)) : [];
   const onDisk = differences(copyOf(disk, name), installed).filter(({ path }) => installed.has(path) || !isJunk(path));
   const lost = replaceCopy(plan, name, before, installed);
   const files = locked

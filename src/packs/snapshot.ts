@@ -1,6 +1,7 @@
 /** One version of a repository or a folder, as a tree whose files are fetched when they are needed. */
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
+import { fileURLToPath } from "node:url";
 import { hasUncommittedChanges, ignoredByGit } from "../disk/git.ts";
 import { type GitEntry, ScratchRepository } from "../disk/git-fetch.ts";
 import { projectPath } from "../disk/paths.ts";
@@ -153,6 +154,13 @@ function isRepository(folder: string): boolean {
   return holds(".git") || (holds("HEAD") && holds("objects"));
 }
 
+/** A repository on this machine is read where it is, since git would copy all of its files for a fetch. */
+function openRepository(location: Location): ScratchRepository {
+  if ("folder" in location) return ScratchRepository.inPlace(location.folder);
+  const folder = location.url.startsWith("file:///") && !/[%?#]/.test(location.url) && fileURLToPath(location.url);
+  return folder && isRepository(folder) ? ScratchRepository.inPlace(folder) : ScratchRepository.forUrl(location.url);
+}
+
 function uncommitted(location: Location, source: string, folder: string): Diagnostic[] {
   const isCheckout = "folder" in location && existsSync(join(location.folder, ".git"));
   if (!isCheckout || !hasUncommittedChanges(location.folder, folder || ".")) return [];
@@ -204,8 +212,7 @@ export class Snapshots {
         "Write `<source>@<ref>`, as in `@v1.2`.",
       );
     }
-    const repository =
-      "url" in location ? ScratchRepository.forUrl(location.url) : ScratchRepository.inPlace(location.folder);
+    const repository = openRepository(location);
     this.#repositories.push(repository);
     const { commit, reason } = repository.fetch(ref, whole);
     if (commit) return [repository, commit];

@@ -1,42 +1,12 @@
 import { spawnSync } from "node:child_process";
-import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { BIN, project, source } from "../support/project.ts";
+import { BIN, project } from "../support/project.ts";
+import { consumer, repository, rule } from "./support.ts";
 
-const rule = (text) => `---\nglobs: "**/*.ts"\n---\n${text}\n`;
 const HOOK = "event: Stop\ncommand: .agnostic-ai/scripts/done.sh\n";
 const GUARDED = { "rules/style.md": rule("Use tabs."), "hooks/done.yaml": HOOK, "scripts/done.sh*": "#!/bin/sh\n" };
 const OUTPUT = ".claude/rules/style.md";
-
-function repository(files) {
-  const pack = project();
-  pack.git("init", "-q", "-b", "main");
-  const commit = (more) => {
-    pack.write(more).git("add", "-A");
-    pack.git("commit", "-qm", "change");
-    return pack.git("rev-parse", "HEAD").trim();
-  };
-  return { ...pack, commit, first: commit(files), url: pathToFileURL(pack.root).href };
-}
-
-function consumer(specs = {}) {
-  const app = project(source(["claude"], specs));
-  app.git("init", "-q", "-b", "main");
-  const ok = (...args) => {
-    const run = app.agf(...args);
-    expect(run.code, run.stderr).toBe(0);
-    return run;
-  };
-  /** The codes of a run that must fail and change nothing. */
-  const refused = (...args) => {
-    const before = app.tree();
-    const run = app.agf(...args, "--json");
-    expect([run.code, app.tree()]).toEqual([1, before]);
-    return run.json().diagnostics.flatMap(({ code, severity }) => (severity === "error" ? code : []));
-  };
-  return { ...app, ok, refused, locked: () => parse(app.read("agnostic.packs.lock")).packs };
-}
 
 describe("a pack's life", () => {
   test("a source that is only `..` is named after its folder", () => {

@@ -6,7 +6,9 @@ export const skill = (name, body = "Do it.") =>
 
 const HOOK = `const { readFileSync } = require("node:fs");
 const words = readFileSync(process.env.CLAUDE_PLUGIN_ROOT + "/data/words.txt", "utf8");
-console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: words } }));
+const reply = { hookEventName: "SessionStart", additionalContext: words };
+// Like many plugins, it answers in Copilot's own form where it sees Copilot.
+console.log(JSON.stringify(process.env.COPILOT_CLI ? reply : { hookSpecificOutput: reply }));
 `;
 
 const SERVER = `const { name } = require("../lib/tool.cjs");

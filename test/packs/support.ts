@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { basename, dirname } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { parse } from "yaml";
 import { project, source } from "../support/project.ts";
@@ -15,7 +16,7 @@ export function repository(files) {
     pack.git("commit", "-qm", "change");
     return pack.git("rev-parse", "HEAD").trim();
   };
-  return { ...pack, commit, first: commit(files), url: `file://${pack.root}` };
+  return { ...pack, commit, first: commit(files), url: pathToFileURL(pack.root).href };
 }
 
 export function consumer(specs = {}) {
