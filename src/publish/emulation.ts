@@ -56,6 +56,21 @@ function withSkills(notes: Emission, rule: Spec<"rule">): AnySpec[] {
   return [{ ...rule, except: [...rule.except, ...lacking.map(({ target }) => target.id)] }, ...skills];
 }
 
+/** A tool that gets commands as skills would list the name twice. The skill wins, as it does in Claude Code. */
+function unlessSkill(notes: Emission, command: Spec<"command">): AnySpec {
+  const skill = notes.source.specs.skill.find(({ name }) => name === command.name.replaceAll(":", "-"));
+  const taken = notes.targets.filter(
+    ({ id, commands }) => !commands && skill && goesTo(skill, id) && goesTo(command, id),
+  );
+  const gap = {
+    code: "AGF201",
+    feature: "command.name",
+    loss: "it gets commands as skills, and a skill has this name",
+  } as const;
+  for (const target of taken) addGap(notes, target, command, { ...gap, help: "Rename one of the two." });
+  return { ...command, except: [...command.except, ...idsOf(taken)] };
+}
+
 /** The hook that prints a tool's always-on text when a session starts. */
 function textHook(notes: Emission, target: Target): AnySpec[] {
   const { instructions, specs } = notes.source;
@@ -125,6 +140,7 @@ export function fitToPlugin(notes: Emission): Source {
   let specs = allSpecs(source).flatMap((spec) =>
     spec.kind === "rule" ? withSkills(notes, spec) : spec.scope ? { ...spec, scope: undefined } : spec,
   );
+  specs = specs.map((spec) => (spec.kind === "command" ? unlessSkill(notes, spec) : spec));
   specs.push(...targets.flatMap((target) => textHook(notes, target)));
   for (const target of targets) specs = forOwnServerNames(specs, notes, target);
   return { ...source, config: { ...source.config, outputs: undefined }, overlays: [], specs: byKind(specs) };
