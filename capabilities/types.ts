@@ -215,8 +215,9 @@ export interface PluginFormat {
   usesDialect?: true;
   /** What only this tool's plugins can hold: manifest keys, files, and folders with a final slash, each with a noun. */
   untranslated?: Record<string, string>;
-  /** How a project enables a plugin: `name@marketplace` under the key `plugins` of these files, of which the last wins. */
+  /** How a project enables a plugin: as `name@marketplace`, under the key that `plugins` names. */
   enabledBy?: {
+    /** The team's file, and then any personal one, which overrides it. */
     files: string[];
     plugins: string;
     /** The keys to the folder of a marketplace. `*` stands for its name. */

@@ -1,7 +1,7 @@
 /** Reads the tools' own files that the config names as sources. Only a project with `places` loads this. */
 import { TARGETS, targetsNamed } from "../../targets/index.ts";
 import type { Target } from "../emit/target.ts";
-import { type Diagnostic, warning } from "../ir/diagnostic.ts";
+import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
 import { brokenLinks } from "../read/broken.ts";
 import { isInSourceFolder, locationsOf, type NativeFile } from "../read/classify.ts";
 import type { NativeItem } from "../read/item.ts";
@@ -106,6 +106,28 @@ function loadsFrom(
   return new Map(targets.map((tool) => [tool, find(project, tool).filter(keeps)]));
 }
 
+/** A tool that gets an item's very file through a plugin of the project needs no copy of it. */
+async function exceptPluginUsers(all: Versions[], tree: Tree, targets: readonly Target[]): Promise<Versions[]> {
+  const tools = targets.filter(({ capabilities: { plugin } }) => {
+    const { files: [path] = [], plugins = "" } = plugin?.enabledBy ?? {};
+    return path && tree.has(path) && collect([], () => tree.bytes(path).content.includes(plugins));
+  });
+  if (tools.length === 0) return all;
+  const { enabledPlugins, itemsOfEnabled } = await import("../read/plugin/enabled.ts");
+  const keyOf = ({ file, kind }: NativeItem): string => `${kind} ${tree.real(file.path)}`;
+  const delivered = tools.map((tool) => {
+    const items = enabledPlugins(tree, tool, false).flatMap((plugin) => itemsOfEnabled(tree, plugin, TARGETS) ?? []);
+    return { tool, keys: new Set(items.filter(({ entries }) => entries.length === 0).map(keyOf)) };
+  });
+  return all.map((versions) => {
+    const { copies, except, loadedBy } = versions;
+    const users = delivered.filter(
+      ({ tool, keys }) => !loadedBy.includes(tool) && copies.some((item) => keys.has(keyOf(item))),
+    );
+    return users.length > 0 ? { ...versions, except: [...except, ...users.map(({ tool }) => tool)] } : versions;
+  });
+}
+
 export async function readPlaces(files: SourceFiles, configuration: Configuration, pending?: Pending): Promise<Places> {
   const { config } = configuration;
   const targets = targetsNamed(configuration.targets);
@@ -141,6 +163,7 @@ export async function readPlaces(files: SourceFiles, configuration: Configuratio
   );
   const items = found.filter((item) => !outputs.has(item));
   if (outputs.size > 0) versions = versionsOfItems({ tree, places, items, loads, foreignHooks, note: () => {} });
+  versions = await exceptPluginUsers(versions, tree, targets);
   const { drafts, kept } = draftsOf(versions, { project, places, config, targets, loads });
 
   const outputFiles = new Set([...outputs].map(({ file }) => file));

@@ -120,6 +120,31 @@ describe("a hand edit of a pack", () => {
     });
   });
 
+  test("of a plugin stays in the plugin's own format", () => {
+    const hooks = {
+      hooks: { Stop: [{ hooks: [{ type: "command", command: 'sh "${CLAUDE_PLUGIN_ROOT}/bin/done.sh"' }] }] },
+    };
+    const { app, edit } = installed({
+      ".claude-plugin/plugin.json": '{ "name": "kit" }',
+      "agents/scout.md": "---\nname: scout\ndescription: Use to look around.\ntools: Read\nmodel: haiku\n---\nLook.\n",
+      "hooks/hooks.json": JSON.stringify(hooks),
+      "bin/done.sh": "echo done\n",
+    });
+    edit(".claude/agents/scout.md", /model: haiku(.*)Look\./s, "model: opus\ncolor: red$1Look twice.");
+    edit(".claude/agents/scout.md", "Read", "Grep");
+    edit(".agents/agf/plugins/team/bin/done.sh", "done", "finished");
+    app.ok("adopt", "--apply");
+    app.remove(".agnostic-ai/packs");
+    app.ok("packs", "install");
+    app.ok("compile", "--check");
+    expect(["agents/scout.md", "bin/done.sh"].map((path) => app.read(`.agnostic-ai/packs/team/${path}`))).toEqual([
+      "---\nname: scout\ndescription: Use to look around.\ntools: Grep\nmodel: opus\ncolor: red\n---\nLook twice.\n",
+      "echo finished\n",
+    ]);
+    edit(".claude/settings.json", '"type": "command"', '"type": "command", "timeout": 9');
+    expect(app.refused("adopt", "--apply")).toEqual(["AGF040"]);
+  });
+
   test("is not made from a secret, an ignored file, or a file that a pull has changed since", () => {
     const { pack, app, edit } = installed();
     edit(COPY, "Two.", `Use ghp_${"a1B2c3".repeat(6)}.`);

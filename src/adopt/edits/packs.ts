@@ -24,7 +24,7 @@ import { isFields, unique } from "../../syntax/data.ts";
 import { isMarkdownPath } from "../../syntax/file-names.ts";
 import { parseByExtension } from "../comments.ts";
 import type { AdoptionLocation } from "../location.ts";
-import type { SourceWrites } from "../spec-file.ts";
+import type { KeyChange, SourceWrites } from "../spec-file.ts";
 import type { CarriedEdits } from "./index.ts";
 import { type Edit, editConflict, refuseNewSecrets } from "./reader.ts";
 
@@ -112,6 +112,16 @@ function editedCopy(tree: Tree, reader: SourceFiles, pack: Pack): (EditedPack & 
   return { pack, original, copy, files, edits };
 }
 
+/** A key of a spec, as a file in the source's dialect has it. Undefined if the value is for another tool alone. */
+function inDialect([at, value]: KeyChange): KeyChange | undefined {
+  const [key, ...rest] = at;
+  if (String(key).startsWith("x-")) return key === `x-${DIALECT_TARGET}` ? [rest, value] : undefined;
+  if (key !== "model" && key !== "effort") return [at, value];
+  if (rest.length > 0) return rest[0] === DIALECT_TARGET ? [[key], value] : undefined;
+  if (!isFields(value)) return [at, value];
+  return DIALECT_TARGET in value ? [[key], value[DIALECT_TARGET]] : undefined;
+}
+
 /** What an adoption does to packs. `location` shows the project with all changes that are known so far. */
 export class PackEdits {
   readonly conflicts: Diagnostic[] = [];
@@ -147,11 +157,8 @@ export class PackEdits {
     if ("copy" in edit || !this.#pluginFolders.some((folder) => edit.to.startsWith(folder))) return edit;
     if ("lines" in edit && isMarkdownPath(edit.to)) return edit;
     if ("setting" in edit && edit.to.endsWith(".md")) {
-      const [at, value] = edit.setting;
-      const key = at[0] === `x-${DIALECT_TARGET}` ? at.slice(1) : at;
-      const perTool = (key[0] === "model" || key[0] === "effort") && isFields(value) ? value : undefined;
-      if (!String(key[0]).startsWith("x-") && (!perTool || DIALECT_TARGET in perTool))
-        return { ...edit, setting: [key, perTool ? perTool[DIALECT_TARGET] : value] };
+      const setting = inDialect(edit.setting);
+      if (setting) return { ...edit, setting };
     }
     const help = `Make it in that file and take it back here. Then run \`agf adopt\` again.`;
     throw editConflict(edit.from, `agf cannot write this edit in the format of ${edit.to}`, undefined, help);
