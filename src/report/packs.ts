@@ -119,12 +119,14 @@ export function formatPackChanges(
   diff: boolean,
 ): string {
   const sections = changes.map((change) => {
+    const heading = `${colors.bold(printable(headingOf(change)))}\n`;
+    if (change.files.length === 0) return `${heading}  No file changes.\n`;
     const review = reviews.get(change.name);
     const texts = change.files.map(
       (file) => table([[actionOf(file).padEnd(6), file.path]], "  ") + (diff ? textOf(file, colors) : ""),
     );
     return [
-      `${colors.bold(printable(headingOf(change)))}\n`,
+      heading,
       diff ? texts.join("") : contentLines(change, review),
       change.patched.length > 0 ? wrapped(`With your patches: ${some(change.patched)}`, WIDTH, "  ", "      ") : "",
       change.grants.length > 0 ? `${colors.yellow("These can run programs, or change what an agent may do:")}\n` : "",

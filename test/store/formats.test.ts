@@ -1,5 +1,5 @@
 /**
- * Each file of fixtures/formats is a project as one release left it, `after` a `packs add` and a `compile --force`, and
+ * Each numbered file of fixtures/formats is a project as one release left it, `after` a `packs add` and a `compile --force`, and
  * as it was `before`. Every later release must open it, so a sample is never changed: a new format adds a file.
  */
 import { readdirSync, readFileSync, renameSync } from "node:fs";
@@ -19,7 +19,7 @@ const only = (tree, pattern) => Object.fromEntries(Object.entries(tree).filter((
 const toolFiles = (tree) => only(tree, /^(?!\.agnostic-ai\/|agnostic[-.]|shared\/)/);
 const errors = (run) => run.json().diagnostics.filter(({ severity }) => severity === "error");
 
-describe.each(readdirSync(SAMPLES))("the sample %s", (name) => {
+describe.each(readdirSync(SAMPLES).filter((name) => /^\d/.test(name)))("the sample %s", (name) => {
   const { before, after } = sample(name);
   const byHand = only(before, /^\.claude\//);
   // The sample has a local layer, so an undo keeps the file that hides it from git.
@@ -63,6 +63,22 @@ describe.each(readdirSync(SAMPLES))("the sample %s", (name) => {
     renameSync(app.path(LAST_RUN), app.path(PENDING));
     expect([app.agf("undo").code, app.tree()]).toEqual([0, before]);
   });
+});
+
+test("a lock of version 2 opens, with its range, patch, skill and marketplace entry", () => {
+  const app = project(sample("lock-2.json"));
+  expect(app.agf("packs", "list", "--json").json().packs).toMatchObject([
+    { name: "rules", range: "^1", ref: "v1.0.0", patched: true, state: "installed" },
+    { name: "tag", format: "skill", path: "skills/tag", state: "installed" },
+    { name: "kit", format: "plugin", marketplace: { plugin: "kit" }, parts: { skills: ["./skills/ship"] } },
+  ]);
+  app.remove(".claude");
+  expect([app.agf("compile").code, app.has(".claude/skills/tag"), app.has(".claude/skills/ship")]).toEqual([
+    0,
+    true,
+    true,
+  ]);
+  expect(app.read(".claude/rules/style.md")).toContain("Use tabs.\nKeep it short.\n");
 });
 
 test.each([
