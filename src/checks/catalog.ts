@@ -304,7 +304,7 @@ const FAMILIES: Record<string, Record<Code, Row>> = {
       "Git ignores exec bits on this disk (`core.filemode` is off), and its index has the wrong one for a script. A hook without the bit does not start on Linux or macOS.",
       "Run `agf doctor --fix`."],
     AGF095: ["name-differs-in-git", "error", "HIGH", "rec", "none",
-      "Another clone would get this file under another name: git has missed a rename that changes only letter case, or the name is in decomposed Unicode.",
+      "Another clone would lack this file under this name: git has missed a rename that changes only letter case, an ignore line matches it in another case, or the name is in decomposed Unicode.",
       "Run `agf doctor --fix`."],
     AGF089: ["generated-file", "info", "HIGH", "docs", "none",
       "The file that is open in your editor, or this part of it, is generated. Only the language server shows this note.",

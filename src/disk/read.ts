@@ -80,7 +80,7 @@ export function readBytes(realPath: string, path: string, limit: number): FileBy
         count = readSync(descriptor, content, filled, content.length - filled, filled);
       return {
         content: filled < content.length ? content.subarray(0, filled) : content,
-        executable: isExecutable(realPath, stats.mode),
+        executable: isExecutable(realPath, stats.mode, content),
       };
     } finally {
       closeSync(descriptor);

@@ -3,7 +3,7 @@
  * file that holds the link's target, and agf may replace that file with a copy. Both are stand-ins, and count as the
  * link. `checkout.ts` fills these tables from git's index. In an ordinary checkout they stay empty.
  */
-import { lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
+import { closeSync, lstatSync, openSync, readFileSync, readlinkSync, readSync, type Stats } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 
 export interface StandIn {
@@ -69,9 +69,25 @@ export function entryAt(path: string): Stats | "link" | undefined {
   return stats?.isSymbolicLink() ? "link" : stats;
 }
 
-/** Whether a file has the exec bit. With `core.filemode` off, the index answers for a file that git tracks. */
-export function isExecutable(realPath: string, mode: number): boolean {
-  const isSoOnDisk = (mode & 0o100) !== 0;
+function firstBytes(path: string): Buffer {
+  const [bytes, descriptor] = [Buffer.alloc(2), openSync(path, "r")];
+  try {
+    readSync(descriptor, bytes);
+    return bytes;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/**
+ * Whether a file has the exec bit. With `core.filemode` off, the index answers for a file that git tracks. Windows has
+ * no such bit, so there any other file has it if it starts with `#!`, as in Git Bash.
+ */
+export function isExecutable(realPath: string, mode: number, content?: Buffer): boolean {
+  const isSoOnDisk =
+    process.platform === "win32"
+      ? (content ?? firstBytes(realPath)).toString("latin1", 0, 2) === "#!"
+      : (mode & 0o100) !== 0;
   for (const facts of INDEX_FACTS.values()) {
     const answer = facts.isExecutable(realPath, isSoOnDisk);
     if (answer !== undefined) return answer;

@@ -103,7 +103,7 @@ async function collectBlocks(
 }
 
 /** Each kind of repair needs one round, and the exec bits two: the source's, and then its copies'. */
-const MOST_REPAIRS = 6;
+const MOST_REPAIRS = 7;
 
 /** Compares the generated files with the source, and looks at what else could keep them from working. */
 export async function doctor(options: DoctorOptions): Promise<DoctorReport> {

@@ -1,15 +1,18 @@
 /** Finds what works on this disk and would break in another clone, since git's index has it differently. */
+
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Checkout, EXECUTABLE_MODE, LINK_MODE, PLAIN_MODE } from "../disk/checkout.ts";
-import { blobsOf, type IndexEntry, ifGitWorks, ignoredByGit, indexEntries } from "../disk/git.ts";
+import { blobsOf, type IndexEntry, ifGitWorks, ignoredByGit, ignoreRulesOf, indexEntries } from "../disk/git.ts";
 import { isSameEntry, projectPath } from "../disk/paths.ts";
 import { followInside, readBytes, realPathIn, statOf } from "../disk/read.ts";
 import { standInAt } from "../disk/stand-ins.ts";
 import type { Build } from "../driver/mode.ts";
 import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
+import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import { writtenPath } from "../ir/output.ts";
 import { allSpecs, type Source } from "../ir/source.ts";
+import { MANIFEST } from "../plan/records.ts";
 import { isScript } from "../plan/text-files.ts";
 import { Changeset } from "../store/changeset.ts";
 import { projectDestination } from "../store/destination.ts";
@@ -31,6 +34,19 @@ function repairOf(diagnostics: Diagnostic[], fix: () => void): Repair[] {
   return diagnostics.length > 0 ? [{ diagnostics, apply: fix }] : [];
 }
 
+/** Renames files to the composed form of their paths, unless another file has that path. */
+function composeNames(root: string, paths: readonly string[]): void {
+  const disk = new Changeset(projectDestination(root));
+  for (const path of paths) {
+    const old = disk.openLink(path);
+    if (!old.content) continue;
+    disk.remove(old);
+    const place = disk.openLink(composedName(old.path));
+    disk.put(place.content ? disk.openLink(path) : place, old.content);
+  }
+  apply(disk.place, disk.changes(), "doctor --fix");
+}
+
 /** Git on macOS composes each name, and leaves alone what the generated files say about it. */
 export function decomposedNames(root: string, source: Source): Repair[] {
   const foreign = allSpecs(source).filter(({ layer }) => layer.startsWith("pack:") || layer === "local");
@@ -42,18 +58,7 @@ export function decomposedNames(root: string, source: Source): Repair[] {
   const help = "Run `agf doctor --fix`, which gives it the composed form (NFC).";
   return repairOf(
     paths.map((path) => error("AGF095", wholeFile(path), message, help)),
-    () => {
-      const disk = new Changeset(projectDestination(root));
-      for (const path of paths) {
-        const old = disk.openLink(path);
-        if (!old.content) continue;
-        disk.remove(old);
-        const place = disk.openLink(composedName(old.path));
-        if (place.content) disk.put(disk.openLink(path), old.content);
-        else disk.put(place, old.content);
-      }
-      apply(disk.place, disk.changes(), "doctor --fix");
-    },
+    () => composeNames(root, paths),
   );
 }
 
@@ -106,6 +111,17 @@ class IndexCheck {
     );
   }
 
+  /** Where case does not count, the line `MANIFEST` of a Python project's `.gitignore` also hides the manifest. */
+  hiddenManifest(): Repair[] {
+    const top = this.#top;
+    const [path] = this.#inGit(`${SOURCE_FOLDER}/${MANIFEST}`);
+    if (!path || this.#entries.has(path) || !statOf(top, path)) return [];
+    const rule = ignoreRulesOf(top, [path]).get(path);
+    if (!rule?.ignores || !rule.pattern.endsWith(MANIFEST.toUpperCase())) return [];
+    const message = `git ignores letter case here, so the ignore line \`${rule.pattern}\` keeps the manifest out of your commit`;
+    return repairOf([this.#error("AGF095", path, message, "stages it")], () => stageFiles(top, [path], false));
+  }
+
   /** Git does not notice a rename that changes only letter case or Unicode form. */
   spellings(): Repair[] {
     const outputs = this.build.outputs.flatMap((output) => this.#inGit(writtenPath(output)));
@@ -126,6 +142,13 @@ class IndexCheck {
       const renamed = renames.map(({ entry, path }) => ({ ...entry, path }));
       removeEntries(this.#top, old);
       setEntries(this.#top, renamed);
+      // A git that does not compose names would add the disk's form again.
+      const { root } = this.build;
+      const decomposed = old.filter((path) => composedName(path) !== path);
+      composeNames(
+        root,
+        decomposed.map((path) => projectPath(root, join(this.#top, path))),
+      );
     });
   }
 
@@ -141,9 +164,13 @@ class IndexCheck {
     const scripts = unique([...this.#sources, ...handWritten]).filter(
       (path) => !/\.(?:md|ya?ml|json)$/.test(path) && startsAsScript(path),
     );
-    const names = scripts.map((path) => `HEAD:${path}`);
-    const committed = blobsOf(top, names);
-    return scripts.filter((_, at) => !committed[at]);
+    return this.#uncommitted(scripts);
+  }
+
+  #uncommitted(paths: readonly string[]): string[] {
+    const names = paths.map((path) => `HEAD:${path}`);
+    const committed = blobsOf(this.#top, names);
+    return paths.filter((_, at) => !committed[at]);
   }
 
   /** With `core.filemode` off, git adds each file without the exec bit, and never changes that. */
@@ -152,14 +179,18 @@ class IndexCheck {
     const top = this.#top;
     const files = this.build.outputs.flatMap((output) => (output.type === "file" && !output.link ? output : []));
     const modeOf = (path: string): string => this.#entries.get(path)?.mode ?? PLAIN_MODE;
-    const programs = files.flatMap(({ path, executable }) => (executable ? this.#inGit(path) : []));
+    // Of a source that git does not track, such as a pack, this disk can only guess the bit. A commit knows better.
+    const isKnown = ({ path }: { path: string }): boolean => this.#inGit(path).some((own) => this.#entries.has(own));
+    const programsWhere = (isSure: boolean): string[] =>
+      files.flatMap(({ path, executable, from }) =>
+        executable && from.every(isKnown) === isSure ? this.#inGit(path) : [],
+      );
+    const programs = [...programsWhere(true), ...this.#uncommitted(programsWhere(false))];
     const lacking = unique([...programs, ...this.#newScripts()]).filter(
       (path) => modeOf(path) === PLAIN_MODE && statOf(top, path)?.isFile(),
     );
     const ignored = ignoredByGit(top, lacking);
     const toSet = lacking.filter((path) => !ignored.has(path));
-    // Of a source that git does not track, such as a pack, this disk cannot tell whether it has the bit.
-    const isKnown = ({ path }: { path: string }): boolean => this.#inGit(path).some((own) => this.#entries.has(own));
     const toClear = files
       .filter(({ executable, from }) => !executable && from.every(isKnown))
       .map(({ path }) => projectPath(top, join(this.build.root, path)))
@@ -182,5 +213,5 @@ class IndexCheck {
 /** Apply only the first, and then look again: a repair can change what the later ones find. */
 export function indexRepairs(checkout: Checkout, build: Build): Repair[] {
   const check = ifGitWorks(() => new IndexCheck(checkout, build));
-  return check ? [...check.textAsLinks(), ...check.spellings(), ...check.execBits()] : [];
+  return check ? [...check.textAsLinks(), ...check.spellings(), ...check.hiddenManifest(), ...check.execBits()] : [];
 }

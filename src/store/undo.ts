@@ -1,8 +1,10 @@
 /** Lists the runs in the history, and reverses the last one. */
+
 import { rmSync, unlinkSync } from "node:fs";
 import { resolve } from "node:path";
 import { projectPath } from "../disk/paths.ts";
-import { collect, type Diagnostic, error, hasErrors } from "../ir/diagnostic.ts";
+import { entryAt } from "../disk/stand-ins.ts";
+import { collect, type Diagnostic, error, hasErrors, warning } from "../ir/diagnostic.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { backUp } from "./backup.ts";
 import { type Change, Changeset } from "./changeset.ts";
@@ -122,6 +124,12 @@ function undoLast(base: Destination, names: string[], options: UndoOptions): Und
   });
   transact(destination, steps, { command: "undo", undoes: entry }, () => unlinkSync(historyPath(destination, entry)));
   rmSync(historyPath(destination, PENDING));
+  for (const { path, absolute, after } of steps) {
+    if (after?.type !== "link" || entryAt(absolute) === "link") continue;
+    const message = "you lack the right to make links, so this is now a file that holds the link's target";
+    const help = "Run `git config core.symlinks false`, so that git and agf take it for the link.";
+    undone.diagnostics.push(warning("AGF091", wholeFile(path), message, help));
+  }
   return undone;
 }
 

@@ -35,6 +35,17 @@ test("the index gives a source its exec bit where the disk has lost it", () => {
   expect([clone.agf("compile", "--check").code, status(clone)]).toEqual([0, ""]);
 });
 
+test("where case does not count, the manifest is staged although `.gitignore` has `MANIFEST`", () => {
+  const app = project({ ...source(["claude"], { "AGNOSTIC_AI.md": "Use tabs.\n" }), ".gitignore": "MANIFEST\n" });
+  app.git("init", "-q");
+  app.git("config", "core.ignorecase", "true");
+  app.agf("compile");
+  app.git("add", "-A");
+  expect(app.agf("compile", "--check", "--staged").code).toBe(1);
+  app.agf("doctor", "--fix");
+  expect(cloneOf(commit(app)).agf("compile", "--check").code).toBe(0);
+});
+
 test.skipIf(process.platform === "darwin")("a decomposed name fails the check, and the fix composes it", () => {
   const app = project(source(["claude"], { "rules/cafe\u0301.md": '---\nglobs: "*.md"\n---\nUse tabs.\n' }));
   expect(codesOf(app.agf("compile", "--json"))).toEqual(["AGF095"]);
@@ -82,6 +93,6 @@ test("without the right to make links, a compile says what to do, and undo write
   app.agf("compile");
   app.remove(".agnostic-ai/skills/a");
   app.write({ ".agnostic-ai/AGNOSTIC_AI.md": "Use tabs.\n" }).agf("compile");
-  expect(app.agf("undo", noRight).code).toBe(0);
+  expect(app.agf("undo", noRight)).toMatchObject({ code: 0, stderr: expect.stringContaining("AGF091") });
   expect(app.read(".claude/skills/a")).toBe("../../.agnostic-ai/skills/a");
 });

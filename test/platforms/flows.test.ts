@@ -16,9 +16,11 @@ test("Windows writes what Linux writes, and carries a hand edit back", async () 
     await succeeds(app, "compile");
   }
   const committable = (app) =>
-    Object.entries(app.tree())
-      .filter(([path]) => !/\.(?:history|cache|sync-state)/.test(path))
-      .map(([path, text]) => [path.replace(/\*$/, ""), text]);
+    Object.fromEntries(
+      Object.entries(app.tree())
+        .filter(([path]) => !/\.(?:history|cache|sync-state)/.test(path))
+        .map(([path, text]) => [path.replace(/\*$/, ""), text]),
+    );
   expect(committable(windows)).toEqual(committable(linux));
 
   await succeeds(windows, "lint");

@@ -75,7 +75,7 @@ const command: Command<Flags> = {
     const result = undo(place, { ...flags, amend, objections: flags.global ? undefined : personalExposed });
     const outcome = undone(result, invocation);
     if (!outcome.text || flags.global || flags.dryRun) return outcome;
-    return { ...outcome, diagnostics: await updateLinkCopies(place.root) };
+    return { ...outcome, diagnostics: [...result.diagnostics, ...(await updateLinkCopies(place.root))] };
   },
 };
 

@@ -7,6 +7,8 @@ import { BIN, scratch } from "../../support/project.ts";
 
 const { AGF_PLATFORMS: PROGRAMS = "", PATH, HOME, WINEPREFIX, WINEDEBUG } = process.env;
 const IN_WINE = join(import.meta.dirname, "in-wine.cjs");
+/** Wine's desktop would inherit a program's pipes and never close them. */
+const WINEDLLOVERRIDES = "mshtml=;explorer.exe=";
 const TIME_LIMIT = 120_000;
 
 /** What Git for Windows sets by default. */
@@ -40,7 +42,7 @@ export async function runOnWindows(app, program, args, { env = {}, cwd = "", ...
   const quiet = { POWERSHELL_TELEMETRY_OPTOUT: "1", POWERSHELL_UPDATECHECK: "Off" };
   post("job", { program, args, env: { USERPROFILE: toWindows(app.home), ...quiet, ...env }, ...options });
   const WINEPATH = ["node", "powershell/powershell"].map((folder) => toWindows(join(PROGRAMS, folder))).join(";");
-  const wine = { PATH, HOME, WINEPREFIX, WINEDEBUG, WINEPATH, WINEDLLOVERRIDES: "mshtml=", LANG: "C.UTF-8" };
+  const wine = { PATH, HOME, WINEPREFIX, WINEDEBUG, WINEPATH, WINEDLLOVERRIDES, LANG: "C.UTF-8" };
   // A server that stays makes each later start quick.
   spawnSync("wineserver", ["--persistent"], { env: wine, stdio: "ignore" });
   const child = spawn("wine", [join(PROGRAMS, "node/node.exe"), toWindows(IN_WINE)], {
