@@ -37,13 +37,24 @@ const dropUnused: Plugin = {
   },
 };
 
+/** An import of `node:process` reads each property, and on Windows Node aborts on `title` if the console has none. */
+const globalProcess: Plugin = {
+  name: "global-process",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(?:node:)?process$/ }, ({ path, kind }) =>
+      kind === "import-statement" ? { path, namespace: "global" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "global" }, () => ({ contents: "export default process;" }));
+  },
+};
+
 const common: BuildOptions = {
   bundle: true,
   platform: "node",
   target: "node20",
   format: "cjs",
   mainFields: ["module", "main"],
-  plugins: [rawText, dropUnused],
+  plugins: [rawText, dropUnused, globalProcess],
   supported: { "dynamic-import": false },
   minifyWhitespace: true,
   minifySyntax: true,
