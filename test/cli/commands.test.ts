@@ -10,6 +10,7 @@ import { supportPage } from "../../src/report/support.ts";
 import { commandReference } from "../support/command-reference.ts";
 import { page } from "../support/emitted.ts";
 import { BIN, FIVE, project, source } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 describe("the command line", () => {
   test.each([
@@ -88,7 +89,7 @@ describe("the command line", () => {
     ]);
   });
 
-  test("a closed pipe is no error", () => {
+  test.skipIf(IS_WINDOWS)("a closed pipe is no error", () => {
     const output = execSync(`set -o pipefail; "${process.execPath}" "${BIN}" targets --json | head -c 1`, {
       shell: "bash",
       encoding: "utf8",
