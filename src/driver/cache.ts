@@ -73,6 +73,7 @@ function sourceKey(source: Source): string {
     instructions: source.instructions.map(itemKey),
     specs: allSpecs(source).map(itemKey),
     scripts: source.scripts.map(assetKey),
+    pluginFiles: source.pluginFiles?.map(assetKey),
     overlays: source.overlays.map(assetKey),
     direct: source.files.filter((path) => !source.direct?.has(path)),
   };
