@@ -1,4 +1,4 @@
-/** The list of all lint rules. "Adding a rule" in docs/lint.md says how to write one. */
+/** The list of all lint rules. docs/adding-a-rule.md says how to write one. */
 
 import type { Rule } from "../rule.ts";
 import { AGENT_RULES } from "./agents.ts";
