@@ -54,8 +54,6 @@ export interface ManifestInput {
   skills: string[];
   /** The other parts that the tool gets. */
   paths: Partial<Record<"instructions" | "rules" | "agents" | "hooks" | "mcp", string>>;
-  /** The environment variables that its servers refer to. */
-  variables: string[];
 }
 
 /** For `agf plugin build`. Paths start at the plugin's folder, and formats are the project's. What is absent has no place. */

@@ -1,4 +1,5 @@
 /** Turns what a plugin cannot carry into what it can: always-on text into a hook, and a conditional rule into a skill. */
+import { has } from "../../capabilities/support.ts";
 import { addGap, type Emission, idsOf, uses } from "../emit/emission.ts";
 import { activationOf, codeList, conditionOf } from "../emit/instructions/activation.ts";
 import { escapeShellBlocks } from "../emit/prompts/syntax.ts";
@@ -19,6 +20,9 @@ import {
 import { hookTextFile, printsText, ruleSkillName } from "../packs/built-plugin.ts";
 import { groupBy } from "../syntax/data.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
+
+/** In tokens. A tool that has this limit cuts the middle out of a longer text, and its default is low. */
+const WHOLE_TEXT = 1_000_000;
 
 function degrade(notes: Emission, target: Target, item: Item, trait: string, loss: string): void {
   addGap(notes, target, item, { code: "AGF202", feature: `${item.kind}.${trait}`, field: [], loss, help: "" });
@@ -90,6 +94,7 @@ function textHook(notes: Emission, target: Target): AnySpec[] {
     event: "SessionStart",
     matcher: "startup|clear|compact",
     command: printsText(file),
+    additionalContextLimit: has(target.capabilities, "hook.additionalContextLimit") ? WHOLE_TEXT : undefined,
   };
   const hook = { name: "context", layer, origin, body: [], extra: {}, native: {}, assets: [] };
   // With `only`, the hook would be in the tool's own terms, and so run without the adapter.

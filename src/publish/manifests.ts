@@ -1,6 +1,5 @@
 /** Writes the manifests and the marketplaces. They are entries, so an author can add keys of their own. */
 import { posix } from "node:path";
-import { PLUGIN_PLACEHOLDER } from "../../capabilities/dialect.ts";
 import type { ManifestInput } from "../../targets/types.ts";
 import type { Unit } from "../driver/mode.ts";
 import type { Target } from "../emit/target.ts";
@@ -19,12 +18,7 @@ function entriesFor(path: string, targets: string[], fields: Fields): EntryOutpu
   });
 }
 
-function manifestInput(
-  plugin: Plugin,
-  { folder, source }: Unit,
-  target: Target,
-  outputs: readonly Output[],
-): ManifestInput {
+function manifestInput(plugin: Plugin, { folder }: Unit, target: Target, outputs: readonly Output[]): ManifestInput {
   const own = outputs.filter(
     ({ path, targets }) => targets.includes(target.id) && path.startsWith(folder && `${folder}/`),
   );
@@ -38,7 +32,6 @@ function manifestInput(
   const skillFolders = unique(own.flatMap(({ path }) => SKILL_FOLDER.exec(path.slice(start))?.[0] ?? []))
     .sort((a, b) => a.length - b.length)
     .map((path) => `./${path}`);
-  const servers = JSON.stringify(source.specs.mcp.map(({ fields }) => fields)).replaceAll(PLUGIN_PLACEHOLDER, "");
   return {
     about: plugin.about,
     skills: unique([...handWritten, ...skillFolders]),
@@ -49,7 +42,6 @@ function manifestInput(
       hooks: used(target.hooks?.file),
       mcp: used(target.mcp?.file),
     },
-    variables: unique(servers.match(/(?<=(?<!\$)\$\{(?:env:)?)[A-Z_][A-Z\d_]*/g) ?? []),
   };
 }
 

@@ -103,7 +103,7 @@ test("guards name a server as Claude Code does in a plugin, and a plugin grants 
 });
 
 test("what no tool takes from a plugin is reported", () => {
-  const { gaps } = built({
+  const { gaps, read } = built({
     "reviews/r.md": "Be kind.\n",
     "overlays/claude.settings.json": '{ "env": { "A": "1" } }',
     "agents/a.md": page("description: A\npermissionMode: plan"),
@@ -119,6 +119,7 @@ test("what no tool takes from a plugin is reported", () => {
     "only the start",
   ])
     expect(gaps).toContain(words);
+  expect(read(`${KIT}/.codex-plugin/hooks.json`)).toContain("additionalContextLimit");
 });
 
 test("personal specs, ignored files and packs that the config does not name stay out", () => {
