@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { POWERSHELL_EXIT } from "./dialect.ts";
 import type { Payload } from "./payload.ts";
-import { asPowerShell, findGitBash, inPowerShell } from "./shells.ts";
+import { asPowerShell, findBatchFile, findGitBash, inPowerShell, powerShellCall } from "./shells.ts";
 
 /** The `key=value` words of the command line. Most are fields of the hook. */
 export interface Settings {
@@ -52,13 +52,21 @@ export function parseSettings(words: string[]): Settings {
 }
 
 /** The program and its arguments. Undefined if the command needs bash, and this Windows has none. */
-function programOf({ command = "", args, shell, commandWindows, env }: Settings, root: string): string[] | undefined {
+function programOf(
+  { command = "", args, shell, commandWindows, env, cwd }: Settings,
+  root: string,
+): string[] | undefined {
   const withPlugin = (text: string, folder = env.CLAUDE_PLUGIN_ROOT): string =>
     text.replaceAll("${CLAUDE_PLUGIN_ROOT}", (written) => folder ?? written);
   const powerShell = (line: string) => inPowerShell(withPlugin(line, "${env:CLAUDE_PLUGIN_ROOT}") + POWERSHELL_EXIT);
   if (process.platform === "win32" && commandWindows) return powerShell(commandWindows);
-  if (args.length > 0)
-    return [command, ...args].map((word) => withPlugin(word).replaceAll("${CLAUDE_PROJECT_DIR}", () => root));
+  if (args.length > 0) {
+    const [program = "", ...rest] = [command, ...args].map((word) =>
+      withPlugin(word).replaceAll("${CLAUDE_PROJECT_DIR}", () => root),
+    );
+    const batch = process.platform === "win32" && findBatchFile(program, resolve(root, cwd ?? "."));
+    return batch ? inPowerShell(powerShellCall([batch, ...rest]) + POWERSHELL_EXIT) : [program, ...rest];
+  }
   if (shell === "powershell") return powerShell(command);
   if (process.platform !== "win32") return ["/bin/sh", "-c", command];
   const bash = findGitBash();

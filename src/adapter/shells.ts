@@ -1,7 +1,7 @@
 /** Finds and starts the shells that a hook's command may need on Windows. */
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { leadingWords } from "../syntax/shell/parse.ts";
 
 /** The arguments that run a line in PowerShell. By default, Windows lets it run no script file. */
@@ -31,5 +31,18 @@ export function asPowerShell(line: string, root: string): string | undefined {
   const needsBash = /^(?:\w+=|(?:ba|z|da)?sh$|\S*\/[^./]+$|.*\.(?:ba)?sh$|(?:exit|\[|test|grep|sed|awk|true|false)$)/;
   if (!isWhole || needsBash.test(words[0] ?? "") || /[$`*]/.test(line.replace(variables, ""))) return undefined;
   const filled = words.map((word) => word.replace(variables, (_, name) => (name === "HOME" ? homedir() : root)));
-  return `& ${filled.map((word) => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`).join(" ")}`;
+  return powerShellCall(filled);
+}
+
+/** A PowerShell line that starts a program with these arguments. */
+export function powerShellCall(words: readonly string[]): string {
+  return `& ${words.map((word) => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`).join(" ")}`;
+}
+
+/** The batch file that Windows means by a program's name, as `npm.cmd` for `npm`. Only a shell can start one. */
+export function findBatchFile(program: string, cwd: string): string | undefined {
+  const folders = /[\\/]/.test(program) ? [""] : (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  const names = /\.(?:exe|cmd|bat)$/i.test(program) ? [program] : [".exe", ".cmd", ".bat"].map((end) => program + end);
+  const found = folders.flatMap((folder) => names.map((name) => resolve(cwd, folder, name))).find(existsSync);
+  return found && /\.(?:cmd|bat)$/i.test(found) ? found : undefined;
 }

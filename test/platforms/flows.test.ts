@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { cloneOf, commit, skill, status } from "../checkout/support.ts";
-import { project } from "../support/project.ts";
+import { project, source } from "../support/project.ts";
 import { onWindows, toWindows, WINDOWS_GIT } from "./harness/wine.ts";
 
 async function succeeds(app, ...args) {
@@ -32,6 +32,13 @@ test("Windows writes what Linux writes, and carries a hand edit back", async () 
   expect(windows.read(".agnostic-ai/AGNOSTIC_AI.md")).toContain("Written by hand.");
   await succeeds(windows, "undo");
   expect(windows.read(".agnostic-ai/AGNOSTIC_AI.md")).not.toContain("Written by hand.");
+});
+
+test("`verify` starts a `.cmd` program", async () => {
+  const files = source(["claude"], { "AGNOSTIC_AI.md": "Be brief.\n" }, "verify:\n  command: [./check, a]\n");
+  const app = project({ ...files, "check.cmd": "@echo checked %1\r\n" });
+  app.agf("compile");
+  expect((await succeeds(onWindows(app), "verify")).stdout).toContain("checked");
 });
 
 test("a repository with links is adopted on Windows, and works there without them", async () => {

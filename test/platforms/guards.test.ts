@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { project, source } from "../support/project.ts";
-import { GIT_BASH, onWindows, runOnWindows, toWindows } from "./harness/wine.ts";
+import { GIT_BASH, onWindows, runOnWindows, toWindows, WINDOWS_PATH } from "./harness/wine.ts";
 
 const SHELLS = {
   cmd: (line) => ["cmd.exe", ["/d", "/s", "/c", `"${line}"`], { isVerbatim: true }],
@@ -50,6 +50,13 @@ test("a shell guard runs in Git Bash, and blocks when there is none", async () =
   expect(await verdict(app, "cmd", "git push", { env: GIT_BASH })).toBe("allowed");
   expect(await verdict(app, "cmd", "git push --force", { env: GIT_BASH })).toMatch(/^blocked/);
   expect(await verdict(app, "cmd", "git push")).toMatch(/^blocked.*bash/s);
+});
+
+test("a guard with `args` starts a `.cmd` program from the PATH", async () => {
+  const app = compiled({ "hooks/g.yaml": `${HOOK}command: guard\nargs: [two words]\n` });
+  app.write({ "bin/guard.cmd": "@echo refused %1 1>&2\r\n@exit /b 2\r\n" });
+  const env = { PATH: `${toWindows(app.path("bin"))};${WINDOWS_PATH};C:\\windows\\system32` };
+  expect(await verdict(app, "cmd", "ls", { env })).toMatch(/^blocked.*refused.*two words/s);
 });
 
 test("a user-level guard starts from a home folder with a space", async () => {

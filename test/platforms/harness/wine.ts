@@ -18,6 +18,9 @@ export const WINDOWS_GIT = ["core.symlinks=false", "core.filemode=false", "core.
 export const toWindows = (path) => `Z:${path.replaceAll("/", "\\")}`;
 const toLinux = (text) => (/^Z:/i.test(text) ? text.slice(2).replaceAll("\\", "/") : text);
 
+export const WINDOWS_PATH = ["node", "powershell/powershell"]
+  .map((folder) => toWindows(join(PROGRAMS, folder)))
+  .join(";");
 export const GIT_BASH = { CLAUDE_CODE_GIT_BASH_PATH: toWindows(join(PROGRAMS, "bash/Library/usr/bin/bash.exe")) };
 
 function answerGit(app, { args, cwd, input }) {
@@ -41,8 +44,7 @@ export async function runOnWindows(app, program, args, { env = {}, cwd = "", ...
   };
   const quiet = { POWERSHELL_TELEMETRY_OPTOUT: "1", POWERSHELL_UPDATECHECK: "Off" };
   post("job", { program, args, env: { USERPROFILE: toWindows(app.home), ...quiet, ...env }, ...options });
-  const WINEPATH = ["node", "powershell/powershell"].map((folder) => toWindows(join(PROGRAMS, folder))).join(";");
-  const wine = { PATH, HOME, WINEPREFIX, WINEDEBUG, WINEPATH, WINEDLLOVERRIDES, LANG: "C.UTF-8" };
+  const wine = { PATH, HOME, WINEPREFIX, WINEDEBUG, WINEPATH: WINDOWS_PATH, WINEDLLOVERRIDES, LANG: "C.UTF-8" };
   // A server that stays makes each later start quick.
   spawnSync("wineserver", ["--persistent"], { env: wine, stdio: "ignore" });
   const child = spawn("wine", [join(PROGRAMS, "node/node.exe"), toWindows(IN_WINE)], {
