@@ -87,7 +87,7 @@ describe.each(CLIENTS)("%s", (id) => {
       { write: "src/db/free.sql" },
     ];
     const { last } = await runClient(id, app, { script });
-    expect(marksIn(last)).toEqual(["MARK_OPEN", ...(id === "claude" ? [] : ["MARK_REASON"]), "MARK_SCHEMA"]);
+    expect(marksIn(last)).toEqual(["MARK_OPEN", "MARK_REASON", "MARK_SCHEMA"]);
     expect(["dist/a.js", "db/new.sql", "src/db/free.sql"].filter(app.has)).toEqual(["src/db/free.sql"]);
     expect(app.read("db/schema.sql")).toBe("MARK_SCHEMA\n");
   });

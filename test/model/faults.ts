@@ -38,6 +38,7 @@ export function watchingGit(childProcess) {
 export const terminal = {
   printed: "",
   isTerminal: () => false,
+  canAsk: () => false,
   terminalWidth: () => 80,
   startProgress() {},
   stopProgress() {},
