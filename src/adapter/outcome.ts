@@ -45,8 +45,11 @@ function outcomeIn(reply: JsonObject, event: string): Outcome {
   if (event === "PreToolUse") outcome.input = asObject(own.updatedInput);
   if (reply.continue === false) return { ...outcome, halt: asText(reply.stopReason) || NO_REASON };
   const permission = asObject(own.decision);
-  const decision = own.permissionDecision ?? permission?.behavior ?? reply.decision;
-  const reason = asText(own.permissionDecisionReason ?? permission?.message ?? reply.reason);
+  // The same goes for its refusal or its question. An approval counts only in Claude Code's keys.
+  const held = [reply.permissionDecision, reply.permission].find((word) => word === "deny" || word === "ask");
+  const decision = own.permissionDecision ?? permission?.behavior ?? reply.decision ?? held;
+  const otherReason = reply.permissionDecisionReason ?? reply.agent_message;
+  const reason = asText(own.permissionDecisionReason ?? permission?.message ?? reply.reason ?? otherReason);
   if (decision === "deny" || reply.decision === "block") return { ...outcome, ...block(reason) };
   if (decision === "allow" || decision === "approve") return { ...outcome, decision: "allow", reason };
   // Whatever else holds a call back, such as `defer`, must not let it through.

@@ -17,17 +17,18 @@ interface Flags {
   target?: TargetFlag;
 }
 
-/** `asks` says that the user is there to confirm the plan. */
+/** `asks` says that the user is there to confirm the plan. Undefined if no tool lacks anything of the plugin. */
 export async function adoptPlugin(
   location: AdoptionLocation,
   { flags, colors }: Invocation<Flags>,
   asks: boolean,
-): Promise<Outcome> {
+): Promise<Outcome | undefined> {
   const { report, config, apply } = await planPluginAdoption(location, flags.target);
   const { files, diagnostics: all } = report;
   const json = { applied: false, ...planJson(files, all, hasErrors(all) ? "refused" : "write") };
   const { diagnostics, table } = gapsOf(report, flags, colors);
   if (hasErrors(all)) return { json, diagnostics, hint: "Nothing was written." };
+  if (files.length === 0) return undefined;
   const text = [
     "The plugin's own files are the source, and stay as they are.\n",
     config ? `\`${printable(config.path)}\` is ${config.isNew ? "created" : "changed"} to say so.\n` : "",

@@ -65,7 +65,7 @@ const PLUGIN_FIELDS = {
   repository: text,
   license: text,
   keywords: list,
-  /** Default: the enabled targets that have plugins. */
+  /** Default: claude, codex, cursor, gemini and copilot. */
   targets: wordList,
   /** Globs of the source files whose specs go in. Default: all. */
   include: list,

@@ -24,7 +24,7 @@ export const DESCRIPTIONS: Record<string, Record<string, string>> = {
     "plugin.name": "Lower-case letters, digits and hyphens.",
     "plugin.version": "A semantic version, such as 1.0.0.",
     "plugin.author": "A name, or a mapping with `name`, `email` and `url`.",
-    "plugin.targets": "The tools to build for. Default: the enabled targets that have plugins.",
+    "plugin.targets": "The tools to build for. Default: claude, codex, cursor, gemini and copilot.",
     "plugin.include": "The source files and folders whose specs go in, as globs. Default: all.",
     "plugin.packs": "The installed packs whose specs go in. Default: none.",
     "plugin.out": "The folder to build into. Default: dist/plugin.",

@@ -20,7 +20,7 @@ import { configuredPlugins, PLUGINS_FOLDER } from "../publish/configured.ts";
 import { fitToPlugin } from "../publish/emulation.ts";
 import { keptSpecs } from "../publish/kept-specs.ts";
 import { manifestsOf, marketplacesOf } from "../publish/manifests.ts";
-import type { Marketplace, Plugin } from "../publish/plugin.ts";
+import { forPlugins, type Marketplace, type Plugin } from "../publish/plugin.ts";
 import { packagingOf, pluginTarget } from "../publish/targets.ts";
 import { type Configuration, checkConfig, readConfig } from "../source/config.ts";
 import { type Pending, SourceFiles } from "../source/files.ts";
@@ -72,7 +72,7 @@ function couldBuild(path: string): boolean {
 type Described = Loaded & { marketplace: Marketplace };
 
 async function fromConfig(root: string, out: string, options: BuildOptions): Promise<Described> {
-  const loaded = await projectMode(root).load(options);
+  const loaded = await projectMode(root, forPlugins).load(options);
   const { source, places, diagnostics } = loaded;
   if ([SOURCE_FOLDER, ...sourceFolders(source)].some((folder) => isConfined(resolve(root, folder), out))) {
     const help = `Build into another folder, such as \`${DEFAULT_OUT}\`.`;
@@ -192,7 +192,7 @@ function destination(
 /** `root` is the project's real path, and `out` is absolute. */
 export function pluginMode(root: string, out?: string, pending?: Pending): Mode {
   const files = new SourceFiles(root, pending);
-  const configuration = checkConfig(readConfig(files), files.diagnostics);
+  const configuration = forPlugins(checkConfig(readConfig(files), files.diagnostics));
   const [problem] = files.diagnostics.filter((one) => hasErrors([one]));
   if (problem && !configuration.config.plugin) throw new Refusal(problem);
   const place = destination(root, out, configuration);

@@ -95,7 +95,7 @@ export function configuredPlugins(config: PluginConfig, project: Project): Marke
     if (names.has(name))
       diagnostics.push(error("AGF096", at(["name"]), `two plugins are named \`${name}\``, "Rename one."));
     names.add(name);
-    const targets = targetsOf(settings.targets, source, at(["targets"]), diagnostics);
+    const targets = targetsOf(settings.targets, at(["targets"]), diagnostics);
     const bundled = bundleFiles(root, chosenSource(settings, project, at), diagnostics);
     return { name, about, targets, folder: `${PLUGINS_FOLDER}/${name}`, ...bundled };
   });

@@ -1,11 +1,12 @@
 /** What a build knows of one plugin, and the checks of its name and version. */
 import validVersion from "semver/functions/valid.js";
+import { DEFAULT_TARGETS, TARGET_IDS } from "../../capabilities/ids.ts";
 import { PACKAGING } from "../../targets/packaging.generated.ts";
 import type { Config } from "../ir/config.ts";
 import { type Diagnostic, error } from "../ir/diagnostic.ts";
 import type { Gap } from "../ir/output.ts";
 import type { Asset, Source } from "../ir/source.ts";
-import { checkTargetId } from "../source/config.ts";
+import { type Configuration, checkTargetId } from "../source/config.ts";
 import { type Fields, isFields, type KeyPath, withoutUndefined } from "../syntax/data.ts";
 import type { Span } from "../syntax/text.ts";
 import { listWords } from "../syntax/words.ts";
@@ -81,15 +82,20 @@ export function aboutProblems(about: Fields, at: (path: KeyPath) => Span): Diagn
   return problems;
 }
 
-/** The tools that a plugin is built for. `at` is the place of its `targets` key. */
-export function targetsOf(named: string[] | undefined, source: Source, at: Span, diagnostics: Diagnostic[]): string[] {
+/** The tools that a plugin is built for, whichever ones its authors use. `at` is the place of its `targets` key. */
+export function targetsOf(named: readonly string[] | undefined, at: Span, diagnostics: Diagnostic[]): string[] {
   const known = Object.keys(PACKAGING);
-  const help = `Set \`plugin.targets\` to some of ${listWords(known)}.`;
+  const help = `Name some of ${listWords(known)}.`;
+  if (named?.length === 0) diagnostics.push(error("AGF096", at, "`targets` is empty", help));
   for (const id of named ?? []) {
     if (checkTargetId(id, () => at, diagnostics) && !known.includes(id))
       diagnostics.push(error("AGF096", at, `agf builds no plugins for \`${id}\``, help));
   }
-  const ids = known.filter((id) => (named ?? source.targets).includes(id));
-  if (ids.length === 0 && !named) diagnostics.push(error("AGF096", at, "none of the targets has plugins", help));
-  return ids;
+  return known.filter((id) => (named ?? DEFAULT_TARGETS).includes(id));
+}
+
+/** The source is loaded for every tool that has plugins, and for the project's own. */
+export function forPlugins(configuration: Configuration): Configuration {
+  const targets = TARGET_IDS.filter((id) => id in PACKAGING || configuration.targets.includes(id));
+  return { ...configuration, targets };
 }

@@ -8,7 +8,7 @@ const skill = (more = "", body = "Body.") => page(`description: A skill${more}`,
 const KIT = "dist/plugin/plugins/kit";
 
 function author(specs, { keys = ABOUT, files = {}, config = "" } = {}) {
-  return project({ ...source(FIVE, specs, `plugin: { ${keys} }\n${config}`), ...files });
+  return project({ ...source(["claude"], specs, `plugin: { ${keys} }\n${config}`), ...files });
 }
 
 function built(...args: Parameters<typeof author>) {

@@ -1,4 +1,5 @@
 /** `agf adopt` and `agf plugin build` in a hand-written plugin or marketplace. */
+import { execSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { page } from "../support/emitted.ts";
 import { project } from "../support/project.ts";
@@ -81,6 +82,49 @@ test("the version is written once, and a deleted part goes from every tool", () 
   ];
   expect(manifests.map((path) => made.json(path).version)).toEqual(manifests.map(() => "2.0.0"));
   expect(Object.keys(made.tree()).filter((path) => /ship/.test(path))).toEqual([]);
+});
+
+test("a command with a skill's name is no second skill", () => {
+  const made = adopted({ ...PLUGIN, "commands/a.md": page("description: Also A") });
+  expect(made.added.filter((path) => path.endsWith("/a/SKILL.md"))).toEqual(["gemini/skills/a/SKILL.md"]);
+  expect(made.stdout).toContain("command.name");
+});
+
+test("a hook that sees which tool runs it, and answers in that tool's keys, still works", () => {
+  const answer = (reply) => [{ hooks: [{ type: "command", command: `echo '${json(reply)}'` }] }];
+  const hooks = {
+    SessionStart: answer({ additionalContext: "Hello" }),
+    PreToolUse: answer({ permissionDecision: "deny", permissionDecisionReason: "No" }),
+  };
+  const made = adopted({ ...PLUGIN, "hooks/hooks.json": json({ hooks }) }, "-t", "copilot");
+  const run = (event) => {
+    const [{ bash }] = made.json(".github/plugin/hooks.json").hooks[event];
+    const env = { ...made.env, CLAUDE_PLUGIN_ROOT: made.root };
+    return JSON.parse(
+      execSync(bash, { env, input: json({ toolName: "bash", toolArgs: { command: "ls" } }), encoding: "utf8" }),
+    );
+  };
+  expect(run("sessionStart")).toMatchObject({ additionalContext: "Hello" });
+  expect(run("preToolUse")).toMatchObject({ permissionDecision: "deny", permissionDecisionReason: "No" });
+});
+
+test("a server in `dist/` is copied, but not a file that git ignores, even through a link", () => {
+  const made = adopted({
+    ...PLUGIN,
+    ".mcp.json": json({ db: { command: "node", args: ["${CLAUDE_PLUGIN_ROOT}/dist/db.js"] } }),
+    ".gitignore": "*.key\n",
+    "dist/db.js": "",
+    "dist/own.key": "private",
+    "dist/linked": "-> own.key",
+  });
+  expect(made.added.filter((path) => path.includes("dist/"))).toEqual(["gemini/dist/db.js"]);
+});
+
+test("a marketplace that only lists other repositories is adopted as a project", () => {
+  const plugins = [{ name: "far", source: { source: "github", repo: "acme/far" } }];
+  const made = project({ ".claude-plugin/marketplace.json": json({ name: "shop", plugins }), "CLAUDE.md": "Text\n" });
+  expect(made.agf("adopt", "--apply").code).toBe(0);
+  expect(made.read("agnostic-ai.yaml")).not.toContain("plugin");
 });
 
 test("a tool with a hand-written manifest gets nothing", () => {

@@ -69,8 +69,11 @@ export default withGlobal<AdoptFlags>(
       if (flags.plugin && isForProject)
         throw new UsageError("`--plugin` goes only with `--apply`, `--diff` and `-t`", "Leave out the rest.");
       const plugin = isForProject ? undefined : pluginToAdopt(location);
-      if (flags.plugin || plugin === "only")
-        return (await import("../plugin-adopt.ts")).adoptPlugin(location, invocation, asks);
+      if (flags.plugin || plugin === "only") {
+        const outcome = await (await import("../plugin-adopt.ts")).adoptPlugin(location, invocation, asks);
+        if (outcome || flags.plugin)
+          return outcome ?? { text: "Nothing to adopt: no tool lacks a part of a plugin here.\n" };
+      }
       const adoption = await planAdoption(location, {
         ...flags,
         tools: args.flatMap((word) => word.toLowerCase().split(",")),
@@ -89,7 +92,7 @@ export default withGlobal<AdoptFlags>(
         diff +
         adoptionText(adoption, colors, flags.verbose) +
         gapsText(gaps, colors) +
-        (plugin && !location.hasSource ? ALSO_PLUGIN : "");
+        (plugin === "also" && !location.hasSource ? ALSO_PLUGIN : "");
       // The plan comes first, and the diagnostics follow it.
       if (!flags.json) printOutcome("adopt", { text }, flags);
       const outcome = {
