@@ -21,8 +21,8 @@ interface PatchPlan {
 }
 
 /** The locked version, fetched again. Undefined if the source no longer has it, as when a plain folder has changed. */
-export function fetchLocked(root: string, pack: Pack, snapshots?: Snapshots): PackFiles | undefined {
-  const { files } = fetchPack(root, pack, pack.sha ?? pack.ref, snapshots);
+export function fetchLocked(snapshots: Snapshots, pack: Pack): PackFiles | undefined {
+  const { files } = fetchPack(snapshots.root, pack, pack.sha ?? pack.ref, snapshots);
   return (pack.hash ? hashOfPack(files) === pack.hash : pack.sha) ? files : undefined;
 }
 
@@ -30,7 +30,7 @@ export function fetchLocked(root: string, pack: Pack, snapshots?: Snapshots): Pa
 export function lockedVersion(snapshots: Snapshots, pack: Pack): PackFiles | undefined {
   const { root } = snapshots;
   const installed = pack.hash ? intactCopy(new SourceFiles(root), pack)?.original : undefined;
-  return installed ?? collect([], () => fetchLocked(root, pack, snapshots));
+  return installed ?? collect([], () => fetchLocked(snapshots, pack));
 }
 
 /** A project's `*.patch` or `build/` pattern must not keep a patch out of the commit. */

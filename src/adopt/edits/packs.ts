@@ -17,6 +17,7 @@ import {
 } from "../../packs/installed.ts";
 import { type Pack, printLock, readLock } from "../../packs/lock.ts";
 import { changedPaths, isSameFile, patchPath, printPatches, readPatches, withPatches } from "../../packs/patches.ts";
+import { Snapshots } from "../../packs/snapshot.ts";
 import type { Tree } from "../../read/tree.ts";
 import { SourceFiles } from "../../source/files.ts";
 import { asBuffer, hashOf } from "../../store/content.ts";
@@ -79,7 +80,12 @@ function refusePrivate(tree: Tree, path: string, inPack: string, before: PackFil
 }
 
 /** The receipt tells which files were edited. The locked version is fetched, since the copy no longer has their text. */
-function editedCopy(tree: Tree, reader: SourceFiles, pack: Pack): (EditedPack & { edits: string[] }) | undefined {
+function editedCopy(
+  tree: Tree,
+  reader: SourceFiles,
+  snapshots: Snapshots,
+  pack: Pack,
+): (EditedPack & { edits: string[] }) | undefined {
   const folder = packFolder(pack.name);
   const receipt = readReceipt(tree.root, pack.name);
   if (!receipt || intactCopy(reader, pack)) return undefined;
@@ -92,7 +98,7 @@ function editedCopy(tree: Tree, reader: SourceFiles, pack: Pack): (EditedPack & 
   if (copy.size === 0 || touched.length === 0) return undefined;
 
   const again = "Keep a copy of your text, and run `agf packs install --force`. Then make the edit again.";
-  const original = fetchLocked(tree.root, pack);
+  const original = fetchLocked(snapshots, pack);
   if (!original) {
     const message = `\`${pack.source}\` no longer holds the locked version, which the edit must be compared with`;
     throw editConflict(`${folder}/${touched[0]}`, message, undefined, again.replace("install", `update ${pack.name}`));
@@ -136,7 +142,9 @@ export class PackEdits {
     const reader = new SourceFiles(tree.root);
     const locked = readLock(reader);
     this.#pluginFolders = locked.flatMap(({ name, format }) => (format ? `${packFolder(name)}/` : []));
-    const edited = locked.flatMap((pack) => collect(this.conflicts, () => editedCopy(tree, reader, pack)) ?? []);
+    const edited = Snapshots.during(tree.root, (snapshots) =>
+      locked.flatMap((pack) => collect(this.conflicts, () => editedCopy(tree, reader, snapshots, pack)) ?? []),
+    );
     this.#note(changesFor(reader, locked, edited, this.conflicts));
     for (const { pack, edits } of edited)
       this.#carried.push(
