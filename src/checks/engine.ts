@@ -8,6 +8,7 @@ import {
   error,
   type Severity,
 } from "../ir/diagnostic.ts";
+import { PACKS_FOLDER } from "../ir/kinds.ts";
 import { lockFinder } from "../read/managed.ts";
 import { lookUp, unique } from "../syntax/data.ts";
 import { lintIgnoreMatcher } from "../syntax/globs.ts";
@@ -228,7 +229,12 @@ export function checkAcrossFiles(project: Project, selection: Selection, about?:
  */
 function isNoMistake(project: Project, { code, gap, at }: Finding): boolean {
   if (!gap) return code === "AGF202";
-  if (code === "AGF201") return gap.feature.endsWith(".unmanaged") || isInPlace(project, at.file.path);
+  if (code === "AGF201")
+    return (
+      gap.feature.endsWith(".unmanaged") ||
+      at.file.path.startsWith(`${PACKS_FOLDER}/`) ||
+      isInPlace(project, at.file.path)
+    );
   return /^AGF20[2378]$/.test(code);
 }
 

@@ -2,9 +2,9 @@
 import { TARGETS } from "../../targets/index.ts";
 import { toTextFile } from "../disk/read.ts";
 import type { Build } from "../driver/mode.ts";
-import { LOST_PARTS } from "../emit/plugin-files.ts";
+import { LEFT_OUT_FEATURE } from "../emit/plugin-files.ts";
 import { contextOf } from "../explain/context.ts";
-import { collect, type Diagnostic } from "../ir/diagnostic.ts";
+import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
 import { packFolder, type SpecKind } from "../ir/kinds.ts";
 import type { Contributor, Gap } from "../ir/output.ts";
 import { allSpecs } from "../ir/source.ts";
@@ -13,6 +13,7 @@ import { NativeProject } from "../read/project.ts";
 import { treeOf } from "../read/tree.ts";
 import { asBuffer } from "../store/content.ts";
 import { isMarkdownPath } from "../syntax/file-names.ts";
+import { wholeFile } from "../syntax/text.ts";
 import { entryOf } from "./catalog.ts";
 import { checkFiles } from "./engine.ts";
 import { masked } from "./mask.ts";
@@ -123,9 +124,11 @@ export function reviewPack(build: Build, { name, before, after, files, grants }:
     specs: allSpecs(build.source).flatMap((spec) => (spec.layer === layer ? { kind: spec.kind, name: spec.name } : [])),
     costs: costsOf(build, ({ path }) => path.startsWith(folder)),
     gaps: build.gaps.filter(
-      ({ item, code, feature }) => code !== "AGF203" && feature !== LOST_PARTS && isChanged(item.path),
+      ({ item, code, feature }) => code !== "AGF203" && feature !== LEFT_OUT_FEATURE && isChanged(item.path),
     ),
-    leftOut: build.diagnostics.filter(({ code, at }) => code === "AGF227" && isChanged(at.file.path)),
+    leftOut: (build.source.leftOut ?? [])
+      .filter(({ path }) => isChanged(path))
+      .map(({ path, message, help }) => warning("AGF227", wholeFile(path), message, help)),
     findings: findingsOf(build, layer, changed, isChanged),
   };
 }

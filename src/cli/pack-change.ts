@@ -87,7 +87,11 @@ export async function changePacks(
     flags.accept,
   );
   // The review has a line for each part that is left out.
-  const diagnostics = [...planned.filter(({ code }) => flags.json || code !== "AGF227"), ...findings];
+  const diagnostics = [
+    ...planned,
+    ...(flags.json ? [...reviews.values()].flatMap(({ leftOut }) => leftOut) : []),
+    ...findings,
+  ];
   if (hasErrors(planned)) return { json, diagnostics, hint: "Nothing was changed." };
   let text = formatPackChanges(changes, reviews, colors, flags.diff === true) || "The packs are up to date.\n";
   if (hasErrors(findings)) return { text, json, diagnostics, hint: "Nothing was changed." };

@@ -10,15 +10,13 @@ import { contributor, type Emission, idsOf } from "./emission.ts";
 /** No tool looks here, so a skill's file among the copies is not loaded a second time. */
 export const PLUGIN_FILES_FOLDER = ".agents/agf/plugins/";
 
-export const LOST_PARTS = "settings.plugin-parts";
+export const LEFT_OUT_FEATURE = "settings.plugin-parts";
 
-function reportLostParts({ source, targets, gaps }: Emission): void {
-  for (const { pack, noun, path } of source.lostParts ?? []) {
+function reportLeftOut({ source, targets, gaps }: Emission): void {
+  for (const { pack, path, message: loss, help, except } of source.leftOut ?? []) {
     const item = { kind: "settings", name: pack, path } as const;
-    const loss = `it does not get an installed plugin's ${noun}`;
-    const help = "If you need them, install the plugin with its own tool instead.";
-    for (const { id } of targets)
-      gaps.push({ code: "AGF201", target: id, feature: LOST_PARTS, item, at: () => wholeFile(path), loss, help });
+    for (const target of idsOf(targets).filter((id) => id !== except))
+      gaps.push({ code: "AGF201", target, feature: LEFT_OUT_FEATURE, item, at: () => wholeFile(path), loss, help });
   }
 }
 
@@ -38,7 +36,7 @@ function ignoreFiles(copies: readonly FileOutput[]): FileOutput[] {
 
 export function emitPluginFiles(emission: Emission): void {
   const { source, targets, outputs } = emission;
-  reportLostParts(emission);
+  reportLeftOut(emission);
   if (!source.pluginFiles?.length) return;
   const ids = idsOf(targets);
   const specs = allSpecs(source).filter((spec) => spec.layer.startsWith("pack:") && ids.some((id) => goesTo(spec, id)));

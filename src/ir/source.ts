@@ -38,12 +38,16 @@ export interface PluginFile extends Asset {
   namedBy: string[];
 }
 
-/** A part of an installed plugin that agf has no kind for, such as a language server. It is a gap of every tool. */
-export interface LostPart {
+/** A part of an installed plugin that does not arrive, such as a language server. It is a gap of the tools. */
+export interface LeftOutPart {
   pack: string;
-  noun: string;
   /** The file or folder that has it. */
   path: string;
+  /** As in a diagnostic. */
+  message: string;
+  help: string;
+  /** The one tool that does get it. */
+  except?: string;
 }
 
 /** The layer of the items that are read from the tools' own files. */
@@ -171,7 +175,7 @@ export interface Source {
   teamServers?: Spec<"mcp">[];
   scripts: Asset[];
   pluginFiles?: PluginFile[];
-  lostParts?: LostPart[];
+  leftOut?: LeftOutPart[];
   overlays: Overlay[];
   /** The folders whose own `.agnostic-ai/` is a part of this source. */
   packages?: string[];

@@ -156,7 +156,7 @@ export async function readInstalled(files: SourceFiles): Promise<PackLayer> {
     drafts: layers.flatMap(({ drafts }) => drafts),
     scripts: [...scripts.values()],
     pluginFiles: layers.flatMap(({ pluginFiles = [] }) => pluginFiles),
-    lostParts: layers.flatMap(({ lostParts = [] }) => lostParts),
+    leftOut: layers.flatMap(({ leftOut = [] }) => leftOut),
     overlays: [],
   };
 }

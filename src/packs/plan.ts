@@ -185,11 +185,10 @@ async function problemsOf({ disk, changes }: PackPlan, build: PackProject["build
   );
   const { diagnostics, drafts } = await build(pending);
   const names = changes.map(({ name }) => name);
-  const isAboutPack = ({ at, severity, code }: Diagnostic): boolean =>
-    (severity === "error" || code === "AGF227") &&
-    names.some((name) => at.file.path.startsWith(`${packFolder(name)}/`));
+  const isPackError = ({ at, severity }: Diagnostic): boolean =>
+    severity === "error" && names.some((name) => at.file.path.startsWith(`${packFolder(name)}/`));
   const layers = names.map((name) => `pack:${name}`);
-  return [...diagnostics.filter(isAboutPack), ...replacements(drafts, layers)];
+  return [...diagnostics.filter(isPackError), ...replacements(drafts, layers)];
 }
 
 /** Fetches what the request needs, and writes nothing in the project. */

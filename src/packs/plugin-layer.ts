@@ -2,9 +2,9 @@
 import { ROOT_PLACEHOLDER } from "../../capabilities/dialect.ts";
 import { PLUGIN_IGNORED_AGENT_KEYS, PLUGIN_SERVER_PREFIX, USER_VALUE } from "../../capabilities/plugins.ts";
 import { PLUGIN_FILES_FOLDER } from "../emit/plugin-files.ts";
-import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
+import { collect, type Diagnostic } from "../ir/diagnostic.ts";
 import { packFolder } from "../ir/kinds.ts";
-import type { Asset, Draft, PluginFile } from "../ir/source.ts";
+import type { Asset, Draft, LeftOutPart, PluginFile } from "../ir/source.ts";
 import { without } from "../read/item.ts";
 import { mapTexts } from "../read/items.ts";
 import { treeOf } from "../read/tree.ts";
@@ -28,13 +28,14 @@ import {
   withTexts,
 } from "./plugin-files.ts";
 
-/** It is a note in a compile, since the user cannot act on it. `add` and `update` show it in their review. */
+type Note = Omit<LeftOutPart, "pack">;
+
 function leftOut(
   at: Span,
   message: string,
   help = "If you need it, install the plugin with its own tool instead.",
-): Diagnostic {
-  return { ...warning("AGF227", at, message, help), severity: "info" };
+): Note {
+  return { path: at.file.path, message, help };
 }
 
 function withData(draft: Draft, data: Fields): Draft {
@@ -93,11 +94,11 @@ function withNames(drafts: readonly Draft[], pack: Pack, plugin: string, earlier
 }
 
 /** As a project's own subagent it would get what a plugin's subagent is denied. */
-function withoutIgnoredKeys(draft: Draft, diagnostics: Diagnostic[]): Draft {
+function withoutIgnoredKeys(draft: Draft, notes: Note[]): Draft {
   const keys = draft.kind === "agent" ? PLUGIN_IGNORED_AGENT_KEYS.filter((key) => valuesOf(draft, key).length > 0) : [];
   for (const key of keys) {
     const message = `a plugin's subagent may not set \`${key}\`, so that key is left out`;
-    diagnostics.push(
+    notes.push(
       leftOut(draft.document.locate([key], "key"), message, "To allow it, copy the subagent into your source."),
     );
   }
@@ -105,7 +106,7 @@ function withoutIgnoredKeys(draft: Draft, diagnostics: Diagnostic[]): Draft {
 }
 
 /** No tool asks for a value on behalf of a project's file, so a hook or a server takes it from the environment. */
-function withUserValues(draft: Draft, diagnostics: Diagnostic[]): Draft {
+function withUserValues(draft: Draft, notes: Note[]): Draft {
   const names = new Set<string>();
   const changed = withTexts(draft, (text) =>
     text.replace(USER_VALUE, (written, name: string) => {
@@ -117,7 +118,7 @@ function withUserValues(draft: Draft, diagnostics: Diagnostic[]): Draft {
     const result = isProgram(draft)
       ? `it is read from the variable \`${name.toUpperCase()}\``
       : "this text does not get it";
-    diagnostics.push(leftOut(draft.document.locate([]), `no tool will ask you for \`${name}\`, so ${result}`));
+    notes.push(leftOut(draft.document.locate([]), `no tool will ask you for \`${name}\`, so ${result}`));
   }
   return changed;
 }
@@ -193,20 +194,15 @@ function placed(written: Draft, plugin: Plugin, copy: string, behind: (named: st
   };
 }
 
-function reportLosses(
-  plugin: Plugin,
-  pack: Pack,
-  drafts: readonly Draft[],
-  problems: readonly Diagnostic[],
-): Diagnostic[] {
+function partsLeftOut(plugin: Plugin, pack: Pack, drafts: readonly Draft[], problems: readonly Diagnostic[]): Note[] {
   const variable = new RegExp(`${variablePattern(plugin.manifest.format.rootVariables)}/`);
   const needsPlugin = drafts.filter(({ document }) => pack.format === "skill" && variable.test(document.body));
   const forOneTool = drafts.filter(({ kind, document }) => kind === "hook" && document.data.target !== undefined);
   return [
-    // A file that does not parse costs a plugin that part only, as in the tools. A skill has no other part.
+    // A file that does not parse costs a plugin that part only, as in the tools.
     ...[...plugin.parts.diagnostics, ...problems].map((problem) => {
       const message = problem.code === "AGF227" ? problem.message : `this file is left out: ${problem.message}`;
-      return pack.format === "skill" ? problem : leftOut(problem.at, message, problem.help);
+      return leftOut(problem.at, message, problem.help);
     }),
     ...plugin.parts.untranslated.map(({ noun, at }) =>
       leftOut(at, `the plugin has ${noun}, which agf cannot give to any tool`),
@@ -218,14 +214,11 @@ function reportLosses(
         "Add the whole plugin, with `--plugin`.",
       ),
     ),
-    ...forOneTool
-      .slice(0, 1)
-      .map(({ document }) =>
-        leftOut(
-          wholeFile(document.file.path),
-          `the hooks are written for ${plugin.manifest.tool.capabilities.name}, so no other tool gets them`,
-        ),
-      ),
+    ...forOneTool.slice(0, 1).map(({ document }) => {
+      const { id, capabilities } = plugin.manifest.tool;
+      const message = `the hooks are written for ${capabilities.name}, so no other tool gets them`;
+      return { ...leftOut(wholeFile(document.file.path), message), except: id };
+    }),
   ];
 }
 
@@ -249,7 +242,9 @@ export function pluginLayer(
   if (!plugin) return { drafts: [], scripts: [], overlays: [] };
   const problems: Diagnostic[] = [];
   const read = draftsOf(plugin, `pack:${pack.name}`, problems);
-  diagnostics.push(...reportLosses(plugin, pack, read, problems));
+  // A skill has no other part that could arrive.
+  if (pack.format === "skill") diagnostics.push(...problems);
+  const notes = partsLeftOut(plugin, pack, read, problems);
 
   const target = PLUGIN_FILES_FOLDER + pack.name;
   const known = new Map<string, string[]>();
@@ -260,15 +255,15 @@ export function pluginLayer(
   };
   const ownName = String(plugin.manifest.document?.data.name ?? pack.marketplace?.plugin ?? pack.name);
   const specs = withNames(read, pack, ownName, earlier).map((draft): Placed => {
-    const allowed = withoutIgnoredKeys(draft, diagnostics);
+    const allowed = withoutIgnoredKeys(draft, notes);
     return pack.format === "skill"
       ? { draft: allowed, files: [] }
-      : placed(withUserValues(allowed, diagnostics), plugin, target, behind);
+      : placed(withUserValues(allowed, notes), plugin, target, behind);
   });
   for (const { draft, missing = [] } of specs) {
     for (const path of unique(missing)) {
       const message = `this names \`${path}\`, which is not in the plugin's repository, so it may not start`;
-      diagnostics.push(leftOut(draft.document.locate([]), message));
+      notes.push(leftOut(draft.document.locate([]), message));
     }
   }
   const uses = specs.flatMap(({ draft, files }) => files.map((source) => ({ source, by: draft.document.file.path })));
@@ -289,6 +284,6 @@ export function pluginLayer(
     scripts: [],
     overlays: [],
     pluginFiles,
-    lostParts: plugin.parts.untranslated.map(({ noun, at }) => ({ pack: pack.name, noun, path: at.file.path })),
+    leftOut: notes.map((note) => ({ pack: pack.name, ...note })),
   };
 }

@@ -101,7 +101,7 @@ function lossLines({ gaps, leftOut }: PackReview): string {
   );
   const lines = [
     ...leftOut.map(({ code, message, at }) => `Left out (${code}): ${inPack(at.file.path)}${message}.`),
-    ...(byFeature.length > 0 ? [`Gaps, which \`agf gaps\` explains: ${byFeature.join(", ")}.`] : []),
+    ...(byFeature.length > 0 ? [`Gaps, which \`agf gaps\` explains: ${some(byFeature, FILES_SHOWN)}.`] : []),
   ];
   return lines.map((line) => wrapped(line, WIDTH, "", "  ")).join("");
 }

@@ -173,7 +173,7 @@ export interface PlaceLayer {
 }
 
 /** The specs of packs, with the files that their plugins name. */
-export type PackLayer = Layer & Pick<Source, "pluginFiles" | "lostParts">;
+export type PackLayer = Layer & Pick<Source, "pluginFiles" | "leftOut">;
 
 export interface LoadOptions {
   /** File contents to use in place of those on the disk. */
@@ -207,7 +207,7 @@ export async function loadSource(
     moved,
     links: configuration.config.links,
   });
-  const { drafts = [], scripts = [], pluginFiles, lostParts } = (await readBelow?.(files)) ?? {};
+  const { drafts = [], scripts = [], pluginFiles, leftOut } = (await readBelow?.(files)) ?? {};
   const placed = configuration.config.places?.length ? await readPlaces?.(files, configuration) : undefined;
   const layer = {
     ...own,
@@ -221,7 +221,7 @@ export async function loadSource(
     undefined,
     () => readDenials?.(configuration.targets) ?? [],
   );
-  Object.assign(source, { pluginFiles, lostParts, packages, subprojects: projects, existing: placed?.existing });
+  Object.assign(source, { pluginFiles, leftOut, packages, subprojects: projects, existing: placed?.existing });
   const newer = newerVersion(configuration.configOrigin, "source");
   return { source, drafts: layer.drafts, diagnostics: newer ? [newer] : files.diagnostics };
 }

@@ -33,7 +33,7 @@ function installed(files) {
   return {
     specs,
     files: layer.pluginFiles.map(({ path }) => path.replace(`${COPY}/`, "")).sort(),
-    notes: diagnostics.map(({ message }) => message),
+    notes: [...diagnostics, ...layer.leftOut].map(({ message }) => message),
   };
 }
 const COPY = ".agents/agf/plugins/kit";
@@ -206,6 +206,7 @@ describe("agf add", () => {
     expect(app.read(".claude/agents/reviewer.md")).not.toContain("bypass");
     expect(app.has(".agnostic-ai/packs/kit/tests")).toBe(false);
 
+    expect(app.ok("compile").stderr + app.ok("lint").stdout).not.toMatch(/language servers/);
     expect(app.ok("gaps").stdout).toContain("settings.plugin-parts");
 
     app.git("clean", "-qfdX");

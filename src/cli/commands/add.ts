@@ -2,7 +2,7 @@ import { hasErrors } from "../../ir/diagnostic.ts";
 import { LOCK_FILE } from "../../ir/kinds.ts";
 import { compile } from "../../modes/index.ts";
 import { actionCounts } from "../../report/plan.ts";
-import { listWords } from "../../syntax/words.ts";
+import { countOf, listWords } from "../../syntax/words.ts";
 import type { Command } from "../command.ts";
 import { REVIEW_OPTIONS } from "../pack-change.ts";
 import { type AddFlags, addPacks, CHOICE_OPTIONS } from "../pack-choice.ts";
@@ -24,10 +24,9 @@ export default {
     const { isApplied, ...added } = await addPacks(invocation);
     if (!isApplied) return added;
     const { files, targets, written, diagnostics: compiled } = await compile({ cwd, personal: true, cache: true });
-    // The review has named the gaps, and the parts that are left out.
+    // The review has named the gaps.
     const shown = compiled.filter(
-      ({ gap, severity, code }) =>
-        severity === "error" || (code !== "AGF227" && (flags.verbose || (!gap && severity !== "info"))),
+      ({ gap, severity }) => severity === "error" || flags.verbose || (!gap && severity !== "info"),
     );
     const diagnostics = [...(added.diagnostics ?? []), ...shown];
     const json = { ...added.json, compiled: !hasErrors(compiled) };
@@ -36,7 +35,8 @@ export default {
         "It is added, but the compile wrote nothing. Fix the error and run `agf compile`, or go back with `agf undo`.";
       return { text: added.text, json, diagnostics, hint };
     }
-    const summary = `Compiled for ${listWords(targets) || "no target"}: ${actionCounts(files, written)}.\n`;
+    const tools = targets.length > 5 ? countOf(targets.length, "tool") : listWords(targets) || "no target";
+    const summary = `Compiled for ${tools}: ${actionCounts(files, written)}.\n`;
     return { text: added.text + summary, json, diagnostics, hint: `Commit \`${LOCK_FILE}\` with the generated files.` };
   },
 } satisfies Command<AddFlags>;
