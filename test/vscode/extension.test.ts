@@ -1,12 +1,11 @@
 /** The packed extension, installed in real VS Code. */
-import { execFileSync } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fs from "fs-extra";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { BIN, project, REPOSITORY, source } from "../support/project.ts";
-import { startVsCode, until } from "./harness/editor.ts";
+import { runProgram, startVsCode, until } from "./harness/editor.ts";
 
 const RULE = ".agnostic-ai/rules/sql.md";
 const SOURCE = source(["claude", "codex"], { "rules/sql.md": "---\nglobs: db/**\n---\nNo joins.\n" });
@@ -24,7 +23,7 @@ async function start(options = {}) {
 }
 
 beforeAll(async () => {
-  execFileSync(process.execPath, ["--import", "tsx", "scripts/pack-vscode.ts", vsix], { cwd: REPOSITORY });
+  await runProgram(process.execPath, ["--import", "tsx", "scripts/pack-vscode.ts", vsix], { cwd: REPOSITORY });
   fs.outputFileSync(join(folder, "bin/agf"), launcher("PATH"), { mode: 0o755 });
   code = await start();
   // VS Code takes the PATH of extensions from a login shell, which may replace the one that it was given.

@@ -1,11 +1,12 @@
 /** Starts real VS Code (code-server, in a headless Chromium) with a scratch home folder, and opens projects in it. */
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, openSync, readFileSync, realpathSync } from "node:fs";
 import { createServer } from "node:net";
 import { networkInterfaces, tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { promisify } from "node:util";
 import fs from "fs-extra";
 import { chromium } from "playwright-core";
 import { vi } from "vitest";
@@ -18,6 +19,9 @@ if (!folder || !isOffline) throw new Error("VS Code runs only without a network:
 
 const NODE = join(folder, "node/bin/node");
 const CODE_SERVER = join(folder, "code-server/out/node/entry.js");
+
+/** Does not block, since vitest fails a run whose worker is silent for a minute. */
+export const runProgram = promisify(execFile);
 
 const QUIET = { "workbench.startupEditor": "none", "git.enabled": false, "chat.disableAIFeatures": true };
 
@@ -61,7 +65,7 @@ export async function startVsCode({ vsix = [], settings = {}, userFiles = {}, en
   const bridge = createServer().listen(join(home, "bridge"));
   const variables = { ...cleanEnvironment(home), EXTENSIONS_GALLERY: "{}", AGF_BRIDGE: join(home, "bridge"), ...env };
   const program = [CODE_SERVER, "--user-data-dir", data, "--extensions-dir", extensions];
-  for (const file of vsix) execFileSync(NODE, [...program, "--install-extension", file], { env: variables });
+  for (const file of vsix) await runProgram(NODE, [...program, "--install-extension", file], { env: variables });
 
   const flags = `--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check${trusts ? " --disable-workspace-trust" : ""}`;
   const output = openSync(log, "w");
