@@ -2,7 +2,6 @@
 import { posix } from "node:path";
 import { DIALECT_TARGET } from "../../capabilities/dialect.ts";
 import { TARGETS } from "../../targets/index.ts";
-import { trackedOrNew } from "../disk/git.ts";
 import { type Diagnostic, error, warning } from "../ir/diagnostic.ts";
 import type { Gap } from "../ir/output.ts";
 import { type AnySpec, type Asset, allSpecs, byKind, type Draft, type Source } from "../ir/source.ts";
@@ -10,12 +9,12 @@ import { filesBehind, type Plugin as OpenPlugin, withRoot } from "../packs/plugi
 import { pluginDrafts, pluginItems } from "../read/plugin/items.ts";
 import { inFolder, type Manifest, manifestsIn, partsOf, pluginFormats } from "../read/plugin/manifest.ts";
 import { type MarketplaceEntry, marketplacesIn } from "../read/plugin/marketplace.ts";
-import { ignoredAmong, openTree, type Tree, treeOf, walkFiles } from "../read/tree.ts";
+import { openPluginTree } from "../read/plugin/tree.ts";
+import type { Tree } from "../read/tree.ts";
 import type { SourceFiles } from "../source/files.ts";
 import { assembleSource } from "../source/index.ts";
 import { type Fields, groupBy, type KeyPath, unique, valueAt } from "../syntax/data.ts";
 import type { Document } from "../syntax/document.ts";
-import { isJunk, withoutJunk } from "../syntax/junk.ts";
 import { type Span, wholeFile } from "../syntax/text.ts";
 import { withServerNames } from "./emulation.ts";
 import { aboutIn, aboutProblems, type Marketplace, type Plugin, type PluginConfig, targetsOf } from "./plugin.ts";
@@ -33,18 +32,6 @@ interface Project {
 export function isPluginFolder(tree: Pick<Tree, "has">): boolean {
   const [{ format }] = pluginFormats(TARGETS);
   return [...format.manifests, ...format.marketplaces].some((path) => tree.has(path));
-}
-
-/** The project's files, without the config, those of an earlier build and those that git ignores. */
-function handWrittenTree({ files, source, isBuilt }: Project): Tree {
-  const tree = openTree(files.root);
-  // The project's tree leaves out folders such as `dist/`, where a plugin often keeps its server.
-  const listed = new Set(withoutJunk(trackedOrNew(tree.root)?.split("\0").filter(Boolean) ?? []));
-  const all = listed.size > 0 ? [...listed] : walkFiles(tree.root, "", isJunk);
-  const ignored = new Set(ignoredAmong(tree, all.filter(tree.has), (path) => listed.has(path)));
-  const isThere = (path: string): boolean =>
-    path !== source.configOrigin.file.path && !isBuilt(path) && !ignored.has(path) && tree.has(path);
-  return treeOf(files.root, [...all, ...tree.paths].filter(isThere), tree.bytes);
 }
 
 function leftOut(at: Span, message: string, help: string): Diagnostic {
@@ -154,7 +141,7 @@ export async function pluginsInPlace(config: PluginConfig, project: Project): Pr
     const message = `\`plugin.${key}\` does not go with \`in-place\`, where the hand-written manifest describes the plugin`;
     files.diagnostics.push(error("AGF096", locate(key), message, "Remove it."));
   }
-  const tree = handWrittenTree(project);
+  const tree = openPluginTree(files.root, (path) => path !== source.configOrigin.file.path && !project.isBuilt(path));
   const wanted = targetsOf(config.targets, locate("targets"), files.diagnostics);
   const [{ format }] = pluginFormats(TARGETS);
   const marketplaces = marketplacesIn(tree, "", TARGETS);

@@ -1,6 +1,7 @@
 /** The copy of a plugin that the probe installs, and the command's refusals. No client runs here. */
 import { expect, test } from "vitest";
-import { findPlugins, openPluginTree } from "../../src/verify/plugin/find.ts";
+import { openPluginTree } from "../../src/read/plugin/tree.ts";
+import { findPlugins } from "../../src/verify/plugin/find.ts";
 import { markedCopy } from "../../src/verify/plugin/marked-copy.ts";
 import { groupParts } from "../../src/verify/plugin/parts.ts";
 import { project } from "../support/project.ts";

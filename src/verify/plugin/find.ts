@@ -14,7 +14,7 @@ import {
   pluginFormats,
 } from "../../read/plugin/manifest.ts";
 import { type Marketplace, type MarketplaceEntry, marketplacesIn } from "../../read/plugin/marketplace.ts";
-import { openTree, pathsUnder, type Tree, treeOf } from "../../read/tree.ts";
+import { pathsUnder, type Tree } from "../../read/tree.ts";
 import { groupBy, isFields, unique } from "../../syntax/data.ts";
 import { type Span, wholeFile } from "../../syntax/text.ts";
 
@@ -28,12 +28,6 @@ export interface FoundPlugin {
   manifests: Manifest[];
   /** What each manifest names, and what a tool would find if it ignored the manifest. */
   parts: PluginParts[];
-}
-
-/** Lists scripts and TOML files too, which a project's tree leaves out. */
-export function openPluginTree(folder: string): Tree {
-  const { root, files, paths, has, bytes } = openTree(folder);
-  return treeOf(root, [...files, ...paths].filter(has), bytes);
 }
 
 export function canProbe({ id }: Target): boolean {

@@ -6,6 +6,7 @@ import type { ClientProbe, PluginProbe } from "../../../targets/types.ts";
 import type { Target } from "../../emit/target.ts";
 import { type Diagnostic, error, Refusal } from "../../ir/diagnostic.ts";
 import type { ItemKind } from "../../ir/kinds.ts";
+import { openPluginTree } from "../../read/plugin/tree.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import {
   type ClientReport,
@@ -21,7 +22,7 @@ import type { ProbeOptions } from "../probe.ts";
 import { LOG_VARIABLE, logAnswer, readHookRuns } from "../session/recorders.ts";
 import type { Action } from "../session/script.ts";
 import { DEFAULT_TIMEOUT_MS, putFile, runSession, type Session, type Transcript } from "../session/session.ts";
-import { canProbe, type FoundPlugin, findPlugins, openPluginTree } from "./find.ts";
+import { canProbe, type FoundPlugin, findPlugins } from "./find.ts";
 import { copiedFolder, MARKETPLACE_NAME, type MarkedCopy, markedCopy } from "./marked-copy.ts";
 import {
   groupParts,
