@@ -110,7 +110,8 @@ test("agf add of the built plugin gives back the same specs", { timeout: 120_000
   const property = fc.asyncProperty(sources, async (specs) => {
     const [author, user] = [project(source(FIVE, specs, config)), project(source(FIVE))];
     expect(author.agf("plugin", "build")).toMatchObject({ code: 0 });
-    expect(user.agf("add", author.path("dist/plugin"), "--yes")).toMatchObject({ code: 0 });
+    const added = user.agf("add", author.path("dist/plugin"), "--yes");
+    expect(added.code, added.stderr).toBe(0);
     expect(await specsOf(user)).toEqual(await specsOf(author));
   });
   await fc.assert(property, {
