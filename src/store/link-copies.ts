@@ -26,11 +26,15 @@ export const IGNORE_ALL: [string, FileBytes] = [
   { content: Buffer.from("# agf made this copy, since this checkout has no links.\n*\n"), executable: false },
 ];
 
+/** Junk in a copy is deleted with it. These names may hold somebody's work, and count as edits. */
+const MAY_HOLD_WORK = /^\.(?:git|hg|svn)$|\.(?:orig|rej|bak)$/;
+
 /** The hash of each file in a link's place. A real link, and the file that git wrote for the link, hold nothing. */
 function hashesAt(absolute: string, rest = "", found = new Map<string, string>()): Map<string, string> {
   const stats = lstatSync(absolute + rest, { throwIfNoEntry: false });
   if (stats?.isDirectory()) {
-    for (const name of readdirSync(absolute + rest)) if (!isJunk(name)) hashesAt(absolute, `${rest}/${name}`, found);
+    const names = readdirSync(absolute + rest).filter((name) => !isJunk(name) || MAY_HOLD_WORK.test(name));
+    for (const name of names) hashesAt(absolute, `${rest}/${name}`, found);
   } else if (stats?.isFile()) {
     const bytes = readFileSync(absolute + rest);
     if (rest || bytes.toString() !== standInAt(absolute)) found.set(rest, hashOf(bytes));

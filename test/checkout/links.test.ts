@@ -90,6 +90,20 @@ test.each([[[]], [["--move"]]])("adopt %j there commits what it would commit wit
   expect(without).toBe(withLinks);
 });
 
+test("eject there turns agf's links into files, in git too", () => {
+  const clone = cloneOf(committed(MADE_BY_AGF), NO_LINKS);
+  clone.agf("compile");
+  expect(clone.agf("eject").code).toBe(0);
+  expect(commit(clone).git("ls-files", "-t", "--stage")).not.toMatch(/^S|120000/m);
+  expect(cloneOf(clone).read(".claude/skills/a/SKILL.md")).toContain("Does a.");
+});
+
+test("a sparse checkout gets no copies, stays clean, and is told so", () => {
+  const clone = cloneOf(committed(WHOLE_FOLDER), NO_LINKS);
+  clone.git("sparse-checkout", "set", ".agents", ".agnostic-ai", ".claude", ".codex");
+  expect([codesOf(clone.agf("compile", "--json")), status(clone)]).toEqual([["AGF091"], ""]);
+});
+
 test("a link that git ignores gets its copy too, and is not staged", () => {
   const app = project(source(TOOLS, SPECS, "links: true\n")).write({ ".gitignore": ".claude/\n" });
   app.git("init", "-q");
