@@ -19,7 +19,7 @@ const nodesOf = (page, type) =>
 
 /**
  * A page's examples, in order: a line of an `sh` block, a `$` line of a transcript with what it prints, a step of a
- * workflow, and a file whose first line is a comment with its path. The commands of npm and VS Code have other tests.
+ * workflow, and a file whose first line is a comment with its path. npm, VS Code and the probes have other tests.
  */
 function stepsOf(page) {
   return nodesOf(page, "code").flatMap(({ lang, value }) => {
@@ -31,7 +31,7 @@ function stepsOf(page) {
         return line ? { line, printed: printed.join("\n") } : [];
       });
     const lines = lang === "sh" ? value.split("\n") : (value.match(/(?<=run: node_modules\/.bin\/)agf .*/g) ?? []);
-    return lines.filter((line) => !/^(?:np[mx]|code) /.test(line)).map((line) => ({ line }));
+    return lines.filter((line) => !/^(?:np[mx]|code|agf plugin probe) /.test(line)).map((line) => ({ line }));
   });
 }
 
@@ -44,6 +44,20 @@ function repository(files) {
 function withDemo(files = {}) {
   const made = repository(files);
   for (const args of [["init", "--demo"], ["compile"]]) made.agf(...args);
+  return made;
+}
+
+const skill = (name) => `---\nname: ${name}\ndescription: Use for ${name}.\n---\nText.\n`;
+
+/** The demo, in which git gets these GitHub repositories from local folders. */
+function withRemotes(remotes) {
+  const made = withDemo();
+  for (const [name, files] of Object.entries(remotes)) {
+    const remote = repository(files);
+    remote.git("add", "-A");
+    remote.git("commit", "-qm", "Start");
+    made.git("config", "--global", `url.${remote.root}.insteadOf`, `https://github.com/${name}`);
+  }
   return made;
 }
 
@@ -73,19 +87,33 @@ const STARTS = {
         "---\nname: ship\ndescription: Use when asked: tag and push\ndisable-model-invocation: true\n---\nTag, then push.\n",
     }),
   "docs/packs.md"() {
-    const made = withDemo();
-    const pack = repository({ "rules/shared.md": "Shared.\n" });
-    pack.git("add", "-A");
-    pack.git("commit", "-qm", "Start");
-    pack.git("tag", "v1");
-    made.git("config", "--global", `url.${pack.root}.insteadOf`, "https://github.com/acme/agent-rules");
-    return made;
+    const plugin = (name, folder = "") => ({
+      [`${folder}.claude-plugin/plugin.json`]: JSON.stringify({ name }),
+      [`${folder}skills/${name}/SKILL.md`]: skill(name),
+    });
+    return withRemotes({
+      "anthropics/skills": { "skills/pdf/SKILL.md": skill("pdf") },
+      "obra/superpowers": plugin("superpowers"),
+      "anthropics/claude-plugins-official": {
+        ".claude-plugin/marketplace.json": JSON.stringify({ plugins: [{ name: "hookify", source: "./hookify" }] }),
+        ...plugin("hookify", "hookify/"),
+      },
+    });
+  },
+  "docs/updating-packs.md"() {
+    const made = withRemotes({ "acme/rules": { "rules/shared.md": "Shared.\n" } });
+    made.agf("add", "acme/rules");
+    const { root } = repository({ "pdf/SKILL.md": skill("pdf") });
+    const pdf = { source: join(root, "pdf"), sourceType: "local" };
+    return made.write({ "skills-lock.json": JSON.stringify({ version: 1, skills: { pdf } }) });
   },
 };
 
 function inShell({ root, env }, line) {
   const script = `agf() { "$NODE" "$BIN" "$@"; }; exec 2>&1; ${line}`;
-  const options = { cwd: root, env: { ...env, NODE: process.execPath, BIN }, encoding: "utf8" } as const;
+  // An example that names a real repository must not reach it.
+  const variables = { ...env, NODE: process.execPath, BIN, GIT_ALLOW_PROTOCOL: "file" };
+  const options = { cwd: root, env: variables, encoding: "utf8" } as const;
   const { status, stdout } = spawnSync(SH, ["-c", script], options);
   return { status, printed: stdout.trimEnd() };
 }
