@@ -13,7 +13,7 @@ import { parseBody, walk } from "../../src/syntax/markdown.ts";
 import { BIN, project, REPOSITORY, source } from "../support/project.ts";
 import { SH } from "../support/system.ts";
 
-const PAGES = ["README.md", ...readdirSync(join(REPOSITORY, "docs")).map((name) => `docs/${name}`)];
+const PAGES = ["README.md", "CHANGELOG.md", ...readdirSync(join(REPOSITORY, "docs")).map((name) => `docs/${name}`)];
 const nodesOf = (page, type) =>
   [...walk(parseBody(readFileSync(join(REPOSITORY, page), "utf8")))].filter((node) => node.type === type);
 
