@@ -4,6 +4,7 @@ import ignore from "ignore";
 import { describe, expect, test } from "vitest";
 import { applies, checkRules } from "../../src/adapter/rules.ts";
 import { project } from "../support/project.ts";
+import { IS_WINDOWS } from "../support/system.ts";
 
 function isDenied(rule, tool_name, tool_input, root = "/project") {
   return checkRules({ deny: [{ rule }] }, { cwd: root, tool_name, tool_input }, root).decision === "deny";
@@ -78,7 +79,8 @@ test("a command rule leaves alone text that only mentions the command", () => {
     "time echo git push",
     "echo $(date) git push",
     'echo "$(date); git push"',
-    'echo "\\$(git push)"',
+    // On Windows a line is also read as PowerShell, where a backslash escapes nothing.
+    ...(IS_WINDOWS ? [] : ['echo "\\$(git push)"']),
     'cat <<EOF\n"git push\n$(date); git push\nEOF',
   ];
   expect(lines.filter(denies("Bash(git push *)"))).toEqual([]);

@@ -59,9 +59,9 @@ describe("a whole file", () => {
     await app.sync([file("a", "1\n"), file("run.sh", Buffer.from("#!/bin/sh\r\n"))]);
     app.write({ a: "1\r\n" });
     const run = await app.sync([file("a", "1\n"), file("run.sh", Buffer.from("#!/bin/sh\n"))]);
-    expect([run.states, app.files()]).toEqual([
+    expect([run.states, Object.values(app.files())]).toEqual([
       { a: "current", "run.sh": "current" },
-      { a: "1\r\n", "run.sh": "#!/bin/sh\n" },
+      ["1\r\n", "#!/bin/sh\n"],
     ]);
   });
 
