@@ -58,7 +58,7 @@ export function describeLost(lost: LostPart): string {
     case "lines":
       return describeLines(lost.lines);
     case "truncated":
-      return `${describeLines(lost.lines)}, past the ${lost.cap.limit.toLocaleString("en")} ${lost.cap.unit} that it takes`;
+      return `${describeLines(lost.lines)}, which is over its limit of ${lost.cap.limit.toLocaleString("en")} ${lost.cap.unit}`;
     case "placeholder":
       return `the effect of ${withoutSecrets(lost.text).replace(/\s+/g, " ").slice(0, 60)}`;
     case "field":
@@ -82,9 +82,9 @@ export function describeReason(reason: Reason): string {
     case "not-a-target":
       return `${tool} is not a target; \`agf adopt ${reason.tool.id}\` adds it`;
     case "unreadable-entry":
-      return `${tool} ignores it (\`agf lint\` then says why), or no spec can hold it`;
+      return `${tool} ignores it (\`agf lint\` says why), or agf cannot convert it`;
     case "named-by-stub":
-      return "other tools' files say to read it at this path";
+      return "other tools' files refer to it by this path";
     case "installed-by-manager":
       return `${reason.lock} lists it; another \`agf adopt\` shares it from here, and \`agf add --from-lock\` makes it a pack`;
     case "declared-in-settings":
@@ -100,19 +100,19 @@ export function describeReason(reason: Reason): string {
     case "not-loaded":
       return `${tool} does not load it from there`;
     case "multiplies-start-up":
-      return "it is always on, and would multiply another tool's start-up text, so it is held back";
+      return "it is held back, because it always loads and would make another tool's start-up text much larger";
     case "needs-adapter":
       return `it is held back from ${listWords(reason.tools.map(({ capabilities }) => capabilities.name))}, where only a generated hook can enforce it`;
     case "causes-loss":
       return reason.loss.lost.code === "truncated"
-        ? `it is held back, or ${reason.loss.tool.capabilities.name} would cut off text at its size cap`
-        : `it is held back, or ${reason.loss.tool.capabilities.name} would load a copy in place of its own file`;
+        ? `it is held back, because ${reason.loss.tool.capabilities.name} would cut off text at its size limit`
+        : `it is held back, because ${reason.loss.tool.capabilities.name} would load a copy instead of its own file`;
     case "joined-by-link":
-      return "it is held back, since a link joins the folders of two tools that need different copies of it";
+      return "it is held back, because two tools share a folder through a link and need different copies of it";
     case "disabled":
       return "it is switched off";
     case "hidden-by-same-name":
-      return `${tool} has another of this name, and this one differs`;
+      return `${tool} already has a different one with this name`;
     case "restriction-restored":
       return `a restriction that ${reason.wasReplaced ? "other tools share" : "is only deleted"} is written again; remove it in ${reason.spec}`;
     case "would-lose": {

@@ -86,7 +86,7 @@ export function checkForLoss(input: AdoptionInput, { left, capFixes }: Decisions
         // Another compiler adds its own fields to its outputs. Its source says what the user meant.
         notes.push({
           path: loss.load.item.file.path,
-          text: `${describeLost(loss.lost)} is not that of the source, which wins`,
+          text: `${describeLost(loss.lost)} differs from the source, and the source's value is used`,
         });
       } else {
         const elsewhere = isImporter ? "imported" : undefined;

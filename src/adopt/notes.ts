@@ -105,7 +105,7 @@ function lostCommentNotes(
     if (lines.length === 0) return [];
     const rest = lines.length > LINES_NAMED ? [`${lines.length - LINES_NAMED} more`] : [];
     const which = lines.length > 1 ? "the comments on lines" : "the comment on line";
-    return `${file.path}: the source has no place for ${which} ${listWords([...lines.slice(0, LINES_NAMED), ...rest])}. Copy what you still need.`;
+    return `${file.path}: the source does not keep ${which} ${listWords([...lines.slice(0, LINES_NAMED), ...rest])}. Copy what you still need.`;
   });
 }
 
@@ -118,7 +118,7 @@ function capFixNotes({ build, capFixes: { withheld, raised } }: RoundResult): st
   const byCause = groupBy(build.source.specs.rule, ({ origin }) => {
     const { from = [], cutBy } = withheld.get(origin.file.path) ?? {};
     const names = listWords(from.map(({ capabilities }) => capabilities.name));
-    return cutBy && `So that ${cutBy.capabilities.name} cuts no text at its size cap, ${names} will not gain`;
+    return cutBy && `To stay under the size limit of ${cutBy.capabilities.name}, ${names} will not gain`;
   });
   const rules = [...byCause].flatMap(([cause, own]) =>
     cause
@@ -127,7 +127,7 @@ function capFixNotes({ build, capFixes: { withheld, raised } }: RoundResult): st
   );
   const caps = [...raised].map(
     ([{ capabilities }, { key, limit }]) =>
-      `So that ${capabilities.name} cuts no text at its size cap, a new settings spec raises \`${key}\` to ${limit}. That holds once you trust the project there.`,
+      `A new settings spec raises \`${key}\` to ${limit}, so that ${capabilities.name} loads all the text. This takes effect after you trust the project in that tool.`,
   );
   return [...rules, ...caps];
 }
@@ -138,7 +138,7 @@ function moveNotes(result: RoundResult): string[] {
     text: `${file.path} is removed, and ${target.capabilities.name} gets its text from ${listWords(to)}`,
   }));
   const [first, ...rest] = moves.filter(({ isRoot }) => !isRoot);
-  const others = rest.length > 0 ? `; likewise for ${countOf(rest.length, "other such file")}` : "";
+  const others = rest.length > 0 ? `; the same applies to ${countOf(rest.length, "other such file")}` : "";
   return [
     ...moves.flatMap(({ isRoot, text }) => (isRoot ? `${text}.` : [])),
     ...(first ? [`${first.text}${others}.`] : []),
@@ -152,7 +152,9 @@ function hookNotes(input: AdoptionInput, { specs }: RoundResult): string[] {
   if (hooks.length === 0 || targets.length < 2) return [];
   if (options.shareHooks) {
     const rest =
-      hooks.length > portable.length ? `; ${hooks.length - portable.length} in one tool's own terms stay with it` : "";
+      hooks.length > portable.length
+        ? `; ${hooks.length - portable.length} can run in only one tool, and stay there`
+        : "";
     return [
       `--share-hooks: ${countOf(portable.length, "hook")} ${portable.length === 1 ? "goes" : "go"} to every target that can run such a hook${rest}.`,
     ];
@@ -166,7 +168,7 @@ function hookNotes(input: AdoptionInput, { specs }: RoundResult): string[] {
   const names = listWords(runners.map(({ capabilities }) => capabilities.name));
   const stopped = runners.length > 0 ? ` ${names} will no longer run another tool's hooks.` : "";
   return [
-    `Hooks stay with the tools that had them.${stopped}${portable.length > 0 ? " `--share-hooks` gives them to all." : ""}`,
+    `Hooks stay with the tools that had them.${stopped}${portable.length > 0 ? " `--share-hooks` gives them to every tool." : ""}`,
   ];
 }
 
@@ -175,7 +177,7 @@ function extensionNote({ location }: AdoptionInput, { specs }: RoundResult): str
   const named = paths.length > 3 ? `${paths[0]} and ${countOf(paths.length - 1, "other spec")}` : listWords(paths);
   return (
     paths[0] &&
-    `Nothing is removed from ${named}: what the tools' files say besides is added. Check for text or fields that are now there in two versions.`
+    `Nothing is removed from ${named}: agf only adds the extra content of the tools' files. Check for text or fields that now appear twice.`
   );
 }
 
@@ -191,10 +193,10 @@ function ignoredFileNotes({ location: { tree } }: AdoptionInput, { removed, take
   return [
     ...relinked.map(
       (link) =>
-        `What git ignores behind ${link} is not adopted. It gets links of its own there, which git ignores too.`,
+        `The git-ignored files behind ${link} are not adopted. Each gets its own link there, which git ignores too.`,
     ),
     ...stranded.map(
-      (path) => `${path} stays, since git ignores it, and its skill moves. Move it if the skill needs it.`,
+      (path) => `${path} does not move with its skill, because git ignores it. Move it if the skill needs it.`,
     ),
   ];
 }
@@ -202,7 +204,7 @@ function ignoredFileNotes({ location: { tree } }: AdoptionInput, { removed, take
 /** Replaces the advice to run `agf adopt`, which is useless for a file that adoption could not take. */
 export function withAdviceForAdoption(diagnostic: Diagnostic): Diagnostic {
   const help =
-    "The source has another version, and one spec cannot hold both. Make the two agree, or delete or rename one of them; then run `agf adopt` again.";
+    "The source has another version, and one spec cannot contain both. Make them the same, or delete or rename one. Then run `agf adopt` again.";
   return diagnostic.code === "AGF204" ? { ...diagnostic, help } : diagnostic;
 }
 
@@ -217,7 +219,7 @@ export function notesOf(input: AdoptionInput, result: RoundResult): string[] {
   const keys = unique(prompts.flatMap(({ own }) => Object.keys(own).map((key) => `\`${key}\``)));
   return [
     targetsNote(input),
-    ejected.length > 0 && `agf takes back ${countOf(ejected.length, "file")} that \`eject\` had handed over.`,
+    ejected.length > 0 && `agf manages ${countOf(ejected.length, "file")} again that \`eject\` had left to you.`,
     ...capFixNotes(result),
     ...moveNotes(result),
     ...hookNotes(input, result),
@@ -233,14 +235,14 @@ export function notesOf(input: AdoptionInput, result: RoundResult): string[] {
     behind[0] &&
       `${behind[0]}${behind.length > 1 ? ` and ${countOf(behind.length - 1, "other file")}` : ""} reached the tools through links. The source has the text now, so you can delete the old copy.`,
     dangling[0] &&
-      `${dangling[0].spec} names ${dangling[0].path}, which is removed${dangling.length > 1 ? `; the same goes for ${countOf(dangling.length - 1, "other mention")}` : ""}. Search the source for such paths.`,
+      `${dangling[0].spec} names ${dangling[0].path}, which is removed${dangling.length > 1 ? `; the same applies to ${countOf(dangling.length - 1, "other mention")}` : ""}. Search the source for such paths.`,
     prompts.length > 0 &&
       `${countOf(prompts.length, "prompt file becomes a skill", "prompt files become skills")}, in which ${listWords(keys)} may have no effect.`,
     result.unmanaged.length > 0 &&
       `\`sync.unmanaged\` now lists ${listWords(result.unmanaged)}, so that agf neither reads nor writes there.`,
     ...foreignSources.map(
       ({ id, places }) =>
-        `${listWords(places)} can be deleted, once you have moved what you still need of the files that are left. Do not run ${id} again: it would write over agf's files.`,
+        `${listWords(places)} can be deleted. First copy what you still need from the files that were left. Do not run ${id} again: it would overwrite agf's files.`,
     ),
   ].filter((note) => typeof note === "string");
 }
@@ -256,7 +258,7 @@ export function warningsOf(
         "AGF042",
         wholeFile(path),
         `${entry ? `\`${entry}\`` : "this file"} is left where it is: ${describeReason(reason)}`,
-        "Put a variable such as `${TOKEN}` in its place, and run `agf adopt` again. If the value is no secret, commit the file first, or write the spec by hand.",
+        "Replace it with a variable such as `${TOKEN}`, and run `agf adopt` again. If the value is not a secret, commit the file first, or write the spec by hand.",
       ),
     );
   const lost = [...groupBy(losses, ({ load }) => load.item.file.path)].map(([path, same]) =>
@@ -264,7 +266,7 @@ export function warningsOf(
       "AGF041",
       wholeFile(path),
       `${listWords(unique(same.map(({ tool }) => tool.capabilities.name)))} will no longer load ${same.every(({ lost }) => lost.code === "truncated") ? "all of " : ""}this file, which is left as it is`,
-      "If it is no example, move its text into the source.",
+      "Move its text into the source, unless the file is only an example.",
     ),
   );
   const replacing = build.outputs.filter(
@@ -280,14 +282,14 @@ export function warningsOf(
         ![...location.tree.links].some((link) => path.startsWith(`${link}/`)),
     ),
   );
-  const message = `git ignores this output${rest.length > 0 ? ` and ${countOf(rest.length, "other")}` : ""}, though the originals were not ignored, so a fresh clone lacks it until \`agf compile\` runs`;
+  const message = `git ignores this output${rest.length > 0 ? ` and ${countOf(rest.length, "other")}` : ""}, though the originals were not ignored, so a new clone does not have it until \`agf compile\` runs`;
   const hidden = first
     ? [
         warning(
           "AGF043",
           wholeFile(first),
           message,
-          "Take the pattern out of `.gitignore`, or add the files with `git add -f`.",
+          "Remove the pattern from `.gitignore`, or add the files with `git add -f`.",
         ),
       ]
     : [];

@@ -13,7 +13,7 @@ interface Arguments {
 export function parseArguments(name: string, command: Command, words: string[]): Arguments {
   if (words.length === 0 && !command.args) return { args: [], flags: {} };
   const options = [...(command.options ?? []), ...COMMON_OPTIONS];
-  const seeHelp = `\`agf ${name} --help\` shows how to call it.`;
+  const seeHelp = `\`agf ${name} --help\` shows its usage.`;
   const known = options.flatMap(([flag]) => flag.match(/(?<![\w<[])--?[a-z][\w-]*/g) ?? []);
   const switches = options.flatMap(([flag]) => (/[<[]/.test(flag) ? [] : flag.split(", ")));
   const end = words.includes("--") ? words.indexOf("--") : words.length;

@@ -20,7 +20,7 @@ function nextStep({ root, files, diagnostics }: Report, { from, target, global, 
   const missing = files.flatMap(({ path, state }) => (state === "missing" ? path : []));
   const ignored = possiblyIgnored(root, missing).size;
   if (ignored === 0) return `${run}, and ${staged ? "stage" : "commit"} the result.`;
-  return `${run}. git ignores ${ignored} of the missing files, so every fresh clone lacks them. In CI, \`--check --staged\` checks only what git holds.`;
+  return `${run}. git ignores ${ignored} of the missing files, so a new clone does not have them. In CI, use \`--check --staged\` to check only the files in git.`;
 }
 
 /** Personal files that are out of date are only warnings, so that the exit code is the same as in CI. */

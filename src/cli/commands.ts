@@ -8,7 +8,7 @@ export const COMMAND_GROUPS: Record<string, string[]> = {
   Start: ["init", "adopt", "new", "add"],
   Build: ["compile", "undo", "eject", "packs", "plugin"],
   Check: ["validate", "lint", "audit", "doctor", "verify", "hook"],
-  Look: ["status", "gaps", "list", "explain", "context", "targets"],
+  Inspect: ["status", "gaps", "list", "explain", "context", "targets"],
   "Set up": ["install-hook", "completion", "lsp"],
 };
 
@@ -16,7 +16,7 @@ export const COMMAND_NAMES: string[] = Object.values(COMMAND_GROUPS).flat();
 
 export const COMMON_OPTIONS: [flag: string, description: string][] = [
   ["--json", "Print one JSON object on stdout"],
-  ["-v, --verbose", "Say more, notes on unverified behaviour too"],
+  ["-v, --verbose", "Show full lists, and notes on unverified behaviour"],
   ["-q, --quiet", "Print only errors"],
   ["-h, --help", "Show this help"],
 ];
@@ -31,15 +31,16 @@ function aliasOf(name: string): string | undefined {
 }
 
 export async function overview(): Promise<string> {
-  let text = "agf compiles one agent source into each coding tool's own files.\n\nUsage: agf <command> [options]\n";
+  let text =
+    "Write instructions, rules, skills and hooks once. agf generates each coding tool's files from this source.\n\nUsage: agf <command> [options]\n";
   for (const [title, names] of Object.entries(COMMAND_GROUPS)) {
     const rows = names.map(async (name) => [name.padEnd(12), (await loadCommand(name)).summary]);
     text += `\n${title}:\n${table(await Promise.all(rows), "  ")}`;
   }
   const examples = [
-    ["agf init --demo && agf compile", "Try it in an empty folder"],
-    ["agf adopt", "Start from the tool files that a project has"],
-    ["agf compile --help", "The options and examples of one command"],
+    ["agf init --demo && agf compile", "Try agf in an empty folder"],
+    ["agf adopt", "Start from the files that your tools already use"],
+    ["agf compile --help", "Show the options and examples of one command"],
   ];
   return `${text}\nExamples:\n${table(examples, "  ")}`;
 }

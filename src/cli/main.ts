@@ -29,8 +29,8 @@ function failure(thrown: unknown): Outcome {
   }
   const message = thrown instanceof Error ? thrown.message : String(thrown);
   const help = errorCode(thrown)
-    ? "Check that the path exists, that you may use it, and that the disk has room."
-    : "This is a fault in agf. Set AGF_DEBUG=1 to see where, and report it.";
+    ? "Check that the path exists, that you have permission to use it, and that the disk is not full."
+    : "This is a bug in agf. Set AGF_DEBUG=1 to see the stack trace, and report it.";
   const detail = process.env.AGF_DEBUG && thrown instanceof Error ? thrown.stack : undefined;
   return { diagnostics: [{ ...error("AGF026", wholeFile(""), message, help), detail }] };
 }

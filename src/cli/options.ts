@@ -6,7 +6,7 @@ import { type Command, type Invocation, UsageError } from "./command.ts";
 type Option = [flag: string, description: string];
 
 export const TARGET_FLAG = "-t, --target <targets>";
-export const TARGET_OPTION: Option = [TARGET_FLAG, "Only these of the enabled targets, separated by commas"];
+export const TARGET_OPTION: Option = [TARGET_FLAG, "Use only these enabled targets, separated by commas"];
 export const DRY_RUN_OPTION: Option = ["--dry-run", "List what would change, and write nothing"];
 
 /** `word`, if it is among `choices`; else wrong usage. */
@@ -27,7 +27,10 @@ export function withGlobal<Flags extends GlobalFlag>(
 ): Command<Flags> {
   return {
     ...command,
-    options: [...(command.options ?? []), ["--global", "Work on your home source and the tools' user-level files"]],
+    options: [
+      ...(command.options ?? []),
+      ["--global", "Use your home source and the tools' user-level files, not this project"],
+    ],
     examples: [...command.examples, example],
     async run(invocation: Invocation<Flags>) {
       if (!invocation.flags.global) return command.run(invocation);

@@ -29,8 +29,8 @@ export interface ReviewFlags {
 
 export const REVIEW_OPTIONS: [flag: string, description: string][] = [
   ["-y, --yes", "Allow the hooks, MCP servers, permissions and scripts that it adds"],
-  ["--accept <codes>", "Go on in spite of these security errors, such as AGF505"],
-  ["--force", "Replace or remove a copy that was edited by hand; `agf undo` brings it back"],
+  ["--accept <codes>", "Continue despite these security errors, such as AGF505"],
+  ["--force", "Overwrite or remove a pack that was edited by hand (`agf undo` restores it)"],
   ["--dry-run", "Show what would change, and write nothing"],
   ["--diff", "Show the text of every change"],
 ];
@@ -58,7 +58,7 @@ function withAccepted(findings: readonly Diagnostic[], accept: ReviewFlags["acce
     const isAccepted = accepted.includes(code.toLowerCase()) || accepted.includes(entryOf(code).name);
     if (severity !== "error" || isAccepted)
       return { ...finding, severity: "warning", help: "Read this before you use the pack." };
-    return { ...finding, help: `Read this file. To install the pack all the same, add \`--accept ${code}\`.` };
+    return { ...finding, help: `Read this file. To install the pack anyway, add \`--accept ${code}\`.` };
   });
 }
 
@@ -121,7 +121,7 @@ export async function changePacks(
   apply(disk.place, disk.changes(), `packs ${request.action}`);
   const commit = request.action === "install" ? "" : `, and commit \`${LOCK_FILE}\` with what it writes`;
   const replaced = changes.some(({ files }) => files.some(({ before }) => before));
-  const undo = replaced && flags.force ? " If you had edited a file above, `agf undo` brings it back." : "";
+  const undo = replaced && flags.force ? " If you had edited one of these files, `agf undo` restores it." : "";
   const hint = changes.length > 0 ? `Run \`agf compile\`${commit}.${undo}` : undefined;
   return { text, json: { ...json, applied: true }, diagnostics, hint, isApplied: true };
 }

@@ -23,11 +23,11 @@ export interface AddFlags extends ReviewFlags {
 }
 
 export const CHOICE_OPTIONS: [flag: string, description: string][] = [
-  ["--skill <names>", "Add these skills of the source, separated by commas; '*' adds all"],
+  ["--skill <names>", "The skills to add, separated by commas ('*' adds all)"],
   ["--plugin <names>", "Add these plugins of a marketplace"],
-  ["--list", "Show the plugins and skills that the source holds, and add nothing"],
-  ["--path <folder>", "Look only in this subfolder of the source"],
-  ["--name <name>", "The name of what is added (default: its own)"],
+  ["--list", "List the plugins and skills in the repository or folder, and add nothing"],
+  ["--path <folder>", "Look only in this subfolder"],
+  ["--name <name>", "Install the pack under this name (default: its own name)"],
   ["--from-lock", "Turn the skills of `skills-lock.json` and `apm.lock.yaml` into packs"],
 ];
 
@@ -75,7 +75,7 @@ export async function addPacks(invocation: Invocation<AddFlags>): ReturnType<typ
     if (flags.list) {
       const offers = contents.all();
       const hint =
-        offers.length > 0 ? "Choose with `--plugin <names>` or `--skill <names>`." : "It holds nothing to install.";
+        offers.length > 0 ? "Choose with `--plugin <names>` or `--skill <names>`." : "It contains nothing to install.";
       return {
         text: formatOffers(offers, isTerminal("stdout") ? terminalWidth() : 160),
         json: { packs: [], offers },

@@ -7,14 +7,17 @@ import { type Invocation, UsageError } from "./command.ts";
 import { changePacks, type ReviewFlags } from "./pack-change.ts";
 
 const NOTES: Record<string, string> = {
-  [SKILLS_LOCK]: "That lock has no commits, so each skill is pinned at the newest commit of its ref.",
+  [SKILLS_LOCK]: "That lock file records no commits, so each skill is pinned at the newest commit of its ref.",
   [APM_LOCK]: "Remove them from `apm.yml` too, or `apm install` brings them back.",
 };
 
 export async function addFromLock(invocation: Invocation<ReviewFlags>): ReturnType<typeof changePacks> {
   const { args, flags, cwd } = invocation;
   if (args.length > 0 || ["skill", "plugin", "list", "path", "name"].some((flag) => flag in flags))
-    throw new UsageError("`--from-lock` takes no source, and no choice from one", "Run `agf add --from-lock` alone.");
+    throw new UsageError(
+      "`--from-lock` cannot be used with a repository, a folder or an option that selects from one",
+      "Run `agf add --from-lock` alone.",
+    );
   const snapshots = new Snapshots(requireRoot(cwd));
   try {
     const { packs, diagnostics, locks, removeOriginals } = planTakeover(snapshots, flags.force === true);

@@ -39,9 +39,8 @@ export async function adoptPlugin(
   if (!flags.json) printOutcome("adopt", { text, diagnostics }, flags);
   const shown = flags.json ? { json, diagnostics } : {};
   if (!flags.apply && !(asks && (await confirm("Apply this plan?"))))
-    return { ...shown, hint: "Nothing was written. With `--apply`, this command carries out the plan." };
+    return { ...shown, hint: "Nothing was written. To apply this plan, add `--apply`." };
   apply();
-  const hint =
-    "Commit the new files. After you edit the plugin, run `agf plugin build`. `agf undo` puts everything back.";
+  const hint = "Commit the new files. After you edit the plugin, run `agf plugin build`. `agf undo` reverses this.";
   return { ...shown, json: { ...json, applied: true }, text: "Adopted.\n", hint };
 }

@@ -20,7 +20,7 @@ export async function watch({ cwd, flags, colors }: Invocation<CompileFlags>): P
   const conflict = Object.entries(flags).find(([name, value]) => value && INCOMPATIBLE_FLAGS.includes(name))?.[0];
   if (conflict) {
     const flag = conflict.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
-    throw new UsageError(`\`--watch\` does not go with \`--${flag}\``, "Leave out one of them.");
+    throw new UsageError(`\`--watch\` cannot be used with \`--${flag}\``, "Remove one of them.");
   }
   let printed: Diagnostic[] = [];
   let [isFirst, wasRefused] = [true, false];

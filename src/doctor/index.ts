@@ -87,7 +87,7 @@ async function collectBlocks(
       code: "AGF023",
       severity: "info",
       at: wholeFile(path),
-      message: "this file is not generated from the source, so other tools may lack what it says",
+      message: "this file is not generated from the source, so other tools may not get its content",
       help: `Run \`agf adopt ${target}\`, or list it under \`sync.unmanaged\`.`,
     }),
   );

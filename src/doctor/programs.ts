@@ -57,7 +57,7 @@ export function checkServers(
     const hint = isPath
       ? "Create that file, and make it executable."
       : `Install ${lookUp(INSTALLER_OF, posix.basename(command)) ?? `\`${command}\``}, or add its folder to PATH.`;
-    const message = `the command of the MCP server \`${name}\` is ${isPath ? "no executable file" : "not on PATH"}`;
+    const message = `the command of the MCP server \`${name}\` is ${isPath ? "not an executable file" : "not on PATH"}`;
     findings.push({ code: "AGF805", severity: "info", at: origin.locate(["command"]), message, help: hint });
     return { name, command, status: "missing", hint };
   });

@@ -129,7 +129,7 @@ export function approvals({ targets: enabled, outputs }: Build, targets: readonl
       const toTake = steps.map(({ step }) => ({ target: id, step }));
       if (!own.some(({ path }) => path.startsWith(ADAPTER_FOLDER))) return toTake;
       const isDone = Boolean(findProgram("node"));
-      const step = `have Node on PATH, since hooks run through an adapter (${isDone ? "found here" : "not found here"})`;
+      const step = `put Node on PATH, because hooks run through the adapter (${isDone ? "found here" : "not found here"})`;
       return [...toTake, { target: id, step, isDone }];
     });
 }

@@ -99,8 +99,8 @@ function keepOtherProfiles(disk: Changeset, { request }: Build, { ledger }: Plan
   const ids = records.flatMap(({ targets }) => targets);
   const variables = unique(ids.flatMap((id) => Object.keys(USERS[id]?.user?.moves ?? {}))).map((name) => `\`${name}\``);
   const others = rest.length > 0 ? ` (and ${countOf(rest.length, "other")})` : "";
-  const message = `this file${others} was written for another profile, so it stays, and so does its record`;
-  const help = `Run \`agf eject --clean\` again, with ${listWords(variables, "or")} as it was for that profile.`;
+  const message = `this file${others} was written for another profile, so agf keeps it and its record`;
+  const help = `Run \`agf eject --clean\` again, with ${listWords(variables, "or")} set as it was for that profile.`;
   return [warning("AGF020", wholeFile(spelledOut(findHome(), first)), message, help)];
 }
 

@@ -34,13 +34,13 @@ function reasonFor({ why, via, globs, skipped, when, item }: Load): string {
   const source = {
     own: "",
     "cross-read": "another tool's file",
-    fallback: "its own file is absent",
+    fallback: "the tool's own file does not exist",
     configured: "named in its settings",
   }[why];
   const condition = {
     start: "always on",
     path: `matches ${globs?.join(", ")}`,
-    described: "its description; the rest on use",
+    described: "only its description, until it is used",
     manual: "when you call it",
   }[when];
   return [

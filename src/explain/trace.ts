@@ -182,7 +182,7 @@ export function traceWord(built: Build, cwd: string, word: string, others: strin
   if (trace) return trace;
 
   const known = [...itemsOf(built).flatMap(namesOf), ...built.outputs.map(({ path }) => path), ...others];
-  const otherwise = "`agf list` shows the specs. A tool file that agf did not write can be taken in with `agf adopt`.";
-  const message = `\`${word}\` is no code, spec or generated file`;
+  const otherwise = "`agf list` shows the specs. `agf adopt` adds a hand-written native file to the source.";
+  const message = `\`${word}\` is not a diagnostic code, a spec or a generated file`;
   throw new Refusal(error("AGF002", wholeFile(""), message, suggest(word, known, otherwise)));
 }

@@ -11,8 +11,11 @@ import { compareText } from "../syntax/text.ts";
 import { countOf, listWords } from "../syntax/words.ts";
 import { type Colors, printable, table } from "./terminal.ts";
 
-/** A longer list is cut, unless `--verbose` is given. */
-const SHOWN = 8;
+/** The plan should fit a screen of 40 lines, with the lines that the command prints after it. */
+const PLAN_LINES = 36;
+/** Without `--verbose`, a table takes between this many lines and `MOST_ROWS`, depending on the room that is left. */
+const FEWEST_ROWS = 3;
+const MOST_ROWS = 12;
 
 function countsText(counts: Counts): string {
   const parts = Object.entries(counts).map(([kind, count]) =>
@@ -23,11 +26,17 @@ function countsText(counts: Counts): string {
   return parts.join(", ");
 }
 
+/** "a, b and 3 more", if there are more than `limit` names. */
+function someNames(names: readonly string[], limit: number): string {
+  if (names.length <= limit) return names.join(", ");
+  return `${names.slice(0, limit - 1).join(", ")} and ${names.length - limit + 1} more`;
+}
+
 /** Several files of one tool's folder are named by that folder. */
 function placesText(paths: readonly string[]): string {
   const byFolder = groupBy(unique(paths), (path) => /^\.[^/]+\/[^/]+\//.exec(path)?.[0] ?? path);
   const names = [...byFolder].map(([folder, own]) => (own.length > 1 ? folder : (own[0] ?? "")));
-  return names.length > 6 ? `${names.slice(0, 5).join(", ")} and ${names.length - 5} more` : names.join(", ");
+  return someNames(names, 4);
 }
 
 function specRows({ specs }: Adoption, verbose: boolean): string[][] {
@@ -35,7 +44,7 @@ function specRows({ specs }: Adoption, verbose: boolean): string[][] {
     if (verbose || own.length <= 3)
       return own.map(({ path, action, from }) => [
         path,
-        `${action === "update" ? "takes in" : "from"} ${placesText(from)}`,
+        `${action === "update" ? "gets the content of" : "from"} ${placesText(from)}`,
       ]);
     const folder = /^(?:[^/]+\/){1,2}/.exec(own[0]?.path ?? "")?.[0];
     return [
@@ -44,17 +53,22 @@ function specRows({ specs }: Adoption, verbose: boolean): string[][] {
   });
 }
 
+/** One line for each reason, or with `verbose` for each file. */
 function leftLines({ left }: Adoption, verbose: boolean): string {
   const nameOf = ({ path, entry }: Adoption["left"][number]): string => (entry ? `${path} (${entry})` : path);
   return [...groupBy(left, ({ reason }) => reason)]
-    .map(([reason, own]) => {
-      const shown = verbose || own.length <= 4 ? own : own.slice(0, 3);
-      const rest = own.length > shown.length ? [`and ${own.length - shown.length} more`] : [];
-      if (own.length === 1) return `  ${shown.map(nameOf)}: ${reason}\n`;
-      return `  ${reason.replace(/^./, (first) => first.toUpperCase())}:\n${[...shown.map(nameOf), ...rest].map((name) => `    ${name}\n`).join("")}`;
+    .flatMap(([reason, own]) => {
+      const names = own.map(nameOf);
+      return (verbose ? names : [someNames(names, 3)]).map((name) => `  ${printable(`${name}: ${reason}`)}\n`);
     })
-    .map(printable)
     .join("");
+}
+
+/** A table of at most `limit` lines. If there are more rows, the last line names them. */
+function shortTable(rows: string[][], limit: number): string {
+  if (rows.length <= limit) return table(rows, "  ");
+  const rest = rows.slice(limit - 1).map(([name = ""]) => name);
+  return `${table(rows.slice(0, limit - 1), "  ")}  also ${printable(someNames(rest, 5))} (see --verbose)\n`;
 }
 
 function linesText(files: readonly FileChange[]): string {
@@ -94,11 +108,11 @@ function placeRows({ places }: Adoption, verbose: boolean): string[][] {
   });
 }
 
-function sizeText({ files }: Adoption): string {
+function sizeText({ files }: Adoption, colors: Colors): string {
   if (files.length === 0) return "";
   const open = files.filter(({ folded }) => !folded);
-  const review = open.length < files.length ? `; a review shows ${linesText(open)}, and folds the rest` : "";
-  return `  ${linesText(files)} in ${filesCount(files)}${review}\n`;
+  const review = open.length < files.length ? ` (${linesText(open)} to review; the rest is collapsed)` : "";
+  return `${colors.bold("Size of the change:")} ${linesText(files)} in ${filesCount(files)}${review}\n\n`;
 }
 
 function bytesText(bytes: number): string {
@@ -127,60 +141,53 @@ export async function adoptionDiff({ changes }: Adoption, colors: Colors): Promi
 /** Counts the gaps of a plan, for each tool. */
 export function gapsText(gaps: readonly Diagnostic[], colors: Colors): string {
   const byTool = [...groupBy(gaps, ({ gap }) => gap?.target)].map(([id, own]) => `${id} ${own.length}`);
-  const counts = `  ${byTool.join(", ")}. --verbose says what each tool cannot take.\n\n`;
-  return gaps.length > 0 ? `${colors.bold("Gaps")}\n${counts}` : "";
+  const counts = `${byTool.join(", ")}. --verbose lists the features that each tool does not support.`;
+  return gaps.length > 0 ? `${colors.bold("Gaps:")} ${counts}\n\n` : "";
 }
 
-export function adoptionText(adoption: Adoption, colors: Colors, verbose = false): string {
+/** The plan, with at most `limit` lines in each table that only describes the result. Warnings are never shortened. */
+function planText(adoption: Adoption, colors: Colors, verbose: boolean, limit: number): string {
   const { edits, differences, notes, replaced, removed } = adoption;
-  // Where files move, the sections on the source and the originals say what changes.
-  const shown = (wanted: FileChange["action"]): FileChange[] =>
-    adoption.places.length > 0 ? adoption.files.filter(({ action }) => action === wanted) : [];
-  const cut = (rows: string[][]): string =>
-    verbose || rows.length <= SHOWN + 1
-      ? table(rows, "  ")
-      : `${table(rows.slice(0, SHOWN), "  ")}  and ${rows.length - SHOWN} more (--verbose lists them)\n`;
-  const differing = (settled: boolean): string =>
-    cut(
-      differences
-        .filter((one) => one.settled === settled)
-        .map(({ path, parts, tools: ids }) => [path, `${listWords(parts)} (${ids.join(", ")})`]),
-    );
-  const originals = [
-    ["replaced by outputs", replaced],
-    ["removed", removed],
-  ] as const;
-  const sections: [heading: string, body: string][] = [
-    ["Stays where it is, as the source", table(placeRows(adoption, verbose), "  ")],
-    ["Source", table(specRows(adoption, verbose), "  ")],
-    [
-      "Hand edits",
-      table(
-        edits.map(({ path, to }) => [path, `goes to ${to.join(", ")}`]),
-        "  ",
-      ),
-    ],
-    [
-      "Originals",
-      table(
-        originals.flatMap(([what, paths]) =>
-          verbose
-            ? paths.map((path) => [what, path])
-            : paths.length > 0
-              ? [[`${paths.length} ${what}`, placesText(paths)]]
-              : [],
-        ),
-        "  ",
-      ),
-    ],
-    ["Added", table(fileRows(shown("create"), verbose), "  ")],
-    ["Changed", table(fileRows(shown("update"), verbose), "  ")],
-    ["Size of the change", sizeText(adoption)],
-    ["Start-up text of each tool, before and after", table(toolRows(adoption), "  ")],
-    ["Differences: each tool keeps its own version, unless `--prefer <tool>` picks one", differing(false)],
-    ["Differences that `--prefer` settles: the other versions are dropped", differing(true)],
-    ["Left as it is", leftLines(adoption, verbose)],
-    ["Notes", notes.map((note) => `  ${printable(note)}\n`).join("")],
-  ];
-  return sections.flatMap(([heading, body]) => (body === "" ? [] : `${colors.bold(heading)}\n${body}\n`)).join("");
+  const section = (heading: string, body: string): string => body && `${colors.bold(heading)}\n${body}\n`;
+  // If files move, the sections on the source and the original files say what changes.
+  const written = (wanted: FileChange["action"]): string[][] =>
+    fileRows(adoption.places.length > 0 ? adoption.files.filter(({ action }) => action === wanted) : [], verbose);
+  const differing = (settled: boolean): string[][] =>
+    differences
+      .filter((one) => one.settled === settled)
+      .map(({ path, parts, tools: ids }) => [path, `${listWords(parts)} (${ids.join(", ")})`]);
+  const originals = (what: string, paths: readonly string[]): string[][] => {
+    if (verbose) return paths.map((path) => [what, path]);
+    return paths.length > 0 ? [[`${paths.length} ${what}`, placesText(paths)]] : [];
+  };
+  const editRows = edits.map(({ path, to }) => [path, `goes to ${to.join(", ")}`]);
+  const originalRows = [...originals("replaced by outputs", replaced), ...originals("removed", removed)];
+  return [
+    section("Source (these files stay where they are)", shortTable(placeRows(adoption, verbose), limit)),
+    section("Source", shortTable(specRows(adoption, verbose), limit)),
+    section("Hand edits", table(editRows, "  ")),
+    section("Original files", table(originalRows, "  ")),
+    section("Added", shortTable(written("create"), limit)),
+    section("Changed", table(written("update"), "  ")),
+    sizeText(adoption, colors),
+    section("Start-up text of each tool, before and after", table(toolRows(adoption), "  ")),
+    section(
+      "Differences: each tool keeps its own version, unless `--prefer <tool>` picks one",
+      shortTable(differing(false), limit),
+    ),
+    section(
+      "Differences that `--prefer` settles: the other versions are dropped",
+      shortTable(differing(true), Math.max(limit, MOST_ROWS)),
+    ),
+    section("Left as it is", leftLines(adoption, verbose)),
+    section("Notes", notes.map((note) => `  ${printable(note)}\n`).join("")),
+  ].join("");
+}
+
+/** Without `verbose`, the longest tables are shortened until the plan fits one screen. */
+export function adoptionText(adoption: Adoption, colors: Colors, verbose = false): string {
+  for (let limit = verbose ? Infinity : MOST_ROWS; ; limit--) {
+    const text = planText(adoption, colors, verbose, limit);
+    if (verbose || limit === FEWEST_ROWS || text.split("\n").length <= PLAN_LINES) return text;
+  }
 }

@@ -138,7 +138,7 @@ export function formatDiagnostics(diagnostics: readonly Diagnostic[], colors: Co
   });
   const counted = forms.get("counted")?.length;
   const count = counted
-    ? `info[AGF203]: ${countOf(counted, "note")} on what nobody has verified; --verbose shows each\n`
+    ? `info[AGF203]: ${countOf(counted, "note")} on unverified behaviour; --verbose shows each\n`
     : "";
   const each = forms.get("full") ?? [];
   const full = (verbose ? each : withRepeatsFolded(each))

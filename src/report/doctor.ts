@@ -20,7 +20,7 @@ export function examinationText(report: DoctorReport, colors: Colors, verbose = 
     filesText(copies, colors, true),
     filesText(repairs, colors, true),
     `Fixed: ${actionCounts(files, true)}.\n`,
-    repairs.length > 0 ? "The repairs are for the other clones. Commit them.\n" : "",
+    repairs.length > 0 ? "Commit the repairs, so that other clones get them.\n" : "",
     orphans.length > 0 ? driftText(orphans, colors, true) : "",
   ].join("");
 }
@@ -57,9 +57,9 @@ export function blocksText(
     ...files.map(({ path }) => [`  ${path}`]),
   ]);
   const blocks: [title: string, rows: string[][]][] = [
-    ["Tracked despite ignored (AGF021)", tracked.length > 0 ? [[untrackCommand(tracked)]] : []],
+    ["Tracked by git, but also ignored (AGF021)", tracked.length > 0 ? [[untrackCommand(tracked)]] : []],
     [`MCP servers${servers.some(({ status }) => status === "missing") ? " (AGF805)" : ""}`, serverRows(servers)],
-    ["Script divergence (AGF022)", divergent.map(({ message, help }) => [`${message}. ${help}`])],
+    ["Scripts that differ between tools (AGF022)", divergent.map(({ message, help }) => [`${message}. ${help}`])],
     [
       "Hand-written, and missing from other tools (AGF075)",
       unshared.map((item) => [
@@ -68,9 +68,9 @@ export function blocksText(
         `\`agf ${item.fix}\` gives it to ${item.targets.join(", ")}`,
       ]),
     ],
-    ["Unmanaged config (AGF023)", adoptable],
-    ["User-owned (sync.unmanaged)", userOwned.map((pattern) => [pattern])],
-    ["Still to approve", approvals.map(({ target, step }) => [target, step])],
+    ["Not generated from the source (AGF023)", adoptable],
+    ["Never changed by agf (sync.unmanaged)", userOwned.map((pattern) => [pattern])],
+    ["To do in each tool", approvals.map(({ target, step }) => [target, step])],
   ];
   return blocks
     .map(([title, rows]) => (rows.length > 0 ? `\n${colors.bold(`${title}:`)}\n${table(rows, "  ")}` : ""))

@@ -35,7 +35,7 @@ export function specText(
     const nothing = inPlace?.includes(id)
       ? "  nothing: it loads the hand-written file\n"
       : excluded.includes(id)
-        ? "  nothing: the spec leaves this tool out\n"
+        ? "  nothing: the spec excludes this tool\n"
         : "  nothing\n";
     return `${colors.bold(id)}\n${table(files, "  ") || nothing}${lost.length > 0 ? colors.yellow(table(lost, "  ")) : ""}`;
   });

@@ -103,6 +103,6 @@ export function formatFindings(result: LintResult, colors: Colors, verbose = fal
     unsafe ? `${unsafe} ${safe ? "more" : "fixable"} with --fix-unsafe` : [],
   ].flat();
   const summary = `Checked ${countOf(files, "file")}: ${[...counts, ...(suppressed > 0 ? [`${suppressed} suppressed`] : [])].join(", ")}.`;
-  const notes = `info[AGF202]: ${countOf(result.hidden, "note")} on what targets emulate or cannot take; --verbose shows them\n\n`;
+  const notes = `info[AGF202]: ${countOf(result.hidden, "note")} on features that targets emulate or do not support; --verbose shows them\n\n`;
   return `${groups.join("")}${result.hidden > 0 ? colors.dim(notes) : ""}${formatCounts(findings)}${summary}${offers.length > 0 ? ` ${offers.join(", ")}.` : ""}\n`;
 }

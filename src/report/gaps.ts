@@ -9,11 +9,11 @@ const NO_GAP = "·";
 const SPECS_SHOWN = 5;
 
 const LEGEND: [text: string, applies: (cell: GapCell) => boolean][] = [
-  ["2: two specs arrive only in part.", ({ level }) => level === "partly"],
-  ["2x: two are left out.", ({ level }) => level === "left-out"],
-  ["2?: nobody has verified two.", ({ level }) => level === "unverified"],
+  ["2: two specs are partly supported.", ({ level }) => level === "partly"],
+  ["2x: two are not supported.", ({ level }) => level === "left-out"],
+  ["2?: two are unverified.", ({ level }) => level === "unverified"],
   ["(2): accepted.", ({ accepted }) => accepted],
-  ["!: a restriction that does not hold.", isOpenRestriction],
+  ["!: a restriction is not enforced.", isOpenRestriction],
 ];
 
 function cellText(cell: GapCell | undefined): string {
@@ -57,7 +57,7 @@ export function gapTableText(
   colors: Colors,
   width: number,
 ): string {
-  if (rows.length === 0) return "No gaps: each tool gets all that the source has for it.\n";
+  if (rows.length === 0) return "No gaps: each tool supports everything in its specs.\n";
   const cells = rows.flatMap(({ tools }) => tools);
   const legend = LEGEND.filter(([, applies]) => cells.some(applies)).map(([text]) => text.replaceAll(" ", "\u00a0"));
   const notes = wrapped(legend.join(" "), width).replaceAll("\u00a0", " ");
@@ -93,5 +93,5 @@ export function acceptedText(rows: readonly GapRow[], path: string, isDone: bool
   const list = (title: string, some: readonly GapRow[] = []): string =>
     some.length > 0 ? wrapped(`${title}: ${some.map(({ feature }) => feature).join(", ")}`, width, "  ", "    ") : "";
   const summary = `${isDone ? "Accepted" : "Dry run: would accept"} ${countOf(rows.length, "gap")} in ${printable(path)}.\n`;
-  return summary + list("Restrictions that do not hold", byRisk.get(true)) + list("Features", byRisk.get(false));
+  return summary + list("Restrictions that are not enforced", byRisk.get(true)) + list("Features", byRisk.get(false));
 }

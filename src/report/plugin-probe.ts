@@ -67,7 +67,7 @@ function summary(report: PluginReport, colors: Colors): string {
   const failed = report.clients.filter(({ status }) => status === "failed").map(({ target }) => target);
   const color = failed.length > 0 || cells.some(isFault) ? colors.red : colors.green;
   const sentences = [
-    report.items.length === 0 ? "The plugin has no parts to follow" : counts.join(", "),
+    report.items.length === 0 ? "The plugin has no parts to test" : counts.join(", "),
     failed.length > 0 ? `Failed: ${listWords(failed)}` : "",
   ];
   return color(`${sentences.filter(Boolean).join(". ")}.`);

@@ -32,8 +32,8 @@ export function probeDiagnostics(report: ProbeReport): Diagnostic[] {
       const how = result === "missing" || result === "not probed" ? `is ${result}` : result;
       const message = `in ${target}, ${what}${row.part ? ` (${row.part})` : ""} ${how}${note ? `: ${note}` : ""}`;
       const help = file
-        ? `Run \`agf compile\`. If you keep \`${file}\` by hand, edit it, or take it into the source with \`agf adopt\`.`
-        : "Run `agf lint`. If it finds nothing, the client differs from what agf knows of it: report its version.";
+        ? `Run \`agf compile\`. If \`${file}\` is hand-written, edit it, or add it to the source with \`agf adopt\`.`
+        : "Run `agf lint`. If it finds nothing, the client does not behave as agf expects. Please report this, with the client's version.";
       return error("AGF209", wholeFile(row.path), message, help);
     });
   return [...failed, ...differences];
@@ -69,7 +69,7 @@ function summary(report: ProbeReport, colors: Colors): string {
     .filter(([result]) => result !== "skipped")
     .map(([result, { length }]) => `${length} ${result}`);
   return [
-    counts.length > 0 ? `${counts.join(", ")}.` : "The source has no items.",
+    counts.length > 0 ? `${counts.join(", ")}.` : "The source has no specs.",
     differences > 0 ? colors.red(`${countOf(differences, "result")} not as predicted (!).`) : "",
     failed.length > 0 ? colors.red(`Failed: ${listWords(failed)}.`) : "",
     differences + failed.length === 0 ? colors.green(`As predicted in ${listWords(probed)}.`) : "",

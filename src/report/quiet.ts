@@ -23,7 +23,7 @@ function restrictionLine(known: readonly Diagnostic[]): string[] {
   const gaps = known.flatMap(({ code, gap }) => (gap && isRestriction({ code, feature: gap.feature }) ? gap : []));
   const [count, tools] = [unique(gaps.map(({ feature }) => feature)).length, unique(gaps.map(({ target }) => target))];
   const where = tools.length > MOST_TOOLS_NAMED ? countOf(tools.length, "tool") : listWords(tools);
-  const fact = `${countOf(count, "restriction")} ${count === 1 ? "does" : "do"} not hold in ${where}`;
+  const fact = `${countOf(count, "restriction")} ${count === 1 ? "is" : "are"} not enforced in ${where}`;
   return count > 0 ? [`${fact}; see \`agf gaps\`.`] : [];
 }
 

@@ -42,7 +42,7 @@ function toolText(tool: ToolStatus, largest: number, colors: Colors, width: numb
   const bar = colors.cyan("█".repeat(filled)) + colors.dim("░".repeat(room - filled));
   const unheld =
     restrictions > 0
-      ? [`including ${countOf(restrictions, "restriction")} that ${restrictions === 1 ? "does" : "do"} not hold`]
+      ? [`including ${countOf(restrictions, "restriction")} that ${restrictions === 1 ? "is" : "are"} not enforced`]
       : [];
   return [
     `\n${colors.bold(name)}\n`,

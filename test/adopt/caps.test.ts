@@ -34,7 +34,7 @@ it("keeps a rule in its tool's own folder if the shared file would be cut with i
   expect([adoption.left, cutsIn(adoption), adoption.notes]).toEqual([
     [],
     [],
-    ["So that Antigravity cuts no text at its size cap, Codex will not gain 1 rule (see `targets-exclude`): big."],
+    ["To stay under the size limit of Antigravity, Codex will not gain 1 rule (see `targets-exclude`): big."],
   ]);
   const { target, kept, gained } = adoption.tools[0];
   expect([target, kept, gained]).toEqual(["codex", { instructions: 1 }, { rule: 1 }]);
@@ -103,7 +103,7 @@ it.each([
   const { left } = await adopt(p, { target });
   const line = text("root", 23_950).slice(-100, -51);
   expect(left.map(({ path, reason }) => [path, reason])).toEqual([
-    ["AGENTS.md", `${name} would lose 2 lines, from "${line}" on, past the 24,000 bytes that it takes`],
+    ["AGENTS.md", `${name} would lose 2 lines, from "${line}" on, which is over its limit of 24,000 bytes`],
   ]);
   expect(p.tree()["AGENTS.md"]).toBe(files["AGENTS.md"]);
 });

@@ -44,7 +44,7 @@ it("adopts Claude's hooks and rules beside a tool that imports them, and says wh
   expect([left, notes]).toEqual([
     [],
     [
-      "Hooks stay with the tools that had them. Windsurf will no longer run another tool's hooks. `--share-hooks` gives them to all.",
+      "Hooks stay with the tools that had them. Windsurf will no longer run another tool's hooks. `--share-hooks` gives them to every tool.",
     ],
   ]);
 });

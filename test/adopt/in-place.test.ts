@@ -75,8 +75,8 @@ describe("the first adoption", () => {
   it("prints a plan that fits one screen, with nothing before it", () => {
     const { stdout, stderr } = project(FILES).agf("adopt", "-t", FIVE);
     expect(stdout.split("\n").length).toBeLessThan(40);
-    expect(stdout).toMatch(/^Stays where it is.*Added.*Size of the change.*gemini +0 B -> \d+ B/s);
-    expect(stderr).toBe("Nothing was written. `agf adopt --apply` carries out the plan.\n");
+    expect(stdout).toMatch(/^Source .*Added.*Size of the change.*gemini +0 B -> \d+ B/s);
+    expect(stderr).toBe("Nothing was written. To apply this plan, run `agf adopt --apply`.\n");
   });
 
   it.each([true, false])("makes links only where git tracks one (%s)", async (isTracked) => {

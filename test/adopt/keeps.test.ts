@@ -55,7 +55,7 @@ describe("a spec that has the name of a tool's file", () => {
     const p = repository({ ...source(["claude"], { "mcps/db.yaml": "command: own\n" }), ...servers("db") });
     const stopped = await plan(p);
     expect(errorsOf(stopped)).toEqual(["AGF204 .mcp.json"]);
-    expect(stopped.diagnostics[0]?.help).toContain("rename one of them");
+    expect(stopped.diagnostics[0]?.help).toContain("delete or rename one");
     await adopt(p.write(servers("other")));
     expect(specsOf(p)).toEqual({ "mcps/db.yaml": "command: own\n", "mcps/other.yaml": "command: native\n" });
   });
@@ -120,7 +120,7 @@ describe("comments", () => {
     const { notes } = await adopt(p);
     expect(specsOf(p)["commands/c.md"]).toBe(page("# rarely used\ndescription: d"));
     expect(notes.filter((note) => note.includes("comment"))).toEqual([
-      "rulesync.jsonc: the source has no place for the comment on line 2. Copy what you still need.",
+      "rulesync.jsonc: the source does not keep the comment on line 2. Copy what you still need.",
     ]);
   });
 });

@@ -58,7 +58,7 @@ it("says where the text of a removed instruction file goes, and which spec still
   expect((await adopt(p, { target: "claude,codex,copilot" })).notes).toEqual([
     "CLAUDE.md is removed, and Claude Code gets its text from .claude/CLAUDE.md.",
     "api/CLAUDE.md is removed, and Claude Code gets its text from .claude/rules/api.md.",
-    ".agnostic-ai/agents/a.md names CLAUDE.md, which is removed; the same goes for 1 other mention. Search the source for such paths.",
+    ".agnostic-ai/agents/a.md names CLAUDE.md, which is removed; the same applies to 1 other mention. Search the source for such paths.",
   ]);
 });
 

@@ -99,7 +99,7 @@ test("naming a file of no known kind says that it was not checked", () => {
   const { code, stderr } = project({ "notes.md": "Hello.\n" }).agf("lint", "notes.md");
   expect([code, stderr]).toEqual([
     0,
-    "No tool reads a file of such a name or place, so nothing was checked. docs/lint.md lists what is.\n",
+    "No tool reads a file at this path, so nothing was checked. docs/lint.md lists the files that agf checks.\n",
   ]);
 });
 

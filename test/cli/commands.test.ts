@@ -19,9 +19,9 @@ describe("the command line", () => {
     [["compile", "-t", "cluade"], "Did you mean `claude`?"],
     [["compile", "-t", "gemini-cli"], "Did you mean `gemini`?"],
     [["new", "skil", "a"], "Did you mean `skill`?"],
-    [["new", "rule"], "`agf new --help` shows how to call it."],
-    [["compile", "extra"], "`agf compile --help` shows how to call it."],
-    [["compile", "--target"], "`agf compile --help` shows how to call it."],
+    [["new", "rule"], "`agf new --help` shows its usage."],
+    [["compile", "extra"], "`agf compile --help` shows its usage."],
+    [["compile", "--target"], "`agf compile --help` shows its usage."],
   ])("%j is wrong usage", (args, help) => {
     const run = project(source(FIVE)).agf(...args, "--json");
     expect([run.code, run.json().diagnostics.map((diagnostic) => diagnostic.help)]).toEqual([2, [help]]);
@@ -123,7 +123,7 @@ describe("init and new", () => {
     const made = project(files);
     const run = made.agf("init");
     expect(run.stderr).toBe(
-      "Found CLAUDE.md and .cursor, and changed nothing there. Next: `agf adopt` takes tool files into the source.\n",
+      "Found CLAUDE.md and .cursor, and changed nothing there. Next: run `agf adopt` to add your tools' files to the source.\n",
     );
     expect(made.read("agnostic-ai.yaml")).toBe(
       "# yaml-language-server: $schema=.agnostic-ai/schemas/config.schema.json\nversion: 1\ntargets: [claude, cursor]\n",

@@ -68,7 +68,7 @@ test("restrictions keep a line until they are accepted, and warnings fit into th
   const others = Object.fromEntries(prompts.map((path) => [path, "---\ndescription: Do\n---\n\nDo.\n"]));
   const app = compiled({ ...others, "agents/one.md": agent("tools: [Read]\n") });
   expect(linesOf(app.agf("compile")).slice(1)).toEqual([
-    "1 restriction does not hold in codex and cursor; see `agf gaps`.",
+    "1 restriction is not enforced in codex and cursor; see `agf gaps`.",
     expect.stringMatching(/^warning\[AGF202\]: .*and 1 more/),
   ]);
   app.agf("gaps", "accept", "agent.tools");

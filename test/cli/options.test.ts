@@ -32,7 +32,7 @@ test("a home source is started, explained and left with --global, and each hint 
   const run = (...args) => made.agf(...args, "--global");
   const claude = () => readTree(made.home)[".claude/CLAUDE.md"];
   expect(run("list").stderr).toBe(
-    "The source has no specs yet. `agf new --global` adds one, and `agf adopt --global` takes in tool files.\n",
+    "The source has no specs yet. `agf new --global` creates one, and `agf adopt --global` adds your tools' existing files.\n",
   );
   expect(run("undo").stderr).not.toContain("checkout");
   expect(run("new", "rule", "tone")).toMatchObject({
@@ -64,7 +64,7 @@ test("eject --clean says that the source is the only copy, and never that it may
   const made = project({ "CLAUDE.md": "Mine.\n" });
   made.agf("adopt", "--move", "--apply");
   expect(made.agf("eject", "--clean").stderr).toBe(
-    "The only copy of what was removed, adopted text included, is now in `.agnostic-ai/`.\n" +
+    "The removed text, including the text that you adopted, now exists only in `.agnostic-ai/`.\n" +
       "`agf undo` reverses this; `agf eject` without `--clean` then leaves you working files.\n",
   );
 });
@@ -77,6 +77,6 @@ test("doctor --fix --dry-run reports what doctor does, and writes nothing", () =
 
 test("an unknown letter is not taken for a slip of another", () => {
   const made = project();
-  expect(made.agf("status", "-t").stderr).toContain("help: `agf status --help` shows how to call it.");
+  expect(made.agf("status", "-t").stderr).toContain("help: `agf status --help` shows its usage.");
   expect(made.agf("status", "--jsno").stderr).toContain("help: Did you mean `--json`?");
 });

@@ -121,7 +121,7 @@ test.skipIf(IS_WINDOWS)("the blocks after the drift are no drift, but for diverg
     code: 0,
     stdout: `2 generated files, all up to date.
 
-Tracked despite ignored (AGF021):
+Tracked by git, but also ignored (AGF021):
   git rm --cached -- .agnostic-ai/.sync-state CLAUDE.md
 
 MCP servers (AGF805):
@@ -129,14 +129,14 @@ MCP servers (AGF805):
   skipped  b  it has a url
   found    c  ${app.path("run")}
 
-Unmanaged config (AGF023):
+Not generated from the source (AGF023):
   agf adopt cursor
     .cursor/rules/stray.mdc
 
-User-owned (sync.unmanaged):
+Never changed by agf (sync.unmanaged):
   .claude/rules/own.md
 
-Still to approve:
+To do in each tool:
   claude  approve the project's MCP servers when Claude Code asks
 `,
   });

@@ -201,7 +201,7 @@ describe("with sources in place", () => {
     const app = inPlace({ ".claude/settings.json": JSON.stringify(hooks) }, "share-hooks: true\n");
     expect(compile(app)).toEqual([expect.stringMatching(/^AGF202.*does not read `.claude.settings.json`.*1 hook/)]);
     const { stdout, stderr } = app.agf("compile");
-    expect(stdout + stderr).toContain("1 restriction does not hold in copilot");
+    expect(stdout + stderr).toContain("1 restriction is not enforced in copilot");
   });
 
   test.each([

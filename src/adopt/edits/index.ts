@@ -113,7 +113,7 @@ function withoutDuplicates(edits: readonly Edit[], conflicts: Diagnostic[]): Edi
         edit.from,
         message,
         `${shown(other)}\n${shown(edit)}`,
-        "Make the two agree, or take one edit back; then run `agf adopt` again.",
+        "Make both edits the same, or revert one. Then run `agf adopt` again.",
       ).diagnostic,
     );
   }
@@ -149,7 +149,7 @@ function write(
   const final = withComments({ path, text }, comments);
   const [first] = commentEdits;
   if (native && first && comments.some((comment) => !final.includes(comment.text)))
-    throw editConflict(first.from, `the new comment has no place in ${path}`);
+    throw editConflict(first.from, `agf cannot put the new comment into ${path}`);
   writer.rewrite(file, final);
 }
 
@@ -161,7 +161,7 @@ function removedIgnorePatterns(project: NativeProject, { build, plan }: Existing
     if (!list || !project.items(list).every((item) => isKnown(item, false))) return [];
     return editConflict(
       path,
-      "the edit adds no pattern, and agf does not remove a restriction from all tools on its own",
+      "the edit adds no pattern, and agf never removes a restriction from all tools automatically",
     ).diagnostic;
   });
 }

@@ -168,7 +168,7 @@ export class PackEdits {
       const setting = inDialect(edit.setting);
       if (setting) return { ...edit, setting };
     }
-    const help = `Make it in that file and take it back here. Then run \`agf adopt\` again.`;
+    const help = `Make the edit in that file, and revert it here. Then run \`agf adopt\` again.`;
     throw editConflict(edit.from, `agf cannot write this edit in the format of ${edit.to}`, undefined, help);
   };
 

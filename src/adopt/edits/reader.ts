@@ -104,7 +104,7 @@ function fieldEdits(spec: AnySpec, was: NativeItem, now: NativeItem): KeyChange[
 function refuseSecret(path: string, what: string | undefined): void {
   if (!what) return;
   const help =
-    "Put a variable such as `${TOKEN}` in its place. If the value is no secret, make the change in the source, then run `agf compile --force`.";
+    "Replace it with a variable such as `${TOKEN}`. If the value is not a secret, make the change in the source, then run `agf compile --force`.";
   throw editConflict(path, `the edit adds ${what}, which agf never copies`, undefined, help);
 }
 
@@ -149,7 +149,7 @@ export function settingEdits(build: Build, from: string, spec: AnySpec, setting:
   const settings = item ? inNativeTerms(build, item, spec, setting) : [setting];
   if (settings.length > 0)
     return settings.map((own) => ({ from, to: file.path, file: item?.original.file ?? file, setting: own }));
-  const help = `Make the change in ${file.path} if that tool has such a key, then run \`agf compile --force\`. To keep a version of its own for this tool, run \`agf adopt --move\`.`;
+  const help = `Make the change in ${file.path} if that tool has such a key, then run \`agf compile --force\`. To keep a separate version for this tool, run \`agf adopt --move\`.`;
   throw editConflict(from, `the edit of \`${setting[0].at(-1)}\` has no place in ${file.path}`, undefined, help);
 }
 
@@ -267,8 +267,7 @@ export class EditReader {
           .join("\n"),
       );
     const hasSourceChanged = after !== undefined && !lastWritten?.equals(after);
-    if (!lastWritten)
-      throw refusal("this was edited by hand, and git does not have the text that the edit was made on");
+    if (!lastWritten) throw refusal("this was edited by hand, and git does not have the text from before the edit");
     if (hasSourceChanged && typeof output.content !== "string")
       throw refusal("this was edited by hand, and its source has changed as well");
     const { tree } = this.project;
@@ -283,7 +282,7 @@ export class EditReader {
     const specs = unique(output.from.flatMap((part) => this.#itemOf(part) ?? []));
     const [spec] = specs;
     if (!spec || !(path.endsWith(".md") || this.project.at(path).some(({ kind }) => PAGES.includes(kind))))
-      throw refusal("this file is generated whole, so the edit has no place in the source");
+      throw refusal("agf generates all of this file, so the edit has no place in the source");
     const [was, now] = [this.#read(output, lastWritten), this.#read(output, before)];
     const known = specs.flatMap((item) => linesOf(item, output.targets, this.#text));
     const lines = lineEdits(was.body, inLayoutOf(was.body, now.body), known, this.#fileForAppendedLines(path, spec));

@@ -81,7 +81,7 @@ function listLeft(input: Surveyed, { build, decisions }: InPlaceResult): Left[] 
 function twinsNote({ options, targets }: Surveyed, { build, places, decisions }: InPlaceResult): string | false {
   const { replaced = [] } = decisions;
   if (options.prefer && replaced.length > 0)
-    return `--prefer ${options.prefer.id} replaces ${countOf(replaced.length, "hand-written version")}; \`agf undo\` brings them back.`;
+    return `--prefer ${options.prefer.id} replaces ${countOf(replaced.length, "hand-written version")}; \`agf undo\` restores them.`;
   const twins = build.places && places.length > 0 ? twinsIn(build.places) : [];
   const owners = twins.flatMap((own) => unique(own.flatMap(({ file }) => file.targets)));
   const [[tool] = []] = [...groupBy(owners, (owner) => owner)]
@@ -90,7 +90,7 @@ function twinsNote({ options, targets }: Surveyed, { build, places, decisions }:
   const example = twins[0]?.slice(0, 2).map(({ file, name, entries }) => file.path + (entries[0] ? ` (${name})` : ""));
   return (
     !!tool &&
-    `${countOf(twins.length, "item has", "items have")} several hand-written versions, as in ${listWords(example ?? [])}. All stay; \`--prefer ${tool.id}\` keeps one.`
+    `${countOf(twins.length, "spec has", "specs have")} several hand-written versions, such as ${listWords(example ?? [])}. agf keeps all of them; \`--prefer ${tool.id}\` keeps only one.`
   );
 }
 
@@ -104,13 +104,16 @@ function notesOf(input: Surveyed, result: InPlaceResult): string[] {
   const adapter = input.location.tree.has(ADAPTER) ? undefined : build.outputs.find(({ path }) => path === ADAPTER);
   return [
     gained.length > 0 && `\`targets\` gains ${listWords(gained)}.`,
-    ejected > 0 && `agf takes back ${countOf(ejected, "file")} that \`eject\` had handed over.`,
-    heldBack.length > 0 && "To share a file that is held back, delete its line under `places`, and run `agf compile`.",
+    ejected > 0 && `agf manages ${countOf(ejected, "file")} again that \`eject\` had left to you.`,
+    heldBack.length > 0 &&
+      "To give a file that is held back to every tool, delete its line under `places`, and run `agf compile`.",
     adapter &&
       `${ADAPTER} is agf's hook adapter. It needs Node, and makes ${listWords(adapter.targets)} follow ${listWords(unique(adapter.from.map(({ path }) => path)))}.`,
     twinsNote(input, result),
-    hasOwnHooks && targets.length > 1 && "Hooks stay with the tools that have them. `--share-hooks` gives them to all.",
-    options.shareHooks && "Hooks go to every target that can run them, and does not run them already.",
+    hasOwnHooks &&
+      targets.length > 1 &&
+      "Hooks stay with the tools that have them. `--share-hooks` gives them to every tool.",
+    options.shareHooks && "Each hook goes to every target that can run it and does not have it yet.",
     unmanaged.length > 0 &&
       `\`sync.unmanaged\` now lists ${listWords(unmanaged)}, so that agf neither reads nor writes there.`,
   ].filter((note) => typeof note === "string");
@@ -124,8 +127,8 @@ function warningsOf({ location: { tree } }: Surveyed, { losses, disk }: InPlaceR
   });
   const created = disk.changes().filter(({ before, worth }) => !before && worth !== "state");
   const [first, ...rest] = ignoredByGit(tree.root, [...pathsOf(created)]);
-  const message = `git ignores this output${rest.length > 0 ? ` and ${countOf(rest.length, "other")}` : ""}, so a fresh clone lacks it until \`agf compile\` runs`;
-  const help = "Take the pattern out of `.gitignore`, or add the files with `git add -f`.";
+  const message = `git ignores this output${rest.length > 0 ? ` and ${countOf(rest.length, "other")}` : ""}, so a new clone does not have it until \`agf compile\` runs`;
+  const help = "Remove the pattern from `.gitignore`, or add the files with `git add -f`.";
   return [...lost, ...(first ? [warning("AGF043", wholeFile(first), message, help)] : [])];
 }
 

@@ -9,13 +9,13 @@ import { type AddFlags, addPacks, CHOICE_OPTIONS } from "../pack-choice.ts";
 
 export default {
   args: "[...source]",
-  summary: "Install a skill, a plugin or a pack into every tool",
+  summary: "Install a skill, a plugin or a pack for every tool",
   options: [...CHOICE_OPTIONS, ...REVIEW_OPTIONS],
   examples: [
-    ["agf add anthropics/skills --skill pdf", "One skill of a repository"],
-    ["agf add obra/superpowers", "A whole plugin"],
+    ["agf add anthropics/skills --skill pdf", "Add one skill from a repository"],
+    ["agf add obra/superpowers", "Add a whole plugin"],
     ["agf add anthropics/claude-plugins-official --list", "See what a marketplace offers"],
-    ["agf add github.com/acme/rules@^1", "A pack, at its newest version 1"],
+    ["agf add github.com/acme/rules@^1", "Add the newest 1.x version of a pack"],
     ["agf add --from-lock", "Take over what `skills` or `apm` has installed"],
   ],
   emptyJson: { packs: [] },

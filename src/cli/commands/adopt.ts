@@ -26,39 +26,39 @@ interface AdoptFlags extends GlobalFlag {
   plugin?: boolean;
 }
 
-const ALSO_PLUGIN = "This repository is a plugin too. `agf adopt --plugin` gives that to the other tools.\n";
+const ALSO_PLUGIN = "This repository is also a plugin. `agf adopt --plugin` builds it for the other tools.\n";
 
 export default withGlobal<AdoptFlags>(
   {
     args: "[...tools]",
-    summary: "Make the tools' own files the source, and keep hand edits",
+    summary: "Use your tools' existing files as the source, or move hand edits into it",
     options: [
-      ["--apply", "Carry the plan out; `agf undo` reverses it"],
+      ["--apply", "Apply the plan (`agf undo` reverses it)"],
       ["--dry-run", "Only print the plan, and do not ask"],
-      ["--check", "Exit with 1 if a hand-written item or a hand edit has not reached the other targets"],
+      ["--check", "Exit with code 1 if a hand-written spec or a hand edit is missing from other targets"],
       ["--diff", "Show what would change as a diff, and write nothing"],
       [
         "-t, --target <targets>",
-        "Targets to add, separated by commas; a new source gets only these (default: the tools found)",
+        "The targets to add, separated by commas. A new source gets only these (default: the tools found)",
       ],
-      ["--prefer <tool>", "Where versions differ, give every tool this one's"],
-      ["--share-hooks", "Give every target the hooks that only some had"],
-      ["--move", "Gather everything under `.agnostic-ai/`, and replace the originals with generated files"],
-      ["--plugin", "Adopt the repository's plugin or marketplace, and not its own set-up"],
+      ["--prefer <tool>", "If a spec has several versions, keep only this tool's version"],
+      ["--share-hooks", "Give each hook to every target, not only to the tool that has it now"],
+      ["--move", "Move all specs to `.agnostic-ai/`, and replace the original files with generated ones"],
+      ["--plugin", "Adopt the plugin or marketplace that this repository publishes"],
     ],
     examples: [
-      ["agf adopt", "See the plan"],
-      ["agf adopt --apply", "Write the config, and generate what each tool lacks"],
+      ["agf adopt", "Show the plan"],
+      ["agf adopt --apply", "Write the config, and generate the files that each tool is missing"],
       ["agf adopt claude -t claude,codex --apply", "Read only Claude Code's files, and add Codex"],
-      ["agf adopt --check", "In CI: fail if a tool lacks something that was written for another"],
-      ["agf adopt --prefer claude --apply", "End the differences between copies"],
+      ["agf adopt --check", "In CI: fail if a spec for one tool is missing from the others"],
+      ["agf adopt --prefer claude --apply", "Keep Claude Code's version of each spec"],
     ],
     emptyJson: { applied: false, ...emptyLists() },
     async run(invocation) {
       const { args, flags, cwd, colors } = invocation;
       const preview = flags.check ? "--check" : flags.diff ? "--diff" : flags.dryRun && "--dry-run";
       if (flags.apply && preview)
-        throw new UsageError(`\`--apply\` and \`${preview}\` exclude each other`, "Leave out one of them.");
+        throw new UsageError(`\`--apply\` and \`${preview}\` cannot be used together`, "Remove one of them.");
       const location = flags.global
         ? await (await import("../../adopt/home.ts")).homeLocation()
         : projectLocation(projectRoot(cwd));
@@ -67,12 +67,15 @@ export default withGlobal<AdoptFlags>(
       const isForProject =
         args.length > 0 || flags.global || flags.check || flags.move || flags.prefer || flags.shareHooks;
       if (flags.plugin && isForProject)
-        throw new UsageError("`--plugin` goes only with `--apply`, `--diff` and `-t`", "Leave out the rest.");
+        throw new UsageError(
+          "`--plugin` can be used only with `--apply`, `--diff` and `-t`",
+          "Remove the other arguments.",
+        );
       const plugin = isForProject ? undefined : pluginToAdopt(location);
       if (flags.plugin || plugin === "only") {
         const outcome = await (await import("../plugin-adopt.ts")).adoptPlugin(location, invocation, asks);
         if (outcome || flags.plugin)
-          return outcome ?? { text: "Nothing to adopt: no tool lacks a part of a plugin here.\n" };
+          return outcome ?? { text: "Nothing to adopt: every tool already has all parts of the plugin.\n" };
       }
       const adoption = await planAdoption(location, {
         ...flags,
@@ -86,7 +89,7 @@ export default withGlobal<AdoptFlags>(
       }
       const diff = flags.diff && !flags.json ? await adoptionDiff(adoption, colors) : "";
       // The gaps of a whole repository would push the plan off the screen, so it only counts them.
-      const countsGaps = plan.places.length > 0 && !flags.verbose && !flags.json;
+      const countsGaps = plan.places.length + plan.specs.length > 0 && !flags.verbose && !flags.json;
       const gaps = countsGaps ? diagnostics.filter(({ gap, severity }) => gap && severity !== "error") : [];
       const text =
         diff +
@@ -110,21 +113,21 @@ export default withGlobal<AdoptFlags>(
       if (asks) printOutcome("adopt", outcome, flags);
       const shown = asks ? {} : outcome;
       if (!flags.apply && !(asks && (await confirm("Apply this plan?")))) {
-        return { ...shown, hint: "Nothing was written. `agf adopt --apply` carries out the plan." };
+        return { ...shown, hint: "Nothing was written. To apply this plan, run `agf adopt --apply`." };
       }
       applyAdoption(location, adoption);
       const copies = flags.global ? [] : await updateLinkCopies(adoption.root);
       const next =
         plan.places.length > 0
-          ? "Commit the new files. After you edit a source, run `agf compile`."
+          ? "Commit the new files. After you edit a source file, run `agf compile`."
           : `Review the source${flags.global ? "" : " and commit it with the generated files"}.`;
       return {
         diagnostics: [...(asks ? [] : outcome.diagnostics), ...copies],
         text: `Adopted, and compiled for ${listWords(plan.targets)}.\n`,
         json: { ...plan, applied: true },
-        hint: `${next} \`agf undo\` puts everything back.`,
+        hint: `${next} \`agf undo\` reverses this.`,
       };
     },
   },
-  ["agf adopt --global", "Make a home source of your user-level files"],
+  ["agf adopt --global", "Create a home source from your user-level files"],
 );

@@ -8,10 +8,10 @@ import { oneOf } from "../options.ts";
 
 export default {
   args: "[agents-md|agents]",
-  summary: "Report on the root AGENTS.md (agents-md), on the subagents (agents), or on both",
+  summary: "Review the content of the root AGENTS.md and of the subagents",
   examples: [
-    ["agf audit", "Both reports"],
-    ["agf audit agents-md", "Does AGENTS.md say what an agent needs?"],
+    ["agf audit", "Review AGENTS.md and the subagents"],
+    ["agf audit agents-md", "Check that AGENTS.md says what an agent needs"],
     ["agf audit agents --json", "Each subagent's findings, by level"],
   ],
   async run({ args: [report], cwd, colors }) {

@@ -14,16 +14,19 @@ const FORMATS = ["text", "json", "github"];
 function checkUsage(flags: Invocation<CompileFlags>["flags"]): void {
   const { from, watch, check, staged, global, force, format, json } = flags;
   if (staged && (!check || global))
-    throw new UsageError("`--staged` goes with `--check`, in a project", "Run `agf compile --check --staged`.");
+    throw new UsageError(
+      "`--staged` needs `--check`, and works only in a project",
+      "Run `agf compile --check --staged`.",
+    );
   if (from !== undefined && (global || watch || staged))
-    throw new UsageError("`--from` does not go with `--global`, `--watch` or `--staged`", "Leave out one of them.");
+    throw new UsageError("`--from` cannot be used with `--global`, `--watch` or `--staged`", "Remove one of them.");
   if (check && force)
-    throw new UsageError("`--check` writes nothing, so `--force` has no meaning with it", "Leave out one of them.");
+    throw new UsageError("`--check` writes nothing, so `--force` has no meaning with it", "Remove one of them.");
   // agnostic-ai's name for `text`, which its users have in their scripts.
   if (format !== undefined && format !== "human") oneOf("format", format, FORMATS);
   if (format === "github" && (json || !check))
     throw new UsageError(
-      "`--format github` goes with `--check`, and not with `--json`",
+      "`--format github` needs `--check`, and cannot be used with `--json`",
       "Run `agf compile --check --format github`.",
     );
 }
@@ -50,37 +53,37 @@ async function compiled(result: Report, { flags, colors }: Invocation<CompileFla
   const overwrote = written && files.some(({ state }) => state === "edited" || state === "unowned");
   const hints = [
     ...lines,
-    overwrote && "`agf undo` brings back what --force overwrote.",
+    overwrote && "`agf undo` restores what --force overwrote.",
     isFirst &&
       "Commit `.agnostic-ai/` with the generated files. `agf doctor` lists what each tool asks you to approve.",
     // With sources in place, each tool may read all of them already.
     files.length === 0 &&
       !result.config.places?.length &&
-      `The source gives no files yet. ${flags.global ? "`agf adopt` takes in what your tools have" : "`agf new rule <name>` adds a rule"}.`,
+      `The source is empty, so agf generated no files. ${flags.global ? "`agf adopt` imports your tools' existing files" : "`agf new rule <name>` adds a rule"}.`,
   ];
   return { diagnostics: shown, text: changes + summary, hint: hints.filter(Boolean).join("\n") };
 }
 
 export default withGlobal<CompileFlags>(
   {
-    summary: "Write each tool's own files from the source",
+    summary: "Generate each tool's files from the source",
     options: [
       TARGET_OPTION,
-      ["--check", "Write nothing, and exit 1 if a generated file is out of date"],
+      ["--check", "Write nothing, and exit with code 1 if a generated file is out of date"],
       ["--staged", "With --check: check what git has staged, not the files on the disk"],
       ["--watch", "Compile again whenever the source changes"],
-      ["--from <tools>", "Take these tools' own files as the source, and never write them"],
+      ["--from <tools>", "Use these tools' files as the source, and never change them"],
       DRY_RUN_OPTION,
       ["--diff", "Show what would change as a diff, and write nothing"],
-      ["--force", "Overwrite hand edits and files that agf did not write; `agf undo` brings them back"],
-      ["--format <format>", "text or json; with --check also github, for annotations in GitHub Actions"],
+      ["--force", "Overwrite hand edits and files that agf did not write (`agf undo` restores them)"],
+      ["--format <format>", "The output format: text, json or github (annotations in GitHub Actions; needs --check)"],
     ],
     examples: [
       ["agf compile", "Bring every tool's files up to date"],
-      ["agf compile -t claude,codex", "Only these two tools"],
-      ["agf compile --from claude", "Keep writing Claude Code's files, and give the other tools the same"],
+      ["agf compile -t claude,codex", "Compile for these two tools only"],
+      ["agf compile --from claude", "Generate the other tools' files from Claude Code's files"],
       ["agf compile --diff", "See the changes first"],
-      ["agf compile --check --format github", "Fail a CI job on drift"],
+      ["agf compile --check --format github", "In CI: fail if a generated file is out of date"],
     ],
     emptyJson: EMPTY_PLAN_JSON,
     async run(invocation) {
@@ -94,5 +97,5 @@ export default withGlobal<CompileFlags>(
       return (check ? checked : compiled)(result, invocation);
     },
   },
-  ["agf compile --global", "Your own setup, for every project"],
+  ["agf compile --global", "Compile your personal specs for all projects"],
 );

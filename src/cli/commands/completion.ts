@@ -135,11 +135,11 @@ async function completionScript(shell: keyof typeof SHELLS): Promise<string> {
 
 export default {
   args: "<bash|zsh|fish>",
-  summary: "Print a shell's completion script",
+  summary: "Print the completion script for a shell",
   examples: [
     ['eval "$(agf completion bash)"', "In ~/.bashrc"],
     ['eval "$(agf completion zsh)"', "In ~/.zshrc, after compinit"],
-    ["agf completion fish > ~/.config/fish/completions/agf.fish", "Once, and after an upgrade"],
+    ["agf completion fish > ~/.config/fish/completions/agf.fish", "Run this once, and again after an upgrade"],
   ],
   async run({ args: [shell = ""] }) {
     const script = await completionScript(

@@ -16,11 +16,11 @@ import { TARGET_FLAG } from "../options.ts";
 
 export default {
   args: "[path]",
-  summary: "Show what a tool loads at the start, and for a path",
+  summary: "Show what a tool loads when a session starts, or for one file",
   options: [[TARGET_FLAG, "The tools to show, separated by commas (default: the enabled ones)"]],
   examples: [
-    ["agf context -t claude", "What Claude Code starts with"],
-    ["agf context src/api/orders.ts -t copilot", "And what Copilot adds for that file"],
+    ["agf context -t claude", "Show what Claude Code loads when a session starts"],
+    ["agf context src/api/orders.ts -t copilot", "Also show what Copilot loads for this file"],
   ],
   emptyJson: { contexts: [] },
   async run({ cwd, args: [given], flags, colors }) {
@@ -31,7 +31,10 @@ export default {
     const enabled = sourceRoot ? checkConfig(readConfig(new SourceFiles(sourceRoot)), []).targets : DEFAULT_TARGETS;
     const path = (given && typedPath(root, here, given)) || undefined;
     if (path && !isConfined(root, resolve(root, path))) {
-      throw new UsageError(`\`${given}\` is not in the project`, "Name a file or folder inside it; it need not exist.");
+      throw new UsageError(
+        `\`${given}\` is not in the project`,
+        "Give a path inside the project. The path does not have to exist.",
+      );
     }
     // A folder stands for any file directly in it.
     const file = path && statOf(root, path)?.isDirectory() ? `${path}/*` : path;

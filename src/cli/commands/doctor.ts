@@ -51,7 +51,7 @@ const SUBCOMMANDS: Record<(typeof CHECKS)[number], (invocation: Invocation<Flags
 
 function adviceOn({ files, fixed }: DoctorReport, triedFix: boolean): string | undefined {
   const isEdited = files.some(({ state }) => state === "edited");
-  if (fixed) return isEdited ? "`agf undo` brings the edits back." : undefined;
+  if (fixed) return isEdited ? "`agf undo` restores the edits." : undefined;
   if (triedFix) return "Nothing was written.";
   if (isEdited)
     return "`agf adopt` keeps the hand edits, and `agf doctor --fix` replaces them. Both also update the other files.";
@@ -99,24 +99,21 @@ async function examine(invocation: Invocation<Flags>): Promise<Outcome> {
 
 const command: Command<Flags> = {
   args: `[${CHECKS.join("|")}]`,
-  summary: "Find drift, and what else keeps the generated files from working",
+  summary: "Find out-of-date files and other problems in the setup",
   options: [
     TARGET_OPTION,
-    ["--fix", "Write missing, stale and edited files, and repair git's index; `agf undo` brings an edit back"],
-    ["--dry-run", "With --fix, only report, as plain `agf doctor` does"],
-    [
-      "--backup",
-      "With --fix, first copy each overwritten file to <path>.bak; one that git ignores, into the history folder",
-    ],
+    ["--fix", "Rewrite missing, stale and edited files, and repair git's index (`agf undo` restores edits)"],
+    ["--dry-run", "With --fix: only report, and write nothing"],
+    ["--backup", "With --fix: copy each overwritten file to <path>.bak (to the history folder, if git ignores it)"],
     ["--check-globs", "Report rules whose globs match no file"],
-    ["--check-references", "Report relative links in skills that lead to no file"],
+    ["--check-references", "Report broken relative links in skills"],
   ],
   examples: [
     ["agf doctor", "Report drift, and what each tool asks you to approve"],
     ["agf doctor --fix --backup", "Fix the drift, and keep copies"],
     ["agf doctor config", "Check only agnostic-ai.yaml"],
-    ["agf doctor install", "List the coding CLIs on PATH"],
-    ["agf doctor mcp", "Look for each MCP server's command"],
+    ["agf doctor install", "List the clients that are installed on PATH"],
+    ["agf doctor mcp", "Check that each MCP server's command is installed"],
   ],
   emptyJson: EMPTY_PLAN_JSON,
   async run(invocation) {

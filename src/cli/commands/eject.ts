@@ -8,15 +8,15 @@ import type { Command } from "../command.ts";
 import { DRY_RUN_OPTION, withGlobal } from "../options.ts";
 
 const command: Command<Omit<EjectOptions, "cwd">> = {
-  summary: "Leave agf, with working tool files and no markers",
+  summary: "Stop using agf, and keep the generated files as your own",
   options: [
-    ["--clean", "Remove all generated files and entries instead, those made from adopted ones too"],
+    ["--clean", "Remove all generated files and entries, also those that replaced your original files"],
     DRY_RUN_OPTION,
-    ["--force", "Overwrite hand edits of generated files; `agf undo` brings them back"],
+    ["--force", "Overwrite hand edits of generated files (`agf undo` restores them)"],
   ],
   examples: [
     ["agf eject", "Keep the tools' files as your own"],
-    ["agf eject --clean --dry-run", "See what removing them would take"],
+    ["agf eject --clean --dry-run", "List what --clean would remove"],
   ],
   emptyJson: EMPTY_PLAN_JSON,
   async run({ cwd, flags, colors }) {
@@ -25,12 +25,15 @@ const command: Command<Omit<EjectOptions, "cwd">> = {
       return { diagnostics, json: planJson(files, diagnostics, "refused"), hint: "Nothing was written." };
     const done = !flags.dryRun;
     const summary = `${done ? (flags.clean ? "Cleaned" : "Ejected") : "Dry run"}: ${actionCounts(files, done)}.\n`;
-    const first = dependents.length > 0 ? `First update what still names that folder: ${listWords(dependents)}.\n` : "";
+    const first =
+      dependents.length > 0
+        ? `First update the files that still refer to that folder: ${listWords(dependents)}.\n`
+        : "";
     const hook = unhooked ? printable(`${done ? "Removed" : "This would remove"} the check from ${unhooked}.\n`) : "";
     const sourcePaths = listWords(source.map((path) => `\`${path}\``));
     const remains = hasPlaces
-      ? `Your own files are as you wrote them. Any other source is now only in \`${source.at(-1)}\`.`
-      : `The only copy of what was removed, adopted text included, is now in \`${source.at(-1)}\`.`;
+      ? `Your own files are as you wrote them. The other specs now exist only in \`${source.at(-1)}\`.`
+      : `The removed text, including the text that you adopted, now exists only in \`${source.at(-1)}\`.`;
     const next = flags.clean
       ? `${remains}\n\`agf undo\` reverses this; \`agf eject\` without \`--clean\` then leaves you working files.`
       : `You may now delete ${sourcePaths}.\n${first}Until then, \`agf undo\` reverses this.`;

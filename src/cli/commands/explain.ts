@@ -10,11 +10,11 @@ import { type GlobalFlag, withGlobal } from "../options.ts";
 
 const command: Command<GlobalFlag> = {
   args: "<subject>",
-  summary: "Explain a code, where a spec goes, or where a generated file comes from",
+  summary: "Explain a diagnostic code, a spec or a generated file",
   examples: [
-    ["agf explain AGF204", "What a code means, and what to do"],
-    ["agf explain rule/api", "Where a spec goes, and what each tool loses"],
-    ["agf explain AGENTS.md", "The specs behind a generated file"],
+    ["agf explain AGF204", "Show what a code means, and what to do"],
+    ["agf explain rule/api", "Show a spec's outputs and gaps"],
+    ["agf explain AGENTS.md", "Show the specs that a file is generated from"],
   ],
   async run({ cwd, args: [subject = ""], flags, colors }) {
     const entry = explainCode(subject);

@@ -27,7 +27,7 @@ function rowsNamed(rows: readonly GapRow[], names: readonly string[]): GapRow[] 
       features.includes(name) ? feature === name : feature.startsWith(`${name}.`),
     );
     if (found.length > 0) return found;
-    const help = suggest(name, ["accept", ...features], "`agf gaps` lists the features that have one.");
+    const help = suggest(name, ["accept", ...features], "Run `agf gaps` to list the features that have a gap.");
     throw new UsageError(`there is no gap in \`${name}\``, help);
   });
   return unique(named);
@@ -36,30 +36,30 @@ function rowsNamed(rows: readonly GapRow[], names: readonly string[]): GapRow[] 
 export default withGlobal<Flags>(
   {
     args: "[accept] [...features]",
-    summary: "Show what each tool cannot take, or accept that",
+    summary: "Show or accept gaps: features of your specs that a tool does not support",
     options: [
       TARGET_OPTION,
-      ["--from <tools>", "Take these tools' own files as the source"],
-      ["--plugin", "The gaps of `agf plugin build`"],
+      ["--from <tools>", "Use these tools' files as the source"],
+      ["--plugin", "Show the gaps of `agf plugin build`"],
       ["--reason <text>", "With accept: why the team accepts these gaps"],
       DRY_RUN_OPTION,
     ],
     examples: [
-      ["agf gaps", "A table of features by tools"],
-      ["agf gaps agent.tools", "What each tool does with one feature"],
-      ["agf gaps accept", "List them all under coverage.accept"],
-      ["agf gaps accept ignore -t codex", "Only one feature of one tool"],
+      ["agf gaps", "Show a table of the gaps, by feature and tool"],
+      ["agf gaps agent.tools", "Show what each tool does with one feature"],
+      ["agf gaps accept", "Accept all gaps: add them to `coverage.accept` in the config"],
+      ["agf gaps accept ignore -t codex", "Accept one gap of one tool"],
     ],
     emptyJson: { gaps: [] },
     async run({ cwd, args, flags, colors }) {
       const accepts = args[0] === "accept";
       const names = args.slice(Number(accepts));
       if (!accepts && (flags.reason !== undefined || flags.dryRun))
-        throw new UsageError("`--reason` and `--dry-run` go with `accept`", "Run `agf gaps accept`.");
+        throw new UsageError("`--reason` and `--dry-run` can be used only with `accept`", "Run `agf gaps accept`.");
       // The config is the team's, so it never names a gap of the local layer.
       const { global, from, target } = flags;
       if (flags.plugin && (global || from !== undefined))
-        throw new UsageError("`--plugin` does not go with `--global` or `--from`", "Leave out one of them.");
+        throw new UsageError("`--plugin` cannot be used with `--global` or `--from`", "Remove one of them.");
       const built = flags.plugin
         ? // The config that accepts a gap is the project's, wherever the plugin is built.
           {

@@ -38,26 +38,29 @@ function hintOf(trials: HookTestResult[], expected: string | undefined): string 
   const ran = trials.filter(({ verdict }) => verdict !== "skipped");
   const failed = ran.filter(({ verdict }) => verdict === "error");
   const others = ran.filter(({ verdict }) => expected !== undefined && verdict !== expected);
-  if (failed.length > 0) return `The hook failed for ${names(failed)}. \`--verbose\` shows what it was given.`;
+  if (failed.length > 0) return `The hook failed for ${names(failed)}. \`--verbose\` shows its input.`;
   if (others.length > 0) return `The verdict for ${names(others)} is not \`${expected}\`.`;
   return ran.length === 0 && expected !== "allow" ? "The hook ran for no target." : undefined;
 }
 
 export default {
   args: "<test> <name>",
-  summary: "Run a hook against a sample event for each target",
+  summary: "Test a hook with a sample event for each target",
   options: [
     TARGET_OPTION,
-    ["--bash <command>", "The event is about this shell command"],
-    ["--edit <path>", "The event is about an edit of this file"],
-    ["--read <path>", "The event is about reading this file"],
-    ["--prompt <text>", "The event is about this prompt"],
-    ["--payload <file>", "A JSON file with keys of Claude Code's payload to send"],
-    ["--expect <verdict>", "Exit 1 unless every verdict is this: allow, ask or block"],
+    ["--bash <command>", "Simulate a run of this shell command"],
+    ["--edit <path>", "Simulate an edit of this file"],
+    ["--read <path>", "Simulate a read of this file"],
+    ["--prompt <text>", "Simulate this prompt"],
+    ["--payload <file>", "Send the keys in this JSON file, written in Claude Code's payload format"],
+    ["--expect <verdict>", "Exit with code 1 unless every target gives this verdict: allow, ask or block"],
   ],
   examples: [
     ["agf hook test guard", "Run the hook `guard` as each tool would"],
-    ['agf hook test guard --bash "git push --force" --expect block', "Check that every tool is stopped"],
+    [
+      'agf hook test guard --bash "git push --force" --expect block',
+      "Check that the hook blocks the command in every tool",
+    ],
     ["agf hook test format --edit src/a.ts -t codex -v", "Show what Codex sends and gets back"],
   ],
   emptyJson: { results: [] },
@@ -68,7 +71,10 @@ export default {
       throw new UsageError(`\`${flags.expect}\` is not a verdict`, `Use ${listWords(VERDICTS, "or")}.`);
     }
     if ([flags.bash, flags.edit, flags.read].filter((value) => value !== undefined).length > 1) {
-      throw new UsageError("an event is about one call", "Give only one of `--bash`, `--edit` and `--read`.");
+      throw new UsageError(
+        "a sample event can have only one tool call",
+        "Give only one of `--bash`, `--edit` and `--read`.",
+      );
     }
     const built = await build({ cwd });
     const errors = errorsExceptGaps(built.diagnostics);

@@ -8,16 +8,16 @@ import type { Command } from "../command.ts";
 import { DRY_RUN_OPTION, TARGET_FLAG } from "../options.ts";
 
 export default {
-  summary: "Start a source in this folder",
+  summary: "Create a config and an instruction file in this folder",
   options: [
-    [TARGET_FLAG, "The tools to compile for, separated by commas (default: those found, else the five main ones)"],
+    [TARGET_FLAG, "The targets, separated by commas (default: the tools found, or else the five main tools)"],
     ["--demo", "Write a full example for the five main tools"],
     DRY_RUN_OPTION,
   ],
   examples: [
-    ["agf init", "A config and an instruction file"],
+    ["agf init", "Create a config and an instruction file"],
     ["agf init -t claude,codex", "The same, for two tools"],
-    ["agf init --demo", "One example of each common kind of spec"],
+    ["agf init --demo", "Create one example of each common kind of spec"],
   ],
   async run({ cwd, flags: { demo, dryRun, target }, colors }) {
     const result = init(cwd, { demo, dryRun, targets: parseTargets(target) });
@@ -25,7 +25,7 @@ export default {
     const rows = files.map((path) => ({ word: dryRun ? "create" : "created", path }));
     const next =
       found.length > 0
-        ? `Found ${listWords(found)}, and changed nothing there. Next: \`agf adopt\` takes tool files into the source.`
+        ? `Found ${listWords(found)}, and changed nothing there. Next: run \`agf adopt\` to add your tools' files to the source.`
         : `Next: ${demo ? "" : `write ${SOURCE_FOLDER}/${INSTRUCTIONS_FILE}, then `}run \`agf compile\`.`;
     return {
       text: `${filesText(rows, colors)}Targets: ${targets.join(", ")}\n`,

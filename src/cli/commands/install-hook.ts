@@ -6,11 +6,11 @@ import type { Command } from "../command.ts";
 import { DRY_RUN_OPTION } from "../options.ts";
 
 export default {
-  summary: "Have git refuse a commit whose generated files are out of date",
-  options: [["--remove", "Take the check out of the hook again"], DRY_RUN_OPTION],
+  summary: "Add a git pre-commit hook that fails if generated files are out of date",
+  options: [["--remove", "Remove the check from the pre-commit hook"], DRY_RUN_OPTION],
   examples: [
-    ["agf install-hook", "Add the check to the pre-commit hook, and keep what the hook does now"],
-    ["agf install-hook --remove", "Take it out"],
+    ["agf install-hook", "Add the check, and keep the rest of the pre-commit hook"],
+    ["agf install-hook --remove", "Remove the check"],
   ],
   async run({ cwd, flags }) {
     if (!flags.remove) await build({ cwd }).then(requireSource);

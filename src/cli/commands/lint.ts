@@ -20,27 +20,27 @@ const FORMATS = ["text", "json", "sarif", "github"];
 
 const command: Command<Flags> = {
   args: "[...paths]",
-  summary: "Check the source and hand-written native files for what a tool would drop or misread",
+  summary: "Find mistakes that make a tool ignore or misread a file",
   options: [
-    ["--strict", "Exit 1 on a warning too"],
+    ["--strict", "Exit with code 1 on warnings too"],
     ["--pedantic", "Add advice on style, wording and length"],
     ["--fix", "Apply the safe fixes"],
-    ["--fix-unsafe", "Also apply the fixes that need your intent"],
+    ["--fix-unsafe", "Also apply the fixes that may change the meaning; review them afterwards"],
     ["--dry-run", "Show the fixes as a diff, and write nothing"],
-    ["--format <format>", "text, json, sarif or github"],
+    ["--format <format>", "The output format: text, json, sarif or github"],
   ],
   examples: [
     ["agf lint", "Check this project, with or without a source"],
     ["agf lint .claude/skills --strict", "Report on one folder, and fail on warnings"],
     ["agf lint --fix --dry-run", "See what would be fixed"],
-    ["agf lint --format sarif > agf.sarif", "For code scanning"],
+    ["agf lint --format sarif > agf.sarif", "Write a report for code scanning"],
   ],
   emptyJson: { findings: [] },
   async run({ args, flags, cwd, colors }) {
     const { format = "text", strict, pedantic, dryRun, verbose, quiet } = flags;
     oneOf("format", String(format), FORMATS);
     if (flags.json && format !== "text" && format !== "json")
-      throw new UsageError(`\`--json\` and \`--format ${format}\` exclude each other`, "Keep one of them.");
+      throw new UsageError(`\`--json\` and \`--format ${format}\` cannot be used together`, "Keep one of them.");
     // `main` chooses how to print by `flags.json`.
     if (format === "json") flags.json = true;
     const fix = flags.fixUnsafe ? "unsafe" : flags.fix || dryRun ? "safe" : undefined;
@@ -67,7 +67,7 @@ const command: Command<Flags> = {
     if (format === "github") return { exitCode, text: formatGithub(findings, result.root) };
     const nothing =
       args.length > 0
-        ? "No tool reads a file of such a name or place, so nothing was checked. docs/lint.md lists what is."
+        ? "No tool reads a file at this path, so nothing was checked. docs/lint.md lists the files that agf checks."
         : "There is nothing to check here. `agf init` starts a source, and `agf adopt` makes one from native files.";
     const hint = result.files === 0 ? nothing : undefined;
     return {

@@ -10,9 +10,9 @@ import { isTerminal } from "../streams.ts";
 
 const command: Command<GlobalFlag & { target?: TargetFlag }> = {
   summary: "List the specs",
-  options: [[TARGET_FLAG, "Only the specs that are meant for one of these targets, separated by commas"]],
+  options: [[TARGET_FLAG, "List only the specs for these targets, separated by commas"]],
   examples: [
-    ["agf list", "Each spec's kind, name and layer"],
+    ["agf list", "Show each spec's kind, name and layer"],
     ["agf list --json", "With its file and its targets too"],
   ],
   emptyJson: { specs: [] },
@@ -28,7 +28,7 @@ const command: Command<GlobalFlag & { target?: TargetFlag }> = {
     }));
     const specs = all.filter(({ targets }) => !flags.target || targets.some((id) => selected.includes(id)));
     const rows = specs.map(({ kind, name, layer }) => [kind, name, layer]);
-    const hint = "The source has no specs yet. `agf new` adds one, and `agf adopt` takes in tool files.";
+    const hint = "The source has no specs yet. `agf new` creates one, and `agf adopt` adds your tools' existing files.";
     return {
       // Tabs for a program, columns for a person.
       text: isTerminal("stdout") ? table(rows) : rows.map((row) => `${printable(row.join("\t"))}\n`).join(""),
@@ -39,4 +39,4 @@ const command: Command<GlobalFlag & { target?: TargetFlag }> = {
   },
 };
 
-export default withGlobal(command, ["agf list --global", "The specs of your home source"]);
+export default withGlobal(command, ["agf list --global", "List the specs of your home source"]);

@@ -1,12 +1,12 @@
 import type { Command } from "../command.ts";
 
 export default {
-  summary: "Run the language server, for lint's findings and fixes in an editor",
+  summary: "Run the language server, which shows lint findings in your editor",
   options: [
-    ["--stdio", "Talk over stdin and stdout, which is the default"],
-    ["--clientProcessId <pid>", "Exit when this process does; editors add it"],
+    ["--stdio", "Use stdin and stdout (the default)"],
+    ["--clientProcessId <pid>", "Exit when this process exits (editors pass this option)"],
   ],
-  examples: [["agf lsp", "The command to give your editor; see docs/editors.md"]],
+  examples: [["agf lsp", "Set this as the server command in your editor; see docs/editors.md"]],
   async run() {
     const { serve } = await import("../../lsp/server.ts");
     // The connection keeps the process alive, and ends it when the editor says so.

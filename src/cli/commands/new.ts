@@ -6,11 +6,11 @@ import { DRY_RUN_OPTION, type GlobalFlag, oneOf, withGlobal } from "../options.t
 
 const command: Command<GlobalFlag & { dryRun?: boolean }> = {
   args: "<kind> <name>",
-  summary: "Add a spec to the source",
+  summary: "Create a spec: a rule, a skill, a hook or another kind",
   options: [DRY_RUN_OPTION],
   examples: [
-    ["agf new rule api-style", "A rule"],
-    ["agf new skill release", "A skill, in a folder of its own"],
+    ["agf new rule api-style", "Create a rule"],
+    ["agf new skill release", "Create a skill in its own folder"],
     ["agf new mcp wiki", `The kinds are ${specKinds.join(", ")}`],
   ],
   async run({ cwd, args: [word = "", name = ""], flags, colors }) {
@@ -26,4 +26,4 @@ const command: Command<GlobalFlag & { dryRun?: boolean }> = {
   },
 };
 
-export default withGlobal(command, ["agf new --global rule tone", "A rule of your own, for every project"]);
+export default withGlobal(command, ["agf new --global rule tone", "Create a personal rule for all your projects"]);

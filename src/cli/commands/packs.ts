@@ -20,18 +20,18 @@ function requestOf({ args: [action = "", ...names], flags }: Invocation<Flags>):
   const usage = (message: string): UsageError => new UsageError(message, "`agf packs --help` has examples.");
   if (action !== "install" && action !== "update" && action !== "remove") {
     throw new UsageError(
-      `\`agf packs\` cannot \`${action}\``,
+      `\`agf packs\` has no action \`${action}\``,
       suggest(action, ACTIONS, `It can ${ACTIONS.join(", ")}.`),
     );
   }
   const stray = (["name", "path", "skill", "plugin", "list", "fromLock"] as const).find(
     (flag) => flags[flag] !== undefined,
   );
-  if (stray) throw usage(`\`--${stray.replace("Lock", "-lock")}\` goes with \`packs add\``);
+  if (stray) throw usage(`\`--${stray.replace("Lock", "-lock")}\` can be used only with \`packs add\``);
   if (action === "remove" && names.length === 0) throw usage("`agf packs remove` needs a pack's name");
   const { prefer } = flags;
   if (prefer !== undefined && (action !== "update" || (prefer !== "mine" && prefer !== "pack")))
-    throw usage("`--prefer` goes with `packs update`, and takes `mine` or `pack`");
+    throw usage("`--prefer` can be used only with `packs update`, and must be `mine` or `pack`");
   return { action, names, prefer };
 }
 
@@ -66,19 +66,19 @@ function list(cwd: string): Outcome {
 
 export default {
   args: `[${ACTIONS.join("|")}] [...names]`,
-  summary: "Share specs between projects: add, install, update, outdated, remove, list",
+  summary: "Manage packs, which are specs from other repositories or folders",
   options: [
     ...CHOICE_OPTIONS,
     ...REVIEW_OPTIONS,
-    ["--prefer <side>", "For update: where a patch conflicts, take `mine` or the `pack`'s lines"],
+    ["--prefer <side>", "For update: if your patch conflicts, keep your lines (`mine`) or the new ones (`pack`)"],
   ],
   examples: [
-    ["agf packs add github.com/acme/rules@v1", "Like `agf add`, without the compile"],
+    ["agf packs add github.com/acme/rules@v1", "Add a pack, but do not compile"],
     ["agf packs add ../shared --name team", "Add a folder"],
     ["agf packs install", "Fetch the locked packs, after a clone or a pull"],
     ["agf packs update rules@v2", "Move one pack to another ref"],
-    ["agf packs outdated", "In CI: exit with 1 if there is something newer"],
-    ["agf packs remove rules", "Drop a pack"],
+    ["agf packs outdated", "In CI: fail if a pack has a newer version"],
+    ["agf packs remove rules", "Remove a pack"],
   ],
   emptyJson: { packs: [] },
   async run(invocation) {

@@ -15,13 +15,13 @@ const NAMES = Object.keys(ACTIONS);
 
 export default {
   args: `<${NAMES.join("|")}> [...args]`,
-  summary: "Publish the source as a plugin for every tool, or see what a plugin delivers",
+  summary: "Build a plugin from the source, or test a plugin in the real clients",
   options: [
     ["--out <folder>", "For build: where to write (default: `plugin.out`, or dist/plugin)"],
-    ["--check", "For build: write nothing, and exit 1 if the plugin is out of date"],
+    ["--check", "For build: write nothing, and exit with code 1 if the plugin is out of date"],
     DRY_RUN_OPTION,
     [TARGET_FLAG, "For probe: only these clients, separated by commas"],
-    ["--timeout <seconds>", "For probe: the bound on each session (default: 60)"],
+    ["--timeout <seconds>", "For probe: the time limit for each session (default: 60)"],
   ],
   examples: [
     ["agf plugin build", "Write a marketplace with the plugin that `plugin:` in the config describes"],
@@ -34,7 +34,7 @@ export default {
     const run = NAMES.includes(action) ? ACTIONS[action] : undefined;
     if (run) return run({ ...invocation, args });
     throw new UsageError(
-      `\`agf plugin\` cannot \`${action}\``,
+      `\`agf plugin\` has no action \`${action}\``,
       suggest(action, NAMES, `It can ${NAMES.join(" and ")}.`),
     );
   },

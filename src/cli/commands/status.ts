@@ -5,9 +5,9 @@ import { type GlobalFlag, withGlobal } from "../options.ts";
 import { terminalWidth } from "../streams.ts";
 
 const command: Command<GlobalFlag> = {
-  summary: "Show what each tool gets, what is left to approve, and drift",
+  summary: "Show what each tool gets, what you must approve, and what is out of date",
   examples: [
-    ["agf status", "A summary; it exits 0 even on drift"],
+    ["agf status", "Show a summary; the exit code is 0 even if files are out of date"],
     ["agf status --json", "The same for a script"],
   ],
   async run({ cwd, flags, colors }) {

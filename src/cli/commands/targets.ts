@@ -8,8 +8,8 @@ export default {
   args: "[...targets]",
   summary: "Show what each tool supports",
   examples: [
-    ["agf targets", "Every tool, by kind"],
-    ["agf targets codex", "One tool, field by field, with what is lost"],
+    ["agf targets", "Show which kinds of spec each tool supports"],
+    ["agf targets codex", "Show each field for one tool, with its gaps"],
   ],
   async run({ args }) {
     const ids = parseTargets(args);

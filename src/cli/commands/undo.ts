@@ -34,8 +34,8 @@ function undone({ run, changes, backups, diagnostics }: Undone, { flags, colors 
   if (hasErrors(diagnostics)) return { diagnostics, hint: "Nothing was written." };
   if (!run) {
     const help = flags.global
-      ? "The history holds only what `agf compile` and the like changed among this machine's user-level files."
-      : "The history holds only the runs in this checkout. To reverse a commit, use `git revert`.";
+      ? "The history has only the changes that agf made to the user-level files on this machine."
+      : "The history has only the runs in this checkout. To reverse a commit, use `git revert`.";
     return { diagnostics: [error("AGF002", wholeFile(""), "there is nothing to undo", help)] };
   }
   const files = changes
@@ -58,10 +58,10 @@ const command: Command<Flags> = {
   options: [
     ["--list", "Show the history, newest first"],
     DRY_RUN_OPTION,
-    ["--force", "Go ahead over newer edits, after making a .bak copy of each"],
+    ["--force", "Also overwrite files that were edited later, and keep a .bak copy of each"],
   ],
   examples: [
-    ["agf undo", "Put the files back as they were before the last run"],
+    ["agf undo", "Restore the files that the last run changed"],
     ["agf undo --list", "See how far back you can go"],
   ],
   async run(invocation) {

@@ -6,18 +6,18 @@ import type { Command } from "../command.ts";
 
 import { type GlobalFlag, withGlobal } from "../options.ts";
 
-const NO_SPECS = "The source has no specs yet. `agf new` adds one, and `agf adopt` takes in tool files.";
+const NO_SPECS = "The source has no specs yet. `agf new` creates one, and `agf adopt` adds your tools' existing files.";
 const EXAMPLES = " For examples, run `agf init --demo` in an empty folder.";
 
 const command: Command<GlobalFlag & { fix?: boolean; dryRun?: boolean }> = {
-  summary: "Load every spec, and report what does not load",
+  summary: "Check that the config and every spec can be loaded",
   options: [
-    ["--fix", "Repair what is mechanical, in the source files"],
-    ["--dry-run", "Show the repairs as a diff, and write nothing"],
+    ["--fix", "Fix simple mistakes in the source files"],
+    ["--dry-run", "Show the fixes as a diff, and write nothing"],
   ],
   examples: [
     ["agf validate", "Check that the source loads"],
-    ["agf validate --fix", "Repair it first, keeping comments and layout"],
+    ["agf validate --fix", "Fix it first; comments and layout are kept"],
   ],
   emptyJson: { entries: 0, ok: false },
   async run({ flags: { fix, dryRun, global }, cwd }) {

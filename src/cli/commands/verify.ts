@@ -55,14 +55,14 @@ async function runOwnVerifier(built: Build, targets: string[], invocation: Invoc
 }
 
 const command: Command<Flags> = {
-  summary: "See what the real clients receive, or run the project's own verifier",
+  summary: "Test what the real clients receive, or run your own `verify.command`",
   options: [
-    ["--probe", "Run each installed client against a scripted model; no key, no tokens"],
+    ["--probe", "Run each installed client with a mock model (needs no API key, and costs nothing)"],
     TARGET_OPTION,
-    ["--timeout <seconds>", "With --probe, the bound on each session (default: 60)"],
+    ["--timeout <seconds>", "With --probe: the time limit for each session (default: 60)"],
   ],
   examples: [
-    ["agf verify --probe", "Show which item reaches which client"],
+    ["agf verify --probe", "Show which specs each client receives"],
     ["agf verify -t codex", "Check for drift, then run `verify.command` for Codex"],
   ],
   emptyJson: { runs: [], clients: [], items: [] },
