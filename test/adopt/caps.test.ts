@@ -112,7 +112,7 @@ it("leaves a file that its tool cuts already, if the marker would move the cut",
   const p = project({ "AGENTS.md": text("root", 30_000) });
   const { left, changes } = await plan(p, { target: "antigravity" });
   expect([left.map(({ path }) => path), changes]).toEqual([["AGENTS.md"], []]);
-  expect(left[0]?.reason).toContain("past the 24,000 bytes");
+  expect(left[0]?.reason).toContain("over its limit of 24,000 bytes");
 });
 
 it.each([

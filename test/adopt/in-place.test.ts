@@ -229,7 +229,7 @@ describe("two versions of one item", () => {
     const { notes } = await adoptInPlace(p, { target: "claude,codex,cursor" });
     expect(p.read(".agents/skills/ship/SKILL.md")).toContain("Push it.");
     expect(p.read(".cursor/mcp.json")).toBe(files[".cursor/mcp.json"]);
-    expect(notes.join()).toMatch(/2 items have several hand-written versions.*--prefer/);
+    expect(notes.join()).toMatch(/2 specs have several hand-written versions.*--prefer/);
   });
 
   it.each([false, true])("--prefer keeps one (after a first adoption: %s)", async (isLater) => {
