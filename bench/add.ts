@@ -5,12 +5,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { AGF, ENV, makeProject, peakOf, printTable, Samples, timed } from "./measure.ts";
-import { commonFiles, contentOf, SIZES } from "./workload.ts";
+import { commonFiles, contentOf, SIZES, TARGETS } from "./workload.ts";
 
 const PACKAGE = "skills@1.7.4";
 const CACHE = join(tmpdir(), "agf-bench-skills");
 const SKILLS = join(CACHE, "node_modules/.bin/skills");
-const TARGETS = "targets: [claude, codex, cursor, gemini, copilot]\n";
 const AGENTS = ["claude-code", "codex", "cursor", "gemini-cli", "github-copilot"];
 
 export function compareAdding(runs: number, seed: number): void {

@@ -2,7 +2,8 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import fs from "fs-extra";
-import { AGF, peakOf, printTable, Samples, timed } from "./measure.ts";
+import { type AddSample, AGF, peakOf, printByShape, timed } from "./measure.ts";
+import { firstRule, isInPlace } from "./shapes.ts";
 
 /** These change nothing. `lint` and `audit` exit 1 on a finding, which is work done too. */
 const READING = [
@@ -20,7 +21,7 @@ const READING = [
 const PLUGIN = "plugin: { name: bench, version: 1.0.0, description: A benchmark, author: Bench }\n";
 
 /** A plugin must hold the script that its hooks run. This leaves the project as it was. */
-function timePluginBuild(root: string, add: (name: string, value: number) => void): void {
+function timePluginBuild(root: string, add: AddSample): void {
   const [script, bundled] = ["tools/guard.sh", ".agnostic-ai/scripts/guard.sh"];
   const hooks = fs.readdirSync(join(root, ".agnostic-ai/hooks")).map((name) => `.agnostic-ai/hooks/${name}`);
   const texts = new Map(
@@ -40,14 +41,32 @@ function timePluginBuild(root: string, add: (name: string, value: number) => voi
   for (const [path, text] of texts) fs.writeFileSync(path, text);
 }
 
-function timeOnce(root: string, add: (name: string, value: number) => void): void {
+/** Adopts the hand-written files of a project that has no config yet. This leaves the project as it was. */
+function timeFirstAdoption(root: string, add: AddSample): void {
+  const config = join(root, "agnostic-ai.yaml");
+  const text = fs.readFileSync(config);
+  const argv = [AGF, "adopt", "--apply", "-t", "claude,codex,cursor,gemini,copilot"];
+  fs.removeSync(config);
+  for (const [name, measure] of Object.entries({
+    "adopt --apply, hand-written files": timed,
+    "adopt --apply, hand-written files, peak MiB": peakOf,
+  })) {
+    add(name, measure(argv, root));
+    timed([AGF, "undo"], root);
+    fs.removeSync(join(root, ".agnostic-ai"));
+  }
+  fs.writeFileSync(config, text);
+}
+
+function timeOnce(root: string, add: AddSample): void {
   const time = (name: string, line = name, accepted?: number[]): void =>
     add(name, timed([AGF, ...line.split(" ")], root, accepted));
-  timePluginBuild(root, add);
+  if (isInPlace(root)) timeFirstAdoption(root, add);
+  else timePluginBuild(root, add);
   time("compile, cold", "compile");
   time("undo of that", "undo");
   add("compile, cold, peak MiB", peakOf([AGF, "compile"], root));
-  appendFileSync(join(root, ".agnostic-ai/rules/rule-0.md"), "\n- An edit.\n");
+  appendFileSync(join(root, firstRule(root)), "\n- An edit.\n");
   time("compile, edit", "compile");
   time("compile, no change", "compile");
   time("compile --check");
@@ -60,25 +79,10 @@ function timeOnce(root: string, add: (name: string, value: number) => void): voi
   time("eject");
   for (const path of [".agnostic-ai", "agnostic-ai.yaml"]) fs.removeSync(join(root, path));
   time("lint, no source", "lint", [0, 1]);
+  add("adopt, no source, peak MiB", peakOf([AGF, "adopt"], root));
   time("adopt --apply, no source", "adopt --apply");
 }
 
 export function timeCommands(shapes: Record<string, () => string>, runs: number): void {
-  const samples = new Samples();
-  const rows = new Set<string>();
-  for (const [shape, make] of Object.entries(shapes)) {
-    for (let run = 0; run < runs; run++) {
-      const root = make();
-      timeOnce(root, (name, value) => {
-        rows.add(name);
-        samples.add(`${shape} ${name}`, value);
-      });
-      fs.removeSync(root);
-    }
-  }
-  const names = Object.keys(shapes);
-  printTable("Commands, in ms", [
-    ["", ...names],
-    ...[...rows].map((row) => [row, ...names.map((shape) => samples.median(`${shape} ${row}`))]),
-  ]);
+  printByShape("Commands, in ms", shapes, runs, timeOnce);
 }

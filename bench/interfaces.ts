@@ -8,8 +8,8 @@ import { pathToFileURL } from "node:url";
 import { createMessageConnection } from "vscode-languageserver/node";
 import type * as Library from "../src/index.ts";
 import { AGF, ENV, median, printTable, timed } from "./measure.ts";
+import { firstRule, isInPlace } from "./shapes.ts";
 
-const RULE = ".agnostic-ai/rules/rule-0.md";
 const LIBRARY = pathToFileURL(resolve("dist/index.js")).href;
 const REPEATS = 9;
 
@@ -46,11 +46,11 @@ function timeWatch(root: string): Promise<number> {
     await once(child.stdout, "data");
     await setTimeout(2000);
     return repeated(async (index) => {
-      appendFileSync(join(root, RULE), `\n- Saved ${index}.\n`);
+      appendFileSync(join(root, firstRule(root)), `\n- Saved ${index}.\n`);
       while (
         child.exitCode === null &&
         !child.killed &&
-        !readFileSync(join(root, ".claude/rules/rule-0.md"), "utf8").includes(`Saved ${index}.`)
+        !readFileSync(join(root, ".cursor/rules/rule-0.mdc"), "utf8").includes(`Saved ${index}.`)
       )
         await setTimeout(2);
     }, 1000);
@@ -61,7 +61,10 @@ function timeWatch(root: string): Promise<number> {
 function timeEditor(root: string): Promise<number> {
   const child = spawn(process.execPath, [AGF, "lsp"], { cwd: root, env: ENV, stdio: ["pipe", "pipe", "ignore"] });
   const connection = createMessageConnection(child.stdout, child.stdin);
-  const [uri, text] = [pathToFileURL(join(root, RULE)).href, readFileSync(join(root, RULE), "utf8")];
+  const [uri, text] = [
+    pathToFileURL(join(root, firstRule(root))).href,
+    readFileSync(join(root, firstRule(root)), "utf8"),
+  ];
   const published = (wanted: number): Promise<void> =>
     new Promise((done) => {
       connection.onNotification("textDocument/publishDiagnostics", (params: { uri: string; version?: number }) => {
@@ -96,7 +99,7 @@ function timeEditor(root: string): Promise<number> {
 async function timeLibrary(cwd: string): Promise<number[]> {
   const agf: typeof Library = await import(LIBRARY);
   const edit = async (index: number): Promise<unknown> => {
-    appendFileSync(join(cwd, RULE), `\n- Applied ${index}.\n`);
+    appendFileSync(join(cwd, firstRule(cwd)), `\n- Applied ${index}.\n`);
     return agf.apply(await agf.plan({ cwd }));
   };
   const script = (code: string): number => timed(["--input-type=module", "-e", code], cwd);
@@ -132,7 +135,12 @@ export async function timeInterfaces(shapes: Record<string, () => string>): Prom
   for (const make of Object.values(shapes)) {
     const root = make();
     timed([AGF, "compile"], root);
-    columns.push([await timeWatch(root), await timeEditor(root), ...(await timeLibrary(root)), timeAdapter(root)]);
+    columns.push([
+      await timeWatch(root),
+      await timeEditor(root),
+      ...(await timeLibrary(root)),
+      isInPlace(root) ? Number.NaN : timeAdapter(root),
+    ]);
   }
   const rows = [
     "watch: save to output",

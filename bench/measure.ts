@@ -74,3 +74,32 @@ export function printTable(title: string, rows: (string | number)[][]): void {
     `\n${title}\n\n${[head, head.map(() => "---"), ...body].map((row) => `| ${row.join(" | ")} |`).join("\n")}`,
   );
 }
+
+/** Records one measurement under the name of its row. */
+export type AddSample = (row: string, value: number) => void;
+
+/** Prints medians, with a column for each shape. `measure` gets a new project in each run. */
+export function printByShape(
+  title: string,
+  shapes: Record<string, () => string>,
+  runs: number,
+  measure: (root: string, add: AddSample) => void,
+): void {
+  const samples = new Samples();
+  const rows = new Set<string>();
+  for (const [shape, make] of Object.entries(shapes)) {
+    for (let run = 0; run < runs; run++) {
+      const root = make();
+      measure(root, (row, value) => {
+        rows.add(row);
+        samples.add(`${shape} ${row}`, value);
+      });
+      fs.removeSync(root);
+    }
+  }
+  const names = Object.keys(shapes);
+  printTable(title, [
+    ["", ...names],
+    ...[...rows].map((row) => [row, ...names.map((shape) => samples.median(`${shape} ${row}`))]),
+  ]);
+}

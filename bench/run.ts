@@ -1,8 +1,9 @@
-/** `npm run bench [-- peers add commands interfaces scaling corpus] [--runs 5] [--seed 1] [--shapes small,large]` prints the tables of docs/speed.md. */
+/** `npm run bench [-- peers add commands formatted interfaces scaling corpus] [--runs 5] [--seed 1] [--shapes small,large]` prints the tables of docs/speed.md. */
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { compareAdding } from "./add.ts";
 import { timeCommands } from "./commands.ts";
+import { timeFormatted } from "./formatted.ts";
 import { timeInterfaces } from "./interfaces.ts";
 import { median, printTable, SCRATCH, timed } from "./measure.ts";
 import { comparePeers } from "./peers.ts";
@@ -27,7 +28,9 @@ console.log(
 if (wants("peers")) comparePeers(runs, seed);
 if (wants("add")) compareAdding(runs, seed);
 if (wants("commands")) timeCommands(chosen(values.shapes?.split(",")), runs);
-if (wants("interfaces")) await timeInterfaces(chosen(values.shapes?.split(",") ?? ["small", "large", "huge"]));
+if (wants("formatted")) timeFormatted(chosen(values.shapes?.split(",") ?? ["small", "large", "large in place"]), runs);
+if (wants("interfaces"))
+  await timeInterfaces(chosen(values.shapes?.split(",") ?? ["small", "large", "huge", "large in place"]));
 if (wants("scaling")) timeScaling();
 if (wants("corpus") && process.env.AGF_CORPUS) {
   printTable("Real repositories, in ms", [

@@ -1,10 +1,10 @@
 /** The projects that every command is timed on: three sizes, and shapes that stress one thing each. */
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { TARGET_IDS } from "../capabilities/ids.ts";
 import { AGF, ENV, makeProject, timed } from "./measure.ts";
-import { agfFiles, contentOf, type Files, SIZES } from "./workload.ts";
+import { agfFiles, contentOf, type Files, inPlaceFiles, packageFiles, SIZES } from "./workload.ts";
 
 /** Each makes a new project that has a source and no outputs yet. */
 export function shapes(seed: number): Record<string, () => string> {
@@ -12,6 +12,10 @@ export function shapes(seed: number): Record<string, () => string> {
     (size: keyof typeof SIZES, more: () => Files = () => ({})) =>
     () =>
       makeProject({ ...agfFiles(contentOf(SIZES[size], seed)), ...more() });
+  const inPlace =
+    (size: keyof typeof SIZES, more: () => Files = () => ({})) =>
+    () =>
+      makeProject({ ...inPlaceFiles(contentOf(SIZES[size], seed)), ...more() });
   const numbered = (count: number, entry: (n: number) => [string, string | Uint8Array]): Files =>
     Object.fromEntries(Array.from({ length: count }, (_, n) => entry(n)));
   const longRule = (): string =>
@@ -23,6 +27,13 @@ export function shapes(seed: number): Record<string, () => string> {
     small: sized("small"),
     large: sized("large"),
     huge: sized("huge"),
+    "small in place": inPlace("small"),
+    "large in place": inPlace("large"),
+    "huge in place": inPlace("huge"),
+    "20 packages": sized("small", () => packageFiles(20, seed, false)),
+    "200 packages": sized("small", () => packageFiles(200, seed, false)),
+    "20 packages in place": inPlace("small", () => packageFiles(20, seed, true)),
+    "200 packages in place": inPlace("small", () => packageFiles(200, seed, true)),
     "all targets": sized("large", () => ({ "agnostic-ai.yaml": `targets: [${TARGET_IDS.join(", ")}]\n` })),
     monorepo() {
       const root = sized("small", () =>
@@ -44,6 +55,17 @@ export function shapes(seed: number): Record<string, () => string> {
       ".claude/settings.json": JSON.stringify({ permissions: { allow } }, null, 2),
     })),
   };
+}
+
+const SOURCE_RULE = ".agnostic-ai/rules/rule-0.md";
+
+export function isInPlace(root: string): boolean {
+  return !existsSync(join(root, SOURCE_RULE));
+}
+
+/** The source file of the rule that the benchmark edits. */
+export function firstRule(root: string): string {
+  return isInPlace(root) ? ".claude/rules/rule-0.md" : SOURCE_RULE;
 }
 
 /** Times `adopt --apply`, a check and `lint` on each tarball of real agent files in `folder`. */

@@ -17,6 +17,8 @@ export const SIZES = {
   huge: { rules: 2000, skills: 1500, agents: 400, commands: 400, hooks: 20, servers: 30 },
 } satisfies Record<string, Counts>;
 
+export const TARGETS = "targets: [claude, codex, cursor, gemini, copilot]\n";
+
 export interface Page {
   name: string;
   description: string;
@@ -104,7 +106,7 @@ export function agfFiles(content: Content): Files {
   const put = (path: string, text: string): void => {
     files[`.agnostic-ai/${path}`] = text;
   };
-  files["agnostic-ai.yaml"] = "targets: [claude, codex, cursor, gemini, copilot]\n";
+  files["agnostic-ai.yaml"] = TARGETS;
   put("AGNOSTIC_AI.md", content.overview);
   for (const { name, description, glob, body } of content.rules)
     put(`rules/${name}.md`, markdown({ description, globs: [glob] }, body));
@@ -113,5 +115,35 @@ export function agfFiles(content: Content): Files {
     put(`commands/${name}.md`, markdown({ description }, body));
   for (const [n, hook] of content.hooks.entries()) put(`hooks/guard-${n}.yaml`, yaml({ event: "PreToolUse", ...hook }));
   for (const [name, server] of Object.entries(content.servers)) put(`mcps/${name}.yaml`, yaml(server));
+  return files;
+}
+
+/** The same texts as a team that uses Claude Code writes them by hand, with the config that makes them sources. */
+export function inPlaceFiles(content: Content): Files {
+  const files = commonFiles(content, ".claude");
+  files["AGENTS.md"] = content.overview;
+  for (const { name, glob, body } of content.rules)
+    files[`.claude/rules/${name}.md`] = markdown({ paths: [glob] }, body);
+  for (const { body, ...fields } of content.agents) files[`.claude/agents/${fields.name}.md`] = markdown(fields, body);
+  for (const { name, description, body } of content.commands)
+    files[`.claude/commands/${name}.md`] = markdown({ description }, body);
+  const hooks = content.hooks.map(({ matcher, ...hook }) => ({ matcher, hooks: [{ type: "command", ...hook }] }));
+  files[".claude/settings.json"] = JSON.stringify({ hooks: { PreToolUse: hooks } }, null, 2);
+  files[".mcp.json"] = JSON.stringify({ mcpServers: content.servers }, null, 2);
+  const folders = ["rules", "skills", "agents", "commands"].map((folder) => `.claude/${folder}`);
+  files["agnostic-ai.yaml"] =
+    `version: 2\n${TARGETS}${yaml({ places: ["AGENTS.md", ...folders, ".mcp.json", ".claude/settings.json"] })}`;
+  return files;
+}
+
+/** `count` packages. Each has instructions, a rule and a skill, in its own source folder or as the tools' own files. */
+export function packageFiles(count: number, seed: number, inPlace: boolean): Files {
+  const files: Files = {};
+  for (let n = 0; n < count; n++) {
+    const content = contentOf({ rules: 1, skills: 1, agents: 0, commands: 0, hooks: 0, servers: 0 }, seed + n + 1);
+    for (const skill of content.skills) skill.name = `package-${n}`;
+    for (const [path, text] of Object.entries((inPlace ? inPlaceFiles : agfFiles)(content)))
+      if (!/\.(?:json|yaml)$/.test(path)) files[`packages/p${n}/${path}`] = text;
+  }
   return files;
 }
