@@ -30,18 +30,18 @@ export interface AdoptionLocation {
   plan(disk: Changeset, build: Build, request?: RequestParts): Promise<Plan>;
 }
 
-export function projectLocation(root: string): AdoptionLocation {
+export function projectLocation(root: string, tree: Tree = openTree(root)): AdoptionLocation {
   const mode = projectMode(root);
   const parsed = new Map<string, Document>();
   return {
     targets: TARGETS,
-    tree: openTree(root),
+    tree,
     hasSource: findRoot(root) === root,
     allowsPlaces: true,
     sourceFolder: SOURCE_FOLDER,
     configFile: CONFIG_FILE,
     workspace: projectDestination(root),
-    build: (options) => buildMode(mode, { ...options, parsed, personal: false }),
+    build: (options) => buildMode(mode, { ...options, parsed, tree, personal: false }),
     plan(disk, build, request = {}) {
       // A claimed file may be in a legacy place, which no target writes to.
       const claimed = new Set(request.known?.claims?.map(({ path }) => path));

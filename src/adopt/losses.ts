@@ -44,6 +44,10 @@ function textOf({ item: { kind, name, file, document } }: Load): string {
   return kind === file.kind ? document.body : `## ${name}\n${ruleHeading(`${name}.md`)}${document.body}`;
 }
 
+function reachKey({ when, globs }: Load): string {
+  return `${when} ${globs}`;
+}
+
 /** Whether `after` is in context whenever `before` is. A rule that loaded only on request must still do so. */
 function covers(after: Load, before: Load): boolean {
   if (before.when === "described" || before.when === "manual") return after.when === before.when;
@@ -154,7 +158,6 @@ export function findLosses(tool: Target, before: readonly Load[], all: readonly 
   const present = groupBy(versionsOf(tool, all), ({ item }) => identityOf(tool, item));
   const guards = groupBy(after.map(({ item }) => item).filter(isGuard), guardKey);
   const texts = after.filter(isText);
-  const reachKey = ({ when, globs }: Load): string => `${when} ${globs}`;
   const alike = new Map(
     [...groupBy(texts, reachKey)].map(([reach, same]) => [
       reach,
@@ -210,13 +213,19 @@ interface Loaded {
 /** The text that `tool` had before, and that its size cap would cut off afterwards. */
 export function findTruncations(tool: Target, before: Loaded, after: Loaded): Truncation[] {
   const now = loadedTexts(after.project, tool, after.loads);
-  if (!now.some(({ cut }) => cut)) return [];
+  const truncated = now.filter(({ cut }) => cut);
+  if (truncated.length === 0) return [];
+  const byPath = new Map(now.map((other) => [other.load.item.file.path, other]));
+  const linesFor = (load: Load, texts: readonly LoadedText[]): Lines =>
+    new Lines(texts.filter((other) => covers(other.load, load)).map(({ text, cut }) => text.slice(0, cut?.at)));
   return loadedTexts(before.project, tool, before.loads).flatMap(({ load, text, cut: oldCut }) => {
     const had = oldCut ? text.slice(0, text.lastIndexOf("\n", oldCut.at) + 1) : text;
-    const covering = now.filter((other) => covers(other.load, load));
-    const missing = new Lines(covering.map(({ text, cut }) => text.slice(0, cut?.at))).missing(had);
-    return covering.flatMap(({ text, cut }): Truncation[] => {
-      if (!cut) return [];
+    // Most files still have all their text, and then the other files need not be searched.
+    const sameFile = byPath.get(load.item.file.path);
+    if (sameFile && linesFor(load, [sameFile]).missing(had).length === 0) return [];
+    const missing = linesFor(load, now).missing(had);
+    return truncated.flatMap(({ load: other, text, cut }): Truncation[] => {
+      if (!cut || !covers(other, load)) return [];
       // A line that is not in this file at all was not cut off. `findLosses` reports it.
       const absent = new Set(new Lines([text]).missing(missing.join("\n")));
       const lines = missing.filter((line) => !absent.has(line));

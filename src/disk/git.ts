@@ -13,7 +13,7 @@ import { shellWord } from "../syntax/quoting.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { errorCode } from "./paths.ts";
 import { type FileBytes, onFile, refuseFile, statOf } from "./read.ts";
-import { firstPossiblyTracked, matchedByIgnoreFiles, mayBeSparse, repositoryOf } from "./repository.ts";
+import { firstPossiblyTracked, isBelowGitRoot, matchedByIgnoreFiles, mayBeSparse, repositoryOf } from "./repository.ts";
 
 /** There is a repository, but git is absent or failed. Nothing may be deleted, widened or exposed after this. */
 export class GitFailure extends Refusal {
@@ -146,10 +146,15 @@ export function trackedOrNew(root: string): string | undefined {
   return askGit(root, { question: "which files belong to the project", args })?.toString();
 }
 
-/** The files that git tracks or would add, and that have one of these names or lie in a folder that has. */
+/**
+ * The files that git tracks or would add, and that have one of these names or lie in a folder that has. New files in
+ * the root's hidden folders may be left out, since the tools' folders take most of the time to search.
+ */
 export function pathsNamed(root: string, names: readonly string[]): string[] | undefined {
   const patterns = names.flatMap((name) => [`:(glob)**/${name}`, `:(glob)**/${name}/**`]);
-  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...patterns];
+  // The pattern starts at git's root, so below that it could match a folder that holds the whole project.
+  const skipped = isBelowGitRoot(root) ? [] : ["--exclude=/.*/"];
+  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...skipped, "--", ...patterns];
   return askGit(root, { question: "which packages the project has", args })?.toString().split("\0");
 }
 

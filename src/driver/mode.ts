@@ -12,6 +12,7 @@ import type { Places } from "../places/index.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { ManifestRecord, StoredRecords } from "../plan/records.ts";
 import type { PlanRequest, PlanScope, WantedState } from "../plan/request.ts";
+import type { Tree } from "../read/tree.ts";
 import type { Loaded, LoadOptions } from "../source/index.ts";
 import type { Changeset } from "../store/changeset.ts";
 import type { Destination } from "../store/destination.ts";
@@ -39,6 +40,8 @@ export interface BuildOptions extends Pick<LoadOptions, "pending" | "parsed"> {
   markers?: boolean;
   /** False leaves out the local layer. Personal files are then neither wanted nor left over. */
   personal?: boolean;
+  /** The project's files, if the caller has listed them already. Sources in place are then read through it. */
+  tree?: Tree;
 }
 
 /** What a mode has loaded. */

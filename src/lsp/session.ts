@@ -105,7 +105,7 @@ export class Session {
   /** Reads the whole project again, and gives every file's findings. */
   async checkAll(): Promise<Finding[]> {
     const input = projectInput(this.root);
-    const load = (pending: Pending) => build({ cwd: this.root, pending, parsed: this.#memo.parsed });
+    const load = (pending: Pending) => build({ cwd: this.root, pending, parsed: this.#memo.parsed, tree: input.tree });
     const opened = await openInput({ ...input, load: input.load && load }, this.#unsaved);
     const { project, diagnostics } = opened;
     this.#opened = opened;

@@ -119,11 +119,11 @@ export async function planProject(
 export function projectMode(root: string, configure?: LoadOptions["configure"]): Mode {
   return {
     root,
-    async load({ pending, parsed }) {
+    async load({ pending, parsed, tree }) {
       const readDenials = (ids: string[]) => nativeDenials(root, ids, pending);
       let places: Places | undefined;
       const readPlaces: LoadOptions["readPlaces"] = async (files, configuration) => {
-        places = await (await import("../places/index.ts")).readPlaces(files, configuration, pending);
+        places = await (await import("../places/index.ts")).readPlaces(files, configuration, { pending, tree });
         return places;
       };
       const loaded = await loadSource(root, {

@@ -1,5 +1,6 @@
 /** Reads the tools' own files that the config names as sources. Only a project with `places` loads this. */
 import { TARGETS, targetsNamed } from "../../targets/index.ts";
+import type { BuildOptions } from "../driver/mode.ts";
 import type { Target } from "../emit/target.ts";
 import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
 import { brokenLinks } from "../read/broken.ts";
@@ -45,8 +46,7 @@ export interface Places extends PlaceLayer {
   ignored: string[];
 }
 
-function treeWith(root: string, pending: Pending | undefined): Tree {
-  const tree = openTree(root);
+function treeWith(tree: Tree, pending: Pending | undefined): Tree {
   if (!pending?.size || tree.gitFailure) return tree;
   const changes = Array.from(pending, ([path, file]) => {
     if (file === null) return [path, null] as const;
@@ -128,10 +128,17 @@ async function exceptPluginUsers(all: Versions[], tree: Tree, targets: readonly 
   });
 }
 
-export async function readPlaces(files: SourceFiles, configuration: Configuration, pending?: Pending): Promise<Places> {
+export async function readPlaces(
+  files: SourceFiles,
+  configuration: Configuration,
+  { pending, tree: listed }: Pick<BuildOptions, "pending" | "tree">,
+): Promise<Places> {
   const { config } = configuration;
   const targets = targetsNamed(configuration.targets);
-  const handWritten = handWrittenFiles(treeWith(files.root, pending), pending);
+  const handWritten = handWrittenFiles(
+    treeWith(listed?.root === files.root ? listed : openTree(files.root), pending),
+    pending,
+  );
   const { project, isOutput, isManifestLost } = handWritten;
   const { tree } = project;
   const places = new PlaceList(project, config.places ?? []);

@@ -263,10 +263,9 @@ function hasSource(root: string): boolean {
 
 /** `within` names the only files and folders to list. */
 export function projectInput(root: string, within?: readonly string[]): LintInput {
-  return {
-    tree: openTree(root, within),
-    load: hasSource(root) ? (pending) => build({ cwd: root, pending }) : undefined,
-  };
+  const tree = openTree(root, within);
+  const load = (pending: Changes): Promise<Build> => build({ cwd: root, pending, tree: within ? undefined : tree });
+  return { tree, load: hasSource(root) ? load : undefined };
 }
 
 export async function openInput(
