@@ -109,6 +109,8 @@ export function previewBuild(build: Build, request?: RequestParts): Promise<Plan
 export interface RunOptions {
   /** The name of the run in the history. */
   command: string;
+  /** The history entry of what the same command has written before. One `undo` reverses both. */
+  continues?: string;
   /** Only these of the enabled targets are written. */
   target?: TargetFlag;
   /** Plan, and write nothing. */
@@ -144,9 +146,9 @@ export interface Report {
 }
 
 /** Applies the changes. Returns the reason if the store refuses them. */
-function tryApply(disk: Changeset, command: string): Diagnostic | undefined {
+function tryApply(disk: Changeset, { command, continues }: RunOptions): Diagnostic | undefined {
   try {
-    apply(disk.place, disk.changes(), command);
+    apply(disk.place, disk.changes(), command, continues);
     return undefined;
   } catch (thrown) {
     const failure = diagnosticOf(thrown);
@@ -157,7 +159,7 @@ function tryApply(disk: Changeset, command: string): Diagnostic | undefined {
 
 /** Plans a build and applies the plan as one transaction. An error in either stops the run before it writes. */
 export async function runBuild(build: Build, options: RunOptions): Promise<Report> {
-  const { command, target, dryRun, place, request, memo } = options;
+  const { target, dryRun, place, request, memo } = options;
   const enabled = build.source.targets;
   const targets = (target === undefined && build.personal?.only) || selectTargets(target, enabled);
   const found = build.diagnostics.filter(({ gap }) => !gap || targets.includes(gap.target));
@@ -178,7 +180,7 @@ export async function runBuild(build: Build, options: RunOptions): Promise<Repor
     if (!dryRun && !hasErrors(plan.diagnostics)) memo?.update(disk, build, plan);
     options.afterPlan?.(disk, plan);
     const applies = !dryRun && !hasErrors(plan.diagnostics);
-    const failure = applies ? tryApply(disk, command) : undefined;
+    const failure = applies ? tryApply(disk, options) : undefined;
     // Another run may have changed a file since it was planned.
     if (failure?.code === CHANGED_MEANWHILE && attempt < ATTEMPTS) continue;
     const diagnostics = [...found, ...plan.diagnostics, ...(failure ? [failure] : [])];
@@ -190,7 +192,8 @@ export async function runBuild(build: Build, options: RunOptions): Promise<Repor
 /** Builds and runs a mode. With `useCache`, a run that the cache shows would change nothing ends after loading. */
 export async function compileMode(
   mode: Mode,
-  given: BuildOptions & Pick<RunOptions, "command" | "target" | "dryRun" | "request"> & { useCache?: boolean },
+  given: BuildOptions &
+    Pick<RunOptions, "command" | "continues" | "target" | "dryRun" | "request"> & { useCache?: boolean },
 ): Promise<Report> {
   const options = { ...given, ...mode.options };
   const input = await mode.load(options);

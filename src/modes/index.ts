@@ -1,6 +1,6 @@
 /** Chooses the mode for a command's options, and hands it to the driver. */
 import { limitedCheckout } from "../disk/checkout.ts";
-import { buildMode, compileMode, previewBuild, type Report } from "../driver/index.ts";
+import { buildMode, compileMode, previewBuild, type Report, type RunOptions } from "../driver/index.ts";
 import type { Build, BuildOptions, Mode, Step } from "../driver/mode.ts";
 import type { TargetFlag } from "../driver/target-flag.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
@@ -16,7 +16,7 @@ export interface ModeOptions {
   global?: boolean;
 }
 
-export interface CompileOptions extends ModeOptions, Pick<BuildOptions, "personal"> {
+export interface CompileOptions extends ModeOptions, Pick<BuildOptions, "personal">, Pick<RunOptions, "continues"> {
   /** Only these of the enabled targets are written. */
   target?: TargetFlag;
   /** The tools whose own files are the source. `target` is then the whole list of targets. */
@@ -87,6 +87,7 @@ export async function compile(options: CompileOptions): Promise<Report> {
     { ...mode, load },
     {
       command: force ? "compile --force" : "compile",
+      continues: options.continues,
       target: from === undefined ? target : undefined,
       personal,
       dryRun,

@@ -210,7 +210,7 @@ export class Contents {
 export function latestOf(snapshots: Snapshots, locked: Pack, asked?: string): Pack {
   const { marketplace: listing } = locked;
   const isElsewhere = listing !== undefined && listing.source !== locked.source;
-  const unpinned = { ...locked, sha: undefined };
+  const unpinned = { ...locked, sha: undefined, files: undefined };
   const pack = isElsewhere && asked === undefined ? unpinned : withVersion(snapshots.root, unpinned, asked);
   if (!listing) return pack;
   if (isElsewhere && asked !== undefined) return { ...pack, marketplace: undefined };

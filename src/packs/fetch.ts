@@ -4,6 +4,7 @@ import { collect, type Diagnostic, diagnosticOf, hasErrors, Refusal, warning } f
 import { INSTRUCTIONS_FILE, SOURCE_FOLDER, SPEC_FOLDERS } from "../ir/kinds.ts";
 import { inFolder, skillsUnder } from "../read/plugin/manifest.ts";
 import { pathsUnder, type Tree } from "../read/tree.ts";
+import { unique } from "../syntax/data.ts";
 import { illegalInPath } from "../syntax/file-names.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { notFetched } from "./address.ts";
@@ -15,6 +16,8 @@ import { type Snapshot, Snapshots } from "./snapshot.ts";
 interface Fetched {
   files: PackFiles;
   sha?: string;
+  /** For a plugin: the lock's `files`. */
+  taken?: string[];
   diagnostics: Diagnostic[];
 }
 
@@ -35,6 +38,17 @@ export function specsUnder(tree: Tree, path: string): { folder: string; paths: s
   return { folder, paths: pathsUnder(tree, folder).filter((file) => isPackContent(below(folder, file))) };
 }
 
+/** The folders above a path, each with a slash at its end, and then the path: `a/`, `a/b/`, `a/b/c.md`. */
+function namesOf(path: string): string[] {
+  return [...Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1)), path];
+}
+
+/** A short list for `paths`, in which a folder stands for its files, unless one of them is among `others`. */
+function shortList(paths: readonly string[], others: readonly string[]): string[] {
+  const partial = new Set(others.flatMap(namesOf));
+  return unique(paths.flatMap((path) => namesOf(path).find((name) => !partial.has(name)) ?? [])).sort();
+}
+
 /** The files to take, and the place of each in the pack. */
 function choose(
   snapshot: Snapshot,
@@ -47,7 +61,10 @@ function choose(
   const gone = `\`agf add ${source} --list\` shows what it holds.`;
   if (format === "plugin") {
     if (pathsUnder(tree, path).length === 0) throw notFetched(`there is no plugin in ${where}`, gone);
-    return [neededPaths(snapshot, pack), (file) => below(path, file)];
+    const locked = new Set(pack.files);
+    const isLocked = (file: string): boolean => namesOf(below(path, file)).some((name) => locked.has(name));
+    const paths = pack.files ? pathsUnder(tree, path).filter(isLocked) : neededPaths(snapshot, pack);
+    return [paths, (file) => below(path, file)];
   }
   if (format === "skill") {
     if (!skillsUnder(tree, path).some((skill) => posix.dirname(skill.path) === (path || ".")))
@@ -91,7 +108,7 @@ export function fetchPack(root: string, pack: Pack, revision: string | undefined
   if (!snapshots) return Snapshots.during(root, (own) => fetchPack(root, pack, revision, own));
   const snapshot = snapshots.open({ ...pack, ref: revision });
   const [files, diagnostics]: [PackFiles, Diagnostic[]] = [new Map(), []];
-  readingFrom(pack.source, () => {
+  const taken = readingFrom(pack.source, () => {
     const [chosen, placeOf] = choose(snapshot, pack, diagnostics);
     const paths = snapshot.shared(chosen);
     snapshot.load(paths);
@@ -101,10 +118,15 @@ export function fetchPack(root: string, pack: Pack, revision: string | undefined
       const file = collect(diagnostics, () => snapshot.tree.bytes(path));
       if (file) files.set(placeOf(path), file);
     }
+    if (pack.format !== "plugin") return undefined;
+    const isChosen = new Set(chosen);
+    const others = pathsUnder(snapshot.tree, pack.path ?? "").filter((path) => !isChosen.has(path));
+    return pack.files ?? shortList(paths.map(placeOf), others.map(placeOf));
   });
   const warnings = hasErrors(diagnostics) ? [] : snapshot.warningsFor(pack.path ?? "");
   return {
     files,
+    taken,
     sha: snapshot.sha,
     diagnostics: [...diagnostics.map((one) => inSource(pack.source, one)), ...warnings],
   };

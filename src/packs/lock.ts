@@ -22,6 +22,7 @@ const LOCK_FIELDS = {
       range: text,
       marketplace: section({ source: text, path: text, ref: text, plugin: text }),
       parts: mapping,
+      files: listOf(text),
       patched: flag,
     }),
   ),
@@ -55,6 +56,8 @@ export interface Pack {
   marketplace?: Listing;
   /** The keys of the marketplace's entry that add to the plugin's manifest, such as `skills`. */
   parts?: Fields;
+  /** The files and `folders/` that were taken from a plugin. `hash` covers these, whatever a later agf would choose. */
+  files?: string[];
   /** The project has patches for it. This raises the lock's version, so that no older agf compiles without them. */
   patched?: boolean;
 }
@@ -106,9 +109,9 @@ export function readLock(files: SourceFiles): LockedPack[] {
 
 /** Only the keys that the lock stores, in its order. */
 export function plainPack(pack: Pack): Pack {
-  const { name, source, path, format, range, hash, marketplace, parts } = pack;
+  const { name, source, path, format, range, hash, marketplace, parts, files } = pack;
   const [ref, sha, patched] = [pack.ref || undefined, pack.sha || undefined, pack.patched || undefined];
-  return { name, source, path, format, range, ref, sha, hash, patched, marketplace, parts };
+  return { name, source, path, format, range, ref, sha, hash, patched, marketplace, parts, files };
 }
 
 /** A lock that needs no key of version 2 stays at version 1, so that a teammate's older agf still opens it. */

@@ -133,7 +133,7 @@ function planInstall(plan: PackPlan, before: Pack | undefined, wanted: Pack, isP
   const isApproved = isPinned || (hash === before?.hash && hasSameEntry);
   const locked = isApproved || !before ? undefined : lockedVersion(plan.snapshots, before);
   const { files: installed, patched } = withEdits(plan, name, fetched.files, locked);
-  const after = { ...wanted, sha: fetched.sha, hash, patched: patched.length > 0 };
+  const after = { ...wanted, sha: fetched.sha, hash, files: fetched.taken, patched: patched.length > 0 };
   const [approved, offered] = [locked ? withEntry(locked, before) : new Map(), withEntry(fetched.files, after)];
   const unseen = isApproved ? [] : differences(approved, offered);
   const paths = unseen.map(({ path }) => path);

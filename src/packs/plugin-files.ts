@@ -1,7 +1,4 @@
-/**
- * Finds the files of a plugin that its specs name, and those that these files need in turn. A pack's hash covers what
- * `neededPaths` chooses, so a change that chooses other files breaks stored locks.
- */
+/** Finds the files of a plugin that its specs name, and those that these files need in turn. */
 import { posix } from "node:path";
 import { SKILL_FOLDER_PLACEHOLDER } from "../../capabilities/dialect.ts";
 import { PLUGIN_PROJECT_FILES } from "../../capabilities/plugins.ts";

@@ -45,6 +45,8 @@ export interface JournalHeader {
   time: string;
   /** The history entry that this run reverses. */
   undoes?: string;
+  /** The entry of an earlier transaction of the same command. `undo` reverses the two together. */
+  continues?: string;
 }
 
 /** It is stored as one line of JSON, then the bytes of each step. It rolls a run back, and later undoes it. */

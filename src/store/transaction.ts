@@ -303,17 +303,24 @@ export function transact(
 
 /**
  * Makes the changes in one transaction that `undo` can reverse. `command` names it in the history.
+ * Returns the name of its entry there, which a second transaction of the same command passes as `continues`.
  * Throws a `Refusal`, with nothing changed, if a path no longer holds what was expected or cannot be written.
  */
-export function apply(destination: Destination, changes: readonly Change[], command: string): void {
-  if (changes.length === 0) return;
-  exclusively(destination, (names) => {
+export function apply(
+  destination: Destination,
+  changes: readonly Change[],
+  command: string,
+  continues?: string,
+): string | undefined {
+  if (changes.length === 0) return undefined;
+  return exclusively(destination, (names) => {
     const pending = historyPath(destination, PENDING);
     const entry = nextEntry(names, holdsUserContent(changes));
     const isUndoable = changes.some(({ worth }) => worth !== "state");
-    transact(destination, stepsOf(destination, changes), { command }, () =>
+    transact(destination, stepsOf(destination, changes), { command, continues }, () =>
       isUndoable ? rename(pending, historyPath(destination, entry)) : unlinkSync(pending),
     );
     if (isUndoable) dropOldEntries(destination, [...names, entry]);
+    return isUndoable ? entry : undefined;
   });
 }

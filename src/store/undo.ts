@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { projectPath } from "../disk/paths.ts";
 import { entryAt } from "../disk/stand-ins.ts";
 import { collect, type Diagnostic, error, hasErrors, warning } from "../ir/diagnostic.ts";
+import { unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { backUp } from "./backup.ts";
 import { type Change, Changeset } from "./changeset.ts";
@@ -57,13 +58,26 @@ function isFolderStep({ before, after }: JournalStep): boolean {
 function runOf({ command, time, steps }: Journal): PastRun {
   const files = steps.filter((step) => !isFolderStep(step) && step.worth !== "state");
   const saved = files.filter(({ before, worth }) => before && worth === "precious");
-  return { command, time, paths: files.map(({ path }) => path), saved: saved.map(({ path }) => path) };
+  return { command, time, paths: unique(files.map(({ path }) => path)), saved: saved.map(({ path }) => path) };
+}
+
+/** Takes the last command's entries off the end of `entries`, and joins them. Undefined if the last one is damaged. */
+function takeLastRun(destination: Destination, entries: string[]): Journal | undefined {
+  const last = readEntry(destination, entries.pop() as string);
+  const first = last?.continues && last.continues === entries.at(-1) && readEntry(destination, last.continues);
+  if (!first) return last;
+  entries.pop();
+  return { ...first, steps: [...first.steps, ...last.steps], genuine: first.genuine && last.genuine };
 }
 
 /** The runs that can be undone, newest first. */
 export function listRuns(destination: Destination): PastRun[] {
-  const journals = finishedRuns(historyNames(destination)).flatMap((name) => readEntry(destination, name) ?? []);
-  return journals.map(runOf).reverse();
+  const [entries, runs]: [string[], PastRun[]] = [finishedRuns(historyNames(destination)), []];
+  while (entries.length > 0) {
+    const journal = takeLastRun(destination, entries);
+    if (journal) runs.push(runOf(journal));
+  }
+  return runs;
 }
 
 function reversal(destination: Destination, journal: Journal, { force, amend, objections }: UndoOptions): Undone {
@@ -99,7 +113,8 @@ function reversal(destination: Destination, journal: Journal, { force, amend, ob
 function undoLast(base: Destination, names: string[], options: UndoOptions): Undone {
   const entry = finishedRuns(names).at(-1);
   if (!entry) return { changes: [], backups: [], diagnostics: [] };
-  const journal = readEntry(base, entry);
+  const earlier = finishedRuns(names);
+  const journal = takeLastRun(base, earlier);
   if (!journal) {
     const at = wholeFile(projectPath(base.root, historyPath(base, entry)));
     const damaged = error("AGF030", at, "this history entry is damaged", "Delete it to reach the earlier ones.");
@@ -114,7 +129,12 @@ function undoLast(base: Destination, names: string[], options: UndoOptions): Und
   const undone = reversal(destination, journal, options);
   if (options.dryRun || hasErrors(undone.diagnostics)) return undone;
 
-  const folders = new Map(journal.steps.filter(isFolderStep).map((step) => [step.path, step.before]));
+  const folders = new Map(
+    journal.steps
+      .filter(isFolderStep)
+      .reverse()
+      .map((step) => [step.path, step.before]),
+  );
   const steps = stepsOf(destination, undone.changes, {
     mayRemove: (path) => folders.has(path),
     modeOf(path) {
@@ -123,6 +143,7 @@ function undoLast(base: Destination, names: string[], options: UndoOptions): Und
     },
   });
   transact(destination, steps, { command: "undo", undoes: entry }, () => unlinkSync(historyPath(destination, entry)));
+  for (const first of finishedRuns(names).slice(earlier.length, -1)) unlinkSync(historyPath(destination, first));
   rmSync(historyPath(destination, PENDING));
   for (const { path, absolute, after } of steps) {
     if (after?.type !== "link" || entryAt(absolute) === "link") continue;

@@ -6,6 +6,8 @@ import { compile } from "../../src/modes/index.ts";
 import { parseAddress } from "../../src/packs/address.ts";
 import { Contents } from "../../src/packs/contents.ts";
 import { fetchPack } from "../../src/packs/fetch.ts";
+import { hashOfPack } from "../../src/packs/installed.ts";
+import { printLock } from "../../src/packs/lock.ts";
 import { pluginLayer } from "../../src/packs/plugin-layer.ts";
 import { Snapshots } from "../../src/packs/snapshot.ts";
 import { BIN, project, scratch } from "../support/project.ts";
@@ -275,6 +277,35 @@ describe("agf add", () => {
     expect(fs.statSync(received).size).toBeLessThan(10_000);
     await stop();
     expect(app.refused("add", url, "--skill", "docx")).toEqual(["AGF056"]);
+  });
+
+  test("a server that leaves the files out, and then refuses single files, sends all of them", async () => {
+    const skills = repository(SKILLS);
+    skills.git("config", "uploadpack.allowFilter", "true");
+    const [{ url }, app, trace] = [await served(skills), consumer(), join(skills.home, "trace")];
+    // With the old protocol, a server sends only what its branches and tags name.
+    fs.writeFileSync(join(app.home, ".gitconfig"), "[protocol]\n  version = 0\n");
+    app.ok("add", url, "--skill", "pdf", { env: { GIT_TRACE: trace } });
+    expect(app.read(".claude/skills/pdf/fill.py")).toBe("print(1)\n");
+    expect(fs.readFileSync(trace, "utf8")).toContain("--depth=1 origin");
+  });
+
+  test("the lock says which files of a plugin to install, whatever this version would choose", () => {
+    const [kit, app] = [repository({ ...KIT, "hooks/.gitignore": "*.log\n" }), consumer()];
+    app.ok("packs", "add", kit.url, "--yes");
+    const [locked] = app.locked();
+    expect(locked.files.join(" ")).toBe(
+      ".claude-plugin/ .mcp.json agents/ commands/ data/ guides/ hooks/hooks.json hooks/start.cjs lib/ server/ skills/",
+    );
+    const other = { ...locked, files: [...locked.files.filter((name) => name !== "commands/"), "tests/"] };
+    const hash = hashOfPack(fetchPack(app.root, other, kit.first).files);
+    app.write({ "agnostic.packs.lock": printLock([{ ...other, hash }]) });
+    const copied = () => ["commands", "tests"].filter((name) => app.has(`.agnostic-ai/packs/kit/${name}`));
+    app.ok("packs", "install");
+    app.ok("compile");
+    expect(copied()).toEqual(["tests"]);
+    app.ok("packs", "update", "--yes");
+    expect([copied(), app.locked()]).toEqual([["commands"], [locked]]);
   });
 
   test("a hook in a marketplace's entry needs a yes, also when nothing else has changed", () => {
