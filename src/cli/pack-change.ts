@@ -62,11 +62,12 @@ function withAccepted(findings: readonly Diagnostic[], accept: ReviewFlags["acce
   });
 }
 
+/** If the change is applied, `applied.entry` is its name in the history. */
 export async function changePacks(
   invocation: Invocation<ReviewFlags>,
   request: PackRequest,
   snapshots?: Snapshots,
-): Promise<Outcome & { isApplied?: boolean }> {
+): Promise<Outcome & { applied?: { entry?: string } }> {
   const { cwd, flags, colors } = invocation;
   const root = requireRoot(cwd);
   let built: Build | undefined;
@@ -118,10 +119,10 @@ export async function changePacks(
       return { text, json, diagnostics: [...diagnostics, refused], hint: "Nothing was changed." };
     }
   }
-  apply(disk.place, disk.changes(), `packs ${request.action}`);
+  const entry = apply(disk.place, disk.changes(), `packs ${request.action}`);
   const commit = request.action === "install" ? "" : `, and commit \`${LOCK_FILE}\` with what it writes`;
   const replaced = changes.some(({ files }) => files.some(({ before }) => before));
   const undo = replaced && flags.force ? " If you had edited one of these files, `agf undo` restores it." : "";
   const hint = changes.length > 0 ? `Run \`agf compile\`${commit}.${undo}` : undefined;
-  return { text, json: { ...json, applied: true }, diagnostics, hint, isApplied: true };
+  return { text, json: { ...json, applied: true }, diagnostics, hint, applied: { entry } };
 }

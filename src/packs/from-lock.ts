@@ -7,6 +7,7 @@ import { TARGETS } from "../../targets/index.ts";
 import { findMarker } from "../emit/marker.ts";
 import { collect, type Diagnostic, error, Refusal, warning } from "../ir/diagnostic.ts";
 import { editJson } from "../plan/edit/json.ts";
+import { lineEndOf } from "../plan/edit/splice.ts";
 import { locationsOf, SKILL_FILE } from "../read/classify.ts";
 import { type LockEntry, MANAGER_LOCKS, readManagerLock, SKILLS_LOCK, skillFolderName } from "../read/managed.ts";
 import { openTree } from "../read/tree.ts";
@@ -138,9 +139,9 @@ function noteLock(disk: Changeset, { file }: Document, taken: LockEntry[], isEmp
   const members = taken.map(({ at }) => at[1] as string | number);
   const text = opened.content?.bytes.toString() ?? "";
   if (file.path !== SKILLS_LOCK) {
-    const document = parseDocument(text);
+    const document = parseDocument(text.replace(/\r\n?/g, "\n"));
     for (const index of members.reverse()) document.deleteIn(["dependencies", index]);
-    disk.write(opened, document.toString({ indentSeq: false, lineWidth: 0 }));
+    disk.write(opened, document.toString({ indentSeq: false, lineWidth: 0 }).replaceAll("\n", lineEndOf(text)));
   } else if (isEmpty) disk.remove(opened);
   else disk.write(opened, editJson(text, [{ path: ["skills"], removed: members, replaced: [], added: [] }]));
 }

@@ -1,6 +1,6 @@
 /** `agnostic.packs.lock`: which packs a project has, and the exact content of each. */
 import { collect, error } from "../ir/diagnostic.ts";
-import { flag, listOf, mapping, oneOf, section, size, text } from "../ir/field-types.ts";
+import { flag, list, listOf, mapping, oneOf, section, size, text } from "../ir/field-types.ts";
 import { LOCK_FILE } from "../ir/kinds.ts";
 import { newerVersion } from "../source/config.ts";
 import type { SourceFiles } from "../source/files.ts";
@@ -22,7 +22,7 @@ const LOCK_FIELDS = {
       range: text,
       marketplace: section({ source: text, path: text, ref: text, plugin: text }),
       parts: mapping,
-      files: listOf(text),
+      files: list,
       patched: flag,
     }),
   ),

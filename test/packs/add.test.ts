@@ -227,6 +227,22 @@ describe("agf add", () => {
     expect(app.has(COPY)).toBe(false);
   });
 
+  test("one undo reverses the install and its compile, or neither", () => {
+    const app = consumer({ "rules/own.md": "Be brief.\n" });
+    app.ok("compile");
+    const shown = () => Object.entries(app.tree()).filter(([path]) => !path.startsWith(".agnostic-ai/."));
+    const before = shown();
+    app.ok("add", repository(KIT).url, "--yes");
+    expect(app.ok("undo", "--list", "--json").json().history).toHaveLength(2);
+    const lock = app.read("agnostic.packs.lock");
+    app.write({ "agnostic.packs.lock": `${lock}# Mine.\n` });
+    expect(app.refused("undo")).toEqual(["AGF204"]);
+    app.write({ "agnostic.packs.lock": lock });
+    app.ok("undo");
+    expect(shown()).toEqual(before);
+    expect(app.ok("undo", "--list", "--json").json().history).toMatchObject([{ command: "compile" }]);
+  });
+
   test("two plugins keep their specs of one name, and an update follows the marketplace's pin", () => {
     const parts = (word) => ({ "commands/help.md": `Help ${word}.\n`, "agents/reviewer.md": skill("reviewer", word) });
     const far = repository(under("plugin", parts("far")));

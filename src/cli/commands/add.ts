@@ -21,9 +21,14 @@ export default {
   emptyJson: { packs: [] },
   async run(invocation) {
     const { cwd, flags } = invocation;
-    const { isApplied, ...added } = await addPacks(invocation);
-    if (!isApplied) return added;
-    const { files, targets, written, diagnostics: compiled } = await compile({ cwd, personal: true, cache: true });
+    const { applied, ...added } = await addPacks(invocation);
+    if (!applied) return added;
+    const {
+      files,
+      targets,
+      written,
+      diagnostics: compiled,
+    } = await compile({ cwd, personal: true, cache: true, continues: applied.entry });
     // The review has named the gaps.
     const shown = compiled.filter(
       ({ gap, severity }) => severity === "error" || flags.verbose || (!gap && severity !== "info"),
