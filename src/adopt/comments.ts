@@ -8,7 +8,7 @@ import { findFrontmatter, parseMarkdownDocument } from "../syntax/frontmatter.ts
 import { parseJson } from "../syntax/json.ts";
 import { withoutSecrets } from "../syntax/mask.ts";
 import { findSecrets, literalsIn, variablesInComment } from "../syntax/secrets.ts";
-import { restOfLine, type TextFile } from "../syntax/text.ts";
+import { lineStart, restOfLine, type TextFile } from "../syntax/text.ts";
 import { parseToml } from "../syntax/toml.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 
@@ -59,10 +59,6 @@ function restOfText(file: TextFile, start: number): string {
   return file.text.slice(start, restOfLine(file, start).end).trimEnd();
 }
 
-function lineStart({ text }: TextFile, offset: number): number {
-  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
-}
-
 /** A setting that was commented out, and that may hold a credential. */
 const CREDENTIAL = /(?:token|key|secret|passw|pwd|auth|credential)[\w-]*["']?\s*[:=]\s*(?!["']?\$)\S|:\/\/[^\s/]+@/i;
 
@@ -82,10 +78,10 @@ export function commentsOfEntry(document: Document, entry: KeyPath): PlacedComme
     file,
     paths.reduce((last, path) => Math.max(last, locate(path).end), 0),
   );
-  const first = lineStart(file, locate(entry, "key").start);
+  const first = lineStart(file.text, locate(entry, "key").start);
   let start = first;
-  while (start > 0 && /^\s*(?:#|\/[/*]|\*)/.test(restOfText(file, lineStart(file, start - 1))))
-    start = lineStart(file, start - 1);
+  while (start > 0 && /^\s*(?:#|\/[/*]|\*)/.test(restOfText(file, lineStart(file.text, start - 1))))
+    start = lineStart(file.text, start - 1);
   const isScalar = typeof valueAt(data, entry) !== "object";
   return comments
     .filter((comment) => comment.start >= start && comment.start <= end && !mayHoldCredential(comment))
@@ -135,7 +131,7 @@ export function withComments(spec: TextFile, comments: readonly PlacedComment[])
   };
   const text = insert(({ about }) => {
     const path = about && counterpart(about);
-    return path ? Math.max(lineStart(file, document.locate(path, "key").start), top) : top;
+    return path ? Math.max(lineStart(file.text, document.locate(path, "key").start), top) : top;
   });
   // A line may start inside a value that has several lines.
   const isSame = canonical(collect([], () => parseByExtension({ ...file, text }).data)) === canonical(document.data);

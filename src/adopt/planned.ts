@@ -5,6 +5,7 @@ import type { PlannedFile } from "../plan/states.ts";
 import { type NativeProject, readableProject } from "../read/project.ts";
 import { layOver, pathsUnder, stepsTo, type Tree } from "../read/tree.ts";
 import type { Changeset } from "../store/changeset.ts";
+import { asFileBytes } from "../store/content.ts";
 import type { AdoptionLocation } from "./location.ts";
 
 /** The tree with new links, each given with the path that it leads to. No file behind them is read. */
@@ -38,7 +39,7 @@ export function plannedProject(
   const written = new Map<string, FileBytes | null>();
   const links = new Map<string, string>();
   for (const { path, after } of disk.changes()) {
-    written.set(path, after?.type === "file" ? { content: after.bytes, executable: (after.mode & 0o100) !== 0 } : null);
+    written.set(path, after?.type === "file" ? asFileBytes(after) : null);
     if (after?.type === "link") links.set(path, posix.join(posix.dirname(path), after.target));
   }
   // The changes have real paths, but a tool may reach a file through a link that stays.

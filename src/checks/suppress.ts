@@ -1,9 +1,9 @@
 /** Reads the comments that silence findings: `agf-disable-line`, `agf-disable-next-line` and `agf-disable-file`. */
 import type { Code } from "../ir/diagnostic.ts";
 import { plainDocument } from "../syntax/frontmatter.ts";
-import { positionAt, type Span, type TextFile } from "../syntax/text.ts";
+import { lineStart, positionAt, type Span, type TextFile } from "../syntax/text.ts";
 import { explainCode } from "./catalog.ts";
-import { lineStart, replace, textAt, wholeLines } from "./fixes/edits.ts";
+import { replace, textAt, wholeLines } from "./fixes/edits.ts";
 import { memoize } from "./project.ts";
 import { proseOf } from "./queries/prose.ts";
 import type { Finding, Problem } from "./rule.ts";

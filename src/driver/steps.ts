@@ -6,10 +6,8 @@ import { gapDiagnostics } from "../emit/gaps.ts";
 import { gapsBelowGitRoot } from "../emit/guards/hooks.ts";
 import { hiddenInstructions } from "../emit/instructions/hidden.ts";
 import { collect, hasErrors } from "../ir/diagnostic.ts";
-import { readRecords } from "../plan/records.ts";
+import { recordsOnDisk } from "../plan/records.ts";
 import { AbsentPaths } from "../source/absent.ts";
-import { Changeset } from "../store/changeset.ts";
-import { projectDestination } from "../store/destination.ts";
 import { check, type Step } from "./mode.ts";
 import { findCopiedSecrets } from "./steps/copied-secrets.ts";
 
@@ -21,10 +19,7 @@ export const shadowedInstructions: Step = (build, { pending }) => {
     consulted.push(path);
     return pending?.has(path) ? undefined : collect([], () => readText(root, path))?.text;
   };
-  const isRecorded = (file: string): boolean =>
-    collect([], () => readRecords(new Changeset(projectDestination(root))).records)?.some(
-      ({ path }) => path === file,
-    ) ?? false;
+  const isRecorded = (file: string): boolean => recordsOnDisk(root).some(({ path }) => path === file);
   const found = hiddenInstructions(targets, outputs, textOf, isRecorded);
   return { ...build, consulted, diagnostics: [...build.diagnostics, ...found] };
 };

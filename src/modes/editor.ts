@@ -1,13 +1,13 @@
 /** The mode of one keystroke in an editor: one file is loaded again, and only the specs that it can affect are emitted. */
 import { targetsNamed } from "../../targets/index.ts";
 import type { Build, Mode } from "../driver/mode.ts";
-import { type ItemKind, SPEC_KINDS, specKinds } from "../ir/kinds.ts";
+import { type ItemKind, specKinds } from "../ir/kinds.ts";
 import { type AnySpec, allSpecs, type Draft, type Source } from "../ir/source.ts";
 import { SourceFiles } from "../source/files.ts";
 import { assembleSource } from "../source/index.ts";
+import { specParser } from "../source/layer.ts";
 import { warnOfLateFrontmatter } from "../source/mistakes.ts";
-import { parseMarkdownDocument, plainDocument } from "../syntax/frontmatter.ts";
-import { parseYaml } from "../syntax/yaml.ts";
+import { plainDocument } from "../syntax/frontmatter.ts";
 
 /** The kinds of one group can be written to the same files or folders. All other kinds form one more group. */
 const GROUPS: readonly (readonly ItemKind[])[] = [
@@ -41,8 +41,7 @@ function withItem<Item extends Pick<AnySpec, "origin">>(items: readonly Item[], 
 /** The edited file is the last of the build's drafts. Loading throws if that file does not parse. */
 export function editorMode(root: string, { source, draft: old, namesakesOf }: Edit): Mode {
   const { kind } = old;
-  const parse =
-    kind === "instructions" ? plainDocument : SPEC_KINDS[kind].format === "yaml" ? parseYaml : parseMarkdownDocument;
+  const parse = kind === "instructions" ? plainDocument : specParser(kind);
   return {
     root,
     async load({ pending, parsed }) {

@@ -2,12 +2,10 @@
 import { targetsNamed } from "../../targets/index.ts";
 import { collect } from "../ir/diagnostic.ts";
 import { findBlock } from "../plan/edit/block.ts";
-import { readRecords } from "../plan/records.ts";
+import { recordsOnDisk } from "../plan/records.ts";
 import { hashOfValue } from "../plan/value-tree.ts";
 import { type Denial, ignoreDenial, ruleDenials } from "../source/denied.ts";
 import { type Pending, SourceFiles } from "../source/files.ts";
-import { Changeset } from "../store/changeset.ts";
-import { projectDestination } from "../store/destination.ts";
 import { asList, type Value, valueAt } from "../syntax/data.ts";
 import { parseJson } from "../syntax/json.ts";
 
@@ -17,7 +15,7 @@ export function nativeDenials(root: string, ids: string[], pending?: Pending): D
   const files = new SourceFiles(root, pending);
   const read = (path: string) => (files.kindOf(path) ? collect([], () => files.text(files.entry(path))) : undefined);
   const isGenerated = (path: string, rule: Value): boolean => {
-    const records = collect([], () => readRecords(new Changeset(projectDestination(root))).records) ?? [];
+    const records = recordsOnDisk(root);
     const hash = hashOfValue(rule);
     return records.some((record) => record.path === path && record.kind === "item" && record.hash === hash);
   };

@@ -13,8 +13,7 @@ import { SPEC_KINDS } from "../ir/kinds.ts";
 import type { Draft } from "../ir/source.ts";
 import { inFolder, type Manifest } from "../read/plugin/manifest.ts";
 import { pathsUnder, type Tree, textOf } from "../read/tree.ts";
-import { parseMarkdownDocument } from "../syntax/frontmatter.ts";
-import { parseYaml } from "../syntax/yaml.ts";
+import { specParser } from "../source/layer.ts";
 
 /** Holds the adapter, and what is for some tools only. */
 export const GENERATED_FOLDER = "agf/";
@@ -71,7 +70,7 @@ export function withKeptSpecs(
 ): Draft[] {
   const kept = KEPT_KINDS.flatMap((kind) =>
     keptPaths(tree, folder, [kind]).flatMap((path): Draft[] => {
-      const parse = SPEC_KINDS[kind].format === "yaml" ? parseYaml : parseMarkdownDocument;
+      const parse = specParser(kind);
       const document = collect(diagnostics, () => parse(textOf(tree, path)));
       return document ? [{ kind, name: posix.parse(path).name, layer, document, assets: [] }] : [];
     }),

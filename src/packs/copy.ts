@@ -4,7 +4,7 @@ import { blobsOf, ifGitWorks, latestCommits } from "../disk/git.ts";
 import { refuseFile } from "../disk/read.ts";
 import { LOCK_FILE, PACKS_FOLDER, packFolder, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Changeset, Opened } from "../store/changeset.ts";
-import { asBuffer, hashOf } from "../store/content.ts";
+import { asBuffer, asFileBytes, hashOf } from "../store/content.ts";
 import { unique } from "../syntax/data.ts";
 import { NEVER_LISTED } from "../syntax/junk.ts";
 import { editedFiles, hashOfPack, isPackContent, noteReceipt, type PackFiles, withoutLeftovers } from "./installed.ts";
@@ -37,9 +37,7 @@ function isListed(path: string): boolean {
 export function copyOf(disk: Changeset, name: string): PackFiles {
   return new Map(
     [...entriesOf(disk, name)].flatMap(([path, { content }]) =>
-      content?.type === "file" && isListed(path)
-        ? [[path, { content: content.bytes, executable: (content.mode & 0o100) !== 0 }]]
-        : [],
+      content?.type === "file" && isListed(path) ? [[path, asFileBytes(content)]] : [],
     ),
   );
 }

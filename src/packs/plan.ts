@@ -5,6 +5,7 @@ import type { Draft } from "../ir/source.ts";
 import type { Pending } from "../source/files.ts";
 import { SourceFiles } from "../source/files.ts";
 import { Changeset } from "../store/changeset.ts";
+import { asFileBytes } from "../store/content.ts";
 import { projectDestination } from "../store/destination.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { foldName } from "../syntax/file-names.ts";
@@ -179,7 +180,7 @@ function replacements(drafts: Draft[], layers: string[]): Diagnostic[] {
 async function problemsOf({ disk, changes }: PackPlan, build: PackProject["build"]): Promise<Diagnostic[]> {
   const pending = new Map(
     disk.changes().map(({ path, after }) => {
-      const file = after?.type === "file" ? { content: after.bytes, executable: (after.mode & 0o100) !== 0 } : null;
+      const file = after?.type === "file" ? asFileBytes(after) : null;
       return [path, file];
     }),
   );

@@ -9,8 +9,9 @@ import { refuseFile } from "../disk/read.ts";
 import { PLACES_VERSION } from "../ir/config.ts";
 import { collect } from "../ir/diagnostic.ts";
 import type { EntryOutput } from "../ir/output.ts";
-import type { Changeset, Opened } from "../store/changeset.ts";
+import { Changeset, type Opened } from "../store/changeset.ts";
 import { type FileContent, HASH_LENGTH } from "../store/content.ts";
+import { projectDestination } from "../store/destination.ts";
 import { HISTORY_FOLDER, newerFormat } from "../store/history.ts";
 import { type Fields, isFields, unique } from "../syntax/data.ts";
 import { findBlock, withBlock } from "./edit/block.ts";
@@ -194,6 +195,11 @@ function syncedRecords(disk: Changeset, stateData: Fields, hasManifest: boolean)
     targets: isShared ? ["user"] : [],
     only: "personal",
   }));
+}
+
+/** The records that a project has on the disk now. Empty if they cannot be read, which the plan then reports. */
+export function recordsOnDisk(root: string): ManifestRecord[] {
+  return collect([], () => readRecords(new Changeset(projectDestination(root))).records) ?? [];
 }
 
 export function readRecords(disk: Changeset): StoredRecords {

@@ -3,7 +3,7 @@ import { refuseFile, tooLarge, toTextFile } from "../disk/read.ts";
 import type { EntryOutput } from "../ir/output.ts";
 import { canonical, type Fields, isFields, unique, type Value } from "../syntax/data.ts";
 import { type Document, SyntaxProblem } from "../syntax/document.ts";
-import { parseJson } from "../syntax/json.ts";
+import { isStrictJson, parseJson } from "../syntax/json.ts";
 import { LIMITS } from "../syntax/limits.ts";
 import { conflictOffset, restOfLine, type TextFile } from "../syntax/text.ts";
 import { parseToml } from "../syntax/toml.ts";
@@ -49,14 +49,6 @@ function escapeCommentMarks(json: string): string {
       ? token.replace(/\\[^/]|(\\?\/(?=[/*])|(?<=\*)\/)/g, (text, mark) => (mark ? "\\u002f" : text))
       : token,
   );
-}
-
-function isStrictJson(bytes: Buffer): boolean {
-  try {
-    return JSON.parse(bytes.toString()) !== undefined;
-  } catch {
-    return false;
-  }
 }
 
 /** `value` without the members, at any depth, that `shouldDrop` picks after their own members are filtered. */
@@ -174,7 +166,8 @@ export function planSharedFile(input: PathInput<EntryOutput>): PathResult {
       entries.some(isConflict) || isFromAgnosticAi || claimed.length > 0,
     );
   }
-  if (format === "json" && bytes && outputs.length > 0 && !isStrictJson(file.after ?? bytes)) file.isLoose = true;
+  if (format === "json" && bytes && outputs.length > 0 && !isStrictJson((file.after ?? bytes).toString()))
+    file.isLoose = true;
   if (plan.records.length === 0) return { file: outputs.length + entries.length > 0 ? file : undefined, records: [] };
   const kept: ManifestRecord[] = plan.records.map((record) => ({ ...record, path, format }));
   if (madeBraces) kept.push({ path, kind: "made", hash: NO_HASH, targets: [], format, at: [] });

@@ -9,7 +9,7 @@ import type { Content } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { compareText } from "../syntax/text.ts";
 import { countOf, listWords } from "../syntax/words.ts";
-import { type Colors, printable, table } from "./terminal.ts";
+import { type Colors, printable, sizeOf, table } from "./terminal.ts";
 
 /** The plan should fit a screen of 40 lines, with the lines that the command prints after it. */
 const PLAN_LINES = 36;
@@ -115,14 +115,10 @@ function sizeText({ files }: Adoption, colors: Colors): string {
   return `${colors.bold("Size of the change:")} ${linesText(files)} in ${filesCount(files)}${review}\n\n`;
 }
 
-function bytesText(bytes: number): string {
-  return bytes < 1000 ? `${bytes} B` : `${(bytes / 1000).toFixed(1)} kB`;
-}
-
 function toolRows({ tools }: Adoption): string[][] {
   return tools.map(({ target, gained, startUp: { before, after } }) => [
     target,
-    `${bytesText(before)} -> ${bytesText(after)}`,
+    `${sizeOf(before)} -> ${sizeOf(after)}`,
     countsText(gained) && `gains ${countsText(gained)}`,
   ]);
 }

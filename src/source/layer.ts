@@ -13,7 +13,7 @@ import type { Document } from "../syntax/document.ts";
 import { illegalInPath } from "../syntax/file-names.ts";
 import { parseMarkdownDocument, plainDocument } from "../syntax/frontmatter.ts";
 import { LIMITS } from "../syntax/limits.ts";
-import { wholeFile } from "../syntax/text.ts";
+import { type TextFile, wholeFile } from "../syntax/text.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 import { lfsPointer } from "./absent.ts";
 import { configuredPath, type Entry, type SourceFiles } from "./files.ts";
@@ -194,11 +194,15 @@ function scopeEntry(files: SourceFiles, path: string): Entry[] {
   return (statOf(files.root, path)?.isDirectory() && collect([], () => [files.entry(path)])) || [];
 }
 
+/** The parser for the file of a spec of this kind. */
+export function specParser(kind: SpecKind): (file: TextFile) => Document {
+  return SPEC_KINDS[kind].format === "yaml" ? parseYaml : parseMarkdownDocument;
+}
+
 function readSpec(files: SourceFiles, found: SpecFiles, location: LayerLocation, ignored: IgnoredFiles): Draft[] {
   const { layer, links } = location;
   const { kind, entry, name, owner } = found;
-  const parse = SPEC_KINDS[kind].format === "yaml" ? parseYaml : parseMarkdownDocument;
-  const document = collect(files.diagnostics, () => files.document(entry, parse));
+  const document = collect(files.diagnostics, () => files.document(entry, specParser(kind)));
   if (!document) return [];
   warnOfLateFrontmatter(files, document);
   const subfolder = subfolderOf(found);

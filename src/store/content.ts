@@ -2,7 +2,7 @@
 
 import { hash } from "node:crypto";
 import { closeSync, constants, openSync, readFileSync, readSync } from "node:fs";
-import { onFile, refuseFile, tooLarge } from "../disk/read.ts";
+import { type FileBytes, onFile, refuseFile, tooLarge } from "../disk/read.ts";
 import { entryAt, readLink } from "../disk/stand-ins.ts";
 import { LIMITS } from "../syntax/limits.ts";
 
@@ -23,6 +23,11 @@ export type Content = FileContent | { type: "link"; target: string } | { type: "
 export function asBuffer(content: string | Uint8Array): Buffer {
   if (typeof content === "string") return Buffer.from(content);
   return Buffer.isBuffer(content) ? content : Buffer.from(content.buffer, content.byteOffset, content.length);
+}
+
+/** A file's content in the form in which the readers and the emitters take it. */
+export function asFileBytes({ bytes, mode }: FileContent): FileBytes {
+  return { content: bytes, executable: (mode & 0o100) !== 0 };
 }
 
 export const HASH_LENGTH = 16;

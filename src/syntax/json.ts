@@ -43,3 +43,12 @@ export function parseJson(file: TextFile): Document {
   };
   return { file, data, body: "", bodyStart: file.text.length, locate, repairs: [] };
 }
+
+/** Whether a text is JSON with no comments and no trailing commas. */
+export function isStrictJson(text: string): boolean {
+  try {
+    return JSON.parse(text) !== undefined;
+  } catch {
+    return false;
+  }
+}

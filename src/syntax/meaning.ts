@@ -6,6 +6,7 @@ import { canonical, type Fields } from "./data.ts";
 import { SyntaxProblem } from "./document.ts";
 import { isMarkdownPath } from "./file-names.ts";
 import { findFrontmatter, parseMarkdownDocument } from "./frontmatter.ts";
+import { isStrictJson } from "./json.ts";
 import { isSameMarkdown } from "./markdown-meaning.ts";
 import { tick } from "./progress.ts";
 import { inLayoutOf } from "./relayout.ts";
@@ -70,21 +71,13 @@ function comparePrompts(ours: TextFile, theirs: TextFile, bodyKey: string): Like
   return isSame ? "same" : "different";
 }
 
-function isStrictJson({ text }: TextFile): boolean {
-  try {
-    return JSON.parse(text) !== undefined;
-  } catch {
-    return false;
-  }
-}
-
 function compareTexts(ours: TextFile, theirs: TextFile, syntax: Syntax): Likeness {
   if (isMarkdownPath(ours.path)) return compareMarkdown(ours, theirs, syntax);
   if (syntax.bodyKey) return comparePrompts(ours, theirs, syntax.bodyKey);
   const language = ours.path.slice(ours.path.lastIndexOf(".") + 1);
   const meaning = codeMeaning(language, ours.text);
   if (meaning === undefined || meaning !== codeMeaning(language, theirs.text)) return "different";
-  return language === "json" && isStrictJson(ours) && !isStrictJson(theirs) ? "broken" : "same";
+  return language === "json" && isStrictJson(ours.text) && !isStrictJson(theirs.text) ? "broken" : "same";
 }
 
 /** How `theirs` differs from `ours`. The extension of `path` names the format. */

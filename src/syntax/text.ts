@@ -38,6 +38,11 @@ export function wholeFile(path: string): Span {
   return { file: { path, text: "" }, start: 0, end: 0 };
 }
 
+/** Where the line that holds `offset` starts. */
+export function lineStart(text: string, offset: number): number {
+  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
+}
+
 /** From `offset` to the end of its line. */
 export function restOfLine(file: TextFile, offset: number): Span {
   const end = file.text.indexOf("\n", offset);

@@ -9,7 +9,7 @@ import { parseDataFile } from "../../read/parse.ts";
 import { isFields, type KeyPath, type Value, valueAt } from "../../syntax/data.ts";
 import type { Document } from "../../syntax/document.ts";
 import { parseMarkdownDocument, printYaml } from "../../syntax/frontmatter.ts";
-import { restOfLine, type Span, type TextFile } from "../../syntax/text.ts";
+import { lineStart, restOfLine, type Span, type TextFile } from "../../syntax/text.ts";
 import type { Fix } from "../rule.ts";
 
 export function formatOf({ path }: TextFile): "json" | "toml" | "yaml" {
@@ -18,10 +18,6 @@ export function formatOf({ path }: TextFile): "json" | "toml" | "yaml" {
 
 export function textAt({ file, start, end }: Span): string {
   return file.text.slice(start, end);
-}
-
-export function lineStart(text: string, offset: number): number {
-  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
 }
 
 /** The lines that a span touches, with the last one's line break. */

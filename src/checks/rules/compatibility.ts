@@ -15,13 +15,12 @@ import { atWords } from "../../source/imports.ts";
 import { groupBy, lookUp, unique } from "../../syntax/data.ts";
 import type { Repair } from "../../syntax/document.ts";
 import { printYaml } from "../../syntax/frontmatter.ts";
-import { restOfLine, type Span, type TextFile } from "../../syntax/text.ts";
+import { lineStart, restOfLine, type Span, type TextFile } from "../../syntax/text.ts";
 import { listWords } from "../../syntax/words.ts";
 import {
   combineFixes,
   formatOf,
   insert,
-  lineStart,
   removeKey,
   renameKey,
   replace,

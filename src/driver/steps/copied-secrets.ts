@@ -4,6 +4,7 @@ import { realPathIn } from "../../disk/read.ts";
 import { collect, type Diagnostic, error, warning } from "../../ir/diagnostic.ts";
 import type { Output } from "../../ir/output.ts";
 import { allSpecs, type Source } from "../../ir/source.ts";
+import { asBuffer } from "../../store/content.ts";
 import { unique } from "../../syntax/data.ts";
 import type { Document } from "../../syntax/document.ts";
 import { withoutSecrets } from "../../syntax/mask.ts";
@@ -17,7 +18,7 @@ const FILES_NAMED = 3;
 const HARMLESS_LOGIN = /:\/\/(?:([^\s:/@]+):\1@|[^\s/@]*@(?:localhost|127\.0\.0\.1)(?![\w.-]))/g;
 
 function decoded(content: Uint8Array): string {
-  return Buffer.from(content.buffer, content.byteOffset, content.length).toString();
+  return asBuffer(content).toString();
 }
 
 function secretsOf(file: TextFile, document?: Document): string[] {

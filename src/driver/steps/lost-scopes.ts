@@ -11,10 +11,8 @@ import { conditionOf } from "../../emit/instructions/activation.ts";
 import { collect, type Diagnostic, error } from "../../ir/diagnostic.ts";
 import { nounOf } from "../../ir/kinds.ts";
 import type { Draft } from "../../ir/source.ts";
-import { readRecords } from "../../plan/records.ts";
-import { Changeset } from "../../store/changeset.ts";
+import { recordsOnDisk } from "../../plan/records.ts";
 import { asBuffer, hashOf } from "../../store/content.ts";
-import { projectDestination } from "../../store/destination.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import { folderGlob } from "../../syntax/globs.ts";
 import { wholeFile } from "../../syntax/text.ts";
@@ -33,7 +31,7 @@ function stemOf(path: string): string {
 
 /** `drafts` are the specs in a subfolder whose name is not a folder of the project. */
 export function lostScopes({ root, outputs, targets }: Build, drafts: Draft[]): Diagnostic[] {
-  const records = collect([], () => readRecords(new Changeset(projectDestination(root))).records) ?? [];
+  const records = recordsOnDisk(root);
   const recorded = unique(records.flatMap(({ path, kind }) => (kind === "file" ? path : [])));
   const byStem = groupBy(recorded, stemOf);
   const fresh = new Map(outputs.flatMap((file) => (file.type === "file" ? [[file.path, file.content]] : [])));

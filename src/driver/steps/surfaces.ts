@@ -10,10 +10,8 @@ import { emitSurfaces } from "../../emit/surfaces/index.ts";
 import type { Obstacle, ProjectView } from "../../emit/surfaces/plan.ts";
 import { collect } from "../../ir/diagnostic.ts";
 import type { Gap } from "../../ir/output.ts";
-import { readRecords } from "../../plan/records.ts";
+import { recordsOnDisk } from "../../plan/records.ts";
 import { SourceFiles } from "../../source/files.ts";
-import { Changeset } from "../../store/changeset.ts";
-import { projectDestination } from "../../store/destination.ts";
 import type { Fields } from "../../syntax/data.ts";
 import { unmanagedMatcher } from "../../syntax/globs.ts";
 import { parseJson } from "../../syntax/json.ts";
@@ -36,8 +34,7 @@ class ProjectFiles implements ProjectView {
     const planned = new Set(build.outputs.map(({ path }) => path));
     const others = files.list(folder).filter(({ path }) => !planned.has(path));
     if (others.length === 0) return [];
-    const records = collect([], () => readRecords(new Changeset(projectDestination(build.root))).records);
-    const recorded = new Set(records?.map(({ path }) => path));
+    const recorded = new Set(recordsOnDisk(build.root).map(({ path }) => path));
     const isIgnored = files.ignoredAmong(others);
     return others
       .filter((entry) => !recorded.has(entry.path) && !isIgnored(entry))

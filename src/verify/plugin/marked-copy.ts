@@ -11,7 +11,7 @@ import type { ItemKind } from "../../ir/kinds.ts";
 import { inFolder, pluginFormats } from "../../read/plugin/manifest.ts";
 import { pathsUnder, type Tree, textOf } from "../../read/tree.ts";
 import { asList, type Fields, isFields, lookUp, unique, type Value } from "../../syntax/data.ts";
-import { parseJson } from "../../syntax/json.ts";
+import { isStrictJson, parseJson } from "../../syntax/json.ts";
 import { shellWord } from "../../syntax/quoting.ts";
 import type { Recorders } from "../probe/marked-build.ts";
 import type { FoundPlugin } from "./find.ts";
@@ -211,14 +211,6 @@ class Copier {
     const text = JSON.stringify(change(parseJson(file).data), null, 2);
     // A client that refuses the file for a comment or a trailing comma must refuse the copy too.
     this.copy.files.set(path, isStrictJson(file.text) ? text : `// The original is not strict JSON.\n${text}`);
-  }
-}
-
-function isStrictJson(text: string): boolean {
-  try {
-    return JSON.parse(text) !== undefined;
-  } catch {
-    return false;
   }
 }
 
