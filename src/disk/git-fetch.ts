@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { tick } from "../syntax/progress.ts";
 import { errorCode } from "./paths.ts";
 
-/** Inside a git hook these name the user's repository, which must not be the one that is fetched into. */
+/** In a git hook, these variables name the user's repository. A fetch must not write into that repository. */
 const REPOSITORY_VARIABLES =
   /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|SHALLOW_FILE|(?:ALTERNATE_)?OBJECT_DIRECTOR(?:Y|IES))$/;
 

@@ -32,7 +32,7 @@ function emitUnit({ folder, source, targets }: Unit, options: EmitOptions): Emit
 }
 
 /** The emit stage alone, with none of the mode's steps. */
-export function emitInput(mode: Mode, input: Input, markers = true): Build {
+function emitInput(mode: Mode, input: Input, markers = true): Build {
   const { source, sourceToEmit = source, targets, emitOptions, diagnostics } = input;
   const { units = [{ folder: "", source: sourceToEmit, targets }] } = input;
   const results = units.map((unit) => emitUnit(unit, { ...emitOptions, markers }));

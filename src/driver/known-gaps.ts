@@ -10,7 +10,7 @@ import type { Build } from "./mode.ts";
 
 const HASH_LENGTH = 8;
 
-/** Replaces what separates the parts of a line. */
+/** Replaces the characters that separate the parts of a line. */
 function asWord(text: string): string {
   return text.replace(/[\s=]/g, "_");
 }

@@ -133,7 +133,7 @@ function traceOf(built: Build, spec: Contributor, isIt: (from: Contributor) => b
   return { spec, contributions: distinct(contributions), losses: distinct(losses), excluded };
 }
 
-export function traceSpec(built: Build, item: Item): SpecTrace {
+function traceSpec(built: Build, item: Item): SpecTrace {
   const { kind, name, origin } = item;
   const spec = allSpecs(built.source).find((candidate) => candidate === item);
   const excluded = built.source.targets.filter((id) => spec && !goesTo(spec, id) && !hasInPlace(item, id));
@@ -149,7 +149,7 @@ function traceInput(built: Build, path: string): SpecTrace | undefined {
 }
 
 /** `path` is a generated file, or a folder that holds some. */
-export function traceFile(built: Build, path: string): FileTrace | undefined {
+function traceFile(built: Build, path: string): FileTrace | undefined {
   const own = built.outputs.filter((output) => output.path === path || output.path.startsWith(`${path}/`));
   if (own.length === 0) return undefined;
   const assets = assetsOf(built);

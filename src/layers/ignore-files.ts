@@ -124,7 +124,7 @@ export class FolderIgnores {
     const tracked = trackedAmong(root, names);
     const files = new Map([...this.#files].filter(([, { opened }]) => !tracked.has(opened.path)));
     // The root file of a repository, or of a future one, is where people add lines, so it must never hide itself.
-    // Until there is a repository it gets the tools' fixed names for personal files, which reveal nothing.
+    // Outside a repository, that file lists only the tools' fixed names for personal files, which reveal nothing.
     const isVisible = (folder: string): boolean => folder === "" && !top;
     const canList = (folder: string): boolean => {
       const file = files.get(folder);
@@ -223,7 +223,7 @@ export function updateIgnoreFiles(
   if (!block) return unlisted;
 
   const { file, label, anchor } = block;
-  // The state names personal entries, and a branch from before agf has no other line for it.
+  // The state file names personal entries, so it is listed too. A branch from before agf does not ignore it.
   const state = `${SOURCE_FOLDER}/${STATE}`;
   const others = [LOCAL_FOLDER, ...listed].filter((path) => path !== state && stays(path));
   const lines = [

@@ -1,4 +1,4 @@
-/** What a run does for the other clones, and for a disk that lacks something. An ordinary checkout loads nothing more. */
+/** Handles a disk without links or exec bits, and file names that differ between systems. Other runs load no more code. */
 import { existsSync } from "node:fs";
 import { limitedCheckout } from "../disk/checkout.ts";
 import type { Build } from "../driver/mode.ts";
@@ -14,7 +14,7 @@ export async function updateLinkCopies(root: string, dryRun = false): Promise<Di
   return (await import("./link-copies.ts")).updateCopies(checkout, root, dryRun);
 }
 
-/** What works here and would break in another clone. Without a build, git's index is not checked. */
+/** Finds what works here and would break in another clone. Without a build, git's index is not checked. */
 export async function findRepairs(root: string, source: Source, build?: Build): Promise<Repair[]> {
   const checkout = build && limitedCheckout(root);
   if (!checkout && source.files.every((path) => composedName(path) === path)) return [];

@@ -152,7 +152,7 @@ class IndexCheck {
     });
   }
 
-  /** The scripts in the source, or named by a hook, that no commit has yet. An older one has the bit that it should. */
+  /** The uncommitted scripts in the source, or named by a hook. A committed script's exec bit is taken to be right. */
   #newScripts(): string[] {
     const top = this.#top;
     const commands = this.build.source.specs.hook.flatMap(({ fields }) => asList(fields.command));
@@ -179,7 +179,7 @@ class IndexCheck {
     const top = this.#top;
     const files = this.build.outputs.flatMap((output) => (output.type === "file" && !output.link ? output : []));
     const modeOf = (path: string): string => this.#entries.get(path)?.mode ?? PLAIN_MODE;
-    // Of a source that git does not track, such as a pack, this disk can only guess the bit. A commit knows better.
+    // For an untracked source, such as a pack, the exec bit is only a guess on this disk. So the committed bit stays.
     const isKnown = ({ path }: { path: string }): boolean => this.#inGit(path).some((own) => this.#entries.has(own));
     const programsWhere = (isSure: boolean): string[] =>
       files.flatMap(({ path, executable, from }) =>

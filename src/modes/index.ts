@@ -62,7 +62,7 @@ async function modeToCompile(options: CompileOptions): Promise<Mode> {
   return { ...mode, steps: [...mode.steps, refuseEmptySource] };
 }
 
-/** Serves a disk that lacks something, and reports what would break in another clone. Only a check fails on that. */
+/** Updates the copies that stand in for links, and reports what would break in another clone. Only a check fails. */
 async function checkoutDiagnostics(report: Report, source: Source, options: CompileOptions): Promise<Diagnostic[]> {
   const { root, written, files, build: built } = report;
   const { check, staged } = options;

@@ -85,7 +85,7 @@ export async function planPersonal(
         extraRecords: [
           ...extraRecords,
           ...(personal || excluded.length > 0 ? [EXCLUDE_FILE_RECORD] : []),
-          // These tell the git hook that the index still has what this run deletes from the disk.
+          // This run deletes these files, but they are still staged. Their records let the git hook report that.
           ...tracked.filter((record) => staged.has(record.path) && !paths.includes(record.path)),
         ],
       },

@@ -17,7 +17,7 @@ import { specParser } from "../source/layer.ts";
 
 /** Holds the adapter, and what is for some tools only. */
 export const GENERATED_FOLDER = "agf/";
-export const KEPT_KINDS = ["rule", "settings", "ignore"] as const;
+const KEPT_KINDS = ["rule", "settings", "ignore"] as const;
 export type KeptKind = (typeof KEPT_KINDS)[number];
 
 export function keptFolder(kind: KeptKind): string {

@@ -28,7 +28,7 @@ function parseTag(tag: string): VersionTag[] {
 }
 
 /** Git allows none of these in a branch or tag, or nobody uses them there. So `1.x` is a branch, and `^1` a range. */
-export function isRange(ref: string): boolean {
+function isRange(ref: string): boolean {
   return /^[<>=]|[\^~*\s]/.test(ref);
 }
 
@@ -36,7 +36,7 @@ export function isRange(ref: string): boolean {
 const listed = new Map<string, Map<string, string>>();
 
 /** The commit of each ref of a source, by its full name, such as `refs/tags/v1`. */
-export function remoteRefs(root: string, source: string): Map<string, string> {
+function remoteRefs(root: string, source: string): Map<string, string> {
   const location = locationOf(root, source);
   const url = "url" in location ? location.url : location.folder;
   const { refs, reason } = listed.has(url) ? { refs: listed.get(url), reason: "" } : ScratchRepository.listRefs(url);

@@ -91,7 +91,7 @@ function isUnlistedOutput(item: NativeItem, { copies }: Versions): boolean {
   return item.generator === "agf" && copies.some(({ generator }) => generator !== "agf");
 }
 
-/** Without a manifest, the entry or `AGENTS.md` that repeats a higher place may be agf's. The plan then decides. */
+/** With no manifest, an entry or instruction file that repeats a higher-ranked place may be generated. The plan decides. */
 function mayBeLostOutput(item: NativeItem, { copies: [first] }: Versions, twins: ReadonlySet<string>): boolean {
   if (!first || item === first || item.file.legacy || twins.has(twinName(item))) return false;
   return item.entries.length > 0 || (item.kind === "instructions" && item.original.body === first.original.body);
@@ -152,7 +152,7 @@ export async function readPlaces(
   const found = usable.flatMap((file) => project.items(file)).filter(isAuthored);
 
   const hasRootText = found.some(({ kind, scope }) => kind === "instructions" && !scope);
-  // With no instructions in the root, agf writes a file there that ends a tool's fallback.
+  // If the root has no instructions, agf writes a file there. A tool then stops loading its fallback files.
   const counts = ({ why }: Load): boolean => hasRootText || why !== "fallback";
   const tools = unique([...targets, ...found.map(({ target }) => target)]);
   const loads = loadsFrom(project, tools, loadsOf, counts);

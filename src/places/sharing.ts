@@ -18,7 +18,7 @@ function withoutNamed(value: Value | undefined, name: string, names: ReadonlySet
   return Object.fromEntries(members);
 }
 
-/** The item without the literals that the config lets travel. */
+/** The item without the literal values that the config allows agf to copy to other tools. */
 function withoutSharedLiterals(item: NativeItem, literals: readonly string[]): NativeItem {
   const names = new Set(literals.filter((name) => name.startsWith(`${item.name}.`)));
   if (names.size === 0) return item;

@@ -19,13 +19,13 @@ export interface Versions extends Pick<Group, "kind" | "name" | "scope" | "excep
   loadedBy: Target[];
 }
 
-/** Equal for the readings of one item by several tools, and through links. */
+/** A key that is the same for one item, whichever tool reads it and whichever link leads to it. */
 function identityIn(tree: Tree, { file, kind, name, entries }: NativeItem): string {
   const isWhole = entries.length === 0 && kind === file.kind && kind !== "hook";
   return `${tree.real(file.path)}${isWhole ? "" : `\n${kind} ${name} ${entries}`}`;
 }
 
-/** Rules that allow something, and the choice of a model, are each tool's own. */
+/** Allow rules and the choice of a model get no key, since they are not shared between tools. */
 function guardKey(item: NativeItem): string | undefined {
   if (item.kind === "hook") return hookKey(item);
   if (item.kind === "ignore") return "ignore";

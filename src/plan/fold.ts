@@ -81,7 +81,7 @@ function patternFor(path: string): string {
   return /[\s"]/.test(pattern) ? `"${pattern.replace(/["\\]/g, "\\$&")}"` : pattern;
 }
 
-/** The list for the files of one folder, and the way from that list to the folder. */
+/** The `.gitattributes` that lists a folder's files, and the relative path from it to that folder. */
 function listFor(disk: Changeset, folder: string): { list: string; way: string } | undefined {
   // Git matches the path at which it stores a file, and a link to a folder can make that another one.
   const real = collect([], () => disk.realPath(folder)) ?? "..";

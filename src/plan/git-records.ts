@@ -140,7 +140,7 @@ export function entryMatcher(records: readonly ManifestRecord[]): (at: Address, 
   return (at, value = null) => known.has(entryKey({ hash: hashOfValue(value), at }));
 }
 
-/** Whether it is of something that agf wrote, and not of the user's own entry. */
+/** Whether a record describes something that agf wrote, and not an entry of the user's. */
 function isGenerated({ kind }: ManifestRecord): boolean {
   return kind !== "theirs";
 }

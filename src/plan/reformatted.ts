@@ -18,7 +18,7 @@ export class Reformatted {
     return this.#pairs;
   }
 
-  /** The hash of the generated text that the content with the hash `found` is another layout of. */
+  /** If `found` is the hash of a reformatted output, returns the hash of the text that agf generated. */
   originalOf(path: string, found: string): string | undefined {
     const pair = this.#byPath.get(path);
     return pair?.[0] === found ? pair[1] : undefined;

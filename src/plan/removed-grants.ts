@@ -32,7 +32,7 @@ function comesWithManifest(root: string, path: string): boolean {
 }
 
 /**
- * Those of `grants` that the file lacks because it has the entries of a commit that never had them, as after a merge.
+ * The grants that nobody has removed: the file has the entries of a commit that never had them, as after a merge.
  */
 function notMergedYet(
   root: string,

@@ -93,7 +93,7 @@ async function readPlugin(
     }),
   );
   const items = pluginItems(tree, manifest, parts, TARGETS, diagnostics);
-  // A plugin of nothing but such parts would be empty in the other tools.
+  // If the plugin has no item that agf can translate, it would be empty in the other tools.
   const targets = items.length > 0 ? lacking : [];
   const drafts = pluginDrafts(items, "project", TARGETS).map((draft): Draft => {
     const inPlace = {

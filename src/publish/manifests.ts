@@ -12,7 +12,7 @@ import { packagingOf, SKILLS } from "./targets.ts";
 const SKILL_FOLDER = new RegExp(`^(?:${GENERATED_FOLDER}${SKILLS}/[^/]+|${SKILLS})(?=/)`);
 
 function entriesFor(path: string, targets: string[], fields: Fields): EntryOutput[] {
-  // The way through JSON drops the keys that have no value, at any depth.
+  // Printing and parsing the JSON drops the keys that have no value, at any depth.
   return Object.entries(JSON.parse(JSON.stringify(fields)) as Fields).map(([key, value = null]) => {
     return { type: "entry", path, format: "json", mode: "key", at: [key], value, targets, from: [] };
   });

@@ -24,7 +24,7 @@ export interface Plugin {
   source: Source;
   /** The files that its specs name, by their paths in the plugin. */
   files: Asset[];
-  /** The gaps that are no spec's. */
+  /** The gaps that do not belong to a spec. */
   gaps?: Gap[];
   /** Set for a hand-written plugin: the folders in it that hold its skills, and which files it has. */
   inPlace?: { skills: string[]; has(path: string): boolean };

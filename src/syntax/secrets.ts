@@ -1,8 +1,6 @@
 /** Finds literal credentials: in plain text, and in the values of a server, a hook or settings. */
 import { type Fields, isFields, type KeyPath, type Value } from "./data.ts";
 
-/** Finds literal credentials in plain text. `secret-values.ts` finds them in the values of a server, a hook or settings. */
-
 interface Secret {
   /** What it looks like, with its article: "a GitHub token". */
   what: string;

@@ -8,7 +8,7 @@ const SHARED_JSON = [".mcp.json", ".claude/settings.json", ".cursor/mcp.json", "
 const SHARED_TOML = ".codex/config.toml";
 const MARKED_LINE = /^- (?:text|personal)\d+x/;
 
-export const pick = (list, number) => list[number % list.length];
+const pick = (list, number) => list[number % list.length];
 /** A second choice from the same number. */
 const next = (number) => Math.floor(number / 101);
 

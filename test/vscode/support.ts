@@ -9,7 +9,7 @@ export function count(text, word) {
  * Run as `node server.cjs NAME [WORD]`. VS Code names a server's tools after the name that the server gives itself.
  * Each tool answers with WORD, a variable and the working folder. `started.log` lists the servers that were started.
  */
-export const SERVER = `
+const SERVER = `
 const [name, word] = process.argv.slice(2);
 require("node:fs").appendFileSync(__dirname + "/started.log", name + "\\n");
 require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {

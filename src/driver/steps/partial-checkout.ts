@@ -12,7 +12,7 @@ import { groupBy, unique } from "../../syntax/data.ts";
 import { unmanagedMatcher } from "../../syntax/globs.ts";
 import type { Build } from "../mode.ts";
 
-/** An output that is left out is no problem only if git has the very file that agf would write. */
+/** An output that is left out is a problem, unless git has exactly the file that agf would write. */
 export async function absentOutputs({ root, source, outputs }: Build, absent: AbsentPaths): Promise<Diagnostic[]> {
   const isUnmanaged = await unmanagedMatcher(source.config.sync?.unmanaged);
   const byPath = groupBy(outputs, ({ path }) => path);

@@ -39,7 +39,7 @@ export function hostOf(target: Target): Host | undefined {
 }
 
 /** What the adapter knows of one tool. */
-export function dialectOf({ layout, facts }: Host, servers: string[]): DialectFile {
+function dialectOf({ layout, facts }: Host, servers: string[]): DialectFile {
   const { events: own, otherTools, ...dialect } = layout.adapter?.dialect ?? {};
   const events = Object.entries(facts.events).flatMap(([name, { claude, only, unlessStatus, defaultSeconds }]) =>
     claude ? [[name, { claude, only, unlessStatus, defaultSeconds, answers: {}, ...own?.[name] }]] : [],
@@ -75,7 +75,7 @@ export function printData(data: object): string {
 }
 
 /** The adapter's code, which scripts/build-adapter.ts builds from src/adapter. */
-export const ADAPTER_CODE = adapterText;
+const ADAPTER_CODE = adapterText;
 
 function codeMarker(emission: Emission): string {
   return markerFor(emission, emission.targets, SOURCE_FOLDER, "hash").replace("#", "//");

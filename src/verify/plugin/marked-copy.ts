@@ -191,7 +191,7 @@ class Copier {
   /** Takes a manifest, or the entry of a marketplace. */
   manifest(data: Fields, path: string): Fields {
     return mapped(data, (value, key) => {
-      // A client makes a folder of each.
+      // A client uses the name and the version as folder names, so they must have no slash.
       if (key === "name" || key === "version") return typeof value === "string" ? value.replace(/[/\\]/g, " ") : value;
       if (PLUGIN_METADATA.includes(key)) return key === "source" ? undefined : value;
       if (key === "extensions" && isFields(value))
