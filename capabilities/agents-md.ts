@@ -16,12 +16,17 @@ export const facts = (): Capabilities => ({
     skill: {
       support: native(skills),
       keys: { ...SKILL_KEYS, ...sameKeys("disable-model-invocation") },
-      traits: { "disable-model-invocation": degraded(skills, "only some such tools can hide a skill from the model") },
+      traits: {
+        "disable-model-invocation": degraded(
+          skills,
+          "only some of the tools that read it can hide a skill from the model",
+        ),
+      },
       toleratesKeys: true,
       reads: reading("one", ".agents/skills"),
     },
     command: {
-      support: degraded(skills, "it has no commands, so each is a skill, which the model may start too"),
+      support: degraded(skills, "it has no commands, so each command becomes a skill, which the model can also start"),
       keys: sameKeys("description"),
     },
   },

@@ -36,10 +36,13 @@ export const facts = (): Capabilities => ({
       reads: reading("one", ".agents/skills .claude/skills"),
     },
     command: {
-      support: degraded(manual, "skills have replaced its commands, so each is a skill, which the model may start too"),
+      support: degraded(
+        manual,
+        "it has replaced commands with skills, so each command becomes a skill, which the model can also start",
+      ),
       keys: sameKeys("description"),
     },
-    agent: { support: unsupported(plugins, "it has subagents only as plugin code") },
+    agent: { support: unsupported(plugins, "it supports subagents only as plugin code") },
     mcp: {
       support: listed,
       keys: sameKeys("command args env url headers includeTools"),
@@ -86,6 +89,8 @@ export const facts = (): Capabilities => ({
       mcpTool: "mcp__SERVER__TOOL",
     },
     environment: { support: UNCONFIRMED, traits: { setup: UNCONFIRMED } },
-    ignore: { support: degraded(HEARSAY, "it has no known ignore file, so a generated hook refuses such files") },
+    ignore: {
+      support: degraded(HEARSAY, "it has no known ignore file, so a generated hook blocks access to the listed files"),
+    },
   },
 });

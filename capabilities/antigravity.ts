@@ -3,11 +3,11 @@ import { degraded, eventsNamed, HEARSAY, native, reading, sameKeys, traitsNamed,
 import { denialsAsToolList, hookTraits, manualAsCommand, permissionTraits, SKILL_KEYS } from "./shared-facts.ts";
 import type { Cap, Capabilities } from "./types.ts";
 
-const file: Cap = { limit: 24_000, unit: "bytes", loss: "the text past it is cut" };
+const file: Cap = { limit: 24_000, unit: "bytes", loss: "the text after the limit is cut off" };
 const docs = (page: string) => ({ docs: `https://antigravity.google/docs/${page}` });
 const [skills, subagents, hooks] = [docs("skills"), docs("subagents"), docs("hooks")];
 const asks =
-  "it needs a decision from each hook, so a call that the hook lets pass is put to you unless you always allow it";
+  "it needs a decision from each hook, so it asks you about each call that the hook does not block, unless you always allow that call";
 
 export const facts = (): Capabilities => ({
   id: "antigravity",
@@ -56,7 +56,10 @@ export const facts = (): Capabilities => ({
         ...hookTraits(hooks),
         PreToolUse: degraded(hooks, asks),
         Stop: degraded(hooks, "`stop_hook_active` is always false there, so a hook needs its own way to stop blocking"),
-        PostToolUse: degraded(hooks, "it takes no answer after a call, so the model does not get what the hook says"),
+        PostToolUse: degraded(
+          hooks,
+          "it ignores a hook's output after a tool call, so the model does not get that output",
+        ),
       },
       events: {
         PreToolUse: { claude: "PreToolUse", matcher: "tool" },
@@ -80,7 +83,9 @@ export const facts = (): Capabilities => ({
         search_web: ["WebSearch"],
       },
     },
-    ignore: { support: degraded(HEARSAY, "it has no known ignore file, so a generated hook refuses such files") },
+    ignore: {
+      support: degraded(HEARSAY, "it has no known ignore file, so a generated hook blocks access to the listed files"),
+    },
   },
   // An unknown name can hang a subagent, so only those on the vendor's list are here.
   tools: {

@@ -22,11 +22,11 @@ export const facts = (): Capabilities => ({
       traits: {
         scope: UNCONFIRMED,
         described: listed,
-        manual: unverified("its editor is said to take manual rules, and its CLI to skip them"),
+        manual: unverified("its editor is reported to support manual rules, but its CLI is reported to skip them"),
       },
       otherKeys: ["type"],
       caps: {
-        file: { limit: 49_512, unit: "characters", loss: "its editor drops rules past that total", total: true },
+        file: { limit: 49_512, unit: "characters", loss: "its editor drops the rules after that limit", total: true },
       },
     },
     skill: {
@@ -40,7 +40,7 @@ export const facts = (): Capabilities => ({
         description: {
           limit: 1024,
           unit: "characters",
-          loss: "agf cuts the description, or the skill would be dropped",
+          loss: "agf shortens the description, because the tool would drop the skill",
           cut: true,
         },
       },

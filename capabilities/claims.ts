@@ -4,7 +4,9 @@ import type { CrossRead, EventFacts, Evidence, Support } from "./types.ts";
 /** The evidence for a gap that neither the vendor's documentation nor a run of the client confirms. */
 export const HEARSAY: Evidence = { docs: "unverified, from other tools' descriptions of it" };
 
-export const UNCONFIRMED: Support = unverified("its vendor has not confirmed this; agf writes what other tools do");
+export const UNCONFIRMED: Support = unverified(
+  "its vendor has not confirmed this, so agf writes what similar programs write",
+);
 
 /** With only `HEARSAY` for evidence, the claim is unverified. */
 export function native(evidence: Evidence): Support {

@@ -150,14 +150,14 @@ export const facts = (): Capabilities => ({
     },
     settings: { support: native(measured), keys: { model: "model", effort: "effortLevel" }, traits: permissions() },
     environment: {
-      support: unverified("its desktop app's launch.json has not been tried"),
+      support: unverified("its desktop app has not been tested with launch.json"),
       traits: {
         setup: degraded(
           measured,
           "it has no setup step, so a hook runs it at the first session in a new worktree",
-          "To go without, write `x-claude: { setup: false }`.",
+          "To turn this off, write `x-claude: { setup: false }`.",
         ),
-        "dev-commands": unverified("its desktop app's launch.json has not been tried"),
+        "dev-commands": unverified("its desktop app has not been tested with launch.json"),
       },
     },
     hook: hook(),
@@ -203,7 +203,10 @@ const hook = (): HookFacts => ({
     "timeout args url headers allowedEnvVars server tool input prompt model statusMessage async asyncRewake shell if " +
       "once continueOnBlock",
   ),
-  traits: { ...hookTraits(measured), commandWindows: degraded(measured, "it has one command for every system") },
+  traits: {
+    ...hookTraits(measured),
+    commandWindows: degraded(measured, "it runs the same command on every operating system"),
+  },
   events: Object.fromEntries(Object.entries(hookEvents()).map(([name, facts]) => [name, { ...facts, claude: name }])),
   handlers: ["command", "http", "mcp_tool", "prompt", "agent"],
   timeoutUnit: "seconds",
@@ -218,16 +221,16 @@ const permissions = (): Record<string, Support> => ({
   ...traitsNamed("allow ask deny default-mode", native(measured)),
   "write-pattern": degraded(
     measured,
-    "a `Write(path)` rule never matches, so it also gets `Edit(path)`, which covers every change to the file",
+    "it never matches a `Write(path)` rule, so it also gets `Edit(path)`, which covers every change to the file",
     "Write `Edit(path)`.",
   ),
-  "protected-reason": degraded(measured, "a rule has no message, so the model is not told the `reason`"),
+  "protected-reason": degraded(measured, "its rules have no message, so the model does not get the `reason`"),
 });
 
 const ignore = (): KindFacts => ({
   support: degraded(
     measured,
-    "it has no ignore file, so each pattern is a `Read` deny rule, which also stops edits but not `grep -r`",
+    "it has no ignore file, so each pattern becomes a `Read` deny rule, which also blocks edits but not `grep -r`",
   ),
 });
 
@@ -258,7 +261,7 @@ export function schema(): ToolSchema {
       shell: oneOf("bash powershell"),
       metadata: mapping,
     },
-    inert: [{ key: "agent", unless: { context: "fork" }, why: "it counts only with `context: fork`" }],
+    inert: [{ key: "agent", unless: { context: "fork" }, why: "it has an effect only with `context: fork`" }],
     loadsWith: loadsAllBut(),
     positionalArguments: true,
     toolLists: { allowed: "allowed-tools", denied: "disallowed-tools", approves: true },

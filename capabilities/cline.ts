@@ -24,8 +24,8 @@ export const facts = (): Capabilities => ({
     rule: {
       support: works,
       traits: {
-        ...traitsNamed("globs scope", unverified("its editor is said to load a rule only for files that match")),
-        early: degraded(measured, "its CLI loads a rule at the start, whatever the rule's patterns"),
+        ...traitsNamed("globs scope", unverified("its editor is reported to load a rule only for files that match")),
+        early: degraded(measured, "its CLI ignores a rule's patterns, and loads the rule in every session"),
       },
       otherKeys: ["paths"],
     },
@@ -34,7 +34,7 @@ export const facts = (): Capabilities => ({
       keys: SKILL_KEYS,
       traits: {
         ...manualAsCommand(measured),
-        scope: unsupported(measured, "it does not look for skills in a subfolder, wherever it is started"),
+        scope: unsupported(measured, "it never looks for skills in a subfolder"),
         description: degraded(measured, "its CLI shows the model a skill's name, and not its description"),
       },
       toleratesKeys: true,
@@ -48,7 +48,11 @@ export const facts = (): Capabilities => ({
       otherKeys: ["providerId", "modelId", "maxIterations"],
     },
     mcp: {
-      support: unsupported(measured, "it takes servers only from the user's own settings", "Add it with `cline mcp`."),
+      support: unsupported(
+        measured,
+        "it reads MCP servers only from your user-level settings",
+        "Add it with `cline mcp`.",
+      ),
     },
     settings: { support: works, traits: permissionTraits(measured) },
     hook: {
@@ -56,10 +60,13 @@ export const facts = (): Capabilities => ({
       keys: sameKeys("timeout"),
       traits: {
         ...hookTraits(measured),
-        PreToolUse: degraded(measured, "a hook that refuses a call ends the whole task"),
+        PreToolUse: degraded(measured, "it ends the whole task when a hook blocks a call"),
         SessionStart: degraded(measured, "its CLI does not give the model what the hook prints"),
         UserPromptSubmit: degraded(measured, "its CLI does not fire the event for a prompt on its command line"),
-        Stop: degraded(measured, "its event comes once the task is over, so a hook cannot keep the agent going"),
+        Stop: degraded(
+          measured,
+          "it fires this event after the task has ended, so a hook cannot make the agent continue",
+        ),
       },
       events: {
         PreToolUse: { claude: "PreToolUse", matcher: "tool" },
@@ -91,7 +98,7 @@ export const facts = (): Capabilities => ({
     ignore: {
       support: degraded(
         measured,
-        "its CLI does not respect the ignore file, so a generated hook ends the task at such a file",
+        "its CLI does not respect the ignore file, so a generated hook ends the task when the agent uses a listed file",
       ),
     },
   },

@@ -18,7 +18,7 @@ import { hookTraits, NOT_HIDDEN, permissionTraits, SKILL_KEYS } from "./shared-f
 import type { Capabilities, HookFacts, KindFacts, Support } from "./types.ts";
 
 const measured = { measured: "Codex CLI 0.177.4" };
-const inTheApp = unverified("its desktop app's environment.toml has not been tried");
+const inTheApp = unverified("its desktop app has not been tested with environment.toml");
 
 export const facts = (): Capabilities => ({
   id: "codex",
@@ -62,7 +62,7 @@ export const facts = (): Capabilities => ({
         file: {
           limit: 32_768,
           unit: "bytes",
-          loss: "the text past it is cut",
+          loss: "the text after the limit is cut off",
           lintKey: "codex-chain-bytes",
           raisedBy: "project_doc_max_bytes",
         },
@@ -84,13 +84,21 @@ export const facts = (): Capabilities => ({
       },
     },
     command: {
-      support: degraded(measured, "it has no commands, so each is a skill that only you can start, with `$name`"),
+      support: degraded(
+        measured,
+        "it has no commands, so each command becomes a skill that only you can start, with `$name`",
+      ),
       keys: { description: "description" },
     },
     agent: {
       support: native(measured),
       keys: { description: "description", model: "model", effort: "model_reasoning_effort" },
-      traits: { readonly: degraded(measured, "it accepts a read-only sandbox for a subagent, but keeps the parent's") },
+      traits: {
+        readonly: degraded(
+          measured,
+          "it accepts a read-only sandbox for a subagent, but still uses the main agent's sandbox",
+        ),
+      },
       otherKeys: ["sandbox_mode", "nickname_candidates", "model_verbosity", "mcp_servers"],
     },
     mcp: {
@@ -117,12 +125,12 @@ export const facts = (): Capabilities => ({
         ...permissions(),
         "user-only-keys": degraded(
           measured,
-          "it reads this key only from the user's own config, so it is left out",
+          "it reads this key only from your user-level config, so it is left out",
           "Set it in `~/.codex/config.toml`.",
         ),
       },
     },
-    review: { support: unverified("its code review has not been run on the section `Code Review Rules`") },
+    review: { support: unverified("its code review has not been tested with the section `Code Review Rules`") },
     environment: {
       support: inTheApp,
       traits: { setup: inTheApp, "setup-windows": inTheApp, cleanup: inTheApp, "dev-commands": inTheApp },
@@ -137,7 +145,7 @@ export const facts = (): Capabilities => ({
   mentions: { skill: "$NAME" },
 });
 
-const notSeen = unverified("the event is documented, but was not seen to fire");
+const notSeen = unverified("it documents this event, but did not fire it in tests");
 
 const hook = (): HookFacts => ({
   support: native(measured),
@@ -148,7 +156,7 @@ const hook = (): HookFacts => ({
     PreCompact: notSeen,
     PostCompact: notSeen,
     Interrupt: notSeen,
-    mcp_tool: unverified("it loads an `mcp_tool` hook, but none was seen to run"),
+    mcp_tool: unverified("it loads an `mcp_tool` hook, but did not run it in tests"),
   },
   events: {
     PreToolUse: { claude: "PreToolUse", matcher: "tool" },
@@ -179,20 +187,20 @@ const permissions = (): Record<string, Support> => ({
   ...permissionTraits(measured),
   deny: degraded(
     measured,
-    "its exec policy misses a command with a redirection or a variable, so a generated hook checks those",
+    "its exec policy misses a command with a redirection or a variable, so a generated hook checks such commands",
   ),
   ask: degraded(
     measured,
-    "its exec policy misses a command with a redirection or a variable, so a generated hook refuses those, and tells the model to run it plainly",
+    "its exec policy misses a command with a redirection or a variable, so a generated hook blocks such a command, and tells the model to run it in a simple form",
   ),
   allow: degraded(
     measured,
-    "an allowed command runs outside the sandbox",
+    "it runs an allowed command outside the sandbox",
     "Remove `exec-policies-from-permissions` to leave allow rules out.",
   ),
   "inexact-allow": degraded(
     measured,
-    "its allow rules run a command outside the sandbox, so this one is left out",
+    "it runs an allowed command outside the sandbox, so agf leaves this allow rule out",
     "List a command that may leave the sandbox under `outputs.codex.exec-policies`.",
   ),
 });
@@ -200,7 +208,7 @@ const permissions = (): Record<string, Support> => ({
 const ignore = (): KindFacts => ({
   support: degraded(
     measured,
-    "it has no ignore file, so a generated hook refuses edits, and commands such as `cat` that name a listed file",
+    "it has no ignore file, so a generated hook blocks edits of a listed file, and commands such as `cat` that name one",
   ),
 });
 
@@ -240,7 +248,7 @@ export function schema(): ToolSchema {
         onWrongValue: "fatal",
         inert: words("model_provider openai_base_url notify profile profiles otel").map((key) => ({
           key,
-          why: "it reads this key only from the user's own config",
+          why: "it reads this key only from your user-level config",
         })),
         unguarded: { sandbox_mode: "danger-full-access" },
       },

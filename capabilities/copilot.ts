@@ -25,7 +25,7 @@ const noEffect = unverified("the key is documented, but had no effect in the CLI
 const promptTraits = () => ({
   "argument-text": native(measured),
   "positional-arguments": native(measured),
-  "allowed-tools": unverified("it loads `allowed-tools`, but whether that approves anything was not measured"),
+  "allowed-tools": unverified("it loads `allowed-tools`, but its effect has not been tested"),
 });
 const promptKeys = () => sameKeys("description argument-hint disable-model-invocation user-invocable allowed-tools");
 
@@ -105,13 +105,16 @@ export const facts = (): Capabilities => ({
         description: {
           limit: 1024,
           unit: "characters",
-          loss: "agf cuts the description, or the skill would be dropped",
+          loss: "agf shortens the description, because the tool would drop the skill",
           cut: true,
         },
       },
     },
     command: {
-      support: degraded(measured, "its CLI has no prompt files, so each command is a skill that only you can start"),
+      support: degraded(
+        measured,
+        "its CLI has no prompt files, so each command becomes a skill that only you can start",
+      ),
       keys: promptKeys(),
       traits: promptTraits(),
       reserved: (
@@ -191,7 +194,7 @@ export const facts = (): Capabilities => ({
   mentions: { skill: "the /NAME skill" },
 });
 
-const notSeen = unverified("the event is documented, but was not seen to fire");
+const notSeen = unverified("it documents this event, but did not fire it in tests");
 
 const hook = (): HookFacts => ({
   support: native(measured),
@@ -205,17 +208,17 @@ const hook = (): HookFacts => ({
     ...hookTraits(measured),
     "below-git-root": unsupported(
       measured,
-      "it loads hooks from the git root alone, so in this project below it no hook runs, not even the one that enforces rules",
+      "it loads hooks only from the git root, and this project is in a subfolder, so no hook runs, not even the one that enforces rules",
       "Move these specs to a project in the git root, or exclude this tool from them.",
     ),
     PostToolUseFailure: degraded(
       measured,
-      "a command that exits with an error is no failure there, so the hook does not run for it",
+      "it does not count a command that exits with an error as a failure, so the hook does not run for such a command",
       "To see such a command, add a `PostToolUse` hook.",
     ),
     PreCompact: notSeen,
     Notification: notSeen,
-    http: unverified("it posts its own payload, which is not Claude Code's, and none was seen to arrive"),
+    http: unverified("it posts its own payload instead of Claude Code's, and no request arrived in tests"),
   },
   events: {
     preToolUse: { claude: "PreToolUse", matcher: "tool" },
@@ -265,7 +268,7 @@ const permissions = (): Record<string, Support> => ({
   ...permissionTraits(measured),
   "inexact-allow": degraded(
     measured,
-    "no file of a project can allow a tool, so this rule is left out",
+    "it reads no allow rules from a project, so this rule is left out",
     "Start it with `--allow-tool`.",
   ),
 });
@@ -273,7 +276,7 @@ const permissions = (): Record<string, Support> => ({
 const ignore = (): KindFacts => ({
   support: degraded(
     measured,
-    "it has no ignore file, so a generated hook refuses to read or edit a listed file; a search still finds it",
+    "it has no ignore file, so a generated hook blocks reads and edits of a listed file; a search still finds it",
   ),
 });
 
@@ -300,7 +303,7 @@ export function schema(): ToolSchema {
           { pattern: /(?<=[^/*])\/$/, effect: "never matches a pattern that ends with `/`", write: "/**/*" },
           {
             pattern: /^!/,
-            effect: "takes a pattern with `!` for one more alternative, which matches every other file",
+            effect: "treats a pattern with `!` as one more alternative, which matches every other file",
           },
         ],
         needsTrigger: true,

@@ -38,7 +38,7 @@ export const facts = (): Capabilities => ({
       support: rules,
       nested: ["AGENTS.md", "CLAUDE.md"],
       nestedCopies: "one",
-      caps: { file: { limit: 102_400, unit: "bytes", loss: "the text past it is cut", perFile: true } },
+      caps: { file: { limit: 102_400, unit: "bytes", loss: "the text after the limit is cut off", perFile: true } },
       reads: [{ path: "CLAUDE.md", copies: "one" }],
     },
     rule: {
@@ -65,7 +65,7 @@ export const facts = (): Capabilities => ({
     command: {
       support: degraded(
         docs("skills"),
-        "skills have replaced its commands, so each is a skill that only you can start",
+        "it has replaced commands with skills, so each command becomes a skill that only you can start",
       ),
       keys: sameKeys("description argument-hint disable-model-invocation user-invocable"),
     },
@@ -101,7 +101,7 @@ export const facts = (): Capabilities => ({
     settings: { support: native(docs("cli/reference/permissions")), traits: permissions() },
     review: {
       support: native(docs("bugbot")),
-      caps: { file: { limit: 30_000, unit: "characters", loss: "the text past it is cut" } },
+      caps: { file: { limit: 30_000, unit: "characters", loss: "the text after the limit is cut off" } },
     },
     environment: {
       support: native(docs("cloud-agent/setup")),
@@ -130,7 +130,7 @@ const hook = (): HookFacts => ({
   keys: sameKeys("timeout failClosed loop_limit prompt model"),
   traits: {
     ...hookTraits(hooks),
-    "below-git-root": unverified("its CLI may load hooks from the git root alone, and this project lies below that"),
+    "below-git-root": unverified("its CLI may load hooks only from the git root, and this project is in a subfolder"),
     prompt: unverified("its prompt hooks get its own payload, and cloud agents do not run them"),
   },
   events: {
@@ -180,8 +180,11 @@ const hook = (): HookFacts => ({
 
 const permissions = (): Record<string, Support> => ({
   ...permissionTraits(hooks),
-  allow: degraded(cliRules, "only its CLI reads the rule; the editor asks as it would without it"),
-  deny: degraded(cliRules, "only its CLI reads the rule; in the editor a generated hook checks each call"),
+  allow: degraded(cliRules, "its CLI reads the rule, but its editor ignores it and asks as usual"),
+  deny: degraded(
+    cliRules,
+    "its CLI reads the rule but its editor does not, so a generated hook checks each call there",
+  ),
 });
 
 const ignore = (): KindFacts => ({ support: native(docs("reference/ignore-file")) });

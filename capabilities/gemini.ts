@@ -132,7 +132,7 @@ const hook = (): HookFacts => ({
   traits: {
     ...hookTraits(measured),
     PreCompact: degraded(measured, "its event also fires when there is nothing to compress"),
-    Notification: unverified("the event is documented, but was not seen to fire"),
+    Notification: unverified("it documents this event, but did not fire it in tests"),
   },
   events: {
     BeforeTool: { claude: "PreToolUse", matcher: "tool" },
@@ -175,11 +175,11 @@ const permissions = (): Record<string, Support> => ({
   deny: degraded(measured, "its policy misses a command after `NAME=value`, so a generated hook checks each call too"),
   ask: degraded(
     measured,
-    "its policy misses a command after `NAME=value`, so a generated hook refuses it, and tells the model to run it plainly",
+    "its policy misses a command after `NAME=value`, so a generated hook blocks such a command, and tells the model to run it in a simple form",
   ),
   "inexact-allow": degraded(
     measured,
-    "a project's allow rule can beat your own deny rule, so this one is left out",
+    "it can let a project's allow rule override your personal deny rule, so agf leaves this allow rule out",
     "Allow it in your own `~/.gemini/policies`.",
   ),
 });

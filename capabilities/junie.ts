@@ -46,7 +46,7 @@ export function facts(): Capabilities {
         support: unsupported(
           HEARSAY,
           "it ignores a project's hooks",
-          "Put the hook in your own source, for `--global`.",
+          "Put the hook in your home source, and compile it with `--global`.",
         ),
         keys: sameKeys("timeout"),
         traits: hookTraits(HEARSAY),
@@ -62,7 +62,10 @@ export function facts(): Capabilities {
         matcherSyntax: "unanchored",
         tools,
       },
-      ignore: weakIgnoreFile(HEARSAY, "only its editor plugin reads the ignore file, and it asks instead of refusing"),
+      ignore: weakIgnoreFile(
+        HEARSAY,
+        "it reads the ignore file only in its editor plugin, which asks you instead of blocking access",
+      ),
     },
     tools,
   };

@@ -34,7 +34,7 @@ export const facts = (): Capabilities => ({
           "globs scope described manual",
           unverified("before version 3 its CLI loads only always-on rules"),
         ),
-        "nested-file": degraded(HEARSAY, "it loads every folder's AGENTS.md at the start, wherever it works"),
+        "nested-file": degraded(HEARSAY, "it loads the AGENTS.md of every folder in every session"),
       },
       otherKeys: ["inclusion", "fileMatchPattern"],
     },
@@ -43,7 +43,7 @@ export const facts = (): Capabilities => ({
       support: UNCONFIRMED,
       traits: {
         ...barePrompts(HEARSAY),
-        "argument-text": unverified("it is said to fill in `$ARGUMENTS` only from CLI 2.27"),
+        "argument-text": unverified("it is reported to fill in `$ARGUMENTS` only in CLI 2.27 and later"),
       },
     },
     agent: {
@@ -51,7 +51,10 @@ export const facts = (): Capabilities => ({
       keys: sameKeys("description model tools"),
       traits: {
         ...denialsAsToolList(agents),
-        tools: degraded(agents, "its tool list holds categories, so a subagent gets each tool's whole category"),
+        tools: degraded(
+          agents,
+          "it lists only categories of tools, so a subagent gets the whole category of each tool",
+        ),
       },
       otherKeys: ["resources", "permissions"],
     },
@@ -94,7 +97,7 @@ export const facts = (): Capabilities => ({
         str_replace: ["Edit"],
       },
     },
-    ignore: weakIgnoreFile(HEARSAY, "its editor respects the ignore file only once a setting lists it"),
+    ignore: weakIgnoreFile(HEARSAY, "its editor respects the ignore file only if a setting lists it"),
   },
   tools: {
     Read: ["read"],

@@ -32,10 +32,10 @@ export function openCodeFacts(evidence: Evidence, home: string) {
         readonly: works,
         "approved-mcp-tools": degraded(
           evidence,
-          "an MCP tool in a subagent's list is approved for it, even where your own config asks or denies",
+          "it approves each MCP tool in a subagent's list, even if your user-level config asks for it or denies it",
           "To keep such a denial, add it to a settings spec as a `deny` rule.",
         ),
-        maxTurns: unverified("at the limit it tells the model to stop, and leaves that to the model"),
+        maxTurns: unverified("it tells the model to stop at the limit, but does not force it"),
       },
       otherKeys: ["mode", "temperature", "top_p", "steps", "permission", "hidden", "variant"],
     },
@@ -52,12 +52,12 @@ export function openCodeFacts(evidence: Evidence, home: string) {
         deny: works,
         ask: degraded(
           evidence,
-          "a project's rule beats a user-level one, so this asks even where your user-level config denies the call",
+          "it lets a project's rule override a user-level rule, so it asks even if your user-level config denies the call",
           "To keep such a denial, add it to a settings spec as a `deny` rule.",
         ),
         "inexact-allow": degraded(
           evidence,
-          "a project's allow rule can beat your own deny rule, so this one is left out; by default it does not ask",
+          "it can let a project's allow rule override your personal deny rule, so agf leaves this allow rule out; by default it does not ask",
         ),
       },
     },
@@ -66,7 +66,10 @@ export function openCodeFacts(evidence: Evidence, home: string) {
       keys: sameKeys("timeout"),
       traits: {
         ...hookTraits(evidence),
-        Stop: degraded(evidence, "its event comes once the turn is over, so a hook cannot keep the agent going"),
+        Stop: degraded(
+          evidence,
+          "it fires this event after the turn has ended, so a hook cannot make the agent continue",
+        ),
       },
       events: {
         "tool.execute.before": { claude: "PreToolUse", matcher: "tool" },
@@ -128,7 +131,7 @@ export function facts(): Capabilities {
       ignore: {
         support: degraded(
           measured,
-          "it has no ignore file, so a generated hook refuses calls that name such a file; a search still finds it",
+          "it has no ignore file, so a generated hook blocks calls that name a listed file; a search still finds it",
         ),
       },
     },

@@ -31,10 +31,12 @@ export function facts(): Capabilities {
         keys: { description: "description" },
         traits: {
           ...traitsNamed("globs scope described manual", UNCONFIRMED),
-          "nested-file": unverified("its CLI loads a folder's AGENTS.md, and nobody has seen its editor do so"),
+          "nested-file": unverified("its CLI loads a folder's AGENTS.md, but this is unverified for its editor"),
         },
         otherKeys: ["trigger", "glob", "paths"],
-        caps: { file: { limit: 100_000, unit: "characters", loss: "it cuts its rules at that total", total: true } },
+        caps: {
+          file: { limit: 100_000, unit: "characters", loss: "it cuts off the rules after that limit", total: true },
+        },
       },
       skill: {
         support: listed,

@@ -55,7 +55,7 @@ export const facts = (): Capabilities => ({
     agent: {
       support: works,
       keys: sameKeys("description model tools disallowedTools color maxTurns background"),
-      traits: { readonly: works, background: unverified("the key is documented, but was not seen to act") },
+      traits: { readonly: works, background: unverified("it documents this key, but the key had no effect in tests") },
       otherKeys: ["approvalMode"],
     },
     mcp: {
@@ -79,7 +79,7 @@ export const facts = (): Capabilities => ({
         SessionEnd: degraded(measured, "it does not fire the event when a run with `-p` ends"),
         ...traitsNamed(
           "PermissionRequest PermissionDenied PreCompact PostCompact Notification StopFailure",
-          unverified("the event is documented, but was not seen to fire"),
+          unverified("it documents this event, but did not fire it in tests"),
         ),
       },
       events: {

@@ -34,19 +34,19 @@ export function bracedPrompts(evidence: Evidence): Record<string, Support> {
     ...traitsNamed("argument-text shell-blocks file-mentions", native(evidence)),
     "unbalanced-shell-block": degraded(
       evidence,
-      "it cannot run a command whose braces do not balance, so that one stays text",
+      "it cannot run a command with unbalanced braces, so the model gets the command as text",
       "Move the command into a script.",
     ),
     "mentions-beside-syntax": degraded(
       evidence,
-      "in a command with arguments or a shell block it would run a `!{...}` in an attached file, so the model has to read the `@file`",
+      "it would run any `!{...}` in a file attached to a command with arguments or a shell block, so the `@file` is not attached and the model has to read it",
     ),
   };
 }
 
 /** For a tool whose commands have no frontmatter. */
 export function barePrompts(evidence: Evidence): Record<string, Support> {
-  return { description: degraded(evidence, "its commands are bare prompts, so the description is left out") };
+  return { description: degraded(evidence, "its commands have no frontmatter, so the description is left out") };
 }
 
 /** The form of a name for a tool that skips hidden files. */
@@ -58,40 +58,49 @@ const LIMIT = "Limit the hook to the tools that can run it, with `targets`.";
 export function hookTraits(evidence: Evidence): Record<string, Support> {
   return {
     ...traitsNamed("args if cwd env shell failClosed commandWindows", native(evidence)),
-    "without-adapter": degraded(evidence, "it runs this hook by itself and has no such field, which is left out"),
+    "without-adapter": degraded(
+      evidence,
+      "it runs this hook without the adapter and does not support this field, so the field is left out",
+    ),
     "other-events": unsupported(evidence, "it has no such event", LIMIT),
-    "other-tools": degraded(evidence, "it has no equal for a tool in the matcher, so the hook runs for the rest"),
-    "dead-matcher": unsupported(evidence, "it has nothing that the matcher selects, so the hook is skipped", LIMIT),
-    detached: degraded(evidence, "it has no `async` hooks, so the script is started apart and its answer is not read"),
-    "other-contract": unsupported(evidence, "a script for Claude Code cannot be run there", LIMIT),
-    "other-types": unsupported(evidence, "it has no such type of hook on this event", LIMIT),
+    "other-tools": degraded(
+      evidence,
+      "it does not have one of the tools in the matcher, so the hook runs only for the others",
+    ),
+    "dead-matcher": unsupported(evidence, "it has none of the tools in the matcher, so the hook is skipped", LIMIT),
+    detached: degraded(
+      evidence,
+      "it has no `async` hooks, so the script runs in the background and its output is ignored",
+    ),
+    "other-contract": unsupported(evidence, "it cannot run a hook script that is written for Claude Code", LIMIT),
+    "other-types": unsupported(evidence, "it does not support this type of hook on this event", LIMIT),
   };
 }
 
 /** The gaps of any tool's permission rules. A tool overrides those that differ for it. */
 export function permissionTraits(evidence: Evidence): Record<string, Support> {
   return {
-    allow: degraded(evidence, "it has no exact equal for allow rules, which are left out"),
-    ask: degraded(evidence, "it has no ask rules, so a generated hook stands in where the tool has hooks"),
-    deny: degraded(evidence, "it has no deny rules, so a generated hook stands in where the tool has hooks"),
+    allow: degraded(evidence, "it has no exact equivalent of allow rules, so they are left out"),
+    ask: degraded(evidence, "it has no ask rules, so a generated hook enforces them if the tool supports hooks"),
+    deny: degraded(evidence, "it has no deny rules, so a generated hook enforces them if the tool supports hooks"),
     "inexact-allow": degraded(
       evidence,
-      "it has no exact equal for this allow rule, which is left out, so the tool asks as it would without it",
+      "it has no exact equivalent of this allow rule, so the rule is left out and the tool asks as usual",
     ),
     "deny-by-hook": degraded(
       evidence,
-      "it has no such deny rule, so a generated hook checks each call; a script that the agent runs is not looked into",
+      "it has no such deny rule, so a generated hook checks each call; the hook cannot see inside a script that the agent runs",
     ),
     "ask-by-hook": degraded(evidence, "it has no such ask rule, so a generated hook asks"),
     "ask-as-deny": degraded(
       evidence,
-      "it cannot ask here, so a generated hook refuses the call",
-      "To let the call through in this tool, move the rule to a settings spec that excludes it.",
+      "it cannot ask you about this call, so a generated hook blocks it",
+      "To allow the call in this tool, move the rule to a settings spec that excludes it.",
     ),
-    "no-exception": degraded(evidence, "its own list has no `!`, so an earlier rule there still covers this path"),
+    "no-exception": degraded(evidence, "it does not support `!` exceptions, so an earlier rule still covers this path"),
     unenforced: unsupported(
       evidence,
-      "neither a rule nor a hook can enforce this there",
+      "it cannot enforce this with a rule or a hook",
       "Move the rule to a settings spec that excludes this tool.",
     ),
     "default-mode": degraded(evidence, "it has no such mode, so `default-mode` is left out"),

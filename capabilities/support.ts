@@ -4,7 +4,7 @@ import { lookUp } from "../src/syntax/data.ts";
 import { listWords } from "../src/syntax/words.ts";
 import type { Capabilities, HookFacts, Support } from "./types.ts";
 
-const INDEXED = "it is told the rule's file and when to read it, and the model may not follow that";
+const INDEXED = "it gets a pointer to the rule's file instead, which the model may not follow";
 const AS_TEXT = "so it reaches the model as plain text";
 
 /** What agf does for a tool that lacks a trait. A tool's own entry wins over these. */
@@ -19,21 +19,21 @@ const WITHOUT: Record<string, { loss: string; help?: string; leftOut?: true }> =
   },
   "rule.globs": { loss: `it has no rules for file patterns; ${INDEXED}` },
   "rule.scope": { loss: `it does not load a folder's rules by itself; ${INDEXED}` },
-  "rule.described": { loss: `it has no rules that are chosen by description; ${INDEXED}` },
-  "rule.manual": { loss: "it has no manual rules, so the rule is a command or a skill that only you can start" },
-  "rule.manual-left-out": { loss: "it has nothing that only you can start", leftOut: true },
+  "rule.described": { loss: `it cannot choose a rule by its description; ${INDEXED}` },
+  "rule.manual": { loss: "it has no manual rules, so the rule becomes a command or a skill that only you can start" },
+  "rule.manual-left-out": { loss: "it has no commands or skills that only you can start", leftOut: true },
   "rule.negation": {
-    loss: "it cannot exclude files with `!`, so the rule loads for them too and says that it is not for them",
+    loss: "it cannot exclude files with `!`, so the rule also loads for those files, with a note that it does not apply to them",
     help: "List only the patterns that the rule is for.",
   },
   "rule.rules-file": {
-    loss: "`rules-file` holds every rule, so a rule's scope is only a sentence in it",
-    help: "Remove `rules-file` to have rules load where they apply.",
+    loss: "it gets every rule in the one `rules-file`, so all rules always load, each with a sentence that states its scope",
+    help: "Remove `rules-file`, so that each rule loads only where it applies.",
   },
   "skill.scope": { loss: "it finds a folder's skills only when it is started in that folder" },
   "skill.disable-model-invocation": { loss: "it cannot hide a skill from the model" },
   "skill.folder-variable": {
-    loss: "it does not fill in the skill's folder in a plugin, so the model has to work it out",
+    loss: "it does not fill in the skill's folder in a plugin, so the model has to find it",
     help: "Name the file by a relative path.",
   },
   "skill.argument-text": { loss: `it does not fill in \`$ARGUMENTS\`, ${AS_TEXT}` },
@@ -42,23 +42,25 @@ const WITHOUT: Record<string, { loss: string; help?: string; leftOut?: true }> =
   "command.positional-arguments": { loss: `it does not fill in \`$0\`, \`$1\` and so on, ${AS_TEXT}` },
   "command.shell-blocks": { loss: `it does not run !\`command\` blocks, ${AS_TEXT}` },
   "command.file-mentions": { loss: "it does not attach an `@file`, so the model has to read it" },
-  "command.reserved-text": { loss: "text that it would take for its own syntax has a space put into it" },
+  "command.reserved-text": { loss: "it would read some of the text as its own syntax, so agf inserts a space there" },
   "command.shell-block-backticks": {
-    loss: "it cannot run a command that has a backtick, so that one stays text",
+    loss: "it cannot run a command that has a backtick, so the model gets the command as text",
     help: "Write `$(...)`, or move the command into a script.",
   },
-  "agent.tools": { loss: "it has no tool list for a subagent, which can use every tool" },
+  "agent.tools": { loss: "it has no tool list for subagents, so the subagent can use every tool" },
   "agent.disallowedTools": { loss: "it cannot deny tools to a subagent" },
   "agent.readonly": { loss: "it cannot make a subagent read-only" },
   "agent.tool-patterns": {
-    loss: "a subagent's tool list cannot hold a pattern, so the subagent gets the whole tool",
+    loss: "it does not support patterns in a subagent's tool list, so the subagent gets the whole tool",
     help: "Put the limit under `permissions` in a settings spec.",
   },
-  "agent.tool-names": { loss: "it has no equal for a tool in the list, so the subagent goes without it" },
-  "agent.name": { loss: "it takes fewer characters in a name, so the subagent's name is changed" },
-  "agent.reserved-text": { loss: "`${NAME}` in a prompt would stop the subagent, so it is written another way" },
+  "agent.tool-names": { loss: "it has no equivalent of a tool in the list, so the subagent does not get that tool" },
+  "agent.name": { loss: "it does not accept this name, so the subagent is renamed" },
+  "agent.reserved-text": {
+    loss: "it fails on `${NAME}` in a subagent's prompt, so agf writes that text in another form",
+  },
   "environment.dev-command-keys": { loss: "it has no port or address for a dev command" },
-  "settings.native-keys": { loss: "its settings file takes no other keys, so `x-<target>` is left out" },
+  "settings.native-keys": { loss: "its settings file accepts no other keys, so `x-<target>` is left out" },
   "mcp.sse": { loss: "it has no SSE transport", help: "Use `type: http` if the server offers it.", leftOut: true },
   "mcp.ws": { loss: "it has no WebSocket transport", help: "Use `type: http` if the server offers it.", leftOut: true },
   "mcp.name": { loss: "it drops a server whose name has such a character", help: "Rename it.", leftOut: true },
@@ -71,18 +73,18 @@ const WITHOUT: Record<string, { loss: string; help?: string; leftOut?: true }> =
   },
   "mcp.variable-defaults": { loss: "it has no `${VAR:-default}`, so the variable must be set" },
   "mcp.foreign-variables": {
-    loss: "it has no such `${...}`, so that `env` or `headers` entry is left out",
+    loss: "it does not support this `${...}` variable, so that `env` or `headers` entry is left out",
     help: "Use an environment variable, written `${NAME}`.",
   },
   "mcp.foreign-address-variables": {
-    loss: "it has no such `${...}` as the server's `command`, `args` or `url` holds",
+    loss: "it does not support the `${...}` variable in the server's `command`, `args` or `url`",
     help: "Use an environment variable, written `${NAME}`.",
     leftOut: true,
   },
   "mcp.fixed-defaults": { loss: "it cannot fill in `${VAR:-default}`, so it always gets the default" },
   "mcp.workspace-folder": { loss: "it has no `${workspaceFolder}`, so the folder that it was started in is used" },
   "mcp.literal-dollar": {
-    loss: "it takes a literal `$name` for a variable, and has no escape",
+    loss: "it treats a literal `$name` as a variable, and has no way to escape it",
     help: "Keep the value in an environment variable, and write `${NAME}`.",
   },
   "mcp.includeTools": {
@@ -91,18 +93,18 @@ const WITHOUT: Record<string, { loss: string; help?: string; leftOut?: true }> =
     leftOut: true,
   },
   "mcp.excludeTools": {
-    loss: "its servers have no list of excluded tools, so it gets deny rules, or else goes without the server",
+    loss: "it cannot exclude a server's tools, so it gets deny rules; if it has none, it does not get the server",
   },
   "mcp.unenforced-excludeTools": {
     loss: "it cannot deny the tools in `excludeTools`, so it does not get the server",
     help: "To give it all the server's tools, write `x-<target>: { excludeTools: null }`.",
     leftOut: true,
   },
-  "mcp.oauth": { loss: "agf knows no way to give it a registered OAuth client, so it signs in as a client of its own" },
+  "mcp.oauth": { loss: "it has no known setting for a registered OAuth client, so it signs in with its own client" },
   "mcp.oauth-keys": { loss: "its OAuth client has no such key, so the key is left out" },
   "mcp.oauth-variables": { loss: "it cannot fill in a `${VAR}` in `oauth`, so that key is left out" },
   "mcp.agent-only": {
-    loss: "it cannot give a server to one subagent alone",
+    loss: "it cannot give a server to only one subagent",
     help: "Remove `agent-only` to give the server to every agent.",
     leftOut: true,
   },
@@ -114,14 +116,17 @@ const WITHOUT_FOR_ANY_KIND: typeof WITHOUT = {
     loss: "it has a built-in command of this name, so typing the name does not start yours",
     help: "Rename it.",
   },
-  "shared-folder": { loss: "it has only the skills folder that other tools read too, and gets their version" },
-  "other-keys": { loss: "it does not have this key, which has no effect", help: "Move the key under `x-<target>`." },
+  "shared-folder": { loss: "it shares its only skills folder with other tools, so it gets their version" },
+  "other-keys": {
+    loss: "it does not support this key, so the key has no effect",
+    help: "Move the key under `x-<target>`.",
+  },
   "foreign-model": {
-    loss: "the model is another vendor's, so this tool uses its default",
+    loss: "it cannot use another vendor's model, so it uses its default model",
     help: "Name a model for each tool, as in `model: { claude: sonnet, codex: gpt-5.5 }`.",
   },
   "effort-value": {
-    loss: "it does not have this effort, so it uses its default",
+    loss: "it does not support this effort level, so it uses its default",
     help: "Name an effort for each tool.",
   },
   "plugin-root": {
@@ -129,7 +134,7 @@ const WITHOUT_FOR_ANY_KIND: typeof WITHOUT = {
     help: "Keep the file in a skill's folder, and name it by a relative path.",
   },
   "path-variables": {
-    loss: "it has no such place, or shares the file with a tool whose place differs, so the variable stays as written",
+    loss: "it has no path for this variable, or shares the file with a tool that has another path, so the variable is not replaced",
     help: "Put the sentence in a `::target` fence.",
   },
 };

@@ -11,7 +11,7 @@ export const vscode = (): Surface => ({
   name: "VS Code",
   evidence: measured,
   caveat:
-    "Only its Local harness was run, since no other works without a sign-in. Newer releases start with the Copilot harness.",
+    "Only its Local harness was tested, because the others need a sign-in. Newer releases start with the Copilot harness.",
   claims: {
     ...traitsNamed("instructions rule rule.globs rule.scope skill command agent agent.tools", native(measured)),
     ...traitsNamed("skill.disable-model-invocation hook settings.deny ignore", native(measured)),
@@ -23,19 +23,19 @@ export const vscode = (): Surface => ({
     ),
     "rule.nested-file": degraded(
       measured,
-      "it tells the model of a folder's AGENTS.md, but never sends that file by itself",
+      "it tells the model that a folder has an AGENTS.md, but does not load that file",
       "For text that must arrive, write a rule with `scope` in `.agnostic-ai/rules/`.",
     ),
     "rule.root-globs": degraded(
       measured,
-      "it cannot match a pattern for the project's root alone, so it only tells the model of the rule",
+      "it cannot limit a pattern to the project's root, so it only tells the model that the rule exists",
       "If the rule may apply in subfolders too, start the pattern with `**/`.",
     ),
     ...traitsNamed(
       "skill.argument-text command.argument-text command.positional-arguments",
       degraded(
         measured,
-        "it fills in no `$ARGUMENTS` or `$1`, so the model gets those as text, and the arguments apart",
+        "it does not fill in `$ARGUMENTS` or `$1`, so the model gets them as text, and gets the arguments separately",
       ),
     ),
     "mcp.variable-defaults": degraded(measured, "it has no `${VAR:-default}`, so the variable must be set"),
@@ -44,7 +44,7 @@ export const vscode = (): Surface => ({
       "it cannot limit a server to a list of tools, so it does not get the server",
       "Use `excludeTools`, which a hook enforces.",
     ),
-    "mcp.oauth": unverified("it documents `oauth.clientId`, but no sign-in was tried"),
+    "mcp.oauth": unverified("it documents `oauth.clientId`, but signing in has not been tested"),
     ...traitsNamed(
       hookTraits("PermissionRequest PostToolUseFailure SubagentStart SessionEnd Notification"),
       degraded(measured, NO_EVENT),

@@ -35,7 +35,7 @@ export const facts = (): Capabilities => ({
       ],
     },
     command: {
-      support: degraded(overview, "it has no commands, so each is a skill that only you can start"),
+      support: degraded(overview, "it has no commands, so each command becomes a skill that only you can start"),
       keys: sameKeys("description"),
       reads: imported("claude", ".claude/commands"),
     },

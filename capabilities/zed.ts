@@ -6,7 +6,7 @@ import type { Capabilities } from "./types.ts";
 const instructions = { docs: "https://zed.dev/docs/preview/ai/instructions.html" };
 const skills = { docs: "https://github.com/zed-industries/zed/blob/main/docs/src/ai/skills.md" };
 const copilotFile = ".github/copilot-instructions.md";
-const filesOnly = "it keeps such files from its agent's file tools, but not from the terminal";
+const filesOnly = "it blocks these files in its agent's file tools, but not in the terminal";
 
 export const facts = (): Capabilities => ({
   id: "zed",
@@ -47,7 +47,7 @@ export const facts = (): Capabilities => ({
       },
     },
     command: {
-      support: degraded(skills, "it has no commands, so each is a skill that only you can start"),
+      support: degraded(skills, "it has no commands, so each command becomes a skill that only you can start"),
       keys: sameKeys("description disable-model-invocation"),
     },
     mcp: {

@@ -18,7 +18,7 @@ function withoutEmulation(gap: Gap): Gap {
   return {
     ...gap,
     loss,
-    help: `To have agf write a version for each tool, move it into \`${SOURCE_FOLDER}/agents/\`.`,
+    help: `To let agf write a version for each tool, move it into \`${SOURCE_FOLDER}/agents/\`.`,
   };
 }
 

@@ -17,10 +17,8 @@ export function checkName(emission: Emission, target: Target, item: Item, kind: 
   if (!rule) return;
   const isReserved = rule.reserved?.includes(rule.ignoresCase ? name.toLowerCase() : name);
   if (!isReserved && (rule.form?.pattern.test(name) ?? true)) return;
-  const drops = `it ${rule.evidence === HEARSAY ? "is said to drop" : "drops"} the ${nounOf(kind)}`;
-  const loss = isReserved
-    ? `${drops}, since it keeps that name for itself`
-    : `${drops} unless its name ${rule.form?.words}`;
+  const drops = `it ${rule.evidence === HEARSAY ? "is reported to drop" : "drops"} the ${nounOf(kind)}`;
+  const loss = isReserved ? `${drops}, because that name is reserved` : `${drops} unless its name ${rule.form?.words}`;
   addGap(emission, target, item, { code: "AGF201", feature: `${item.kind}.name`, loss, help: "Rename it." });
 }
 
@@ -43,7 +41,7 @@ export function capped(
   if (!cap || value.length * 3 <= cap.limit) return value;
   const size = sizeOf(value, cap);
   if (size <= cap.limit) return value;
-  const loss = `it takes ${cap.limit.toLocaleString("en")} ${cap.unit} for a ${part}, and ${cap.loss}`;
+  const loss = `it allows ${cap.limit.toLocaleString("en")} ${cap.unit} for a ${part}, and ${cap.loss}`;
   addGap(emission, target, item, {
     code: "AGF206",
     feature: `${kind}.${part}`,
@@ -78,7 +76,7 @@ function checkRuleTotals({ targets, source, gaps }: Emission, outputs: readonly 
       item: largest.item,
       at: () => wholeFile(largest.item.path),
       subject: `${total} ${cap.unit} in all`,
-      loss: `it takes ${cap.limit.toLocaleString("en")} ${cap.unit} of always-on rules, and ${cap.loss}`,
+      loss: `it allows ${cap.limit.toLocaleString("en")} ${cap.unit} of always-on rules, and ${cap.loss}`,
       help: "Move text into skills, or leave this tool out of some rules with `targets-exclude`.",
     });
   }
@@ -128,7 +126,7 @@ export function checkChainCaps(emission: Emission, outputs: readonly Output[]): 
         item,
         at: () => wholeFile(item.path),
         subject: `${size} ${cap.unit} ${cap.perFile ? "in" : "down to"} ${path}`,
-        loss: `it takes ${limit.toLocaleString("en")} ${cap.unit} of instructions, and ${cap.loss}`,
+        loss: `it allows ${limit.toLocaleString("en")} ${cap.unit} of instructions, and ${cap.loss}`,
         help: `Move text into skills or rules with \`globs\`${raise}.`,
       });
     }

@@ -36,7 +36,8 @@ export function hidingFields({ targets }: Emission, kind: ItemKind, place: strin
 
 export function reportLeak(emission: Emission, target: Target, item: Item, place: string): void {
   const loss = `it also reads \`${place}\`, so it gets what is meant for other tools`;
-  const help = "No layout avoids that. Word the text so that it does no harm there, or turn one of the tools off.";
+  const help =
+    "agf cannot prevent this. Write the text so that it suits both tools, or remove one of them from `targets`.";
   addGap(emission, target, item, { code: "AGF208", feature: `${item.kind}.target`, loss, help });
 }
 

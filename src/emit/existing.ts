@@ -15,7 +15,7 @@ function withoutHandWritten({ source: { existing }, gaps }: Emission, outputs: O
   const isPointer = ({ path, from }: Output): boolean =>
     from[0]?.kind === "rule" && posix.basename(posix.dirname(path)).startsWith(POINTER_PREFIX);
   for (const { path: file, from, targets } of replaced.filter((output) => !isPointer(output))) {
-    const loss = "a hand-written file with other content is where its copy would go";
+    const loss = "it does not get a copy, because a different hand-written file already has that path";
     const help = "Rename one of the two, or run `agf lint` to see why the tool skips that file.";
     for (const item of from) {
       const gap = { loss, help, file, item, feature: `${item.kind}.path`, at: () => wholeFile(item.path) };
@@ -49,7 +49,7 @@ function blockedGaps(outputs: Output[], blocked: ReadonlyMap<string, BlockedPath
   const output = outputs.find((part) => !isDefaultEntry(part)) ?? (outputs[0] as Output);
   const { loss, help, cause }: BlockedPath = isDefaultEntry(output)
     ? {
-        loss: `it takes this in full only with \`${output.at.join(".")}\` set in \`${output.path}\`, which is the team's`,
+        loss: `it loads all of this only with \`${output.at.join(".")}\` set in \`${output.path}\`, which the team shares`,
         help: `Set it to \`${JSON.stringify(output.value)}\` in your own settings of that tool.`,
       }
     : (blocked.get(output.path) as BlockedPath);

@@ -58,7 +58,7 @@ function anchorUserLevelRules(emission: Emission): void {
     if (!decision || written === undefined) return entry;
     const path = written.replace(/\/(?:\*\*)?$/, "/**/*");
     if (path.includes("/") || path === "**" || decision !== "allow") return { ...entry, value: `${tool}(./${path})` };
-    const message = `in \`${entry.path}\`, \`${entry.value}\` would hold in every subfolder too, so it is left out`;
+    const message = `in \`${entry.path}\`, \`${entry.value}\` would also apply in every subfolder, so it is left out`;
     const at = wholeFile(entry.from[0]?.path ?? entry.path);
     emission.diagnostics.push(warning("AGF201", at, message, "Keep it in a project's source."));
     return [];

@@ -64,7 +64,7 @@ function readHomeConfig(files: SourceFiles, folder: string): Document {
   );
   const data = { ...document.data };
   for (const key of PROJECT_KEYS.filter((name) => name in data)) {
-    const message = `\`${key}\` is for a project, so here it has no effect`;
+    const message = `\`${key}\` works only in a project, so it has no effect here`;
     files.diagnostics.push(warning("AGF203", document.locate([key], "key"), message, "Remove it."));
     delete data[key];
   }
@@ -107,7 +107,7 @@ function conditionalRule(rule: Spec<"rule">): Diagnostic | undefined {
   const cause = key ? `\`${key}\`` : rule.scope ? "its subfolder" : "an `x-<target>` block";
   const help = isAlways
     ? "Put the text in a `::target` fence instead."
-    : "Take the condition away, or move the rule into a project's source.";
+    : "Remove the condition, or move the rule into a project's source.";
   const message = `a rule in the home source applies everywhere, but ${cause} limits this one`;
   return error("LINT010", rule.origin.locate(key ? [key] : []), message, help);
 }

@@ -200,8 +200,8 @@ function reportUnreplaced(emission: Emission, own: Target, merged: AnySpec): voi
   const { kind } = merged;
   const gap = { code: "AGF202", feature: `${kind}.override`, field: [] } as const;
   if (ADDITIVE_KINDS.includes(kind)) {
-    const loss = "it still loads the team's version, to which a personal file can only add";
-    const help = "Keep all of the shared one (in a body, with a `::parent` line), or change it for the team.";
+    const loss = "it still loads the team's version, because a personal file can only add to it";
+    const help = "Keep the whole team version (in a body, add a `::parent` line), or change it for the team.";
     addGap(emission, own, merged, { ...gap, loss, help });
     return;
   }

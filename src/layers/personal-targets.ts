@@ -14,7 +14,7 @@ const PERSONAL_ADAPTER_FOLDER = ADAPTER_FOLDER.replace(/\/$/, ".local/");
 
 export const NO_PERSONAL_FILE = {
   cause: "no-personal-file",
-  loss: "it has no personal file for this, so it does not get it from the local layer",
+  loss: "it has no personal file for this kind of spec, so it does not get the spec from the local layer",
 } satisfies Loss;
 const UNGUARDED =
   "its own rules miss some forms of a command, and it has no personal file for a hook that checks those";

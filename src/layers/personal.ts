@@ -85,15 +85,15 @@ function teamEntries(targets: readonly Target[], outputs: readonly Output[]): Em
 const BLOCKED: Record<Exposure | "shared" | "generated", (path: string) => BlockedPath> = {
   shared: () => ({ ...NO_PERSONAL_FILE, help: "" }),
   generated: (path) => ({
-    loss: `it would get this through \`${path}\`, which is generated for the team, so it does not get it`,
+    loss: `it does not get this spec, because its file \`${path}\` is generated for the team`,
     help: "Give it another name.",
   }),
   tracked: (path) => ({
-    loss: `it would get this through \`${path}\`, which git tracks, so it does not get it`,
-    help: `If that file is yours alone, run \`git rm --cached ${path}\`.`,
+    loss: `it does not get this spec, because git tracks its file \`${path}\``,
+    help: `If that file is only for you, run \`git rm --cached ${path}\`.`,
   }),
   included: (path) => ({
-    loss: `it would get this through \`${path}\`, which a \`!\` line of a \`.gitignore\` keeps from being excluded, so it does not get it`,
+    loss: `it does not get this spec, because a \`!\` line in a \`.gitignore\` stops git from ignoring its file \`${path}\``,
     help: "Narrow that line (in agf's block, through `gitignore.allow`), or ignore the path below it.",
   }),
 };

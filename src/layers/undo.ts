@@ -43,8 +43,8 @@ export function personalExposed(disk: Changeset): Diagnostic[] {
   const paths = restored
     .filter(({ path, bytes }) => matchingRecords(bytes, path, records.get(path) ?? []).length > 0)
     .map(({ path }) => path);
-  const message = "undoing would put what your local layer wrote back into this file, and git now sees it";
-  const help = "`agf undo --force` goes ahead; then take care not to commit the file.";
+  const message = "undo would restore content from your local layer in this file, which git no longer ignores";
+  const help = "To undo anyway, run `agf undo --force`, and do not commit the file.";
   return [...exposedToGit(disk.place.root, paths).keys()].map((path) =>
     error("AGF021", wholeFile(path), message, help),
   );

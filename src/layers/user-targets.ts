@@ -121,12 +121,13 @@ function userTarget(home: Home, project: Target): Target {
   };
   let capabilities = userFacts(target, places, move);
   for (const kind of (Object.keys(needs) as ItemKind[]).filter((name) => !needs[name])) {
-    const loss = `it has no user-level place for ${nounOf(kind)}s that agf knows of`;
+    const loss = `it has no known user-level location for ${nounOf(kind)}s`;
     const help = "Keep it in a project's source, or limit it with `targets`.";
     capabilities = withSupport(capabilities, kind, "unsupported", { loss, help });
   }
   if (target.commands && !layouts.commands && layouts.skills && !has(capabilities, "skill.disable-model-invocation")) {
-    const loss = "it has no user-level place for commands, so each is a skill, which the model may start too";
+    const loss =
+      "it has no user-level location for commands, so each command becomes a skill, which the model can also start";
     capabilities = withSupport(capabilities, "command", "degraded", { loss });
   }
   return {

@@ -49,7 +49,7 @@ export function toolSupport(tools: readonly Capabilities[], kind: ItemKind, fiel
     const inLists = lookUp(tool.tools, name) ?? [];
     const names = kind === "hook" ? inHooks : kind === "settings" && inHooks.length > 0 ? inHooks : inLists;
     const takesNames = support.level === "native" || support.level === "unverified";
-    if (names.length === 0 && takesNames) return "no: agf knows no equal for it in this tool";
+    if (names.length === 0 && takesNames) return "no: this tool has no known equivalent";
     return inWords(support, kind === "settings" || names.join() === name ? [] : names);
   });
 }

@@ -47,8 +47,8 @@ function untranslatedHook({ file, fields }: NativeItem, tool: Target): Misread[]
   const isTranslated = tool.hooks?.adapter !== undefined;
   if (file.targets.includes(tool) || !isTranslated || !/ToolUse$/.test(String(fields.event))) return [];
   const loss =
-    "it runs the hand-written hook untranslated, so the script may miss a file's path, and the model a reason";
-  const help = `To have agf translate it, move the hook into \`${SOURCE_FOLDER}/hooks/\`.`;
+    "it runs the hand-written hook untranslated, so the script may not get a file's path, and the model may not get the hook's reason";
+  const help = `To let agf translate it, move the hook into \`${SOURCE_FOLDER}/hooks/\`.`;
   return [{ target: tool.id, feature: "hook.in-place", loss, help }];
 }
 

@@ -55,7 +55,7 @@ function withSkills(notes: Emission, rule: Spec<"rule">): AnySpec[] {
       native: {},
     };
   });
-  const loss = "it takes no rules from a plugin, so the rule is a skill, which the model may not load";
+  const loss = "it loads no rules from a plugin, so the rule becomes a skill, which the model may not load";
   for (const { target } of lacking) degrade(notes, target, rule, "as-skill", loss);
   return [{ ...rule, except: [...rule.except, ...lacking.map(({ target }) => target.id)] }, ...skills];
 }

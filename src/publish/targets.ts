@@ -78,15 +78,18 @@ function pluginHooks(project: HookLayout, packaging: PluginPackaging, file: stri
 
 /** What a plugin can do about permissions, which is the same in every tool. */
 function permissionTraits({ evidence }: Capabilities): Record<string, Support> {
-  const noSetting = degraded(evidence, "it takes no settings from a plugin, so this one is left out");
-  const byHook = "it takes no permission rules from a plugin, so a generated hook";
+  const noSetting = degraded(evidence, "it loads no settings from a plugin, so this setting is left out");
+  const byHook = "it loads no permission rules from a plugin, so a generated hook";
   return {
     model: noSetting,
     effort: noSetting,
     "default-mode": noSetting,
     "native-keys": noSetting,
-    "inexact-allow": degraded(evidence, "it takes no allow rules from a plugin, so they are left out"),
-    "deny-by-hook": degraded(evidence, `${byHook} checks each call; a script that the agent runs is not looked into`),
+    "inexact-allow": degraded(evidence, "it loads no allow rules from a plugin, so they are left out"),
+    "deny-by-hook": degraded(
+      evidence,
+      `${byHook} checks each call; the hook cannot see inside a script that the agent runs`,
+    ),
     "ask-by-hook": degraded(evidence, `${byHook} asks`),
   };
 }
@@ -106,13 +109,13 @@ function pluginFacts({ id, capabilities }: Target): Capabilities {
       Object.assign(facts.traits ?? {}, { [trait]: ignored });
     }
     if (isUnverified && facts.support.level === "native")
-      facts.support = unverified("its plugins have not been tried; agf follows its documentation");
+      facts.support = unverified("its plugins have not been tested; agf follows its documentation");
     const own = {
       instructions: { nested: [], fallback: [], firstOf: [], caps: cap },
       hook: { alsoRuns: undefined },
       settings: { keys: {}, traits: { ...facts.traits, ...permissionTraits(capabilities) } },
       ignore: {
-        support: degraded(evidence, "it takes no ignore list from a plugin, so a generated hook checks each call"),
+        support: degraded(evidence, "it loads no ignore list from a plugin, so a generated hook checks each call"),
       },
     }[kind];
     return [kind, { ...facts, ...own }];
@@ -162,7 +165,7 @@ export function pluginTarget(project: Target, { name, source, targets, inPlace }
   let capabilities = pluginFacts(project);
   for (const kind of (Object.keys(needs) as ItemKind[]).filter((name) => !needs[name]))
     capabilities = withSupport(capabilities, kind, "unsupported", {
-      loss: `it takes no ${nounOf(kind)}s from a plugin`,
+      loss: `it loads no ${nounOf(kind)}s from a plugin`,
     });
   const pluginRoot = Object.fromEntries(
     Object.entries(root.prompts ?? {}).map(([kind, path]) => [kind, path.replace(/\bPLUGIN\b/, () => name)]),

@@ -193,7 +193,7 @@ describe("with sources in place", () => {
 
   test("a server with a secret is not copied", () => {
     const app = inPlace(servers({ env: { URL: "${URL}", API_TOKEN: `ghp_${"a1B2c3D4e".repeat(4)}` } }));
-    expect(compile(app)).toEqual([expect.stringMatching(/^AGF202.*variables.*copied nowhere/)]);
+    expect(compile(app)).toEqual([expect.stringMatching(/^AGF202.*variables.*does not copy this spec/)]);
     expect(app.has(SERVERS)).toBe(false);
   });
 

@@ -99,7 +99,7 @@ test("guards name a server as Claude Code does in a plugin, and a plugin grants 
   expect(denied("codex")).toEqual(["mcp__db__drop", "mcp__other__drop"]);
   expect(made.json(`${KIT}/hooks/hooks.json`).hooks.PreToolUse[0].matcher).toBe("mcp__plugin_kit_db__.*");
   expect(JSON.stringify(readTree(made.path("dist/plugin")))).not.toContain("ls *");
-  expect(made.gaps).toMatch(/Claude Code takes no allow rules from a plugin/);
+  expect(made.gaps).toMatch(/Claude Code loads no allow rules from a plugin/);
 });
 
 test("what no tool takes from a plugin is reported", () => {
@@ -183,7 +183,7 @@ test("the Agent Plugins package is a folder apart, so it turns off no hooks", ()
     mcpServers: { db: { type: "stdio", command: "./scripts/db" } },
   });
   expect(made.has(`${KIT}/plugin.json`)).toBe(false);
-  expect(made.gaps).toMatch(/AGENTS.md takes no rules/);
+  expect(made.gaps).toMatch(/AGENTS.md loads no rules/);
 });
 
 test("--check finds drift, a build keeps the author's own keys and files, and a hand edit stops it", () => {

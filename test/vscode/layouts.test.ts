@@ -94,7 +94,7 @@ test.each(LAYOUTS)("$name", async ({ files, places, links = false, targets = FIV
 
   const isListed = app.has("api/AGENTS.md");
   expect.soft([count(first, "FOLDER_TEXT"), count(first, "api/AGENTS.md</file>")]).toEqual(isListed ? [0, 1] : [1, 0]);
-  expect.soft(gaps.includes("VS Code tells the model of a folder's AGENTS.md")).toBe(isListed);
+  expect.soft(gaps.includes("VS Code tells the model that a folder has an AGENTS.md")).toBe(isListed);
   if (app.has(".claude/commands/ship.md")) {
     expect.soft((await chat({ prompt: "/ship" })).first).not.toContain("COMMAND_TEXT");
     expect.soft(gaps).toContain("VS Code does not read `.claude/commands`");

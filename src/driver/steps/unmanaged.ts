@@ -146,7 +146,7 @@ export async function withUnmanagedGaps(built: Build, pending?: Pending): Promis
             item: { ...item, path: items.get(keyOf(item))?.origin.file.path ?? item.path },
             file,
             at: () => source.configOrigin.locate(["sync", "unmanaged"], "key"),
-            loss: "it does not get what belongs in a file under `sync.unmanaged`",
+            loss: "it does not get specs whose output file is listed under `sync.unmanaged`",
             help: "",
           });
         }

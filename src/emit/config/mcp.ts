@@ -197,7 +197,7 @@ function reportOtherEntries(emission: Emission, spec: Spec<"mcp">, served: [Targ
       const read = crossRead(target, "mcp", mcp?.file);
       if (read) reportSecondCopy(emission, target, spec, read.path, read.copies);
       if (!read?.wins || JSON.stringify(own) === JSON.stringify(other)) continue;
-      const loss = `it takes the entry in \`${read.path}\` before its own, and so gets another tool's version`;
+      const loss = `it prefers the entry in \`${read.path}\` to its own, so it gets another tool's version`;
       const help = "Write a server for each tool, with `target` and a name of its own.";
       addGap(emission, target, spec, { code: "AGF202", feature: "mcp.copies", loss, help });
     }

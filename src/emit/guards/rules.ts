@@ -32,7 +32,7 @@ function problemOf(entry: string, rules: ToolRule[] | undefined): [message: stri
   if (!rule)
     return [`\`${entry}\` is not a permission rule`, "Write `Tool` or `Tool(pattern)`, as in `Bash(git push *)`."];
   if (rule.pattern?.trim() === "")
-    return [`\`${entry}\` has an empty pattern`, "Remove the parentheses to mean every call."];
+    return [`\`${entry}\` has an empty pattern`, "To match every call, remove the parentheses."];
   if (/^(?:write|web)\(/.test(entry)) {
     return [`\`${entry}\` takes no pattern`, "Write `edit(path)` for a file, or `WebFetch(domain:host)` for a host."];
   }

@@ -116,7 +116,7 @@ function addExactCopy(emission: Emission, original: ExistingInstructions, parts:
   for (const target of needs.filter((tool) => readers.includes(tool))) {
     if (parts.some(({ segment }) => segment.imported)) uses(emission, target, item, "instructions.imports");
     if (!isMoved) continue;
-    const loss = `its copy must equal \`${original.path}\`, so relative links in it start at the wrong folder`;
+    const loss = `its copy must equal \`${original.path}\`, so its relative links point to the wrong folder`;
     const help = `Move the file to \`${COMMON_INSTRUCTIONS_FILE}\`, or start the links with \`/\`.`;
     addGap(emission, target, item, { code: "AGF202", feature: "instructions.links", field: [], loss, help });
   }

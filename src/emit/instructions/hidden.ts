@@ -21,14 +21,14 @@ export function hiddenInstructions(
   };
   return targets.flatMap(({ id, capabilities: { name, kinds } }) => {
     const describe = (hider: string, hidden: string | undefined, help: string): Diagnostic => {
-      const message = `${name} loads this in place of \`${hidden}\`, so it does not get the source's instructions`;
+      const message = `${name} loads this instead of \`${hidden}\`, so it does not get the source's instructions`;
       const gap = { target: id, feature: "instructions", count: 1 };
       return { ...warning("AGF201", wholeFile(hider), message, help), gap, isStanding: true as const };
     };
     const { firstOf = [], nested = [], overriddenBy } = kinds.instructions ?? {};
     const ours = firstOf.findIndex(isWritten);
     const first = firstOf.slice(0, Math.max(ours, 0)).find(isHandWritten);
-    if (first) return describe(first, firstOf[ours], "Take it into the source with `agf adopt`, or delete it.");
+    if (first) return describe(first, firstOf[ours], "Add it to the source with `agf adopt`, or delete it.");
     if (!overriddenBy) return [];
     return outputs.flatMap(({ path, from, targets: readers }) => {
       const isLoaded = nested.includes(posix.basename(path)) && readers.includes(id);

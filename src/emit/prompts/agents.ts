@@ -105,7 +105,7 @@ function checkSharedNames(emission: Emission, views: View<"agent">[]): void {
     (view) => `${view.target.id} ${view.verbatim.name ?? legalName(view)}`,
   ).values()) {
     for (const { spec, target } of same.length > 1 ? same : []) {
-      const loss = "it keeps only one of the subagents whose names become the same for it";
+      const loss = "it needs these subagents to be renamed, which gives them the same name, so it gets only one";
       addGap(emission, target, spec, { code: "AGF201", feature: "agent.name", loss, help: "Rename one of them." });
     }
   }

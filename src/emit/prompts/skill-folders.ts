@@ -149,7 +149,7 @@ function reportExposure(emission: Emission, views: readonly PromptView[], places
     const place = places.find((folder) => crossRead(target, "skill", folder));
     if (!item || !place || has(target.capabilities, `skill.${MANUAL}`) || views.some((view) => view.target === target))
       continue;
-    const loss = `it also reads \`${place}\`, and offers the model what only you should start`;
+    const loss = `it also reads \`${place}\`, so the model can start a skill that only you should start`;
     addGap(emission, target, item, { code: "AGF202", feature: `${item.kind}.exposed`, field: [], loss, help: "" });
   }
 }
@@ -185,7 +185,7 @@ function checkProse(emission: Emission, { spec, target }: PromptView, body: stri
     "runs the text after a `!` and a backtick as a shell command",
     "Put a space between the `!` and the backtick.",
   );
-  check(fillsProse, "takes an amount such as `$100` for an argument, and replaces it", "Put a space after the `$`.");
+  check(fillsProse, "treats an amount such as `$100` as an argument, and replaces it", "Put a space after the `$`.");
 }
 
 function addCopy(emission: Emission, name: string, folder: string, views: CopyViews): void {

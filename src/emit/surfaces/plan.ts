@@ -61,7 +61,7 @@ export interface Obstacle {
 }
 
 export const NOT_COPIED: Obstacle = {
-  reason: "this item is copied nowhere",
+  reason: "agf does not copy this spec to any tool",
   help: "Replace each secret in it by a variable, and check the `targets` of its place.",
 };
 

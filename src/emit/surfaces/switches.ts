@@ -71,7 +71,10 @@ function hideFile(plan: SurfacePlan, { path, offBy, alsoStops }: ExtraRead, writ
   if (items.length === 0) return;
   const isNeeded = instructions.some((item) => item.origin.file.path === alsoStops && hasInPlace(item, target.id));
   const why = isNeeded
-    ? { reason: `the setting that stops that would stop \`${alsoStops}\` too`, help: "Keep one of the two files." }
+    ? {
+        reason: `the setting that prevents this would also turn off \`${alsoStops}\``,
+        help: "Keep one of the two files.",
+      }
     : setSwitch(plan, items, [offBy], false);
   if (why) reportExtraRead(plan, path, items, why);
 }
