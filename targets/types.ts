@@ -64,6 +64,8 @@ export interface PluginPackaging {
   folder: string;
   manifest: { file: string; write(input: ManifestInput): Fields };
   marketplace?: { file: string; write(about: Fields, plugins: Fields[]): Fields };
+  /** The names that it refuses for a marketplace. */
+  reservedNames?: readonly string[];
   /** The file that it always loads. Absent: a hook gives it the text, unless it has `rules`. */
   instructions?: string;
   /** How many characters of a hook's output reach the model. */

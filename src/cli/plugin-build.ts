@@ -75,6 +75,7 @@ export function gapsOf(
 
 export async function buildPlugin({ args, flags, cwd, colors }: Invocation<BuildFlags>): Promise<Outcome> {
   if (args.length > 0) throw new UsageError("`agf plugin build` takes no arguments", "Name the folder with `--out`.");
+  if (flags.out === "") throw new UsageError("`--out` is empty", "Name a folder. `--out .` is the working folder.");
   const { check, verbose } = flags;
   const mode = pluginMode(requireRoot(cwd), flags.out === undefined ? undefined : resolve(cwd, String(flags.out)));
   const request = { goal: check ? "check" : "compile" } as const;

@@ -2,8 +2,7 @@
 import { join, posix, resolve } from "node:path";
 import { targetsNamed } from "../../targets/index.ts";
 import { PACKAGING } from "../../targets/packaging.generated.ts";
-import { isConfined, projectPath, realPathOf } from "../disk/paths.ts";
-import { onFile } from "../disk/read.ts";
+import { isConfined, projectPath } from "../disk/paths.ts";
 import type { Build, BuildOptions, Input, Mode, Unit } from "../driver/mode.ts";
 import { sourceFolders } from "../driver/source-paths.ts";
 import { findCopiedSecrets } from "../driver/steps/copied-secrets.ts";
@@ -12,14 +11,16 @@ import { gapDiagnostics } from "../emit/gaps.ts";
 import { type Diagnostic, error, hasErrors, Refusal } from "../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { FileOutput, Gap } from "../ir/output.ts";
-import { type Asset, allSpecs, byKind, type Source } from "../ir/source.ts";
+import { type Asset, allSpecs, byKind } from "../ir/source.ts";
 import { GENERATED_FOLDER } from "../packs/built-plugin.ts";
 import { planOutputs } from "../plan/plan.ts";
 import { readRecords } from "../plan/records.ts";
+import type { PlannedFile } from "../plan/states.ts";
 import { configuredPlugins, PLUGINS_FOLDER } from "../publish/configured.ts";
 import { fitToPlugin } from "../publish/emulation.ts";
 import { keptSpecs } from "../publish/kept-specs.ts";
 import { manifestsOf, marketplacesOf } from "../publish/manifests.ts";
+import { DEFAULT_OUT, outputFolder, RECORDS_FOLDER } from "../publish/output-folder.ts";
 import { forPlugins, type Marketplace, type Plugin } from "../publish/plugin.ts";
 import { packagingOf, pluginTarget } from "../publish/targets.ts";
 import { type Configuration, checkConfig, readConfig } from "../source/config.ts";
@@ -30,10 +31,6 @@ import type { Destination } from "../store/destination.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import { projectMode } from "./project.ts";
-
-const DEFAULT_OUT = "dist/plugin";
-/** Not `.agnostic-ai`, which would make the output folder a project. */
-const RECORDS_FOLDER = ".agf-plugin";
 
 export interface PluginUnit extends Unit {
   plugin: Plugin;
@@ -149,44 +146,23 @@ function packaged(build: Build): Build {
 }
 
 /** `adopt` and `compile --force` do not work on a plugin's files, and a path in a message starts at the project. */
-function inPluginTerms(diagnostic: Diagnostic, folder: string): Diagnostic {
+function inPluginTerms(diagnostic: Diagnostic, folder: string, files: readonly PlannedFile[]): Diagnostic {
   const { at, code } = diagnostic;
-  const help = {
-    AGF204: "Copy what you want to keep into the source. Then delete this, and run `agf plugin build`.",
-    AGF020: "Delete it, or run `agf plugin build` and commit the result.",
-  }[code as string];
+  const isOrphan = ({ path, state, entries = [] }: PlannedFile): boolean =>
+    path === at.file.path && [state, ...entries.map((entry) => entry.state)].includes("orphaned");
+  const help =
+    code === "AGF204"
+      ? "Copy what you want to keep into the source. Then delete this, and run `agf plugin build`."
+      : code === "AGF020" && files.some(isOrphan)
+        ? "The tools may still load it. Delete it, or move it into the source."
+        : diagnostic.help.replaceAll("agf compile", "agf plugin build");
   const file = { ...at.file, path: posix.join(folder, at.file.path) };
   return {
     ...diagnostic,
+    message: diagnostic.message.replace("compiling", "the build"),
     at: { ...at, file },
-    help: help ?? diagnostic.help.replaceAll("agf compile", "agf plugin build"),
+    help,
   };
-}
-
-function destination(
-  root: string,
-  given: string | undefined,
-  { config, configOrigin }: Pick<Source, "config" | "configOrigin">,
-): Destination {
-  const { plugin } = config;
-  if (!plugin) {
-    const help = "Add `plugin: { name: my-plugin, version: 0.1.0, description: …, author: … }` to it.";
-    throw new Refusal(error("AGF096", wholeFile(configOrigin.file.path), "the config describes no plugin", help));
-  }
-  if (plugin["in-place"] && given !== undefined) {
-    const message = "a plugin in place is built where it is, so `--out` has no meaning";
-    throw new Refusal(error("AGF096", configOrigin.locate(["plugin", "in-place"]), message, "Leave out `--out`."));
-  }
-  const named = plugin["in-place"] ? "." : (given ?? plugin.out ?? DEFAULT_OUT);
-  const out = onFile(named, () => realPathOf(resolve(root, named)));
-  // A cloned repository must not choose a folder elsewhere on the disk.
-  if (given === undefined && !isConfined(root, out)) {
-    const message = `\`${named}\` leads out of the project or into \`.git\``;
-    throw new Refusal(
-      error("AGF024", configOrigin.locate(["plugin", "out"]), message, "Name such a folder with `--out`."),
-    );
-  }
-  return { root: out, records: join(out, RECORDS_FOLDER) };
 }
 
 /** `root` is the project's real path, and `out` is absolute. */
@@ -195,7 +171,7 @@ export function pluginMode(root: string, out?: string, pending?: Pending): Mode 
   const configuration = forPlugins(checkConfig(readConfig(files), files.diagnostics));
   const [problem] = files.diagnostics.filter((one) => hasErrors([one]));
   if (problem && !configuration.config.plugin) throw new Refusal(problem);
-  const place = destination(root, out, configuration);
+  const place = outputFolder(root, out, configuration);
   return {
     root,
     place,
@@ -209,7 +185,10 @@ export function pluginMode(root: string, out?: string, pending?: Pending): Mode 
     steps: [packaged],
     async plan(disk, _, request, stored) {
       const plan = await planOutputs(disk, request, stored);
-      return { ...plan, diagnostics: plan.diagnostics.map((one) => inPluginTerms(one, projectPath(root, place.root))) };
+      return {
+        ...plan,
+        diagnostics: plan.diagnostics.map((one) => inPluginTerms(one, projectPath(root, place.root), plan.files)),
+      };
     },
   };
 }

@@ -8,15 +8,9 @@ import { lintIgnoreMatcher } from "../syntax/globs.ts";
 import type { Span } from "../syntax/text.ts";
 import { listWords, suggestion } from "../syntax/words.ts";
 import { bundleFiles } from "./files.ts";
-import {
-  aboutIn,
-  aboutProblems,
-  type Marketplace,
-  nameProblems,
-  type Plugin,
-  type PluginConfig,
-  targetsOf,
-} from "./plugin.ts";
+import { withoutPersonalFiles } from "./personal.ts";
+import { aboutIn, aboutProblems, type Marketplace, type Plugin, type PluginConfig, targetsOf } from "./plugin.ts";
+import { packagingOf } from "./targets.ts";
 
 export const PLUGINS_FOLDER = "plugins";
 const PACK = "pack:";
@@ -87,7 +81,7 @@ export function configuredPlugins(config: PluginConfig, project: Project): Marke
     const about = aboutIn(settings as Fields);
     const name = String(about.name);
     diagnostics.push(...aboutProblems(about, at));
-    const missing = REQUIRED.filter((key) => !about[key]).map((key) => `\`${key}\``);
+    const missing = REQUIRED.filter((key) => !String(about[key] ?? "").trim()).map((key) => `\`${key}\``);
     if (missing.length > 0)
       diagnostics.push(
         error("AGF096", locate(start), `the plugin has no ${listWords(missing, "or")}`, "Add what is missing."),
@@ -96,10 +90,20 @@ export function configuredPlugins(config: PluginConfig, project: Project): Marke
       diagnostics.push(error("AGF096", at(["name"]), `two plugins are named \`${name}\``, "Rename one."));
     names.add(name);
     const targets = targetsOf(settings.targets, at(["targets"]), diagnostics);
-    const bundled = bundleFiles(root, chosenSource(settings, project, at), diagnostics);
+    const chosen = withoutPersonalFiles(root, chosenSource(settings, project, at), diagnostics);
+    const bundled = bundleFiles(root, chosen, diagnostics);
     return { name, about, targets, folder: `${PLUGINS_FOLDER}/${name}`, ...bundled };
   });
   const about = { ...plugins[0]?.about, ...aboutIn(config as Fields) };
-  if (config.plugins) diagnostics.push(...nameProblems(config as Fields, locate));
+  if (config.plugins) diagnostics.push(...aboutProblems(aboutIn(config as Fields), locate));
+  if (config.plugins?.length === 0)
+    diagnostics.push(error("AGF096", locate(["plugins"]), "`plugins` is empty", "List a plugin, or remove the key."));
+  const reserving = plugins
+    .flatMap(({ targets }) => targets)
+    .find((id) => packagingOf({ id }).reservedNames?.includes(String(about.name)));
+  if (reserving) {
+    const message = `${reserving} does not accept a marketplace named \`${about.name}\``;
+    diagnostics.push(error("AGF096", locate(["name"]), message, "Choose another name."));
+  }
   return { about, plugins, isForSeveral: config.plugins !== undefined };
 }

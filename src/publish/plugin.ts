@@ -50,7 +50,7 @@ export function aboutIn(fields: Fields): Fields {
 /** The strictest form among the tools. */
 const NAME = /^(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*$/;
 
-export function nameProblems({ name }: Fields, at: (path: KeyPath) => Span): Diagnostic[] {
+function nameProblems({ name }: Fields, at: (path: KeyPath) => Span): Diagnostic[] {
   if (typeof name === "string" && NAME.test(name)) return [];
   const fixed =
     String(name ?? "")
@@ -75,6 +75,8 @@ export function aboutProblems(about: Fields, at: (path: KeyPath) => Span): Diagn
       problem("version", `\`${version}\` is not a semantic version`, "Write three numbers, such as `1.0.0`."),
     );
   if (isFields(author) && !author.name) problems.push(problem("author", "the author has no `name`", "Add one."));
+  if (isFields(author) && author.email !== undefined && !/^[^\s@]+@[^\s@]+\.[^\s@]+$/.test(String(author.email)))
+    problems.push(problem("author", "the author's `email` is not an address", "Correct it, or remove it."));
   for (const key of ["homepage", "repository"]) {
     if (about[key] !== undefined && !URL.canParse(String(about[key])))
       problems.push(problem(key, `\`${key}\` is not a URL`, "Write the whole address, with `https://`."));

@@ -17,6 +17,10 @@ export const packaging: PluginPackaging = {
     file: ".claude-plugin/marketplace.json",
     write: ({ name, description, author }, plugins) => ({ name, description, owner: author ?? { name }, plugins }),
   },
+  reservedNames: (
+    "inline builtin agent-skills life-sciences knowledge-work-plugins claude-code-marketplace claude-code-plugins " +
+    "claude-plugins-official anthropic-marketplace anthropic-plugins anthropic-agent-skills"
+  ).split(" "),
   hookTextLimit: 10_000,
   commands: "commands",
   agents: "agents",

@@ -1,4 +1,6 @@
 /** `agf plugin build`, from a project's source. test/clients/plugins.test.ts installs the result. */
+import { rmSync, symlinkSync } from "node:fs";
+import Ajv from "ajv";
 import { describe, expect, test } from "vitest";
 import { page } from "../support/emitted.ts";
 import { FIVE, project, readTree, source } from "../support/project.ts";
@@ -132,6 +134,64 @@ test("personal specs, ignored files and packs that the config does not name stay
   expect(Object.keys(readTree(made.path(`${KIT}/skills`)))).toEqual(["from-a/SKILL.md", "own/SKILL.md"]);
 });
 
+test.each([false, true])("no personal file goes in by a link, an import or a skill's folder (git: %s)", (hasGit) => {
+  const specs = {
+    "AGNOSTIC_AI.md": "Shared\n\n@../private.md\n",
+    "skills/a/SKILL.md": skill(),
+    "skills/a/key.secret": "PERSONAL",
+    "skills/a/.env.production": "PERSONAL",
+    "skills/a/.env.example": "A=",
+    "rules/ignored.md": "PERSONAL\n",
+    "local/rules/mine.md": "PERSONAL\n",
+    "hooks/h.yaml": "event: Stop\ncommand: sh .agnostic-ai/scripts/s.sh\n",
+    "scripts/s.sh": '. "$(dirname "$0")/.env"\n',
+    "scripts/.env": "PERSONAL",
+  };
+  const files = { ".gitignore": "*.secret\nignored.md\nprivate.md\n", "private.md": "PERSONAL\n" };
+  const made = author(specs, { files, config: "sync: { resolve-imports: inline }\n" });
+  for (const [link, target] of [
+    ["rules/linked.md", "../local/rules/mine.md"],
+    ["skills/a/linked.md", "../../local/rules/mine.md"],
+  ])
+    symlinkSync(target, made.path(`.agnostic-ai/${link}`));
+  if (hasGit) made.git("init", "-q");
+  const { code, stderr } = made.agf("plugin", "build");
+  expect([code, stderr]).toEqual([0, expect.stringContaining("left out of the plugin")]);
+  expect(JSON.stringify(readTree(made.path("dist/plugin")))).not.toContain("PERSONAL");
+  expect(Object.keys(readTree(made.path(`${KIT}/skills/a`)))).toEqual([".env.example", "SKILL.md"]);
+  expect(made.read("dist/plugin/gemini/context.md")).toContain("Shared");
+});
+
+test("undo reverses builds and compiles, newest first", () => {
+  const made = built({ "skills/a/SKILL.md": skill() });
+  expect(made.agf("compile").code).toBe(0);
+  made.write({ ".agnostic-ai/skills/a/SKILL.md": skill("", "Newer.") });
+  expect(made.agf("plugin", "build").code).toBe(0);
+  const { history } = made.agf("undo", "--list", "--json").json();
+  expect(history.map(({ command }) => command)).toEqual(["plugin build", "compile", "plugin build"]);
+  expect(made.agf("undo").stdout).toContain(`${KIT}/skills/a/SKILL.md`);
+  expect([made.read(`${KIT}/skills/a/SKILL.md`), made.has(".claude")]).toEqual([
+    expect.stringContaining("Body."),
+    true,
+  ]);
+  expect(made.agf("undo").stdout).toContain("agf compile");
+  expect(made.agf("undo").code).toBe(0);
+  expect(made.has(KIT)).toBe(false);
+
+  const other = project({ "README.md": "Mine\n" });
+  expect(made.agf("plugin", "build", "--out", other.root).code).toBe(0);
+  expect(other.agf("undo").code).toBe(0);
+  expect([other.has("plugins"), other.read("README.md")]).toEqual([false, "Mine\n"]);
+});
+
+test("the files of a removed spec go, but not one that was edited", () => {
+  const made = built({ "skills/a/SKILL.md": skill(), "skills/b/SKILL.md": skill() });
+  made.write({ "dist/plugin/gemini/skills/b/SKILL.md": "Edited\n" });
+  rmSync(made.path(".agnostic-ai/skills/b"), { recursive: true });
+  expect(made.agf("plugin", "build").stderr).toContain("Delete it, or move it into the source.");
+  expect([made.has(`${KIT}/skills/b`), made.read("dist/plugin/gemini/skills/b/SKILL.md")]).toEqual([false, "Edited\n"]);
+});
+
 test("a plugin that is installed as a pack brings its files", () => {
   const other = project({
     ".claude-plugin/plugin.json": '{ "name": "other" }',
@@ -162,6 +222,49 @@ test("several plugins share a marketplace, and one that is removed goes whole", 
   expect(["plugins/a", "plugins/b", "gemini/b"].filter((path) => made.has(`dist/plugin/${path}`))).toEqual([
     "plugins/a",
   ]);
+});
+
+// The facts are those of the schemas in https://github.com/cursor/plugins/tree/main/schemas, which allow no other keys.
+test("Cursor's manifest and marketplace have only the keys and types that its schemas allow", () => {
+  const closed = (properties, ...required) => ({ type: "object", properties, required, additionalProperties: false });
+  const all = (keys, type) => Object.fromEntries(keys.split(" ").map((key) => [key, type]));
+  const text = { type: "string" };
+  const name = { ...text, pattern: "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$" };
+  const person = closed({ name: { ...text, minLength: 1 }, email: { ...text, format: "email" } }, "name");
+  const manifest = closed(
+    {
+      name,
+      author: person,
+      ...all("description version license", text),
+      ...all("homepage repository", { ...text, format: "uri" }),
+      keywords: { type: "array", items: text },
+      ...all("commands agents skills rules", { type: ["string", "array"], items: text }),
+      ...all("hooks mcpServers", { type: ["string", "object"] }),
+    },
+    "name",
+  );
+  const plugins = { type: "array", items: closed({ name, source: text, description: text }, "name", "source") };
+  const marketplace = closed({ name: text, owner: person, metadata: { type: "object" }, plugins }, "name", "plugins");
+
+  const full =
+    "name: kit, version: 1.0.0, description: A, license: MIT, keywords: [a], homepage: 'https://a.example', " +
+    "repository: 'https://a.example/kit', author: { name: A, email: a@a.example, url: 'https://a.example' }";
+  const everyKind = {
+    "skills/a/SKILL.md": skill(),
+    "agents/b.md": skill(),
+    "commands/c.md": skill(),
+    "rules/d.md": "Text\n",
+    "hooks/e.yaml": "event: Stop\ncommand: x\n",
+    "mcps/f.yaml": "command: x\n",
+  };
+  const ajv = new Ajv({ allErrors: true });
+  for (const made of [built(everyKind, { keys: full }), built({})]) {
+    for (const [schema, path] of [
+      [manifest, `${KIT}/.cursor-plugin/plugin.json`],
+      [marketplace, "dist/plugin/.cursor-plugin/marketplace.json"],
+    ])
+      expect(ajv.validate(schema, made.json(path)), ajv.errorsText()).toBe(true);
+  }
 });
 
 test("the Agent Plugins package is a folder apart, so it turns off no hooks", () => {
@@ -227,6 +330,18 @@ describe("nothing is written after", () => {
     expect(refused(config(lines)).sort()).toEqual([3, 4, 7, 8, 9].map((line) => `AGF096 agnostic-ai.yaml:${line}`));
     expect(refused(config(["name: kit"]))).toEqual(["AGF096 agnostic-ai.yaml:3"]);
     expect(refused(project(source(FIVE)))).toEqual(["AGF096 agnostic-ai.yaml"]);
+  });
+
+  test("values that a tool refuses", () => {
+    const lines = ["name: agent-skills", "version: 1.0.0", 'description: " "', "author: { name: A, email: none }"];
+    expect(refused(config(lines)).sort()).toEqual([3, 3, 6].map((line) => `AGF096 agnostic-ai.yaml:${line}`));
+    expect(refused(author({}, { keys: `${ABOUT}, plugins: []` }))).toEqual(["AGF096 agnostic-ai.yaml:2"]);
+  });
+
+  test("an `--out` that is a file, in `.git` or empty", () => {
+    for (const out of ["agnostic-ai.yaml", ".git/kit"])
+      expect(refused(author({}), "--out", out)).toEqual([`AGF024 ${out}`]);
+    expect(author({}).agf("plugin", "build", "--out", "").code).toBe(2);
   });
 
   test("a folder that leaves the project, or lies in the source", () => {

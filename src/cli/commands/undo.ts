@@ -1,13 +1,16 @@
+import { posix } from "node:path";
+import { projectPath } from "../../disk/paths.ts";
 import { error, hasErrors } from "../../ir/diagnostic.ts";
 import { SOURCE_FOLDER } from "../../ir/kinds.ts";
 import { findHome, homePlace } from "../../layers/home.ts";
 import { keepIgnoreFiles, personalExposed } from "../../layers/undo.ts";
 import { updateLinkCopies } from "../../modes/checkout.ts";
 import { noteUndoneRecords } from "../../plan/git-records.ts";
+import { builtFolders } from "../../publish/output-folder.ts";
 import { filesText, printable, table } from "../../report/terminal.ts";
 import { projectRoot } from "../../source/root.ts";
 import type { Changeset } from "../../store/changeset.ts";
-import { projectDestination } from "../../store/destination.ts";
+import { type Destination, projectDestination } from "../../store/destination.ts";
 import type { PastRun, Undone } from "../../store/undo.ts";
 import { listRuns, undo } from "../../store/undo.ts";
 import { wholeFile } from "../../syntax/text.ts";
@@ -28,6 +31,23 @@ function listed(runs: PastRun[]): Outcome {
     ];
   };
   return { json: { history: runs }, text: table(runs.map(row)) || "The history is empty.\n" };
+}
+
+/** The runs of several histories, newest first. */
+function runsIn(places: Destination[]): { place: Destination; run: PastRun }[] {
+  const runs = places.flatMap((place) => listRuns(place).map((run) => ({ place, run })));
+  return places.length > 1 ? runs.sort((a, b) => Date.parse(b.run.time) - Date.parse(a.run.time)) : runs;
+}
+
+/** The result with `folder` before each path. */
+function seenFrom(folder: string, { run, changes, backups, diagnostics }: Undone): Undone {
+  const moved = <Some extends { path: string }>(one: Some): Some => ({ ...one, path: posix.join(folder, one.path) });
+  return {
+    run,
+    changes: changes.map(moved),
+    backups: backups.map((path) => posix.join(folder, path)),
+    diagnostics: diagnostics.map((one) => ({ ...one, at: { ...one.at, file: moved(one.at.file) } })),
+  };
 }
 
 function undone({ run, changes, backups, diagnostics }: Undone, { flags, colors }: Invocation<Flags>): Outcome {
@@ -66,8 +86,13 @@ const command: Command<Flags> = {
   ],
   async run(invocation) {
     const { cwd, flags } = invocation;
-    const place = flags.global ? homePlace(findHome()) : projectDestination(projectRoot(cwd));
-    if (flags.list) return listed(listRuns(place));
+    const main = flags.global ? homePlace(findHome()) : projectDestination(projectRoot(cwd));
+    // A plugin's output folder has its own history.
+    const built = flags.global ? [] : builtFolders(main.root, cwd);
+    const runs = built.length > 0 || flags.list ? runsIn([main, ...built]) : [];
+    if (flags.list) return listed(runs.map(({ run }) => run));
+    const place = runs[0]?.place ?? main;
+    if (place !== main) return undone(seenFrom(projectPath(main.root, place.root), undo(place, flags)), invocation);
     const amend = (disk: Changeset): void => {
       if (!flags.global) noteUndoneRecords(disk);
       keepIgnoreFiles(disk, flags.global ? findHome().folder : SOURCE_FOLDER);
