@@ -15,7 +15,8 @@ export const ROOT_VARIABLE = "CLAUDE_PROJECT_DIR";
 export const ROOT_PLACEHOLDER = `\${${ROOT_VARIABLE}}`;
 
 /** In a plugin's hooks, servers and prompts, this stands for the folder that the plugin is installed in. */
-export const PLUGIN_PLACEHOLDER = "${CLAUDE_PLUGIN_ROOT}";
+export const PLUGIN_VARIABLE = "CLAUDE_PLUGIN_ROOT";
+export const PLUGIN_PLACEHOLDER = `\${${PLUGIN_VARIABLE}}`;
 
 /** In a skill's text, this is replaced with the skill's folder. */
 export const SKILL_FOLDER_PLACEHOLDER = "${CLAUDE_SKILL_DIR}";

@@ -35,7 +35,8 @@ export interface Loss {
   lost: LostPart;
 }
 
-function isText({ item }: Load): boolean {
+/** Whether a tool loads this as prose: instructions or a rule. */
+export function isText({ item }: Load): boolean {
   return item.kind === "instructions" || item.kind === "rule";
 }
 

@@ -1,6 +1,7 @@
 /** Writes only what the tools lack: leaves out what they load already, and what would go to a blocked path. */
 import { posix } from "node:path";
 import type { EntryOutput, Gap, Output } from "../ir/output.ts";
+import { isDefaultEntry } from "../ir/output.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { BlockedPath, Emission } from "./emission.ts";
@@ -38,10 +39,6 @@ function withoutExistingEntries({ existingEntries }: Emission, outputs: Output[]
 /** Equal for the outputs that bring one spec to the same tools. */
 function deliveryKey({ from: [item], targets }: Output): string {
   return `${item?.kind} ${item?.name} ${targets}`;
-}
-
-function isDefaultEntry(output: Output): output is EntryOutput & { mode: "default" } {
-  return output.type === "entry" && output.mode === "default";
 }
 
 /** One gap for each tool, however many outputs the spec has. */

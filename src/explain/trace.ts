@@ -8,6 +8,7 @@ import { rulesFileOf } from "../emit/guards/rules-hook.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { SPEC_KINDS } from "../ir/kinds.ts";
 import type { Contributor, Output } from "../ir/output.ts";
+import { isDefaultEntry } from "../ir/output.ts";
 import { type Asset, allSpecs, goesTo, hasInPlace, type Item } from "../ir/source.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
@@ -66,11 +67,6 @@ function itemsOf({ source }: Build): Item[] {
   return [...source.instructions, ...allSpecs(source)];
 }
 
-/** A key that the file must have, such as its version, says nothing about a spec. */
-function isFiller(output: Output): boolean {
-  return output.type === "entry" && output.mode === "default";
-}
-
 /** The adapter is the same whatever the specs say. Only its lists of rules come from them. */
 function isAdapter({ path, targets }: Output): boolean {
   return (
@@ -113,7 +109,7 @@ function isFrom({ kind, name, origin, inPlace }: Item, from: Contributor): boole
 
 function traceOf(built: Build, spec: Contributor, isIt: (from: Contributor) => boolean, excluded: string[]): SpecTrace {
   const contributions = built.outputs
-    .filter((output) => output.from.some(isIt) && !isFiller(output) && !isAdapter(output))
+    .filter((output) => output.from.some(isIt) && !isDefaultEntry(output) && !isAdapter(output))
     .flatMap((output) => {
       const mode =
         output.type === "entry" ? "key" : output.type === "file" && output.from.every(isIt) ? "full" : "section";
@@ -154,7 +150,7 @@ function traceFile(built: Build, path: string): FileTrace | undefined {
   if (own.length === 0) return undefined;
   const assets = assetsOf(built);
   const sources = own
-    .filter((output) => !isFiller(output))
+    .filter((output) => !isDefaultEntry(output))
     .flatMap((output) => {
       if (output.path !== path) return output.from;
       const original = assets.find((asset) => isCopyOf(output, asset))?.source;

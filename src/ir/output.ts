@@ -111,3 +111,8 @@ export interface Gap {
   /** Set where the loss comes from the layer and not from the tool, so that code can tell the two apart. */
   cause?: "no-personal-file";
 }
+
+/** Whether an output is a key that the file must have, such as its version. It says nothing about a spec. */
+export function isDefaultEntry(output: Output): output is EntryOutput & { mode: "default" } {
+  return output.type === "entry" && output.mode === "default";
+}

@@ -1,6 +1,6 @@
 /** Finds the files that a plugin's specs name. A file of `scripts/` goes into the plugin, and any other is an error. */
 import { posix } from "node:path";
-import { ROOT_VARIABLE, SCRIPT_FOLDER_TARGETS } from "../../capabilities/dialect.ts";
+import { PLUGIN_VARIABLE, ROOT_VARIABLE, SCRIPT_FOLDER_TARGETS } from "../../capabilities/dialect.ts";
 import { statOf } from "../disk/read.ts";
 import { SCRIPT_ENDING } from "../emit/guards/handlers.ts";
 import { type Script, withHelpers, withPluginFolder } from "../emit/guards/scripts.ts";
@@ -15,7 +15,7 @@ import type { Span } from "../syntax/text.ts";
 import { SCRIPTS, SKILLS } from "./targets.ts";
 
 const SOURCE_SCRIPTS = `${SOURCE_FOLDER}/scripts/`;
-const IN_PLUGIN = /\$\{?CLAUDE_PLUGIN_ROOT\}?"?(?:\/([^\s"'`;&|()<>*$]*[\w-]))?/g;
+const IN_PLUGIN = new RegExp(String.raw`\$\{?${PLUGIN_VARIABLE}\}?"?(?:/([^\s"'\`;&|()<>*$]*[\w-]))?`, "g");
 const FROM_ROOT = new RegExp(String.raw`^(?:\$\{?(?:${ROOT_VARIABLE}|workspaceFolder)\}?/)?(?:\./)?`);
 const TOOL_SCRIPTS = new RegExp(String.raw`^\.(?:${SCRIPT_FOLDER_TARGETS.join("|")})/hooks/`);
 
@@ -86,7 +86,7 @@ function outsidePrograms(root: string, command: string, scripts: ReadonlyMap<str
 
 /** The paths in the plugin that a text names. An empty one is the plugin's folder itself. */
 function pathsIn(text: string): string[] {
-  return text.includes("PLUGIN_ROOT") ? [...text.matchAll(IN_PLUGIN)].map(([, path = ""]) => path) : [];
+  return text.includes(PLUGIN_VARIABLE) ? [...text.matchAll(IN_PLUGIN)].map(([, path = ""]) => path) : [];
 }
 
 function filesAt(path: string, available: ReadonlyMap<string, Asset>): Script[] {

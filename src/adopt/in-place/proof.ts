@@ -7,7 +7,7 @@ import { Lines } from "../../read/lines.ts";
 import { type Load, loadsFor, versionsOf } from "../../read/loads.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { startUpBytes } from "../impact.ts";
-import { findLosses, findTruncations, type Loss, type Truncation } from "../losses.ts";
+import { findLosses, findTruncations, isText, type Loss, type Truncation } from "../losses.ts";
 
 /** What one tool loads in one state of the project. */
 export interface Loaded {
@@ -39,10 +39,6 @@ export function lossesOf(
   });
   const cut = findTruncations(tool, before, after).filter(({ load }) => !isExempt(load.item));
   return [...(atRisk.length > 0 ? findLosses(tool, atRisk, after.loads) : []), ...cut];
-}
-
-function isText({ item }: Load): boolean {
-  return item.kind === "instructions" || item.kind === "rule";
 }
 
 function startUpLines({ loads }: Loaded): Lines {

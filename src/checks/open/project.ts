@@ -16,16 +16,14 @@ import { type AnySpec, allSpecs, type Draft, goesTo } from "../../ir/source.ts";
 import { rejectedEfforts } from "../../layers/home.ts";
 import { build } from "../../modes/index.ts";
 import { findBlock } from "../../plan/edit/block.ts";
-import { readRecords } from "../../plan/records.ts";
+import { recordsOnDisk } from "../../plan/records.ts";
 import { findNativeFiles, type NativeFile } from "../../read/classify.ts";
 import { isHiddenFrom } from "../../read/discovery.ts";
 import { parseNativeText } from "../../read/parse.ts";
 import { NativeProject } from "../../read/project.ts";
 import { layOver, openTree, type Tree, textOf } from "../../read/tree.ts";
 import { CONFIG_FILES, findRoot } from "../../source/root.ts";
-import { Changeset } from "../../store/changeset.ts";
 import type { Destination } from "../../store/destination.ts";
-import { projectDestination } from "../../store/destination.ts";
 import { groupBy } from "../../syntax/data.ts";
 import { type Document, SyntaxProblem } from "../../syntax/document.ts";
 import { lintIgnoreMatcher } from "../../syntax/globs.ts";
@@ -145,7 +143,7 @@ function checkedSource(build: Build): CheckedFile[] {
 
 /** The files that agf has written whole. */
 function recordedFiles({ root }: Build): Set<string> {
-  const records = collect([], () => readRecords(new Changeset(projectDestination(root))).records) ?? [];
+  const records = recordsOnDisk(root);
   return new Set(records.flatMap(({ kind, path }) => (kind === "file" ? path : [])));
 }
 

@@ -43,7 +43,7 @@ function reportExtraRead(plan: SurfacePlan, place: string, items: Item[], why: O
 
 /** A folder is turned off as a whole, so each hand-written file that the surface still needs is turned on by its name. */
 function hideFolder(plan: SurfacePlan, { path: folder, offBy }: ExtraRead, written: Item[]): void {
-  // What a tool gets of hand-written instructions is one line that imports them, and that line does no harm.
+  // For hand-written instructions, agf writes only one line that imports them. The surface may load that line.
   const items = written.filter(({ kind, inPlace }) => kind !== "instructions" || !inPlace);
   if (items.length === 0) return;
   const why = setSwitch(plan, items, [offBy, folder], false);
