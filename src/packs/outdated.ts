@@ -50,7 +50,7 @@ export function outdatedPacks(root: string, names: string[]): { packs: OutdatedP
   return { packs: checked.filter(({ update, latest }) => update || latest), diagnostics };
 }
 
-/** The named packs, or all, that stay behind a newer release. This is only advice, so a silent source is skipped. */
+/** Those of the named packs, or of all, that have a newer release. A source that cannot be reached is skipped. */
 export function withNewerReleases(root: string, names: string[]): OutdatedPack[] {
   const locked = readLock(new SourceFiles(root)).filter(({ name }) => names.length === 0 || names.includes(name));
   return locked.flatMap((pack) => {

@@ -70,7 +70,10 @@ export function isProgram({ kind }: Draft): boolean {
   return kind === "hook" || kind === "mcp";
 }
 
-/** A root variable; in a hook or server also `./file`; in a prompt also `../file`, if that is not copied with it. */
+/**
+ * Finds where a text names a file of the plugin. Any spec can use a root variable. A hook or a server can also use
+ * `./file`. A prompt can also use `../file`, which counts if that file is not copied with the prompt.
+ */
 function referencesIn(text: string, draft: Draft, { tree, manifest: { folder, format } }: Plugin): Reference[] {
   const exists = (path: string): boolean =>
     tree.has(inFolder(folder, path)) || pathsUnder(tree, inFolder(folder, path)).length > 0;

@@ -93,7 +93,7 @@ function withNames(drafts: readonly Draft[], pack: Pack, plugin: string, earlier
   return pack.format === "plugin" ? named.map((draft) => withTexts(draft, rename)) : named;
 }
 
-/** As a project's own subagent it would get what a plugin's subagent is denied. */
+/** Removes the keys that a tool ignores in a plugin's subagent. In a project's own subagent they would take effect. */
 function withoutIgnoredKeys(draft: Draft, notes: Note[]): Draft {
   const keys = draft.kind === "agent" ? PLUGIN_IGNORED_AGENT_KEYS.filter((key) => valuesOf(draft, key).length > 0) : [];
   for (const key of keys) {
@@ -242,7 +242,7 @@ export function pluginLayer(
   if (!plugin) return { drafts: [], scripts: [], overlays: [] };
   const problems: Diagnostic[] = [];
   const read = draftsOf(plugin, `pack:${pack.name}`, problems);
-  // A skill has no other part that could arrive.
+  // A plugin loses only its broken part. A skill has just one part, so its problems are reported as they are.
   if (pack.format === "skill") diagnostics.push(...problems);
   const notes = partsLeftOut(plugin, pack, read, problems);
 

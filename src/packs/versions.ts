@@ -27,7 +27,7 @@ function parseTag(tag: string): VersionTag[] {
   return written && version ? [{ tag, family, written, version }] : [];
 }
 
-/** Git allows none of these in a branch or tag, or nobody uses them there. So `1.x` is a branch, and `^1` a range. */
+/** `^1` is a range, and `1.x` is a branch. A range has a character that a branch or tag cannot have, or rarely has. */
 function isRange(ref: string): boolean {
   return /^[<>=]|[\^~*\s]/.test(ref);
 }

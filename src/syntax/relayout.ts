@@ -10,7 +10,10 @@ function gistOfWord(word: string): string {
     .replaceAll("'", '"');
 }
 
-/** Marks of emphasis and of a table count as words. Each word has the white space before it, with the markers of a quote that goes on. */
+/**
+ * Splits a text into words. `*`, `_` and a table's bars count as words too. Each word includes the white space before
+ * it, and the `>` markers that continue a block quote.
+ */
 function wordsOf(text: string): string[] {
   return text.trimEnd().match(/\s*(?:(?<=\n *)>[ >]* )?(?:[*_]+|\||[^\s*_|]+)/g) ?? [];
 }

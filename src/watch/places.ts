@@ -6,7 +6,10 @@ import { stepsTo } from "../read/tree.ts";
 import { unique } from "../syntax/data.ts";
 import type { Watched } from "./folders.ts";
 
-/** Each watched folder uses up one of the system's watches. A package's first file in a folder beyond these needs one more change. */
+/**
+ * Each watched folder uses up one of the system's watches. Past this limit, a package's first source file is found only
+ * when another change starts a compile.
+ */
 const MOST_FOLDERS = 500;
 
 export function watchedPlaces({ config }: Source, places: Places | undefined): Watched {

@@ -1,5 +1,5 @@
 /**
- * Words a change of a field in the terms of the tool whose file is the source. The item is emitted for that tool with
+ * Translates a change of a field into the keys of the tool whose file is the source. The item is emitted for that tool with
  * and without the change, and the difference between the two is what its file gets.
  */
 import type { Build } from "../../driver/mode.ts";

@@ -84,7 +84,7 @@ export function rulesTooLarge(
   };
   const gained = candidates.filter((rule) => gainedBytes(rule) > 0);
   if (gained.length === 0) return [];
-  // A tool that gets its first instructions has nothing to compare with but those.
+  // Gained instructions count toward the base, since a tool that loaded nothing before would have a base of zero.
   const base = source.instructions.reduce((sum, item) => sum + gainedBytes(item), startUpBytes(before.project, tool));
   const total = gained.reduce((sum, rule) => sum + sizeOf(rule), 0);
   return largest(gained, total - Math.max(FREE_BYTES, base * GROWTH));

@@ -38,7 +38,7 @@ function unsharedItems(input: Surveyed, { build, files }: InPlaceResult): Unshar
     if (!item?.inPlace || !file || file.action === "none") return undefined;
     if (file.before && output.type === "entry" && !missing.has(output)) return undefined;
     if (file.before && output.type !== "entry") {
-      // A file that is only behind its source has the item. One that gathers several items may lack this one.
+      // An outdated file of one item still has that item. A file that gathers several items may lack this one.
       if (output.type === "file" && output.from.length === 1) return undefined;
       if (!known.has(file.path)) known.set(file.path, new Lines([file.before.toString()]));
       const text = item.body.map((run) => run.text).join("");

@@ -19,7 +19,7 @@ interface Flags extends GlobalFlag {
   dryRun?: boolean;
 }
 
-/** A name is a feature. A kind that is no feature here stands for all of its features. */
+/** The rows of the named features. The name of a kind stands for all its features, unless it is a feature itself. */
 function rowsNamed(rows: readonly GapRow[], names: readonly string[]): GapRow[] {
   const features = rows.map(({ feature }) => feature);
   const named = names.flatMap((name) => {

@@ -53,7 +53,7 @@ export function pluginItems(
       const items = read(reader, "hook", pageOf(document), document).filter(({ kind }) => kind === "hook");
       return { items, unread: host ? unique(unreadEvents(host, document)) : [] };
     });
-    // The dialect is preferred where both read the whole file, since its hooks go to every tool.
+    // The reading with the most hooks wins. In a tie the source's dialect wins, since its hooks go to every tool.
     const [best] = readings.reverse().sort((a, b) => b.items.length - a.items.length);
     for (const event of best?.unread ?? []) {
       const message = `agf cannot read a \`${event}\` hook of this file, so that hook is left out`;

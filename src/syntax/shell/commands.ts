@@ -31,7 +31,10 @@ export interface Script {
 
 const MAX_GUESSES = 3;
 
-/** Where a wrapper's command starts in its arguments, followed by the guesses; or the code that it is given. */
+/**
+ * Returns the index of the argument at which a wrapper's command starts, and then the other indexes at which it may
+ * start. If the wrapper is given shell code, returns that code.
+ */
 function readWrapper({ valued, operands = 0, code, inert }: Wrapper, args: string[]): number[] | string {
   const starts: number[] = [];
   let operandsLeft = operands;
