@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { normalize, sep } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { hostOf } from "../../src/emit/guards/adapter.ts";
@@ -157,7 +158,9 @@ describe("a patch", () => {
     expect(
       app
         .payloads()
-        .map(({ tool_name, tool_input }) => `${tool_name} ${tool_input.file_path.replace(`${app.root}/`, "")}`),
+        .map(
+          ({ tool_name, tool_input }) => `${tool_name} ${normalize(tool_input.file_path).replace(app.root + sep, "")}`,
+        ),
     ).toEqual(expected);
   });
 

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readTree } from "../support/project.ts";
 import { home, problems, under, words } from "./support.ts";
@@ -100,8 +101,8 @@ test("status and doctor see drift in the user-level files, and doctor mends it",
   const { layers, drift_files } = me.agf("status", "--json").json();
   expect([layers, drift_files]).toEqual([
     [
-      { name: "global", path: `${me.app.home}/.agnostic-ai` },
-      { name: "global-local", path: `${me.app.home}/.agnostic-ai/local` },
+      { name: "global", path: join(me.app.home, ".agnostic-ai") },
+      { name: "global-local", path: `${join(me.app.home, ".agnostic-ai")}/local` },
     ],
     1,
   ]);

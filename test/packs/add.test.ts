@@ -11,6 +11,7 @@ import { printLock } from "../../src/packs/lock.ts";
 import { pluginLayer } from "../../src/packs/plugin-layer.ts";
 import { Snapshots } from "../../src/packs/snapshot.ts";
 import { BIN, project, scratch } from "../support/project.ts";
+import { SH } from "../support/system.ts";
 import { KIT, skill } from "./sample-plugin.ts";
 import { consumer, repository, served } from "./support.ts";
 
@@ -214,7 +215,7 @@ describe("agf add", () => {
     app.git("clean", "-qfdX");
     const { command } = app.json(".claude/settings.json").hooks.SessionStart[0].hooks[0];
     const env = { ...app.env, CLAUDE_PROJECT_DIR: app.root };
-    expect(execFileSync("sh", ["-c", command], { cwd: app.home, env, encoding: "utf8" })).toContain("plum-marker");
+    expect(execFileSync(SH, ["-c", command], { cwd: app.home, env, encoding: "utf8" })).toContain("plum-marker");
     const input = `${json({ id: 1, method: "tools/list" })}\n`;
     expect(
       execFileSync("node", app.json(".mcp.json").mcpServers.notes.args, { cwd: app.root, input, encoding: "utf8" }),

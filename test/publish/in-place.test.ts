@@ -1,8 +1,9 @@
 /** `agf adopt` and `agf plugin build` in a hand-written plugin or marketplace. */
-import { execSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { page } from "../support/emitted.ts";
 import { project } from "../support/project.ts";
+import { SH } from "../support/system.ts";
 
 const json = JSON.stringify;
 const hook = (matcher) => [
@@ -101,7 +102,11 @@ test("a hook that sees which tool runs it, and answers in that tool's keys, stil
     const [{ bash }] = made.json(".github/plugin/hooks.json").hooks[event];
     const env = { ...made.env, CLAUDE_PLUGIN_ROOT: made.root };
     return JSON.parse(
-      execSync(bash, { env, input: json({ toolName: "bash", toolArgs: { command: "ls" } }), encoding: "utf8" }),
+      execFileSync(SH, ["-c", bash], {
+        env,
+        input: json({ toolName: "bash", toolArgs: { command: "ls" } }),
+        encoding: "utf8",
+      }),
     );
   };
   expect(run("sessionStart")).toMatchObject({ additionalContext: "Hello" });
