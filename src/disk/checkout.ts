@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join, sep } from "node:path";
 import { blobsOf, type IndexEntry, ifGitWorks, indexEntries } from "./git.ts";
 import { statOf } from "./read.ts";
-import { coreSettingsOf, gitFolderOf, mayBeSparse, repositoryOf, textIn } from "./repository.ts";
+import { coreSettingsOf, gitFolderOf, mayBeSparse, oncePerRun, repositoryOf, textIn } from "./repository.ts";
 import { INDEX_FACTS, type IndexFacts, type StandIn } from "./stand-ins.ts";
 
 export const LINK_MODE = "120000";
@@ -31,14 +31,14 @@ export type Copies = Record<
 >;
 
 /** Returns undefined outside a repository, and for an ordinary checkout. It starts no process. */
-export function limitedCheckout(folder: string): Checkout | undefined {
+export const limitedCheckout = oncePerRun((folder): Checkout | undefined => {
   const top = repositoryOf(folder);
   if (!top) return undefined;
   const { symlinks = true, filemode = true, ignorecase = false } = coreSettingsOf(top);
   const copiesFile = join(gitFolderOf(top), "agf-link-copies.json");
   const isOrdinary = symlinks && filemode && !ignorecase && !existsSync(copiesFile);
   return isOrdinary ? undefined : { top, hasLinks: symlinks, hasModes: filemode, copiesFile };
-}
+});
 
 /** A damaged list counts as empty. A copy is then replaced only while it equals its original. */
 export function readCopies({ copiesFile }: Checkout): Copies {

@@ -12,6 +12,30 @@ import { LIMITS } from "../syntax/limits.ts";
 import { projectPath } from "./paths.ts";
 import { onFile, readBytes, statOf } from "./read.ts";
 
+/** The answers about each folder, while `withStableRepositories` runs. */
+let answers: Map<object, Map<string, unknown>> | undefined;
+
+/** Runs work during which no repository is made, moved or configured, so that each question is asked only once. */
+export async function withStableRepositories<T>(work: () => Promise<T>): Promise<T> {
+  answers = new Map();
+  try {
+    return await work();
+  } finally {
+    answers = undefined;
+  }
+}
+
+/** Wraps a question about a folder's repository. Outside `withStableRepositories`, it is asked each time. */
+export function oncePerRun<T>(ask: (folder: string) => T): (folder: string) => T {
+  return (folder) => {
+    if (!answers) return ask(folder);
+    const known = answers.get(ask) ?? new Map<string, unknown>();
+    answers.set(ask, known);
+    if (!known.has(folder)) known.set(folder, ask(folder));
+    return known.get(folder) as T;
+  };
+}
+
 /** Some sandboxes leave an empty `.git` folder, which is no repository. A damaged one still has one of these. */
 function hasRepository(folder: string): boolean {
   const found = statOf(folder, ".git");
@@ -20,12 +44,12 @@ function hasRepository(folder: string): boolean {
 }
 
 /** The top folder of the repository that `folder` lies in. */
-export function repositoryOf(folder: string): string | undefined {
+export const repositoryOf = oncePerRun((folder): string | undefined => {
   if (hasRepository(folder)) return folder;
   const parent = dirname(folder);
   const isCeiling = process.env.GIT_CEILING_DIRECTORIES?.split(delimiter).includes(parent);
   return parent === folder || isCeiling ? undefined : repositoryOf(parent);
-}
+});
 
 export function isBelowGitRoot(root: string): boolean {
   return (repositoryOf(root) ?? root) !== root;
@@ -37,18 +61,16 @@ export function textIn(folder: string, name: string): string {
 }
 
 /** In a linked worktree or a submodule, `.git` is a file that names the folder. */
-export function gitFolderOf(top: string): string {
-  return resolve(top, /^gitdir: (.+)/.exec(textIn(top, ".git"))?.[1] ?? ".git");
-}
+export const gitFolderOf = oncePerRun((top) => resolve(top, /^gitdir: (.+)/.exec(textIn(top, ".git"))?.[1] ?? ".git"));
 
 /** False if the checkout is certainly not sparse. */
-export function mayBeSparse(top: string): boolean {
+export const mayBeSparse = oncePerRun((top): boolean => {
   const gitFolder = gitFolderOf(top);
   if (!existsSync(join(gitFolder, "info/sparse-checkout"))) return false;
   // `git sparse-checkout disable` keeps the patterns.
   const config = textIn(gitFolder, "config") + textIn(gitFolder, "config.worktree");
   return [...config.matchAll(/^\s*sparseCheckout\s*=\s*(\w+)/gim)].at(-1)?.[1] !== "false";
-}
+});
 
 /** The git folder that all worktrees share. */
 function commonFolderOf(top: string): string {
