@@ -49,5 +49,6 @@ export interface CompileFlags extends GlobalFlag {
   dryRun?: boolean;
   diff?: boolean;
   force?: boolean;
+  removeCopies?: boolean;
   format?: string;
 }

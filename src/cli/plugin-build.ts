@@ -1,5 +1,6 @@
 /** `agf plugin build`: runs the build, and says what it wrote and how to install it. */
 import { posix, resolve } from "node:path";
+import { limitedCheckout } from "../disk/checkout.ts";
 import { projectPath } from "../disk/paths.ts";
 import { gapRows, isOpen } from "../doctor/gaps.ts";
 import { compileMode, type Report } from "../driver/index.ts";
@@ -73,6 +74,18 @@ export function gapsOf(
   };
 }
 
+/** Where git ignores the disk's exec bits, a build stages those of the plugin's scripts, and a check fails without them. */
+async function stageExecBits({ build, plan, written }: Report, check = false): Promise<Diagnostic[]> {
+  const checkout = plan && build?.place && limitedCheckout(build.place.root);
+  if (!checkout || !(written || check)) return [];
+  const [repair] = (await import("../modes/index-check.ts")).execBitRepairs(checkout, build);
+  if (!repair) return [];
+  if (check) return repair.diagnostics.map((one) => ({ ...one, help: "Run `agf plugin build`, which stages it." }));
+  repair.apply();
+  const message = "git does not see exec bits on this disk, so agf has staged this file with the right one";
+  return repair.diagnostics.map((one) => ({ ...one, severity: "info", message, help: "Commit it with the plugin." }));
+}
+
 export async function buildPlugin({ args, flags, cwd, colors }: Invocation<BuildFlags>): Promise<Outcome> {
   if (args.length > 0) throw new UsageError("`agf plugin build` takes no arguments", "Name the folder with `--out`.");
   if (flags.out === "") throw new UsageError("`--out` is empty", "Name a folder. `--out .` is the working folder.");
@@ -80,6 +93,7 @@ export async function buildPlugin({ args, flags, cwd, colors }: Invocation<Build
   const mode = pluginMode(requireRoot(cwd), flags.out === undefined ? undefined : resolve(cwd, String(flags.out)));
   const request = { goal: check ? "check" : "compile" } as const;
   const report = await compileMode(mode, { command: "plugin build", dryRun: check || flags.dryRun, request });
+  report.diagnostics.push(...(await stageExecBits(report, check)));
   const { diagnostics, written, plan } = report;
   const out = projectPath(cwd, mode.place?.root ?? cwd);
   const files = report.files.map((file) => ({ ...file, path: posix.join(out, file.path) }));
@@ -94,7 +108,7 @@ export async function buildPlugin({ args, flags, cwd, colors }: Invocation<Build
     return { exitCode, json, diagnostics: [...diagnostics, ...drift] };
   }
   const { diagnostics: others, table: gaps, count } = gapsOf(report, flags, colors);
-  if (isRefused) return { diagnostics: others, hint: "Nothing was written." };
+  if (isRefused) return { diagnostics: others, hint: check ? undefined : "Nothing was written." };
   const shown = {
     exitCode,
     diagnostics: others,

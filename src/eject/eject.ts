@@ -10,6 +10,7 @@ import { collect, type Diagnostic, hasErrors, warning } from "../ir/diagnostic.t
 import { SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { FileOutput, Output } from "../ir/output.ts";
 import { findHome, spelledOut } from "../layers/home.ts";
+import { withLinkCopies } from "../modes/checkout.ts";
 import { build } from "../modes/index.ts";
 import { hasNoSpecs } from "../modes/project.ts";
 import { withoutBlockMarkers } from "../plan/edit/block.ts";
@@ -138,6 +139,8 @@ export async function eject({ cwd, global, clean, dryRun, force }: EjectOptions)
       },
     },
   );
+  if (!(global || dryRun || hasErrors(diagnostics)))
+    diagnostics.push(...((await withLinkCopies(built.root, (code, at) => code.ejectCopies(at, built.root))) ?? []));
   const result = { files, diagnostics, source, dependents, hasPlaces: built.places !== undefined, unhooked };
   if (!diagnostics.some(({ code, severity }) => code === "AGF204" && severity === "error")) return result;
   // Compared with outputs that have no markers, each marker would look like a part of the hand edit.

@@ -1,6 +1,6 @@
 /** Handles a disk without links or exec bits, and file names that differ between systems. Other runs load no more code. */
 import { existsSync } from "node:fs";
-import { limitedCheckout } from "../disk/checkout.ts";
+import { type Checkout, limitedCheckout } from "../disk/checkout.ts";
 import type { Build } from "../driver/mode.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import type { Source } from "../ir/source.ts";
@@ -12,6 +12,15 @@ export async function updateLinkCopies(root: string, dryRun = false): Promise<Di
   const checkout = limitedCheckout(root);
   if (!checkout || (checkout.hasLinks && !existsSync(checkout.copiesFile))) return [];
   return (await import("./link-copies.ts")).updateCopies(checkout, root, dryRun);
+}
+
+/** Loads the code for copies and runs `work` with it, if the checkout has any copy. */
+export async function withLinkCopies<T>(
+  root: string,
+  work: (code: typeof import("./link-copies.ts"), checkout: Checkout) => T,
+): Promise<T | undefined> {
+  const checkout = limitedCheckout(root);
+  return checkout && existsSync(checkout.copiesFile) ? work(await import("./link-copies.ts"), checkout) : undefined;
 }
 
 /** Finds what works here and would break in another clone. Without a build, git's index is not checked. */

@@ -85,6 +85,12 @@ class IndexCheck {
     return fromTop.startsWith("../") ? [] : [fromTop];
   }
 
+  /** Like `#inGit`, for a generated file. A plugin has a folder of its own. */
+  #outputInGit(path: string): string[] {
+    const { root, place } = this.build;
+    return this.#inGit(place ? projectPath(root, join(place.root, path)) : path);
+  }
+
   #error(code: "AGF093" | "AGF094" | "AGF095", path: string, message: string, fix: string): Diagnostic {
     const at = wholeFile(projectPath(this.build.root, join(this.#top, path)));
     return error(code, at, message, `Run \`agf doctor --fix\`, which ${fix}.`);
@@ -124,7 +130,7 @@ class IndexCheck {
 
   /** Git does not notice a rename that changes only letter case or Unicode form. */
   spellings(): Repair[] {
-    const outputs = this.build.outputs.flatMap((output) => this.#inGit(writtenPath(output)));
+    const outputs = this.build.outputs.flatMap((output) => this.#outputInGit(writtenPath(output)));
     const unknown = unique([...this.#sources, ...outputs]).filter((path) => !this.#entries.has(path));
     if (unknown.length === 0) return [];
     const byFolded = new Map([...this.#entries].map(([path, entry]) => [foldName(path), entry]));
@@ -173,6 +179,14 @@ class IndexCheck {
     return paths.filter((_, at) => !committed[at]);
   }
 
+  /** A file that git has already keeps its staged content, which may exist nowhere else. */
+  #stageMode(paths: readonly string[], mode: string): void {
+    const known = paths.flatMap((path) => this.#entries.get(path) ?? []).map((entry) => ({ ...entry, mode }));
+    setEntries(this.#top, known);
+    const untracked = paths.filter((path) => !this.#entries.has(path));
+    stageFiles(this.#top, untracked, mode === EXECUTABLE_MODE);
+  }
+
   /** With `core.filemode` off, git adds each file without the exec bit, and never changes that. */
   execBits(): Repair[] {
     if (this.checkout.hasModes) return [];
@@ -183,7 +197,7 @@ class IndexCheck {
     const isKnown = ({ path }: { path: string }): boolean => this.#inGit(path).some((own) => this.#entries.has(own));
     const programsWhere = (isSure: boolean): string[] =>
       files.flatMap(({ path, executable, from }) =>
-        executable && from.every(isKnown) === isSure ? this.#inGit(path) : [],
+        executable && from.every(isKnown) === isSure ? this.#outputInGit(path) : [],
       );
     const programs = [...programsWhere(true), ...this.#uncommitted(programsWhere(false))];
     const lacking = unique([...programs, ...this.#newScripts()]).filter(
@@ -193,7 +207,7 @@ class IndexCheck {
     const toSet = lacking.filter((path) => !ignored.has(path));
     const toClear = files
       .filter(({ executable, from }) => !executable && from.every(isKnown))
-      .map(({ path }) => projectPath(top, join(this.build.root, path)))
+      .map(({ path }) => projectPath(top, join((this.build.place ?? this.build).root, path)))
       .filter((path) => modeOf(path) === EXECUTABLE_MODE);
     const lacks = "git has no exec bit for this script, so it would not start in a clone on Linux or macOS";
     const has = "git has the exec bit for this file but not for its source, so the check would fail on Linux or macOS";
@@ -203,11 +217,16 @@ class IndexCheck {
         ...toClear.map((path) => this.#error("AGF094", path, has, "stages it without the bit")),
       ],
       () => {
-        stageFiles(top, toSet, true);
-        stageFiles(top, toClear, false);
+        this.#stageMode(toSet, EXECUTABLE_MODE);
+        this.#stageMode(toClear, PLAIN_MODE);
       },
     );
   }
+}
+
+/** For a build with a folder of its own, which has no links. */
+export function execBitRepairs(checkout: Checkout, build: Build): Repair[] {
+  return ifGitWorks(() => new IndexCheck(checkout, build))?.execBits() ?? [];
 }
 
 /** Apply only the first, and then look again: a repair can change what the later ones find. */

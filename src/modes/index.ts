@@ -6,7 +6,7 @@ import type { TargetFlag } from "../driver/target-flag.ts";
 import type { Diagnostic } from "../ir/diagnostic.ts";
 import type { Source } from "../ir/source.ts";
 import { findRoot } from "../source/root.ts";
-import { findRepairs, updateLinkCopies } from "./checkout.ts";
+import { findRepairs, updateLinkCopies, withLinkCopies } from "./checkout.ts";
 import { hasLocalLayer, projectMode, requireRoot, requireSource } from "./project.ts";
 
 export interface ModeOptions {
@@ -76,6 +76,7 @@ async function checkoutDiagnostics(report: Report, source: Source, options: Comp
 export async function compile(options: CompileOptions): Promise<Report> {
   const { global, from, target, staged, personal, dryRun, check, force } = options;
   const mode = await modeToCompile(options);
+  if (!(dryRun || mode.place)) await withLinkCopies(mode.root, (code, at) => code.removeUnstagedCopies(at));
   const isPlain = !(global || staged || force) && (from ?? target) === undefined;
   let source: Source | undefined;
   const load: Mode["load"] = async (given) => {

@@ -20,6 +20,7 @@ import { countOf } from "../syntax/words.ts";
 
 const LOCATIONS = unique(TARGETS.flatMap(locationsOf).map(({ at }) => at));
 const ENDINGS = unique(LOCATIONS.flatMap((at) => (at.startsWith(".") ? stepsTo(at) : at)));
+const USE_LINKS = "Turn on Developer Mode in Windows, and clone with `git clone -c core.symlinks=true`.";
 
 /** Whether a tool looks at this path or below it. */
 export function isReadByTools(path: string): boolean {
@@ -59,6 +60,14 @@ function notDelivered(paths: readonly string[], reason: string, help: string): D
   return [warning("AGF091", wholeFile(first), message, help)];
 }
 
+/** Git's own advice for a path that it refuses to change, to commit or stash it, does not work on a copy. */
+function firstCopies(path: string, count: number): Diagnostic {
+  const others = count > 1 ? ` and ${countOf(count - 1, "other")}` : "";
+  const message = `this checkout has no links, so agf has put a copy in the place of this link${others}`;
+  const help = "Edit only the originals. If git refuses to pull, switch or stash, run `agf compile --remove-copies`.";
+  return { ...warning("AGF091", wholeFile(path), message, help), severity: "info" };
+}
+
 export function updateCopies(checkout: Checkout, root: string, dryRun: boolean): Diagnostic[] {
   const { top, hasLinks } = checkout;
   readCheckout(root);
@@ -89,13 +98,52 @@ export function updateCopies(checkout: Checkout, root: string, dryRun: boolean):
     else if (!files || hasLinks || isSparse) unwanted.push(link);
     else if (!isCurrent) outdated.set(link, files);
   }
-  const useLinks = "Turn on Developer Mode in Windows, and clone with `git clone -c core.symlinks=true`.";
-  diagnostics.push(...notDelivered(inSparse, "in a sparse checkout, git would take a copy for a change", useLinks));
+  diagnostics.push(...notDelivered(inSparse, "in a sparse checkout, git would take a copy for a change", USE_LINKS));
   if (dryRun) {
     const help = "Run `agf compile`. It makes copies that git does not see, so there is nothing to commit.";
     return [...diagnostics, ...notDelivered([...outdated.keys()].map(nameOf), "it has no current copy", help)];
   }
   copies.takeBack(unwanted.filter((link) => recorded.has(link)));
   if (outdated.size > 0) copies.write(outdated);
-  return diagnostics;
+  const [first] = outdated.keys();
+  return first && recorded.size === 0 ? [...diagnostics, firstCopies(nameOf(first), outdated.size)] : diagnostics;
+}
+
+/** Call this before planning, which would take such a copy for somebody's files. */
+export function removeUnstagedCopies(checkout: Checkout): void {
+  readCheckout(checkout.top);
+  if (INDEX_FACTS.has(checkout.top)) new LinkCopies(checkout).removeUnstaged();
+}
+
+export interface RemovedCopies {
+  /** The links whose copies are gone. */
+  paths: string[];
+  /** The edits, whose copies stay. */
+  diagnostics: Diagnostic[];
+}
+
+/** Puts back what git wrote in the place of each copy that has no edit. */
+export function removeCopies(checkout: Checkout, root: string, within: "project" | "repository"): RemovedCopies {
+  const removed: RemovedCopies = { paths: [], diagnostics: [] };
+  removeUnstagedCopies(checkout);
+  if (!INDEX_FACTS.has(checkout.top)) return removed;
+  const copies = new LinkCopies(checkout);
+  const unedited = copies.links.filter((link) => {
+    if (within === "project" && !isInProject(root, projectPath(root, link))) return false;
+    if (standInAt(link) === undefined && !copies.isLeftBehind(link)) return false;
+    // An edit that is in the original too is safe.
+    const original = collect([], () => copyOf(checkout.top, link));
+    const { edited } = copies.compare(link, standInAt(link) === undefined ? undefined : original);
+    removed.diagnostics.push(...edited.map((rest) => editedCopy(root, link, rest)));
+    return edited.length === 0;
+  });
+  copies.takeBack(unedited);
+  return { ...removed, paths: unedited.map((link) => projectPath(root, link)) };
+}
+
+/** Nothing would keep a copy up to date after `agf eject`. */
+export function ejectCopies(checkout: Checkout, root: string): Diagnostic[] {
+  const { paths, diagnostics } = removeCopies(checkout, root, "project");
+  const missed = checkout.hasLinks ? [] : notDelivered(paths, "agf no longer keeps a copy", USE_LINKS);
+  return [...missed, ...diagnostics.map((found): Diagnostic => ({ ...found, severity: "warning" }))];
 }

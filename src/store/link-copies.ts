@@ -134,6 +134,20 @@ export class LinkCopies {
     return hashesAt(link).get(rest) === hashOf(content);
   }
 
+  /** Removes the copies that have no edit, of links that have left the index, as new ones do in `git reset`. */
+  removeUnstaged(): void {
+    const former = this.links.filter((link) => standInAt(link) === undefined);
+    if (former.length === 0) return;
+    const tracked = new Set(indexEntries(this.checkout.top).map(({ path }) => path));
+    for (const link of former) {
+      const isCopy = this.isLeftBehind(link) || hashesAt(link).has("");
+      if (!isCopy || tracked.has(this.#name(link)) || this.compare(link).edited.length > 0) continue;
+      remove(link);
+      delete this.#copies[this.#name(link)];
+    }
+    this.#save();
+  }
+
   /** Before a transaction: takes back the copy of each link that it changes. */
   prepare(steps: readonly FileStep[], root: string): void {
     const links = steps.filter(({ absolute, before }) => before?.type === "link" && standInAt(absolute) !== undefined);

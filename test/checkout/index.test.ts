@@ -96,3 +96,23 @@ test("without the right to make links, a compile says what to do, and undo write
   expect(app.agf("undo", noRight)).toMatchObject({ code: 0, stderr: expect.stringContaining("AGF091") });
   expect(app.read(".claude/skills/a")).toBe("../../.agnostic-ai/skills/a");
 });
+
+test("the fix for an exec bit keeps the content that is staged", () => {
+  const script = ".agnostic-ai/skills/a/run.sh";
+  const app = cloneOf(committed(source(["claude"], { "skills/a/SKILL.md": skill("a") })), "core.filemode=false");
+  app.write({ [`${script}*`]: "#!/bin/sh\necho staged\n" }).git("add", "-A");
+  app.write({ [`${script}*`]: "#!/bin/sh\necho later\n" }).agf("doctor", "--fix");
+  expect([modeInGit(app, script), app.git("show", `:${script}`)]).toEqual(["100755", "#!/bin/sh\necho staged\n"]);
+});
+
+test("a plugin that is built where git ignores exec bits passes the check in other clones", () => {
+  const specs = { "skills/a/SKILL.md": skill("a"), "skills/a/run.sh*": "#!/bin/sh\n" };
+  const plugin = "plugin: { name: p, version: 1.0.0, description: Does it., author: Acme }\n";
+  const app = cloneOf(committed(source(["claude"], specs, plugin)), "core.filemode=false");
+  expect(app.agf("plugin", "build").code).toBe(0);
+  app.git("reset", "-q");
+  app.git("add", "-A");
+  expect(app.agf("plugin", "build", "--check").stderr).toContain("error[AGF094]");
+  app.agf("plugin", "build");
+  expect(cloneOf(commit(app)).agf("plugin", "build", "--check").code).toBe(0);
+});

@@ -145,3 +145,42 @@ test("text in the place of a link fails the check, and the fix stages it as a fi
   clone.agf("doctor", "--fix");
   expect(modeInGit(clone, "CLAUDE.md")).toBe("100644");
 });
+
+test("`--remove-copies` lets git stash a new link and pull a removed one, and keeps a copy with an edit", () => {
+  const origin = committed(MADE_BY_AGF);
+  const clone = cloneOf(origin, NO_LINKS);
+  expect(clone.agf("compile").stderr).toContain("agf compile --remove-copies");
+  clone.write({ ".agnostic-ai/skills/b/SKILL.md": skill("b") });
+  expect(clone.agf("compile").stderr).not.toContain("AGF091");
+  origin.remove(".agnostic-ai/skills/a");
+  origin.agf("compile");
+  commit(origin);
+
+  clone.write({ "CLAUDE.md": "Mine.\n" });
+  const removal = clone.agf("compile", "--remove-copies", "--json");
+  expect([removal.code, codesOf(removal), removal.json().removed.length]).toEqual([1, ["AGF092"], 4]);
+  clone.git("stash", "-u");
+  clone.git("pull", "-q");
+  expect([status(clone), clone.has(".claude/skills/a"), clone.read("CLAUDE.md")]).toEqual(["", false, "Mine.\n"]);
+});
+
+test("a new link that was unstaged is staged again, but an edit in its copy stays", () => {
+  const app = project(MADE_BY_AGF);
+  app.git("init", "-q");
+  app.git("config", "core.symlinks", "false");
+  app.agf("compile");
+  app.git("reset", "-q");
+  expect(app.agf("compile").code).toBe(0);
+  expect([modeInGit(app, "CLAUDE.md"), modeInGit(app, ".claude/skills/a")]).toEqual(["120000", "120000"]);
+  app.git("reset", "-q");
+  app.write({ "CLAUDE.md": "Mine.\n", ".claude/skills/a/SKILL.md": "Mine.\n" }).agf("compile");
+  expect([app.read("CLAUDE.md"), app.read(".claude/skills/a/SKILL.md")]).toEqual(["Mine.\n", "Mine.\n"]);
+});
+
+test("eject leaves no copy of the user's own links, since nothing would update it", () => {
+  const origin = committed(WHOLE_FOLDER);
+  const clone = cloneOf(origin, NO_LINKS);
+  clone.agf("compile");
+  expect(codesOf(clone.agf("eject", "--json"))).toEqual(["AGF091"]);
+  expect([clone.read("CLAUDE.md"), clone.git("ls-files", "-t")]).toEqual(["AGENTS.md", origin.git("ls-files", "-t")]);
+});

@@ -1,3 +1,4 @@
+import { withStableRepositories } from "../../disk/repository.ts";
 import type { Report } from "../../driver/index.ts";
 import { hasErrors } from "../../ir/diagnostic.ts";
 import { compile } from "../../modes/index.ts";
@@ -20,6 +21,8 @@ function checkUsage(flags: Invocation<CompileFlags>["flags"]): void {
     );
   if (from !== undefined && (global || watch || staged))
     throw new UsageError("`--from` cannot be used with `--global`, `--watch` or `--staged`", "Remove one of them.");
+  if (flags.removeCopies && (check || watch || global || flags.dryRun || flags.diff))
+    throw new UsageError("`--remove-copies` does not compile, so it takes no other option", "Use it alone.");
   if (check && force)
     throw new UsageError("`--check` writes nothing, so `--force` has no meaning with it", "Remove one of them.");
   // agnostic-ai's name for `text`, which its users have in their scripts.
@@ -76,6 +79,7 @@ export default withGlobal<CompileFlags>(
       DRY_RUN_OPTION,
       ["--diff", "Show what would change as a diff, and write nothing"],
       ["--force", "Overwrite hand edits and files that agf did not write (`agf undo` restores them)"],
+      ["--remove-copies", "In a checkout without links: only remove the copies that stand in for links"],
       ["--format <format>", "The output format: text, json or github (annotations in GitHub Actions; needs --check)"],
     ],
     examples: [
@@ -90,11 +94,14 @@ export default withGlobal<CompileFlags>(
       const { cwd, flags } = invocation;
       checkUsage(flags);
       if (flags.format === "json") flags.json = true;
+      if (flags.removeCopies) return (await import("../remove-copies.ts")).removeLinkCopies(invocation);
       if (flags.watch) return (await import("../watch.ts")).watch(invocation);
       const { from, target, staged, force, check, dryRun, diff, global } = flags;
       const options = { cwd, global, from, target, staged, force, check };
-      const result = await compile({ ...options, personal: !check, dryRun: check || dryRun || diff, cache: true });
-      return (check ? checked : compiled)(result, invocation);
+      return withStableRepositories(async () => {
+        const result = await compile({ ...options, personal: !check, dryRun: check || dryRun || diff, cache: true });
+        return (check ? checked : compiled)(result, invocation);
+      });
     },
   },
   ["agf compile --global", "Compile your personal specs for all projects"],
