@@ -86,6 +86,27 @@ test("each part of a built plugin arrives once, or the build reports it", async 
   expect(leftOut).toContainEqual(expect.stringMatching(/^Codex .*reviewer/));
 });
 
+test("a part for one tool is left out of the others, and is no fault", async () => {
+  const plugin = { name: "kit", version: "1.0.0", description: "One tool each", author: "Acme" };
+  const made = project({
+    "agnostic-ai.yaml": yaml({ version: 1, plugin }),
+    ".agnostic-ai/skills/pdf/SKILL.md": page({ description: "Reads PDFs", targets: ["codex"] }, "Read it."),
+    ".agnostic-ai/commands/ship.md": page({ description: "Ships", targets: ["claude"] }, "Ship it."),
+    ".agnostic-ai/hooks/stop.yaml": yaml({ event: "Stop", command: "sh stop.sh", targets: ["claude"] }),
+    ".agnostic-ai/mcps/db.yaml": yaml({ command: "db", targets: ["gemini"] }),
+  });
+  expect((await agf(made, "plugin", "build")).exitCode).toBe(0);
+  expect(await probed(made, "dist/plugin")).toEqual({
+    exitCode: 0,
+    rows: {
+      "skill pdf": "claude left out, gemini left out, copilot left out",
+      "command ship": "codex left out, gemini left out, copilot left out",
+      "hook Stop stop.sh": "codex left out, gemini left out, copilot left out",
+      "mcp db": "claude left out, codex left out, copilot left out",
+    },
+  });
+});
+
 test("the vendors' validators and lint accept a built plugin", async () => {
   const { made, out } = await built();
   const env = { HOME: made.home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };

@@ -63,16 +63,16 @@ function extensionsOf(tree: Tree, { format, folder, document }: Manifest): Manif
   ];
 }
 
+/** The parts of a plugin, with those that its entry in a marketplace adds. */
+export function listedParts(tree: Tree, { marketplace, entry, folder }: FoundPlugin["listings"][number]): PluginParts {
+  const document = { ...marketplace.document, data: entry.parts, locate: () => entry.at };
+  return partsOf(tree, mainManifest(tree, folder, TARGETS), document);
+}
+
 function describe(tree: Tree, name: string, listings: FoundPlugin["listings"], others: string[]): FoundPlugin {
   const folders = unique([...listings.map(({ folder }) => folder), ...others]);
   const manifests = folders.flatMap((folder) => manifestsIn(tree, folder, TARGETS));
-  const listed = listings.map(({ marketplace, entry, folder }) =>
-    partsOf(tree, mainManifest(tree, folder, TARGETS), {
-      ...marketplace.document,
-      data: entry.parts,
-      locate: () => entry.at,
-    }),
-  );
+  const listed = listings.map((listing) => listedParts(tree, listing));
   // The parts for a tool that cannot be probed would be missing in every client. They count only where a client that
   // installs from a marketplace has no other manifest to take.
   const preferred = manifests.filter(({ tool, format }) => canProbe(tool) && format.marketplaces.length > 0);

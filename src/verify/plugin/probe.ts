@@ -7,6 +7,7 @@ import type { Target } from "../../emit/target.ts";
 import { type Diagnostic, error, Refusal } from "../../ir/diagnostic.ts";
 import type { ItemKind } from "../../ir/kinds.ts";
 import { openPluginTree } from "../../read/plugin/tree.ts";
+import type { Tree } from "../../read/tree.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
 import {
   type ClientReport,
@@ -22,6 +23,7 @@ import type { ProbeOptions } from "../probe.ts";
 import { LOG_VARIABLE, logAnswer, readHookRuns } from "../session/recorders.ts";
 import type { Action } from "../session/script.ts";
 import { DEFAULT_TIMEOUT_MS, putFile, runSession, type Session, type Transcript } from "../session/session.ts";
+import { leftOutBy } from "./audience.ts";
 import { canProbe, type FoundPlugin, findPlugins } from "./find.ts";
 import { copiedFolder, MARKETPLACE_NAME, type MarkedCopy, markedCopy } from "./marked-copy.ts";
 import {
@@ -38,8 +40,8 @@ import {
 export const PLUGIN_CLIENTS = TARGETS.filter(canProbe);
 
 export interface PartResult {
-  /** `unsupported`: the client takes such a part from no plugin. */
-  result: "arrived" | "arrived twice" | "missing" | "unsupported" | "not probed" | "skipped";
+  /** `unsupported`: the client takes such a part from no plugin. `left out`: the client's manifest does not name it. */
+  result: "arrived" | "arrived twice" | "missing" | "unsupported" | "left out" | "not probed" | "skipped";
   note?: string;
 }
 
@@ -61,6 +63,7 @@ interface Client {
 }
 
 interface PluginRun {
+  tree: Tree;
   plugin: FoundPlugin;
   copy: MarkedCopy;
   parts: Part[];
@@ -77,16 +80,16 @@ interface ClientResult {
   results?: PartResult[];
 }
 
-function resultOf(seen: Observation | NotTested, unsupported: string | undefined): PartResult {
+function resultOf(seen: Observation | NotTested, ifAbsent: PartResult | undefined): PartResult {
   const copies = "copies" in seen ? seen.copies : 0;
-  if (copies === 0 && unsupported) return { result: "unsupported", note: unsupported };
+  if (copies === 0 && ifAbsent) return ifAbsent;
   if ("skipReason" in seen) return { result: "not probed", note: seen.skipReason };
   if (copies > 1) return { result: "arrived twice", note: copies > 2 ? `${copies} times` : undefined };
   return { result: copies === 1 ? "arrived" : "missing", note: seen.note };
 }
 
 async function probeIn(run: PluginRun, client: Client): Promise<ClientResult> {
-  const { plugin, copy, parts, limit, timeoutMs } = run;
+  const { tree, plugin, copy, parts, limit, timeoutMs } = run;
   const { target, clientProbe, program, cache, version } = client;
   const { install, lacks, commandName, serverName, timesListed } = clientProbe.plugins as PluginProbe;
   const format = target.capabilities.plugin;
@@ -139,7 +142,7 @@ async function probeIn(run: PluginRun, client: Client): Promise<ClientResult> {
     return { copies: 0, note: transcript.failedInstall ? failureOf(transcript, timeoutMs) : note };
   }
 
-  async function observe(part: Part, isUnsupported: boolean): Promise<Observation | NotTested> {
+  async function observe(part: Part, mayBeAbsent: boolean): Promise<Observation | NotTested> {
     const [{ kind, name, skipReason }] = part;
     if (skipReason && part.every((each) => each.skipReason)) return { skipReason };
     if (kind === "hook") return hookArrival(part, readHookRuns(log), target);
@@ -149,12 +152,18 @@ async function probeIn(run: PluginRun, client: Client): Promise<ClientResult> {
     if (kind === "mcp") return serverArrival(part, main);
     const isPrompt = kind === "skill" || kind === "command";
     const copies = (isPrompt && timesListed?.(main.first, plugin.name, name)) || listedCopies(part, main);
-    return copies > 0 || isUnsupported || kind === "instructions" || kind === "rule" ? { copies } : startByName(part);
+    return copies > 0 || mayBeAbsent || kind === "instructions" || kind === "rule" ? { copies } : startByName(part);
   }
 
+  const isLeftOut = own && leftOutBy(tree, plugin, own);
   const results = parts.map(async (part) => {
     const unsupported = whyUnsupported(part, target, lacks);
-    return resultOf(await observe(part, unsupported !== undefined), unsupported);
+    const ifAbsent: PartResult | undefined = unsupported
+      ? { result: "unsupported", note: unsupported }
+      : isLeftOut?.(part)
+        ? { result: "left out", note: "its manifest does not lead to this part" }
+        : undefined;
+    return resultOf(await observe(part, ifAbsent !== undefined), ifAbsent);
   });
   return { client: report, results: await Promise.all(results) };
 }
@@ -197,7 +206,7 @@ export async function probePlugins(
       const copy = markedCopy(tree, plugin, recorders);
       const parts = groupParts(copy.versions);
       diagnostics.push(...copy.diagnostics, ...plugin.parts.flatMap((each) => each.diagnostics));
-      const run = { plugin, copy, parts, folder: join(temporary, String(index)), limit, timeoutMs, count };
+      const run = { tree, plugin, copy, parts, folder: join(temporary, String(index)), limit, timeoutMs, count };
       const outcomes = await Promise.all(ready.map((client) => ("client" in client ? client : probeIn(run, client))));
       reports.push({
         name: plugin.name,
