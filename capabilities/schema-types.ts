@@ -223,9 +223,16 @@ export interface ToolSchema {
   files: Partial<Record<SchemaKind | `${string}.${string}`, FileSchema>>;
   /**
    * Files that agf does not write. `path` ends a project path, and `*` in it stands for part of a name. Where other
-   * programs use that path too, a file counts only if it `holds` this text.
+   * programs use that path too, a file counts only if its text matches `holds`. `schema` is its key in `files`, if that
+   * is not its path or its kind.
    */
-  extraFiles?: { path: string; holds?: string; kind: "plugin" | "other"; format: "json" | "toml" | "yaml" | "text" }[];
+  extraFiles?: {
+    path: string;
+    holds?: RegExp;
+    schema?: string;
+    kind: "plugin" | "other";
+    format: "json" | "toml" | "yaml" | "text";
+  }[];
   /** Files that people expect the tool to read, and that it does not; each with what to do instead. */
   unread?: Record<string, string>;
   /** Absolute folders that are the same on each of the machines that the vendor runs agents on. */

@@ -15,6 +15,8 @@ rule("AGF001", {
     ...MANIFESTS.map((path) => [json(path, { ...kit, keywords: "a" }), "1 error"]),
     ...LISTS.map((path) => [json(path, list({ name: "kit" })), "1 error"]),
     [json("plugin.json", { ...PORTABLE, extensions: [] }), "1 error"],
+    [json("plugin.json", { ...kit, agents: [], keywords: "a" }), "1 error"],
+    [json("marketplace.json", list({ name: "kit" })), "1 error"],
     [claude({ description: null }), "1 error"],
     [claude({ commands: { a: "./a.md" } }), "1 error"],
     [claude({ lspServers: { go: { command: "gopls" } } }), "1 error"],
@@ -25,6 +27,10 @@ rule("AGF001", {
     ...LISTS.map((path) => json(path, list(entry))),
     json(LISTS[0], list({ name: "kit", source: { source: "local", path: "./kit" } })),
     json("plugin.json", { id: "another program's", keywords: 1 }),
+    json("plugin.json", { $schema: "https://a.example/schema.json", skills: 1 }),
+    json(".other-plugin/plugin.json", { skills: 1 }),
+    json("marketplace.json", { plugins: 1 }),
+    json("marketplace.json", list(entry)),
   ],
 });
 

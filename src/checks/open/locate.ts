@@ -100,13 +100,15 @@ const EXTRA_FILES = TARGETS.flatMap((target) =>
 );
 
 function fromExtra(search: Search, path: string): Candidate[] {
-  const extra = EXTRA_FILES.find(
-    ({ matches, holds }) => matches(path) && (!holds || readIfText(search.tree, path)?.text.includes(`"${holds}`)),
-  );
+  // In a dot folder, a file with a common name is for the tool that the folder belongs to.
+  const fits = (holds: RegExp): boolean =>
+    !posix.basename(posix.dirname(`/${path}`)).startsWith(".") && holds.test(readIfText(search.tree, path)?.text ?? "");
+  const named = EXTRA_FILES.filter(({ matches }) => matches(path));
+  const extra = named.find(({ holds }) => !holds) ?? named.find(({ holds }) => holds && fits(holds));
   if (!extra) return [];
   const { kind, format, target } = extra;
   const scope = path.slice(0, Math.max(path.lastIndexOf(extra.path.split("*")[0] ?? "") - 1, 0));
-  const file = { kind, path, name: posix.basename(path), scope, owners: [target], place: extra.path };
+  const file = { kind, path, name: posix.basename(path), scope, owners: [target], place: extra.schema ?? extra.path };
   return [{ ...located(search, file), format, plugin: kind === "plugin" ? scope : undefined }];
 }
 
