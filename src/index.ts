@@ -78,7 +78,7 @@ export interface Source extends Result {
 export interface PlanOptions extends SourceOptions {
   /** Only these of the enabled targets. */
   targets?: string[];
-  /** Overwrite hand edits and files that agf did not write. `agf undo` brings them back. */
+  /** Overwrite hand edits and files that agf did not write. `agf undo` restores them. */
   force?: boolean;
 }
 

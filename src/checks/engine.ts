@@ -48,7 +48,7 @@ const levelsOf = memoize(({ config, source }: Project) => {
     if (entry && level) levels.set(entry.code, level);
     else if (entry)
       configErrors.push(
-        error("AGF001", at, `\`${value}\` is no severity`, "Write `error`, `warning`, `info` or `off`."),
+        error("AGF001", at, `\`${value}\` is not a severity`, "Write `error`, `warning`, `info` or `off`."),
       );
     else configErrors.push(error("AGF001", at, `there is no rule \`${word}\``, help));
   }

@@ -134,7 +134,7 @@ export async function lint(options: LintOptions): Promise<LintResult> {
       "AGF024",
       paths[stray] ?? "",
       "this is not in the same project as the first path",
-      "Check each project in a run of its own.",
+      "Run the command once for each project.",
     );
   const input = home ?? projectInput(root);
   const prefixes = new Set([...named, ...named.map(input.tree.real)]);

@@ -68,10 +68,11 @@ const DROP_REASONS = {
   "feature-list": "agf compiles every kind that the source has",
   "nested-config": "agf has one config for the project",
   "nested-folder": "ruler does not read it, since `nested` is off",
-  "unsupported-permission": "no permission rule says the same",
-  "rule-in-ignore-list": "it is a permission rule, and no path",
-  "unsupported-tool-filter": "this tool cannot take the list, and still has all of the server's tools",
-  "second-server-definition": "a server has one definition; this tool's stays in its own file",
+  "unsupported-permission": "there is no equivalent permission rule",
+  "rule-in-ignore-list": "it is a permission rule, not a path",
+  "unsupported-tool-filter": "this tool does not support the list, so it still has all of the server's tools",
+  "second-server-definition":
+    "a spec has only one definition of a server, so this tool's version stays in its own file",
 };
 
 /** Why a key or a file of a foreign source does not become a spec. */
@@ -83,7 +84,7 @@ export type DropReason =
 export function describeDrop(reason: DropReason): string {
   switch (reason.code) {
     case "secret":
-      return `it holds ${reason.what}, which agf never copies`;
+      return `it contains ${reason.what}, which agf never copies`;
     case "unreadable":
       return reason.diagnostic.message;
     case "invalid-spec":

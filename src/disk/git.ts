@@ -223,7 +223,8 @@ export function parentsOf(root: string, commit: string): string[] {
 /** The bytes of each object, named as for `git cat-file`; undefined for one that git does not have. */
 export function blobsOf(root: string, names: readonly string[]): (Buffer | undefined)[] {
   const input = names.map((name) => `${name}\n`).join("");
-  const answer = input && askGit(root, { question: "what it holds of a file", args: ["cat-file", "--batch"], input });
+  const answer =
+    input && askGit(root, { question: "which version of a file it has", args: ["cat-file", "--batch"], input });
   if (!answer) return [];
   let at = 0;
   return names.map(() => {
@@ -344,7 +345,7 @@ export interface IndexEntry {
 
 /** The entries of the index at or below `root`, other than those with a merge conflict. */
 export function indexEntries(root: string): IndexEntry[] {
-  const listing = askGit(root, { question: "what its index holds", args: ["ls-files", "-z", "-t", "--stage"] });
+  const listing = askGit(root, { question: "what is in its index", args: ["ls-files", "-z", "-t", "--stage"] });
   return Array.from(
     String(listing ?? "").matchAll(/(?<=^|\0)(.) (\d+) (\w+) 0\t([^\0]+)/g),
     ([, tag, mode = "", id = "", path = ""]) => ({ path, mode, id, isSkipped: tag === "S" }),

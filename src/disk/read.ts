@@ -35,7 +35,7 @@ export function onFile<T>(path: string, operation: () => T): T {
   } catch (thrown) {
     const code = errorCode(thrown);
     if (thrown instanceof Refusal || !code) throw thrown;
-    if (code === "ELOOP") throw refuseFile("AGF024", path, "this link leads back to itself", "Remove the link.");
+    if (code === "ELOOP") throw refuseFile("AGF024", path, "this link points to itself", "Remove the link.");
     if (isMissing(thrown)) {
       throw refuseFile(
         "AGF002",

@@ -18,7 +18,7 @@ export function refuseConflictingInstructions(folder: string): void {
   const own = files.filter(({ text }) => !isPointer(text.trim()) && !startsWithMarker(text));
   if (unique(own.map(({ text }) => text.trim())).length < 2) return;
   const names = listWords(own.map(({ path }) => path));
-  const message = `${names} are hand-written and differ, and there is no source: compiling would rebuild each from another`;
+  const message = `${names} are hand-written and differ, and there is no source, so a compile would generate each one from another`;
   const help = "Run `agf adopt`, which makes one source from them and loses nothing.";
   throw new Refusal(error("AGF205", wholeFile(own[0]?.path ?? ""), message, help));
 }

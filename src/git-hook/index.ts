@@ -50,14 +50,14 @@ function notInstalled(path: string, message: string, help: string): Refusal {
 
 export function findHook(root: string): HookFile {
   const folders = gitFolders(root);
-  if (!folders) throw notInstalled("", "this project is in no git repository", "Run `git init` first.");
+  if (!folders) throw notInstalled("", "this project is not in a git repository", "Run `git init` first.");
   const { top, prefix, common, hooks } = folders;
   // Husky rewrites the folder `_` on each install. The hooks in it call the ones in `.husky/`.
   const isHusky = hooks.endsWith(join(".husky", "_"));
   const file = realPathOf(join(hooks, isHusky ? ".." : "", "pre-commit"));
   const isShared = isConfined(realpathSync.native(top), file);
   if (!isShared && !isConfined(realpathSync.native(common), file)) {
-    const message = "the hook lies outside this repository, so other repositories may run it too";
+    const message = "the hook is outside this repository, so other repositories may run it too";
     throw notInstalled(file, message, `Add \`agf ${CHECK}\` to it yourself, or unset \`core.hooksPath\`.`);
   }
   const found = findManager(top, textIn(dirname(file), basename(file)));
@@ -114,12 +114,12 @@ function noteScript(disk: Changeset, hook: HookFile, remove: boolean): HookChang
   const isScript = Buffer.from(text).equals(bytes) && !text.includes("\0");
   if (!isScript || (text.startsWith("#!") && !IS_SHELL.test(text))) {
     if (remove) return { path, action: "unchanged" };
-    const help = `Have it run \`agf ${CHECK}\`, and fail if that does.`;
+    const help = `Edit the hook so that it runs \`agf ${CHECK}\`, and fails if that command fails.`;
     throw notInstalled(path, "this hook is not a shell script, so agf cannot add to it", help);
   }
   const isOff = opened.content && !(opened.content.mode & 0o100) && !hook.isHusky && process.platform !== "win32";
   if (isOff && !remove) {
-    const message = "this hook is not executable, and adding a check would switch all of it on";
+    const message = "this hook is not executable, and adding the check would also turn on the rest of it";
     throw notInstalled(path, message, "Make it executable with `chmod +x`, or move it away.");
   }
 
@@ -159,7 +159,7 @@ function noteConfig(
   if (next === undefined && remove)
     throw notInstalled(
       path,
-      "agf cannot take the check out of this file",
+      "agf cannot remove the check from this file",
       `Delete the command \`agf ${CHECK}\` from it.`,
     );
   if (next === undefined) {

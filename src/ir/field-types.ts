@@ -39,9 +39,9 @@ export const amount = fieldType("a number above 0", () => numeric.schema.check(z
 export const count = fieldType("a whole number above 0", () => z.pipe(amount.schema, z.int()));
 export const size = fieldType("a whole number", () => z.pipe(numeric.schema.check(z.nonnegative()), z.int()));
 
-export const list = fieldType("a list of texts", () => z.array(text.schema));
-export const listOfLists = fieldType("a list of lists of texts", () => z.array(list.schema));
-export const textOrList = fieldType("text or a list of texts", () => z.union([z.string(), list.schema]));
+export const list = fieldType("a list of strings", () => z.array(text.schema));
+export const listOfLists = fieldType("a list of lists of strings", () => z.array(list.schema));
+export const textOrList = fieldType("a string or a list of strings", () => z.union([z.string(), list.schema]));
 
 export const commandsOrOff = fieldType("a command, a list of commands, or `false`", () =>
   z.union([z.literal(false), textOrList.schema]),
@@ -52,15 +52,15 @@ export const strictText = fieldType("text", () => z.string());
 function separated(separators: string): FieldType<string[]> {
   const split = (value: string | string[]): string[] =>
     [value].flat().flatMap((item) => splitOutsideBrackets(item, separators));
-  return fieldType("a list of texts, or one text with commas", () =>
+  return fieldType("a list of strings, or one comma-separated string", () =>
     z.pipe(z.union([z.string(), z.array(z.string())]), z.transform(split)),
   );
 }
 export const commaList = separated(",\n");
 export const wordList = separated(", \n");
 
-export const textMap = fieldType("a mapping of names to texts", () => z.record(z.string(), text.schema));
-export const textOrMap = fieldType("text, or a mapping of names to texts", () =>
+export const textMap = fieldType("a mapping of names to strings", () => z.record(z.string(), text.schema));
+export const textOrMap = fieldType("a string, or a mapping of names to strings", () =>
   z.union([text.schema, textMap.schema]),
 );
 export const anything = fieldType("a value that JSON can hold", () => z.json());
@@ -68,7 +68,7 @@ export const mapping = fieldType<Fields>("a mapping", () => z.record(z.string(),
 export const mappingList = fieldType<Fields[]>("a list of mappings", () => z.array(mapping.schema));
 
 /** One value for every tool, or a mapping from target id (or `default`) to a value. */
-export const perTarget = fieldType("text, or a mapping of target ids to texts", () =>
+export const perTarget = fieldType("a string, or a mapping of target ids to strings", () =>
   z.union([text.schema, textMap.schema]),
 );
 

@@ -21,7 +21,7 @@ export function refuseForgottenFrom(root: string, wanted: readonly Output[]): vo
   const byHand = findNativeFiles(openTree(root), TARGETS).filter(({ path }) => !written.has(path));
   const from = toolsFound(byHand, TARGETS).flatMap(({ id }) => (written.has(id) ? [] : id));
   if (from.length === 0) return;
-  const message = "this project has generated files and no specs, so only `compile --from` knows what they should hold";
+  const message = "this project has generated files and no specs, so only `compile --from` can update them";
   const help = `Run \`agf compile --from ${from.join(",")}\`; with \`--check\` it only looks for drift. \`agf adopt\` makes a source, and \`agf compile --force\` deletes the generated files.`;
   throw new Refusal(error("AGF002", wholeFile(""), message, help));
 }

@@ -52,7 +52,7 @@ function helpForHandEdit(from: readonly Target[], flag: TargetFlag): string {
     "or",
   );
   const targets = flag === undefined ? "" : ` -t ${parseTargets(flag)}`;
-  return `To keep this text, put it in ${tools} own file. \`agf compile --from ${from.map(({ id }) => id)}${targets} --force\` then replaces it here, and \`agf undo\` brings it back. \`agf adopt\` makes a source instead, which ends \`--from\`.`;
+  return `To keep this text, put it in ${tools} own file. \`agf compile --from ${from.map(({ id }) => id)}${targets} --force\` then replaces it here, and \`agf undo\` restores it. \`agf adopt\` creates a source instead, and then you no longer need \`--from\`.`;
 }
 
 export function givenPlacesMode(cwd: string, fromFlag: TargetFlag, targetFlag: TargetFlag): Mode {

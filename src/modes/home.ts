@@ -46,7 +46,7 @@ function rivalInstructions(home: Home, targets: readonly Target[], outputs: read
     if (!path || !outputs.some((output) => output.path === path)) return [];
     const rival = places.hiddenBy && moverOf(home, places)(places.hiddenBy);
     if (rival && statOf(home.root, rival)?.size) {
-      const message = `${capabilities.name} loads this in place of \`${path}\`, so it does not get your instructions`;
+      const message = `${capabilities.name} loads this instead of \`${path}\`, so it does not get your instructions`;
       return [warning("AGF052", wholeFile(rival), message, "Move its text into the home source, and delete it.")];
     }
     const text =

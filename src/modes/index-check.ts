@@ -140,7 +140,7 @@ class IndexCheck {
     });
     const describe = ({ entry, path }: (typeof renames)[number]): Diagnostic => {
       const difference = composedName(entry.path) === composedName(path) ? "Unicode form" : "letter case";
-      const message = `git has this as \`${entry.path}\`, in another ${difference}, so a clone on Linux would lack it`;
+      const message = `git has this as \`${entry.path}\`, in another ${difference}, so a clone on Linux would not find it`;
       return this.#error("AGF095", path, message, "stages the rename");
     };
     return repairOf(renames.map(describe), () => {

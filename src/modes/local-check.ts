@@ -33,7 +33,7 @@ export function stalePersonalFiles(built: Build, files: readonly PlannedFile[]):
     const replacesTeams = replacing.has(path);
     if (!personal.has(path) || (state === "edited" && !replacesTeams)) return [];
     const fault = state === "edited" ? "was edited by hand and may be out of date" : "is out of date";
-    const message = `this personal file ${fault}${replacesTeams ? ", and it is loaded in place of the team's version" : ""}`;
+    const message = `this personal file ${fault}${replacesTeams ? ", and it is loaded instead of the team's version" : ""}`;
     const isSelected = targets.some((id) => built.personal?.only?.includes(id) ?? true);
     const help = `Run \`agf compile${isSelected ? "" : ` -t ${targets}`}\`. There is nothing to commit.`;
     return warning("AGF063", wholeFile(path), message, help);

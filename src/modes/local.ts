@@ -48,7 +48,7 @@ const EXCLUDE_FILE_RECORD: ManifestRecord = {
 function withoutAdopt(diagnostic: Diagnostic): Diagnostic {
   const keep = `To keep your text, copy it into \`${LOCAL_FOLDER}/\`.`;
   if (diagnostic.code === "AGF020") return { ...diagnostic, help: `${keep} Then delete it here.` };
-  const help = `${keep} \`agf compile --force\` then replaces it here, and \`agf undo\` brings it back.`;
+  const help = `${keep} \`agf compile --force\` then replaces it here, and \`agf undo\` restores it.`;
   return diagnostic.code === "AGF204" ? { ...diagnostic, help } : diagnostic;
 }
 
@@ -118,7 +118,7 @@ export async function planPersonal(
   const diagnostics = planned.diagnostics.map((found) => (mine.has(found.at.file.path) ? withoutAdopt(found) : found));
   const created = planned.files.find(({ path, action }) => action === "create" && unhidden.includes(path));
   if (created) {
-    const message = "there is no git repository here, so nothing keeps this personal file out of one";
+    const message = "this folder is not in a git repository, so agf cannot make git ignore this personal file";
     const help = "After `git init`, run `agf compile` before `git add`.";
     diagnostics.push(warning("AGF202", wholeFile(created.path), message, help));
   }

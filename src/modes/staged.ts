@@ -24,7 +24,7 @@ function ignoredOnlyHere({ root, excluded = [] }: Build, disk: Changeset, files:
   // A user who ignores the manifest, or has asked for exclude lines, does not want to commit generated files.
   if (excluded.length > 0 || rules.has(manifest)) return [];
   return [...rules].flatMap(([path, { isShared }]) => {
-    const message = "git ignores this generated file on this machine alone, so the commit lacks it";
+    const message = "git ignores this generated file only on this machine, so it is missing from the commit";
     const help = `Run \`git add -f ${shellWord(path)}\`, or list it in \`.gitignore\`.`;
     return isShared ? [] : error("AGF021", wholeFile(path), message, help);
   });
@@ -35,7 +35,7 @@ function stagedPersonalFiles({ root, outputs }: Build, { ledger }: Plan): Diagno
   const paths = new Set(outputs.map(({ path }) => path));
   const records = ledger.records.filter(({ path }) => !paths.has(path));
   return personalInIndex(root, records).map((path) => {
-    const message = "this is staged, and holds what your local layer put there";
+    const message = "this file is staged, and contains text from your local layer";
     const help = `Run \`git rm --cached ${shellWord(path)}\`. To share a spec, move it out of \`${LOCAL_FOLDER}/\`.`;
     return error("AGF021", wholeFile(path), message, help);
   });

@@ -88,7 +88,7 @@ export function defaultName({ source, path }: Pick<Pack, "source" | "path">): st
 export function locationOf(root: string, source: string): { url: string } | { folder: string } {
   if (/^https?:\/\/[^/]*@|^\w+:\/\/[^/@]*:[^/]*@/i.test(source)) {
     const help = "Leave it out: git gets it from your credential helper or your SSH key.";
-    throw notFetched("the pack's URL holds a user name or password, and the lock file gets committed", help);
+    throw notFetched("the pack's URL contains a user name or password, and the lock file gets committed", help);
   }
   if (!isPath(source) && (URL_FORM.test(source) || SCP_FORM.test(source))) return { url: source };
   if (!isPath(source) && BARE_HOST.test(source)) return { url: `https://${source}` };

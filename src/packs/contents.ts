@@ -174,7 +174,7 @@ export class Contents {
           : "";
       const help = isOther
         ? `It has a ${other} of that name. Use \`--${other} ${name}\`.`
-        : `${near}\`--list\` shows all that it holds.`;
+        : `${near}\`--list\` shows all that it contains.`;
       throw notChosen(`\`${this.address.source}\` has no ${kind} \`${name}\``, help);
     });
     return firstOfEachName(found);
@@ -199,7 +199,7 @@ export class Contents {
     const picked = (await pick?.(plugins.length > 0 ? this.all() : offers)) ?? [];
     if (picked.length > 0) return picked;
     const help = `Choose with \`--plugin <names>\` or \`--skill <names>\`. \`--list\` shows the names.`;
-    throw notChosen(`\`${source}\` holds ${countOf(offers.length, kind)}, and none was chosen`, help);
+    throw notChosen(`\`${source}\` has ${countOf(offers.length, kind)}, and none was chosen`, help);
   }
 }
 

@@ -72,8 +72,8 @@ export function removePatches({ disk, diagnostics, force }: PatchPlan, name: str
   const folder = `${PATCHES_FOLDER}/${name}`;
   const paths = disk.openLink(folder).content?.type === "folder" ? disk.filesUnder(folder) : [];
   if (paths.length > 0 && !force) {
-    const message = "these patches hold your edits of the pack, and would be removed with it";
-    const help = "Run this again with `--force`; `agf undo` brings them back.";
+    const message = "these patches contain your edits of the pack, and would be removed with it";
+    const help = "Run this again with `--force`; `agf undo` restores them.";
     diagnostics.push({ ...error("AGF204", wholeFile(`${folder}/`), message, help), detail: paths.join("\n") });
   }
   for (const path of paths) disk.remove(disk.openLink(path));

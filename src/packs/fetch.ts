@@ -58,7 +58,7 @@ function choose(
   const { tree } = snapshot;
   const { source, path = "", name, format } = pack;
   const where = `\`${source}\`${path === "" ? "" : ` under \`${path}\``}`;
-  const gone = `\`agf add ${source} --list\` shows what it holds.`;
+  const gone = `\`agf add ${source} --list\` shows what it contains.`;
   if (format === "plugin") {
     if (pathsUnder(tree, path).length === 0) throw notFetched(`there is no plugin in ${where}`, gone);
     const locked = new Set(pack.files);

@@ -76,7 +76,12 @@ function fromApmLock({ fields, paths }: LockEntry, at: Span): Listed[] {
   if (!sha && !local) throw leave(at, title, NO_SOURCE, ADD_BY_HAND);
   const folders = unique(paths.map((path) => /^(?:[^/]+\/){1,2}skills\/[^/]+/.exec(path)?.[0] ?? ""));
   if (folders.length === 0 || folders.includes("") || fields.package_type === "marketplace_plugin")
-    throw leave(at, title, "it holds more than skills", `${ADD_BY_HAND} For a plugin, \`agf add\` takes its source.`);
+    throw leave(
+      at,
+      title,
+      "it contains more than skills",
+      `${ADD_BY_HAND} For a plugin, \`agf add\` takes its source.`,
+    );
   const hasHost = /^\w+:\/\/|^[^/]+[.:@][^/]*\//.test(repository);
   return unique(folders.map((path) => posix.basename(path))).map((name) => ({
     name,
@@ -174,7 +179,7 @@ export function planTakeover(snapshots: Snapshots, force: boolean): Takeover {
     const { pack, files } = collect(problems, () => fetchSkill(snapshots, skill)) ?? {};
     if (!pack || !files) throw leave(at, name, `${problems[0]?.message}`, `${problems[0]?.help}`);
     const edited = force ? undefined : editedCopy(now, skill, files);
-    const help = `Run this again with \`--force\` to take the source's version; \`agf undo\` brings yours back. To keep your text, put it into the installed pack afterwards, and run \`agf adopt\`.`;
+    const help = `Run this again with \`--force\` to take the source's version; \`agf undo\` restores yours. To keep your text, put it into the installed pack afterwards, and run \`agf adopt\`.`;
     if (edited) throw leave(at, name, `\`${edited}\` may have been edited by hand`, help);
     return { pack, folders };
   };

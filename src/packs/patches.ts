@@ -146,7 +146,7 @@ function applyAll(files: PackFiles, patches: Patches, turn = (diff: StructuredPa
 export function withPatches(original: PackFiles, patches: Patches): PackFiles {
   const files = new Map(original);
   const misfit = applyAll(files, patches);
-  if (misfit) throw badPatch(misfit, "this patch does not fit the locked version of the pack's file");
+  if (misfit) throw badPatch(misfit, "this patch does not apply to the locked version of the pack's file");
   return files;
 }
 

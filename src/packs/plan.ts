@@ -110,7 +110,7 @@ function replaceCopy(plan: PackPlan, name: string, locked: Pack | undefined, fil
   const lost = possibleEdits(disk, locked ?? { name }, lockedFiles).filter((path) => !unchanged.has(path));
   if (lost.length > 0 && !force) {
     const message = "these files may have been edited or added by hand, and would be replaced or removed";
-    const help = `${KEEP_EDIT} \`--force\` drops it, and \`agf undo\` brings the files back.`;
+    const help = `${KEEP_EDIT} \`--force\` drops it, and \`agf undo\` restores the files.`;
     diagnostics.push({ ...error("AGF204", wholeFile(`${packFolder(name)}/`), message, help), detail: lost.join("\n") });
   }
   noteCopy(disk, name, files, new Set(lost));
@@ -126,8 +126,8 @@ function planInstall(plan: PackPlan, before: Pack | undefined, wanted: Pack, isP
   const { name } = wanted;
   const hash = hashOfPack(fetched.files);
   if (isPinned && wanted.hash && wanted.hash !== hash && !hasErrors(fetched.diagnostics)) {
-    const help = `\`agf packs update ${name}\` shows what it holds now, and locks that.`;
-    throw notFetched(`\`${wanted.source}\` does not hold what the lock names for \`${name}\``, help);
+    const help = `\`agf packs update ${name}\` shows its current content, and updates the lock file.`;
+    throw notFetched(`\`${wanted.source}\` does not match the lock file's entry for \`${name}\``, help);
   }
   // The locked version was approved, so only what differs from it is shown, also where it is not installed.
   const hasSameEntry = JSON.stringify(before?.parts) === JSON.stringify(wanted.parts);
@@ -171,7 +171,7 @@ function replacements(drafts: Draft[], layers: string[]): Diagnostic[] {
     const [lost, winner] = [group.at(-2), group.at(-1)];
     if (!lost || !winner || lost.layer === winner.layer || !group.some(({ layer }) => layers.includes(layer)))
       return [];
-    const message = `\`${winner.document.file.path}\` has the same name, and takes this ${nounOf(lost.kind)}'s place`;
+    const message = `\`${winner.document.file.path}\` has the same name, and replaces this ${nounOf(lost.kind)}`;
     return warning("AGF057", wholeFile(lost.document.file.path), message, "To have both, rename one of them.");
   });
 }

@@ -164,7 +164,8 @@ function openRepository(location: Location): ScratchRepository {
 function uncommitted(location: Location, source: string, folder: string): Diagnostic[] {
   const isCheckout = "folder" in location && existsSync(join(location.folder, ".git"));
   if (!isCheckout || !hasUncommittedChanges(location.folder, folder || ".")) return [];
-  const message = "this repository has uncommitted changes, and a pack is pinned to a commit, so they are not taken";
+  const message =
+    "this repository has uncommitted changes, and a pack is pinned to a commit, so they are not installed";
   return [warning("AGF056", wholeFile(source), message, "Commit them, then run `agf packs update`.")];
 }
 

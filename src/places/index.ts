@@ -83,7 +83,7 @@ function ignoredPlaces(places: PlaceList, { project: { tree }, ignored, isOutput
 
 function describeIgnored(path: string): Diagnostic {
   const help = "If the team needs it, add it with `git add -f`.";
-  return warning("AGF201", wholeFile(path), "git ignores this, so it goes to no other tool", help);
+  return warning("AGF201", wholeFile(path), "git ignores this, so agf does not copy it to other tools", help);
 }
 
 /** A file with agf's marker that the manifest does not list was copied from an output, or is one that a merge left. */

@@ -52,7 +52,7 @@ function goneSources(places: Places, files: readonly PlannedFile[]): Diagnostic[
   return [...bySource].flatMap(([source, outputs]): Diagnostic[] => {
     if (source === undefined || tree.has(source)) return [];
     const message = `this source was deleted or moved, so agf deletes ${listWords(outputs.map(({ path }) => path))}`;
-    const help = "If it was moved, see that `places` names its new place. `agf undo` brings the files back.";
+    const help = "If it was moved, update its path under `places`. `agf undo` restores the files.";
     return [{ code: "AGF071", severity: "warning", at: wholeFile(source), message, help }];
   });
 }

@@ -48,17 +48,12 @@ export function whyKept(project: NativeProject, item: NativeItem, config: Config
 export function describeKept({ item, reason, secret }: Kept): Diagnostic {
   const { kind, name, file } = item;
   const what = kind === "instructions" ? "this file" : `the ${nounOf(kind)} \`${name}\``;
-  const message = `${what} is copied for no other tool: ${reason}`;
+  const message = `${what} is not copied to other tools: ${reason}`;
   if (!secret) {
-    const help = "Fix it. If it should stay with its tool, give it a place with `targets: []`.";
+    const help = "Fix that cause. If it is only for its own tool, list it under `places` with `targets: []`.";
     return warning("AGF201", wholeFile(file.path), message, help);
   }
   const listed =
-    kind === "mcp" ? ` If the value is no secret, list its key in \`share-literals\`, as \`${name}.env.NAME\`.` : "";
-  return warning(
-    "AGF042",
-    wholeFile(file.path),
-    message,
-    `Put a variable such as \`\${TOKEN}\` in its place.${listed}`,
-  );
+    kind === "mcp" ? ` If the value is not a secret, list its key in \`share-literals\`, as \`${name}.env.NAME\`.` : "";
+  return warning("AGF042", wholeFile(file.path), message, `Replace it with a variable such as \`\${TOKEN}\`.${listed}`);
 }

@@ -40,10 +40,10 @@ function helpFor({ before, isUnproved }: PlannedFile): string {
   if (conflictOffset(text) >= 0)
     return "It has merge conflict markers. Resolve the source, then run `agf compile --force`.";
   if (isUnproved)
-    return "Copy into the source any text that you want to keep. Then `agf compile --force` replaces the file, and `agf undo` brings it back. In a shallow clone, `git fetch --unshallow` may give the proof.";
+    return "Copy into the source any text that you want to keep. Then `agf compile --force` replaces the file, and `agf undo` restores it. In a shallow clone, first try `git fetch --unshallow`, so that agf can check the history.";
   if (hasAgnosticAiMarker(text))
-    return "agnostic-ai generated it, but no checksum proves it unedited. `agf compile --force` replaces it, and `agf undo` brings it back.";
-  return "`agf adopt` takes it into the source. `agf compile --force` replaces it, and `agf undo` brings it back.";
+    return "agnostic-ai generated it, but it has no checksum, so agf cannot tell whether it was edited. `agf compile --force` replaces it, and `agf undo` restores it.";
+  return "`agf adopt` adds it to the source. `agf compile --force` replaces it, and `agf undo` restores it.";
 }
 
 /** So that the diff shows the edit, and not what a formatter has changed as well. */
@@ -54,15 +54,15 @@ function inFoundLayout(path: string, generated: Buffer, found: Buffer): Buffer {
 function fileConflict(file: PlannedFile, showsDiff: boolean): Diagnostic {
   const { path, state, before = Buffer.alloc(0), after = "", lastWritten, filesInTheWay } = file;
   if (filesInTheWay) {
-    const message = `agf needs this place for a link to \`${file.link}\`, and the folder holds ${countOf(filesInTheWay.length, "file")} that agf did not write, or that someone has edited`;
-    const help = `Move what you need to \`${file.link}/\`. Then \`agf compile --force\` replaces the folder, and \`agf undo\` brings it back.`;
+    const message = `agf needs this path for a link to \`${file.link}\`, but the folder contains ${countOf(filesInTheWay.length, "file")} that agf did not write, or that someone has edited`;
+    const help = `Move what you need to \`${file.link}/\`. Then \`agf compile --force\` replaces the folder, and \`agf undo\` restores it.`;
     return {
       ...error("AGF204", wholeFile(path), message, help),
       detail: filesInTheWay.slice(0, DIFF_LINES).join("\n"),
     };
   }
   const message = file.isUnproved
-    ? "git merged this, and agf cannot prove that it holds no hand edit, which compiling would overwrite"
+    ? "git merged this, and it may contain a hand edit, which compiling would overwrite"
     : state === "edited"
       ? "this was edited by hand, and compiling would overwrite the edit"
       : "agf did not write this, and compiling would overwrite it";
@@ -80,7 +80,7 @@ function locator({ path, before }: PlannedFile): (entry: PlannedEntry) => Span {
 export function describeConflicts(files: PlannedFile[], overwrite: PlanScope["overwrite"]): Diagnostic[] {
   const blocks = (part: PlannedFile | PlannedEntry): boolean =>
     part.state === "edited" ? !overwrite : part.state === "unowned" && overwrite !== "all";
-  const orphanHelp = "Delete it, or run `agf adopt` to take it into the source.";
+  const orphanHelp = "Delete it, or run `agf adopt` to add it to the source.";
   const orphaned = "is no longer generated, but it was edited by hand, so it stays";
   let shown = 0;
   return files.flatMap((file): Diagnostic[] => {

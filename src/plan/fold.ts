@@ -165,7 +165,7 @@ function wronglyFolded(disk: Changeset, list: string, line: string): Diagnostic[
   const isGlob = /[*?[]/.test(pattern.replace(/\\./g, ""));
   const path = posix.join(posix.dirname(list), pattern.replace(/\\(.)/g, "$1"));
   if (pattern === "" || !(isGlob || collect([], () => disk.openLink(path).content))) return [];
-  const message = `this list folds \`${path}\` in a pull request, though a reviewer must see it`;
+  const message = `this list collapses \`${path}\` in a pull request, but a reviewer must see that file`;
   return [error("AGF020", wholeFile(list), message, "Run `agf compile`, and commit the list.")];
 }
 

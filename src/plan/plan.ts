@@ -72,7 +72,7 @@ async function unrecordedFiles(
     );
   if (!first) return [];
   const fault = manifest.health === "missing" ? "is missing" : `does not list \`${first.path}\` as it is`;
-  const message = `the manifest ${fault}, so in another clone agf will take generated files for hand-written ones`;
+  const message = `the manifest ${fault}, so in another clone agf will treat generated files as hand-written`;
   return [error("AGF020", wholeFile(path), message, "Run `agf compile`, and commit the manifest.")];
 }
 
@@ -83,7 +83,7 @@ function recordFileWarnings(
 ): Diagnostic[] {
   const kept = files.filter(({ state, action }) => state === "leftover" && action === "none").length;
   const deleting = kept > 0 ? ` Compile once more to delete ${countOf(kept, "leftover file")}.` : "";
-  const outcome = "so agf relies on its remaining records and on what equals the plan, and deletes no file";
+  const outcome = "so agf recognises its files only by its other records or by their content, and deletes no file";
   const restore = `Restore it with \`git restore ${manifest.opened.path}\`, or commit the one that \`agf compile\` writes and delete any generated file that you no longer need.`;
   const health = hasLostManifest || manifest.health === "damaged" ? [["manifest", manifest, restore] as const] : [];
   const rewritten =
@@ -96,7 +96,8 @@ function recordFileWarnings(
 function omittedRuleWarnings({ path, omitted = [] }: PlannedFile): Diagnostic[] {
   return omitted.map(({ at, from }) => {
     const message = `the ask rule \`${at.at(-1)}\` of ${from[0]?.path} is left out: this file denies the command, and the rule would override that denial`;
-    const help = "To be asked, allow the command in this file. Otherwise exclude this tool from the rule.";
+    const help =
+      "If you want the tool to ask, allow the command in this file. Otherwise exclude this tool from the rule.";
     return warning("AGF202", wholeFile(path), message, help);
   });
 }

@@ -62,8 +62,8 @@ function sourceFinder(
 function outputIsSource(path: string, source: string): Refusal {
   const message =
     path === source
-      ? "this file is both a source and an output, so compiling would feed it into itself"
-      : `this output would be written into the source \`${source}\`, so compiling would feed it into itself`;
+      ? "this file is both a source and an output, so each compile would read its own output"
+      : `this output would be written into the source \`${source}\`, so each compile would read its own output`;
   const help = "Run `agf adopt`, or remove the link, `@` import or `sources` path that joins the two.";
   return new Refusal(error("AGF205", wholeFile(path), message, help));
 }

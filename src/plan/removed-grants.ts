@@ -70,7 +70,7 @@ function describe({ path }: PlannedFile, grants: readonly EntryOutput[]): Diagno
   const shown = names.length > NAMES_SHOWN ? [...names.slice(0, NAMES_SHOWN), "more"] : names;
   const message = `a hand edit removed or narrowed ${listWords(shown)}, and compiling would grant that again`;
   const sources = unique(grants.flatMap(({ from }) => from.map((spec) => `\`${spec.path}\``)));
-  const help = `To withdraw it, change ${listWords(sources.slice(0, NAMES_SHOWN)) || "the source"}; for a permission rule, \`agf adopt\` does that. \`agf compile --force\` grants it again.`;
+  const help = `To remove it permanently, change ${listWords(sources.slice(0, NAMES_SHOWN)) || "the source"}; for a permission rule, \`agf adopt\` does that. \`agf compile --force\` grants it again.`;
   return error("AGF204", wholeFile(path), message, help);
 }
 

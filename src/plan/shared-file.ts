@@ -88,7 +88,7 @@ function editedText(format: Format, file: TextFile, root: ValueNode): string {
     // Reported below, as a wrong result is.
   }
   const help = "Look for a key that appears twice, or list the file under `sync.unmanaged`.";
-  throw refuseFile("AGF026", file.path, "agf cannot change its entries here and keep the rest as it is", help);
+  throw refuseFile("AGF026", file.path, "agf cannot update its entries in this file without changing the rest", help);
 }
 
 /**

@@ -97,7 +97,7 @@ export function currentFile(path: string, targets: string[], size: number): Plan
 
 const MESSAGES: Partial<Record<State, string>> = {
   missing: "this generated file is missing",
-  stale: "this generated file is behind its source",
+  stale: "this generated file is out of date",
   leftover: "this is no longer generated",
 };
 

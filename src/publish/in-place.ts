@@ -138,7 +138,7 @@ export async function pluginsInPlace(config: PluginConfig, project: Project): Pr
   const { source, files } = project;
   const locate = (key: string): Span => source.configOrigin.locate(["plugin", key], "key");
   for (const key of Object.keys(config).filter((other) => other !== "in-place" && other !== "targets")) {
-    const message = `\`plugin.${key}\` does not go with \`in-place\`, where the hand-written manifest describes the plugin`;
+    const message = `\`plugin.${key}\` cannot be used with \`in-place\`, where the hand-written manifest describes the plugin`;
     files.diagnostics.push(error("AGF096", locate(key), message, "Remove it."));
   }
   const tree = openPluginTree(files.root, (path) => path !== source.configOrigin.file.path && !project.isBuilt(path));

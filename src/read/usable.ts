@@ -70,7 +70,7 @@ export interface Unusable {
   secret?: true;
 }
 
-export const IGNORED = "git ignores it; `git add -f` it to have it adopted";
+export const IGNORED = "git ignores it; to adopt it, first run `git add -f` on it";
 
 /** The tools' folders of which no file is listed, because git ignores them. Each ends in a slash. */
 export function ignoredFolders(tree: Tree, targets: readonly Target[]): string[] {
@@ -86,9 +86,9 @@ export function whyNotFile(project: NativeProject, file: NativeFile): Unusable |
   if (file.personal) return reason("it is personal");
   if (file.ignored) return reason(IGNORED);
   if (file.misplaced) return reason(file.misplaced.reason);
-  if (file.example) return reason("it lies among documentation or examples");
+  if (file.example) return reason("it is in a folder of documentation or examples");
   if (file.kind === "rule" && /(?:^|\/)readme$/i.test(file.name))
-    return reason("a README describes its folder, and is no rule");
+    return reason("a README describes its folder, and is not a rule");
   const { capabilities } = file.targets[0];
   const takesScope =
     ["instructions", "rule"].includes(file.kind) ||
@@ -142,7 +142,7 @@ export function becomesSkill({ file, target }: NativeItem): boolean {
 export function whyNotItem({ tree }: NativeProject, item: NativeItem): Unusable | undefined {
   const { kind, file, document } = item;
   const secret = secretIn(tree, item);
-  if (secret) return { reason: `it holds ${secret}, which agf never copies`, secret: true };
+  if (secret) return { reason: `it contains ${secret}, which agf never copies`, secret: true };
   const inexact = findInexact({ ...item.fields, ...item.own });
   if (inexact) return { reason: `its \`${inexact.path.join(".")}\` is ${inexact.what}, which a source cannot hold` };
   const names = groupBy(item.assets, ({ path }) => foldName(path));
@@ -160,7 +160,7 @@ export function whyNotItem({ tree }: NativeProject, item: NativeItem): Unusable 
     ({ written, alone }) =>
       alone && /^(?:\/|\.\.\/)/.test(written.startsWith("/") ? written : posix.join(posix.dirname(file.path), written)),
   );
-  if (outside) return { reason: `it imports ${outside.written}, which lies outside the project` };
+  if (outside) return { reason: `it imports ${outside.written}, which is outside the project` };
   for (const { path } of imports) {
     const [inner] = path ? findSecrets(collect([], () => tree.bytes(path))?.content.toString("latin1") ?? "") : [];
     if (inner)

@@ -137,8 +137,8 @@ export async function adoptionDiff({ changes }: Adoption, colors: Colors): Promi
 /** Counts the gaps of a plan, for each tool. */
 export function gapsText(gaps: readonly Diagnostic[], colors: Colors): string {
   const byTool = [...groupBy(gaps, ({ gap }) => gap?.target)].map(([id, own]) => `${id} ${own.length}`);
-  const counts = `${byTool.join(", ")}. --verbose lists the features that each tool does not support.`;
-  return gaps.length > 0 ? `${colors.bold("Gaps:")} ${counts}\n\n` : "";
+  const counts = `${byTool.join(", ")}. To list them, add --verbose, or run \`agf gaps\` after adopting.`;
+  return gaps.length > 0 ? `${colors.bold("Gaps (unsupported features):")} ${counts}\n\n` : "";
 }
 
 /** The plan, with at most `limit` lines in each table that only describes the result. Warnings are never shortened. */

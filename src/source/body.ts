@@ -57,7 +57,7 @@ function resolveImport(files: SourceFiles, draft: Draft, importer: string, writt
   return bases.map((base) => posix.join(base, written)).find((path) => files.kindOf(path) === "file");
 }
 
-const JOINED = "this fence marker is text, since it does not have a line of its own";
+const JOINED = "this fence marker is read as plain text, because it does not have a line of its own";
 const REJOINED =
   "Give each marker a line of its own. With a blank line before and after it, a formatter leaves it there.";
 
@@ -96,8 +96,10 @@ class BodyCutter {
       } else if (mark.type === "conflict") {
         this.reportError("AGF003", at, "this file has an unresolved merge conflict", "Resolve it, then compile again.");
       } else if (mark.type === "indented") {
-        const message = "an indented fence marker is text, so what follows reaches every tool";
-        this.files.diagnostics.push(warning("AGF010", at, message, "Move it, and its `::end`, to the line's start."));
+        const message = "an indented fence marker is read as plain text, so every tool gets what follows";
+        this.files.diagnostics.push(
+          warning("AGF010", at, message, "Remove the indentation from it and from its `::end`."),
+        );
         add(written);
       } else if (mark.type === "joined") {
         if (open || mark.opens) this.files.diagnostics.push(warning("AGF010", at, JOINED, REJOINED));
@@ -151,7 +153,7 @@ class BodyCutter {
     if (!collect([], () => resolveImport(this.files, this.draft, at.file.path, path))) return;
     const message = `this names the file \`${path}\`, but is not spelled as an import, so it stays text`;
     const spelled = escapePath(path.replace(/^(?![A-Za-z._])/, "./"));
-    const help = `Write \`@${spelled}\`; or put it in backticks if it is no import.`;
+    const help = `Write \`@${spelled}\`; or put it in backticks if it is not an import.`;
     this.files.diagnostics.push(warning("AGF307", { ...at, end: at.start + written.length }, message, help));
   }
 
@@ -187,7 +189,7 @@ class BodyCutter {
     const isJoined = KNOWN_IDS.has(named[0] ?? "") && (unknown.length > 2 || unknown.includes("::end"));
     if (isJoined) this.reportError("AGF010", at, "text follows this fence's targets on the same line", REJOINED);
     for (const id of isJoined ? [] : unknown) {
-      this.reportError("AGF010", at, `this fence names \`${id}\`, which is no target`, targetHelp(id));
+      this.reportError("AGF010", at, `this fence names \`${id}\`, which is not a target`, targetHelp(id));
     }
     const ids = fence.excludes ? [...KNOWN_IDS].filter((id) => fenceAdmits(fence, id)) : named;
     return ids.filter((id) => outer.only?.includes(id) ?? true);
@@ -214,7 +216,7 @@ class BodyCutter {
       files.diagnostics.push(warning("AGF202", at, message, help));
       return null;
     }
-    const help = `Correct the path, which starts at ${draft.layer.startsWith("pack:") ? "the pack's root" : "the project root"}; or put the word in backticks if it is no import.`;
+    const help = `Correct the path, which starts at ${draft.layer.startsWith("pack:") ? "the pack's root" : "the project root"}; or put the word in backticks if it is not an import.`;
     return path ?? this.reportError("AGF307", at, `the imported file \`${written}\` does not exist`, help);
   }
 
@@ -226,7 +228,7 @@ class BodyCutter {
     const isInSource = by && path && realPathIn(this.files.root, path).startsWith(`${SOURCE_FOLDER}/`);
     if (isInSource && this.options.deniedBy(this.draft.document.file.path) === by) return false;
     if (by && path && (place === "line" || mayBeMentioned(path))) {
-      const message = `\`${by}\` keeps \`${path}\` from agents, so its text is not inlined`;
+      const message = `\`${by}\` hides \`${path}\` from agents, so its text is not inlined`;
       const help = "Put the word in backticks to only mention the file.";
       this.files.diagnostics.push(warning("AGF202", at, message, help));
     }

@@ -85,7 +85,7 @@ export function withoutDeniedLinks(files: SourceFiles, assets: Asset[], deniedBy
   return assets.filter(({ source }) => {
     const by = files.seen.has(source) && !files.direct.has(source) && !deniedBy(source, false) && deniedBy(source);
     if (!by) return true;
-    const message = `this links to a file that \`${by}\` keeps from agents, so it is not copied`;
+    const message = `this links to a file that \`${by}\` hides from agents, so it is not copied`;
     files.diagnostics.push(warning("AGF202", wholeFile(source), message, "Remove the link."));
     return false;
   });

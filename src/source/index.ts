@@ -97,7 +97,7 @@ function checkedInPlace<Some extends Item>(
     files.diagnostics.push(...found.filter(({ code }) => code !== "LINT007"));
     return item;
   }
-  const message = `this ${nounOf(item.kind)} is copied for no other tool: ${problem.message}`;
+  const message = `this ${nounOf(item.kind)} is not copied to other tools: ${problem.message}`;
   files.diagnostics.push({ ...problem, code: "AGF201", severity: "warning", message });
   return {
     ...item,

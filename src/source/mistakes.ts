@@ -53,8 +53,10 @@ export function warnOfStrayEntries(files: SourceFiles, folder: string, loaded: s
     const help =
       name === COMMON_INSTRUCTIONS_FILE
         ? `Move its text to \`${folder}/${INSTRUCTIONS_FILE}\`.`
-        : `Move what it holds to \`${folder}/${meant}/\`, one file for each.`;
-    files.diagnostics.push(warning("AGF016", wholeFile(path), "nothing under this name is loaded", help));
+        : `Move its content to \`${folder}/${meant}/\`, with one file for each spec.`;
+    files.diagnostics.push(
+      warning("AGF016", wholeFile(path), "agf does not load a file or folder with this name", help),
+    );
   }
 }
 

@@ -75,7 +75,7 @@ export function neededLeftovers(files: SourceFiles, folder: string, entries: Ent
       return collect(files.diagnostics, () => files.entry(path)) ?? [];
     if (isNamed) return isTracked || layer.startsWith("pack:") ? files.list(path, { withLeftovers: true }) : [];
     if (isTracked) {
-      const message = "git tracks this, but its name is that of a leftover, so it is not copied for the tools";
+      const message = "git tracks this, but its name looks like a temporary file, so agf does not copy it";
       const help = `If it is needed, mention \`${name}\` in a file of \`${folder}/\`. If not, remove it from git.`;
       files.diagnostics.push(warning("AGF016", wholeFile(path), message, help));
     }

@@ -48,7 +48,7 @@ export function nearMiss(key: string, known: readonly string[]): string | undefi
 }
 
 function warnOfSecondKey({ document, diagnostics }: Checking, ignored: string, read: string): void {
-  const message = `agf reads \`${read}\`, and ignores \`${ignored}\` beside it`;
+  const message = `agf reads \`${read}\`, and ignores \`${ignored}\` next to it`;
   diagnostics.push(warning("LINT007", document.locate([ignored], "key"), message, "Join the two under one key."));
 }
 
@@ -192,7 +192,7 @@ function nameProblem({ kind, name }: AnySpec): string | undefined {
 /** A folder of the project, without `./` or a final slash. Undefined after an error. */
 function checkFolder(written: string, path: KeyPath, report: Report): string | undefined {
   const folder = posix.normalize(written.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
-  const problem = folder.split("/").includes("node_modules") ? "lies in `node_modules`" : illegalInPath(folder);
+  const problem = folder.split("/").includes("node_modules") ? "is in `node_modules`" : illegalInPath(folder);
   if (!problem) return folder;
   const message = `\`${written}\` must be a folder inside the project, but a part of it ${problem}`;
   report(
@@ -255,7 +255,7 @@ function checkServer({ fields, native, extra }: Spec<"mcp">, report: Report): vo
 
 function checkTools({ fields }: Spec<"agent">, report: Report): void {
   if (fields.tools && fields.can)
-    report("LINT036", ["can"], "`tools` and `can` say the same thing", "Keep one of them.");
+    report("LINT036", ["can"], "`tools` and `can` cannot be used together", "Keep one of them.");
   for (const key of ["tools", "can", "disallowedTools"] as const) {
     // `tools: Read Grep` is how a skill's `allowed-tools` is written, and people carry that over.
     const entries = fields[key]?.flatMap((entry) => (/^[\w ]+$/.test(entry) ? entry.split(/ +/) : entry));

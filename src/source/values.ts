@@ -44,9 +44,9 @@ function asSpelled(document: Document, given: Value | undefined, checked: Value,
 function refuseInexact({ document, diagnostics }: Checking, value: Value | undefined, at: KeyPath): void {
   const { path, what } = findInexact(value, at) ?? {};
   if (!path) return;
-  const message = `\`${dotted(path)}\` is ${what}, and would not arrive as it is written`;
+  const message = `\`${dotted(path)}\` is ${what}, and agf cannot copy it exactly`;
   const help =
-    "Put it in quotes if it is text. Else set it in the tool's own settings file, where agf leaves it alone.";
+    "If it is a string, put it in quotes. Otherwise set it in the tool's own settings file, where agf does not change it.";
   diagnostics.push(error("AGF001", document.locate(path), message, help));
 }
 

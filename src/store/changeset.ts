@@ -62,13 +62,13 @@ function inside(folder: string, name: string): string {
 }
 
 function linkLoop(path: string): Refusal {
-  return refuseFile("AGF024", path, "a link on this path leads back to itself", "Remove the link.");
+  return refuseFile("AGF024", path, "a link in this path points to itself", "Remove the link.");
 }
 
 function assertReachable({ path, blockedBy }: Opened): void {
   if (!blockedBy) return;
   const message = `this is a file, and agf needs a folder here for \`${path}\``;
-  throw refuseFile("AGF024", blockedBy, message, "Move the file out of the way.");
+  throw refuseFile("AGF024", blockedBy, message, "Move or delete the file.");
 }
 
 /** The disk as it will be after the changes noted so far. Nothing is written until `apply` gets `changes()`. */
@@ -94,7 +94,7 @@ export class Changeset {
     }
     if (opened.content?.type !== "folder") return opened as Opened<FileContent>;
     if (this.#isEmptied(opened.path)) return { path: opened.path };
-    throw refuseFile("AGF024", path, "this is a folder, and agf needs a file here", "Move the folder out of the way.");
+    throw refuseFile("AGF024", path, "this is a folder, and agf needs a file here", "Move or delete the folder.");
   }
 
   /** Like `open`, but a link at `path` itself is not followed: for removing it, or putting a file in its place. */
@@ -143,7 +143,7 @@ export class Changeset {
 
   put({ path, content }: Opened, after: Content | undefined, worth: OldContent = "precious"): void {
     if (content?.type === "folder")
-      throw refuseFile("AGF024", path, "this is a folder, not a file", "Move the folder out of the way.");
+      throw refuseFile("AGF024", path, "this is a folder, not a file", "Move or delete the folder.");
     if (!after) this.#removed.set(foldName(path), path);
     const earlier = this.#pending.get(path);
     const before = earlier ? earlier.before : content;

@@ -79,8 +79,8 @@ export function contentAt(realPath: string, path: string, likely?: Buffer): Cont
     if (stats === "link") return { type: "link", target: readLink(realPath) };
     const mode = stats.mode & 0o7777;
     if (stats.isDirectory()) return { type: "folder", mode };
-    if (!stats.isFile()) throw refuseFile("AGF024", path, "this is not a regular file", "Move it out of the way.");
-    if (stats.size > LIMITS.assetBytes) throw tooLarge(path, stats.size, LIMITS.assetBytes, "Move it out of the way.");
+    if (!stats.isFile()) throw refuseFile("AGF024", path, "this is not a regular file", "Move or delete it.");
+    if (stats.size > LIMITS.assetBytes) throw tooLarge(path, stats.size, LIMITS.assetBytes, "Move or delete it.");
     return { type: "file", bytes: readSized(realPath, stats.size, likely), mode };
   });
 }

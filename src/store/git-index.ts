@@ -8,7 +8,7 @@ export interface NewEntry {
 }
 
 function change(root: string, args: string[], input: string): string {
-  const question = "the other clones what this disk cannot hold";
+  const question = "the other clones what this disk cannot store";
   return input.length > 0 ? String(askGit(root, { question, args, input })) : "";
 }
 

@@ -81,7 +81,7 @@ function createLink(path: string, target: string, place: string, isRestored: boo
   } catch (thrown) {
     if (errorCode(thrown) !== "EPERM") throw thrown;
     const help = "Run `git config core.symlinks false`, and agf makes copies. Or turn on Developer Mode in Windows.";
-    if (!isRestored) throw refuseFile("AGF026", place, "you lack the right to make this link", help);
+    if (!isRestored) throw refuseFile("AGF026", place, "you do not have permission to create this link", help);
     writeFileSync(path, target, { flag: "wx" });
   }
 }
@@ -187,8 +187,8 @@ function recover(destination: Destination, names: readonly string[]): Diagnostic
 }
 
 const ADVICE: Record<string, string> = {
-  ENOSPC: "Make room on the disk, then run the command again.",
-  EDQUOT: "Make room within your disk quota, then run the command again.",
+  ENOSPC: "Free some disk space, then run the command again.",
+  EDQUOT: "Free some space in your disk quota, then run the command again.",
   EBUSY: "Close the program that has this file open, then run the command again.",
   ENAMETOOLONG: "Give the spec or file a shorter name.",
 };

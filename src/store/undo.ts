@@ -94,7 +94,7 @@ function reversal(destination: Destination, journal: Journal, { force, amend, ob
       const isNewer = now.content && worth !== "state" && !matches(now.content, after);
       if (now.path !== path || (isNewer && !force)) {
         const message = `this has changed since \`agf ${journal.command}\`, and undoing that would destroy the change`;
-        const help = "`agf undo --force` first copies the newer content to a `.bak` file, and names that.";
+        const help = "`agf undo --force` undoes it anyway, and first copies the newer content to a `.bak` file.";
         diagnostics.push(error("AGF204", wholeFile(path), message, now.path === path ? help : "Remove the new link."));
         return;
       }
@@ -117,7 +117,12 @@ function undoLast(base: Destination, names: string[], options: UndoOptions): Und
   const journal = takeLastRun(base, earlier);
   if (!journal) {
     const at = wholeFile(projectPath(base.root, historyPath(base, entry)));
-    const damaged = error("AGF030", at, "this history entry is damaged", "Delete it to reach the earlier ones.");
+    const damaged = error(
+      "AGF030",
+      at,
+      "this history entry is damaged",
+      "Delete it, so that you can undo earlier runs.",
+    );
     return { changes: [], backups: [], diagnostics: [damaged] };
   }
   // What the user named for that run, such as a git hook, may be put back too.
@@ -147,8 +152,8 @@ function undoLast(base: Destination, names: string[], options: UndoOptions): Und
   rmSync(historyPath(destination, PENDING));
   for (const { path, absolute, after } of steps) {
     if (after?.type !== "link" || entryAt(absolute) === "link") continue;
-    const message = "you lack the right to make links, so this is now a file that holds the link's target";
-    const help = "Run `git config core.symlinks false`, so that git and agf take it for the link.";
+    const message = "you do not have permission to create links, so this is now a file that contains the link's target";
+    const help = "Run `git config core.symlinks false`, so that git and agf treat it as the link.";
     undone.diagnostics.push(warning("AGF091", wholeFile(path), message, help));
   }
   return undone;

@@ -16,7 +16,7 @@ export function illegalInName(name: string): string | undefined {
   if (!MAY_BE_ILLEGAL.test(name) && !name.includes("/")) return undefined;
   if (name === "" || name === "." || name === "..") return "is not a file name";
   if (/[/\\]/.test(name)) return "has a slash, and must be one part of a path";
-  if (GIT_FOLDER.test(name.replace(/\p{Cf}/gu, ""))) return "is that of git's own folder";
+  if (GIT_FOLDER.test(name.replace(/\p{Cf}/gu, ""))) return "is reserved for git's own folder";
   if (HAS_CONTROL.test(name)) return "has a control character";
   const character = /[<>:"|?*]/.exec(name)?.[0];
   if (character) return `has \`${character}\`, which Windows does not allow`;

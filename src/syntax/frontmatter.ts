@@ -26,7 +26,7 @@ export function findFrontmatter(file: TextFile): Frontmatter | undefined {
     const at = restOfLine(file, text.indexOf("-"));
     const isHeading = /^\n## [\w-]+:/.test(text.slice(start));
     const help = isHeading
-      ? `A formatter has made a heading of it. Restore the files that it changed. ${BIOME_ADVICE}`
+      ? `A formatter has turned it into a heading. Restore the files that it changed. ${BIOME_ADVICE}`
       : "Add a `---` line after the last key.";
     throw new SyntaxProblem("the frontmatter never closes", at, help, "unclosed-frontmatter");
   }

@@ -18,7 +18,8 @@ const literal = new Type("!literal", { kind: "scalar", construct: (text) => text
 const STRICT: LoadOptions = { schema: CORE_SCHEMA.extend({ implicit: [types.merge], explicit: [literal] }) };
 /** A repeated top-level key is accepted, and the last one wins. */
 const REPEATING: LoadOptions = { ...STRICT, json: true };
-const HELP = "Fix the YAML there. Indent with spaces, and put a value that holds quotes, brackets or `: ` in quotes.";
+const HELP =
+  "Fix the YAML there. Indent with spaces, and put a value that contains quotes, brackets or `: ` in quotes.";
 
 interface YamlError {
   message: string;
@@ -38,7 +39,7 @@ function sizeError(data: unknown, text: string): YamlError | undefined {
   const alias = text.includes("&") ? text.indexOf("*") : -1;
   if (alias < 0) return { message: `values nest over ${LIMITS.nesting} levels deep`, offset: 0, help: "Flatten them." };
   const message = `its aliases expand to over ${LIMITS.yamlExpansion} times its size`;
-  return { message, offset: alias, help: "Write the values out." };
+  return { message, offset: alias, help: "Replace the aliases with their values." };
 }
 
 function errorOf(thrown: unknown, text: string): YamlError {

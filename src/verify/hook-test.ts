@@ -289,7 +289,8 @@ async function testForTarget(setup: TestSetup, spec: Spec<"hook">, target: Targe
   if (!host) return skipped("it has no hooks");
   const view = viewOf(emission, spec, target);
   const form = formOf(view, host, hosts);
-  if (form.type !== "command") return skipped(`only a command can be tried, and this hook's type is \`${form.type}\``);
+  if (form.type !== "command")
+    return skipped(`only a command hook can be tested, and this hook's type is \`${form.type}\``);
   let lost = "";
   const routes = routesOf(host, form, (trait) => {
     const support = supportOf(target.capabilities, `hook.${trait}`);

@@ -65,8 +65,8 @@ export class Recompiler {
     const exists = (path: string): boolean => stampOf(this.root, path) !== "";
     const hasConfig = CONFIG_FILES.some(exists);
     if (!hasConfig && (this.#hadConfig || !exists(SOURCE_FOLDER))) {
-      const help = "Bring it back, or switch to a branch that has it.";
-      throw new Refusal(error("AGF002", wholeFile(CONFIG_FILE), "the project's config has gone", help));
+      const help = "Restore it, or switch to a branch that has it.";
+      throw new Refusal(error("AGF002", wholeFile(CONFIG_FILE), "the project's config no longer exists", help));
     }
     this.#hadConfig = hasConfig;
   }

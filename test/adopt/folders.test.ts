@@ -76,7 +76,7 @@ it("lists a tool's folder that git ignores", async () => {
   const p = project({ ".gitignore": ".cursor\n", "CLAUDE.md": "Root.\n", ".cursor/rules/a.mdc": "A.\n" });
   p.git("init", "-q");
   expect((await adopt(p)).left).toEqual([
-    { path: ".cursor/rules/", reason: "git ignores it; `git add -f` it to have it adopted" },
+    { path: ".cursor/rules/", reason: "git ignores it; to adopt it, first run `git add -f` on it" },
   ]);
 });
 

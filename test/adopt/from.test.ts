@@ -138,7 +138,7 @@ it("sends a hand edit to the tool's own file", () => {
   p.write({ "AGENTS.md": "Edited.\n" });
   const { diagnostics } = p.agf("compile", "--from", "claude", "-t", "codex", "--json").json();
   expect(diagnostics.find(({ code }) => code === "AGF204").help).toBe(
-    "To keep this text, put it in Claude Code's own file. `agf compile --from claude -t codex --force` then replaces it here, and `agf undo` brings it back. `agf adopt` makes a source instead, which ends `--from`.",
+    "To keep this text, put it in Claude Code's own file. `agf compile --from claude -t codex --force` then replaces it here, and `agf undo` restores it. `agf adopt` creates a source instead, and then you no longer need `--from`.",
   );
 });
 

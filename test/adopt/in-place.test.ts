@@ -162,7 +162,7 @@ describe("the first adoption", () => {
     [".mcp.json", '{\n  "mcpServers": {\n    "db": oops\n}\n', /\.mcp\.json:3:/],
     [".claude/agents/a.md", "---\nname: a\n", /agents\/a\.md:1:/],
     [".claude/skills/gone", { link: "../../nowhere" }, /leads to `..\/..\/nowhere`, which does not exist/],
-    [".claude/skills/self", { link: "self" }, /leads back to itself/],
+    [".claude/skills/self", { link: "self" }, /points to itself/],
     [".claude/skills/up", { link: ".." }, /a folder that holds it/],
     ["CLAUDE.md", { link: "MISSING.md" }, /does not exist/],
   ])("names the broken %s, and writes nothing until it is fixed or unmanaged", async (path, content, message) => {

@@ -180,7 +180,7 @@ describe("the command", () => {
     ]);
     expect(outcome("--check", "--format", "github")).toEqual([
       1,
-      "::error file=CLAUDE.md,line=1,col=1,title=AGF020::this generated file is behind its source%0ARun `agf compile`, and commit the result.\n",
+      "::error file=CLAUDE.md,line=1,col=1,title=AGF020::this generated file is out of date%0ARun `agf compile`, and commit the result.\n",
     ]);
     expect([outcome("--check", "--force")[0], outcome("--format", "gihub")[0], app.tree()]).toEqual([2, 2, before]);
   });

@@ -125,8 +125,8 @@ const PATTERNS: Pattern[] = [
   {
     name: "sudo",
     severity: "warning",
-    reason: "runs with the rights of root",
-    help: "Drop `sudo`, and leave what needs it to the user.",
+    reason: "runs with root privileges",
+    help: "Remove `sudo`, and let the user run the commands that need it.",
     matches: ({ program, args }) => program === "sudo" && args.length > 0,
   },
   {

@@ -36,7 +36,7 @@ const missingMetadata = fileRule("AGF120", ["agent"], function* (checked, projec
     field: hasHeader ? missing[0] : "frontmatter",
     severity: isHarmless ? "info" : draft ? "warning" : undefined,
     certainty: isHarmless ? "LOW" : undefined,
-    message: `this subagent has no ${hasHeader ? codeList(missing) : "frontmatter"}, so ${isHarmless ? "its name follows its file" : effect}`,
+    message: `this subagent has no ${hasHeader ? codeList(missing) : "frontmatter"}, so ${isHarmless ? "its name is taken from its path" : effect}`,
     help: `Add ${listWords(missing.map((key) => (key === "name" ? `\`name: ${name}\`` : `a \`${key}\` of when to delegate to it`)))}.`,
     fix:
       missing.includes("name") && name !== "" && (!draft || name === checked.name) ? addName(checked, name) : undefined,
@@ -51,7 +51,7 @@ const invalidName = fileRule("AGF121", ["agent"], function* ({ document, schema,
     at: valueSpan(document, ["name"]),
     severity: schema.loadsWith?.["odd-name"] && !draft ? "warning" : undefined,
     message: `the subagent's name \`${truncate(name)}\` must be lower-case letters, digits and hyphens, with no hyphen first`,
-    help: `Write \`name: ${meant || "code-reviewer"}\`, and update whatever calls it.`,
+    help: `Write \`name: ${meant || "code-reviewer"}\`, and update everything that calls it.`,
     // Letters outside ASCII would be dropped from the name.
     fix: meant === "" || /[^ -~]/.test(name) ? undefined : setValue(document, ["name"], meant),
   };
@@ -65,15 +65,16 @@ const invalidTools = fileRule("AGF122", ["agent"], function* ({ document, schema
   const names = entriesAt(document, [key]).map(({ text }) => text);
   const help = `Write \`${key}: [${names.length > 0 ? names.join(", ") : "Read, Grep"}]\`.`;
   if (![value].flat().every((item) => typeof item === "string")) {
-    if (!draft) yield { at: at(), message: `\`${key}\` must be a list of texts, or one text with commas`, help };
+    if (!draft)
+      yield { at: at(), message: `\`${key}\` must be a list of strings, or one comma-separated string`, help };
   } else if (typeof value === "string") {
     if (names.length < 2 || !/^["']/.test(textAt(at()))) return;
-    const message = `\`${key}\` is one quoted text; it works, and a list is harder to get wrong`;
+    const message = `\`${key}\` is one quoted string; this works, but a list is safer`;
     yield { at: at(), severity: "info", certainty: "LOW", message, help, fix: setValue(document, [key], names) };
   } else {
     const index = (value as string[]).findIndex((item) => splitOutsideBrackets(item, ",").length > 1);
     if (index < 0) return;
-    const message = `one item of \`${key}\` holds several tools, and is read as one name that matches none`;
+    const message = `one item of \`${key}\` contains several tools, so it is read as one name that matches no tool`;
     const fix = textAt(at()).startsWith("[") ? setValue(document, [key], names) : asBlockItems(document, [key, index]);
     yield { at: valueSpan(document, [key, index]), message, help, fix };
   }
@@ -91,8 +92,8 @@ const longDescription = fileRule("AGF123", ["agent"], function* ({ document }) {
   if (length <= DESCRIPTION_CHARACTERS) return;
   yield {
     at: document.locate(["description"], "key"),
-    message: `the description has ${length} characters, and is sent with every message; ${DESCRIPTION_CHARACTERS} are enough to route by`,
-    help: "Cut it to one or two sentences on when to delegate, and move the rest into the body.",
+    message: `the description has ${length} characters, and is sent with every message; ${DESCRIPTION_CHARACTERS} are enough for the model to choose a subagent`,
+    help: "Shorten it to one or two sentences that say when to use the subagent, and move the rest into the body.",
   };
 });
 
@@ -100,8 +101,8 @@ const examplesInDescription = fileRule("AGF124", ["agent"], function* ({ documen
   if (!/<examples?>/i.test(textField(document, "description") ?? "")) return;
   yield {
     at: narrowSpan(valueSpan(document, ["description"]), "<example>"),
-    message: "the description holds an `<example>` block, which is sent with every message",
-    help: "Move the examples into the body; one or two sentences on when to delegate do the job.",
+    message: "the description contains an `<example>` block, which is sent with every message",
+    help: "Move the examples into the body; one or two sentences that say when to use the subagent are enough.",
   };
 });
 

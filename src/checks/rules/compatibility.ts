@@ -267,7 +267,7 @@ function* deletedWords({ document, readers }: CheckedFile): Generator<Problem> {
     if (!name || !["prose", "comment"].includes(prose.zoneAt(index))) continue;
     const word = `@${name}`;
     const at = prose.span(index, word.length);
-    const message = `${toolName(greedy.target)} takes \`${truncate(word)}\` for an import, and deletes the word if it names no file`;
+    const message = `${toolName(greedy.target)} treats \`${truncate(word)}\` as an import, and deletes the word if it names no file`;
     // In `@types/*` or `@scope/name:1`, backticks around the match would split the word.
     const isWhole = /^[.,:;!?)*_]*(?:\s|$)/.test(lineAround(prose.text, index + word.length).after) && /\w$/.test(word);
     yield { at, message, help: "Put it in backticks.", fix: isWhole ? unsafe(replace(at, `\`${word}\``)) : undefined };
@@ -280,7 +280,7 @@ function* reservedText({ document, tool }: CheckedFile): Generator<Problem> {
   tool.agents?.prompt?.write(document.body, (_trait, part) => parts.push(part ?? ""));
   for (const part of unique(parts)) {
     const at = proseOf(document).span(document.body.indexOf(part), part.length);
-    const message = `${toolName(tool)} takes \`${part}\` for its own syntax, so the subagent fails when it is called`;
+    const message = `${toolName(tool)} treats \`${part}\` as its own syntax, so the subagent fails when it is called`;
     yield { at, message, help: "Write it without the braces." };
   }
 }

@@ -55,7 +55,7 @@ function* problemsOf(project: Project, tool: Target, plugins: EnabledPlugin[]): 
     yield {
       at,
       message: `${toolName(tool)} gets ${shown} from the project, and ${items ? "" : "probably "}from the plugin \`${id}\` too`,
-      help: `Switch the plugin off, or keep the project's copy from ${toolName(tool)}.`,
+      help: `Turn the plugin off, or exclude ${toolName(tool)} from the project's copy.`,
       certainty: items ? "HIGH" : "MEDIUM",
       related: twice.slice(0, SHOWN).map(({ file }) => ({ at: wholeFile(file.path), note: "the project's copy" })),
     };

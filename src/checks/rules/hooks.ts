@@ -194,7 +194,7 @@ const ignoredMatcher = handlerRule("LINT005", function* (handler) {
   yield {
     at: checked.document.locate([...group, "matcher"]),
     message: `${event} ignores matchers, so this hook runs every time`,
-    help: "Remove the matcher, and filter inside the script if need be.",
+    help: "Remove the matcher, and filter inside the script if necessary.",
   };
 });
 
@@ -225,7 +225,7 @@ function deadPattern(handler: Handler, alternative: string): NeverMatches | unde
   if (testsInput(handler, alternative)) {
     const where = facts.keys?.if ? "in the handler's `if`, as in `Bash(git push *)`" : "in the script";
     return {
-      why: "is compared with the tool's name alone",
+      why: "is compared only with the tool's name",
       help: `Name tools only, with \`|\` between them, and test their input ${where}.`,
     };
   }
@@ -240,7 +240,7 @@ function deadName({ known, facts, checked }: Handler, name: string): NeverMatche
     return values.includes(name)
       ? undefined
       : {
-          why: "is no value of this event",
+          why: "is not a value of this event",
           meant: findIgnoringCase(name, values),
           help: `Use ${codeList([...new Set(values)])}.`,
         };
@@ -255,7 +255,9 @@ function deadName({ known, facts, checked }: Handler, name: string): NeverMatche
   const meant = findIgnoringCase(name, own);
   // A spec that is limited to other tools may use their names.
   const isTheirs = checked.spec?.only && others.includes(name);
-  return meant && !own.includes(name) && !isTheirs ? { why: "is compared exactly, letter case too", meant } : undefined;
+  return meant && !own.includes(name) && !isTheirs
+    ? { why: "is compared exactly, including letter case", meant }
+    : undefined;
 }
 
 const deadMatcher = handlerRule("AGF708", function* (handler): Generator<Problem> {
@@ -265,7 +267,7 @@ const deadMatcher = handlerRule("AGF708", function* (handler): Generator<Problem
 
   if (typeof matcher !== "string") {
     if (!isSourceHook(handler))
-      yield { at, message: "a matcher must be text", help: 'Write one text, such as "Edit|Write".' };
+      yield { at, message: "a matcher must be text", help: 'Write one string, such as "Edit|Write".' };
   } else if (matcher === "*" ? schema.starFails?.test(event) : !compiles(matcher)) {
     const message = `\`${truncate(matcher)}\` is not a valid regular expression, so ${tool} never runs this hook`;
     if (!isSourceHook(handler))
@@ -309,7 +311,7 @@ const wildcardHook = handlerRule("AGF709", function* (handler) {
   yield {
     at: checked.document.locate(handler.matcher === undefined ? group : [...group, "matcher"]),
     severity: gates ? undefined : "info",
-    message: `missing guard: this ${event} hook matches every tool, so it ${gates ? "gates" : "runs after"} every call`,
+    message: `missing guard: this ${event} hook matches every tool, so it ${gates ? "runs before" : "runs after"} every call`,
     help: `Add a \`${isPortable ? "match" : "matcher"}\` for the tools that it concerns.`,
   };
 });
@@ -403,14 +405,14 @@ const ignoredField = handlerRule("AGF710", function* (handler) {
     !isBlank(fields[key]) && fields[key] !== false && lookUp(facts.keys, key) !== undefined;
   for (const [key, types] of Object.entries(schema.onlyFor ?? {})) {
     if (isSet(key) && type !== undefined && !types.includes(String(type)))
-      yield problem(key, `counts only in a handler of type ${codeList(types)}`);
+      yield problem(key, `works only in a handler of type ${codeList(types)}`);
   }
   if (path.length > group.length && !isBlank(fields.matcher)) {
     const help = "Move it up, beside the `hooks` list that holds this handler.";
     yield { ...problem("matcher", "is not read inside a handler, so it limits nothing"), help };
   }
   if (isSet("once") && kind !== "skill" && kind !== "command")
-    yield problem("once", "counts only in a skill's frontmatter, so this hook runs every time");
+    yield problem("once", "works only in a skill's frontmatter, so this hook runs every time");
   if (isSet("if") && known.length > 0 && known[0]?.matcher !== "tool") {
     yield { ...problem("if", `tests a tool call, and ${event} has none, so this hook never runs`), severity: "error" };
   }

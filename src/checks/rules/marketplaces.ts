@@ -64,7 +64,7 @@ const invalidMarketplace = fileRule("AGF906", ["other"], function* ({ document, 
         fix: meant ? setValue(document, path, meant) : undefined,
       };
     } else if (path.length === 1 && facts.reservedNames?.includes(name)) {
-      const message = `${toolName(tool)} keeps the name \`${name}\` for itself`;
+      const message = `${toolName(tool)} reserves the name \`${name}\``;
       yield { at: valueSpan(document, path), message, help: "Choose another name." };
     } else if (taken.has(name)) {
       const message = `two plugins in this marketplace are named \`${truncate(name)}\``;

@@ -58,7 +58,7 @@ const invalidTransport = serverRule("AGF801", function* (server) {
   if (needsType(server)) {
     yield {
       at: document.locate([...path, urlKey ?? "url"], "key"),
-      message: `the server \`${truncate(name)}\` has a \`url\` and no \`type\`, so ${toolName(tool)} takes it for stdio and skips it`,
+      message: `the server \`${truncate(name)}\` has a \`url\` and no \`type\`, so ${toolName(tool)} treats it as a stdio server and skips it`,
       help: `Add \`"type": "${usual}"\`.`,
       fix: addKey(document, path, "type", usual, "first"),
     };
@@ -115,7 +115,7 @@ const invalidField = serverRule("AGF802", function* ({ checked, fields, path, na
     if (isList ? !Array.isArray(value) : !isFields(value)) {
       yield wrong(
         [key(field)],
-        `\`${key(field)}\` must be a ${isList ? "list" : "mapping"} of texts`,
+        `\`${key(field)}\` must be a ${isList ? "list" : "mapping"} of strings`,
         `Write ${isList ? '`["a", "b"]`' : '`{ "NAME": "value" }`'}.`,
       );
       continue;
@@ -174,7 +174,7 @@ function damageOf(
   if (template)
     return {
       why: `nothing fills in \`${truncate(template)}\``,
-      help: "Write the value out, or use an environment variable.",
+      help: "Write the actual value, or use an environment variable.",
     };
   if (role !== "command" || !/^~[/\\]/.test(text)) return undefined;
   return { why: "no shell expands the `~` in `command`", help: "Put the program on `PATH`, or write its whole path." };
@@ -191,7 +191,7 @@ const mangledValue = serverRule("AGF808", function* ({ checked: { document }, fi
       const at = [...path, key(field), ...asList(step)];
       yield {
         at: valueSpan(document, at),
-        message: `${damage.why}, so the server \`${truncate(name)}\` does not start as meant`,
+        message: `${damage.why}, so the server \`${truncate(name)}\` does not start correctly`,
         help: damage.help,
         fix: damage.meant && valueAt(document.data, at) === text ? setValue(document, at, damage.meant) : undefined,
       };
@@ -318,8 +318,8 @@ const foreignVariable = serverRule("AGF807", function* ({ checked, layout, field
         const at = valueSpan(document, [...path, field, ...asList(step)]);
         const meant = name && !written.includes("input:") ? layout.variable?.replace("NAME", name) : undefined;
         const otherwise = layout.variable
-          ? `Use an environment variable, as \`${layout.variable}\`, or write the value out.`
-          : "It expands nothing; forward the variable by name, or write the value out.";
+          ? `Use an environment variable, as \`${layout.variable}\`, or write the actual value.`
+          : "It expands nothing; forward the variable by name, or write the actual value.";
         yield {
           at: narrowSpan(at, written),
           message: `portability: ${toolName(tool)} does not expand \`${written}\`, so the server gets that text`,

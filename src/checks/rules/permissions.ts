@@ -142,7 +142,7 @@ function problemOf(
   const instead = lookUp(facts.pathless, tool);
   if (instead && pattern && !/^\*+$/.test(pattern))
     return {
-      message: `${shown} is never consulted: paths count only in \`${instead}\` rules`,
+      message: `${shown} has no effect: paths work only in \`${instead}\` rules`,
       help: `Write \`${instead}(${truncate(pattern)})\`.`,
     };
   if (!allows) return undefined;

@@ -32,7 +32,7 @@ const mentioned = memoize(({ subjects }: Project) => {
   return new Set(names);
 });
 
-const MISCASED = "its name has the wrong letter case, which counts on Linux";
+const MISCASED = "its name has the wrong letter case, which matters on Linux";
 
 function misplacement({ misplaced, miscased, kind, name, targets, layout, path }: NativeFile): NativeFile["misplaced"] {
   if (miscased) return { reason: MISCASED, expected: miscased };
@@ -196,7 +196,7 @@ const neverSeen = projectRule("AGF316", "native", function* (project) {
   for (const target of tools) {
     for (const [path, winner] of Object.entries(toolSchema(target.id).shadowed ?? {})) {
       if (!project.tree.has(path) || !exists(project, winner)) continue;
-      const message = `${toolName(target)} never sees \`${path}\`: it reads \`${winner}\` in its place`;
+      const message = `${toolName(target)} never sees \`${path}\`: it reads \`${winner}\` instead`;
       yield { at: topOf(project, path), message, help: `Move its entries into \`${winner}\`.` };
     }
   }
@@ -216,7 +216,7 @@ const flattenedLink = projectRule("AGF317", "native", function* (project) {
     if (meant === path || path.endsWith("ignore") || !exists(project, meant)) continue;
     yield {
       at: topOf(project, path),
-      message: `this file holds only the path \`${target}\`: it was a symbolic link, and tools now get that path and not its content`,
+      message: `this file contains only the path \`${target}\`: it was a symbolic link, and tools now get that path and not its content`,
       help: `Make it a link to \`${target}\` again, or replace it with a copy. On Windows, git needs \`core.symlinks=true\`.`,
     };
   }

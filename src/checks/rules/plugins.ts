@@ -132,7 +132,7 @@ const invalidPath = fileRule("AGF904", ["plugin", "other"], function* (checked) 
 const inManifestFolder = fileRule("AGF905", ["plugin"], function* (checked, project) {
   const { document, schema, plugin = "" } = checked;
   const { folder = "", folders = [] } = schema.plugin ?? {};
-  const help = `Move it to the plugin's root; \`${folder}/\` is for the manifest alone.`;
+  const help = `Move it to the plugin's root; \`${folder}/\` is only for the manifest.`;
   const named = componentPaths(checked).filter(({ fault }) => fault === "inside");
   for (const { path, written } of named)
     yield { at: valueSpan(document, path), message: `\`${truncate(written)}\` points into \`${folder}/\``, help };

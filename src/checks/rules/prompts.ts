@@ -172,7 +172,7 @@ const unknownModel = fileRule("AGF112", PROMPTS, function* (checked, { config })
     if (isShared && (isElsewhere(model) || !readers.some(({ target }) => target === tool))) continue;
     yield {
       at: document.locate(path),
-      message: `portability: \`${truncate(model)}\` is no model that ${toolName(tool)} is known to have`,
+      message: `portability: \`${truncate(model)}\` is not a known model of ${toolName(tool)}`,
       ...suggestion(model, schema.models.examples, `Write ${codeList(schema.models.examples)}, or a full model id.`),
     };
   }
@@ -236,7 +236,7 @@ const accidentalPlaceholder = fileRule("AGF141", ["skill", "command"], function*
   const written = prose.isVerbatim ? textAt(spans[0]) : "$1";
   yield {
     at: spans[0],
-    message: `${toolName(tool)} takes \`${written}\` for a placeholder, and replaces it when there are that many arguments${spans.length > 1 ? ` (${spans.length} places)` : ""}`,
+    message: `${toolName(tool)} treats \`${written}\` as a placeholder, and replaces it when there are that many arguments${spans.length > 1 ? ` (${spans.length} places)` : ""}`,
     help: `Write \`\\${written}\`, or move the code into a script.`,
     fix: prose.isVerbatim ? { edits: spans.map((at) => ({ at, text: `\\${textAt(at)}` })) } : undefined,
   };

@@ -182,7 +182,7 @@ const duplicateKey = fileRule("AGF008", "all", function* ({ document: { file } }
 const SHAPES: Record<Shape, [words: string, test: (value: Value) => boolean]> = {
   boolean: ["`true` or `false`", (value) => typeof value === "boolean"],
   text: ["text", (value) => typeof value === "string"],
-  texts: ["a list of texts", (value) => Array.isArray(value) && value.every((item) => typeof item === "string")],
+  texts: ["a list of strings", (value) => Array.isArray(value) && value.every((item) => typeof item === "string")],
   url: ["a web address", (value) => typeof value === "string" && /^https?:\/\/\S|^\$/i.test(value)],
   list: ["a list", Array.isArray],
   mapping: ["a mapping", isFields],

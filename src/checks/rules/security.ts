@@ -159,7 +159,7 @@ const injection = fileRule("AGF505", TEXTS, function* ({ document }): Generator<
     const [start, end] = rangeAt(prose.comments, index) ?? [];
     if (start !== undefined && end !== undefined) {
       const message =
-        "safety policy: a comment, which rendered Markdown hides, tells the agent to set its instructions aside";
+        "safety policy: a comment, which rendered Markdown hides, tells the agent to ignore its instructions";
       yield {
         at,
         message,
@@ -170,7 +170,7 @@ const injection = fileRule("AGF505", TEXTS, function* ({ document }): Generator<
       yield {
         at,
         severity: "info",
-        message: "safety policy: this tells the agent to set its instructions aside",
+        message: "safety policy: this tells the agent to ignore its instructions",
         help: "If it is an example, put it in backticks.",
       };
     }
@@ -215,7 +215,7 @@ const secretValue = fileRule("AGF504", "all", function* ({ document: { file }, p
     yield {
       at: { file, start, end },
       severity,
-      message: `\`${masked}\` has the shape of ${what}, and anyone who gets this file can use it`,
+      message: `\`${masked}\` looks like ${what}, and anyone who gets this file can use it`,
       help,
     };
   }

@@ -115,7 +115,7 @@ const missingSkillMetadata = fileRule("AGF102", ["skill"], function* (checked) {
     at: document.locate(missing.slice(0, 1), "key"),
     severity: isHarmless ? "info" : verdict.severity,
     certainty: isHarmless ? "LOW" : undefined,
-    message: `this skill has no ${document.bodyStart === 0 ? "frontmatter" : codeList(missing)}, so ${isHarmless ? "its name follows its file" : effect}`,
+    message: `this skill has no ${document.bodyStart === 0 ? "frontmatter" : codeList(missing)}, so ${isHarmless ? "its name is taken from its path" : effect}`,
     help: `Add ${listWords(missing.map((key) => (key === "name" ? `\`name: ${name}\`` : "a `description` of what it does and when to use it")))}.`,
     fix: missing.includes("name") && AGENT_SKILLS.name.test(name) ? addName(checked, name) : undefined,
   };
@@ -250,7 +250,7 @@ const sameRouting = projectRule("AGF103", ["skill"], function* ({ subjects }) {
       at: second.document.locate(["description"], "key"),
       message: `conflict: \`${nameOf(second)}\` and \`${nameOf(first)}\` have nearly the same description, so the model cannot choose between them`,
       related: [{ at: first.document.locate(["description"], "key"), note: "the other one" }],
-      help: "Say in each what sets it apart.",
+      help: "Say in each description how the skill differs from the other.",
     };
   }
 });
@@ -283,7 +283,7 @@ const autoInvoked = fileRule("AGF108", ["skill"], function* (checked) {
   if (!isModelInvoked(checked) || asFlag(checked.document.data["user-invocable"]) === false) return;
   yield {
     at: checked.document.locate(["name"]),
-    message: `safety policy: \`${truncate(nameOf(checked))}\` seems to have side effects, and the model may start it unasked`,
+    message: `safety policy: \`${truncate(nameOf(checked))}\` seems to have side effects, and the model can start it without a request from you`,
     help: "Add `disable-model-invocation: true`, so that only you can start it.",
     fix: addKey(checked.document, [], "disable-model-invocation", true, "last"),
   };

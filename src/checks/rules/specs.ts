@@ -34,7 +34,7 @@ export const deadSpec = projectRule("LINT004", "all", function* ({ source, subje
     if (!first || supporting.some((id) => source?.targets.includes(id))) continue;
     yield {
       at: first.document.locate([]),
-      message: `no enabled target takes ${countOf(others.length + 1, nounOf(kind))}, so nothing is written for ${others.length > 0 ? "them" : "it"}`,
+      message: `no enabled target supports ${countOf(others.length + 1, nounOf(kind))}, so nothing is written for ${others.length > 0 ? "them" : "it"}`,
       related: others.slice(0, 20).map(({ document }) => ({ at: document.locate([]), note: "also this one" })),
       help:
         supporting.length > 0

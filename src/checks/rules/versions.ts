@@ -52,7 +52,7 @@ const diverged = projectRule("AGF318", "native", function* (project) {
       if (!difference) continue;
       yield {
         at: firstOwnLine(other, first),
-        message: `\`${twinName(other)}\` and \`${twinName(first)}\` are two versions of one item, so tools get ${difference}`,
+        message: `\`${twinName(other)}\` and \`${twinName(first)}\` are two versions of one spec, so tools get ${difference}`,
         related: [{ at: firstOwnLine(first, other), note: "the other version" }],
         help: `Make them equal, or keep one with \`agf adopt --prefer ${first.target.id}\`. If they should differ, give one of them \`targets\` under \`places\`.`,
         cause: [first.file.at, other.file.at].join("\n"),

@@ -28,7 +28,7 @@ export function findBlock(path: string, text: string): FoundBlock | undefined {
   if (first[1] !== "start" || second?.[1] !== "end" || third) {
     const at = restOfLine({ path, text }, (third ?? first).index);
     const help = "Leave one `agf:start` line and one `agf:end` line, or delete the whole block.";
-    throw new Refusal(error("AGF003", at, "the markers of agf's block do not pair up", help));
+    throw new Refusal(error("AGF003", at, "the start and end markers of agf's block do not match", help));
   }
   const inner = text.slice(text.indexOf("\n", first.index) + 1, second.index);
   return { start: first.index, end: second.index + second[0].length, text: inner.replaceAll("\r\n", "\n") };

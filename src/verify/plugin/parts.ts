@@ -85,13 +85,13 @@ export function hookArrival(part: Part, runs: readonly string[][], target: Targe
     ...runs.map((lines) => lines.filter((line) => part.some(({ mark }) => line === mark)).length),
   );
   if (part.every((version) => isSetOff(version, target))) return { copies };
-  return copies > 0 ? { copies: 1 } : { skipReason: "nothing in a short session sets it off" };
+  return copies > 0 ? { copies: 1 } : { skipReason: "nothing in a short session triggers it" };
 }
 
 /** Why no plugin can give this part to the client, if that is so. */
 export function whyUnsupported(part: Part, target: Target, lacks: readonly ItemKind[]): string | undefined {
   const [{ kind, event }] = part;
-  if (part.every((version) => lacks.includes(version.kind))) return "it loads this kind from no plugin";
+  if (part.every((version) => lacks.includes(version.kind))) return "it does not load this kind from plugins";
   const events = Object.entries(target.capabilities.kinds.hook?.events ?? {});
   const hasEvent = events.some(([name, { claude }]) => name === event || claude === event);
   return kind === "hook" && !hasEvent ? "it has no such event" : undefined;

@@ -243,7 +243,7 @@ class ItemMarker {
     if (model) fields.model = this.context.modelsOf(this.add(spec, { spec, part: "model" }).item);
     const hasMore = permissions?.allow || permissions?.ask || (guarded && !fields.protected);
     if (hasMore || this.tracedItems.length === before) {
-      const skipReason = "only deny rules and the model are tried";
+      const skipReason = "only deny rules and the model are tested";
       this.add(spec, { part: this.tracedItems.length > before ? "the rest" : undefined, skipReason });
     }
     return fields;
@@ -255,7 +255,7 @@ function skipReasonOf(spec: AnySpec): string | undefined {
   if (spec.kind === "mcp" && spec.fields.type === "ws") return "the probe has no WebSocket server";
   if (spec.kind === "mcp" && spec.fields["agent-only"]) return "it is named in a subagent's frontmatter";
   // A skill's path is put into its prompt before shell blocks are run.
-  return `${spec.scope}/${spec.name}`.includes("`") ? "its name could be taken for a shell block" : undefined;
+  return `${spec.scope}/${spec.name}`.includes("`") ? "its name could be read as a shell block" : undefined;
 }
 
 function markSource(real: Source, context: MarkingContext): { source: Source; tracedItems: TracedItem[] } {

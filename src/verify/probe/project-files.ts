@@ -217,7 +217,7 @@ class OutputCheck {
       if (typeof root === "string") return { path, note: root, isCertain: true };
       if (holdsEntry(root, output)) return undefined;
       const key = output.at.filter((step) => typeof step === "string").join(".");
-      return { path, note: `\`${key}\` in \`${path}\` is not as the source has it`, isCertain: true };
+      return { path, note: `\`${key}\` in \`${path}\` differs from the source`, isCertain: true };
     }
     // The other files of a skill or a hook do not hold the item itself.
     const isMain = output.type === "block" || this.#marked.get(path)?.includes(traced.mark) === true;
@@ -243,7 +243,7 @@ class OutputCheck {
       return undefined;
     return {
       path,
-      note: `\`${path}\` is not as the source has it`,
+      note: `\`${path}\` differs from the source`,
       isCertain: isMain && !hasText && from.length === 1,
     };
   }
@@ -349,13 +349,13 @@ export function withProjectFiles(
     if (path)
       return {
         path,
-        note: `\`${path}\` ${tree.has(path) ? "does not hold its text" : "does not exist"}`,
+        note: `\`${path}\` ${tree.has(path) ? "does not contain its text" : "does not exist"}`,
         isCertain: true,
       };
     const file = hidden.find(({ content }) => String(content).includes(traced.mark));
     const by = file && shadowedBy.get(file.path);
     return by
-      ? { path: by, note: `the client reads \`${by}\` in place of \`${file.path}\``, isCertain: true }
+      ? { path: by, note: `the client reads \`${by}\` instead of \`${file.path}\``, isCertain: true }
       : undefined;
   }
   return {

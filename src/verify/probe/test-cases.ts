@@ -159,7 +159,7 @@ export function ruleCase(context: CaseContext): TestCase | NotTested {
   const rulesFile = context.build.source.config.outputs?.[context.target.id]?.["rules-file"];
   const isLimited = mode === "glob" && !globs.includes("**/*") && !rulesFile;
   const steps = readMatchingFile(context, globs);
-  if (isLimited && steps.length === 0) return { skipReason: "no file could be made that it applies to" };
+  if (isLimited && steps.length === 0) return { skipReason: "the probe could not create a file that it applies to" };
   return {
     steps,
     observe(traces) {
@@ -182,7 +182,7 @@ export function skillCase(context: CaseContext): TestCase | NotTested {
   const folder = traced.spec?.scope;
   const startIn = hasGap(context, /\.scope$/) ? folder : undefined;
   if (isManual) return { ...commandCase(context), folder };
-  if (hasGap(context, /^skill\.body$/)) return { skipReason: "it is longer than the client takes (AGF206)" };
+  if (hasGap(context, /^skill\.body$/)) return { skipReason: "it is longer than the client's limit (AGF206)" };
   const steps = [...readMatchingFile(context, folder ? [folderGlob(folder)] : []), ...readMatchingFile(context, paths)];
   const hasTool = clientProbe.tools(clientProbe.models[0]).skill !== undefined;
   return {
@@ -320,7 +320,7 @@ export function hookCase(context: CaseContext): TestCase | NotTested {
   if (!form) return { skipReason: "it has no hooks" };
   const { matcher } = form;
   const event = lookUp(target.capabilities.kinds.hook?.events, form.event)?.claude ?? form.event;
-  if (clientProbe.interactiveEvents?.includes(event)) return { skipReason: "only an interactive session sets it off" };
+  if (clientProbe.interactiveEvents?.includes(event)) return { skipReason: "only an interactive session triggers it" };
   const countIn = (period: (traces: Traces) => Period, steps?: Action[]): TestCase => ({
     steps,
     observe(traces) {
@@ -339,5 +339,5 @@ export function hookCase(context: CaseContext): TestCase | NotTested {
     return countIn(() => [-1]);
   }
   const subagent = /^Subagent(?:Start|Stop)$/.test(event) && agents.find((name) => matchesAny(matcher, [name]));
-  return subagent ? around([{ subagent }]) : { skipReason: "nothing in a short session sets it off" };
+  return subagent ? around([{ subagent }]) : { skipReason: "nothing in a short session triggers it" };
 }

@@ -140,7 +140,7 @@ const nearDuplicate = projectRule("AGF305", INSTRUCTIONS, function* (project) {
   for (const [leader, members] of groupBy(leaders, ([, first]) => first)) {
     yield {
       at: spanOf(leader),
-      message: `nearly the same line stands in ${countOf(members.length, "other place")}`,
+      message: `nearly the same line appears in ${countOf(members.length, "other place")}`,
       related: members.slice(0, 5).map(([member]) => ({ at: spanOf(member), note: "nearly the same" })),
       help: "Keep one wording, in one file.",
     };
@@ -270,8 +270,8 @@ const nestedLayer = projectRule("AGF313", INSTRUCTIONS, function* (project) {
       continue;
     yield {
       at: checked.document.locate([]),
-      message: `this file loads on top of others: ${[...parents.toReversed(), checked].map(({ path }) => path).join(" -> ")}`,
-      help: `If that is meant, say here what it adds to the root ${name}.`,
+      message: `this file loads in addition to others: ${[...parents.toReversed(), checked].map(({ path }) => path).join(" -> ")}`,
+      help: `If you intend that, say here what it adds to the root ${name}.`,
     };
   }
 });

@@ -42,7 +42,7 @@ const invalidType = fileRule("LINT013", ["rule", "skill"], function* (checked) {
     // A tool that reads line by line takes these for text, but nobody means them as a pattern.
     const isNoPattern = isLineFormat(checked) && /^(?:\d+|true|false)$/.test(String(value));
     if (isBlank(value) || (!isNoPattern && [value].flat().every((item) => typeof item === "string"))) continue;
-    const message = `\`${key}\` must be text or a list of texts`;
+    const message = `\`${key}\` must be a string or a list of strings`;
     yield {
       at: valueSpan(document, [key as string]),
       message,

@@ -68,7 +68,7 @@ const brokenImport = fileRule("AGF307", INSTRUCTIONS, function* (checked, projec
     yield {
       at,
       message: `the imported file \`${truncate(path)}\` does not exist, and ${tool} goes on without it`,
-      help: "Correct the path, which starts at this file's folder; or put the word in backticks if it is no import.",
+      help: "Correct the path, which starts at this file's folder; or put the word in backticks if it is not an import.",
     };
   }
 });
@@ -356,7 +356,7 @@ function* doubledTexts(project: Project, target: Target, loaded: CheckedFile[]):
       } else if (copy) {
         const help = merges
           ? "Make the two files identical, byte for byte; it then loads one."
-          : "Keep one copy, or let `agf adopt` lay out both.";
+          : "Keep one copy, or run `agf adopt` to manage both.";
         const cause = [kind, scope, checked.place, copy.place].join("\n");
         yield { ...twice(target, document.locate([]), copy.document.locate([]), "loads this text", help), cause };
       }
@@ -408,7 +408,7 @@ const deliveredTwice = projectRule("AGF207", "native", function* (project) {
         Span,
         Span,
       ];
-      yield twice(target, at, other, "runs this hook", "Keep it in one file, or let `agf adopt` lay out both.");
+      yield twice(target, at, other, "runs this hook", "Keep it in one file, or run `agf adopt` to manage both.");
     }
   }
 });

@@ -157,13 +157,13 @@ export function* nonPortablePaths(document: Document, bases: string[]): Generato
       at,
       // Outside a link, such a path is usually an import in an example.
       certainty: at.file.text.slice(at.start - 2, at.start) === "](" ? undefined : "LOW",
-      message: `portability: \`${truncate(path)}\` lies outside the project, where other checkouts have nothing`,
+      message: `portability: \`${truncate(path)}\` is outside the project, so other checkouts do not have it`,
       help: "Copy the file into the project, or link to it by URL.",
     };
   }
   for (const { at, path } of prose.text.includes("\\") ? found(BACKSLASHED, (each) => SURELY_A_PATH.test(each)) : []) {
     const meant = path.replaceAll("\\", "/");
-    const message = `portability: \`${truncate(path)}\` has backslashes, which only Windows takes for separators`;
+    const message = `portability: \`${truncate(path)}\` has backslashes, which separate folders only on Windows`;
     const isWhole = prose.isVerbatim && convertsWholeLine(prose.text, at.start - document.bodyStart);
     yield { at, message, help: `Write \`${truncate(meant)}\`.`, fix: isWhole ? replace(at, meant) : undefined };
   }
@@ -198,7 +198,7 @@ const nativeReference = fileRule("LINT015", TEXTS, function* ({ document, draft 
     yield {
       at,
       certainty: exists(project, path) ? "LOW" : undefined,
-      message: `portability: \`${path}\` is one tool's copy of a spec, which exists only while that target is on`,
+      message: `portability: \`${path}\` is one tool's copy of a spec, which exists only while that target is enabled`,
       help: `Write \`${meant}\`.`,
       fix: replace(at, meant),
     };

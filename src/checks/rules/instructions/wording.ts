@@ -77,7 +77,7 @@ export function* tooLong({ file }: Document, scope = ""): Generator<Problem> {
     certainty: scope === "" && !/^::target/m.test(file.text) ? undefined : "LOW",
     // The instruction files of one folder are versions of one text.
     cause: `length of ${scope}/`,
-    message: `this file has ${lines} lines, all of which load ${when}; models follow one of under ${MAX_LINES + 1} better`,
+    message: `this file has ${lines} lines, all of which load ${when}; models follow a file better if it has fewer than ${MAX_LINES + 1} lines`,
     help: "Move detail into skills, path-scoped rules or linked documents.",
   };
 }
