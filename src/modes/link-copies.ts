@@ -56,7 +56,7 @@ function notDelivered(paths: readonly string[], reason: string, help: string): D
   const [first] = paths;
   if (first === undefined) return [];
   const others = paths.length > 1 ? ` and ${countOf(paths.length - 1, "other")}` : "";
-  const message = `this checkout has no links, so the tools miss what is behind this link${others}: ${reason}`;
+  const message = `this checkout has no links, so the tools cannot read what this link points to${others}: ${reason}`;
   return [warning("AGF091", wholeFile(first), message, help)];
 }
 
@@ -98,7 +98,7 @@ export function updateCopies(checkout: Checkout, root: string, dryRun: boolean):
     else if (!files || hasLinks || isSparse) unwanted.push(link);
     else if (!isCurrent) outdated.set(link, files);
   }
-  diagnostics.push(...notDelivered(inSparse, "in a sparse checkout, git would take a copy for a change", USE_LINKS));
+  diagnostics.push(...notDelivered(inSparse, "in a sparse checkout, git would report a copy as a change", USE_LINKS));
   if (dryRun) {
     const help = "Run `agf compile`. It makes copies that git does not see, so there is nothing to commit.";
     return [...diagnostics, ...notDelivered([...outdated.keys()].map(nameOf), "it has no current copy", help)];

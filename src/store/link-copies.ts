@@ -190,7 +190,7 @@ export class LinkCopies {
 export function editedCopy(root: string, link: string, rest: string): Diagnostic {
   const target = standInAt(link);
   const place = target === undefined ? "the source" : `\`${projectPath(root, resolve(dirname(link), target))}${rest}\``;
-  const message = "this was changed in a copy that stands in for a link, where git does not see it";
+  const message = "this was changed in a copy that replaces a link, where git does not see it";
   const help = `Move your change to ${place}, delete this file, and run \`agf compile\`.`;
   return error("AGF092", wholeFile(projectPath(root, link) + rest), message, help);
 }
