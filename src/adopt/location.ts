@@ -4,7 +4,7 @@ import { buildMode, planBuild } from "../driver/index.ts";
 import type { Build, BuildOptions, RequestParts } from "../driver/mode.ts";
 import type { Target } from "../emit/target.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
-import { projectMode } from "../modes/project.ts";
+import { forTeam, hasLocalLayer, projectMode } from "../modes/project.ts";
 import type { Plan } from "../plan/plan.ts";
 import { openTree, type Tree } from "../read/tree.ts";
 import { findRoot } from "../source/root.ts";
@@ -30,7 +30,10 @@ export interface AdoptionLocation {
   plan(disk: Changeset, build: Build, request?: RequestParts): Promise<Plan>;
 }
 
-export function projectLocation(root: string, tree: Tree = openTree(root)): AdoptionLocation {
+/** `seen` is what the caller has read of the project already. It is not read again. */
+export function projectLocation(root: string, seen?: { tree: Tree; build: Build }): AdoptionLocation {
+  const tree = seen?.tree ?? openTree(root);
+  const current = seen && !hasLocalLayer(root) ? forTeam(seen.build) : undefined;
   const mode = projectMode(root);
   const parsed = new Map<string, Document>();
   return {
@@ -41,7 +44,10 @@ export function projectLocation(root: string, tree: Tree = openTree(root)): Adop
     sourceFolder: SOURCE_FOLDER,
     configFile: CONFIG_FILE,
     workspace: projectDestination(root),
-    build: (options) => buildMode(mode, { ...options, parsed, tree, personal: false }),
+    async build({ pending, markers }) {
+      if (current && !pending?.size && markers !== false) return current;
+      return buildMode(mode, { pending, markers, parsed, tree, personal: false });
+    },
     plan(disk, build, request = {}) {
       // A claimed file may be in a legacy place, which no target writes to.
       const claimed = new Set(request.known?.claims?.map(({ path }) => path));

@@ -216,9 +216,13 @@ export function notesOf(input: AdoptionInput, result: RoundResult): string[] {
   const behind = unique([...adopted].map(tree.real).filter((path) => !adopted.has(path) && !sources.has(path)));
   const prompts = result.taken.filter((item) => becomesSkill(item) && Object.keys(item.own).length > 0);
   const dangling = danglingMentions(tree, result);
+  const { allowsPlaces, hasSource } = input.location;
+  const isUnasked = allowsPlaces && !hasSource && !input.options.move && foreignSources.length === 0;
   const keys = unique(prompts.flatMap(({ own }) => Object.keys(own).map((key) => `\`${key}\``)));
   return [
     targetsNote(input),
+    isUnasked &&
+      "The files move into the source folder, because agf or agnostic-ai generated some of them, such as hooks that run agf's adapter. Those need a source again.",
     ejected.length > 0 && `agf manages ${countOf(ejected.length, "file")} again that \`eject\` had left to you.`,
     ...capFixNotes(result),
     ...moveNotes(result),

@@ -8,7 +8,7 @@ import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
 import { findRepairs, updateLinkCopies } from "../modes/checkout.ts";
 import { build } from "../modes/index.ts";
 import type { Repair } from "../modes/index-check.ts";
-import { requireSource } from "../modes/project.ts";
+import { requireRoot, requireSource } from "../modes/project.ts";
 import { isDrift, type PlannedFile } from "../plan/states.ts";
 import { openTree, type Tree } from "../read/tree.ts";
 import { backUp } from "../store/backup.ts";
@@ -62,6 +62,8 @@ export interface DoctorReport {
   references?: BrokenReference[];
   /** Absent if the source has an error. */
   blocks?: Blocks;
+  /** The project's files and its build, for further checks. Absent after a fix, since the files have changed. */
+  seen?: { tree: Tree; build: Build };
   /** Whether no drift and no error remains. */
   healthy: boolean;
 }
@@ -122,7 +124,10 @@ export async function doctor(options: DoctorOptions): Promise<DoctorReport> {
 }
 
 async function examine(options: DoctorOptions): Promise<DoctorReport & { repairs: Repair[] }> {
-  const built = await build({ cwd: options.cwd, global: options.global }).then(requireSource);
+  // The home folder is not a project: its files are not listed, and no tool asks to trust it.
+  const listFiles = (): Tree | undefined => (options.global ? undefined : openTree(requireRoot(options.cwd)));
+  const listed = listFiles();
+  const built = await build({ cwd: options.cwd, global: options.global, tree: listed }).then(requireSource);
   let backups = new Map<string, string>();
   const run = await runBuild(built, {
     command: "doctor --fix",
@@ -136,8 +141,7 @@ async function examine(options: DoctorOptions): Promise<DoctorReport & { repairs
   const { targets, files, diagnostics, written: fixed } = run;
   if (!run.plan) return { files, diagnostics, fixed, backups, healthy: false, repairs: [] };
 
-  // The home folder is not a project: its files are not listed, and no tool asks to trust it.
-  const tree = built.place ? undefined : openTree(built.root);
+  const tree = fixed ? listFiles() : listed;
   if (options.checkGlobs && tree)
     diagnostics.push(...(await import("./globs.ts")).deadGlobs(built.source, targets, tree.files));
   if (tree) diagnostics.push(...endedFallbacks(built, tree));
@@ -154,5 +158,16 @@ async function examine(options: DoctorOptions): Promise<DoctorReport & { repairs
     isDrift(file) &&
     (!fixed || file.action === "none" || file.entries?.some(({ state }) => state === "orphaned") === true);
   const healthy = !hasErrors([...diagnostics, ...blocks.findings]) && !files.some(remains);
-  return { files, diagnostics, fixed, backups: fixed ? backups : new Map(), references, blocks, healthy, repairs };
+  const seen = tree && !fixed ? { tree, build: built } : undefined;
+  return {
+    files,
+    diagnostics,
+    fixed,
+    backups: fixed ? backups : new Map(),
+    references,
+    blocks,
+    seen,
+    healthy,
+    repairs,
+  };
 }

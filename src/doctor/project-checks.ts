@@ -15,9 +15,9 @@ import { INSTRUCTIONS_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { Source } from "../ir/source.ts";
 import { STATE } from "../plan/records.ts";
 import type { PlannedFile } from "../plan/states.ts";
-import { findNativeFiles } from "../read/classify.ts";
+import { findNativeFiles, locationsOf } from "../read/classify.ts";
 import { whyRead } from "../read/discovery.ts";
-import { type Tree, textOf } from "../read/tree.ts";
+import { stepsTo, type Tree, textOf } from "../read/tree.ts";
 import { LOCAL_FOLDER } from "../source/root.ts";
 import { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
@@ -100,8 +100,13 @@ export function unmanagedConfig(
 export function endedFallbacks({ root, targets }: Build, tree: Tree): Diagnostic[] {
   const fallbacks = new Set(targets.flatMap(({ capabilities }) => capabilities.kinds.instructions?.fallback ?? []));
   const paths = tree.paths.filter((path) => fallbacks.has(posix.basename(path)));
-  if (paths.length === 0) return [];
-  const all = openToolFiles(root, paths.map(posix.dirname));
+  const folders = paths.map(posix.dirname);
+  const personalNames = targets
+    .flatMap(locationsOf)
+    .flatMap(({ kind, personal, at }) => (kind === "instructions" && personal ? at : []));
+  const hasPersonalFile = (folder: string): boolean => personalNames.some((name) => tree.has(posix.join(folder, name)));
+  if (paths.length === 0 || !unique([".", ...folders.flatMap(stepsTo)]).some(hasPersonalFile)) return [];
+  const all = openToolFiles(root, folders);
   const shared = all.only(({ personal }) => !personal);
   const texts = all.files.filter(({ kind, misplaced }) => kind === "instructions" && !misplaced);
   return targets.flatMap((tool) =>

@@ -53,10 +53,15 @@ const gitignore: Step = async (build, { markers }) => {
   };
 };
 
+/** The build for the whole team, in which personal files are neither wanted nor left over. */
+export function forTeam(build: Build): Build {
+  return { ...build, request: { keeps: isPersonalRecord } };
+}
+
 /** Adds the outputs of the local layer, if there is one. */
 const localLayer: Step = async (team, options) => {
   if (hasLocalLayer(team.root, options.pending)) return (await import("./local.ts")).withLocalLayer(team, options);
-  return options.personal === false ? { ...team, request: { keeps: isPersonalRecord } } : team;
+  return options.personal === false ? forTeam(team) : team;
 };
 
 /** The files that agf owns for the whole team, and that its own ignore list does not keep out of git. */

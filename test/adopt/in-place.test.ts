@@ -426,3 +426,15 @@ describe("later on", () => {
     expect((await adoptInPlace(p)).specs.map(({ path }) => path)).toEqual([".agnostic-ai/mcps/db.yaml"]);
   });
 });
+
+it("says why an ejected project whose hooks run the adapter gets a source folder again", async () => {
+  const p = project({
+    "agnostic-ai.yaml": "targets: [claude, gemini]\n",
+    ".agnostic-ai/hooks/guard.yaml": "event: PreToolUse\nmatcher: Bash\ncommand: sh guard.sh\n",
+  });
+  expect([p.agf("compile").code, p.agf("eject").code]).toEqual([0, 0]);
+  for (const path of [".agnostic-ai", "agnostic-ai.yaml"]) p.remove(path);
+  const reason = "The files move into the source folder";
+  expect(p.agf("adopt").stdout).toContain(reason);
+  expect(p.agf("adopt", "--move").stdout).not.toContain(reason);
+});

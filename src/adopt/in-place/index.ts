@@ -235,7 +235,9 @@ async function runRound(input: Surveyed, decisions: Decisions): Promise<InPlaceR
   for (const [path, { content, executable }] of withConfig(input, decisions, sourceWrites, twins))
     disk.write(disk.open(path), content, { executable });
   const claims = [...(existing?.ejected ?? []), ...(edits?.claims ?? [])];
-  const { files, diagnostics } = await location.plan(disk, build, { known: { claims } });
+  const isEmpty = pending.size + claims.length === 0;
+  const { files, diagnostics } =
+    existing && isEmpty ? existing.plan : await location.plan(disk, build, { known: { claims } });
 
   // 3. A file that is no source, such as one that git ignores, may be where an output would go.
   const blocked = files.flatMap(({ path, state, entries }) => (state === "unowned" && !entries ? path : []));
@@ -251,7 +253,6 @@ async function runRound(input: Surveyed, decisions: Decisions): Promise<InPlaceR
   if (withoutClashes) return { retry: withoutClashes };
 
   // 5. Hand edits alone need no proof: they add no file that could hide one.
-  const isEmpty = pending.size + claims.length === 0;
   const result = { ...base, files, isEmpty, diagnostics: [...build.diagnostics, ...diagnostics] };
   const addsTarget = input.targets.length !== formerTargets?.length;
   const mayLose = addsTarget || places.length + removals.paths.length + removals.writes.size > 0;

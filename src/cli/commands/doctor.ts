@@ -65,9 +65,9 @@ function noneIfRefused(thrown: unknown): never[] {
 }
 
 /** The hand-written items that some of the selected targets lack. */
-async function unsharedItems({ cwd, flags }: Invocation<Flags>): Promise<Unshared[]> {
+async function unsharedItems({ cwd, flags }: Invocation<Flags>, { seen }: DoctorReport): Promise<Unshared[]> {
   if (flags.global) return [];
-  const { unshared, targets } = await planAdoption(projectLocation(requireRoot(cwd)));
+  const { unshared, targets } = await planAdoption(projectLocation(requireRoot(cwd), seen));
   const selected = selectTargets(flags.target, targets);
   return unshared
     .map((item) => ({ ...item, targets: item.targets.filter((id) => selected.includes(id)) }))
@@ -80,7 +80,7 @@ async function examine(invocation: Invocation<Flags>): Promise<Outcome> {
   const { files, diagnostics, fixed, blocks, healthy } = found;
   const exitCode = healthy ? 0 : 1;
   // Adoption refuses a project in which git fails. The other findings still hold there.
-  const unshared = blocks ? await unsharedItems(invocation).catch(noneIfRefused) : [];
+  const unshared = blocks ? await unsharedItems(invocation, found).catch(noneIfRefused) : [];
   if (flags.json) {
     const notes = unshared.map((item): Diagnostic => ({ ...unsharedDiagnostic(item), severity: "info" }));
     const all = [...diagnostics, ...(blocks?.findings ?? []), ...notes];
