@@ -1,6 +1,5 @@
 /** Reads the tools' own files that the config names as sources. Only a project with `places` loads this. */
 import { TARGETS, targetsNamed } from "../../targets/index.ts";
-import type { BuildOptions } from "../driver/mode.ts";
 import type { Target } from "../emit/target.ts";
 import { collect, type Diagnostic, warning } from "../ir/diagnostic.ts";
 import { brokenLinks } from "../read/broken.ts";
@@ -131,7 +130,7 @@ async function exceptPluginUsers(all: Versions[], tree: Tree, targets: readonly 
 export async function readPlaces(
   files: SourceFiles,
   configuration: Configuration,
-  { pending, tree: listed }: Pick<BuildOptions, "pending" | "tree">,
+  { pending, tree: listed }: { pending?: Pending; tree?: Tree },
 ): Promise<Places> {
   const { config } = configuration;
   const targets = targetsNamed(configuration.targets);
