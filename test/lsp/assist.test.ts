@@ -137,7 +137,11 @@ test("a generated file, and a generated entry among the user's own, lead to thei
     ]);
   expect(notices(".claude/rules/a.md")).toEqual([["<!-- Generated", uriOf(session.root, RULE)]]);
   expect(sourceLinks(...about(".claude/rules/a.md"))).toMatchObject([{ target: uriOf(session.root, RULE) }]);
-  expect(notices(OWN_SETTINGS)).toEqual([['"Bash(rm *)"', uriOf(session.root, SETTINGS)]]);
+  // The second entry is the hook that checks each command against the rule.
+  expect(notices(OWN_SETTINGS)).toEqual([
+    ['"Bash(rm *)"', uriOf(session.root, SETTINGS)],
+    ["{", uriOf(session.root, SETTINGS)],
+  ]);
   expect(notices(RULE)).toEqual([]);
 });
 
