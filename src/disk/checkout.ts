@@ -10,7 +10,7 @@ export const LINK_MODE = "120000";
 export const EXECUTABLE_MODE = "100755";
 export const PLAIN_MODE = "100644";
 
-/** A checkout that lacks something. Git finds this out when it clones, and notes it in the repository's config. */
+/** A checkout whose disk lacks links or exec bits. Git finds this out when it clones, and notes it in its config. */
 export interface Checkout {
   top: string;
   hasLinks: boolean;
@@ -23,7 +23,7 @@ export interface Checkout {
 export type Copies = Record<
   string,
   {
-    /** The hash of each file, by what follows the link in its path: `/SKILL.md`, or nothing for a link to a file. */
+    /** The hash of each file, by its path below the link, such as `/SKILL.md`. For a link to a file, that is "". */
     files: Record<string, string>;
     /** The target of a link that git ignores, and that its index therefore lacks. */
     target?: string;

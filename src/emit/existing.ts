@@ -1,7 +1,6 @@
 /** Writes only what the tools lack: leaves out what they load already, and what would go to a blocked path. */
 import { posix } from "node:path";
-import type { EntryOutput, Gap, Output } from "../ir/output.ts";
-import { isDefaultEntry } from "../ir/output.ts";
+import { type EntryOutput, type Gap, isDefaultEntry, type Output } from "../ir/output.ts";
 import { groupBy, unique } from "../syntax/data.ts";
 import { wholeFile } from "../syntax/text.ts";
 import type { BlockedPath, Emission } from "./emission.ts";

@@ -94,7 +94,7 @@ export class Contents {
     return !isPack && signs.some((name) => tree.has(inFolder(folder, name)));
   }
 
-  /** The plugin that it is itself, and the entries of its marketplaces. */
+  /** The source itself if it is a plugin, and the entries of its marketplaces. */
   plugins(): Offer[] {
     const { tree, load } = this.#snapshot;
     const folder = this.#folder;

@@ -20,7 +20,7 @@ import { refNames } from "./versions.ts";
 export interface Snapshot {
   /** A link is replaced by what it leads to. One that is broken or leaves the source is refused when it is read. */
   tree: Tree;
-  /** A plain folder has none. */
+  /** The commit. A plain folder has none. */
   sha?: string;
   /** Fetches these files in one request. Reading a file that is not loaded costs a request of its own. */
   load(paths: readonly string[]): void;

@@ -42,7 +42,7 @@ export class IgnoredFiles {
     this.diagnostics.push(warning("AGF062", wholeFile(spec.path), message, help));
   }
 
-  /** The `entries` that may be copied. All may if git also ignores their spec or, without a spec, the whole source. */
+  /** The `entries` that git does not ignore. All are kept if git ignores their spec too or, with no spec, the whole source. */
   copiesOf(entries: Entry[], spec?: Entry): Entry[] {
     const [first, ...rest] = entries.filter(this.isIgnored);
     if (!first || (spec ? this.isIgnored(spec) : this.#isPrivate)) return entries;
