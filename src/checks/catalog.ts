@@ -292,7 +292,7 @@ const FAMILIES: Record<string, Record<Code, Row>> = {
       "A personal instruction file, such as `CLAUDE.local.md`, stops a tool from falling back to the team's `AGENTS.md`.",
       "Move its text to `.agnostic-ai/local/AGNOSTIC_AI.md`, and delete it."],
     AGF091: ["link-not-followed", "warning", "HIGH", "rec", "none",
-      "This checkout has no symbolic links (`core.symlinks` is off), and a link that a tool reads has not been replaced with an up-to-date copy.",
+      "This checkout has no symbolic links (`core.symlinks` is off), and a link that a tool reads has not been replaced with an up-to-date copy. As a note, it says that agf has made the first copies.",
       "Run `agf compile`."],
     AGF092: ["link-copy-edited", "error", "HIGH", "rec", "none",
       "In a checkout without symbolic links, a file was changed or added in the copy that replaces a link. Git does not see that copy. It is a warning in `agf compile`, and an error with `--check`.",

@@ -70,7 +70,7 @@ async function checkoutDiagnostics(report: Report, source: Source, options: Comp
   const mayHaveChanged = check || (written && files.some(({ action }) => action !== "none"));
   const repairs = await findRepairs(root, source, mayHaveChanged && report.plan ? built : undefined);
   const found = [...copies, ...repairs.flatMap(({ diagnostics }) => diagnostics)];
-  return check ? found : found.map((diagnostic) => ({ ...diagnostic, severity: "warning" }));
+  return check ? found : found.map((one) => (one.severity === "error" ? { ...one, severity: "warning" } : one));
 }
 
 export async function compile(options: CompileOptions): Promise<Report> {

@@ -149,7 +149,7 @@ test("text in the place of a link fails the check, and the fix stages it as a fi
 test("`--remove-copies` lets git stash a new link and pull a removed one, and keeps a copy with an edit", () => {
   const origin = committed(MADE_BY_AGF);
   const clone = cloneOf(origin, NO_LINKS);
-  expect(clone.agf("compile").stderr).toContain("agf compile --remove-copies");
+  expect(clone.agf("compile").stderr).toMatch(/^info\[AGF091.*agf compile --remove-copies/s);
   clone.write({ ".agnostic-ai/skills/b/SKILL.md": skill("b") });
   expect(clone.agf("compile").stderr).not.toContain("AGF091");
   origin.remove(".agnostic-ai/skills/a");
