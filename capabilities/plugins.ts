@@ -35,8 +35,9 @@ export const DEFAULT_GIT_HOST = "github.com";
 /** The keys that a tool ignores in a plugin's subagent, since they run or grant something. */
 export const PLUGIN_IGNORED_AGENT_KEYS: readonly string[] = ["hooks", "mcpServers", "permissionMode"];
 
-/**
- * A plugin's script that mentions one of these means the project's, and a tool might load a copy of the plugin's own.
- * A pack's hash depends on it, so it is fixed, and does not grow with the list of tools.
- */
+/** A plugin's script that mentions one of these means the project's, and a tool might load a copy of the plugin's own. */
 export const PLUGIN_PROJECT_FILES = /^(?:\.(?!claude-plugin$).*|(?:AGENTS|CLAUDE|GEMINI|README)\.md)$/;
+
+/** The npm packages of the formatters that skip what this file lists. It has the syntax of `.gitignore`. */
+export const FORMATTER_PACKAGES: readonly string[] = ["prettier", "oxfmt"];
+export const FORMATTER_IGNORE_FILE = ".prettierignore";

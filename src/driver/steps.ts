@@ -8,6 +8,7 @@ import { hiddenInstructions } from "../emit/instructions/hidden.ts";
 import { collect, hasErrors } from "../ir/diagnostic.ts";
 import { recordsOnDisk } from "../plan/records.ts";
 import { AbsentPaths } from "../source/absent.ts";
+import { SourceFiles } from "../source/files.ts";
 import { check, type Step } from "./mode.ts";
 import { findCopiedSecrets } from "./steps/copied-secrets.ts";
 
@@ -52,3 +53,12 @@ export const unmanagedGaps: Step = async (build, { pending }) =>
   build.source.config.sync?.unmanaged?.length
     ? (await import("./steps/unmanaged.ts")).withUnmanagedGaps(build, pending)
     : build;
+
+/** Tells the project's formatter to skip the files of installed skills and plugins. */
+export const unformattedPacks: Step = async (build, { pending }) => {
+  const { root, drafts, outputs, source, consulted = [] } = build;
+  if (!drafts.some(({ layer }) => layer.startsWith("pack:"))) return build;
+  const { FORMATTER_SIGNS, formatterBlock } = await import("../packs/formatters.ts");
+  const block = formatterBlock(new SourceFiles(root, pending), outputs, source.targets);
+  return { ...build, outputs: [...outputs, ...block], consulted: [...consulted, ...FORMATTER_SIGNS] };
+};

@@ -1,5 +1,5 @@
 /** `agnostic.packs.lock`: which packs a project has, and the exact content of each. */
-import { collect, error } from "../ir/diagnostic.ts";
+import { collect, type Diagnostic, error } from "../ir/diagnostic.ts";
 import { flag, list, listOf, mapping, oneOf, section, size, text } from "../ir/field-types.ts";
 import { LOCK_FILE } from "../ir/kinds.ts";
 import { newerVersion } from "../source/config.ts";
@@ -8,7 +8,7 @@ import { checkTable } from "../source/values.ts";
 import type { Fields } from "../syntax/data.ts";
 import { foldName, illegalInName } from "../syntax/file-names.ts";
 import { printYaml } from "../syntax/frontmatter.ts";
-import type { Span } from "../syntax/text.ts";
+import { conflictOffset, type Span, type TextFile } from "../syntax/text.ts";
 import { parseYaml } from "../syntax/yaml.ts";
 
 const VERSION = 2;
@@ -82,8 +82,18 @@ function problemOf({ name, source, sha, marketplace }: Partial<Pack>, earlier: P
 /** Problems go to `files.diagnostics`. A project without a lock has no packs. */
 export function readLock(files: SourceFiles): LockedPack[] {
   const { diagnostics } = files;
-  const read = () => parseYaml(files.text(files.entry(LOCK_FILE)));
-  const document = files.kindOf(LOCK_FILE) && collect(diagnostics, read);
+  const file = files.kindOf(LOCK_FILE) && collect(diagnostics, () => files.text(files.entry(LOCK_FILE)));
+  return file ? parseLock(file, diagnostics) : [];
+}
+
+export function parseLock(file: TextFile, diagnostics: Diagnostic[]): LockedPack[] {
+  const start = conflictOffset(file.text);
+  if (start >= 0) {
+    const help = "Run `agf packs install`, which keeps the changes of both branches. Then run `agf compile`.";
+    diagnostics.push(error("AGF003", { file, start, end: start + 7 }, "the lock has a merge conflict", help));
+    return [];
+  }
+  const document = collect(diagnostics, () => parseYaml(file));
   if (!document) return [];
   const restore = `Fix it, or restore the file with \`git restore ${LOCK_FILE}\`.`;
   if (![1, VERSION].includes(Number(document.data.version))) {

@@ -20,6 +20,7 @@ import { fetchPack } from "./fetch.ts";
 import { type Grant, grantsAmong, grantsOf, withEntry } from "./grants.ts";
 import { hashOfPack, KEEP_EDIT, type PackFiles, type PackState, stateOf } from "./installed.ts";
 import { isPackName, type Pack, plainPack, printLock, readLock } from "./lock.ts";
+import { mergedLock } from "./lock-merge.ts";
 import type { Preference } from "./merge.ts";
 import { Snapshots } from "./snapshot.ts";
 
@@ -216,7 +217,8 @@ function planChanges(snapshots: Snapshots, request: PackRequest, force: boolean)
     prefer,
   };
   const lockFile = plan.disk.open(LOCK_FILE);
-  const locked = readLock(reader).map(plainPack);
+  const merged = request.action === "install" ? mergedLock(reader) : undefined;
+  const locked = merged ?? readLock(reader).map(plainPack);
   if (hasErrors(plan.diagnostics)) return plan;
   assertOwnFolder(plan.disk);
 
@@ -236,7 +238,7 @@ function planChanges(snapshots: Snapshots, request: PackRequest, force: boolean)
   const byName = new Map<string, Pack | undefined>(locked.map((pack) => [pack.name, pack]));
   for (const { name, after } of plan.changes) byName.set(name, after);
   const packs = [...byName.values()].filter((pack) => pack !== undefined);
-  if (printLock(packs) !== printLock(locked)) {
+  if (merged || printLock(packs) !== printLock(locked)) {
     if (packs.length > 0) plan.disk.write(lockFile, printLock(packs));
     else plan.disk.remove(lockFile);
   }

@@ -228,6 +228,49 @@ describe("agf add", () => {
     expect(app.has(COPY)).toBe(false);
   });
 
+  test("the project's formatter skips a plugin's files, for as long as the plugin is there", () => {
+    const app = consumer({ "skills/own/SKILL.md": skill("own") });
+    app.ok("add", repository(KIT).url, "--yes");
+    expect(app.has(".prettierignore")).toBe(false);
+    app.write({ "package.json": json({ devDependencies: { prettier: "3" } }) });
+    app.ok("compile");
+    expect(app.read(".prettierignore").match(/^\/.*/gm)).toEqual([
+      "/.agents/agf/plugins/",
+      "/.claude/agents/reviewer.md",
+      "/.claude/commands/kit/help.md",
+      "/.claude/skills/greet/",
+    ]);
+    app.write({ ".prettierignore": `${app.read(".prettierignore")}dist/\n` });
+    app.ok("packs", "remove", "kit");
+    app.ok("compile");
+    expect(app.read(".prettierignore")).toBe("dist/\n");
+  });
+
+  test("an install resolves a merge conflict in the lock, unless both branches have changed one pack", () => {
+    const [skills, app] = [repository({ ...SKILLS, "skills/old/SKILL.md": skill("old") }), consumer()];
+    app.write({ "package.json": json({ devDependencies: { prettier: "3" } }) });
+    const branch = (name, from, ...commands) => {
+      app.git("switch", "-qc", name, ...from);
+      for (const command of [["packs", "install"], ...commands]) app.ok(...command);
+      app.git("add", "-A");
+      app.git("commit", "-qm", name);
+    };
+    const add = (name) => ["add", skills.url, "--skill", name];
+    branch("start", [], add("old"));
+    branch("one", ["start"], add("pdf"), ["packs", "remove", "old"], ["compile"]);
+    branch("two", ["start"], add("docx"));
+    expect(() => app.git("merge", "one")).toThrow();
+    expect(app.agf("compile").stderr).toContain("agf packs install");
+    app.ok("packs", "install");
+    app.ok("compile");
+    expect(app.locked().map(({ name }) => name)).toEqual(["docx", "pdf"]);
+    expect(app.read(".prettierignore").match(/^[^#].*/gm)).toEqual(["/.claude/skills/docx/", "/.claude/skills/pdf/"]);
+
+    const conflict = (line) => `<<<<<<< one\n${line}\n=======\n    hash: "0000"\n>>>>>>> two`;
+    app.write({ "agnostic.packs.lock": app.read("agnostic.packs.lock").replace(/^ +hash.*/m, conflict) });
+    expect(app.refused("packs", "install")).toEqual(["AGF057"]);
+  });
+
   test("one undo reverses the install and its compile, or neither", () => {
     const app = consumer({ "rules/own.md": "Be brief.\n" });
     app.ok("compile");
