@@ -42,8 +42,10 @@ function costsOf(
   const files = outputs.flatMap((output) => (output.type === "file" && output.from.some(isOwn) ? output : []));
   const whole = new Map(files.filter(({ from }) => from.every(isOwn)).map((file) => [file.path, file]));
   const read = (path: string) => ({ content: Buffer.from(whole.get(path)?.content ?? ""), executable: false });
-  const project = new NativeProject(treeOf(root, whole.keys(), read), TARGETS);
   return targets.map((target) => {
+    // A file of the project, which is not among these, may keep this tool from reading another tool's file.
+    const paths = [...whole.values()].flatMap((file) => (file.targets.includes(target.id) ? file.path : []));
+    const project = new NativeProject(treeOf(root, paths, read), TARGETS);
     const parts = contextOf(project, target, undefined).parts.filter(({ when }) => when === "start");
     // A rule may be a part of an instruction file, which has the project's own text too.
     const shared = outputs.filter(

@@ -78,6 +78,7 @@ export async function changePacks(
   const {
     disk,
     changes,
+    isMerge,
     diagnostics: planned,
   } = await planPacks({ root, snapshots, build: buildWith }, request, flags.force);
   snapshots?.close();
@@ -94,7 +95,8 @@ export async function changePacks(
     ...findings,
   ];
   if (hasErrors(planned)) return { json, diagnostics, hint: "Nothing was changed." };
-  let text = formatPackChanges(changes, reviews, colors, flags.diff === true) || "The packs are up to date.\n";
+  const merged = isMerge ? `${LOCK_FILE} gets the changes of both branches.\n` : "";
+  let text = formatPackChanges(changes, reviews, colors, flags.diff === true) + merged || "The packs are up to date.\n";
   if (hasErrors(findings)) return { text, json, diagnostics, hint: "Nothing was changed." };
   if (flags.dryRun) return { text, json, diagnostics };
 
@@ -123,6 +125,6 @@ export async function changePacks(
   const commit = request.action === "install" ? "" : `, and commit \`${LOCK_FILE}\` with what it writes`;
   const replaced = changes.some(({ files }) => files.some(({ before }) => before));
   const undo = replaced && flags.force ? " If you had edited one of these files, `agf undo` restores it." : "";
-  const hint = changes.length > 0 ? `Run \`agf compile\`${commit}.${undo}` : undefined;
+  const hint = changes.length > 0 || isMerge ? `Run \`agf compile\`${commit}.${undo}` : undefined;
   return { text, json: { ...json, applied: true }, diagnostics, hint, applied: { entry } };
 }

@@ -7,7 +7,7 @@ import type { Build, RequestParts } from "../driver/mode.ts";
 import { findMarker, withoutMarker } from "../emit/marker.ts";
 import { findHook, noteHook } from "../git-hook/index.ts";
 import { collect, type Diagnostic, hasErrors, warning } from "../ir/diagnostic.ts";
-import { SOURCE_FOLDER } from "../ir/kinds.ts";
+import { LOCK_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { FileOutput, Output } from "../ir/output.ts";
 import { findHome, spelledOut } from "../layers/home.ts";
 import { withLinkCopies } from "../modes/checkout.ts";
@@ -37,7 +37,7 @@ export interface EjectOptions {
 export interface Ejected {
   files: PlannedFile[];
   diagnostics: Diagnostic[];
-  /** What the user can now delete: the config, and then the source's folder. */
+  /** What the user can now delete: the config, the pack lock, and then the source's folder. */
   source: string[];
   /** The outputs in which the user's own text names the source folder, as a hook that runs a script there does. */
   dependents: string[];
@@ -109,7 +109,8 @@ function keepOtherProfiles(disk: Changeset, { request }: Build, { ledger }: Plan
 export async function eject({ cwd, global, clean, dryRun, force }: EjectOptions): Promise<Ejected> {
   const built = await build({ cwd, global, markers: false });
   const folder = global ? findHome().folder : SOURCE_FOLDER;
-  const source = [...(global ? [] : [built.source.configOrigin.file.path]), `${folder}/`];
+  const lock = built.drafts.some(({ layer }) => layer.startsWith("pack:")) ? [LOCK_FILE] : [];
+  const source = [...(global ? [] : [built.source.configOrigin.file.path, ...lock]), `${folder}/`];
   // Cleaning needs only the records, so it works on a source that no longer compiles.
   const errors = clean ? [] : built.diagnostics.filter(({ severity }) => severity === "error");
   if (hasErrors(errors)) return { files: [], diagnostics: errors, source, dependents: [] };

@@ -64,6 +64,8 @@ interface PackPlan {
   /** Whether to replace or remove a copy that may hold hand edits. */
   force: boolean;
   prefer?: Preference;
+  /** The lock has a merge conflict, which the changes resolve. */
+  isMerge?: boolean;
   snapshots: Snapshots;
 }
 
@@ -238,7 +240,8 @@ function planChanges(snapshots: Snapshots, request: PackRequest, force: boolean)
   const byName = new Map<string, Pack | undefined>(locked.map((pack) => [pack.name, pack]));
   for (const { name, after } of plan.changes) byName.set(name, after);
   const packs = [...byName.values()].filter((pack) => pack !== undefined);
-  if (merged || printLock(packs) !== printLock(locked)) {
+  plan.isMerge = merged !== undefined;
+  if (plan.isMerge || printLock(packs) !== printLock(locked)) {
     if (packs.length > 0) plan.disk.write(lockFile, printLock(packs));
     else plan.disk.remove(lockFile);
   }

@@ -126,7 +126,8 @@ export function bundleFiles(
     );
   for (const item of [...source.instructions, ...allSpecs(source)]) {
     for (const [written, path] of Object.entries(item.linkedPaths ?? {})) {
-      const help = "Move the file into a skill's folder, or link to it by its URL.";
+      const help =
+        "Link to it by its URL, or move it into a skill's folder. If this text is only for your repository, list the other specs under `plugin.include`.";
       refuse(item, written, `this links to \`${path}\`, which is outside the plugin`, help);
     }
   }

@@ -261,7 +261,7 @@ describe("agf add", () => {
     branch("two", ["start"], add("docx"));
     expect(() => app.git("merge", "one")).toThrow();
     expect(app.agf("compile").stderr).toContain("agf packs install");
-    app.ok("packs", "install");
+    expect(app.ok("packs", "install").stdout).toContain("both branches");
     app.ok("compile");
     expect(app.locked().map(({ name }) => name)).toEqual(["docx", "pdf"]);
     expect(app.read(".prettierignore").match(/^[^#].*/gm)).toEqual(["/.claude/skills/docx/", "/.claude/skills/pdf/"]);
@@ -269,6 +269,17 @@ describe("agf add", () => {
     const conflict = (line) => `<<<<<<< one\n${line}\n=======\n    hash: "0000"\n>>>>>>> two`;
     app.write({ "agnostic.packs.lock": app.read("agnostic.packs.lock").replace(/^ +hash.*/m, conflict) });
     expect(app.refused("packs", "install")).toEqual(["AGF057"]);
+  });
+
+  test("it counts a rule once, warns of outputs that git ignores, and eject names the lock", () => {
+    const app = consumer();
+    app.write({ "agnostic-ai.yaml": "targets: [claude, codex]\n", ".gitignore": ".claude/\n" });
+    const { packs, diagnostics } = app
+      .ok("add", project({ "rules/a.md": "Be brief. ".repeat(400) }).root, "--json")
+      .json();
+    expect(packs[0].costs.map(({ tokens }) => Math.round(tokens / 1000))).toEqual([1, 1]);
+    expect(diagnostics.map(({ code, path }) => [code, path])).toEqual([["AGF043", ".claude/rules/a.md"]]);
+    expect(app.ok("eject").stderr).toContain("`agnostic.packs.lock`");
   });
 
   test("one undo reverses the install and its compile, or neither", () => {

@@ -1,9 +1,9 @@
 /** Turns the result of an adoption in place into the plain data that is printed, or returned by the library. */
-import { ignoredByGit } from "../../disk/git.ts";
 import { ADAPTER } from "../../emit/guards/adapter.ts";
 import { type Diagnostic, hasErrors, warning } from "../../ir/diagnostic.ts";
 import type { Contributor, Output } from "../../ir/output.ts";
 import { allSpecs } from "../../ir/source.ts";
+import { ignoredOutputs } from "../../plan/ignored-outputs.ts";
 import type { NativeItem } from "../../read/item.ts";
 import { Lines } from "../../read/lines.ts";
 import { groupBy, unique } from "../../syntax/data.ts";
@@ -126,10 +126,7 @@ function warningsOf({ location: { tree } }: Surveyed, { losses, disk }: InPlaceR
     return warning("AGF041", wholeFile(path), message, "`agf context -t <tool>` shows what it loads instead.");
   });
   const created = disk.changes().filter(({ before, worth }) => !before && worth !== "state");
-  const [first, ...rest] = ignoredByGit(tree.root, [...pathsOf(created)]);
-  const message = `git ignores this output${rest.length > 0 ? ` and ${countOf(rest.length, "other")}` : ""}, so a new clone does not have it until \`agf compile\` runs`;
-  const help = "Remove the pattern from `.gitignore`, or add the files with `git add -f`.";
-  return [...lost, ...(first ? [warning("AGF043", wholeFile(first), message, help)] : [])];
+  return [...lost, ...ignoredOutputs(tree.root, [...pathsOf(created)])];
 }
 
 /** Replaces the advice to run `agf adopt`, which is useless for what adoption could not settle. */

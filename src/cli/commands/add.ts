@@ -1,6 +1,7 @@
 import { hasErrors } from "../../ir/diagnostic.ts";
 import { LOCK_FILE } from "../../ir/kinds.ts";
 import { compile } from "../../modes/index.ts";
+import { ignoredOutputs } from "../../plan/ignored-outputs.ts";
 import { actionCounts } from "../../report/plan.ts";
 import { countOf, listWords } from "../../syntax/words.ts";
 import type { Command } from "../command.ts";
@@ -23,17 +24,16 @@ export default {
     const { cwd, flags } = invocation;
     const { applied, ...added } = await addPacks(invocation);
     if (!applied) return added;
-    const {
-      files,
-      targets,
-      written,
-      diagnostics: compiled,
-    } = await compile({ cwd, personal: true, cache: true, continues: applied.entry });
+    const report = await compile({ cwd, personal: true, cache: true, continues: applied.entry });
+    const { root, config, files, targets, written, build, diagnostics: compiled } = report;
+    const isShared = (path: string): boolean =>
+      written && !config.gitignore?.enabled && !build?.personal?.paths.has(path);
+    const created = files.flatMap(({ action, path }) => (action === "create" && isShared(path) ? path : []));
     // The review has named the gaps.
     const shown = compiled.filter(
       ({ gap, severity }) => severity === "error" || flags.verbose || (!gap && severity !== "info"),
     );
-    const diagnostics = [...(added.diagnostics ?? []), ...shown];
+    const diagnostics = [...(added.diagnostics ?? []), ...shown, ...ignoredOutputs(root, created)];
     const json = { ...added.json, compiled: !hasErrors(compiled) };
     if (hasErrors(compiled)) {
       const hint =
