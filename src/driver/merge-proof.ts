@@ -41,12 +41,13 @@ import { CONFIG_FILES } from "../source/root.ts";
 import type { Changeset } from "../store/changeset.ts";
 import { asBuffer, hashOf } from "../store/content.ts";
 import { groupBy, unique } from "../syntax/data.ts";
-import { CONFLICT, conflictOffset } from "../syntax/text.ts";
+import { conflictOffset } from "../syntax/text.ts";
 
 /** The tree that git's last merge wrote, with its conflict markers. Older versions of git keep none. */
 const AUTO_MERGE = "AUTO_MERGE";
 /** How many commits of a file are searched for the other side of a merge. */
 const COMMITS = 50;
+const CONFLICT = /^<{7} .*\n([\s\S]*?)(?:^\|{7} .*\n([\s\S]*?))?^={7}\n([\s\S]*?)^>{7} .*\n/gm;
 
 type Proved = Omit<MergeProof, "matching">;
 

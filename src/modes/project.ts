@@ -4,7 +4,14 @@ import { buildMode } from "../driver/index.ts";
 import type { Build, BuildOptions, Mode, Step } from "../driver/mode.ts";
 import { sourcePaths } from "../driver/source-paths.ts";
 import { surfaces } from "../driver/steps/surfaces.ts";
-import { absentPaths, copiedSecrets, shadowedInstructions, unmanagedGaps, unreachedHooks } from "../driver/steps.ts";
+import {
+  absentPaths,
+  copiedSecrets,
+  shadowedInstructions,
+  unformattedPacks,
+  unmanagedGaps,
+  unreachedHooks,
+} from "../driver/steps.ts";
 import { error, Refusal } from "../ir/diagnostic.ts";
 import { CONFIG_FILE, SOURCE_FOLDER } from "../ir/kinds.ts";
 import type { FileOutput } from "../ir/output.ts";
@@ -152,6 +159,7 @@ export function projectMode(root: string, configure?: LoadOptions["configure"]):
       shadowedInstructions,
       unreachedHooks,
       gitignore,
+      unformattedPacks,
       copiedSecrets,
       localLayer,
       absentPaths,

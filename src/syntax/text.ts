@@ -87,9 +87,6 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** One merge conflict. The groups are our lines, the old lines if git shows them, and their lines. */
-export const CONFLICT = /^<{7} .*\n([\s\S]*?)(?:^\|{7} .*\n([\s\S]*?))?^={7}\n([\s\S]*?)^>{7} .*\n/gm;
-
 /** Where git has marked a merge conflict in a text, or -1. */
 export function conflictOffset(text: string): number {
   const start = text.includes("<<<<<<< ") ? text.search(/^<{7} /m) : -1;

@@ -7,7 +7,7 @@ import { type Fields, isFields, type KeyPath } from "./data.ts";
 import { type Document, noBreakSpaceProblem, type Repair, SyntaxProblem } from "./document.ts";
 import { LIMITS } from "./limits.ts";
 import { quoteLooseValues } from "./loose-yaml.ts";
-import { offsetAt, positionAt, restOfLine, type Span, type TextFile } from "./text.ts";
+import { conflictOffset, offsetAt, positionAt, restOfLine, type Span, type TextFile } from "./text.ts";
 
 declare module "js-yaml" {
   export const types: { merge: Type };
@@ -88,6 +88,11 @@ function parseRange(file: TextFile, start: number, end: number, takesList: boole
     return offsetAt(file, { line: line + positionAt(file, start).line - 1, column });
   };
   const problem = ({ message, offset, help = HELP }: YamlError): SyntaxProblem => {
+    const conflict = conflictOffset(file.text);
+    if (conflict >= start && conflict < end) {
+      const resolve = "Keep the lines that you want, and remove git's markers.";
+      return new SyntaxProblem("this file has an unresolved merge conflict", restOfLine(file, conflict), resolve);
+    }
     const at = restOfLine(file, toFile(Math.min(offset, text.trimEnd().length)));
     return noBreakSpaceProblem("YAML", file, start, at.end) ?? new SyntaxProblem(`invalid YAML: ${message}`, at, help);
   };

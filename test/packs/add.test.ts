@@ -266,8 +266,13 @@ describe("agf add", () => {
     expect(app.locked().map(({ name }) => name)).toEqual(["docx", "pdf"]);
     expect(app.read(".prettierignore").match(/^[^#].*/gm)).toEqual(["/.claude/skills/docx/", "/.claude/skills/pdf/"]);
 
-    const conflict = (line) => `<<<<<<< one\n${line}\n=======\n    hash: "0000"\n>>>>>>> two`;
-    app.write({ "agnostic.packs.lock": app.read("agnostic.packs.lock").replace(/^ +hash.*/m, conflict) });
+    app.git("add", "-A");
+    app.git("commit", "-qm", "merge");
+    for (const name of ["three", "four"]) {
+      skills.commit({ "skills/pdf/fill.py": `print("${name}")\n` });
+      branch(name, ["two"], ["packs", "update", "pdf"]);
+    }
+    expect(() => app.git("merge", "three")).toThrow();
     expect(app.refused("packs", "install")).toEqual(["AGF057"]);
   });
 

@@ -131,3 +131,8 @@ test("any text written into TOML stays text", () => {
 test("a TOML table with no header of its own stands at the first header that makes it", () => {
   expect(lineOf(parseToml(file("a = 1\n\n[profiles.x]\nb = 2\n[profiles.y]\n")).locate(["profiles"], "key"))).toBe(3);
 });
+
+test("a merge conflict is named as one", () => {
+  const text = "version: 1\n<<<<<<< HEAD\ntargets: [claude]\n=======\ntargets: [codex]\n>>>>>>> other\n";
+  expect(() => parseYaml({ path: "agnostic-ai.yaml", text })).toThrow(/unresolved merge conflict/);
+});
