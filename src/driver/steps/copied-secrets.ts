@@ -2,6 +2,7 @@
 import { ifGitWorks, ignoredByGit } from "../../disk/git.ts";
 import { realPathIn } from "../../disk/read.ts";
 import { collect, type Diagnostic, error, warning } from "../../ir/diagnostic.ts";
+import { PACKS_FOLDER } from "../../ir/kinds.ts";
 import type { Output } from "../../ir/output.ts";
 import { allSpecs, type Source } from "../../ir/source.ts";
 import { asBuffer } from "../../store/content.ts";
@@ -96,7 +97,9 @@ export function findCopiedSecrets(
         // The cache stores the text that a diagnostic quotes.
         { file: { path: file.path, text: withoutSecrets(file.text) }, start, end: start + secret.length },
         `this looks like a credential, and it is copied to ${listWords(named)}, which ${isPublished ? "you publish" : "git does not ignore"}`,
-        "Refer to a variable such as `${TOKEN}`, or move the value to `.agnostic-ai/local/`. Rotate it if it was ever committed.",
+        file.path.startsWith(`${PACKS_FOLDER}/`)
+          ? "If it is real, tell the pack's author. To remove it from your copy, edit this file and run `agf adopt --apply`."
+          : "Refer to a variable such as `${TOKEN}`, or move the value to `.agnostic-ai/local/`. Rotate it if it was ever committed.",
       );
     }),
   );
