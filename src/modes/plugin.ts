@@ -97,11 +97,14 @@ async function fromFiles(files: SourceFiles, configuration: Configuration, place
 
 function inputOf(root: string, out: string, loaded: Described): PluginInput {
   const { source, marketplace, diagnostics } = loaded;
-  const fromOut = (path: string): string => projectPath(out, resolve(root, path));
   const known = marketplace.plugins.flatMap(({ gaps = [] }) => gaps);
   const units = marketplace.plugins.flatMap((plugin) => unitsOf(plugin, marketplace.isForSeveral, known));
   const ids = unique(units.flatMap(({ targets }) => idsOf(targets)));
-  const files = source.files.flatMap((path) => (isConfined(out, join(root, path)) ? fromOut(path) : []));
+  // The source files that are in the output folder. Most builds have none, and resolving each path is slow.
+  const below = isConfined(root, out) ? projectPath(root, out) : "";
+  const files = source.files
+    .filter((path) => path.startsWith(below) || path.startsWith("../"))
+    .flatMap((path) => (isConfined(out, join(root, path)) ? projectPath(out, resolve(root, path)) : []));
   return {
     ...loaded,
     // Each of several plugins finds the faults in the keys and specs that they share.
@@ -140,7 +143,8 @@ function packaged(build: Build): Build {
     ...emitted,
     ...files.filter(({ path }) => !taken.has(path)),
   ];
-  const secrets = findCopiedSecrets({ ...build, outputs }, true);
+  // A hand-written plugin has published the text already, so a copy of it gets only a warning.
+  const secrets = findCopiedSecrets({ ...build, outputs }, !source.config.plugin?.["in-place"]);
   const diagnostics = [...build.diagnostics, ...gapDiagnostics(known, source.config), ...secrets];
   return { ...build, outputs, gaps: [...build.gaps, ...known], diagnostics };
 }

@@ -35,9 +35,9 @@ function activationIn(notes: Emission, rule: Spec<"rule">, target: Target): Retu
 /** The rule for the tools that can take it, and a skill for the others. */
 function withSkills(notes: Emission, rule: Spec<"rule">): AnySpec[] {
   const lacking = notes.targets.flatMap((target) => {
+    if (target.rules || !goesTo(rule, target.id)) return [];
     const activation = activationIn(notes, rule, target);
-    const isConditional = activation.mode === "glob" || activation.mode === "described";
-    return goesTo(rule, target.id) && isConditional && !target.rules ? { target, activation } : [];
+    return activation.mode === "glob" || activation.mode === "described" ? { target, activation } : [];
   });
   const skills = [...groupBy(lacking, ({ activation }) => JSON.stringify(activation)).values()].map((same): AnySpec => {
     const { activation } = same[0] as (typeof same)[number];
@@ -79,13 +79,14 @@ function unlessSkill(notes: Emission, command: Spec<"command">): AnySpec {
 function textHook(notes: Emission, target: Target): AnySpec[] {
   const { instructions, specs } = notes.source;
   const file = hookTextFile(target);
+  if (!file) return [];
   const rules = specs.rule.filter(
     (rule) => goesTo(rule, target.id) && activationIn(notes, rule, target).mode === "always",
   );
   const items = [...instructions, ...rules].filter(
     (item) => lacks(item, target.id) && textFor(item.body, target.id) !== "",
   );
-  if (!file || !items[0]) return [];
+  if (!items[0]) return [];
   const loss = "it loads no text from a plugin, so a hook prints it when a session starts; subagents do not get it";
   for (const item of items) degrade(notes, target, item, "by-hook", loss);
   const { layer, origin } = items[0];

@@ -115,7 +115,11 @@ async function readPlugin(
   const skillFolders = parts.skills.map(({ path }) =>
     posix.dirname(posix.dirname(posix.relative(`/${folder}`, `/${path}`))),
   );
-  const inPlace = { skills: unique(skillFolders), has: (path: string) => tree.has(inFolder(folder, path)) };
+  const inPlace = {
+    skills: unique(skillFolders),
+    has: (path: string) => tree.has(inFolder(folder, path)),
+    handWrittenFor: wanted.filter((id) => id !== DIALECT_TARGET && hasOwn(id)),
+  };
   return { name, about, folder, targets, source, files: namedFiles(drafts, { tree, manifest, parts }), inPlace, gaps };
 }
 

@@ -26,8 +26,8 @@ export interface Plugin {
   files: Asset[];
   /** The gaps that do not belong to a spec. */
   gaps?: Gap[];
-  /** Set for a hand-written plugin: the folders in it that hold its skills, and which files it has. */
-  inPlace?: { skills: string[]; has(path: string): boolean };
+  /** Set for a hand-written plugin: the folders in it that hold its skills, which files it has, and the tools that have their own manifest. */
+  inPlace?: { skills: string[]; has(path: string): boolean; handWrittenFor: string[] };
 }
 
 export interface Marketplace {
@@ -75,8 +75,6 @@ export function aboutProblems(about: Fields, at: (path: KeyPath) => Span): Diagn
       problem("version", `\`${version}\` is not a semantic version`, "Write three numbers, such as `1.0.0`."),
     );
   if (isFields(author) && !author.name) problems.push(problem("author", "the author has no `name`", "Add one."));
-  if (isFields(author) && author.email !== undefined && !/^[^\s@]+@[^\s@]+\.[^\s@]+$/.test(String(author.email)))
-    problems.push(problem("author", "the author's `email` is not an address", "Correct it, or remove it."));
   for (const key of ["homepage", "repository"]) {
     if (about[key] !== undefined && !URL.canParse(String(about[key])))
       problems.push(problem(key, `\`${key}\` is not a URL`, "Write the whole address, with `https://`."));

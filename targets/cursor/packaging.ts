@@ -4,8 +4,12 @@ import type { PluginPackaging } from "../types.ts";
 
 const ROOT = "${CURSOR_PLUGIN_ROOT}";
 
-/** Any other key makes the file invalid. */
-const person = (author: Value | undefined) => (isFields(author) ? { name: author.name, email: author.email } : author);
+/** Any other key makes the file invalid, and so does an `email` that is no address. */
+function person(author: Value | undefined): Value | undefined {
+  if (!isFields(author)) return author;
+  const { name, email } = author;
+  return { name, email: /^[^\s@]+@[^\s@]+\.[^\s@]+$/.test(String(email)) ? email : undefined };
+}
 
 export const packaging: PluginPackaging = {
   folder: ".cursor-plugin",

@@ -258,7 +258,10 @@ test("Cursor's manifest and marketplace have only the keys and types that its sc
     "mcps/f.yaml": "command: x\n",
   };
   const ajv = new Ajv({ allErrors: true });
-  for (const made of [built(everyKind, { keys: full }), built({})]) {
+  for (const made of [
+    built(everyKind, { keys: full }),
+    built({}, { keys: ABOUT.replace("Team", '{ name: A, email: "" }') }),
+  ]) {
     for (const [schema, path] of [
       [manifest, `${KIT}/.cursor-plugin/plugin.json`],
       [marketplace, "dist/plugin/.cursor-plugin/marketplace.json"],
@@ -333,8 +336,8 @@ describe("nothing is written after", () => {
   });
 
   test("values that a tool refuses", () => {
-    const lines = ["name: agent-skills", "version: 1.0.0", 'description: " "', "author: { name: A, email: none }"];
-    expect(refused(config(lines)).sort()).toEqual([3, 3, 6].map((line) => `AGF096 agnostic-ai.yaml:${line}`));
+    const lines = ["name: agent-skills", "version: 1.0.0", 'description: " "', "author: A"];
+    expect(refused(config(lines)).sort()).toEqual([3, 3].map((line) => `AGF096 agnostic-ai.yaml:${line}`));
     expect(refused(author({}, { keys: `${ABOUT}, plugins: []` }))).toEqual(["AGF096 agnostic-ai.yaml:2"]);
   });
 

@@ -176,3 +176,21 @@ test("a bad version or a broken file is an error with its line, and nothing is w
     expect(made.tree()).toEqual(before);
   }
 });
+
+test("a credential that the plugin has published already gets a warning, and does not stop the adoption", () => {
+  const token = `ghp_${"aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"}`;
+  const made = project({ ...PLUGIN, "skills/a/example.md": `Example: ${token}\n` });
+  expect(made.agf("adopt", "--apply")).toMatchObject({ code: 0, stderr: expect.stringContaining("warning[AGF504]") });
+});
+
+test("adopt says which tools and plugins it adds nothing to", () => {
+  const own = project({ ...PLUGIN, "gemini-extension.json": json({ name: "kit", version: "1.0.0" }) });
+  expect(own.agf("adopt").stdout).toContain("hand-written manifest: gemini.");
+  const plugins = ["a", "b"].map((name) => ({ name, source: "./", skills: [`./skills/${name}`] }));
+  const shared = project({
+    ".claude-plugin/marketplace.json": json({ name: "acme", owner: { name: "Acme" }, plugins }),
+    "skills/a/SKILL.md": page("description: A"),
+    "skills/b/SKILL.md": page("description: B"),
+  });
+  expect(shared.agf("adopt", "--plugin").stderr).toContain("shares its folder");
+});

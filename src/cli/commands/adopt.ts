@@ -74,8 +74,7 @@ export default withGlobal<AdoptFlags>(
       const plugin = isForProject ? undefined : pluginToAdopt(location);
       if (flags.plugin || plugin === "only") {
         const outcome = await (await import("../plugin-adopt.ts")).adoptPlugin(location, invocation, asks);
-        if (outcome || flags.plugin)
-          return outcome ?? { text: "Nothing to adopt: every tool already has all parts of the plugin.\n" };
+        if (outcome) return outcome;
       }
       const adoption = await planAdoption(location, {
         ...flags,

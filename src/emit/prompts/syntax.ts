@@ -52,6 +52,7 @@ export function escapeArguments(text: string): string {
 
 /** For text in which nothing is a shell block. */
 export function escapeShellBlocks(text: string): string {
+  if (!/!`|`!/.test(text)) return text;
   const escaped = (part: PromptPart): string =>
     part.command === undefined ? part.text : part.text.replace(/^!/, "\\!").replace(/^```!/, "``` !");
   return promptParts(text).map(escaped).join("");
