@@ -46,7 +46,10 @@ export const facts = (): Capabilities => ({
       support: native(hooks),
       traits: {
         ...permissionTraits(hooks),
-        "deny-by-hook": degraded(hooks, `it has no such deny rule, so a generated hook checks each call; ${asks}`),
+        "deny-by-hook": degraded(
+          hooks,
+          `it does not support this deny rule, so a generated hook checks each call; ${asks}`,
+        ),
       },
     },
     hook: {

@@ -89,9 +89,9 @@ export function permissionTraits(evidence: Evidence): Record<string, Support> {
     ),
     "deny-by-hook": degraded(
       evidence,
-      "it has no such deny rule, so a generated hook checks each call; the hook cannot see inside a script that the agent runs",
+      "it does not support this deny rule, so a generated hook checks each call; the hook cannot see inside a script that the agent runs",
     ),
-    "ask-by-hook": degraded(evidence, "it has no such ask rule, so a generated hook asks"),
+    "ask-by-hook": degraded(evidence, "it does not support this ask rule, so a generated hook asks you"),
     "ask-as-deny": degraded(
       evidence,
       "it cannot ask you about this call, so a generated hook blocks it",
@@ -103,6 +103,6 @@ export function permissionTraits(evidence: Evidence): Record<string, Support> {
       "it cannot enforce this with a rule or a hook",
       "Move the rule to a settings spec that excludes this tool.",
     ),
-    "default-mode": degraded(evidence, "it has no such mode, so `default-mode` is left out"),
+    "default-mode": degraded(evidence, "it does not support this permission mode, so `default-mode` is left out"),
   };
 }

@@ -5,7 +5,7 @@ import { listWords } from "../src/syntax/words.ts";
 import type { Capabilities, HookFacts, Support } from "./types.ts";
 
 const INDEXED = "it gets a pointer to the rule's file instead, which the model may not follow";
-const AS_TEXT = "so it reaches the model as plain text";
+const AS_TEXT = "so the model gets it as plain text";
 
 /** What agf does for a tool that lacks a trait. A tool's own entry wins over these. */
 const WITHOUT: Record<string, { loss: string; help?: string; leftOut?: true }> = {

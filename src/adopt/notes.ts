@@ -118,7 +118,7 @@ function capFixNotes({ build, capFixes: { withheld, raised } }: RoundResult): st
   const byCause = groupBy(build.source.specs.rule, ({ origin }) => {
     const { from = [], cutBy } = withheld.get(origin.file.path) ?? {};
     const names = listWords(from.map(({ capabilities }) => capabilities.name));
-    return cutBy && `To stay under the size limit of ${cutBy.capabilities.name}, ${names} will not gain`;
+    return cutBy && `Because of a size limit in ${cutBy.capabilities.name}, ${names} will not gain`;
   });
   const rules = [...byCause].flatMap(([cause, own]) =>
     cause

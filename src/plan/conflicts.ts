@@ -43,7 +43,7 @@ function helpFor({ before, isUnproved }: PlannedFile): string {
     return "Copy into the source any text that you want to keep. Then `agf compile --force` replaces the file, and `agf undo` restores it. In a shallow clone, first try `git fetch --unshallow`, so that agf can check the history.";
   if (hasAgnosticAiMarker(text))
     return "agnostic-ai generated it, but it has no checksum, so agf cannot tell whether it was edited. `agf compile --force` replaces it, and `agf undo` restores it.";
-  return "`agf adopt` adds it to the source. `agf compile --force` replaces it, and `agf undo` restores it.";
+  return "To keep it, run `agf adopt`. To discard it, run `agf compile --force` (`agf undo` restores it).";
 }
 
 /** So that the diff shows the edit, and not what a formatter has changed as well. */

@@ -37,7 +37,8 @@ export function examinationJson(
 
 export function serverRows(servers: readonly ServerCheck[]): string[][] {
   return servers.map(({ name, command, status, path, hint }) => {
-    const detail = path ?? (hint ? `${command}: ${hint}` : command ? "its command has a variable" : "it has a url");
+    const detail =
+      path ?? (hint ? `${command}: ${hint}` : command ? "its command has a variable" : "it is a remote server");
     return [status, name, detail];
   });
 }

@@ -24,7 +24,7 @@ function projectText(status: Status, isProject: boolean, width: number): string 
     ["Layers:", status.layers.map(({ name, path }) => `${name} (${path})`)],
     ["Specs:", specCounts(status.specs)],
     ["Targets:", status.targets],
-    ["Last sync:", [lastSync]],
+    ["Compiled:", [lastSync]],
     ["Drift:", [drift === null ? "unknown" : drift === 0 ? "none" : countOf(drift, "file")]],
   ];
   return rows
@@ -49,9 +49,7 @@ function toolText(tool: ToolStatus, largest: number, colors: Colors, width: numb
     phrases(label("Gets"), gets.length > 0 ? gets : ["nothing"], width),
     bytes === null ? "" : `${label("Start-up")}${bar} ${sizeOf(bytes)}\n`,
     gaps > 0 ? phrases(label("Gaps"), [String(gaps), ...unheld], width) : "",
-    ...approvals.map((step, at) =>
-      wrapped(`- ${step}`, width, label(at === 0 ? "Approve" : ""), label("").concat("  ")),
-    ),
+    ...approvals.map((step, at) => wrapped(`- ${step}`, width, label(at === 0 ? "To do" : ""), label("").concat("  "))),
   ].join("");
 }
 

@@ -34,7 +34,7 @@ it("keeps a rule in its tool's own folder if the shared file would be cut with i
   expect([adoption.left, cutsIn(adoption), adoption.notes]).toEqual([
     [],
     [],
-    ["To stay under the size limit of Antigravity, Codex will not gain 1 rule (see `targets-exclude`): big."],
+    ["Because of a size limit in Antigravity, Codex will not gain 1 rule (see `targets-exclude`): big."],
   ]);
   const { target, kept, gained } = adoption.tools[0];
   expect([target, kept, gained]).toEqual(["codex", { instructions: 1 }, { rule: 1 }]);

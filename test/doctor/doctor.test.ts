@@ -126,7 +126,7 @@ Tracked by git, but also ignored (AGF021):
 
 MCP servers (AGF805):
   missing  a  uvx: Install uv (https://docs.astral.sh/uv), or add its folder to PATH.
-  skipped  b  it has a url
+  skipped  b  it is a remote server
   found    c  ${app.path("run")}
 
 Not generated from the source (AGF023):
