@@ -34,7 +34,7 @@ export function requireRoot(cwd: string): string {
   const root = findRoot(cwd);
   if (root && isHomeSource(root)) {
     const help = "Add `--global`, which writes the tools' user-level files.";
-    throw new Refusal(error("AGF053", wholeFile(""), "this folder is your home source, and no project", help));
+    throw new Refusal(error("AGF053", wholeFile(""), "this folder is your home source, not a project", help));
   }
   if (root) return root;
   const message = `there is no \`${CONFIG_FILE}\` or \`${SOURCE_FOLDER}/\` in this folder or above it`;

@@ -88,7 +88,7 @@ export default withGlobal<AdoptFlags>(
       }
       const diff = flags.diff && !flags.json ? await adoptionDiff(adoption, colors) : "";
       // The gaps of a whole repository would push the plan off the screen, so it only counts them.
-      const countsGaps = plan.places.length + plan.specs.length > 0 && !flags.verbose && !flags.json;
+      const countsGaps = !flags.verbose && !flags.json;
       const gaps = countsGaps ? diagnostics.filter(({ gap, severity }) => gap && severity !== "error") : [];
       const text =
         diff +
