@@ -316,7 +316,7 @@ const FAMILIES: Record<string, Record<Code, Row>> = {
       "A spec runs or links to a file that would not be in the plugin, so the plugin's users would not have it.",
       "Move the file to `.agnostic-ai/scripts/`, or into a skill's folder."],
     AGF224: ["left-out-of-plugin", "warning", "HIGH", "docs", "none",
-      "`agf plugin build` leaves out a hand-written spec that is not shared with other tools, or a plugin of a hand-written marketplace that has no folder of its own.",
+      "`agf plugin build` leaves out a personal file such as `.env`, a hand-written spec that is not shared with other tools, or a plugin of a hand-written marketplace that has no folder of its own.",
       "Share the spec, or choose the plugin's files with `plugin.include`."],
   },
   "Skills, subagents and commands": {

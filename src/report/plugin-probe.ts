@@ -38,7 +38,7 @@ export function pluginDiagnostics(report: PluginReport): Diagnostic[] {
     const isMissing = result === "missing";
     const what = `the ${nounOf(item.kind)} \`${item.name}\` ${isMissing ? "is missing" : result}`;
     const help = isMissing
-      ? "Each tool needs its own form of some parts. `agf adopt` and `agf plugin build` write those."
+      ? "Each tool needs its own form of some parts. `agf adopt` and `agf plugin build` write those, unless the tool has a hand-written manifest."
       : "Keep one version where the tool looks by default, or name only one in its manifest.";
     const message = `in ${targetsOf(cells)}, ${what}${note ? `: ${note}` : ""}`;
     return error(isMissing ? "AGF603" : "AGF604", wholeFile(item.path), message, help);
