@@ -33,7 +33,7 @@ import { planMove } from "./move.ts";
 import { type AdoptOptions, chooseTools, readForeignSources, resolveOptions, type ToolChoice } from "./options.ts";
 import { sharedFiles } from "./planned.ts";
 import type { AdoptionInput, Decisions, RoundResult } from "./round.ts";
-import { NO_CAP_FIXES, writeCapFixes } from "./size-caps.ts";
+import { NO_CAP_FIXES, writeRaisedCaps, writeWithheldRules } from "./size-caps.ts";
 import type { SourceWrites } from "./spec-file.ts";
 import { type Adoption, emptyAdoption, summarize, summarizeWithoutTargets } from "./summary.ts";
 import { survey } from "./survey.ts";
@@ -177,18 +177,19 @@ async function runRound(input: AdoptionInput, decisions: Decisions): Promise<Rou
   const { writer, specs, scripts } = source;
   const changedServers = adjustForeignServers(input, left, writer);
   writeConfig(input, writer);
+  writeRaisedCaps(capFixes, writer);
 
   // 3. Compile. If a new spec has an error, retry without its originals.
   const compile = (): Promise<Build> => location.build({ pending: writer.writes });
   const hasSameTargets = input.targets.map(({ id }) => id).join() === input.formerTargets?.join();
-  const isUnchanged = hasSameTargets && !changedServers && specs.size + scripts.length === 0;
+  const isUnchanged = hasSameTargets && !changedServers && specs.size + scripts.length + capFixes.raised.size === 0;
   let build = isUnchanged && baseBuild ? baseBuild : await compile();
   const invalid = [...specsWithErrors(specs, build.diagnostics)].flatMap(([{ from }, diagnostic]) =>
     from.map((item): ItemToLeave => ({ item, reason: { code: "invalid-spec", diagnostic } })),
   );
   if (invalid.length > 0) return { retry: { left: left.with(invalid), capFixes } };
-  if (capFixes.withheld.size + capFixes.raised.size > 0) {
-    writeCapFixes(capFixes, build, writer);
+  if (capFixes.withheld.size > 0) {
+    writeWithheldRules(capFixes, build, writer);
     build = await compile();
   }
 

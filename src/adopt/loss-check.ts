@@ -8,7 +8,7 @@ import { describeLost, type ItemToLeave } from "./left-alone.ts";
 import { findLosses, findTruncations, type Loss, type Truncation } from "./losses.ts";
 import { plannedProject } from "./planned.ts";
 import type { AdoptionInput, Decisions, FileNote, Proposal } from "./round.ts";
-import { addCapFix, NO_CAP_FIXES } from "./size-caps.ts";
+import { NO_CAP_FIXES, raiseCaps, settingToRaise, withholdRules } from "./size-caps.ts";
 
 /** Returns a function that lists what a tool loads now and must still load afterwards. */
 function requiredLoads(
@@ -101,11 +101,15 @@ export function checkForLoss(input: AdoptionInput, { left, capFixes }: Decisions
   // Leaving an item alone changes the sizes of the outputs, so truncations wait for the next round.
   if (toLeave.length > 0) return { retry: { left: left.with(toLeave), capFixes } };
 
-  const moreFixes = addCapFix(input, proposal, capFixes, truncations);
-  if (moreFixes) return { retry: { left, capFixes: moreFixes } };
+  const withheld = withholdRules(input, proposal, capFixes, truncations);
+  if (withheld) return { retry: { left, capFixes: withheld } };
 
-  // Once these items are left alone, the earlier fixes may be needless, so they are worked out again.
-  const causes = truncations.flatMap((loss) => causeOfTruncation(proposal, loss) ?? []);
+  // Once these items are left alone, the earlier fixes may be needless. So caps are raised only after that.
+  const atFixedCaps = truncations.filter((loss) => !settingToRaise(input, capFixes, loss));
+  const causes = atFixedCaps.flatMap((loss) => causeOfTruncation(proposal, loss) ?? []);
   if (causes.length > 0) return { retry: { left: left.with(causes), capFixes: NO_CAP_FIXES } };
+
+  const raised = raiseCaps(input, capFixes, truncations);
+  if (raised) return { retry: { left, capFixes: raised } };
   return { losses: [...losses, ...truncations], notes, after };
 }

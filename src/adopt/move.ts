@@ -1,6 +1,6 @@
 /** The step that plans the changes to the disk: write the source, remove the originals, and write the outputs. */
 import type { Build } from "../driver/mode.ts";
-import { ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
+import { ADAPTER, ADAPTER_FOLDER } from "../emit/guards/adapter.ts";
 import { withoutMarker } from "../emit/marker.ts";
 import { hasErrors } from "../ir/diagnostic.ts";
 import type { Claim } from "../plan/request.ts";
@@ -97,7 +97,10 @@ function chooseMoves(
   } = input;
   const written = pathsOf(build.outputs);
   const obstacles = obstaclesTo(tree, taken.length + specs.size + input.foreignSpecs.size > 0 ? build.outputs : []);
+  // The plan would show that an adapter with no source is in the way. Knowing it now saves planning twice.
+  const hasOldAdapter = !input.existing && written.has(ADAPTER) && tree.has(ADAPTER);
   const toRemove = [
+    ...(hasOldAdapter ? [ADAPTER] : []),
     ...taken.flatMap((item) => filesOf(project.tree, item)),
     ...scripts.filter((path) => written.has(path)),
     ...input.ignoredOutputs.replaced,

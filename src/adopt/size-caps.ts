@@ -56,8 +56,8 @@ function rulesToWithhold(
   return { paths, from: readers };
 }
 
-/** Adds a fix: withholds new rules if that is possible, or else raises caps. Returns undefined if neither is. */
-export function addCapFix(
+/** Adds the new rules to withhold so that no text is truncated. Returns undefined if there are none. */
+export function withholdRules(
   input: AdoptionInput,
   proposal: Proposal,
   fixes: CapFixes,
@@ -68,24 +68,44 @@ export function addCapFix(
     const { paths, from } = rulesToWithhold(input, proposal, truncation);
     for (const path of paths) if (!withheld.has(path)) withheld.set(path, { from, cutBy: truncation.tool });
   }
-  if (withheld.size > fixes.withheld.size) return { ...fixes, withheld };
+  return withheld.size > fixes.withheld.size ? { ...fixes, withheld } : undefined;
+}
 
+/** The setting that can still raise the cap, if there is one. A value that the project has chosen stays. */
+export function settingToRaise(
+  { project }: AdoptionInput,
+  { raised }: CapFixes,
+  { tool, cut }: Truncation,
+): string | undefined {
+  const key = cut.cap.raisedBy;
+  return key && !raised.has(tool) && settingsOf(project, tool)[key] === undefined ? key : undefined;
+}
+
+/** Adds the caps to raise so that no text is truncated. Returns undefined if none can be raised. */
+export function raiseCaps(
+  input: AdoptionInput,
+  fixes: CapFixes,
+  truncations: readonly Truncation[],
+): CapFixes | undefined {
   const raised = new Map(fixes.raised);
-  for (const { tool, cut } of truncations.toSorted((a, b) => b.cut.excess - a.cut.excess)) {
-    const { raisedBy: key, limit } = cut.cap;
-    // A value that the project has chosen stays.
-    if (key && !raised.has(tool) && settingsOf(input.project, tool)[key] === undefined)
-      raised.set(tool, { key, limit: limit * (1 + Math.ceil(cut.excess / limit)) });
+  for (const truncation of truncations.toSorted((a, b) => b.cut.excess - a.cut.excess)) {
+    const { cap, excess } = truncation.cut;
+    const key = settingToRaise(input, { ...fixes, raised }, truncation);
+    if (key) raised.set(truncation.tool, { key, limit: cap.limit * (1 + Math.ceil(excess / cap.limit)) });
   }
   return raised.size > fixes.raised.size ? { ...fixes, raised } : undefined;
 }
 
-/** Writes the raised caps into the source, and `targets-exclude` into each withheld rule. */
-export function writeCapFixes({ withheld, raised }: CapFixes, { source }: Build, writer: SourceWriter): void {
+/** Writes a settings spec for each raised cap. */
+export function writeRaisedCaps({ raised }: CapFixes, writer: SourceWriter): void {
   for (const [{ id }, { key, limit }] of raised) {
     const data = { target: id, [`x-${id}`]: { [key]: limit } };
     writer.add({ kind: "settings", name: `limits-${id}`, data, body: "", assets: [] });
   }
+}
+
+/** Writes `targets-exclude` into each withheld rule. */
+export function writeWithheldRules({ withheld }: CapFixes, { source }: Build, writer: SourceWriter): void {
   for (const { origin, except } of source.specs.rule) {
     const ids = withheld.get(origin.file.path)?.from.map(({ id }) => id);
     if (ids) writer.rewrite(origin.file, editSpec(origin, [[["targets-exclude"], unique([...except, ...ids])]]));
