@@ -15,7 +15,7 @@ import { confirm } from "./streams.ts";
 
 interface Flags {
   apply?: boolean;
-  plugin?: boolean;
+  asPlugin?: boolean;
   diff?: boolean;
   target?: TargetFlag;
 }
@@ -26,7 +26,7 @@ function skippedText({ marketplace }: PluginBuild): string {
   return `agf adds nothing where a tool has a hand-written manifest: ${listWords(ids)}. \`agf plugin probe\` shows what arrives there.\n`;
 }
 
-/** `asks` says that the user is there to confirm the plan. Undefined if agf has nothing to add, and the user did not ask for `--plugin`. */
+/** `asks` says that the user is there to confirm the plan. Undefined if agf has nothing to add, and the user did not ask for `--as-plugin`. */
 export async function adoptPlugin(
   location: AdoptionLocation,
   { flags, colors }: Invocation<Flags>,
@@ -39,7 +39,7 @@ export async function adoptPlugin(
   if (hasErrors(all)) return { json, diagnostics, hint: "Nothing was written." };
   const build = report.build as PluginBuild;
   if (files.length === 0)
-    return flags.plugin
+    return flags.asPlugin
       ? { json, diagnostics, text: `${skippedText(build)}Nothing to adopt: agf has no file to add.\n` }
       : undefined;
   const text = [

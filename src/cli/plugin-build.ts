@@ -63,10 +63,10 @@ export function gapsOf(
   const rows = gapRows(build, targets).filter(({ tools }) => tools.some(isOpen));
   const others = diagnostics.filter(({ gap, severity }) => !gap || severity === "error");
   if (!newGaps?.().some(({ severity }) => severity === "warning")) {
-    const count = rows.length > 0 ? ` ${countOf(rows.length, "known gap")} (\`agf gaps --plugin\`).` : "";
+    const count = rows.length > 0 ? ` ${countOf(rows.length, "known gap")} (\`agf gaps --as-plugin\`).` : "";
     return { diagnostics: others, table: "", count };
   }
-  const advice = "`agf gaps --plugin <feature>` explains a row, and `agf gaps --plugin accept` accepts them all.";
+  const advice = "`agf gaps --as-plugin <feature>` explains a row, and `agf gaps --as-plugin accept` accepts them all.";
   return {
     diagnostics: others,
     table: `\n${gapTableText(rows, targets, colors, terminalWidth())}${advice}\n\n`,

@@ -57,7 +57,7 @@ export function mergeEdits(
 ): { files: PackFiles; diagnostics: Diagnostic[] } {
   const files = new Map(pack);
   const help = {
-    none: `Run \`agf packs update ${name}\` again with \`--prefer mine\` or \`--prefer pack\`. That decides only the conflicts, and merges the rest.`,
+    none: `Run \`agf packs update ${name}\` again with \`--keep mine\` or \`--keep pack\`. That decides only the conflicts, and merges the rest.`,
     mine: "Your version was kept. `agf undo` reverses the update.",
     pack: "The pack's version was taken. `agf undo` reverses the update.",
   }[prefer ?? "none"];

@@ -19,7 +19,7 @@ export const WRITING_COMMANDS = [
   "packs install",
   "packs install --force",
   "packs update",
-  "packs update --prefer mine",
+  "packs update --keep mine",
   "packs remove team",
 ];
 export const PREVIEWS = ["compile --check --diff", "compile --diff --json", "adopt --diff", "doctor"];
@@ -166,7 +166,7 @@ const patchPack = inOrder(
   maybe(inOrder(commit, user("git clone --depth 1"), run("packs install"))),
   publishPack,
   run("packs update"),
-  ifRefused("packs update --prefer mine"),
+  ifRefused("packs update --keep mine"),
   maybe(run("undo")),
   agf("packs install --force"),
   compile,

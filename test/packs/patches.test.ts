@@ -65,7 +65,7 @@ describe("a hand edit of a pack", () => {
       ["mine", "Mine."],
       ["pack", "Theirs."],
     ]) {
-      app.ok("packs", "update", "--prefer", side);
+      app.ok("packs", "update", "--keep", side);
       expect(app.read(COPY)).toBe(style({ "Two.": line, "Four.": "Fourth.", "Five.": "Last." }));
       app.ok("undo");
     }

@@ -311,7 +311,7 @@ test("--check finds drift, a build keeps the author's own keys and files, and a 
 
 test("a build into the project's root and a compile leave each other alone", () => {
   const made = author({ "skills/a/SKILL.md": skill(), "AGNOSTIC_AI.md": "Text\n" }, { keys: `${ABOUT}, out: .` });
-  for (const line of ["plugin build", "compile", "plugin build --check", "compile --check", "gaps --plugin accept"])
+  for (const line of ["plugin build", "compile", "plugin build --check", "compile --check", "gaps --as-plugin accept"])
     expect(made.agf(...line.split(" ")).code, line).toBe(0);
   expect(made.has(".claude-plugin/marketplace.json")).toBe(true);
   expect(made.agf("plugin", "build").stdout).not.toContain("gap");

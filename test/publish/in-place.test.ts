@@ -159,10 +159,10 @@ test("each plugin that a marketplace keeps is built in its own folder", () => {
   expect(made.added).toContain("gemini/bare/skills/b/SKILL.md");
 });
 
-test("a repository with a set-up of its own is adopted as a project, unless `--plugin` is given", () => {
+test("a repository with a set-up of its own is adopted as a project, unless `--as-plugin` is given", () => {
   const files = { ...PLUGIN, ".claude/commands/release.md": "Release.\n" };
-  expect(project(files).agf("adopt").stdout).toContain("`agf adopt --plugin`");
-  expect(adopted(files, "--plugin").added.join()).not.toContain("release");
+  expect(project(files).agf("adopt").stdout).toContain("`agf adopt --as-plugin`");
+  expect(adopted(files, "--as-plugin").added.join()).not.toContain("release");
 });
 
 test("a bad version or a broken file is an error with its line, and nothing is written", () => {
@@ -192,5 +192,5 @@ test("adopt says which tools and plugins it adds nothing to", () => {
     "skills/a/SKILL.md": page("description: A"),
     "skills/b/SKILL.md": page("description: B"),
   });
-  expect(shared.agf("adopt", "--plugin").stderr).toContain("shares its folder");
+  expect(shared.agf("adopt", "--as-plugin").stderr).toContain("shares its folder");
 });

@@ -23,10 +23,10 @@ interface AdoptFlags extends GlobalFlag {
   prefer?: string;
   shareHooks?: boolean;
   move?: boolean;
-  plugin?: boolean;
+  asPlugin?: boolean;
 }
 
-const ALSO_PLUGIN = "This repository is also a plugin. `agf adopt --plugin` builds it for the other tools.\n";
+const ALSO_PLUGIN = "This repository is also a plugin. `agf adopt --as-plugin` builds it for the other tools.\n";
 
 export default withGlobal<AdoptFlags>(
   {
@@ -44,7 +44,7 @@ export default withGlobal<AdoptFlags>(
       ["--prefer <tool>", "If a spec has several versions, keep only this tool's version"],
       ["--share-hooks", "Give each hook to every target, not only to the tool that has it now"],
       ["--move", "Move all specs to `.agnostic-ai/`, and replace the original files with generated ones"],
-      ["--plugin", "Adopt the plugin or marketplace that this repository publishes"],
+      ["--as-plugin", "Adopt the plugin or marketplace that this repository publishes"],
     ],
     examples: [
       ["agf adopt", "Show the plan"],
@@ -66,13 +66,13 @@ export default withGlobal<AdoptFlags>(
         !flags.apply && !preview && !flags.json && !flags.quiet && isTerminal("stdin") && isTerminal("stdout");
       const isForProject =
         args.length > 0 || flags.global || flags.check || flags.move || flags.prefer || flags.shareHooks;
-      if (flags.plugin && isForProject)
+      if (flags.asPlugin && isForProject)
         throw new UsageError(
-          "`--plugin` can be used only with `--apply`, `--diff` and `-t`",
+          "`--as-plugin` can be used only with `--apply`, `--diff` and `-t`",
           "Remove the other arguments.",
         );
       const plugin = isForProject ? undefined : pluginToAdopt(location);
-      if (flags.plugin || plugin === "only") {
+      if (flags.asPlugin || plugin === "only") {
         const outcome = await (await import("../plugin-adopt.ts")).adoptPlugin(location, invocation, asks);
         if (outcome) return outcome;
       }

@@ -14,7 +14,7 @@ import { terminalWidth } from "../streams.ts";
 interface Flags extends GlobalFlag {
   target?: TargetFlag;
   from?: TargetFlag;
-  plugin?: boolean;
+  asPlugin?: boolean;
   reason?: string;
   dryRun?: boolean;
 }
@@ -40,7 +40,7 @@ export default withGlobal<Flags>(
     options: [
       TARGET_OPTION,
       ["--from <tools>", "Use these tools' files as the source"],
-      ["--plugin", "Show the gaps of `agf plugin build`"],
+      ["--as-plugin", "Show the gaps of `agf plugin build`"],
       ["--reason <text>", "With accept: why the team accepts these gaps"],
       DRY_RUN_OPTION,
     ],
@@ -58,9 +58,9 @@ export default withGlobal<Flags>(
         throw new UsageError("`--reason` and `--dry-run` can be used only with `accept`", "Run `agf gaps accept`.");
       // The config is the team's, so it never names a gap of the local layer.
       const { global, from, target } = flags;
-      if (flags.plugin && (global || from !== undefined))
-        throw new UsageError("`--plugin` cannot be used with `--global` or `--from`", "Remove one of them.");
-      const built = flags.plugin
+      if (flags.asPlugin && (global || from !== undefined))
+        throw new UsageError("`--as-plugin` cannot be used with `--global` or `--from`", "Remove one of them.");
+      const built = flags.asPlugin
         ? // The config that accepts a gap is the project's, wherever the plugin is built.
           {
             ...(await buildMode((await import("../../modes/plugin.ts")).pluginMode(requireRoot(cwd)))),
@@ -95,7 +95,7 @@ export default withGlobal<Flags>(
         (names.length > 0 || flags.verbose) && gapDetailText(rows, colors, width, flags.verbose === true),
       ];
       const first = names.length === 0 && rows.find(({ tools }) => tools.some(isOpen))?.feature;
-      const command = flags.plugin ? "agf gaps --plugin" : "agf gaps";
+      const command = flags.asPlugin ? "agf gaps --as-plugin" : "agf gaps";
       const hint = first ? `\`${command} ${first}\` explains a row. \`${command} accept\` accepts them.` : undefined;
       return { json: { targets, gaps: rows }, text: parts.filter(Boolean).join("\n"), hint };
     },

@@ -11,7 +11,7 @@ import { changePacks, REVIEW_OPTIONS } from "../pack-change.ts";
 import { type AddFlags, addPacks, CHOICE_OPTIONS } from "../pack-choice.ts";
 
 interface Flags extends AddFlags {
-  prefer?: string;
+  keep?: string;
 }
 
 const ACTIONS = ["add", "install", "update", "outdated", "remove", "list"];
@@ -29,10 +29,10 @@ function requestOf({ args: [action = "", ...names], flags }: Invocation<Flags>):
   );
   if (stray) throw usage(`\`--${stray.replace("Lock", "-lock")}\` can be used only with \`packs add\``);
   if (action === "remove" && names.length === 0) throw usage("`agf packs remove` needs a pack's name");
-  const { prefer } = flags;
-  if (prefer !== undefined && (action !== "update" || (prefer !== "mine" && prefer !== "pack")))
-    throw usage("`--prefer` can be used only with `packs update`, and must be `mine` or `pack`");
-  return { action, names, prefer };
+  const { keep } = flags;
+  if (keep !== undefined && (action !== "update" || (keep !== "mine" && keep !== "pack")))
+    throw usage("`--keep` can be used only with `packs update`, and must be `mine` or `pack`");
+  return { action, names, prefer: keep };
 }
 
 function outdated(cwd: string, names: string[]): Outcome {
@@ -70,7 +70,7 @@ export default {
   options: [
     ...CHOICE_OPTIONS,
     ...REVIEW_OPTIONS,
-    ["--prefer <side>", "For update: if your patch conflicts, keep your lines (`mine`) or the new ones (`pack`)"],
+    ["--keep <side>", "For update: if your patch conflicts, keep your lines (`mine`) or the new ones (`pack`)"],
   ],
   examples: [
     ["agf packs add github.com/acme/rules@v1", "Add a pack, but do not compile"],
