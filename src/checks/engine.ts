@@ -83,12 +83,11 @@ const REPLACED_IN_FILE: Partial<Record<Code, Code[]>> = {
 
 function withoutDuplicates(findings: Finding[]): Finding[] {
   const line = ({ at }: Finding): string => `${at.file.path}:${positionAt(at.file, at.start).line}`;
-  const present = new Set(
-    // Advice that only `--pedantic` shows must not hide a defect.
-    findings
-      .filter(({ certainty }) => certainty !== "LOW")
-      .flatMap((each) => [`${each.code} ${line(each)}`, `${each.code} ${each.at.file.path}`]),
-  );
+  const placesOf = (some: Finding[]): Set<string> =>
+    new Set(some.flatMap((each) => [`${each.code} ${line(each)}`, `${each.code} ${each.at.file.path}`]));
+  const [all, defects] = [placesOf(findings), placesOf(findings.filter(({ certainty }) => certainty !== "LOW"))];
+  // Advice that only `--pedantic` shows may hide other advice, but not a defect.
+  const rivalsOf = ({ certainty }: Finding): Set<string> => (certainty === "LOW" ? all : defects);
   const distinct = new Map(
     findings.map((each) => [`${each.code} ${each.at.file.path} ${each.at.start} ${each.message}`, each]),
   );
@@ -101,8 +100,8 @@ function withoutDuplicates(findings: Finding[]): Finding[] {
   return [...distinct.values()].filter(
     (each) =>
       !isSecretAgain(each) &&
-      !REPLACED_ON_LINE[each.code]?.some((code) => present.has(`${code} ${line(each)}`)) &&
-      !REPLACED_IN_FILE[each.code]?.some((code) => present.has(`${code} ${each.at.file.path}`)),
+      !REPLACED_ON_LINE[each.code]?.some((code) => rivalsOf(each).has(`${code} ${line(each)}`)) &&
+      !REPLACED_IN_FILE[each.code]?.some((code) => rivalsOf(each).has(`${code} ${each.at.file.path}`)),
   );
 }
 
