@@ -9,10 +9,10 @@ const NO_GAP = "·";
 const SPECS_SHOWN = 5;
 
 const LEGEND: [text: string, applies: (cell: GapCell) => boolean][] = [
-  ["2: two specs are partly supported.", ({ level }) => level === "partly"],
-  ["2x: two are not supported.", ({ level }) => level === "left-out"],
-  ["2?: two are unverified.", ({ level }) => level === "unverified"],
-  ["(2): accepted.", ({ accepted }) => accepted],
+  ["A number counts specs. With no sign, they are partly supported.", ({ level }) => level === "partly"],
+  ["x: not supported.", ({ level }) => level === "left-out"],
+  ["?: unverified.", ({ level }) => level === "unverified"],
+  ["( ): accepted.", ({ accepted }) => accepted],
   ["!: a restriction is not enforced.", isOpenRestriction],
 ];
 

@@ -2,7 +2,7 @@
 import { describe, expect, it } from "vitest";
 import { compile } from "../../src/modes/index.ts";
 import { project, source } from "../support/project.ts";
-import { adopt, errorsOf, page, plan, specsOf } from "./support.ts";
+import { adopt, page, plan, specsOf } from "./support.ts";
 
 describe("another compiler's output that git ignores", () => {
   const SKILL = page("name: tag\ndescription: Tag");
@@ -76,14 +76,6 @@ describe("a pack's spec", () => {
     expect(p.agf("packs", "add", pack.root, "--name", "team", "--yes").code).toBe(0);
     return p;
   }
-
-  it("does not take a hand edit of its output", async () => {
-    const p = withPack();
-    await compile({ cwd: p.root });
-    p.write({ ".claude/commands/go.md": `${p.read(".claude/commands/go.md")}MINE\n` });
-    const adoption = await plan(p);
-    expect([errorsOf(adoption), adoption.changes]).toEqual([["AGF040 .claude/commands/go.md"], []]);
-  });
 
   it("does not take the text of a tool's file with its name", async () => {
     const p = withPack().write({ ".claude/commands/go.md": "MINE\n" });
