@@ -23,6 +23,7 @@ import { withoutJunk } from "../syntax/junk.ts";
 import { ignoreLiteral } from "../syntax/quoting.ts";
 import { findSecrets } from "../syntax/secrets.ts";
 import type { TextFile } from "../syntax/text.ts";
+import { collapseSpace } from "../syntax/text.ts";
 import { type PlacedComment, withComments } from "./comments.ts";
 import type { AdoptionLocation } from "./location.ts";
 import { addSpec, editSpec, type KeyChange, type NewSpec, type SourceWrites, writeText } from "./spec-file.ts";
@@ -88,7 +89,7 @@ export class SourceWriter {
    */
   extend(merged: Merged & { comments: PlacedComment[] }, base: Draft, forAll: boolean): string | undefined {
     const { document } = base;
-    const isSameText = merged.body.replace(/\s+/g, " ").trim() === document.body.replace(/\s+/g, " ").trim();
+    const isSameText = collapseSpace(merged.body) === collapseSpace(document.body);
     const edited = editSpec(document, settingsFor(merged, document, forAll), isSameText ? document.body : merged.body);
     const text =
       merged.kind === "instructions" ? edited : withComments({ ...document.file, text: edited }, merged.comments);

@@ -61,7 +61,7 @@ function withoutMarkers(found: string, records: readonly ManifestRecord[]): stri
 }
 
 /** Each recorded file that is still there, with its hand edits and without its markers. */
-export function outputsFromDisk(disk: Changeset, records: readonly ManifestRecord[]): FileOutput[] {
+function outputsFromDisk(disk: Changeset, records: readonly ManifestRecord[]): FileOutput[] {
   return [...groupBy(records, ({ path }) => path)].flatMap(([path, own]): FileOutput[] => {
     const found = collect([], () => disk.open(path))?.content;
     if (!found) return [];

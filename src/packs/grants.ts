@@ -9,6 +9,7 @@ import type { PackLayer } from "../source/index.ts";
 import { readLayer } from "../source/layer.ts";
 import { asBuffer } from "../store/content.ts";
 import { asList, type Fields, groupBy, isFields, unique, type Value } from "../syntax/data.ts";
+import { collapseSpace } from "../syntax/text.ts";
 import type { PackFiles } from "./installed.ts";
 import type { Pack } from "./lock.ts";
 import { pluginLayer } from "./plugin-layer.ts";
@@ -40,7 +41,7 @@ const INLINE_COMMAND = /!`([^`\n]*)`|(?:```|~~~)\s*!\s*([^`~]*)|!\{([^}]*)/g;
 
 function oneLine(value: Value | undefined): string {
   if (Array.isArray(value)) return value.map(oneLine).join(", ");
-  return (typeof value === "string" ? value : JSON.stringify(value ?? null)).replace(/\s+/g, " ").trim();
+  return collapseSpace(typeof value === "string" ? value : JSON.stringify(value ?? null));
 }
 
 function pairs(data: Fields): string[] {

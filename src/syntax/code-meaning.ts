@@ -5,11 +5,8 @@ import { type ParseError, parse } from "jsonc-parser";
 import { commentsOf } from "./comments.ts";
 import { canonical, lookUp, type Value } from "./data.ts";
 import { LIMITS } from "./limits.ts";
+import { collapseSpace } from "./text.ts";
 import { parseToml } from "./toml.ts";
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
-}
 
 /** A comment is content: somebody wrote it, and a compile would delete it. */
 function withComments(extension: string, text: string, value: unknown): string {
@@ -69,7 +66,7 @@ function spareParentheses(words: readonly string[]): Set<number> {
 /** The tokens of a script. Other changes, such as new parentheses inside a sum, count as an edit. */
 function scriptMeaning(text: string, jsx = false): string {
   const all = [...(jsx ? jsTokens(text, { jsx }) : jsTokens(text))].filter(({ value }) => value.trim() !== "");
-  const comments = all.filter(({ type }) => type.endsWith("Comment")).map(({ value }) => oneLine(value));
+  const comments = all.filter(({ type }) => type.endsWith("Comment")).map(({ value }) => collapseSpace(value));
   const tokens = all.filter(({ type }) => !type.endsWith("Comment"));
   const spare = spareParentheses(tokens.map(({ value }) => value));
   const kept = tokens.filter(
@@ -80,7 +77,7 @@ function scriptMeaning(text: string, jsx = false): string {
     // `(a) => b` is `a => b`, and `(<p />)` is `<p />`.
     if (value === "(" && ((near(2) === ")" && near(3) === "=>") || (jsx && near(1) === "<"))) return [];
     if (value === ")" && ((near(-2) === "(" && near(1) === "=>") || (jsx && near(-1) === ">"))) return [];
-    if (type === "JSXText") return oneLine(value);
+    if (type === "JSXText") return collapseSpace(value);
     if (type === "NumericLiteral") return value.toLowerCase();
     if (type !== "StringLiteral" && type !== "JSXString") return value;
     const isKey = near(1) === ":" && /^[{,]$/.test(near(-1)) && /^.[A-Za-z_$][\w$]*.$/.test(value);
@@ -97,7 +94,9 @@ function styleMeaning(text: string): string {
 }
 
 function markupMeaning(text: string): string {
-  return /<(?:pre|textarea)\b/i.test(text) ? text : oneLine(text).replace(/ ?\/?> ?| (<)/g, (_, opens) => opens ?? ">");
+  return /<(?:pre|textarea)\b/i.test(text)
+    ? text
+    : collapseSpace(text).replace(/ ?\/?> ?| (<)/g, (_, opens) => opens ?? ">");
 }
 
 const SCRIPTS = "js mjs cjs javascript ts mts cts typescript".split(" ");

@@ -82,6 +82,11 @@ export function trimBlankLines(text: string): string {
   return first < 0 ? "" : text.slice(text.lastIndexOf("\n", first) + 1).trimEnd();
 }
 
+/** Trims a text, and replaces each run of white space in it with one space. */
+export function collapseSpace(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
 /** Orders by code unit, so that output does not depend on the locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;

@@ -14,6 +14,7 @@ import { asList, canonical, groupBy, type Value, valueAt } from "../../syntax/da
 import { unmanagedMatcher } from "../../syntax/globs.ts";
 import { parseJson } from "../../syntax/json.ts";
 import { LIMITS } from "../../syntax/limits.ts";
+import { collapseSpace } from "../../syntax/text.ts";
 import { parseToml } from "../../syntax/toml.ts";
 import type { Build } from "../mode.ts";
 
@@ -32,10 +33,6 @@ interface OwnFile {
 
 function keyOf({ kind, name }: Contributor | Item): string {
   return `${kind} ${name}`;
-}
-
-function collapseSpace(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
 }
 
 function readOwnFile(files: SourceFiles, output: Output): OwnFile {

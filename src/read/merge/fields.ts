@@ -6,6 +6,7 @@ import { overriddenField } from "../../ir/fields.ts";
 import type { SpecKind } from "../../ir/kinds.ts";
 import { WRITING_TOOLS } from "../../ir/tools.ts";
 import { asList, type Fields, groupBy, isFields, lookUp, unique, type Value } from "../../syntax/data.ts";
+import { collapseSpace } from "../../syntax/text.ts";
 import { checkedValue, holds, type Reading, without } from "../item.ts";
 import { MANUAL, readToolNames } from "../items.ts";
 import { reachOf } from "../rule.ts";
@@ -31,7 +32,7 @@ export function comparableValue(kind: SpecKind, field: string, value: Value | un
     return undefined;
   if (Array.isArray(checked) && field !== "args")
     return JSON.stringify(checked.map((item) => JSON.stringify(sorted(item))).sort());
-  return typeof checked === "string" ? checked.trim().replace(/\s+/g, " ") : JSON.stringify(sorted(checked));
+  return typeof checked === "string" ? collapseSpace(checked) : JSON.stringify(sorted(checked));
 }
 
 /** Whether a field at the top of a spec would change what this tool gets. */

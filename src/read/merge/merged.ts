@@ -3,6 +3,7 @@ import type { ItemKind } from "../../ir/kinds.ts";
 import type { Asset, Draft } from "../../ir/source.ts";
 import type { Fields } from "../../syntax/data.ts";
 import { foldName } from "../../syntax/file-names.ts";
+import { collapseSpace } from "../../syntax/text.ts";
 import type { NativeItem } from "../item.ts";
 
 /** One spec, made of the copies of one item. */
@@ -73,7 +74,7 @@ export function freeCommandName(name: string, others: readonly { kind: ItemKind;
 
 /** Whether one of `others` has the words of an item's description, in its own description or in its text. */
 export function hasDescriptionOf({ fields }: NativeItem, others: readonly NativeItem[]): boolean {
-  const oneLine = (text: unknown = ""): string => String(text).replace(/\s+/g, " ").trim();
+  const oneLine = (text: unknown = ""): string => collapseSpace(String(text));
   const wanted = oneLine(fields.description);
   return (
     wanted === "" ||

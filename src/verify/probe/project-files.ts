@@ -26,6 +26,7 @@ import type { NativeProject } from "../../read/project.ts";
 import { type Tree, textOf } from "../../read/tree.ts";
 import { canonical, type Fields, groupBy, unique, valueAt } from "../../syntax/data.ts";
 import { illegalInPath } from "../../syntax/file-names.ts";
+import { collapseSpace } from "../../syntax/text.ts";
 import { configuredModel, withLineFeeds } from "../build-queries.ts";
 import { itemKey, type MarkedBuild, marksIn, type TracedItem, withoutShellSyntax } from "./marked-build.ts";
 import type { FileMismatch } from "./results.ts";
@@ -33,7 +34,7 @@ import type { FileMismatch } from "./results.ts";
 /** A line without what agf or a formatter may change: its heading level, list marker, spacing, backticks and escapes. */
 function plain(line: string): string {
   const text = line.replace(/^\s*(?:#+|[-*+]) /, "").replace(/[`\\]/g, "");
-  return text.replace(/\s+/g, " ").trim();
+  return collapseSpace(text);
 }
 
 /** The lines of a text, normalised for comparison, without blank lines and without the marker. */
