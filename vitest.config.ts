@@ -2,7 +2,15 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const suite = (name: string, include: string[], exclude: string[], testTimeout: number, retry = 0) => ({
-  test: { name, include, exclude, testTimeout, hookTimeout: testTimeout, retry },
+  test: {
+    name,
+    include,
+    exclude,
+    testTimeout,
+    hookTimeout: testTimeout,
+    retry,
+    setupFiles: "test/support/event-loop.ts",
+  },
 });
 
 export default defineConfig({
