@@ -128,8 +128,6 @@ test("the project's own files are judged", async () => {
   expect(exceptions(report)).toEqual([
     "instructions in codex: missing (!)",
     "rule always in claude: missing (!)",
-    "rule service in codex: missing (!)",
-    "rule typed in codex: missing (!)",
     "hook guard in claude: missing (!)",
   ]);
 });
