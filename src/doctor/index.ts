@@ -1,7 +1,7 @@
 /** `agf doctor`: finds drift, and whatever else could keep the generated files from working. */
 
 import { projectPath } from "../disk/paths.ts";
-import { runBuild } from "../driver/index.ts";
+import { type Report, runBuild } from "../driver/index.ts";
 import type { Build } from "../driver/mode.ts";
 import type { TargetFlag } from "../driver/target-flag.ts";
 import { type Diagnostic, hasErrors } from "../ir/diagnostic.ts";
@@ -50,7 +50,7 @@ export interface Blocks {
   findings: Diagnostic[];
 }
 
-export interface DoctorReport {
+export interface DoctorReport extends Pick<Report, "config" | "newGaps"> {
   /** As they were found, before any fix. */
   files: PlannedFile[];
   diagnostics: Diagnostic[];
@@ -138,8 +138,8 @@ async function examine(options: DoctorOptions): Promise<DoctorReport & { repairs
       if (options.backup) backups = addBackups(disk);
     },
   });
-  const { targets, files, diagnostics, written: fixed } = run;
-  if (!run.plan) return { files, diagnostics, fixed, backups, healthy: false, repairs: [] };
+  const { targets, files, diagnostics, config, newGaps, written: fixed } = run;
+  if (!run.plan) return { files, diagnostics, config, fixed, backups, healthy: false, repairs: [] };
 
   const tree = fixed ? listFiles() : listed;
   if (options.checkGlobs && tree)
@@ -162,6 +162,8 @@ async function examine(options: DoctorOptions): Promise<DoctorReport & { repairs
   return {
     files,
     diagnostics,
+    config,
+    newGaps,
     fixed,
     backups: fixed ? backups : new Map(),
     references,

@@ -198,3 +198,12 @@ test("with --global, doctor and status look at the home source", () => {
     drift_files: 0,
   });
 });
+
+test("a gap is shown while it is new, and is counted after a compile has shown it", () => {
+  const app = project(source(["codex"], { "rules/a.md": rule("*.ts") }));
+  expect(app.agf("doctor").stderr).toContain("AGF202");
+  app.agf("compile");
+  const { stdout, stderr } = app.agf("doctor");
+  expect([stdout, stderr]).toEqual([expect.stringContaining("1 known gap"), ""]);
+  expect(app.agf("doctor", "--verbose").stderr).toContain("AGF202");
+});

@@ -11,6 +11,7 @@ import { requireRoot, requireSource } from "../../modes/project.ts";
 import { driftDiagnostics } from "../../plan/states.ts";
 import { blocksText, clientRows, examinationJson, examinationText, serverRows } from "../../report/doctor.ts";
 import { EMPTY_PLAN_JSON } from "../../report/plan.ts";
+import { quieted } from "../../report/quiet.ts";
 import { table } from "../../report/terminal.ts";
 import { checkConfig, readConfig } from "../../source/config.ts";
 import { SourceFiles } from "../../source/files.ts";
@@ -91,10 +92,12 @@ async function examine(invocation: Invocation<Flags>): Promise<Outcome> {
     };
   }
   if (!blocks) return { exitCode, diagnostics };
-  const text = examinationText(found, colors, flags.verbose) + blocksText(blocks, unshared, colors);
+  const { diagnostics: shown, gapCount, lines } = quieted(found, { verbose: flags.verbose, isIdle: false });
+  const gaps = [gapCount.trim(), ...lines].filter(Boolean).map((line) => `${line}\n`);
+  const text = examinationText(found, colors, flags.verbose) + gaps.join("") + blocksText(blocks, unshared, colors);
   // With --quiet there is no table of drift, so each file is an error of its own.
   const drift = flags.quiet && !fixed ? driftDiagnostics(files) : [];
-  return { exitCode, diagnostics: [...diagnostics, ...drift], text, hint: adviceOn(found, flags.fix === true) };
+  return { exitCode, diagnostics: [...shown, ...drift], text, hint: adviceOn(found, flags.fix === true) };
 }
 
 const command: Command<Flags> = {
