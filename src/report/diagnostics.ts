@@ -8,7 +8,7 @@ import type { ItemKind } from "../ir/kinds.ts";
 import { type Fields, groupBy, unique } from "../syntax/data.ts";
 import { offsetAt, positionAt, restOfLine, type Span } from "../syntax/text.ts";
 import { countOf } from "../syntax/words.ts";
-import { type Colors, printable } from "./terminal.ts";
+import { type Colors, printable, printableLine } from "./terminal.ts";
 
 const QUOTE_WIDTH = 110;
 const REPEATS_SHOWN = 5;
@@ -42,11 +42,11 @@ export function formatDiagnostic(diagnostic: Diagnostic, colors: Colors): string
   const paint = { error: colors.red, warning: colors.yellow, info: colors.cyan }[severity];
   const heading = `${colors.bold(paint(`${severity}[${code}]`))}: `;
   return [
-    `${heading}${colors.bold(printable(message))}\n`,
-    at.file.path === "" ? "" : `${colors.dim("  -->")} ${printable(placeOf(at))}\n${quote(at, colors, paint)}`,
+    `${heading}${colors.bold(printableLine(message))}\n`,
+    at.file.path === "" ? "" : `${colors.dim("  -->")} ${printableLine(placeOf(at))}\n${quote(at, colors, paint)}`,
     detail ? printable(detail.trimEnd()).replace(/^/gm, "       ").concat("\n") : "",
-    ...related.map(({ at, note }) => `${colors.dim("     = note:")} ${printable(`${note}: ${placeOf(at)}`)}\n`),
-    `${colors.dim("     = help:")} ${printable(help)}\n`,
+    ...related.map(({ at, note }) => `${colors.dim("     = note:")} ${printableLine(`${note}: ${placeOf(at)}`)}\n`),
+    `${colors.dim("     = help:")} ${printableLine(help)}\n`,
   ].join("");
 }
 
@@ -113,8 +113,8 @@ function formatGaps(gaps: readonly Diagnostic[], colors: Colors): string {
       // The advice below replaces each help that only shows how to accept the gap.
       const isNew = !(gap && help.includes(acceptEntry(gap))) && !given.has(help);
       given.add(help);
-      const own = isNew ? `${colors.dim("     = help:")} ${printable(help)}\n` : "";
-      return `${colors.yellow(`warning[${code}]`)}: ${printable(message)} ${colors.dim(printable(`--> ${placeOf(at)}`))}\n${own}`;
+      const own = isNew ? `${colors.dim("     = help:")} ${printableLine(help)}\n` : "";
+      return `${colors.yellow(`warning[${code}]`)}: ${printableLine(message)} ${colors.dim(printableLine(`--> ${placeOf(at)}`))}\n${own}`;
     });
   const advice = "`agf gaps` shows all gaps, and `agf gaps accept` silences them.";
   return gaps.length > 0 ? `${lines.join("")}${colors.dim(advice)}\n\n` : "";
@@ -126,7 +126,7 @@ function formatAcceptance(diagnostics: readonly Diagnostic[]): string {
     diagnostics.flatMap(({ gap, severity }) => (gap && severity !== "info" ? acceptEntry(gap) : [])),
   );
   if (entries.length === 0) return "";
-  const lines = entries.map((entry) => `    - ${printable(entry)}\n`).join("");
+  const lines = entries.map((entry) => `    - ${printableLine(entry)}\n`).join("");
   return `To silence the gaps that you accept, put their lines into the config:\n\ncoverage:\n  accept:\n${lines}\n`;
 }
 

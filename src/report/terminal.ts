@@ -25,9 +25,14 @@ export function printable(text: string): string {
   return maskSecrets(text).replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+/** As `printable`, for text that must not start a line of its own, where it could pass for agf's words. */
+export function printableLine(text: string): string {
+  return printable(text).replaceAll("\n", "\\n");
+}
+
 /** Left-aligned columns, two spaces apart. Cells are made printable. */
 export function table(rows: readonly (readonly string[])[], indent = ""): string {
-  const cells = rows.map((row) => row.map(printable));
+  const cells = rows.map((row) => row.map(printableLine));
   const widths: number[] = [];
   for (const row of cells)
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);

@@ -135,3 +135,9 @@ test.skipIf(IS_WINDOWS).each([
   const errors = run.json().diagnostics.filter(({ severity }) => severity === "error");
   expect([run.code, errors.map((error) => error.path), app.has("CLAUDE.md")]).toEqual([1, [path], false]);
 });
+
+test("a line break in a value does not start a line of a message", () => {
+  const { stdout, stderr } = project({ ".claude-plugin/plugin.json": '{ "name": "a\\n::error::b" }' }).agf("lint");
+  expect(stdout + stderr).toContain("AGF901");
+  expect(stdout + stderr).not.toMatch(/^\s*::error/m);
+});

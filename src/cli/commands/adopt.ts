@@ -118,7 +118,7 @@ export default withGlobal<AdoptFlags>(
       const copies = flags.global ? [] : await updateLinkCopies(adoption.root);
       const next =
         plan.places.length > 0
-          ? "Commit the new files. After you edit a source file, run `agf compile`."
+          ? "Commit the changes. After you edit a source file, run `agf compile`."
           : `Review the source${flags.global ? "" : " and commit it with the generated files"}.`;
       return {
         diagnostics: [...(asks ? [] : outcome.diagnostics), ...copies],
