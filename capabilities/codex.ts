@@ -111,7 +111,7 @@ export const facts = (): Capabilities => ({
         excludeTools: "disabled_tools",
         oauth: "oauth",
       },
-      traits: { http: native(measured) },
+      traits: { http: native(measured), oauth: native({ docs: "https://developers.openai.com/codex/mcp" }) },
       otherKeys: (
         "env_vars bearer_token_env_var env_http_headers http_headers_helper auth required enabled startup_timeout_sec " +
         "startup_timeout_ms default_tools_approval_mode scopes oauth_resource environment_id experimental_environment " +

@@ -147,7 +147,9 @@ export const facts = (): Capabilities => ({
         variables: native(measured),
         "address-variables": native(measured),
         "variable-defaults": native(measured),
-        oauth: native(measured),
+        oauth: native({
+          docs: "https://docs.github.com/en/copilot/reference/copilot-cli-reference/cli-command-reference",
+        }),
       },
       otherKeys: ["tools", "oauthClientId", "oauthScopes", "envFile", "dev", "sandboxEnabled", "sandbox"],
     },

@@ -42,7 +42,7 @@ export function openCodeFacts(evidence: Evidence, home: string) {
     mcp: {
       support: works,
       keys: { ...sameKeys("command args url headers timeout oauth"), env: "environment" },
-      traits: traitsNamed("http sse", works),
+      traits: { ...traitsNamed("http sse", works), oauth: native({ docs: "https://opencode.ai/docs/mcp-servers" }) },
     },
     settings: {
       support: works,
@@ -120,6 +120,7 @@ export function openCodeFacts(evidence: Evidence, home: string) {
 
 export function facts(): Capabilities {
   const shared = openCodeFacts(measured, ".opencode");
+  const { mcp } = shared.kinds;
   return {
     id: "opencode",
     name: "OpenCode",
@@ -127,7 +128,7 @@ export function facts(): Capabilities {
     ...shared,
     kinds: {
       ...shared.kinds,
-      mcp: { ...shared.kinds.mcp, traits: traitsNamed("http sse variables address-variables", native(measured)) },
+      mcp: { ...mcp, traits: { ...mcp.traits, ...traitsNamed("variables address-variables", native(measured)) } },
       ignore: {
         support: degraded(
           measured,

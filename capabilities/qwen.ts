@@ -61,7 +61,10 @@ export const facts = (): Capabilities => ({
     mcp: {
       support: works,
       keys: sameKeys("command args env cwd url headers timeout oauth includeTools excludeTools"),
-      traits: traitsNamed("http sse variables address-variables", works),
+      traits: {
+        ...traitsNamed("http sse variables address-variables", works),
+        oauth: native({ docs: "https://qwenlm.github.io/qwen-code-docs/en/developers/tools/mcp-server/" }),
+      },
       otherKeys: ["trust", "httpUrl"],
       reads: reading("one", ".mcp.json"),
     },
