@@ -1,5 +1,16 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+/** Vitest starts the largest files first. This one is small, but takes a third of its suite's time. */
+const SLOWEST = "test/clients/claims.test.ts";
+
+class SlowestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => (moduleId.endsWith(SLOWEST) ? 0 : 1);
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 const suite = (name: string, include: string[], exclude: string[], testTimeout: number, retry = 0) => ({
   test: {
@@ -17,6 +28,7 @@ export default defineConfig({
   test: {
     // The default leaves a core free, but the tests spend much of their time waiting for other processes.
     maxWorkers: availableParallelism() + 1,
+    sequence: { sequencer: SlowestFirst },
     globalSetup: "test/support/build.ts",
     projects: [
       suite("unit", ["test/**/*.test.ts"], ["test/{clients,vscode,corpus,package,platforms}/**"], 120_000),
