@@ -2,9 +2,10 @@ import { expect, test, vi } from "vitest";
 import { build } from "../../src/modes/index.ts";
 import { probe } from "../../src/verify/probe.ts";
 import { KIT } from "../packs/sample-plugin.ts";
+import { count } from "../support/count.ts";
 import { FIVE, project, source } from "../support/project.ts";
 import { exceptions, PATH } from "./delivery.ts";
-import { CLIENTS, count, runClient } from "./support.ts";
+import { CLIENTS, runClient } from "./support.ts";
 
 function withKit() {
   const app = project(source(FIVE));

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { SERVER_RECORDER } from "../../src/verify/session/recorders.ts";
+import { count } from "../support/count.ts";
 import { FIVE, project, source } from "../support/project.ts";
-import { CLIENTS, count, runClient } from "./support.ts";
+import { CLIENTS, runClient } from "./support.ts";
 
 /** Written for Claude Code alone. It logs its payload, then answers as `replies.json` says for a word in it. */
 const SCRIPT = `

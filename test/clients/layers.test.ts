@@ -2,8 +2,9 @@ import { describe, expect, test } from "vitest";
 import { SERVER_RECORDER } from "../../src/verify/session/recorders.ts";
 import { CLIENT_PROBES } from "../../targets/probes.generated.ts";
 import { home, local, team } from "../layers/support.ts";
+import { count } from "../support/count.ts";
 import { FIVE } from "../support/project.ts";
-import { CLIENTS, count, OTHER_CLIENTS, runClient } from "./support.ts";
+import { CLIENTS, OTHER_CLIENTS, runClient } from "./support.ts";
 
 const counts = (text, canaries) => Object.fromEntries(canaries.map((canary) => [canary, count(text, canary)]));
 const once = (canaries) => Object.fromEntries(canaries.map((canary) => [canary, 1]));

@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { toolsNamed } from "../../capabilities/index.ts";
+import { count } from "../support/count.ts";
 import { project, source } from "../support/project.ts";
 import { page, yaml } from "./claims/area.ts";
-import { CLIENT_FOLDER, count } from "./support.ts";
+import { CLIENT_FOLDER } from "./support.ts";
 
 const SKILLS = { "skills/release-notes/SKILL.md": page({ description: "Writes the notes." }, "Write them.") };
 const SERVERS = {

@@ -3,11 +3,12 @@ import { describe, expect, test } from "vitest";
 import { build } from "../../src/modes/index.ts";
 import { probe } from "../../src/verify/probe.ts";
 import { CLIENT_PROBES } from "../../targets/probes.generated.ts";
+import { count } from "../support/count.ts";
 import { FIVE, project, source } from "../support/project.ts";
 import { sample } from "../targets/support.ts";
 import { page, yaml } from "./claims/area.ts";
 import { exceptions, PATH } from "./delivery.ts";
-import { count, OTHER_CLIENTS, runClient } from "./support.ts";
+import { OTHER_CLIENTS, runClient } from "./support.ts";
 
 process.env.PATH = PATH;
 

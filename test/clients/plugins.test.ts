@@ -3,10 +3,11 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { runProgram } from "../../src/verify/programs.ts";
 import { CLIENT_PROBES } from "../../targets/probes.generated.ts";
+import { count } from "../support/count.ts";
 import { BIN, project } from "../support/project.ts";
 import { page, yaml } from "./claims/area.ts";
 import { PATH } from "./delivery.ts";
-import { CLIENT_FOLDER, CLIENTS, count, runClient } from "./support.ts";
+import { CLIENT_FOLDER, CLIENTS, runClient } from "./support.ts";
 
 /** It does not block, since the test runner gives up on a worker that is silent for a minute. */
 async function agf(made, ...args) {

@@ -28,7 +28,3 @@ export function runClient(id, project, session: Partial<Session> = {}) {
   };
   return runSession({ ...defaults, ...session });
 }
-
-export function count(text, word) {
-  return text.split(word).length - 1;
-}

@@ -4,9 +4,10 @@ import { vscode } from "../../capabilities/vscode.ts";
 import { serve } from "../../src/verify/session/model.ts";
 import { startRemoteRecorder, VALUE_HEADER } from "../../src/verify/session/recorders.ts";
 import { page, yaml } from "../clients/claims/area.ts";
+import { count } from "../support/count.ts";
 import { FIVE, source } from "../support/project.ts";
 import { startChat } from "./harness/chat.ts";
-import { compiled, count, server } from "./support.ts";
+import { compiled, server } from "./support.ts";
 
 const RUN = "SessionStart UserPromptSubmit PreToolUse PostToolUse SubagentStop Stop".split(" ");
 const NOT_RUN = "PermissionRequest PostToolUseFailure SubagentStart SessionEnd Notification".split(" ");

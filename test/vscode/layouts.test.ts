@@ -1,9 +1,10 @@
 /** Projects whose sources stay in the tools' own files. Each item must arrive in VS Code once, or be a reported gap. */
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { page } from "../clients/claims/area.ts";
+import { count } from "../support/count.ts";
 import { FIVE } from "../support/project.ts";
 import { startChat } from "./harness/chat.ts";
-import { compiled, count, server } from "./support.ts";
+import { compiled, server } from "./support.ts";
 
 const skill = page({ name: "release", description: "SKILL_LISTED" }, "Tag it.");
 const agent = (name, description) => page({ name, description }, "Work.");

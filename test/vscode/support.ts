@@ -1,10 +1,6 @@
 import { expect } from "vitest";
 import { project } from "../support/project.ts";
 
-export function count(text, word) {
-  return text.split(word).length - 1;
-}
-
 /**
  * Run as `node server.cjs NAME [WORD]`. VS Code names a server's tools after the name that the server gives itself.
  * Each tool answers with WORD, a variable and the working folder. `started.log` lists the servers that were started.

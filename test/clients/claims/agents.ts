@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { SERVER_RECORDER } from "../../../src/verify/session/recorders.ts";
 import { CLIENT_PROBES } from "../../../targets/probes.generated.ts";
-import { count } from "../support.ts";
+import { count } from "../../support/count.ts";
 import { type Area, effortOf, page, yaml } from "./area.ts";
 
 const otherModels = Object.fromEntries(Object.entries(CLIENT_PROBES).map(([id, { models }]) => [id, models[1]]));

@@ -1,6 +1,6 @@
 /** Skills and commands, which share most of their fields. */
 import { expect } from "vitest";
-import { count } from "../support.ts";
+import { count } from "../../support/count.ts";
 import { type Area, type Checks, effortOf, page } from "./area.ts";
 
 const SYNTAX =

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { count } from "../support.ts";
+import { count } from "../../support/count.ts";
 import { type Area, page } from "./area.ts";
 
 const tour = { script: [{ read: "other/c.txt" }, { read: "src/a.ts" }, { read: "api/b.txt" }] };
