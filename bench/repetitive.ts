@@ -5,7 +5,8 @@ import type { Files } from "./workload.ts";
 const PIECES = [
   "[", "[a](", "`a", "<a ", "<a>\n", "</a>", "*a ", "_*", ">", "> ", "- ", "1. ", "- a\n", "- ~~~\n", "- ~~~\n`a\n", " ", "\n",
   "a\n", "a/", "a\\", "../", "@a", "@a.md ", "<!--", "$(", '"', "a", "a.", "use ", "/opt/", "\u200b", "```\n", "npm install ",
-  "token=", "!`", "a,", "# agf-disable ", "<!-- agf-disable-line AGF310 -->\n", "# agf-disable-file a b c\n\n",
+  "token=", "a=", "{", "env: {", "args: [",
+  "!`", "a,", "# agf-disable ", "<!-- agf-disable-line AGF310 -->\n", "# agf-disable-file a b c\n\n",
 ];
 
 function inEveryFile(piece: string, length: number): Files {

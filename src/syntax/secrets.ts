@@ -44,7 +44,7 @@ const LONG_VALUE = /[=:][ "']{0,2}([\w+/-]{24,}=*)/g;
 
 const PLACEHOLDER =
   /xxx|\*\*\*|\.\.\.|example|placeholder|change[_-]?(?:me|it)|replace[_-]?me|redacted|dummy|your[_-]|[_-]here\b|^[<[{].*[>\]}]$|^(?:pass(?:word|wd)?|pwd?|secret|token|postgres|root|admin|user|guest|test|todo|none|null|true|false)$/i;
-const REFERENCE = /\$\{[^}]*\}|\$\(|^(?:\w+ +)?\$[A-Za-z_]\w*$|^%\w+%$|\{\{.*\}\}|\{(?:env|file):|^op:\/\//;
+const REFERENCE = /\$\{[^{}]*\}|\$\(|^(?:\w+ +)?\$[A-Za-z_]\w*$|^%\w+%$|\{\{.{0,200}\}\}|\{(?:env|file):|^op:\/\//;
 
 const SECRET_NAME =
   /(?:(?:api|access|secret|private|app|auth|license|master|account|signing|encryption|subscription)[_-]?key|secret|token|passw(?:or)?d|passphrase|authorization|cookie|(?:^|[_.-])(?:pat|pass|pwd))s?$/i;
@@ -134,7 +134,7 @@ export const COMMAND_KEY =
 export const URL_KEY = /(?:^|[_-])ur[il]$|U(?:r[il]|R[IL])$(?<!CURL)/;
 
 const REFERENCES =
-  /\$\{\{.*?\}\}|\$\{[^{}]*\}|\$\([^()]*\)|\{(?:env|file):[^{}]*\}|\{\{.*?\}\}|(?<![A-Za-z\d])\$[A-Za-z_]\w*|%[A-Za-z_]\w{2,}%|^op:\/\/.*/g;
+  /\$\{\{.{0,200}?\}\}|\$\{[^{}]*\}|\$\([^()]*\)|\{(?:env|file):[^{}]*\}|\{\{.{0,200}?\}\}|(?<![A-Za-z\d])\$[A-Za-z_]\w*|%[A-Za-z_]\w{2,}%|^op:\/\/.*/g;
 const FALLBACK = /\$\{(\w+):?[-=]([^{}]+)\}/g;
 const URL_PARTS = /^[a-z][\w+.:-]*:\/\/(?:([^/@]*)@)?([^/?#;]*)([^?#;]*)(.*)$/is;
 const PATH =
@@ -169,6 +169,23 @@ const JSON_PAIR = /\\?"([\w.-]+)\\?"\s*:\s*\\?"([^"\\]*)/g;
 
 function literal(text: string, likely: boolean): Literal[] {
   return text === "" ? [] : [{ text, likely }];
+}
+
+/**
+ * Values nest, as in `--env=URL=a?token=b`, and each level reads its text again. Text that lies deeper than this is
+ * not taken apart: all of it counts as a possible credential.
+ */
+export const MAX_NESTING = 10;
+let nesting = 0;
+
+function oneLevelDown(value: string, search: () => Literal[]): Literal[] {
+  if (nesting >= MAX_NESTING) return literal(value, false);
+  nesting++;
+  try {
+    return search();
+  } finally {
+    nesting--;
+  }
 }
 
 /** The ASCII tests come first, because Node takes half a millisecond to build a pattern with `\p`. */
@@ -239,31 +256,38 @@ function inPlainValue(name: string, text: string): Literal[] {
 
 /** The value of a variable, a header, a query parameter or an option. */
 export function inNamedValue(name: string, value: string): Literal[] {
-  const pairs = [...value.matchAll(JSON_PAIR)];
-  if (pairs.length > 0) return pairs.flatMap(([, key = "", text = ""]) => inNamedValue(key, text));
-  const fallbacks = [...value.matchAll(FALLBACK)].flatMap(([, variable = "", text = ""]) =>
-    inNamedValue(maybeSecretName(name) ? name : variable, text),
-  );
-  if (URL_PARTS.test(value) && !value.startsWith("op://")) return [...fallbacks, ...inUrl(value)];
-  return [...fallbacks, ...literalParts(value).flatMap((part) => inPlainValue(name, part))];
+  return oneLevelDown(value, () => {
+    const pairs = [...value.matchAll(JSON_PAIR)];
+    if (pairs.length > 0) return pairs.flatMap(([, key = "", text = ""]) => inNamedValue(key, text));
+    const fallbacks = [...value.matchAll(FALLBACK)].flatMap(([, variable = "", text = ""]) =>
+      inNamedValue(maybeSecretName(name) ? name : variable, text),
+    );
+    if (URL_PARTS.test(value) && !value.startsWith("op://")) return [...fallbacks, ...inUrl(value)];
+    return [...fallbacks, ...literalParts(value).flatMap((part) => inPlainValue(name, part))];
+  });
 }
 
 /** A word with no name of its own, such as a package or a path, is harmless unless it looks generated. */
 function inWord(word: string): Literal[] {
-  if (URL_PARTS.test(word) || /^\{\s*\\?"/.test(word)) return inNamedValue("", word);
-  if (/\s/.test(word) && !/^[\w-]+[:=]/.test(word)) return inCommand(word);
-  if (BARE_LOGIN.test(word)) return inBareLogin(word);
-  const [name, value] = splitPair(word.replace(/^\/(?=\w+:)/, ""));
-  const isVariable = /^[A-Z][A-Z\d_]*=|^[A-Z]\w*-[\w-]+: |^\w[\w ]*=.*;/.test(word);
-  if (name && (isVariable || maybeSecretName(name))) return inNamedValue(name, value);
-  if (name && word.startsWith(`${name}=`)) return inWord(value);
-  const fallbacks = [...word.matchAll(FALLBACK)].flatMap(([, variable = "", text = ""]) =>
-    maybeSecretName(variable) ? inNamedValue(variable, text) : inWord(text),
-  );
-  const random = literalParts(word.replace(PIN, "")).filter(
-    (part) => (looksRandom(part, 12) || PASSWORD_LIKE.test(part)) && !PATH.test(part),
-  );
-  return [...fallbacks, ...random.flatMap((part) => literal(part, /^[\w+-]+=*$/.test(part) && looksRandom(part, 24)))];
+  return oneLevelDown(word, () => {
+    if (URL_PARTS.test(word) || /^\{\s*\\?"/.test(word)) return inNamedValue("", word);
+    if (/\s/.test(word) && !/^[\w-]+[:=]/.test(word)) return inCommand(word);
+    if (BARE_LOGIN.test(word)) return inBareLogin(word);
+    const [name, value] = splitPair(word.replace(/^\/(?=\w+:)/, ""));
+    const isVariable = /^[A-Z][A-Z\d_]*=|^[A-Z]\w*-[\w-]+: |^\w[\w ]*=.*;/.test(word);
+    if (name && (isVariable || maybeSecretName(name))) return inNamedValue(name, value);
+    if (name && word.startsWith(`${name}=`)) return inWord(value);
+    const fallbacks = [...word.matchAll(FALLBACK)].flatMap(([, variable = "", text = ""]) =>
+      maybeSecretName(variable) ? inNamedValue(variable, text) : inWord(text),
+    );
+    const random = literalParts(word.replace(PIN, "")).filter(
+      (part) => (looksRandom(part, 12) || PASSWORD_LIKE.test(part)) && !PATH.test(part),
+    );
+    return [
+      ...fallbacks,
+      ...random.flatMap((part) => literal(part, /^[\w+-]+=*$/.test(part) && looksRandom(part, 24))),
+    ];
+  });
 }
 
 /** One argument, and the one before it. */

@@ -141,8 +141,22 @@ describe("masking", () => {
     "First pass: 3 files",
   ])("leaves %j as it is", (text) => expect(withoutSecrets(text)).toBe(text));
 
+  it.each(["token=", "url=", "env: {", "args: ["])("hides a value that lies below thousands of %j", (piece) => {
+    const text = `${piece.repeat(5000)}swordfish`;
+    const masked = withoutSecrets(text);
+    expect([masked.length, masked.includes("sword")]).toEqual([text.length, false]);
+  });
+
   it("lists a line whose secret has changed", () => {
     const [from, to] = ["swordfish", "starlight"].map((value) => entryText(["env", "X"], value));
     expect(hunksOf(from, to, 0)).toEqual(["@@ -3,1 +3,1 @@", '-    "X": "*********"', '+    "X": "*********"']);
   });
+});
+
+it.each([
+  ["a variable", (text) => ({ env: { A: text } })],
+  ["a command", (command) => ({ command })],
+])("takes a value below thousands of names in %s for a possible credential", (_, serverWith) => {
+  const found = literalsIn(serverWith(`${"a=".repeat(5000)}swordfish`));
+  expect(found).toEqual([expect.objectContaining({ text: expect.stringMatching(/swordfish$/), likely: false })]);
 });
