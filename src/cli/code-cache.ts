@@ -6,7 +6,7 @@
  * of the Node binary's identity, the chunk and the bytecode. A file that fails the check is ignored and replaced.
  */
 import { createHash } from "node:crypto";
-import { lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Script } from "node:vm";
@@ -83,8 +83,8 @@ export class CodeCache {
     return script;
   }
 
-  private checksum(code: Buffer, content: Buffer): Buffer {
-    return createHash("sha256").update(`${this.store?.node}`).update(code).update(content).digest();
+  private checksum(...parts: Buffer[]): Buffer {
+    return parts.reduce((hash, part) => hash.update(part), createHash("sha256").update(`${this.store?.node}`)).digest();
   }
 
   private read(cacheFile: string, code: Buffer): { learned: string[]; bytecode: Buffer } | undefined {
@@ -108,8 +108,10 @@ export class CodeCache {
       if (isCovered) continue;
       orNothing(() => {
         const header = Buffer.from(`${JSON.stringify([...learned, kindOfRun ?? "failed"])}\n`);
-        const content = Buffer.concat([header, script.createCachedData()]);
-        writeFileSync(cacheFile, Buffer.concat([this.checksum(code, content), content]), { mode: 0o600 });
+        const bytecode = script.createCachedData();
+        // The run's memory is at its peak now, so the bytecode is not copied into one buffer with the rest.
+        writeFileSync(cacheFile, Buffer.concat([this.checksum(code, header, bytecode), header]), { mode: 0o600 });
+        appendFileSync(cacheFile, bytecode, { mode: 0o600 });
       });
     }
   }
