@@ -152,6 +152,12 @@ describe("a literal credential in the source", () => {
     expect(problems).toEqual([expect.stringContaining(`AGF504 ${path}:`)]);
   });
 
+  it("is reported however long it is", async () => {
+    const long = TOKEN + "aB3".repeat(30_000);
+    const { problems } = await emitted(["claude"], { "rules/a.md": `Use ${TOKEN} or ${long}.\n` });
+    expect(problems).toEqual(Array(2).fill(expect.stringContaining("AGF504 rules/a.md:")));
+  });
+
   it.each([
     ["the local layer", "local/mcps/db.yaml", {}],
     ["an output that git ignores", "mcps/db.yaml", { ".gitignore": ".mcp.json\n" }],

@@ -15,6 +15,7 @@ import { listWords } from "../../syntax/words.ts";
 import type { Build } from "../mode.ts";
 
 const FILES_NAMED = 3;
+const SEARCHED_LENGTH = 32;
 /** A password for a database on the developer's own machine, or one that repeats the user's name, protects nothing. */
 const HARMLESS_LOGIN = /:\/\/(?:([^\s:/@]+):\1@|[^\s/@]*@(?:localhost|127\.0\.0\.1)(?![\w.-]))/g;
 
@@ -72,9 +73,9 @@ export function findCopiedSecrets(
     return secrets.length > 0 ? [{ file, secrets }] : [];
   });
   if (found.length === 0) return [];
-  const anySecret = new RegExp(
-    found.flatMap(({ secrets }) => secrets.map((text) => text.replace(/[^\w\s]/g, "\\$&"))).join("|"),
-  );
+  // This only narrows the search, so the start of each secret is enough. V8 refuses a pattern with a very long word.
+  const starts = found.flatMap(({ secrets }) => secrets.map((text) => text.slice(0, SEARCHED_LENGTH)));
+  const anySecret = new RegExp(starts.map((text) => text.replace(/[^\w\s]/g, "\\$&")).join("|"));
   const copies = outputs.flatMap((output) => {
     const text = textOf(output);
     if (!anySecret.test(text) || (output.type === "file" && output.link)) return [];
