@@ -1,6 +1,5 @@
 /** Keeps the text that an adoption adds from pushing a tool's old text past its size cap. */
 import type { Build } from "../driver/mode.ts";
-import { activationOf, conditionOf } from "../emit/instructions/activation.ts";
 import { hasOnlySharedFile } from "../emit/instructions/always-on.ts";
 import { guidePath } from "../emit/marker.ts";
 import type { Target } from "../emit/target.ts";
@@ -11,17 +10,11 @@ import { Lines } from "../read/lines.ts";
 import { unique } from "../syntax/data.ts";
 import type { Truncation } from "./losses.ts";
 import type { AdoptionInput, CapFixes, Proposal } from "./round.ts";
+import { bytesInInstructions, largest } from "./rule-sizes.ts";
 import { editSpec } from "./spec-file.ts";
 import type { SourceWriter } from "./writer.ts";
 
 export const NO_CAP_FIXES: CapFixes = { withheld: new Map(), raised: new Map() };
-
-/** The approximate bytes that a rule adds to an instruction file: its text, or one line of the index. */
-function sizeOf({ name, fields, scope, origin }: Spec<"rule">): number {
-  const activation = activationOf(fields, scope);
-  const line = `- ${conditionOf(activation)}: \`${guidePath(name)}\`\n`;
-  return Buffer.byteLength(activation.mode === "always" || activation.folder ? origin.body : line);
-}
 
 /** The paths of the largest new rules in a truncated file, and the tools that can do without them as they did before. */
 function rulesToWithhold(
@@ -46,13 +39,7 @@ function rulesToWithhold(
     return isNew && inside.has(file.path) && !wasTheirs && known.missing(body).length > 0;
   };
   const candidates = readers.length > 0 ? build.source.specs.rule.filter(isNewToReaders) : [];
-  const paths: string[] = [];
-  let { excess } = cut;
-  for (const rule of candidates.sort((a, b) => sizeOf(b) - sizeOf(a))) {
-    if (excess <= 0) break;
-    excess -= sizeOf(rule);
-    paths.push(rule.origin.file.path);
-  }
+  const paths = largest(candidates, cut.excess, bytesInInstructions).map(({ origin }) => origin.file.path);
   return { paths, from: readers };
 }
 

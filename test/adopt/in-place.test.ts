@@ -104,6 +104,18 @@ describe("the first adoption", () => {
     expect(files.filter(({ path }) => !path.includes("agnostic-ai"))).toEqual([]);
   });
 
+  it("holds back the rule that fills a size limit, and not a longer one that adds only a line to the index", async () => {
+    const p = project({
+      "CLAUDE.md": numbered("Line", 1150),
+      "web/AGENTS.md": numbered("Step", 100),
+      ".claude/rules/always.md": numbered("Point", 150),
+      ".claude/rules/sql.md": page('paths: ["*.sql"]', numbered("Hint", 300)),
+    });
+    const { left } = await adoptInPlace(p, { target: "claude,codex,opencode" });
+    expect(left.map(({ path }) => path)).toEqual([".claude/rules/always.md"]);
+    expect(p.read("AGENTS.md")).toContain("*.sql");
+  });
+
   it("holds back a rule that two linked folders would need in two forms", async () => {
     const p = project({
       ".agents/rules/a.md": "Be brief.\n",

@@ -8,6 +8,7 @@ import { type Load, loadsFor, versionsOf } from "../../read/loads.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { startUpBytes } from "../impact.ts";
 import { findLosses, findTruncations, isText, type Loss, type Truncation } from "../losses.ts";
+import { bodyBytes, bodyText, bytesInInstructions, largest } from "../rule-sizes.ts";
 
 /** What one tool loads in one state of the project. */
 export interface Loaded {
@@ -49,26 +50,6 @@ function startUpLines({ loads }: Loaded): Lines {
   );
 }
 
-function textOf({ body }: Pick<Spec, "body">): string {
-  return body.map(({ text }) => text).join("");
-}
-
-function sizeOf(spec: Pick<Spec, "body">): number {
-  return Buffer.byteLength(textOf(spec));
-}
-
-/** The fewest of these rules, largest first, that have `excess` bytes together. */
-function largest(rules: readonly Spec<"rule">[], excess: number): Spec<"rule">[] {
-  let rest = excess;
-  return rules
-    .toSorted((a, b) => sizeOf(b) - sizeOf(a))
-    .filter((rule) => {
-      const isNeeded = rest > 0;
-      rest -= sizeOf(rule);
-      return isNeeded;
-    });
-}
-
 /** The rules among `candidates` that the tool must not gain, since they would multiply its start-up text. */
 export function rulesTooLarge(
   tool: Target,
@@ -78,16 +59,16 @@ export function rulesTooLarge(
 ): Spec<"rule">[] {
   const [had, has] = [startUpLines(before), startUpLines(after)];
   const gainedBytes = (item: Pick<Spec, "body">): number => {
-    const text = textOf(item);
+    const text = bodyText(item);
     // A compile may rewrite some lines, such as those with links, so most of the lines are enough.
-    return has.missing(text).length * 2 < had.missing(text).length ? sizeOf(item) : 0;
+    return has.missing(text).length * 2 < had.missing(text).length ? bodyBytes(item) : 0;
   };
   const gained = candidates.filter((rule) => gainedBytes(rule) > 0);
   if (gained.length === 0) return [];
   // Gained instructions count toward the base, since a tool that loaded nothing before would have a base of zero.
   const base = source.instructions.reduce((sum, item) => sum + gainedBytes(item), startUpBytes(before.project, tool));
-  const total = gained.reduce((sum, rule) => sum + sizeOf(rule), 0);
-  return largest(gained, total - Math.max(FREE_BYTES, base * GROWTH));
+  const total = gained.reduce((sum, rule) => sum + bodyBytes(rule), 0);
+  return largest(gained, total - Math.max(FREE_BYTES, base * GROWTH), bodyBytes);
 }
 
 /** The source files of the outputs that cause a loss: they push text past a size cap, or hide the lost item. */
@@ -97,7 +78,7 @@ export function causesOf(loss: Loss | Truncation, after: Loaded, { outputs, sour
   if ("cut" in loss) {
     const inChain = sourcesOf(loss.cut.chain);
     const rules = source.specs.rule.filter(({ origin }) => inChain.has(origin.file.path));
-    return largest(rules, loss.cut.excess).map(({ origin }) => origin.file.path);
+    return largest(rules, loss.cut.excess, bytesInInstructions).map(({ origin }) => origin.file.path);
   }
   const { file, name } = loss.load.item;
   const hider = after.loads.find(({ item }) => item.file.path === file.path && item.name === name)?.skipped?.by;
