@@ -82,22 +82,22 @@ function* secretRanges(text: string): Generator<Range> {
     if (isSecretName(option)) yield* rangesOf(whole, index, inArgument(option, word));
   yield* inRules(text);
   let [mapEnd, valueEnd] = [0, 0];
-  /** The ends of the values that were searched and that the current key lies in. */
-  let around: number[] = [];
+  /** Where each value ends that contains the current key. Past `MAX_NESTING` of them, the rest is hidden unread. */
+  let openEnds: number[] = [];
   for (const key of text.matchAll(KEY)) {
     if (key.index < valueEnd) continue;
-    around = around.filter((end) => end > key.index);
+    openEnds = openEnds.filter((end) => end > key.index);
     const [name, start] = [key[1] ?? "", key.index + key[0].length];
     const isInMap =
       key.index < mapEnd || /(?:env|headers)\.["']?$/.test(text.slice(Math.max(key.index - 9, 0), key.index));
     const isCommand = !isInMap && COMMAND_KEY.test(name);
-    if (around.length >= MAX_NESTING) {
-      valueEnd = Math.max(...around);
+    if (openEnds.length >= MAX_NESTING) {
+      valueEnd = Math.max(...openEnds);
       yield [key.index, valueEnd];
     } else if (!isInMap && VARIABLE_MAP.test(name)) {
       // A mapping that was written as `env: KEY=value` by mistake is quoted in an error.
       mapEnd = Math.max(endOfBlock(text, key), start + (matchAt(SCALAR, text, start)?.[0].length ?? 0));
-      around.push(mapEnd);
+      openEnds.push(mapEnd);
     } else if (isInMap || isCommand || URL_KEY.test(name)) {
       const blockEnd = endOfBlock(text, key);
       const startsLine = /(?:^|\n)[ \t-]*$/.test(text.slice(Math.max(key.index - 100, 0), key.index));
@@ -111,13 +111,13 @@ function* secretRanges(text: string): Generator<Range> {
       else if (isInMap && isSecretName(name) && blockEnd > start && !/[:{]/.test(text.slice(start, blockEnd)))
         yield [start, blockEnd];
       valueEnd = start + token.length;
-      around.push(blockEnd);
+      openEnds.push(blockEnd);
     } else if (isSecretName(name)) {
       const token = matchAt(WORD, text, start)?.[0] ?? "";
       const isCode = / $/.test(key[0]) && matchAt(CODE, text, start) !== null;
       const isSentence = /: $/.test(key[0]) && matchAt(PROSE, text, start) !== null;
       if (!isCode && !isSentence) yield* rangesOf(token, start, inNamedValue(name, unquoted(token)));
-      around.push(start + token.length);
+      openEnds.push(start + token.length);
     }
   }
 }
