@@ -1,7 +1,7 @@
 /** Finds the native files and entries that an existing source already accounts for. */
 import type { Build } from "../driver/mode.ts";
 import { type EntryOutput, writtenPath } from "../ir/output.ts";
-import { allSpecs, goesTo, type Source, type Spec } from "../ir/source.ts";
+import { allSpecs, bodyText, goesTo, type Source, type Spec } from "../ir/source.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Claim } from "../plan/request.ts";
 import type { PlannedFile } from "../plan/states.ts";
@@ -112,7 +112,7 @@ export function generatedBy({
 
 export function textOfSource(source: Source): Lines {
   const items = [...source.instructions, ...allSpecs(source)];
-  return new Lines(items.map(({ body }) => body.map(({ text }) => text).join("")));
+  return new Lines(items.map(bodyText));
 }
 
 /**

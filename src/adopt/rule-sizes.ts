@@ -1,13 +1,9 @@
-/** Chooses the rules to keep from a tool when its text must become shorter. */
+/** Measures rules, and chooses which ones a tool does not get when its text must become shorter. */
 import { activationOf, conditionOf } from "../emit/instructions/activation.ts";
 import { guidePath } from "../emit/marker.ts";
-import type { Spec } from "../ir/source.ts";
+import { bodyText, type Spec } from "../ir/source.ts";
 
 type Rule = Spec<"rule">;
-
-export function bodyText({ body }: Pick<Spec, "body">): string {
-  return body.map(({ text }) => text).join("");
-}
 
 export function bodyBytes(spec: Pick<Spec, "body">): number {
   return Buffer.byteLength(bodyText(spec));

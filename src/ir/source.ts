@@ -223,3 +223,8 @@ export function hasInPlace({ inPlace }: Pick<Item, "inPlace">, target: string): 
 export function lacks({ inPlace }: Pick<Item, "inPlace">, target: string): boolean {
   return !inPlace || (!inPlace.loadedBy.includes(target) && (inPlace.only?.includes(target) ?? true));
 }
+
+/** The text of all segments of a body, whichever targets they are for. */
+export function bodyText({ body }: Pick<Item, "body">): string {
+  return body.map(({ text }) => text).join("");
+}

@@ -4,7 +4,7 @@ import { posix, resolve } from "node:path";
 import { projectPath } from "../disk/paths.ts";
 import { realPathIn } from "../disk/read.ts";
 import { collect, warning } from "../ir/diagnostic.ts";
-import type { AnySpec, Asset, Source } from "../ir/source.ts";
+import { type AnySpec, type Asset, bodyText, type Source } from "../ir/source.ts";
 import { parseToolRule } from "../ir/tools.ts";
 import { asList, type Value, valueAt } from "../syntax/data.ts";
 import { type GitignoreMatcher, gitignoreMatcher } from "../syntax/globs.ts";
@@ -49,7 +49,7 @@ function specDenials(root: string, spec: AnySpec): Denial[] {
   if (spec.kind === "settings")
     return [spec.fields as Value, ...Object.values(spec.native)].flatMap((fields) => settingsDenials(root, by, fields));
   if (spec.kind !== "ignore") return [];
-  return [ignoreDenial(root, by, spec.body.map(({ text }) => text).join(""))];
+  return [ignoreDenial(root, by, bodyText(spec))];
 }
 
 /** Returns the file that denies a path, or the file that the path links to. A denial applies to every target. */

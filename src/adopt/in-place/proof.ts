@@ -1,14 +1,14 @@
 /** Compares what each tool loads before and after a plan that moves nothing, and finds the items to hold back. */
 import type { Build } from "../../driver/mode.ts";
 import type { Target } from "../../emit/target.ts";
-import type { Spec } from "../../ir/source.ts";
+import { bodyText, type Spec } from "../../ir/source.ts";
 import type { NativeItem } from "../../read/item.ts";
 import { Lines } from "../../read/lines.ts";
 import { type Load, loadsFor, versionsOf } from "../../read/loads.ts";
 import type { NativeProject } from "../../read/project.ts";
 import { startUpBytes } from "../impact.ts";
 import { findLosses, findTruncations, isText, type Loss, type Truncation } from "../losses.ts";
-import { bodyBytes, bodyText, bytesInInstructions, largest } from "../rule-sizes.ts";
+import { bodyBytes, bytesInInstructions, largest } from "../rule-sizes.ts";
 
 /** What one tool loads in one state of the project. */
 export interface Loaded {

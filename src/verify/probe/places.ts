@@ -8,7 +8,7 @@ import { emit } from "../../emit/index.ts";
 import { mergeOutputs } from "../../emit/merge.ts";
 import type { Target } from "../../emit/target.ts";
 import type { FileOutput, Output } from "../../ir/output.ts";
-import { type AnySpec, byKind, type Source } from "../../ir/source.ts";
+import { type AnySpec, bodyText, byKind, type Source } from "../../ir/source.ts";
 import type { Places } from "../../places/index.ts";
 import { withBlock } from "../../plan/edit/block.ts";
 import { importsOf } from "../../read/imports.ts";
@@ -39,7 +39,7 @@ function substitutesFor(source: Source, spec: AnySpec, copy: NativeItem, places:
   const { tree } = places.project;
   const [path, readers] = [tree.real(copy.file.path), spec.inPlace?.loadedBy ?? []];
   if (copy.kind === "skill") {
-    const text = spec.body.map((segment) => segment.text).join("");
+    const text = bodyText(spec);
     const header = printYaml({ name: posix.basename(posix.dirname(copy.file.path)), ...spec.fields });
     const sidecars = copy.file.targets.flatMap(({ skills }) => skills?.sidecar ?? []);
     const beside = (name: string): string => `${posix.dirname(path)}/${name}`;
